@@ -1,0 +1,21 @@
+# Everything is written under $(BUILD). `make help` lists the targets.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= $(CFLAGS)
+
+.DELETE_ON_ERROR:
+.PHONY: all clean help
+all: ## Build the program and its plugins
+
+include make/packages.mk
+include make/build.mk
+include make/test.mk
+include make/lint.mk
+
+clean: ## Remove all that was built
+	rm -rf $(BUILD)
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) | sort | expand -t 20

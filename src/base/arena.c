@@ -1,0 +1,171 @@
+#include "base/arena.h"
+
+#include "base/bytes.h"
+
+#include <stdlib.h>
+
+struct ArenaBlock {
+    ArenaBlock *older;
+    size_t size;
+    char bytes[];
+};
+
+struct ArenaCleanup {
+    ArenaCleanup *older;
+    void (*release)(void *);
+    void *object;
+};
+
+/* Larger requests get a block of their own, which is not kept for reuse. */
+#define BLOCK_SIZE (64 * KIB - 64)
+
+static void *exhausted(Arena *arena)
+{
+    if (arena->guard)
+        longjmp(*arena->guard, 1);
+    return NULL;
+}
+
+static ArenaBlock *obtain_block(Arena *arena, size_t size)
+{
+    ArenaBlock *block = arena->spare;
+    if (block && size == BLOCK_SIZE) {
+        arena->spare = block->older;
+        return block;
+    }
+    block = malloc(sizeof *block + size);
+    if (block)
+        block->size = size;
+    return block;
+}
+
+void *arena_alloc_in_new_block(Arena *arena, size_t size)
+{
+    if (size > SIZE_MAX / 2)
+        return exhausted(arena);
+    size = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    ArenaBlock *block = obtain_block(arena, size_max(size, BLOCK_SIZE));
+    if (!block)
+        return exhausted(arena);
+    block->older = arena->blocks;
+    arena->blocks = block;
+    arena->size += block->size;
+    arena->next = block->bytes + size;
+    arena->end = block->bytes + block->size;
+    return block->bytes;
+}
+
+void *arena_zeroed(Arena *arena, size_t count, size_t size)
+{
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total))
+        return exhausted(arena);
+    void *memory = arena_alloc(arena, total);
+    return memory ? memset(memory, 0, total) : NULL;
+}
+
+void *arena_copy(Arena *arena, const void *memory, size_t size)
+{
+    void *copy = arena_alloc(arena, size);
+    if (copy)
+        bytes_copy(copy, memory, size);
+    return copy;
+}
+
+char *arena_text(Arena *arena, const char *bytes, size_t length)
+{
+    char *text = arena_alloc(arena, length + 1);
+    if (!text)
+        return NULL;
+    bytes_copy(text, bytes, length);
+    text[length] = '\0';
+    return text;
+}
+
+char *arena_printf(Arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+    va_end(args);
+    char *text = arena_alloc(arena, size);
+    if (!text)
+        return NULL;
+    va_start(args, format);
+    vsnprintf(text, size, format, args);
+    va_end(args);
+    return text;
+}
+
+void *arena_grow(Arena *arena, const void *items, size_t count, size_t item_size)
+{
+    bool full = (count & (count - 1)) == 0;
+    if (!full)
+        return (void *)items;
+    void *larger = arena_zeroed(arena, size_max(1, 2 * count), item_size);
+    if (larger)
+        bytes_copy(larger, items, count * item_size);
+    return larger;
+}
+
+bool arena_defer(Arena *arena, void (*release)(void *), void *object)
+{
+    jmp_buf *guard = arena->guard;
+    arena->guard = NULL;
+    ArenaCleanup *cleanup = arena_alloc(arena, sizeof *cleanup);
+    arena->guard = guard;
+    if (!cleanup) {
+        release(object);
+        exhausted(arena);
+        return false;
+    }
+    *cleanup = (ArenaCleanup){ arena->cleanups, release, object };
+    arena->cleanups = cleanup;
+    return true;
+}
+
+void arena_rewind(Arena *arena, ArenaMark mark)
+{
+    while (arena->cleanups != mark.cleanups) {
+        ArenaCleanup *cleanup = arena->cleanups;
+        arena->cleanups = cleanup->older;
+        cleanup->release(cleanup->object);
+    }
+    while (arena->blocks != mark.block) {
+        ArenaBlock *block = arena->blocks;
+        arena->blocks = block->older;
+        arena->size -= block->size;
+        if (block->size == BLOCK_SIZE) {
+            block->older = arena->spare;
+            arena->spare = block;
+        } else {
+            free(block);
+        }
+    }
+    arena->next = mark.next;
+    arena->end = mark.block ? mark.block->bytes + mark.block->size : NULL;
+}
+
+void arena_free(Arena *arena)
+{
+    arena_rewind(arena, (ArenaMark){ 0 });
+    while (arena->spare) {
+        ArenaBlock *block = arena->spare;
+        arena->spare = block->older;
+        free(block);
+    }
+}
+
+bool arena_guard(Arena *arena, bool (*work)(void *), void *argument, Error *err)
+{
+    jmp_buf *const outer = arena->guard;
+    jmp_buf here;
+    if (setjmp(here)) {
+        arena->guard = outer;
+        return error_no_memory(err);
+    }
+    arena->guard = &here;
+    bool worked = work(argument);
+    arena->guard = outer;
+    return worked;
+}

@@ -1,0 +1,88 @@
+/* bytes.h - unaligned words and short copies, for the loops that touch every row. */
+#ifndef TROTTER_BASE_BYTES_H
+#define TROTTER_BASE_BYTES_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "Trotter needs a little-endian machine"
+#endif
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+
+static inline size_t size_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t size_max(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline size_t size_clamp(size_t size, size_t least, size_t most)
+{
+    return size_min(size_max(size, least), most);
+}
+
+static inline uint32_t load32(const void *from)
+{
+    uint32_t word;
+    memcpy(&word, from, sizeof word);
+    return word;
+}
+
+static inline uint64_t load64(const void *from)
+{
+    uint64_t word;
+    memcpy(&word, from, sizeof word);
+    return word;
+}
+
+static inline void store32(void *to, uint32_t word)
+{
+    memcpy(to, &word, sizeof word);
+}
+
+static inline void store64(void *to, uint64_t word)
+{
+    memcpy(to, &word, sizeof word);
+}
+
+/* memcpy without the call for the short texts that most fields are. `from` may be NULL when
+ * `length` is 0. */
+static inline void bytes_copy(void *to, const void *from, size_t length)
+{
+    char *out = to;
+    const char *in = from;
+    if (length > 32) {
+        memcpy(out, in, length);
+    } else if (length >= 16) {
+        memcpy(out, in, 16);
+        memcpy(out + length - 16, in + length - 16, 16);
+    } else if (length >= 8) {
+        store64(out, load64(in));
+        store64(out + length - 8, load64(in + length - 8));
+    } else if (length >= 4) {
+        store32(out, load32(in));
+        store32(out + length - 4, load32(in + length - 4));
+    } else if (length > 0) {
+        out[0] = in[0];
+        out[length / 2] = in[length / 2];
+        out[length - 1] = in[length - 1];
+    }
+}
+
+/* Ranks unsigned bytes; a prefix comes first. */
+static inline int bytes_compare(const void *a, size_t a_length, const void *b, size_t b_length)
+{
+    size_t common = size_min(a_length, b_length);
+    int order = common ? memcmp(a, b, common) : 0;
+    return order ? order : (a_length > b_length) - (a_length < b_length);
+}
+
+#endif

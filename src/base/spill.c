@@ -1,0 +1,160 @@
+#include "base/spill.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Stretches start on a page of any common size, so releasing one never touches its neighbour. */
+#define ALIGNMENT (64 * KIB)
+#define FIRST_WINDOW (16 * MIB)
+#define LARGEST_WINDOW (1024 * MIB)
+
+/* A mapped part of the file, from which spill_allot_mapped serves. */
+typedef struct Window {
+    struct Window *older;
+    char *address;
+    uint64_t offset;
+    size_t size;
+    size_t used;
+} Window;
+
+struct SpillFile {
+    const char *folder;
+    pthread_mutex_t lock; /* Guards the rest; `fd` never changes once a stretch is allotted. */
+    int fd;
+    uint64_t size;
+    Window *windows;
+};
+
+SpillFile *spill_new(const char *folder)
+{
+    SpillFile *spill = malloc(sizeof *spill);
+    if (spill)
+        *spill = (SpillFile){ .folder = folder, .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1 };
+    return spill;
+}
+
+void spill_free(SpillFile *spill)
+{
+    if (!spill)
+        return;
+    while (spill->windows) {
+        Window *window = spill->windows;
+        spill->windows = window->older;
+        munmap(window->address, window->size);
+        free(window);
+    }
+    if (spill->fd >= 0)
+        close(spill->fd);
+    free(spill);
+}
+
+static bool fail(const SpillFile *spill, const char *verb, Error *err)
+{
+    error_system(err, "cannot %s a temporary file in \"%s\"", verb, spill->folder);
+    return error_hint(err, "Name a folder with more room with --temp-dir, or raise --memory.");
+}
+
+static uint64_t aligned(uint64_t size)
+{
+    return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+static bool create_file(SpillFile *spill)
+{
+    spill->fd = open(spill->folder, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
+    if (spill->fd >= 0)
+        return true;
+    /* Network file systems make no nameless files. */
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/trotter-XXXXXX", spill->folder);
+    spill->fd = mkostemp(path, O_CLOEXEC);
+    return spill->fd >= 0 && unlink(path) == 0;
+}
+
+static bool allot(SpillFile *spill, uint64_t size, uint64_t *offset, Error *err)
+{
+    if (spill->fd < 0 && !create_file(spill))
+        return fail(spill, "create", err);
+    *offset = spill->size;
+    spill->size += aligned(size);
+    return true;
+}
+
+bool spill_allot(SpillFile *spill, uint64_t size, uint64_t *offset, Error *err)
+{
+    pthread_mutex_lock(&spill->lock);
+    bool allotted = allot(spill, size, offset, err);
+    pthread_mutex_unlock(&spill->lock);
+    return allotted;
+}
+
+static bool open_window(SpillFile *spill, size_t least, Error *err)
+{
+    size_t size =
+        spill->windows ? size_min(2 * spill->windows->size, LARGEST_WINDOW) : FIRST_WINDOW;
+    size = size_max(size, least);
+    uint64_t offset = 0;
+    if (!allot(spill, size, &offset, err))
+        return false;
+    char *address = mmap(NULL, size, PROT_READ, MAP_SHARED, spill->fd, (off_t)offset);
+    if (address == MAP_FAILED)
+        return fail(spill, "map", err);
+    Window *window = malloc(sizeof *window);
+    if (!window) {
+        munmap(address, size);
+        return error_no_memory(err);
+    }
+    *window = (Window){ spill->windows, address, offset, size, 0 };
+    spill->windows = window;
+    return true;
+}
+
+const void *spill_allot_mapped(SpillFile *spill, size_t size, uint64_t *offset, Error *err)
+{
+    size = aligned(size);
+    const char *address = NULL;
+    pthread_mutex_lock(&spill->lock);
+    bool fits = spill->windows && size <= spill->windows->size - spill->windows->used;
+    if (fits || open_window(spill, size, err)) {
+        Window *window = spill->windows;
+        address = window->address + window->used;
+        *offset = window->offset + window->used;
+        window->used += size;
+    }
+    pthread_mutex_unlock(&spill->lock);
+    return address;
+}
+
+void spill_evict(const void *address, size_t size)
+{
+    madvise((void *)address, size, MADV_DONTNEED);
+}
+
+bool spill_write(SpillFile *spill, const void *bytes, size_t size, uint64_t offset, Error *err)
+{
+    return file_write_at(spill->fd, bytes, size, offset) || fail(spill, "write", err);
+}
+
+bool spill_read(SpillFile *spill, void *bytes, size_t size, uint64_t offset, Error *err)
+{
+    ssize_t got = file_read_at(spill->fd, bytes, size, offset);
+    if (got == (ssize_t)size)
+        return true;
+    if (got >= 0)
+        errno = EIO;
+    return fail(spill, "read", err);
+}
+
+void spill_release(SpillFile *spill, uint64_t offset, uint64_t size)
+{
+    /* Where the file system cannot do this, the room comes back when the job ends. */
+    int mode = FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE;
+    fallocate(spill->fd, mode, (off_t)offset, (off_t)aligned(size));
+}

@@ -1,0 +1,16 @@
+/* suggest.h - finds the name that the user most likely meant. */
+#ifndef TROTTER_BASE_SUGGEST_H
+#define TROTTER_BASE_SUGGEST_H
+
+#include <stddef.h>
+
+/* Start with { .typed = name }, offer each candidate, then read `best`. */
+typedef struct Suggestion {
+    const char *typed;
+    const char *best; /* Borrowed from the candidates; NULL when none is near. */
+    size_t distance;  /* Edits from `typed` to `best`, letter case aside. */
+} Suggestion;
+
+void suggestion_offer(Suggestion *suggestion, const char *candidate);
+
+#endif
