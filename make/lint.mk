@@ -2,7 +2,7 @@
 
 .PHONY: lint lint-format lint-scripts format
 
-FILES ?= $(shell find .ci data include make src tests tutorial udf -type f)
+FILES ?= $(shell find $(wildcard .ci data include make packaging src tests tutorial udf) -type f)
 C_FILES = $(filter %.c %.h %.cpp,$(FILES))
 scripts_for = $(sort $(shell grep -lIsE -m1 '^\#!.*$(1)$$' $(filter-out %.case %.md,$(FILES)) /dev/null))
 PYTHON_FILES = $(sort $(filter %.py,$(FILES)) $(call scripts_for,python3))
@@ -13,7 +13,7 @@ TIDY_TARGETS = $(addprefix tidy/,$(filter %.c %.cpp,$(FILES)))
 lint: lint-format lint-scripts $(TIDY_TARGETS) ## Run the linters
 
 format: ## Lay out the C files
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 lint-format:
 	$(if $(C_FILES),@clang-format --dry-run --Werror $(C_FILES))

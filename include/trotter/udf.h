@@ -1,0 +1,381 @@
+/* udf.h - all that a Trotter plugin needs. docs/plugins.md teaches it by example.
+ *
+ * A plugin is a shared object that lists its functions, loaders and storers in tables:
+ *
+ *     static TrValue twice(TrCall *call, const TrValue *args)
+ *     {
+ *         (void)call;
+ *         return tr_long(2 * args[0].as.integer);
+ *     }
+ *     static const TrFunction functions[] = {
+ *         { .name = "Twice", .takes = "long", .returns = "long", .eval = twice,
+ *           .flags = TR_PURE | TR_SKIP_NULLS },
+ *         { 0 },
+ *     };
+ *     TR_PLUGIN(.package = "com.example", .functions = functions)
+ *
+ * Memory. A plugin frees no value. Every value that it is given or makes lasts until the callback
+ * returns, and a returned value for as long as Trotter needs it. Values are read-only.
+ * Failure. tr_fail ends the run. When memory runs out, the run is failed for you and the tr_
+ * function returns null or NULL.
+ * Threads. No two callbacks ever run on one TrCall at the same time. */
+#ifndef TROTTER_UDF_H
+#define TROTTER_UDF_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Goes up when a struct here grows at its end. Trotter loads plugins up to its own version. */
+#define TR_VERSION 1
+
+/* ---- Values ---- */
+
+/* Values of different types sort in this order. */
+typedef enum TrType {
+    TR_NULL,
+    TR_BOOLEAN,    /* as.integer: 0 or 1 */
+    TR_INT,        /* as.integer */
+    TR_LONG,       /* as.integer */
+    TR_FLOAT,      /* as.real */
+    TR_DOUBLE,     /* as.real */
+    TR_DATETIME,   /* as.integer: milliseconds since 1970 in UTC; zone */
+    TR_BYTEARRAY,  /* as.text, length; as a declared type it means "untyped" */
+    TR_CHARARRAY,  /* as.text, length: UTF-8, with no NUL after it */
+    TR_BIGINTEGER, /* as.text, length: its printed form */
+    TR_BIGDECIMAL, /* as.text, length: its printed form, which keeps the scale */
+    TR_MAP,        /* as.fields: chararray key, value, key, value...; length counts the pairs */
+    TR_TUPLE,      /* as.fields, length */
+    TR_BAG,        /* read it with tr_bag_read */
+} TrType;
+
+typedef struct TrBag TrBag;
+
+typedef struct TrZone {
+    signed offset : 18; /* Seconds ahead of UTC at this instant. */
+    unsigned id : 14;   /* Trotter's number for a named zone; 0 for a fixed offset. */
+} TrZone;
+
+/* Zeroed, it is null. */
+typedef struct TrValue {
+    TrType type;
+    union {
+        uint32_t length;
+        TrZone zone;
+    };
+    union {
+        int64_t integer;
+        double real;
+        const char *text;
+        const struct TrValue *fields;
+        const TrBag *bag;
+    } as;
+} TrValue;
+
+/* A name and a type. The schema of a relation is a field of type TR_TUPLE. */
+typedef struct TrField {
+    const char *name; /* NULL when it has none. */
+    TrType type;
+    /* The fields of a tuple or of a bag's tuples, or the one type of a map's values. NULL when
+     * they are not known. */
+    const struct TrField *fields;
+    size_t count;
+    const char *tuple_name; /* What a bag calls its tuples, or NULL. */
+} TrField;
+
+/* ---- Calls ---- */
+
+typedef struct TrHost TrHost;
+
+/* One use of a function, loader or storer in a script, on one thread. */
+typedef struct TrCall {
+    const TrHost *host;
+    void *state;                /* Yours: set it in open, release it in close. */
+    const void *data;           /* The descriptor's `data`. */
+    const char *const *options; /* The constructor's arguments, from DEFINE or USING. */
+    size_t option_count;
+    const TrField *params; /* The arguments' names and types, after implicit casts. */
+    size_t param_count;
+    size_t arg_count; /* Of this row. It differs from param_count where `*` has no schema. */
+    const TrField *result;
+} TrCall;
+
+typedef struct TrBagBuilder TrBagBuilder;
+
+/* A place in a bag. The members are Trotter's. */
+typedef struct TrBagReader {
+    const TrValue *next;
+    const TrValue *end;
+    const void *block;
+    bool (*advance)(struct TrBagReader *reader);
+} TrBagReader;
+
+/* Trotter's services; call them through the tr_ functions below. It grows only at its end. */
+struct TrHost {
+    void *(*alloc)(TrCall *call, size_t size);
+    void (*fail)(TrCall *call, const char *format, va_list args);
+    void (*warn)(TrCall *call, const char *cause, TrValue sample);
+    TrValue (*copy)(TrCall *call, TrType type, const void *items, size_t count);
+    TrValue (*cast)(TrCall *call, TrValue value, const TrField *type);
+    int (*compare)(TrCall *call, TrValue a, TrValue b);
+    const TrField *(*parse_schema)(TrCall *call, const char *text);
+    uint64_t (*bag_size)(TrValue bag);
+    TrBagReader (*bag_read)(TrValue bag);
+    TrBagBuilder *(*bag_begin)(TrCall *call);
+    void (*bag_add)(TrBagBuilder *builder, const TrValue *fields, size_t count);
+    TrValue (*bag_end)(TrBagBuilder *builder);
+};
+
+/* ---- Making values ---- */
+
+static inline TrValue tr_number(TrType type, int64_t integer)
+{
+    TrValue value = { type, { 0 }, { integer } };
+    return value;
+}
+
+static inline TrValue tr_null(void)
+{
+    return tr_number(TR_NULL, 0);
+}
+
+static inline TrValue tr_boolean(bool truth)
+{
+    return tr_number(TR_BOOLEAN, truth);
+}
+
+static inline TrValue tr_int(int32_t integer)
+{
+    return tr_number(TR_INT, integer);
+}
+
+static inline TrValue tr_long(int64_t integer)
+{
+    return tr_number(TR_LONG, integer);
+}
+
+static inline TrValue tr_double(double real)
+{
+    TrValue value = tr_number(TR_DOUBLE, 0);
+    value.as.real = real;
+    return value;
+}
+
+static inline TrValue tr_float(float real)
+{
+    TrValue value = tr_double(real);
+    value.type = TR_FLOAT;
+    return value;
+}
+
+/* These four copy what they are given. */
+static inline TrValue tr_text(TrCall *call, const char *text, size_t length)
+{
+    return call->host->copy(call, TR_CHARARRAY, text, length);
+}
+
+static inline TrValue tr_bytes(TrCall *call, const void *bytes, size_t length)
+{
+    return call->host->copy(call, TR_BYTEARRAY, bytes, length);
+}
+
+static inline TrValue tr_tuple(TrCall *call, const TrValue *fields, size_t count)
+{
+    return call->host->copy(call, TR_TUPLE, fields, count);
+}
+
+static inline TrValue tr_map(TrCall *call, const TrValue *keys_and_values, size_t pairs)
+{
+    return call->host->copy(call, TR_MAP, keys_and_values, pairs);
+}
+
+/* Bytes `from` up to `to` of a text, without copying; null if they lie outside it. */
+static inline TrValue tr_slice(TrValue text, size_t from, size_t to)
+{
+    if ((text.type != TR_CHARARRAY && text.type != TR_BYTEARRAY) || from > to || to > text.length)
+        return tr_null();
+    text.as.text += from;
+    text.length = (uint32_t)(to - from);
+    return text;
+}
+
+/* Scratch memory with the lifetime of a value, or NULL. */
+static inline void *tr_alloc(TrCall *call, size_t size)
+{
+    return call->host->alloc(call, size);
+}
+
+/* ---- Reading values ---- */
+
+/* Null past the tuple's end, and for what is no tuple. */
+static inline TrValue tr_field(TrValue tuple, size_t index)
+{
+    return tuple.type == TR_TUPLE && index < tuple.length ? tuple.as.fields[index] : tr_null();
+}
+
+/* Converts as a cast in a script does. Any value converts to chararray, as STORE prints it. */
+static inline TrValue tr_cast(TrCall *call, TrValue value, TrType type)
+{
+    TrField field = { NULL, type, NULL, 0, NULL };
+    return call->host->cast(call, value, &field);
+}
+
+/* Below, at or above zero, as ORDER would rank them. */
+static inline int tr_compare(TrCall *call, TrValue a, TrValue b)
+{
+    return call->host->compare(call, a, b);
+}
+
+/* Reads a list such as "name:chararray, tags:{(tag:chararray)}" into a tuple field; NULL after
+ * failing the call. In a schema callback or in open, the result lasts as long as the call. */
+static inline const TrField *tr_parse_schema(TrCall *call, const char *text)
+{
+    return call->host->parse_schema(call, text);
+}
+
+/* ---- Bags, which may be larger than memory. A null bag reads as empty. ---- */
+
+static inline uint64_t tr_bag_size(TrCall *call, TrValue bag)
+{
+    return call->host->bag_size(bag);
+}
+
+static inline TrBagReader tr_bag_read(TrCall *call, TrValue bag)
+{
+    return call->host->bag_read(bag);
+}
+
+/* The next tuple, which lasts as long as the bag does, or NULL after the last. */
+static inline const TrValue *tr_bag_next(TrBagReader *reader)
+{
+    return reader->next != reader->end || reader->advance(reader) ? reader->next++ : NULL;
+}
+
+/* Begin, add the fields of each tuple, end. Failure needs no check on the way. */
+static inline TrBagBuilder *tr_bag_begin(TrCall *call)
+{
+    return call->host->bag_begin(call);
+}
+
+static inline void tr_bag_add(TrCall *call, TrBagBuilder *bag, const TrValue *fields, size_t count)
+{
+    call->host->bag_add(bag, fields, count);
+}
+
+static inline TrValue tr_bag_end(TrCall *call, TrBagBuilder *bag)
+{
+    return call->host->bag_end(bag);
+}
+
+/* ---- Trouble. Both return null, for `return tr_fail(...)`. ---- */
+
+/* Ends the run with this message, at the call's place in the script. */
+__attribute__((format(printf, 2, 3))) static inline TrValue tr_fail(TrCall *call,
+                                                                    const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    call->host->fail(call, format, args);
+    va_end(args);
+    return tr_null();
+}
+
+/* Counts a piece of bad data for the closing summary. `cause` is a fixed phrase, such as "a time
+ * without an hour became null". */
+static inline TrValue tr_warn(TrCall *call, const char *cause, TrValue sample)
+{
+    call->host->warn(call, cause, sample);
+    return tr_null();
+}
+
+/* ---- Functions ---- */
+
+/* A function with no flags has one instance, which sees every row, in order. */
+enum {
+    TR_PARALLEL = 1,           /* Each thread may have an instance, fed in any order. */
+    TR_PURE = 2 | TR_PARALLEL, /* The arguments alone decide the result: a call may be skipped. */
+    TR_SKIP_NULLS = 4,         /* If an argument is null the result is, and eval is not called. */
+    TR_READS_FIRST_FIELD = 8,  /* Of its bag's tuples, an aggregate reads the first field alone, */
+    TR_READS_NO_FIELD = 16,    /* or none: it only counts. */
+};
+
+/* A function of one bag that can take the tuples in pieces and in any order, so that the bag need
+ * never be built. Its state is `state_count` values, null at first. Trotter keeps alive what you
+ * put there, and moves it to disk and between threads. A null bag gives a null result. */
+typedef struct TrAggregate {
+    size_t state_count;
+    void (*update)(TrCall *call, TrValue *state, TrValue tuple);
+    void (*merge)(TrCall *call, TrValue *state, const TrValue *other);
+    TrValue (*finish)(TrCall *call, const TrValue *state);
+    /* Optional, with a TR_READS_ flag, where the state holds numbers alone: for each row, updates
+     * states[row] with the first field firsts[row]. */
+    void (*update_rows)(TrCall *call, TrValue *const *states, const TrValue *firsts, size_t rows);
+} TrAggregate;
+
+/* Rows of one name are overloads, and the one that needs the least casting is chosen. Give `eval`,
+ * `eval_rows` or `aggregate`. A function that returns boolean can be a FILTER's condition. */
+typedef struct TrFunction {
+    const char *name;
+    /* Types as a script writes them: "chararray, int" or "{(double)}". Arguments are cast to them.
+     * `any` takes each type as it is; `?` after a type makes it optional and `...` repeats it. */
+    const char *takes;
+    const char *returns; /* One field: "long", or "words:{(word:chararray)}". */
+    const char *summary; /* One line, for `help`. */
+    unsigned flags;
+    TrValue (*eval)(TrCall *call, const TrValue *args);
+    const TrAggregate *aggregate;
+
+    /* The rest is optional. */
+    /* Works out the result from call->params and call->options, in place of `returns`. It runs
+     * before open; memory from tr_alloc lasts as long as the script. */
+    TrField (*schema)(TrCall *call);
+    void (*open)(TrCall *call);
+    void (*close)(TrCall *call); /* Follows each open that did not fail. */
+    /* Many rows at once. Row r has its arguments at args[r * call->arg_count]. */
+    void (*eval_rows)(TrCall *call, const TrValue *args, size_t rows, TrValue *results);
+    const void *data; /* Lets several rows share one callback. */
+} TrFunction;
+
+/* ---- Loaders and storers ---- */
+
+typedef struct TrLoader {
+    const char *name;
+    const char *summary;
+} TrLoader;
+
+typedef struct TrStorer {
+    const char *name;
+    const char *summary;
+} TrStorer;
+
+/* ---- The plugin ---- */
+
+/* Each table may be NULL, and ends with a row whose name is NULL. */
+typedef struct TrPlugin {
+    unsigned version;
+    const char *package; /* With "com.example", F answers to com.example.F as well as to F. */
+    const TrFunction *functions;
+    const TrLoader *loaders;
+    const TrStorer *storers;
+} TrPlugin;
+
+/* The one symbol that a plugin exports. */
+__attribute__((visibility("default"))) const TrPlugin *trotter_plugin(void);
+
+#define TR_PLUGIN(...)                                                                             \
+    const TrPlugin *trotter_plugin(void)                                                           \
+    {                                                                                              \
+        static const TrPlugin plugin = { .version = TR_VERSION, __VA_ARGS__ };                     \
+        return &plugin;                                                                            \
+    }
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,47 @@
+/* job.h - running plans. This is all that the shell knows of the runtime.
+ * A job takes STORE and COLLECT nodes and computes them together, so that what they share is read
+ * and computed once. */
+#ifndef TROTTER_EXEC_JOB_H
+#define TROTTER_EXEC_JOB_H
+
+#include "plan/plan.h"
+#include "value/warnings.h"
+
+typedef struct Progress {
+    const char *alias; /* Where the running stage starts; may be NULL. */
+    const char *verb;  /* What the stage does there: "loading", "merging". */
+    size_t stage;      /* From 1. */
+    double share;      /* Of this stage, from 0 to 1. */
+    uint64_t rows;     /* Read in this stage. */
+} Progress;
+
+typedef struct StepProfile {
+    const char *alias; /* May be NULL. */
+    const char *step;  /* "load", "group"... */
+    uint64_t rows;     /* That it gave, or for an output that it took. */
+    double seconds;    /* Over all threads. */
+    uint64_t spilled;  /* Bytes. */
+} StepProfile;
+
+typedef struct Job {
+    const Settings *settings;
+    const Plan *const *targets;
+    size_t target_count;
+
+    /* Optional, and called with `observer` from one thread at a time. */
+    void (*progress)(void *observer, const Progress *progress);  /* For every slice. */
+    void (*profile)(void *observer, const StepProfile *profile); /* At the end, in plan order. */
+    void *observer;
+
+    Error *outcomes;    /* Zeroed, one for each target; a failed target's says why. */
+    Warnings *warnings; /* Bad data is added to it. */
+} Job;
+
+/* True when every target succeeded. Inputs and outputs are checked before any data is read, and if
+ * one is wrong, all targets fail. Later, a failure takes only the targets that depend on it. */
+bool job_run(const Job *job);
+
+/* Prints the logical plan, and the plan as it would run; `dot` asks for Graphviz. */
+bool job_explain(const Job *job, FILE *out, bool dot, Error *err);
+
+#endif

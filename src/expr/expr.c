@@ -1,0 +1,34 @@
+#include "expr/expr.h"
+
+Expr *expr_new(Arena *arena, ExprKind kind, Field type, Span where, const Expr *const *args,
+               size_t arg_count)
+{
+    Expr *expr = ARENA_NEW(arena, Expr);
+    expr->kind = kind;
+    expr->type = type;
+    expr->where = where;
+    expr->args = arena_copy(arena, args, arg_count * sizeof *args);
+    expr->arg_count = arg_count;
+    return expr;
+}
+
+const Expr *expr_constant(Arena *arena, Value value, Field type, Span where)
+{
+    Expr *expr = expr_new(arena, EXPR_CONSTANT, type, where, NULL, 0);
+    expr->value = value;
+    return expr;
+}
+
+const Expr *expr_column(Arena *arena, size_t index, Field type, Span where)
+{
+    Expr *expr = expr_new(arena, EXPR_COLUMN, type, where, NULL, 0);
+    expr->index = index;
+    return expr;
+}
+
+const Expr *expr_field(Arena *arena, const Expr *tuple, size_t index, Field type, Span where)
+{
+    Expr *expr = expr_new(arena, EXPR_FIELD, type, where, &tuple, 1);
+    expr->index = index;
+    return expr;
+}

@@ -1,0 +1,38 @@
+/* binding.h - choosing the overload that a call means, and working out its types. */
+#ifndef TROTTER_FUNCTION_BINDING_H
+#define TROTTER_FUNCTION_BINDING_H
+
+#include "base/settings.h"
+#include "function/registry.h"
+#include "value/schema.h"
+
+/* A function, loader or storer as the script names it, with any DEFINE already looked through. */
+typedef struct Callee {
+    const char *name;
+    const char *const *options;
+    size_t option_count;
+    Span where;
+} Callee;
+
+typedef struct CallShape {
+    const Field *args;
+    size_t arg_count;
+    /* Some argument is `*` or an open range with no schema. It is listed as one bytearray, and
+     * stands for any number of them. */
+    bool ragged;
+} CallShape;
+
+typedef struct Binding {
+    Callee callee;
+    const TrFunction *function;
+    const Field *params; /* One for each argument: the caller casts it to this if they differ. */
+    size_t param_count;
+    Field result;
+    bool builtin; /* Its results are trusted to have the declared type. */
+} Binding;
+
+/* The result lives in `arena`, which is under a guard. NULL after a script error. */
+const Binding *function_bind(Registry *registry, const Settings *settings, Callee callee,
+                             CallShape shape, Arena *arena, Error *err);
+
+#endif

@@ -1,0 +1,42 @@
+/* call.h - running a function: one instance, on one thread at a time.
+ * Failures land in the instance's Context, at the call's place in the script. */
+#ifndef TROTTER_FUNCTION_CALL_H
+#define TROTTER_FUNCTION_CALL_H
+
+#include "function/binding.h"
+#include "value/context.h"
+
+typedef struct Call {
+    TrCall public;    /* First, so that a callback's TrCall is its Call. */
+    Context *context; /* May be switched between rows, when an instance changes threads. */
+    Callee callee;
+    const Binding *binding; /* NULL for a loader or storer. */
+    Arena *lasting; /* While set, as in open and schema callbacks, tr_alloc takes from it. */
+    Arena own;
+    bool opened;
+} Call;
+
+/* For builtins, which may use the runtime's own interfaces. */
+static inline Context *call_context(TrCall *call)
+{
+    return ((Call *)call)->context;
+}
+
+/* Readies `call` for any descriptor, and runs `open` if there is one. */
+bool call_start(Call *call, Callee callee, const void *data, void (*open)(TrCall *),
+                Context *context);
+void call_finish(Call *call, void (*close)(TrCall *)); /* Accepts a zeroed Call. */
+
+bool call_open(Call *call, const Binding *binding, Context *context);
+void call_close(Call *call); /* Accepts a zeroed Call. */
+
+/* Row r has its `arg_count` arguments at args[r * arg_count], which may be overwritten. This serves
+ * every kind of function: an aggregate is run over each row's bag. */
+bool call_rows(Call *call, Value *args, size_t arg_count, size_t rows, Value *results);
+
+/* An aggregate, step by step. After update and merge, what the state points at lies in `keep`. */
+bool call_update(Call *call, Value *state, Value tuple, Arena *keep);
+bool call_merge(Call *call, Value *state, const Value *other, Arena *keep);
+Value call_finish_aggregate(Call *call, const Value *state);
+
+#endif

@@ -1,0 +1,48 @@
+/* spec.h - what a LOAD or STORE names, resolved while the script is planned.
+ * The functions here allocate from an arena under a guard, and return NULL after an error. */
+#ifndef TROTTER_STORAGE_SPEC_H
+#define TROTTER_STORAGE_SPEC_H
+
+#include "function/binding.h"
+
+typedef struct LoadSpec {
+    const char *location; /* As written. */
+    Span where;
+    Callee callee;
+    const TrLoader *loader;
+    Field schema; /* What the loader or the stored files declare; perhaps unknown. */
+} LoadSpec;
+
+typedef struct StoreSpec {
+    const char *location; /* As written. */
+    Span where;
+    Callee callee;
+    const TrStorer *storer;
+    Field schema;
+    /* The planner sets these, for .pig_schema, when the rows come straight from an ORDER. */
+    const size_t *sort_columns;
+    const bool *sort_descending;
+    size_t sort_count;
+} StoreSpec;
+
+typedef struct StorageScope {
+    Registry *registry;
+    const Settings *settings;
+    Arena *arena;
+    Error *err;
+} StorageScope;
+
+/* PigStorage, TextLoader, BinStorage and the JSON pair, for registry_add_builtins. */
+const TrPlugin *storage_builtins(void);
+
+/* Relative paths are fixed against the present working folder. The input need not exist yet. */
+const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span where, Callee callee);
+StoreSpec *store_spec_new(StorageScope scope, const char *location, Span where, Callee callee,
+                          const Field *schema);
+/* DUMP: rows in parentheses on standard output. */
+StoreSpec *store_spec_dump(StorageScope scope, Span where, const Field *schema);
+
+/* Whether the LOAD may read what the STORE writes, so that the STORE must run first. */
+bool load_reads_store(const LoadSpec *load, const StoreSpec *store);
+
+#endif

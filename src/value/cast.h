@@ -1,0 +1,19 @@
+/* cast.h - converting values from one type to another.
+ * A cast goes by the tag that it finds, as an untyped field may hold anything. What cannot be
+ * converted becomes null and is counted against `where`. A cast to bytearray changes nothing. */
+#ifndef TROTTER_VALUE_CAST_H
+#define TROTTER_VALUE_CAST_H
+
+#include "value/context.h"
+#include "value/schema.h"
+
+/* Whether a script may write this cast. */
+bool cast_is_allowed(const Field *from, const Field *to);
+
+Value value_cast(Context *context, Value value, const Field *to, Span where);
+
+/* Sets out[r] to the cast of in[r] for each r in `rows`. */
+void column_cast(Context *context, const Value *in, const uint16_t *rows, size_t count,
+                 const Field *to, Span where, Value *out);
+
+#endif

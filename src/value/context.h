@@ -1,0 +1,78 @@
+/* context.h - what code needs in order to make values: memory, a place to spill, and somewhere to
+ * report failures and bad data. A job has one Workspace, and each of its threads a Context. */
+#ifndef TROTTER_VALUE_CONTEXT_H
+#define TROTTER_VALUE_CONTEXT_H
+
+#include "base/arena.h"
+#include "base/budget.h"
+#include "base/buffer.h"
+#include "base/settings.h"
+#include "base/spill.h"
+#include "value/warnings.h"
+
+typedef struct LargeBag LargeBag;
+
+typedef struct Workspace {
+    const Settings *settings;
+    SpillFile *spill;
+    Budget resident;            /* Finished runs and large bags stay in memory while it lasts. */
+    size_t thread_memory;       /* What one thread may use to sort a bag or to hold back output. */
+    _Atomic(LargeBag *) pinned; /* Large bags that stored rows refer to; they last the job. */
+} Workspace;
+
+typedef struct Context Context;
+
+struct Context {
+    Workspace *workspace;
+    Arena arena;    /* New values go here. It is rewound when their batch has been handled. */
+    Buffer scratch; /* For building one text; no call that takes the Context preserves it. */
+    Error error;
+    Warnings warnings;
+    uint64_t slice;         /* The slice of input in hand. Numbers rise in input order. */
+    uint64_t spilled;       /* Bytes that this thread has written to the spill file. */
+    WarningLocator locator; /* Set by a scan while its bytes are in hand. */
+    /* Waits until every earlier slice has been handled in full; false if the job is stopping.
+     * NULL where there is only one thread. */
+    bool (*await_turn)(Context *context);
+};
+
+/* Borrows `settings`. Close every Context first. */
+bool workspace_open(Workspace *workspace, const Settings *settings, Error *err);
+void workspace_close(Workspace *workspace);
+
+void context_open(Context *context, Workspace *workspace);
+void context_close(Context *context);
+
+static inline bool context_failed(const Context *context)
+{
+    return error_failed(&context->error);
+}
+
+static inline bool context_await_turn(Context *context)
+{
+    return !context->await_turn || context->await_turn(context);
+}
+
+/* Arena memory, uninitialised. When it runs out, this fails the context and returns NULL. */
+static inline void *context_alloc(Context *context, size_t size)
+{
+    void *memory = arena_alloc(&context->arena, size);
+    if (!memory)
+        error_no_memory(&context->error);
+    return memory;
+}
+
+static inline Value *context_cells(Context *context, size_t count)
+{
+    return context_alloc(context, count * sizeof(Value));
+}
+
+/* A value with its own copy of the bytes. Each returns null on failure. */
+Value context_copy_bytes(Context *context, Type type, const void *bytes, size_t length);
+Value context_take_scratch(Context *context, Type type); /* Also empties `scratch`. */
+
+/* Counts bad data, or under --strict fails on it, and returns null. `cause` is a fixed phrase in
+ * the style of an error message: "text that is not an int became null". */
+Value context_warn(Context *context, Span where, const char *cause, Value sample);
+
+#endif

@@ -1,0 +1,116 @@
+#include "value/copy.h"
+
+#include "value/bag.h"
+
+static size_t padded(size_t length)
+{
+    return (length + 7) & ~(size_t)7;
+}
+
+static size_t cells_footprint(const Value *cells, size_t count)
+{
+    size_t size = count * sizeof *cells;
+    for (size_t i = 0; i < count; i++) {
+        if (type_has_bytes(cells[i].type))
+            size += padded(cells[i].length);
+        else if (type_is_complex(cells[i].type))
+            size += value_footprint(cells[i]);
+    }
+    return size;
+}
+
+size_t value_footprint(Value value)
+{
+    if (value.type == TR_TUPLE || value.type == TR_MAP)
+        return cells_footprint(value.as.fields, value_cell_count(value));
+    if (value.type != TR_BAG)
+        return type_has_bytes(value.type) ? padded(value.length) : 0;
+    const Bag *bag = value.as.bag;
+    return bag->large ? 0 : sizeof *bag + cells_footprint(bag->first.tuples, bag->first.count);
+}
+
+static const char *copy_bytes(Value value, char **room)
+{
+    char *bytes = *room;
+    size_t size = padded(value.length);
+    if (size)
+        store64(bytes + size - 8, 0); /* The padding may be written to disk. */
+    bytes_copy(bytes, value.as.text, value.length);
+    *room += size;
+    return bytes;
+}
+
+static const Value *copy_cells(const Value *cells, size_t count, char **room)
+{
+    Value *copies = (Value *)*room;
+    *room += count * sizeof *cells;
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = cells[i];
+        if (type_has_bytes(cells[i].type))
+            copies[i].as.text = copy_bytes(cells[i], room);
+        else if (type_is_complex(cells[i].type))
+            copies[i] = value_copy_to(cells[i], room);
+    }
+    return copies;
+}
+
+static const Bag *copy_bag(const Bag *bag, char **room)
+{
+    if (bag->large) {
+        bag_pin(bag);
+        return bag;
+    }
+    Bag *copy = (Bag *)*room;
+    *room += sizeof *copy;
+    *copy = *bag;
+    copy->first.tuples = copy_cells(bag->first.tuples, bag->first.count, room);
+    return copy;
+}
+
+Value value_copy_to(Value value, char **room)
+{
+    if (type_has_bytes(value.type))
+        value.as.text = copy_bytes(value, room);
+    else if (value.type == TR_BAG)
+        value.as.bag = copy_bag(value.as.bag, room);
+    else if (type_is_complex(value.type))
+        value.as.fields = copy_cells(value.as.fields, value_cell_count(value), room);
+    return value;
+}
+
+bool value_keep(Value *value, Arena *arena)
+{
+    if (!type_has_pointer(value->type))
+        return true;
+    char *room = arena_alloc(arena, value_footprint(*value));
+    if (room)
+        *value = value_copy_to(*value, &room);
+    return room != NULL;
+}
+
+static const void *moved(const void *pointer, ptrdiff_t distance)
+{
+    return (const void *)((uintptr_t)pointer + (uintptr_t)distance); // NOLINT(*-no-int-to-ptr)
+}
+
+static const Value *relocate_cells(const Value *cells, size_t count, ptrdiff_t distance)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (type_has_pointer(cells[i].type))
+            value_relocate((Value *)&cells[i], distance);
+    }
+    return moved(cells, distance);
+}
+
+void value_relocate(Value *value, ptrdiff_t distance)
+{
+    if (type_has_bytes(value->type)) {
+        value->as.text = moved(value->as.text, distance);
+    } else if (value->type == TR_TUPLE || value->type == TR_MAP) {
+        value->as.fields = relocate_cells(value->as.fields, value_cell_count(*value), distance);
+    } else if (value->type == TR_BAG && !value->as.bag->large) {
+        BagBlock *block = &((Bag *)value->as.bag)->first;
+        block->tuples = relocate_cells(block->tuples, block->count, distance);
+        value->as.bag = moved(value->as.bag, distance);
+    }
+}

@@ -1,0 +1,26 @@
+/* key.h - values as bytes that memcmp ranks as value_compare does.
+ * No key is a prefix of another, so keys can be laid end to end. */
+#ifndef TROTTER_VALUE_KEY_H
+#define TROTTER_VALUE_KEY_H
+
+#include "value/context.h"
+
+/* What key_encode noticed. */
+enum {
+    KEY_HAS_NULL = 1, /* The value is null, or a tuple with a null field. */
+    KEY_IS_LOSSY = 2, /* Unequal spellings share this key, so key_decode cannot read it. */
+};
+
+typedef enum KeyOrder {
+    KEY_ASCENDING,
+    KEY_DESCENDING,
+    KEY_NULLS_LAST, /* Ascending otherwise. */
+} KeyOrder;
+
+/* Appends the key and returns the KEY_ flags. The caller checks out->failed. */
+unsigned key_encode(Buffer *out, Value value, KeyOrder order);
+
+/* Reads a key that is not lossy and moves `*at` past it. Text may point into the key. */
+Value key_decode(Context *context, const char **at, KeyOrder order);
+
+#endif
