@@ -1,0 +1,48 @@
+"""What the tests that drive the built program share."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+TROTTER = os.environ.get("TROTTER", str(ROOT / "build" / "trotter"))
+
+
+class TrotterTest(unittest.TestCase):
+    """Gives each test an empty folder, in which the program runs."""
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="trotter-test-")
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name).resolve()
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def trotter(self, *args, status=0, input="", env=None, **options):
+        """Runs the program and checks its exit status, unless `status` is None."""
+        done = subprocess.run(
+            [TROTTER, *map(str, args)], cwd=self.folder, input=input, capture_output=True, timeout=300,
+            encoding="utf-8", errors="surrogateescape", env={**os.environ, "TZ": "UTC", **(env or {})},
+            **options,
+        )
+        if status is not None:
+            self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def run_script(self, script, *args, **options):
+        self.write("script.pig", script)
+        return self.trotter(*args, "script.pig", **options)
+
+    def stored(self, name):
+        """The bytes of an output folder's parts, in name order."""
+        self.assertTrue((self.folder / name / "_SUCCESS").exists())
+        return b"".join(part.read_bytes() for part in sorted((self.folder / name).glob("part-*")))
+
+    def listing(self):
+        return sorted(path.name for path in self.folder.iterdir())
