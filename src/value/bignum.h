@@ -5,9 +5,23 @@
 
 #include "value/context.h"
 
-/* `operation` is one of + - * / %, and both values have the same type. Null for a zero divisor and
- * on failure. */
+/* The most digits that a big number may have, and the furthest that its exponent may reach. */
+enum {
+    MOST_BIG_DIGITS = 100000
+};
+
+/* Reads a sign and digits, and for a bigdecimal also a point and an exponent; no BI or BD. Null for
+ * other text and past MOST_BIG_DIGITS. `err` fails only when memory runs out. */
+Value bignum_parse(Arena *arena, Type type, const char *text, size_t length, Error *err);
+
+/* The rest return null on failure, which includes a result past MOST_BIG_DIGITS. */
+Value bignum_from_long(Context *context, Type type, int64_t number);
+
+/* `operation` is one of + - * / %, and both values have the same type. Null for a zero divisor. */
 Value bignum_arithmetic(Context *context, char operation, Value a, Value b);
 Value bignum_negate(Context *context, Value value);
+
+/* A sum of either type over a positive count, as a bigdecimal of up to 34 digits. */
+Value bignum_average(Context *context, Value sum, int64_t count);
 
 #endif
