@@ -1,0 +1,64 @@
+/* script.h - text in, statements out.
+ *
+ *     text -> parameters -> tokens -> syntax tree -> macros and IMPORT
+ *
+ * A ScriptReader remembers parameters and macros from one text to the next. It is a plain value
+ * whose tables are never changed in place, so a copy is a scope: `run` and `exec` copy the reader,
+ * add their parameters and drop the copy afterwards. Fill in the first members and zero the rest.
+ * All memory comes from the arena, which must outlive the statements and any Error. A call that
+ * fails leaves the reader as it was. A reader belongs to one thread at a time. */
+#ifndef TROTTER_SYNTAX_SCRIPT_H
+#define TROTTER_SYNTAX_SCRIPT_H
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "syntax/ast.h"
+
+enum {
+    SCRIPT_MAX_BYTES = 16 << 20, /* Of one text, before and after parameters are substituted. */
+};
+
+typedef struct NameTable NameTable;
+
+typedef struct ScriptReader {
+    Arena *arena;
+    /* Runs a command in back quotes, appends its standard output and fails if the command does. */
+    bool (*run_command)(void *host, const char *command, Buffer *output, Error *err);
+    void *host;
+    /* Optional. Folders, between commas, where IMPORT looks after the working folder and the
+     * importing script's own. A script's `SET pig.import.search.path` replaces it. */
+    const char *import_path;
+    /* Optional. Receives the text with parameters, macros and imports expanded, for a dry run. */
+    Buffer *expanded;
+
+    const NameTable *parameters;
+    const NameTable *macros;
+    const NameTable *imported;
+} ScriptReader;
+
+/* Each gives parameters their values, replacing earlier ones: so pass the files first. */
+bool script_load_parameters(ScriptReader *reader, const char *path, Error *err);
+bool script_set_parameter(ScriptReader *reader, const char *name_equals_value, Error *err);
+
+/* Each makes a Source in the arena, without any UTF-8 mark, and refuses UTF-16 and text past
+ * SCRIPT_MAX_BYTES. The caller may then set `lines_before`, `entered_at` and `entered`. */
+Source *script_source(Arena *arena, const char *name, const char *text, size_t length, Error *err);
+Source *script_load(Arena *arena, const char *path, Error *err);
+
+/* Parses a whole text. Its last statement needs no semicolon. */
+bool script_parse(ScriptReader *reader, const Source *source, StatementList *out, Error *err);
+
+/* For the prompt: whether the text stops inside a statement, string or comment, so that the caller
+ * should add a line and ask again before it parses. It runs no command and keeps no memory. */
+bool script_is_incomplete(const ScriptReader *reader, const char *text, size_t length);
+
+/* Parses a schema such as "a:int, b:{(x)}" into a NODE_TUPLE_TYPE. Its spans are all `where`. */
+Node *script_parse_schema(Arena *arena, const char *text, Span where, Error *err);
+
+/* For completion. Each returns NULL past the end. Keywords are in capitals. The commands are:
+ * aliases cat cd clear copyFromLocal copyToLocal cp describe dump exec explain fs help history
+ * illustrate kill ls mkdir mv plot pwd quit rm rmf run set sh show */
+const char *script_keyword(size_t index);
+const char *script_command(size_t index);
+
+#endif
