@@ -53,6 +53,12 @@ static inline void store64(void *to, uint64_t word)
     memcpy(to, &word, sizeof word);
 }
 
+/* From 0 to 8. */
+static inline size_t significant_bytes(uint64_t number)
+{
+    return (size_t)(71 - __builtin_clzll(number | 1) - (number == 0)) / 8;
+}
+
 /* memcpy without the call for the short texts that most fields are. `from` may be NULL when
  * `length` is 0. */
 static inline void bytes_copy(void *to, const void *from, size_t length)

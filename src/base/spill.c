@@ -12,6 +12,9 @@
 
 /* Stretches start on a page of any common size, so releasing one never touches its neighbour. */
 #define ALIGNMENT (64 * KIB)
+/* A page fault maps the pages around it too, so eviction reaches this far to either side, and a
+ * window keeps as much unused at each end. */
+#define MARGIN (64 * KIB)
 #define FIRST_WINDOW (16 * MIB)
 #define LARGEST_WINDOW (1024 * MIB)
 
@@ -99,7 +102,7 @@ static bool open_window(SpillFile *spill, size_t least, Error *err)
 {
     size_t size =
         spill->windows ? size_min(2 * spill->windows->size, LARGEST_WINDOW) : FIRST_WINDOW;
-    size = size_max(size, least);
+    size = size_max(size, least + 2 * MARGIN);
     uint64_t offset = 0;
     if (!allot(spill, size, &offset, err))
         return false;
@@ -111,7 +114,7 @@ static bool open_window(SpillFile *spill, size_t least, Error *err)
         munmap(address, size);
         return error_no_memory(err);
     }
-    *window = (Window){ spill->windows, address, offset, size, 0 };
+    *window = (Window){ spill->windows, address, offset, size, MARGIN };
     spill->windows = window;
     return true;
 }
@@ -121,7 +124,7 @@ const void *spill_allot_mapped(SpillFile *spill, size_t size, uint64_t *offset, 
     size = aligned(size);
     const char *address = NULL;
     pthread_mutex_lock(&spill->lock);
-    bool fits = spill->windows && size <= spill->windows->size - spill->windows->used;
+    bool fits = spill->windows && size + MARGIN <= spill->windows->size - spill->windows->used;
     if (fits || open_window(spill, size, err)) {
         Window *window = spill->windows;
         address = window->address + window->used;
@@ -134,7 +137,7 @@ const void *spill_allot_mapped(SpillFile *spill, size_t size, uint64_t *offset, 
 
 void spill_evict(const void *address, size_t size)
 {
-    madvise((void *)address, size, MADV_DONTNEED);
+    madvise((char *)address - MARGIN, size + 2 * MARGIN, MADV_DONTNEED);
 }
 
 bool spill_write(SpillFile *spill, const void *bytes, size_t size, uint64_t offset, Error *err)

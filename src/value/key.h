@@ -20,7 +20,8 @@ typedef enum KeyOrder {
 /* Appends the key and returns the KEY_ flags. The caller checks out->failed. */
 unsigned key_encode(Buffer *out, Value value, KeyOrder order);
 
-/* Reads a key that is not lossy and moves `*at` past it. Text may point into the key. */
+/* Reads a key that is not lossy and moves `*at` past it. Text may point into the key, and 8 bytes
+ * after the key must be readable. */
 Value key_decode(Context *context, const char **at, KeyOrder order);
 
 #endif

@@ -1,0 +1,24 @@
+/* bag_sort.h - ordering a bag of any size, within the thread's share of memory.
+ * What is no bag counts as empty. Each returns null on failure, and uses context->scratch. */
+#ifndef TROTTER_SORT_BAG_SORT_H
+#define TROTTER_SORT_BAG_SORT_H
+
+#include "value/context.h"
+#include "value/key.h"
+
+#define WHOLE_TUPLE SIZE_MAX
+#define NO_LIMIT UINT64_MAX
+
+typedef struct BagSortKey {
+    size_t field; /* Or WHOLE_TUPLE. */
+    KeyOrder order;
+} BagSortKey;
+
+/* The first `limit` tuples by these keys; equal ones keep their order. */
+Value bag_sort(Context *context, Value bag, const BagSortKey *keys, size_t key_count,
+               uint64_t limit);
+
+/* The first of each set of equal tuples, ascending as value_compare ranks them. */
+Value bag_distinct(Context *context, Value bag);
+
+#endif

@@ -1,0 +1,64 @@
+/* merge.h - reads several runs as one sorted sequence, or a stretch of that sequence.
+ * Records rank by key, then by slice, then by run. A Merge belongs to one thread. */
+#ifndef TROTTER_SORT_MERGE_H
+#define TROTTER_SORT_MERGE_H
+
+#include "sort/run.h"
+
+enum {
+    MOST_MERGED_RUNS = 256
+};
+
+/* A place in the merged sequence: where a certain block begins. With only its key set, the place
+ * before all records with that key. */
+typedef struct Bound {
+    bool is_set;
+    Buffer key;
+    uint32_t slice;
+    size_t run;
+    uint64_t block;
+} Bound;
+
+int bound_compare(const Bound *a, const Bound *b);
+bool bound_copy(Bound *to, const Bound *from);
+
+typedef struct MergeCursor {
+    uint64_t next_block; /* The caller sets these two before merge_start: the blocks of its run */
+    uint64_t end_block;  /* that may hold records between the bounds. */
+    size_t next_size;    /* Of the next block; 0 if it is not yet known. */
+    const char *at;      /* The record in play, behind its slice number. */
+    const char *end;
+    Record record;
+    Buffer window;
+} MergeCursor;
+
+typedef struct MergeNode {
+    uint64_t code;
+    size_t cursor;
+} MergeNode;
+
+typedef struct Merge {
+    Context *context;
+    const Run *runs;
+    size_t count;
+    MergeCursor *cursors;
+    MergeNode *tree;
+    Bound from; /* The caller may set these before merge_start. */
+    Bound to;
+    Buffer passed_key; /* The last key given, while its block is replaced. */
+
+    /* The record in hand, until the next call; `record` is NULL after the last and on failure. */
+    const Record *record;
+    const char *stored; /* Where it starts, slice number and all. */
+    bool repeats_key;   /* It has the key of the record before it. */
+    bool in_memory;     /* Its bytes last as long as its run. */
+} Merge;
+
+/* Borrows the runs. The cursors start out covering all of them. */
+bool merge_open(Merge *merge, const Run *runs, size_t count, Context *context);
+void merge_close(Merge *merge); /* Accepts a zeroed Merge. */
+
+void merge_start(Merge *merge); /* Goes to the first record. */
+void merge_next(Merge *merge);
+
+#endif

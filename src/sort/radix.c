@@ -1,0 +1,151 @@
+/* Most significant byte first. Each round splits its entries on the first byte in which any of
+ * them differ. When they agree on all twelve, the next twelve are fetched from the records. */
+#include "sort/radix.h"
+
+enum {
+    PREFIX_SIZE = 12,
+    SMALL_RANGE = 32, /* Up to here an insertion sort is faster than counting. */
+    PREFETCH_AHEAD = 8,
+};
+
+#define PREFIX_IN_LOW ((uint64_t)UINT32_MAX << 32)
+
+typedef struct Range {
+    SortEntry *entries;
+    SortEntry *spare;
+    size_t count;
+    size_t depth; /* The keys agree on this many bytes, and the entries hold the next twelve. */
+} Range;
+
+static void sort_range(const char *records, Range range);
+
+static inline SortEntry make_entry(Record record, size_t offset, size_t depth)
+{
+    uint64_t low = key_word(record.key, record.key_length, depth + 8) & PREFIX_IN_LOW;
+    return (SortEntry){ key_word(record.key, record.key_length, depth), low | offset };
+}
+
+static inline bool same_prefix(SortEntry a, SortEntry b)
+{
+    return a.high == b.high && ((a.low ^ b.low) & PREFIX_IN_LOW) == 0;
+}
+
+static inline bool ranks_before(SortEntry a, SortEntry b)
+{
+    return ((unsigned __int128)a.high << 64 | a.low) < ((unsigned __int128)b.high << 64 | b.low);
+}
+
+static Range part_of(Range range, size_t start, size_t count)
+{
+    return (Range){ range.entries + start, range.spare + start, count, range.depth };
+}
+
+/* For entries with one prefix: moves on to the next, or returns false if the keys have ended. */
+static bool deepen(const char *records, Range *range)
+{
+    range->depth += PREFIX_SIZE;
+    SortEntry *entries = range->entries;
+    if (sorted_record_read(records + entry_offset(entries[0])).key_length <= range->depth)
+        return false;
+    for (size_t i = 0; i < range->count; i++) {
+        if (i + PREFETCH_AHEAD < range->count)
+            __builtin_prefetch(records + entry_offset(entries[i + PREFETCH_AHEAD]) + range->depth);
+        size_t offset = entry_offset(entries[i]);
+        entries[i] = make_entry(sorted_record_read(records + offset), offset, range->depth);
+    }
+    return true;
+}
+
+static void sort_small(const char *records, Range range)
+{
+    SortEntry *entries = range.entries;
+    for (size_t i = 1; i < range.count; i++) {
+        SortEntry moving = entries[i];
+        size_t at = i;
+        for (; at > 0 && ranks_before(moving, entries[at - 1]); at--)
+            entries[at] = entries[at - 1];
+        entries[at] = moving;
+    }
+    for (size_t start = 0, end = 1; start < range.count; start = end++) {
+        while (end < range.count && same_prefix(entries[start], entries[end]))
+            end++;
+        Range tied = part_of(range, start, end - start);
+        if (tied.count > 1 && deepen(records, &tied))
+            sort_range(records, tied);
+    }
+}
+
+/* The place within an entry of the first key byte on which the range differs, or -1. */
+static int first_differing_byte(Range range)
+{
+    SortEntry first = range.entries[0];
+    uint64_t high = 0;
+    uint64_t low = 0;
+    for (size_t i = 1; i < range.count; i++) {
+        high |= range.entries[i].high ^ first.high;
+        low |= range.entries[i].low ^ first.low;
+    }
+    if (high)
+        return 7 - __builtin_clzll(high) / 8;
+    return low & PREFIX_IN_LOW ? 15 - __builtin_clzll(low) / 8 : -1;
+}
+
+/* Sorts all buckets but the largest, which it returns, so that the recursion stays shallow. */
+static Range split(const char *records, Range range, int byte)
+{
+    const unsigned char *digits = (const unsigned char *)range.entries + byte;
+    uint32_t ends[256] = { 0 };
+    for (size_t i = 0; i < range.count; i++)
+        ends[digits[i * sizeof(SortEntry)]]++;
+    unsigned char used[256];
+    size_t used_count = 0;
+    for (size_t digit = 0; digit < 256; digit++) {
+        used[used_count] = (unsigned char)digit;
+        used_count += ends[digit] != 0;
+    }
+    for (uint32_t i = 0, start = 0; i < used_count; i++) {
+        uint32_t count = ends[used[i]];
+        ends[used[i]] = start;
+        start += count;
+    }
+    for (size_t i = 0; i < range.count; i++)
+        range.spare[ends[digits[i * sizeof(SortEntry)]]++] = range.entries[i];
+    memcpy(range.entries, range.spare, range.count * sizeof(SortEntry));
+
+    Range largest = part_of(range, 0, 0);
+    for (size_t i = 0, start = 0; i < used_count; start = ends[used[i++]]) {
+        Range bucket = part_of(range, start, ends[used[i]] - start);
+        Range smaller = bucket.count > largest.count ? largest : bucket;
+        largest = bucket.count > largest.count ? bucket : largest;
+        if (smaller.count > 1)
+            sort_range(records, smaller);
+    }
+    return largest;
+}
+
+static void sort_range(const char *records, Range range)
+{
+    while (range.count > 1) {
+        int byte = first_differing_byte(range);
+        if (byte < 0) {
+            if (!deepen(records, &range))
+                return;
+        } else if (range.count <= SMALL_RANGE) {
+            sort_small(records, range);
+            return;
+        } else {
+            range = split(records, range, byte);
+        }
+    }
+}
+
+void radix_sort(const char *records, size_t count, SortEntry *room)
+{
+    const char *at = records;
+    for (size_t i = 0; i < count; i++) {
+        Record record = sorted_record_read(at);
+        room[i] = make_entry(record, (size_t)(at - records), 0);
+        at = record_end(record);
+    }
+    sort_range(records, (Range){ room, room + count, count, 0 });
+}

@@ -1,0 +1,25 @@
+/* radix.h - sorts the records of one buffer by key, keeping equal ones in their order.
+ * Records stay where they are; what moves is a small entry for each. */
+#ifndef TROTTER_SORT_RADIX_H
+#define TROTTER_SORT_RADIX_H
+
+#include "sort/record.h"
+
+typedef struct SortEntry {
+    uint64_t high; /* Twelve bytes of the key, */
+    uint64_t low;  /* and in the low half the record's offset, which makes the sort stable. */
+} SortEntry;
+
+/* What radix_sort needs for each record: an entry and room to move it. */
+#define SORT_ROOM (2 * sizeof(SortEntry))
+
+static inline size_t entry_offset(SortEntry entry)
+{
+    return (uint32_t)entry.low;
+}
+
+/* `records` holds `count` records behind their slice numbers, in under 4 GiB, and no key is a
+ * prefix of another. The first `count` entries of `room` end up in order. */
+void radix_sort(const char *records, size_t count, SortEntry *room);
+
+#endif

@@ -1,0 +1,107 @@
+/* record.h - a key and a payload, laid out as bytes:
+ *
+ *     | key length:1 | payload length:1 | key | payload |
+ *     | FF | key length:4 | payload length:4 | key | payload |       when either is longer
+ *
+ * The sorter puts the number of the record's slice (4 bytes) in front, to break ties.
+ * RECORD_SLACK bytes must be readable after the last record, so that keys load as whole words. */
+#ifndef TROTTER_SORT_RECORD_H
+#define TROTTER_SORT_RECORD_H
+
+#include "base/bytes.h"
+
+#include <stdbool.h>
+
+enum {
+    RECORD_SLACK = 16,
+    RECORD_LONG_FORM = 0xFF,
+};
+
+#define LARGEST_RECORD (2047 * MIB)
+
+typedef struct Record {
+    const char *key;
+    const char *payload;
+    size_t key_length;
+    size_t payload_length;
+} Record;
+
+static inline bool record_is_short(Record record)
+{
+    return record.key_length < RECORD_LONG_FORM && record.payload_length <= UINT8_MAX;
+}
+
+static inline size_t record_size(Record record)
+{
+    return (record_is_short(record) ? 2 : 9) + record.key_length + record.payload_length;
+}
+
+/* Returns the byte after it. */
+static inline char *record_write(char *to, Record record)
+{
+    if (record_is_short(record)) {
+        *to++ = (char)record.key_length;
+        *to++ = (char)record.payload_length;
+    } else {
+        *to = (char)RECORD_LONG_FORM;
+        store32(to + 1, (uint32_t)record.key_length);
+        store32(to + 5, (uint32_t)record.payload_length);
+        to += 9;
+    }
+    bytes_copy(to, record.key, record.key_length);
+    bytes_copy(to + record.key_length, record.payload, record.payload_length);
+    return to + record.key_length + record.payload_length;
+}
+
+static inline Record record_read(const char *from)
+{
+    Record record = { from + 2, NULL, (unsigned char)from[0], (unsigned char)from[1] };
+    if (record.key_length == RECORD_LONG_FORM)
+        record = (Record){ from + 9, NULL, load32(from + 1), load32(from + 5) };
+    record.payload = record.key + record.key_length;
+    return record;
+}
+
+/* Of a record that record_read gave. */
+static inline const char *record_end(Record record)
+{
+    return record.payload + record.payload_length;
+}
+
+/* The same for a record behind its slice number. */
+enum {
+    SLICE_NUMBER_SIZE = 4
+};
+
+static inline Record sorted_record_read(const char *from)
+{
+    return record_read(from + SLICE_NUMBER_SIZE);
+}
+
+/* Eight bytes of a key from `offset` on, as a number that ranks as they do; zero past its end. */
+static inline uint64_t key_word(const char *key, size_t length, size_t offset)
+{
+    if (offset >= length)
+        return 0;
+    uint64_t word = __builtin_bswap64(load64(key + offset));
+    size_t left = length - offset;
+    return left >= 8 ? word : word & ~(UINT64_MAX >> 8 * left);
+}
+
+/* Where two keys first differ, looking from `offset` on; `common` or more if they do not. */
+static inline size_t keys_diverge(const char *a, const char *b, size_t common, size_t offset)
+{
+    for (; offset < common; offset += 8) {
+        uint64_t difference = load64(a + offset) ^ load64(b + offset);
+        if (difference)
+            return offset + (size_t)__builtin_ctzll(difference) / 8;
+    }
+    return offset;
+}
+
+static inline bool keys_equal(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    return a_length == b_length && keys_diverge(a, b, a_length, 0) >= a_length;
+}
+
+#endif

@@ -1,0 +1,54 @@
+/* run.h - a sorted sequence of records, in memory or in the spill file.
+ *
+ *     | size:4 | records | size:4 | records | ... | 0:4 |
+ *
+ * Blocks of about RUN_BLOCK bytes let a reader start part of the way in. A finished run never
+ * changes, and any number of threads may read it. */
+#ifndef TROTTER_SORT_RUN_H
+#define TROTTER_SORT_RUN_H
+
+#include "sort/record.h"
+#include "value/context.h"
+
+#define RUN_BLOCK (16 * KIB)
+#define BLOCK_HEAD_SIZE sizeof(uint32_t)
+
+typedef struct Run {
+    char *memory;    /* NULL when it is in the spill file, */
+    uint64_t offset; /* at this place. */
+    uint64_t room;   /* Bytes set aside for it. */
+    uint64_t size;   /* Up to the closing zero. */
+    size_t largest_block;
+} Run;
+
+void run_free(Run *run, Workspace *workspace);
+
+/* Lends `size` bytes from `offset` on, with RECORD_SLACK after them. They are read into `window` if
+ * the run is on disk. NULL on failure. */
+const char *run_view(const Run *run, uint64_t offset, size_t size, Buffer *window,
+                     Context *context);
+
+typedef struct RunWriter {
+    Run run;
+    Context *context;
+    Buffer staged;    /* What is not yet written, or a window on the run's own memory. */
+    uint64_t written; /* Bytes before `staged`. */
+    size_t block;     /* Where in `staged` the open block starts. */
+} RunWriter;
+
+/* `bytes` bounds the records to come. The run stays in memory if the workspace has room. */
+bool run_begin(RunWriter *writer, uint64_t bytes, Context *context);
+bool run_next_block(RunWriter *writer);
+/* Must follow run_begin whatever happened. If the context has failed, the run is freed. */
+bool run_end(RunWriter *writer, Run *run);
+
+/* Copies a record with its slice number. */
+static inline bool run_add(RunWriter *writer, const char *record, size_t size)
+{
+    if (writer->staged.length - writer->block >= RUN_BLOCK && !run_next_block(writer))
+        return false;
+    buffer_add(&writer->staged, record, size);
+    return true;
+}
+
+#endif

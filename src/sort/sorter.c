@@ -1,0 +1,251 @@
+#include "sort/sorter.h"
+
+#include "base/pages.h"
+#include "base/threads.h"
+#include "sort/cutter.h"
+#include "sort/radix.h"
+
+#include <stdlib.h>
+
+_Static_assert(SORT_OVERHEAD == SORT_ROOM, "the buffer keeps room for the sort");
+
+/* A buffer starts at a size that sorts within the cache, and doubles every few runs so that a large
+ * input does not leave too many. With a limit it starts smaller, to learn a cutoff early. */
+#define FIRST_BUFFER (16 * MIB)
+#define FIRST_LIMITED_BUFFER (512 * KIB)
+#define LARGEST_BUFFER (1024 * MIB)
+#define RUNS_FOR_EACH_SIZE 8
+#define PREFETCH_AHEAD 12
+
+void sorter_open(Sorter *sorter, Workspace *workspace)
+{
+    *sorter = (Sorter){ .workspace = workspace, .lock = PTHREAD_MUTEX_INITIALIZER };
+}
+
+void sorter_close(Sorter *sorter)
+{
+    cutter_free(sorter->cutter);
+    for (size_t i = 0; i < sorter->run_count; i++)
+        run_free(&sorter->runs[i], sorter->workspace);
+    free(sorter->runs);
+    *sorter = (Sorter){ 0 };
+}
+
+/* ---- Writing ---- */
+
+SortWriter sort_writer_open(Sorter *sorter, size_t memory, Context *context)
+{
+    return (SortWriter){ .sorter = sorter,
+                         .context = context,
+                         .memory = size_min(memory, LARGEST_BUFFER) };
+}
+
+void sort_writer_close(SortWriter *writer)
+{
+    pages_free(writer->buffer, writer->capacity);
+    buffer_free(&writer->cutoff);
+    *writer = (SortWriter){ 0 };
+}
+
+static bool adopt_run(SortWriter *writer, Run run)
+{
+    Sorter *sorter = writer->sorter;
+    pthread_mutex_lock(&sorter->lock);
+    Run *runs = reallocarray(sorter->runs, sorter->run_count + 1, sizeof run);
+    if (runs) {
+        runs[sorter->run_count++] = run;
+        sorter->runs = runs;
+        sorter->records += writer->count;
+        sorter->bytes += writer->used - writer->count * SLICE_NUMBER_SIZE;
+    }
+    pthread_mutex_unlock(&sorter->lock);
+    if (!runs)
+        run_free(&run, sorter->workspace);
+    return runs || error_no_memory(&writer->context->error);
+}
+
+static size_t stored_size(const char *stored)
+{
+    return (size_t)(record_end(sorted_record_read(stored)) - stored);
+}
+
+/* Drops the records that lie past the limit, and remembers the key at which they began. */
+static bool apply_limit(SortWriter *writer, const SortEntry *entries)
+{
+    uint64_t limit = writer->sorter->limit;
+    if (limit == 0 || writer->count <= limit)
+        return true;
+    writer->count = limit;
+    writer->used = 0;
+    for (size_t i = 0; i < limit; i++)
+        writer->used += stored_size(writer->buffer + entry_offset(entries[i]));
+    Record last = sorted_record_read(writer->buffer + entry_offset(entries[limit - 1]));
+    writer->cutoff.length = 0;
+    buffer_add(&writer->cutoff, last.key, last.key_length);
+    return !writer->cutoff.failed || error_no_memory(&writer->context->error);
+}
+
+static void copy_in_order(RunWriter *run, const char *records, const SortEntry *entries,
+                          size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_AHEAD < count) {
+            const char *ahead = records + entry_offset(entries[i + PREFETCH_AHEAD]);
+            __builtin_prefetch(ahead);
+            __builtin_prefetch(ahead + 64);
+        }
+        const char *stored = records + entry_offset(entries[i]);
+        if (!run_add(run, stored, stored_size(stored)))
+            return;
+    }
+}
+
+bool sort_writer_flush(SortWriter *writer)
+{
+    if (writer->count == 0)
+        return true;
+    size_t after_slack = (writer->used + 2 * RECORD_SLACK) & ~(sizeof(SortEntry) - 1);
+    SortEntry *entries = (SortEntry *)(writer->buffer + after_slack);
+    radix_sort(writer->buffer, writer->count, entries);
+    if (!apply_limit(writer, entries))
+        return false;
+
+    RunWriter run_writer;
+    Run run;
+    if (run_begin(&run_writer, writer->used, writer->context))
+        copy_in_order(&run_writer, writer->buffer, entries, writer->count);
+    bool flushed = run_end(&run_writer, &run) && adopt_run(writer, run);
+    writer->used = 0;
+    writer->count = 0;
+    writer->runs_made++;
+    return flushed;
+}
+
+bool sort_writer_make_room(SortWriter *writer, size_t size)
+{
+    if (size > LARGEST_RECORD)
+        return error_run(&writer->context->error, "a row is larger than the limit of %zu MiB",
+                         LARGEST_RECORD / MIB);
+    if (!sort_writer_flush(writer))
+        return false;
+    size_t capacity = writer->sorter->limit ? FIRST_LIMITED_BUFFER : FIRST_BUFFER;
+    capacity <<= size_min(writer->runs_made / RUNS_FOR_EACH_SIZE, 16);
+    capacity = size_min(capacity, writer->memory);
+    capacity = size_max(capacity, size + SORT_OVERHEAD + SORT_BUFFER_MARGIN);
+    if (capacity == writer->capacity)
+        return true;
+    pages_free(writer->buffer, writer->capacity);
+    writer->buffer = pages_alloc(capacity);
+    writer->capacity = writer->buffer ? capacity : 0;
+    return writer->buffer || error_no_memory(&writer->context->error);
+}
+
+/* ---- Merging runs into fewer ---- */
+
+/* Neighbouring runs are merged, because the order of runs breaks ties within a slice. */
+typedef struct Pass {
+    Sorter *sorter;
+    size_t fan_in;
+    size_t groups;
+    atomic_size_t next_group;
+    Context *outcome; /* Takes the first failure and the bytes spilled, under the sorter's lock. */
+} Pass;
+
+/* Replaces the first of the runs with all of them merged, and empties the others. */
+static bool merge_group(Run *runs, size_t count, Context *context)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += runs[i].size;
+    RunWriter writer;
+    Merge merge = { 0 };
+    if (run_begin(&writer, bytes, context) && merge_open(&merge, runs, count, context)) {
+        for (merge_start(&merge); merge.record; merge_next(&merge))
+            run_add(&writer, merge.stored, (size_t)(record_end(*merge.record) - merge.stored));
+    }
+    merge_close(&merge);
+    Run merged;
+    if (!run_end(&writer, &merged))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        run_free(&runs[i], context->workspace);
+    runs[0] = merged;
+    return true;
+}
+
+static void merge_groups(void *argument, size_t thread)
+{
+    (void)thread;
+    Pass *pass = argument;
+    Sorter *sorter = pass->sorter;
+    Context context;
+    context_open(&context, sorter->workspace);
+    for (size_t group; (group = atomic_fetch_add(&pass->next_group, 1)) < pass->groups;) {
+        size_t first = group * pass->fan_in;
+        size_t count = size_min(pass->fan_in, sorter->run_count - first);
+        if (count > 1 && !merge_group(sorter->runs + first, count, &context))
+            break;
+    }
+    pthread_mutex_lock(&sorter->lock);
+    pass->outcome->spilled += context.spilled;
+    if (!context_failed(pass->outcome))
+        pass->outcome->error = context.error;
+    pthread_mutex_unlock(&sorter->lock);
+    context_close(&context);
+}
+
+static size_t most_runs_at_once(const Sorter *sorter)
+{
+    size_t window = RUN_BLOCK;
+    for (size_t i = 0; i < sorter->run_count; i++) {
+        if (!sorter->runs[i].memory)
+            window = size_max(window, sorter->runs[i].largest_block);
+    }
+    return size_clamp(sorter->workspace->thread_memory / window, 2, MOST_MERGED_RUNS);
+}
+
+/* Merges no more runs than it must, in enough groups to keep the threads busy. */
+static bool merge_pass(Sorter *sorter, size_t most, size_t threads, Context *context)
+{
+    size_t surplus = sorter->run_count - most;
+    size_t fan_in = size_clamp(surplus / threads + 2, 2, most);
+    size_t groups_needed = (surplus + fan_in - 2) / (fan_in - 1);
+    size_t groups = size_min(groups_needed, (sorter->run_count + fan_in - 1) / fan_in);
+    Pass pass = { .sorter = sorter, .fan_in = fan_in, .groups = groups, .outcome = context };
+    threads_run(size_min(threads, groups), merge_groups, &pass);
+    size_t kept = 0;
+    for (size_t i = 0; i < sorter->run_count; i++) {
+        if (sorter->runs[i].room)
+            sorter->runs[kept++] = sorter->runs[i];
+    }
+    sorter->run_count = kept;
+    return !context_failed(context);
+}
+
+/* ---- Reading ---- */
+
+bool sorter_seal(Sorter *sorter, SortCuts cuts, size_t threads, Context *context)
+{
+    for (size_t most; sorter->run_count > (most = most_runs_at_once(sorter));) {
+        if (!merge_pass(sorter, most, threads, context))
+            return false;
+    }
+    cutter_free(sorter->cutter);
+    sorter->cutter = cutter_new(sorter->runs, sorter->run_count, cuts, context);
+    return sorter->cutter != NULL;
+}
+
+bool sorter_merge_open(Sorter *sorter, Merge *merge, Context *context)
+{
+    return merge_open(merge, sorter->runs, sorter->run_count, context);
+}
+
+bool sorter_claim(Sorter *sorter, Merge *merge)
+{
+    return cutter_next(sorter->cutter, merge);
+}
+
+double sorter_progress(const Sorter *sorter)
+{
+    return cutter_progress(sorter->cutter);
+}

@@ -1,0 +1,65 @@
+#include "value/row.h"
+
+#include "value/bag.h"
+
+enum {
+    CODE_BAG_ADDRESS = TYPE_COUNT
+};
+
+static void add_number(Buffer *out, unsigned code, uint64_t number)
+{
+    char *room = buffer_reserve(out, ROW_NUMBER_ROOM);
+    if (room)
+        out->length += row_put_number(room, code, number);
+}
+
+static void add_cells(Buffer *out, Type type, const Value *cells, size_t count)
+{
+    add_number(out, type, count);
+    for (size_t i = 0; i < count; i++)
+        row_encode(out, cells[i]);
+}
+
+void row_encode_rare(Buffer *out, Value value)
+{
+    if (value.type == TR_DATETIME) {
+        add_number(out, TR_DATETIME, row_zigzag(value.as.integer));
+        row_encode(out, tr_int(value.zone.offset));
+    } else if (value.type != TR_BAG) {
+        add_cells(out, value.type, value.as.fields, value_cell_count(value));
+    } else if (bag_is_large(value)) {
+        bag_pin(value.as.bag);
+        add_number(out, CODE_BAG_ADDRESS, (uint64_t)value.as.integer);
+    } else {
+        add_cells(out, TR_BAG, value.as.bag->first.tuples, value.as.bag->first.count);
+    }
+}
+
+/* Moves past them even when there is no memory to hold them. */
+static const Value *read_cells(Context *context, const char **at, size_t count)
+{
+    Value *cells = context_cells(context, count);
+    for (size_t i = 0; i < count; i++) {
+        Value cell = row_decode(context, at);
+        if (cells)
+            cells[i] = cell;
+    }
+    return cells;
+}
+
+Value row_decode_rare(Context *context, const char **at, unsigned code, uint64_t number)
+{
+    if (code == CODE_BAG_ADDRESS)
+        return tr_number(TR_BAG, (int64_t)number);
+    if (code == TR_DATETIME) {
+        Value datetime = tr_number(TR_DATETIME, row_unzigzag(number));
+        datetime.zone.offset = (int)row_decode(context, at).as.integer;
+        return datetime;
+    }
+    const Value *cells = read_cells(context, at, number);
+    if (!cells)
+        return tr_null();
+    if (code == TR_BAG)
+        return bag_wrap(context, cells, number);
+    return code == TR_MAP ? value_map(cells, number / 2) : value_tuple(cells, number);
+}
