@@ -4,7 +4,7 @@
 
 #include "base/settings.h"
 #include "function/registry.h"
-#include "value/schema.h"
+#include "function/signature.h"
 
 /* A function, loader or storer as the script names it, with any DEFINE already looked through. */
 typedef struct Callee {
@@ -29,6 +29,9 @@ typedef struct Binding {
     size_t param_count;
     Field result;
     bool builtin; /* Its results are trusted to have the declared type. */
+    Signature signature;
+    bool ragged;   /* The arguments' places are not known yet, so call_rows casts them. */
+    size_t number; /* No other call in the interpreter has the same. */
 } Binding;
 
 /* The result lives in `arena`, which is under a guard. NULL after a script error. */

@@ -14,6 +14,7 @@ typedef struct Call {
     Arena *lasting; /* While set, as in open and schema callbacks, tr_alloc takes from it. */
     Arena own;
     bool opened;
+    bool refused; /* It has called tr_fail, so the machine is not to blame. */
 } Call;
 
 /* For builtins, which may use the runtime's own interfaces. */
@@ -22,6 +23,12 @@ static inline Context *call_context(TrCall *call)
     return ((Call *)call)->context;
 }
 
+/* What this thread is inside, for the last words after a crash, or NULL. Code that makes a callback
+ * itself brackets it with call_enter and call_leave. */
+const Call *call_running(void); /* Safe in a signal handler. */
+const Call *call_enter(const Call *call);
+void call_leave(const Call *outer); /* Takes what call_enter returned. */
+
 /* Readies `call` for any descriptor, and runs `open` if there is one. */
 bool call_start(Call *call, Callee callee, const void *data, void (*open)(TrCall *),
                 Context *context);
@@ -29,6 +36,10 @@ void call_finish(Call *call, void (*close)(TrCall *)); /* Accepts a zeroed Call.
 
 bool call_open(Call *call, const Binding *binding, Context *context);
 void call_close(Call *call); /* Accepts a zeroed Call. */
+
+/* Asks the function's schema callback for the result, which lives in `arena`. */
+bool call_schema(const Binding *binding, const Settings *settings, Arena *arena, Field *result,
+                 Error *err);
 
 /* Row r has its `arg_count` arguments at args[r * arg_count], which may be overwritten. This serves
  * every kind of function: an aggregate is run over each row's bag. */

@@ -9,6 +9,10 @@
 
 typedef struct Registry Registry;
 
+enum {
+    MOST_STATE_CELLS = 64 /* In an aggregate's state. */
+};
+
 Registry *registry_new(Error *err);     /* It starts with the builtin functions. */
 void registry_free(Registry *registry); /* Accepts NULL. Unloads the plugins. */
 
@@ -19,9 +23,27 @@ bool registry_add_builtins(Registry *registry, const TrPlugin *tables, Error *er
 bool registry_load(Registry *registry, const char *path, const char *script_folder, Span where,
                    Error *err);
 
-/* By bare or qualified name. On a miss they fail, with the near miss or the REGISTER to add. */
+/* Borrows tables whose results are not trusted. `origin` is the file that messages blame. */
+bool registry_add_plugin(Registry *registry, const TrPlugin *tables, const char *origin, Span where,
+                         Error *err);
+
+/* The rows of one function. They need not be neighbours. */
+typedef struct Overloads {
+    const TrFunction *first;
+    bool builtin;
+} Overloads;
+
+const TrFunction *overload_after(const TrFunction *function); /* NULL after the last. */
+
+/* A name may leave out any leading parts of its package; builtins then come before plugins. On a
+ * miss these fail, with the near miss or the REGISTER to add. */
+bool registry_function(const Registry *registry, const char *name, Span where, Overloads *found,
+                       Error *err);
 const TrLoader *registry_loader(Registry *registry, const char *name, Span where, Error *err);
 const TrStorer *registry_storer(Registry *registry, const char *name, Span where, Error *err);
+
+/* Counts from 1, to tell the calls in a script apart. */
+size_t registry_next_call_number(Registry *registry);
 
 /* Each table of descriptors in the order added, for help and completion; NULL past the last. */
 const TrPlugin *registry_tables(const Registry *registry, size_t index);

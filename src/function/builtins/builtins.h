@@ -1,0 +1,37 @@
+/* builtins.h - the builtin functions, a table for each family. All rows of a name are in one table,
+ * and the first has the summary. */
+#ifndef TROTTER_FUNCTION_BUILTINS_H
+#define TROTTER_FUNCTION_BUILTINS_H
+
+#include <trotter/udf.h>
+
+#define BUILTIN_PACKAGE "org.apache.pig.builtin"
+
+enum {
+    /* The flags of most builtins. */
+    PURE_ON_VALUES = TR_PURE | TR_SKIP_NULLS
+};
+
+typedef struct Family {
+    const char *title;
+    const char *notes; /* A paragraph for the reference, or NULL. */
+    TrPlugin tables;
+} Family;
+
+extern const Family builtin_families[]; /* Ends with a row that has no title. */
+
+extern const TrFunction aggregate_functions[];
+extern const TrFunction bag_functions[];
+extern const TrFunction bloom_functions[];
+extern const TrFunction datetime_functions[];
+extern const TrFunction math_functions[];
+extern const TrFunction pattern_functions[];
+extern const TrFunction statement_functions[];
+extern const TrFunction statistics_functions[];
+extern const TrFunction text_functions[];
+extern const TrFunction tuple_functions[];
+
+/* The function that one of Pig's typed classes stands for: SUM for IntSum. Otherwise NULL. */
+const char *builtin_for_class(const char *name);
+
+#endif

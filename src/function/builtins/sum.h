@@ -1,0 +1,21 @@
+/* sum.h - adding doubles without losing their low digits, so that the order hardly matters. */
+#ifndef TROTTER_FUNCTION_SUM_H
+#define TROTTER_FUNCTION_SUM_H
+
+#include <math.h>
+
+/* Adds to `*sum`, and to `*lost` exactly what that addition rounded away (Knuth's two-sum). */
+static inline void sum_add(double *sum, double *lost, double number)
+{
+    double total = *sum + number;
+    double added = total - *sum;
+    *lost += (*sum - (total - added)) + (number - added);
+    *sum = total;
+}
+
+static inline double sum_total(double sum, double lost)
+{
+    return isfinite(sum) ? sum + lost : sum;
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* catalog.h - the inside of the registry, for the files that fill it, search it and print it. */
+#ifndef TROTTER_FUNCTION_CATALOG_H
+#define TROTTER_FUNCTION_CATALOG_H
+
+#include "base/arena.h"
+#include "base/bytes.h"
+#include "function/registry.h"
+
+typedef struct Entry {
+    const TrPlugin *tables;
+    const char *origin; /* The plugin's file; NULL for builtins. */
+} Entry;
+
+struct Registry {
+    Arena arena; /* Holds the rest, and unloads the plugins when it is freed. */
+    Entry *entries;
+    size_t count;
+    const char *skipped_jar; /* The last one that had no plugin in its place. */
+    size_t call_count;
+};
+
+typedef enum RowKind {
+    ROW_FUNCTION,
+    ROW_LOADER,
+    ROW_STORER,
+    ROW_KIND_COUNT
+} RowKind;
+
+/* Any descriptor: each kind begins with its name. */
+typedef struct Row {
+    const char *name;
+} Row;
+
+typedef struct Match {
+    const Entry *entry; /* NULL when there is none. */
+    const Row *row;
+    const Entry *rival; /* Another plugin that fits the name as well. */
+} Match;
+
+const char *row_kind_name(RowKind kind);
+const Row *entry_row(const Entry *entry, RowKind kind, size_t index); /* NULL at the end. */
+const char *last_name_part(const char *name);                         /* What follows the dots. */
+
+Match registry_find(const Registry *registry, RowKind kind, const char *name);
+
+/* Fails `err` for a name that registry_find did not find. */
+void registry_explain_miss(const Registry *registry, RowKind kind, const char *name, Span where,
+                           Error *err);
+
+#endif

@@ -1,0 +1,197 @@
+#include "function/host.h"
+
+#include "value/bag.h"
+#include "value/cast.h"
+#include "value/compare.h"
+#include "value/print.h"
+
+static Arena *arena_of(TrCall *public)
+{
+    Call *call = (Call *)public;
+    return call->lasting ? call->lasting : &call->context->arena;
+}
+
+static void *host_alloc(TrCall *call, size_t size)
+{
+    void *memory = arena_alloc(arena_of(call), size);
+    if (!memory)
+        error_no_memory(&call_context(call)->error);
+    return memory;
+}
+
+static void host_fail(TrCall *public, const char *format, va_list args)
+{
+    Call *call = (Call *)public;
+    Error *err = &call->context->error;
+    char message[sizeof err->message];
+    vsnprintf(message, sizeof message, format, args);
+    call->refused |= !error_failed(err);
+    error_set(err, ERROR_RUN, call->callee.where, "%s: %s", call->callee.name, message);
+}
+
+static void host_warn(TrCall *public, const char *cause, Value sample)
+{
+    Call *call = (Call *)public;
+    context_warn(call->context, call->callee.where, cause, sample);
+}
+
+static Value host_copy(TrCall *call, Type type, const void *items, size_t count)
+{
+    size_t item_size = type == TR_MAP ? 2 * sizeof(Value) : type == TR_TUPLE ? sizeof(Value) : 1;
+    if (count > LONGEST_TEXT / item_size)
+        return tr_fail(call, "a %s is larger than the limit of %zu MiB", type_name(type),
+                       LONGEST_TEXT / MIB);
+    char *copy = host_alloc(call, count * item_size);
+    if (!copy)
+        return tr_null();
+    bytes_copy(copy, items, count * item_size);
+    return value_bytes(type, copy, count);
+}
+
+Value value_as_text(Context *context, Value value)
+{
+    if (value.type == TR_NULL)
+        return value;
+    if (type_has_bytes(value.type))
+        return value_text(value.as.text, value.length);
+    context->scratch.length = 0;
+    value_print(&context->scratch, value);
+    return context_take_scratch(context, TR_CHARARRAY);
+}
+
+static Value host_cast(TrCall *public, Value value, const Field *type)
+{
+    Call *call = (Call *)public;
+    if (type->type == TR_CHARARRAY)
+        return value_as_text(call->context, value);
+    return value_cast(call->context, value, type, call->callee.where);
+}
+
+static int host_compare(TrCall *call, Value a, Value b)
+{
+    return value_compare(call_context(call), a, b);
+}
+
+typedef struct SchemaText {
+    const char *text;
+    Arena *arena;
+    Field *schema;
+    Error *err;
+} SchemaText;
+
+static bool parse_schema_text(void *argument)
+{
+    SchemaText *job = argument;
+    job->schema = ARENA_NEW(job->arena, Field);
+    return schema_parse(job->text, job->arena, job->schema, job->err);
+}
+
+static const Field *host_parse_schema(TrCall *public, const char *text)
+{
+    Call *call = (Call *)public;
+    SchemaText job = { text, arena_of(public), NULL, &call->context->error };
+    if (arena_guard(job.arena, parse_schema_text, &job, job.err))
+        return job.schema;
+    error_locate(job.err, call->callee.where);
+    return NULL;
+}
+
+static BagBuilder *host_bag_begin(TrCall *call)
+{
+    BagBuilder *builder = context_alloc(call_context(call), sizeof *builder);
+    if (builder)
+        *builder = bag_begin(call_context(call));
+    return builder;
+}
+
+static void host_bag_add(BagBuilder *builder, const Value *fields, size_t count)
+{
+    if (builder && !context_failed(builder->context))
+        bag_add(builder, fields, count);
+}
+
+static Value host_bag_end(BagBuilder *builder)
+{
+    return builder ? bag_end(builder) : tr_null();
+}
+
+const TrHost trotter_host = {
+    .alloc = host_alloc,
+    .fail = host_fail,
+    .warn = host_warn,
+    .copy = host_copy,
+    .cast = host_cast,
+    .compare = host_compare,
+    .parse_schema = host_parse_schema,
+    .bag_size = bag_size,
+    .bag_read = bag_read,
+    .bag_begin = host_bag_begin,
+    .bag_add = host_bag_add,
+    .bag_end = host_bag_end,
+};
+
+/* ---- Checking a plugin's values ---- */
+
+static const Field untyped = { .type = TR_BYTEARRAY };
+
+static bool check(Call *call, Value value, const Field *type, size_t depth);
+
+static bool check_fields(Call *call, Value tuple, const Field *type, size_t depth)
+{
+    bool known = type->fields && type->count;
+    if (known && tuple.length > type->count) {
+        tr_fail(&call->public, "it returned a tuple of %u fields where its schema declares %zu",
+                tuple.length, type->count);
+        return false;
+    }
+    for (size_t i = 0; i < tuple.length; i++) {
+        if (!check(call, tuple.as.fields[i], known ? &type->fields[i] : &untyped, depth))
+            return false;
+    }
+    return true;
+}
+
+static bool check_members(Call *call, Value value, const Field *type, size_t depth)
+{
+    static const Field key_type = { .type = TR_CHARARRAY };
+    if (depth > DEEPEST_VALUE) {
+        tr_fail(&call->public, "it returned a value more than %d levels deep", DEEPEST_VALUE);
+        return false;
+    }
+    if (value.type == TR_TUPLE)
+        return check_fields(call, value, type, depth);
+    if (value.type == TR_BAG) {
+        BagReader reader = bag_read(value);
+        for (const Value *tuple; (tuple = tr_bag_next(&reader));) {
+            if (!check_fields(call, *tuple, type, depth))
+                return false;
+        }
+        return true;
+    }
+    for (size_t i = 0; i < value.length; i++) {
+        const Value *pair = &value.as.fields[2 * i];
+        if (pair[0].type == TR_NULL)
+            tr_fail(&call->public, "it returned a map with a null key");
+        if (pair[0].type == TR_NULL || !check(call, pair[0], &key_type, depth) ||
+            !check(call, pair[1], type->fields ? type->fields : &untyped, depth))
+            return false;
+    }
+    return true;
+}
+
+static inline bool check(Call *call, Value value, const Field *type, size_t depth)
+{
+    bool is_value = (unsigned)value.type < TYPE_COUNT;
+    if (value.type == type->type || value.type == TR_NULL ||
+        (type->type == TR_BYTEARRAY && is_value))
+        return !type_is_complex(value.type) || check_members(call, value, type, depth + 1);
+    tr_fail(&call->public, "it returned %s where its schema declares %s",
+            is_value ? type_name(value.type) : "an unknown type", type_name(type->type));
+    return error_hint(&call->context->error,
+                      "Correct the declared result, or convert the value with tr_cast.");
+}
+
+bool call_check_value(Call *call, Value value, const Field *type)
+{
+    return check(call, value, type, 0);
+}

@@ -1,0 +1,158 @@
+/* plugin.c - REGISTER: finding a shared object and loading its tables. */
+#include "base/buffer.h"
+#include "function/catalog.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct Search {
+    char path[PATH_MAX]; /* The last place tried. */
+    bool found;
+    Buffer tried; /* All of them, for the message. */
+} Search;
+
+static bool ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* ---- Searching ---- */
+
+PRINTF_LIKE(2, 3) static void try_path(Search *search, const char *format, ...)
+{
+    if (search->found)
+        return;
+    va_list args;
+    va_start(args, format);
+    int length = vsnprintf(search->path, sizeof search->path, format, args);
+    va_end(args);
+    search->found = length < PATH_MAX && access(search->path, F_OK) == 0;
+    buffer_printf(&search->tried, "%s%s", search->tried.length ? ", " : "", search->path);
+}
+
+static void try_plugin_path(Search *search, const char *file)
+{
+    const char *folders = getenv("TROTTER_PLUGIN_PATH");
+    while (folders && *folders) {
+        size_t length = strcspn(folders, ":");
+        if (length)
+            try_path(search, "%.*s/%s", (int)length, folders, file);
+        folders += length + (folders[length] == ':');
+    }
+}
+
+static void try_bundled(Search *search, const char *file)
+{
+    char program[PATH_MAX];
+    ssize_t length = readlink("/proc/self/exe", program, sizeof program - 1);
+    if (length <= 0)
+        return;
+    program[length] = '\0';
+    int folder = (int)(base_name(program) - program);
+    try_path(search, "%.*splugins/%s", folder, program, file);
+    try_path(search, "%.*s../lib/trotter/%s", folder, program, file);
+}
+
+static void search_everywhere(Search *search, const char *path, const char *script_folder)
+{
+    char file[PATH_MAX];
+    size_t stem = strlen(path) - (ends_with(path, ".jar") ? strlen(".jar") : 0);
+    snprintf(file, sizeof file, "%.*s%s", (int)stem, path, ends_with(path, ".so") ? "" : ".so");
+    if (file[0] != '/' && script_folder && script_folder[0] && strcmp(script_folder, ".") != 0)
+        try_path(search, "%s/%s", script_folder, file);
+    try_path(search, "%s%s", strchr(file, '/') ? "" : "./", file);
+
+    /* A jar stands for its plugin wherever it is said to be; a plugin's own folder is binding. */
+    const char *name = base_name(file);
+    if (file[0] == '/' && !ends_with(path, ".jar"))
+        return;
+    if (ends_with(path, ".jar") && strncmp(name, "piggybank", strlen("piggybank")) == 0)
+        name = "piggybank.so";
+    try_plugin_path(search, name);
+    try_bundled(search, name);
+}
+
+/* ---- Loading ---- */
+
+static void unload(void *library)
+{
+    dlclose(library);
+}
+
+static bool load_library(Registry *registry, const char *path, Span where, Error *err)
+{
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        error_script(err, where, "cannot load plugin \"%s\"", path);
+        return error_detail(err, "%s.", dlerror());
+    }
+    const TrPlugin *(*entry_point)(void) = dlsym(library, "trotter_plugin");
+    const TrPlugin *tables = entry_point ? entry_point() : NULL;
+    if (!tables) {
+        error_script(err, where, "library \"%s\" is not a Trotter plugin", path);
+        error_hint(err, "A plugin lists its tables with TR_PLUGIN, which exports trotter_plugin.");
+    } else if (tables->version == 0 || tables->version > TR_VERSION) {
+        error_script(err, where,
+                     "plugin \"%s\" was built for version %u of the interface, but this Trotter "
+                     "has version %d", path, tables->version, TR_VERSION);
+        error_hint(err, "Rebuild it against this Trotter's udf.h, or upgrade Trotter.");
+    } else {
+        /* A library that is refused is unloaded now, so that a rebuilt one can take its place. */
+        ArenaMark mark = arena_mark(&registry->arena);
+        if (!arena_defer(&registry->arena, unload, library))
+            return error_no_memory(err);
+        if (registry_add_plugin(registry, tables, path, where, err))
+            return true;
+        arena_rewind(&registry->arena, mark);
+        return false;
+    }
+    unload(library);
+    return false;
+}
+
+static bool load_one(Registry *registry, const char *path, const char *script_folder, Span where,
+                     Error *err)
+{
+    Search search = { .found = false };
+    search_everywhere(&search, path, script_folder);
+    bool loaded = false;
+    if (search.found) {
+        loaded = load_library(registry, search.path, where, err);
+    } else if (ends_with(path, ".jar") || (strstr(path, "://") && !ends_with(path, ".so"))) {
+        registry->skipped_jar = arena_text(&registry->arena, path, strlen(path));
+        loaded = registry->skipped_jar || error_no_memory(err);
+    } else {
+        error_script(err, where, "plugin \"%s\" does not exist", path);
+        error_detail(err, "These were tried: %s.", buffer_text(&search.tried));
+        error_hint(err, "Put it beside the script, or its folder on TROTTER_PLUGIN_PATH.");
+    }
+    buffer_free(&search.tried);
+    return loaded;
+}
+
+bool registry_load(Registry *registry, const char *path, const char *script_folder, Span where,
+                   Error *err)
+{
+    if (strncmp(path, "file://", strlen("file://")) == 0)
+        path += strlen("file://");
+    if (!strpbrk(path, "*?[{"))
+        return load_one(registry, path, script_folder, where, err);
+    glob_t matches;
+    if (glob(path, GLOB_BRACE | GLOB_NOCHECK, NULL, &matches) != 0)
+        return error_no_memory(err);
+    bool loaded = true;
+    for (size_t i = 0; loaded && i < matches.gl_pathc; i++)
+        loaded = load_one(registry, matches.gl_pathv[i], script_folder, where, err);
+    globfree(&matches);
+    return loaded;
+}

@@ -1,0 +1,116 @@
+#include "function/reference.h"
+
+#include "base/terminal.h"
+#include "function/builtins/builtins.h"
+#include "function/catalog.h"
+
+static const char introduction[] =
+    "# Functions\n"
+    "\n"
+    "`trotter --functions` prints this page from the function tables, and `help NAME` in the shell\n"
+    "prints one entry.\n"
+    "\n"
+    "- Names are case sensitive. Each also answers to `org.apache.pig.builtin.NAME`, and Pig's\n"
+    "  typed classes, such as `IntSum` and `StringConcat`, stand for the general function.\n"
+    "- `?` marks an optional argument, `...` one that repeats, and `any` takes every type.\n"
+    "- A number is widened to fit a parameter, and an untyped argument is cast to it. An untyped\n"
+    "  argument that fits two forms needs a cast in the script.\n"
+    "- Options are given with DEFINE: `DEFINE Lowest TOP('ASC');`.\n"
+    "- `InvokeFor*`, `InvokerGenerator` and `Hive*` need a JVM, and are left out.\n";
+
+static bool is_first_overload(const TrFunction *table, const TrFunction *function)
+{
+    while (strcmp(table->name, function->name) != 0)
+        table++;
+    return table == function;
+}
+
+/* Overloads may leave their summary to the first, or repeat it. */
+static bool adds_summary(const TrFunction *first, const TrFunction *form)
+{
+    if (!form->summary)
+        return false;
+    while (!first->summary || strcmp(first->summary, form->summary) != 0)
+        first = overload_after(first);
+    return first == form;
+}
+
+static void print_form(FILE *out, const TrFunction *form)
+{
+    fprintf(out, "%s(%s) -> %s", form->name, form->takes ? form->takes : "",
+            form->returns ? form->returns : "any");
+}
+
+static void print_table_row(FILE *out, const TrFunction *first)
+{
+    fputs("| ", out);
+    for (const TrFunction *form = first; form; form = overload_after(form)) {
+        fputs(form == first ? "`" : "<br>`", out);
+        print_form(out, form);
+        fputc('`', out);
+    }
+    fputs(" |", out);
+    for (const TrFunction *form = first; form; form = overload_after(form)) {
+        if (adds_summary(first, form))
+            fprintf(out, " %s", form->summary);
+    }
+    fputs(" |\n", out);
+}
+
+void reference_print(FILE *out)
+{
+    fputs(introduction, out);
+    for (const Family *family = builtin_families; family->title; family++) {
+        fprintf(out, "\n## %s\n\n", family->title);
+        if (family->notes)
+            fprintf(out, "%s\n\n", family->notes);
+        fputs("| function | what it gives |\n| --- | --- |\n", out);
+        const TrFunction *table = family->tables.functions;
+        for (const TrFunction *function = table; function->name; function++) {
+            if (is_first_overload(table, function))
+                print_table_row(out, function);
+        }
+    }
+}
+
+static void print_summary(FILE *out, const char *summary)
+{
+    if (!summary)
+        return;
+    fputs("    ", out);
+    terminal_print(out, summary);
+    fputc('\n', out);
+}
+
+static void print_function(FILE *out, const TrFunction *first)
+{
+    for (const TrFunction *form = first; form; form = overload_after(form)) {
+        print_form(out, form);
+        fputc('\n', out);
+    }
+    for (const TrFunction *form = first; form; form = overload_after(form)) {
+        if (adds_summary(first, form))
+            print_summary(out, form->summary);
+    }
+}
+
+bool reference_print_entry(FILE *out, const Registry *registry, const char *name, Error *err)
+{
+    const TrFunction *function = (const void *)registry_find(registry, ROW_FUNCTION, name).row;
+    const TrLoader *loader = (const void *)registry_find(registry, ROW_LOADER, name).row;
+    const TrStorer *storer = (const void *)registry_find(registry, ROW_STORER, name).row;
+    if (function)
+        print_function(out, function);
+    if (loader) {
+        fprintf(out, "LOAD ... USING %s\n", loader->name);
+        print_summary(out, loader->summary);
+    }
+    if (storer) {
+        fprintf(out, "STORE ... USING %s\n", storer->name);
+        print_summary(out, storer->summary);
+    }
+    if (function || loader || storer)
+        return true;
+    registry_explain_miss(registry, ROW_FUNCTION, name, NOWHERE, err);
+    return false;
+}

@@ -1,0 +1,282 @@
+#include "function/builtins/builtins.h"
+#include "function/catalog.h"
+
+#include <stdlib.h>
+
+/* ---- Rows ---- */
+
+const char *row_kind_name(RowKind kind)
+{
+    static const char *const names[] = { "function", "loader", "storer" };
+    return names[kind];
+}
+
+const Row *entry_row(const Entry *entry, RowKind kind, size_t index)
+{
+    const TrPlugin *tables = entry->tables;
+    const void *row = NULL;
+    if (kind == ROW_FUNCTION && tables->functions)
+        row = &tables->functions[index];
+    else if (kind == ROW_LOADER && tables->loaders)
+        row = &tables->loaders[index];
+    else if (kind == ROW_STORER && tables->storers)
+        row = &tables->storers[index];
+    return row && ((const Row *)row)->name ? row : NULL;
+}
+
+const TrFunction *overload_after(const TrFunction *function)
+{
+    for (const TrFunction *other = function + 1; other->name; other++) {
+        if (strcmp(other->name, function->name) == 0)
+            return other;
+    }
+    return NULL;
+}
+
+/* ---- Finding names ---- */
+
+const char *last_name_part(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
+/* How closely a name fits a row, from worst to best. */
+typedef enum Fit {
+    FIT_NONE,
+    FIT_PART,    /* It is the end of the row's name. */
+    FIT_ROW,     /* It is the row's name, perhaps after the end of the package. */
+    FIT_BUILTIN, /* Either of those, and the row is a builtin. */
+    FIT_FULL,
+} Fit;
+
+static bool ends_with_parts(const char *whole, size_t whole_length, const char *end, size_t length)
+{
+    return length <= whole_length && memcmp(whole + whole_length - length, end, length) == 0 &&
+           (length == whole_length || whole[whole_length - length - 1] == '.');
+}
+
+static Fit name_fit(const char *name, const char *package, const char *row_name)
+{
+    size_t length = strlen(name);
+    size_t row_length = strlen(row_name);
+    if (length < row_length)
+        return ends_with_parts(row_name, row_length, name, length) ? FIT_PART : FIT_NONE;
+    if (!ends_with_parts(name, length, row_name, row_length))
+        return FIT_NONE;
+    if (length == row_length)
+        return package ? FIT_ROW : FIT_FULL;
+    size_t before = length - row_length - 1;
+    if (!package || !ends_with_parts(package, strlen(package), name, before))
+        return FIT_NONE;
+    return before == strlen(package) ? FIT_FULL : FIT_ROW;
+}
+
+static Match find_as_spelled(const Registry *registry, RowKind kind, const char *name)
+{
+    Match match = { 0 };
+    Fit best = FIT_NONE;
+    for (const Entry *entry = registry->entries; entry < registry->entries + registry->count;
+         entry++) {
+        const Row *row;
+        for (size_t i = 0; (row = entry_row(entry, kind, i)); i++) {
+            Fit fit = name_fit(name, entry->tables->package, row->name);
+            if (fit != FIT_NONE && fit != FIT_FULL && !entry->origin)
+                fit = FIT_BUILTIN;
+            if (fit > best) {
+                match = (Match){ entry, row, NULL };
+                best = fit;
+            } else if (fit == best && match.entry && match.entry != entry && entry->origin) {
+                match.rival = entry;
+            }
+        }
+    }
+    return match;
+}
+
+Match registry_find(const Registry *registry, RowKind kind, const char *name)
+{
+    Match match = find_as_spelled(registry, kind, name);
+    const char *generic = match.entry ? NULL : builtin_for_class(name);
+    return generic ? find_as_spelled(registry, kind, generic) : match;
+}
+
+static Match find_one(const Registry *registry, RowKind kind, const char *name, Span where,
+                      Error *err)
+{
+    Match match = registry_find(registry, kind, name);
+    if (!match.entry) {
+        registry_explain_miss(registry, kind, name, where, err);
+    } else if (match.rival) {
+        error_script(err, where, "%s \"%s\" is in two plugins", row_kind_name(kind), name);
+        error_detail(err, "They are \"%s\" and \"%s\".", match.entry->origin, match.rival->origin);
+        if (match.entry->tables->package)
+            error_hint(err, "Write the name in full, as in %s.%s.", match.entry->tables->package,
+                       match.row->name);
+        return (Match){ 0 };
+    }
+    return match;
+}
+
+bool registry_function(const Registry *registry, const char *name, Span where, Overloads *found,
+                       Error *err)
+{
+    Match match = find_one(registry, ROW_FUNCTION, name, where, err);
+    if (match.entry)
+        *found = (Overloads){ (const TrFunction *)match.row, !match.entry->origin };
+    return match.entry != NULL;
+}
+
+const TrLoader *registry_loader(Registry *registry, const char *name, Span where, Error *err)
+{
+    return (const TrLoader *)find_one(registry, ROW_LOADER, name, where, err).row;
+}
+
+const TrStorer *registry_storer(Registry *registry, const char *name, Span where, Error *err)
+{
+    return (const TrStorer *)find_one(registry, ROW_STORER, name, where, err).row;
+}
+
+/* ---- Checking a plugin's tables ---- */
+
+static bool same_text(const char *a, const char *b)
+{
+    return strcmp(a ? a : "", b ? b : "") == 0;
+}
+
+static const char *function_fault(const TrFunction *function)
+{
+    const TrAggregate *aggregate = function->aggregate;
+    if (!function->eval && !function->eval_rows && !aggregate)
+        return "has none of eval, eval_rows and aggregate";
+    if (!function->returns && !function->schema)
+        return "has neither returns nor schema";
+    if (aggregate && !(aggregate->update && aggregate->merge && aggregate->finish))
+        return "is an aggregate without all of update, merge and finish";
+    if (aggregate && aggregate->state_count > MOST_STATE_CELLS)
+        return "has more than 64 values in its state";
+    return NULL;
+}
+
+static bool is_repeated(const Entry *entry, RowKind kind, size_t index)
+{
+    const Row *row = entry_row(entry, kind, index);
+    for (size_t i = 0; i < index; i++) {
+        const Row *earlier = entry_row(entry, kind, i);
+        if (strcmp(earlier->name, row->name) == 0 &&
+            (kind != ROW_FUNCTION ||
+             same_text(((const TrFunction *)earlier)->takes, ((const TrFunction *)row)->takes)))
+            return true;
+    }
+    return false;
+}
+
+/* The entry that already answers to the longest name that the row could be called by. */
+static const Entry *earlier_owner(const Registry *registry, const Entry *entry, RowKind kind,
+                                  const Row *row)
+{
+    const char *package = entry->tables->package;
+    for (const Entry *other = registry->entries; other < registry->entries + registry->count;
+         other++) {
+        if (!same_text(other->tables->package, package) && (package || other->origin))
+            continue;
+        const Row *rival;
+        for (size_t i = 0; (rival = entry_row(other, kind, i)); i++) {
+            if (strcmp(rival->name, row->name) == 0)
+                return other;
+        }
+    }
+    return NULL;
+}
+
+static bool check_rows(const Registry *registry, const Entry *entry, RowKind kind, Span where,
+                       Error *err)
+{
+    const Row *row;
+    for (size_t i = 0; (row = entry_row(entry, kind, i)); i++) {
+        const char *fault = kind == ROW_FUNCTION ? function_fault((const TrFunction *)row) : NULL;
+        const Entry *owner = earlier_owner(registry, entry, kind, row);
+        if (!fault && is_repeated(entry, kind, i))
+            fault = "is a duplicate: it is listed twice";
+        if (!fault && owner)
+            fault = "is a duplicate of one that exists";
+        if (!fault)
+            continue;
+        error_script(err, where, "%s \"%s\" in plugin \"%s\" %s", row_kind_name(kind), row->name,
+                     entry->origin, fault);
+        if (owner) {
+            error_detail(err, "The other is in %s.", owner->origin ? owner->origin : "Trotter");
+            error_hint(err, "Rename it, or give the plugin a .package of its own.");
+        }
+        return false;
+    }
+    return true;
+}
+
+/* ---- The registry ---- */
+
+static bool add_entry(Registry *registry, Entry entry, Error *err)
+{
+    Entry *entries = arena_grow(&registry->arena, registry->entries, registry->count, sizeof entry);
+    if (!entries)
+        return error_no_memory(err);
+    entries[registry->count++] = entry;
+    registry->entries = entries;
+    return true;
+}
+
+bool registry_add_builtins(Registry *registry, const TrPlugin *tables, Error *err)
+{
+    return add_entry(registry, (Entry){ tables, NULL }, err);
+}
+
+bool registry_add_plugin(Registry *registry, const TrPlugin *tables, const char *origin, Span where,
+                         Error *err)
+{
+    for (size_t i = 0; i < registry->count; i++) {
+        if (registry->entries[i].tables == tables)
+            return true;
+    }
+    Entry entry = { tables, arena_text(&registry->arena, origin, strlen(origin)) };
+    if (!entry.origin)
+        return error_no_memory(err);
+    for (RowKind kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        if (!check_rows(registry, &entry, kind, where, err))
+            return false;
+    }
+    return add_entry(registry, entry, err);
+}
+
+Registry *registry_new(Error *err)
+{
+    Registry *registry = calloc(1, sizeof *registry);
+    if (!registry) {
+        error_no_memory(err);
+        return NULL;
+    }
+    for (const Family *family = builtin_families; family->title; family++) {
+        if (!registry_add_builtins(registry, &family->tables, err)) {
+            registry_free(registry);
+            return NULL;
+        }
+    }
+    return registry;
+}
+
+void registry_free(Registry *registry)
+{
+    if (!registry)
+        return;
+    arena_free(&registry->arena);
+    free(registry);
+}
+
+size_t registry_next_call_number(Registry *registry)
+{
+    return ++registry->call_count;
+}
+
+const TrPlugin *registry_tables(const Registry *registry, size_t index)
+{
+    return index < registry->count ? registry->entries[index].tables : NULL;
+}
