@@ -17,6 +17,12 @@ Value bignum_parse(Arena *arena, Type type, const char *text, size_t length, Err
 /* The rest return null on failure, which includes a result past MOST_BIG_DIGITS. */
 Value bignum_from_long(Context *context, Type type, int64_t number);
 
+/* From the printed digits of a finite number; a biginteger drops the fraction. */
+Value bignum_from_double(Context *context, Type type, double number);
+Value bignum_convert(Context *context, Type type, Value value); /* From the other big type. */
+int64_t bignum_low_bits(Value value);                           /* Of its whole part. */
+bool bignum_is_zero(Value value);
+
 /* `operation` is one of + - * / %, and both values have the same type. Null for a zero divisor. */
 Value bignum_arithmetic(Context *context, char operation, Value a, Value b);
 Value bignum_negate(Context *context, Value value);

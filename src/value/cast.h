@@ -1,6 +1,9 @@
 /* cast.h - converting values from one type to another.
  * A cast goes by the tag that it finds, as an untyped field may hold anything. What cannot be
- * converted becomes null and is counted against `where`. A cast to bytearray changes nothing. */
+ * converted becomes null and is counted against `where`. A cast to bytearray changes nothing, and
+ * one to chararray takes any value. The result may share memory with what was cast.
+ * A tuple of another width than its new type becomes null, as in Pig, but tuples that are read
+ * from text or lie in a bag are padded or trimmed, as rows are. */
 #ifndef TROTTER_VALUE_CAST_H
 #define TROTTER_VALUE_CAST_H
 
@@ -12,7 +15,7 @@ bool cast_is_allowed(const Field *from, const Field *to);
 
 Value value_cast(Context *context, Value value, const Field *to, Span where);
 
-/* Sets out[r] to the cast of in[r] for each r in `rows`. */
+/* Sets out[r] to the cast of in[r] for each r in `rows`. `out` may be `in`. */
 void column_cast(Context *context, const Value *in, const uint16_t *rows, size_t count,
                  const Field *to, Span where, Value *out);
 

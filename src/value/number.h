@@ -7,10 +7,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /* An optional sign and then digits, as Long.parseLong reads them. False on overflow too. */
 bool number_parse_long(const char *text, size_t length, int64_t *number);
 
@@ -40,8 +36,19 @@ typedef struct Digits {
 Digits number_double_digits(double number);
 Digits number_float_digits(float number);
 
-#ifdef __cplusplus
+/* Java's conversions of a double: toward zero, stopping at the type's ends, and 0 for NaN. */
+static inline int64_t number_to_long(double number)
+{
+    if (number > -0x1p63 && number < 0x1p63)
+        return (int64_t)number;
+    return number > 0 ? INT64_MAX : number < 0 ? INT64_MIN : 0;
 }
-#endif
+
+static inline int32_t number_to_int(double number)
+{
+    if (number > -0x1p31 && number < 0x1p31)
+        return (int32_t)number;
+    return number > 0 ? INT32_MAX : number < 0 ? INT32_MIN : 0;
+}
 
 #endif

@@ -40,7 +40,11 @@ void schema_print(Buffer *out, const Field *schema);    /* {x: int,p: (u: int)} 
 
 /* Reads a list of fields from the text that a loader or function declares, such as
  * "a:int, b:bag{t:(x, y:map[long])}", with or without brackets around it. A bare word is a type if
- * it spells one, and otherwise the name of a bytearray. */
+ * it spells one, and otherwise the name of a bytearray. Braces around one tuple make a bag. */
 bool schema_parse(const char *text, Arena *arena, Field *schema, Error *err);
+bool schema_parse_bytes(const char *text, size_t length, Arena *arena, Field *schema, Error *err);
+
+/* Reads exactly one field, so that "(a, b)" is a tuple. */
+bool field_parse(const char *text, Arena *arena, Field *field, Error *err);
 
 #endif

@@ -1,0 +1,370 @@
+#include "value/cast.h"
+
+#include "base/interrupt.h"
+#include "value/bag.h"
+#include "value/bignum.h"
+#include "value/datetime.h"
+#include "value/nested.h"
+#include "value/number.h"
+#include "value/number_quick.h"
+#include "value/print.h"
+#include "value/reader.h"
+
+#include <math.h>
+
+/* ---- What a script may ask for ---- */
+
+static bool is_scalar(Type type)
+{
+    return type_is_number(type) || type == TR_BOOLEAN || type == TR_CHARARRAY;
+}
+
+static bool is_convertible(const Field *from, const Field *to)
+{
+    if (from->type == TR_BYTEARRAY || from->type == TR_NULL || to->type == TR_BYTEARRAY)
+        return true;
+    if (from->type != to->type)
+        return is_scalar(from->type) && is_scalar(to->type);
+    if (!type_is_complex(to->type) || !from->fields || !to->fields)
+        return true;
+    if (to->count > from->count)
+        return false;
+    for (size_t i = 0; i < to->count; i++) {
+        if (!is_convertible(&from->fields[i], &to->fields[i]))
+            return false;
+    }
+    return true;
+}
+
+bool cast_is_allowed(const Field *from, const Field *to)
+{
+    if (to->type == TR_BYTEARRAY)
+        return from->type == TR_BYTEARRAY || from->type == TR_NULL;
+    return is_convertible(from, to);
+}
+
+/* ---- Simple values. Each of these gives null for what it cannot convert. ---- */
+
+static Value text_to_whole(Value text, Type type)
+{
+    Reader in = reader_trimmed(text.as.text, text.length);
+    if (type == TR_LONG && text.type == TR_BYTEARRAY && !reader_done(&in) &&
+        ascii_lower(in.end[-1]) == 'l')
+        in.end--;
+    int64_t whole;
+    if (!number_parse_long(in.at, reader_left(&in), &whole)) {
+        double real;
+        if (!number_parse_double(in.at, reader_left(&in), &real) || !(fabs(real) < 0x1p63))
+            return tr_null();
+        whole = (int64_t)real;
+    }
+    return type == TR_LONG || whole == (int32_t)whole ? tr_number(type, whole) : tr_null();
+}
+
+static Value text_to_real(Value text, Type type)
+{
+    double wide;
+    float narrow;
+    if (type == TR_FLOAT)
+        return number_parse_float(text.as.text, text.length, &narrow) ? tr_float(narrow) : tr_null();
+    return number_parse_double(text.as.text, text.length, &wide) ? tr_double(wide) : tr_null();
+}
+
+static Value from_text(Context *context, Value text, Type type)
+{
+    Reader in = reader_of(text.as.text, text.length);
+    switch (type) {
+    case TR_BOOLEAN:
+        if (reader_spells(in, "true"))
+            return tr_boolean(true);
+        return reader_spells(in, "false") ? tr_boolean(false) : tr_null();
+    case TR_INT:
+    case TR_LONG:
+        return text_to_whole(text, type);
+    case TR_FLOAT:
+    case TR_DOUBLE:
+        return text_to_real(text, type);
+    case TR_DATETIME:
+        return datetime_parse(context, text.as.text, text.length);
+    default:
+        in = reader_trimmed(text.as.text, text.length);
+        return bignum_parse(&context->arena, type, in.at, reader_left(&in), &context->error);
+    }
+}
+
+static inline Value from_whole(Context *context, int64_t whole, Type type)
+{
+    switch (type) {
+    case TR_BOOLEAN:
+        return tr_boolean(whole != 0);
+    case TR_INT:
+        return tr_int((int32_t)whole);
+    case TR_LONG:
+        return tr_long(whole);
+    case TR_FLOAT:
+        return tr_float((float)whole);
+    case TR_DOUBLE:
+        return tr_double((double)whole);
+    case TR_DATETIME:
+        return datetime_in_default_zone(context, whole);
+    default:
+        return bignum_from_long(context, type, whole);
+    }
+}
+
+static inline Value from_real(Context *context, double real, Type type)
+{
+    switch (type) {
+    case TR_BOOLEAN:
+        return tr_boolean(real != 0);
+    case TR_INT:
+        return tr_int(number_to_int(real));
+    case TR_FLOAT:
+        return tr_float((float)real);
+    case TR_DOUBLE:
+        return tr_double(real);
+    case TR_BIGINTEGER:
+    case TR_BIGDECIMAL:
+        return isfinite(real) ? bignum_from_double(context, type, real) : tr_null();
+    default:
+        return from_whole(context, number_to_long(real), type);
+    }
+}
+
+static Value from_big(Context *context, Value big, Type type)
+{
+    switch (type) {
+    case TR_BOOLEAN:
+        return tr_boolean(!bignum_is_zero(big));
+    case TR_FLOAT:
+    case TR_DOUBLE:
+        return text_to_real(big, type);
+    case TR_BIGINTEGER:
+    case TR_BIGDECIMAL:
+        return bignum_convert(context, type, big);
+    default:
+        return from_whole(context, bignum_low_bits(big), type);
+    }
+}
+
+static Value to_simple(Context *context, Value value, Type type)
+{
+    if (type_is_complex(value.type))
+        return tr_null();
+    if (type_is_text(value.type))
+        return from_text(context, value, type);
+    if (type_has_bytes(value.type))
+        return from_big(context, value, type);
+    if (value.type == TR_FLOAT || value.type == TR_DOUBLE)
+        return from_real(context, value.as.real, type);
+    return from_whole(context, value.as.integer, type);
+}
+
+static Value to_text(Context *context, Value value)
+{
+    if (type_has_bytes(value.type))
+        return value_text(value.as.text, value.length);
+    context->scratch.length = 0;
+    value_print(&context->scratch, value);
+    return context_take_scratch(context, TR_CHARARRAY);
+}
+
+static Value refuse(Context *context, Value value, Type type, Span where)
+{
+#define CAUSES(what)                                                                               \
+    { "a value that cannot be cast to " what " became null", "text that is not " what " became null" }
+    static const char *const causes[TYPE_COUNT][2] = {
+        [TR_BOOLEAN] = CAUSES("a boolean"),
+        [TR_INT] = CAUSES("an int"),
+        [TR_LONG] = CAUSES("a long"),
+        [TR_FLOAT] = CAUSES("a float"),
+        [TR_DOUBLE] = CAUSES("a double"),
+        [TR_DATETIME] = CAUSES("a datetime"),
+        [TR_BIGINTEGER] = CAUSES("a biginteger"),
+        [TR_BIGDECIMAL] = CAUSES("a bigdecimal"),
+        [TR_MAP] = CAUSES("a map"),
+        [TR_TUPLE] = CAUSES("a tuple"),
+        [TR_BAG] = CAUSES("a bag"),
+    };
+    bool is_text = type_is_text(value.type);
+    if (context_failed(context) || (is_text && value.length == 0))
+        return tr_null();
+    return context_warn(context, where, causes[type][is_text], value);
+}
+
+/* ---- Tuples, bags and maps ---- */
+
+static bool conforms(Value value, const Field *to);
+
+static bool fields_conform(Value tuple, const Field *to)
+{
+    if (tuple.length != to->count)
+        return false;
+    for (size_t i = 0; i < to->count; i++) {
+        if (!conforms(tuple.as.fields[i], &to->fields[i]))
+            return false;
+    }
+    return true;
+}
+
+/* Whether a cast would change nothing. */
+static bool conforms(Value value, const Field *to)
+{
+    if (value.type != to->type)
+        return value.type == TR_NULL || to->type == TR_BYTEARRAY || to->type == TR_NULL;
+    if (!type_is_complex(value.type) || !to->fields)
+        return true;
+    if (value.type == TR_TUPLE)
+        return fields_conform(value, to);
+    if (value.type == TR_MAP) {
+        for (size_t i = 0; i < value.length; i++) {
+            if (!conforms(value.as.fields[2 * i + 1], to->fields))
+                return false;
+        }
+        return true;
+    }
+    BagReader reader = bag_read(value);
+    for (const Value *tuple; (tuple = tr_bag_next(&reader));) {
+        if (!fields_conform(*tuple, to))
+            return false;
+    }
+    return true;
+}
+
+static Value cast_fields(Context *context, Value tuple, const Field *to, Span where)
+{
+    Value *cells = context_cells(context, to->count);
+    if (!cells)
+        return tr_null();
+    for (size_t i = 0; i < to->count; i++)
+        cells[i] = value_cast(context, tr_field(tuple, i), &to->fields[i], where);
+    return value_tuple(cells, to->count);
+}
+
+static Value cast_map(Context *context, Value map, const Field *to, Span where)
+{
+    Value *cells = context_cells(context, value_cell_count(map));
+    if (!cells)
+        return tr_null();
+    for (size_t i = 0; i < value_cell_count(map); i += 2) {
+        cells[i] = map.as.fields[i];
+        cells[i + 1] = value_cast(context, map.as.fields[i + 1], to->fields, where);
+    }
+    return value_map(cells, map.length);
+}
+
+static Value cast_bag(Context *context, Value bag, const Field *to, Span where)
+{
+    BagBuilder builder = bag_begin(context);
+    BagReader reader = bag_read(bag);
+    for (const Value *tuple; (tuple = tr_bag_next(&reader));) {
+        ArenaMark mark = arena_mark(&context->arena);
+        bool is_detached = builder.large != NULL;
+        Value cast = cast_fields(context, *tuple, to, where);
+        if (context_failed(context) || !bag_add_tuple(&builder, cast))
+            return tr_null();
+        if (is_detached) {
+            arena_rewind(&context->arena, mark);
+            interrupt_check(&context->error);
+        }
+    }
+    return bag_end(&builder);
+}
+
+static Value cast_members(Context *context, Value value, const Field *to, Span where)
+{
+    if (value.type == TR_BAG)
+        return cast_bag(context, value, to, where);
+    if (value.type == TR_MAP)
+        return cast_map(context, value, to, where);
+    if (value.length != to->count)
+        return context_warn(context, where, "a tuple with the wrong number of fields became null",
+                            value);
+    return cast_fields(context, value, to, where);
+}
+
+static Value text_to_complex(Context *context, Value text, const Field *to, Span where)
+{
+    bool skipped;
+    Value parsed = nested_parse(context, text.as.text, text.length, to, &skipped);
+    if (parsed.type == TR_NULL)
+        return refuse(context, text, to->type, where);
+    if (skipped)
+        context_warn(context, where, "stray text in a tuple, bag or map was left out", text);
+    return value_cast(context, parsed, to, where);
+}
+
+Value value_cast(Context *context, Value value, const Field *to, Span where)
+{
+    if (conforms(value, to))
+        return value;
+    if (to->type == TR_CHARARRAY)
+        return to_text(context, value);
+    if (to->type == value.type)
+        return cast_members(context, value, to, where);
+    if (type_is_complex(to->type) && type_is_text(value.type))
+        return text_to_complex(context, value, to, where);
+    Value cast = type_is_complex(to->type) ? tr_null() : to_simple(context, value, to->type);
+    return cast.type != TR_NULL ? cast : refuse(context, value, to->type, where);
+}
+
+/* ---- Columns ---- */
+
+/* Converts the common values on the spot, and returns false for the others. */
+__attribute__((always_inline)) static inline bool cast_quickly(Value value, Type type, Value *out)
+{
+    bool is_text = type_is_text(value.type);
+    if (type == TR_CHARARRAY) {
+        *out = value_text(value.as.text, value.length);
+        return is_text;
+    }
+    if (!is_text) {
+        bool is_whole = value.type == TR_INT || value.type == TR_LONG;
+        bool is_real = value.type == TR_FLOAT || value.type == TR_DOUBLE;
+        *out = is_whole  ? from_whole(NULL, value.as.integer, type)
+               : is_real ? from_real(NULL, value.as.real, type)
+                         : value;
+        return is_whole || is_real || value.type == TR_NULL;
+    }
+    *out = tr_number(type, 0);
+    if (type == TR_FLOAT || type == TR_DOUBLE)
+        return number_quick_real(value.as.text, value.length, type == TR_FLOAT, &out->as.real);
+    return number_quick_long(value.as.text, value.length, &out->as.integer) &&
+           (type == TR_LONG || out->as.integer == (int32_t)out->as.integer);
+}
+
+/* A macro, so that each type gets a loop of its own with no choice left in it. */
+#define CAST_ROWS(type)                                                                            \
+    for (size_t i = 0; i < count; i++) {                                                           \
+        size_t row = rows[i];                                                                      \
+        Value cast;                                                                                \
+        if (cast_quickly(in[row], type, &cast))                                                    \
+            out[row] = cast;                                                                       \
+        else                                                                                       \
+            out[row] = value_cast(context, in[row], to, where);                                    \
+    }
+
+void column_cast(Context *context, const Value *in, const uint16_t *rows, size_t count,
+                 const Field *to, Span where, Value *out)
+{
+    switch (to->type) {
+    case TR_INT:
+        CAST_ROWS(TR_INT)
+        break;
+    case TR_LONG:
+        CAST_ROWS(TR_LONG)
+        break;
+    case TR_FLOAT:
+        CAST_ROWS(TR_FLOAT)
+        break;
+    case TR_DOUBLE:
+        CAST_ROWS(TR_DOUBLE)
+        break;
+    case TR_CHARARRAY:
+        CAST_ROWS(TR_CHARARRAY)
+        break;
+    default:
+        for (size_t i = 0; i < count; i++)
+            out[rows[i]] = value_cast(context, in[rows[i]], to, where);
+    }
+}
