@@ -32,3 +32,14 @@ const Expr *expr_field(Arena *arena, const Expr *tuple, size_t index, Field type
     expr->index = index;
     return expr;
 }
+
+bool limit_count(Value value, Span where, uint64_t *count, Error *err)
+{
+    *count = (uint64_t)value.as.integer;
+    if (value.type == TR_NULL)
+        return error_set(err, ERROR_RUN, where, "the count of this LIMIT is null");
+    if (value.as.integer < 0)
+        return error_set(err, ERROR_RUN, where, "the count of this LIMIT is negative: %lld",
+                         (long long)value.as.integer);
+    return true;
+}

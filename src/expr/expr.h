@@ -47,7 +47,8 @@ typedef enum ExprKind {
     EXPR_BAG_FILTER,   /* inner[0] is the condition */
     EXPR_BAG_GENERATE, /* `inner` are the items. If `index` is 1, a null bag stays null, as in b.x
                         */
-    EXPR_BAG_ORDER,    /* `inner` are the keys */
+    EXPR_BAG_ORDER, /* `inner` are the keys: a field, a tail or the tuple; keeps `index` tuples, if
+                       not 0 */
     EXPR_BAG_DISTINCT,
     EXPR_BAG_LIMIT, /* args[1] is the count, a long */
     EXPR_BAG_CROSS, /* of all the args */
@@ -99,6 +100,9 @@ Expr *expr_new(Arena *arena, ExprKind kind, Field type, Span where, const Expr *
 const Expr *expr_constant(Arena *arena, Value value, Field type, Span where);
 const Expr *expr_column(Arena *arena, size_t index, Field type, Span where);
 const Expr *expr_field(Arena *arena, const Expr *tuple, size_t index, Field type, Span where);
+
+/* Checks the value of a LIMIT's count. */
+bool limit_count(Value value, Span where, uint64_t *count, Error *err);
 
 /* The fields that an item adds to a row, or ANY_WIDTH. */
 static inline size_t item_width(const Item *item)

@@ -18,7 +18,9 @@ static void encode_key(Buffer *out, const Ordering *ordering, Value tuple)
     out->length = 0;
     for (size_t i = 0; i < ordering->key_count; i++) {
         BagSortKey key = ordering->keys[i];
-        key_encode(out, key.field == WHOLE_TUPLE ? tuple : tr_field(tuple, key.field), key.order);
+        Value value =
+            key.and_later_fields ? tuple_tail(tuple, key.field) : tr_field(tuple, key.field);
+        key_encode(out, value, key.order);
     }
 }
 
@@ -159,6 +161,6 @@ Value bag_sort(Context *context, Value bag, const BagSortKey *keys, size_t key_c
 
 Value bag_distinct(Context *context, Value bag)
 {
-    static const BagSortKey whole = { WHOLE_TUPLE, KEY_ASCENDING };
+    static const BagSortKey whole = { 0, KEY_ASCENDING, true };
     return arrange(context, &(Ordering){ &whole, 1, NO_LIMIT, true }, bag);
 }

@@ -6,12 +6,12 @@
 #include "value/context.h"
 #include "value/key.h"
 
-#define WHOLE_TUPLE SIZE_MAX
 #define NO_LIMIT UINT64_MAX
 
 typedef struct BagSortKey {
-    size_t field; /* Or WHOLE_TUPLE. */
+    size_t field;
     KeyOrder order;
+    bool and_later_fields; /* The key is the tuple of all fields from `field` on. */
 } BagSortKey;
 
 /* The first `limit` tuples by these keys; equal ones keep their order. */

@@ -38,13 +38,16 @@ static void evict(const BagBlock *block)
         spill_evict(block, block->mapped_size);
 }
 
+const BagBlock *bag_pass_block(const BagBlock *block)
+{
+    const BagBlock *next = block->next;
+    evict(block);
+    return next;
+}
+
 static bool advance(BagReader *reader)
 {
-    const BagBlock *passed = reader->block;
-    if (!passed)
-        return false;
-    const BagBlock *block = passed->next;
-    evict(passed);
+    const BagBlock *block = reader->block ? bag_pass_block(reader->block) : NULL;
     reader->block = block;
     if (!block)
         return false;

@@ -56,6 +56,9 @@ BagReader bag_read(Value bag);
 /* Lends up to `most` tuples that lie side by side, and returns how many; 0 after the last. */
 size_t bag_next_tuples(BagReader *reader, size_t most, const Value **tuples);
 
+/* For reading block by block: the one after a block that the caller has finished with, or NULL. */
+const BagBlock *bag_pass_block(const BagBlock *block);
+
 Value bag_empty(void);
 /* A small bag that borrows an array of tuple cells. Null on failure. */
 Value bag_wrap(Context *context, const Value *tuples, size_t count);

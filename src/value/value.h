@@ -68,6 +68,15 @@ static inline Value value_map(const Value *keys_and_values, size_t pairs)
     return (Value){ .type = TR_MAP, .length = (uint32_t)pairs, .as.fields = keys_and_values };
 }
 
+/* The fields from `index` on; null for what is no tuple. */
+static inline Value tuple_tail(Value tuple, size_t index)
+{
+    if (tuple.type != TR_TUPLE)
+        return tr_null();
+    return index < tuple.length ? value_tuple(tuple.as.fields + index, tuple.length - index)
+                                : value_tuple(NULL, 0);
+}
+
 /* The cells that a tuple or map points at. */
 static inline size_t value_cell_count(Value value)
 {

@@ -1,0 +1,21 @@
+/* pointer_map.h - remembers what a walk over a graph has made of each node. */
+#ifndef TROTTER_BASE_POINTER_MAP_H
+#define TROTTER_BASE_POINTER_MAP_H
+
+#include "base/arena.h"
+
+typedef struct PointerMapSlot PointerMapSlot;
+
+/* Start with { .arena = one that is under a guard }. */
+typedef struct PointerMap {
+    Arena *arena;
+    PointerMapSlot *slots;
+    size_t capacity;
+    size_t count;
+} PointerMap;
+
+/* A key is a pointer that is not NULL, together with a number. */
+void *pointer_map_get(const PointerMap *map, const void *pointer, size_t number); /* Or NULL. */
+void pointer_map_put(PointerMap *map, const void *pointer, size_t number, const void *value);
+
+#endif

@@ -1,0 +1,106 @@
+/* Calling functions on the rows of a batch. */
+#include "expr/kernels.h"
+#include "function/call.h"
+
+#include <stdlib.h>
+
+struct SerialCall {
+    SerialCall *next;
+    const Expr *expr;
+    Call call;
+};
+
+void surroundings_close(Surroundings *surroundings, Context *context)
+{
+    while (surroundings->serial_calls) {
+        SerialCall *serial = surroundings->serial_calls;
+        surroundings->serial_calls = serial->next;
+        serial->call.context = context;
+        call_close(&serial->call);
+        free(serial);
+    }
+}
+
+static void close_call(void *call)
+{
+    call_close(call);
+}
+
+void prepare_call(Step *step)
+{
+    const Binding *binding = step->expr->binding;
+    if (!(binding->function->flags & TR_PARALLEL) || context_failed(step_context(step)))
+        return;
+    step->state = ARENA_NEW(step->scope->arena, Call);
+    arena_defer(step->scope->arena, close_call, step->state);
+    call_open(step->state, binding, step_context(step));
+}
+
+static Call *serial_instance(const Step *step)
+{
+    Context *context = step_context(step);
+    if (!context_await_turn(context))
+        return NULL;
+    Surroundings *surroundings = step->scope->surroundings;
+    for (SerialCall *serial = surroundings->serial_calls; serial; serial = serial->next) {
+        if (serial->expr == step->expr) {
+            serial->call.context = context;
+            return &serial->call;
+        }
+    }
+    SerialCall *serial = calloc(1, sizeof *serial);
+    if (!serial) {
+        error_no_memory(&context->error);
+        return NULL;
+    }
+    serial->expr = step->expr;
+    serial->next = surroundings->serial_calls;
+    surroundings->serial_calls = serial;
+    return call_open(&serial->call, step->expr->binding, context) ? &serial->call : NULL;
+}
+
+static bool is_ragged(const Expr *call)
+{
+    for (size_t i = 0; i < call->arg_count; i++) {
+        if (call->args[i]->kind == EXPR_SPREAD)
+            return true;
+    }
+    return false;
+}
+
+static bool call_row_by_row(const Step *step, Call *call, Rows rows, Value *out)
+{
+    for (size_t i = 0; i < rows.count; i++) {
+        size_t count;
+        Value *args = gather_row(step, rows.at[i], &count);
+        if (!args || !call_rows(call, args, count, 1, &out[rows.at[i]]))
+            return false;
+    }
+    return true;
+}
+
+bool run_call(Step *step, Rows rows, Value *out)
+{
+    Call *call = step->state ? step->state : serial_instance(step);
+    if (!call)
+        return false;
+    if (is_ragged(step->expr))
+        return call_row_by_row(step, call, rows, out);
+
+    size_t arg_count = step->expr->arg_count;
+    bool dense = rows.at[rows.count - 1] == rows.count - 1;
+    Value *args = context_cells(call->context, rows.count * arg_count);
+    Value *results = dense ? out : context_cells(call->context, rows.count);
+    if (!args || !results)
+        return false;
+    for (size_t arg = 0; arg < arg_count; arg++) {
+        Column column = step->args[arg]->out;
+        for (size_t i = 0; i < rows.count; i++)
+            args[i * arg_count + arg] = cell_at(column, rows.at[i]);
+    }
+    if (!call_rows(call, args, arg_count, rows.count, results))
+        return false;
+    for (size_t i = 0; !dense && i < rows.count; i++)
+        out[rows.at[i]] = results[i];
+    return true;
+}

@@ -1,0 +1,375 @@
+/* Once the items are computed, each output row is described by the input row that it comes from and
+ * the part that each flattened item has reached. A chunk of such descriptions is then turned into
+ * columns, one column at a time. */
+#include "base/interrupt.h"
+#include "expr/step.h"
+#include "value/bag.h"
+#include "value/copy.h"
+
+#include <stdlib.h>
+
+/* A batch is evaluated in pieces, sized so that each takes about this much of the arena. */
+#define PIECE_MEMORY (1 * MIB)
+#define FIRST_PIECE_ROWS 16
+
+typedef struct Output {
+    const Item *item;
+    Step *step;
+    Value part;   /* Flattened: the tuple or lone value that it has reached, */
+    Value *parts; /* and that for each row of the chunk. */
+} Output;
+
+struct Generator {
+    Arena own; /* Of a generator that is not inside another. */
+    Scope *scope;
+    const Recipe *recipe;
+    Step **conditions;
+    uint64_t *passed;
+    Output *outputs;
+    Output **flattened;
+    size_t flattened_count;
+    size_t piece_rows;
+
+    size_t width; /* Of the output. */
+    const Value **columns;
+    Value **chunk_columns; /* NULL for a dead one. */
+    uint16_t *sources;
+    size_t capacity;
+    size_t filled;
+    Buffer ragged_cells;
+    BatchSink sink;
+};
+
+/* ---- Making one ---- */
+
+static void free_buffer(void *buffer)
+{
+    buffer_free(buffer);
+}
+
+static void make_chunk(Generator *generator)
+{
+    Arena *arena = generator->scope->arena;
+    const Recipe *recipe = generator->recipe;
+    size_t fields = 0;
+    for (size_t i = 0; i < recipe->items.count; i++) {
+        size_t width = item_width(&recipe->items.at[i]);
+        fields += width == ANY_WIDTH ? 1 : width;
+    }
+    generator->width = recipe->ragged ? 1 : fields;
+    generator->capacity = batch_capacity(generator->scope->context->workspace->settings, fields);
+    generator->columns = ARENA_ARRAY(arena, const Value *, generator->width);
+    generator->chunk_columns = ARENA_ARRAY(arena, Value *, generator->width);
+    generator->sources = arena_alloc(arena, generator->capacity * sizeof(uint16_t));
+    size_t column_size = generator->capacity * sizeof(Value);
+    for (size_t i = 0; i < generator->width; i++) {
+        if (!recipe->live || recipe->live[i])
+            generator->chunk_columns[i] = arena_alloc(arena, column_size);
+    }
+    for (size_t i = 0; i < generator->flattened_count; i++)
+        generator->flattened[i]->parts = arena_alloc(arena, column_size);
+    arena_defer(arena, free_buffer, &generator->ragged_cells);
+}
+
+static void compile(Generator *generator, Scope *scope, const Recipe *recipe)
+{
+    Arena *arena = scope->arena;
+    generator->scope = scope;
+    generator->recipe = recipe;
+    generator->piece_rows = FIRST_PIECE_ROWS;
+    generator->conditions = ARENA_ARRAY(arena, Step *, recipe->condition_count);
+    generator->passed = ARENA_ARRAY(arena, uint64_t, recipe->condition_count + 1);
+    for (size_t i = 0; i < recipe->condition_count; i++)
+        generator->conditions[i] = step_compile(scope, recipe->conditions[i]);
+    generator->outputs = ARENA_ARRAY(arena, Output, recipe->items.count);
+    for (size_t i = 0; i < recipe->items.count; i++) {
+        Output *output = &generator->outputs[i];
+        output->item = &recipe->items.at[i];
+        output->step = step_compile(scope, output->item->expr);
+        if (output->item->flatten)
+            ARENA_PUSH(arena, generator->flattened, generator->flattened_count, output);
+    }
+    make_chunk(generator);
+}
+
+Generator *generator_compile(Scope *scope, const Recipe *recipe)
+{
+    Generator *generator = ARENA_NEW(scope->arena, Generator);
+    compile(generator, scope, recipe);
+    return generator;
+}
+
+typedef struct Request {
+    Generator *generator;
+    const Recipe *recipe;
+    Surroundings *surroundings;
+    Context *context;
+} Request;
+
+static bool compile_request(void *argument)
+{
+    Request *request = argument;
+    Scope *scope = scope_new(&request->generator->own, request->surroundings, request->context);
+    compile(request->generator, scope, request->recipe);
+    return !context_failed(request->context);
+}
+
+Generator *generator_new(const Recipe *recipe, Surroundings *surroundings, Context *context)
+{
+    Request request = { calloc(1, sizeof(Generator)), recipe, surroundings, context };
+    if (!request.generator) {
+        error_no_memory(&context->error);
+        return NULL;
+    }
+    if (arena_guard(&request.generator->own, compile_request, &request, &context->error))
+        return request.generator;
+    generator_free(request.generator);
+    return NULL;
+}
+
+void generator_free(Generator *generator)
+{
+    if (generator)
+        arena_free(&generator->own);
+    free(generator);
+}
+
+uint64_t generator_passed(const Generator *generator, size_t conditions)
+{
+    return generator->passed[conditions];
+}
+
+/* ---- Turning a chunk into columns ---- */
+
+static inline Value part_field(Value part, size_t index)
+{
+    if (part.type == TR_TUPLE)
+        return index < part.length ? part.as.fields[index] : tr_null();
+    return index == 0 ? part : tr_null();
+}
+
+static const Value *fill_column(const Generator *generator, const Output *output, size_t field,
+                                Value *cells)
+{
+    size_t rows = generator->filled;
+    if (output->parts) {
+        for (size_t i = 0; i < rows; i++)
+            cells[i] = part_field(output->parts[i], field);
+        return cells;
+    }
+    Column column = output->step->out;
+    const uint16_t *sources = generator->sources;
+    bool in_a_row = !generator->flattened_count && sources[rows - 1] == sources[0] + rows - 1;
+    if (in_a_row && column.mask)
+        return column.cells + sources[0];
+    for (size_t i = 0; i < rows; i++)
+        cells[i] = cell_at(column, sources[i]);
+    return cells;
+}
+
+static void fill_columns(Generator *generator)
+{
+    size_t column = 0;
+    for (size_t i = 0; i < generator->recipe->items.count; i++) {
+        const Output *output = &generator->outputs[i];
+        for (size_t field = 0; field < item_width(output->item); field++, column++) {
+            Value *cells = generator->chunk_columns[column];
+            generator->columns[column] =
+                cells ? fill_column(generator, output, field, cells) : NULL;
+        }
+    }
+}
+
+static void add_fields(Buffer *cells, const Output *output, size_t source, size_t row)
+{
+    Value value = output->parts ? output->parts[row] : cell_at(output->step->out, source);
+    size_t width = item_width(output->item);
+    if (width == ANY_WIDTH)
+        width = value.type == TR_TUPLE ? value.length : 1;
+    Value *room = (Value *)buffer_reserve(cells, width * sizeof value);
+    if (!room)
+        return;
+    for (size_t field = 0; field < width; field++)
+        room[field] = output->parts ? part_field(value, field) : value;
+    cells->length += width * sizeof value;
+}
+
+static bool fill_tuples(Generator *generator)
+{
+    Value *tuples = generator->chunk_columns[0];
+    generator->columns[0] = tuples;
+    Buffer *cells = &generator->ragged_cells;
+    cells->length = 0;
+    if (!tuples)
+        return true;
+    buffer_reserve(cells, 0);
+    for (size_t row = 0; row < generator->filled; row++) {
+        size_t start = cells->length;
+        for (size_t i = 0; i < generator->recipe->items.count; i++)
+            add_fields(cells, &generator->outputs[i], generator->sources[row], row);
+        tuples[row] = value_tuple(NULL, (cells->length - start) / sizeof(Value));
+    }
+    if (cells->failed)
+        return error_no_memory(&generator->scope->context->error);
+    const Value *fields = (const Value *)cells->bytes; /* It has stopped moving. */
+    for (size_t row = 0; row < generator->filled; fields += tuples[row++].length)
+        tuples[row].as.fields = fields;
+    return true;
+}
+
+static bool flush(Generator *generator)
+{
+    if (generator->filled == 0)
+        return true;
+    if (!generator->recipe->ragged)
+        fill_columns(generator);
+    else if (!fill_tuples(generator))
+        return false;
+    Batch batch = { generator->filled, generator->width, generator->columns };
+    generator->filled = 0;
+    return interrupt_check(&generator->scope->context->error) &&
+           generator->sink.push(generator->sink.self, &batch);
+}
+
+/* ---- Flattening ---- */
+
+static bool expand(Generator *generator, size_t level, uint16_t row);
+
+static inline bool reach_part(Generator *generator, size_t level, uint16_t row, Value part)
+{
+    generator->flattened[level]->part = part;
+    if (level + 1 < generator->flattened_count)
+        return expand(generator, level + 1, row);
+    size_t at = generator->filled++;
+    generator->sources[at] = row;
+    for (size_t i = 0; i <= level; i++)
+        generator->flattened[i]->parts[at] = generator->flattened[i]->part;
+    return generator->filled < generator->capacity || flush(generator);
+}
+
+static bool expand_bag(Generator *generator, size_t level, uint16_t row, Value bag)
+{
+    for (const BagBlock *block = &bag.as.bag->first; block; block = bag_pass_block(block)) {
+        for (size_t i = 0; i < block->count; i++) {
+            if (!reach_part(generator, level, row, block->tuples[i]))
+                return false;
+        }
+        /* Reading a spilled block after passing it would bring it back into memory to stay. */
+        if (block->mapped_size && !flush(generator))
+            return false;
+    }
+    return true;
+}
+
+static bool expand(Generator *generator, size_t level, uint16_t row)
+{
+    Value value = cell_at(generator->flattened[level]->step->out, row);
+    if (value.type == TR_BAG)
+        return expand_bag(generator, level, row, value);
+    if (value.type != TR_MAP)
+        return reach_part(generator, level, row, value);
+    for (size_t i = 0; i < value.length; i++) {
+        if (!reach_part(generator, level, row, value_tuple(value.as.fields + 2 * i, 2)))
+            return false;
+    }
+    return true;
+}
+
+/* ---- Running ---- */
+
+static bool emit_rows(Generator *generator, Rows rows)
+{
+    generator->filled = 0;
+    if (generator->flattened_count) {
+        for (size_t i = 0; i < rows.count; i++) {
+            if (!expand(generator, 0, rows.at[i]))
+                return false;
+        }
+        return flush(generator);
+    }
+    for (size_t done = 0; done < rows.count; done += generator->capacity) {
+        generator->filled = size_min(generator->capacity, rows.count - done);
+        memcpy(generator->sources, rows.at + done, generator->filled * sizeof *rows.at);
+        if (!flush(generator))
+            return false;
+    }
+    return true;
+}
+
+bool generator_emit(Generator *generator, const Batch *batch, BatchSink sink)
+{
+    const Recipe *recipe = generator->recipe;
+    Rows rows = scope_enter(generator->scope, batch);
+    generator->passed[0] += rows.count;
+    for (size_t i = 0; i < recipe->condition_count; i++) {
+        if (!step_select(generator->conditions[i], &rows))
+            return false;
+        generator->passed[i + 1] += rows.count;
+    }
+    for (size_t i = 0; i < recipe->items.count; i++) {
+        if (!step_run(generator->outputs[i].step, rows))
+            return false;
+    }
+    generator->sink = sink;
+    return emit_rows(generator, rows);
+}
+
+static bool run_piece(Generator *generator, const Batch *batch, size_t from, size_t rows,
+                      BatchSink sink)
+{
+    if (rows == batch->rows)
+        return generator_emit(generator, batch, sink);
+    const Value **columns =
+        context_alloc(generator->scope->context, batch->width * sizeof *columns);
+    if (!columns)
+        return false;
+    for (size_t i = 0; i < batch->width; i++)
+        columns[i] = batch->columns[i] ? batch->columns[i] + from : NULL;
+    return generator_emit(generator, &(Batch){ rows, batch->width, columns }, sink);
+}
+
+bool generator_run(Generator *generator, const Batch *batch, BatchSink sink)
+{
+    Arena *arena = &generator->scope->context->arena;
+    ArenaMark mark = arena_mark(arena);
+    size_t used_before = arena_used(arena);
+    for (size_t done = 0; done < batch->rows;) {
+        size_t rows = size_min(generator->piece_rows, batch->rows - done);
+        bool ran = run_piece(generator, batch, done, rows, sink);
+        size_t fitting = rows * PIECE_MEMORY / (arena_used(arena) - used_before + 1);
+        arena_rewind(arena, mark);
+        if (!ran)
+            return false;
+        if (fitting < rows || fitting > generator->piece_rows)
+            generator->piece_rows =
+                size_clamp(fitting, 1, size_min(8 * generator->piece_rows, BATCH_ROWS));
+        done += rows;
+    }
+    return true;
+}
+
+/* ---- A single value ---- */
+
+typedef struct Result {
+    Value value;
+    Arena *keep;
+    Error *err;
+} Result;
+
+static bool keep_result(void *self, const Batch *batch)
+{
+    Result *result = self;
+    result->value = batch->columns[0][0];
+    return value_keep(&result->value, result->keep) || error_no_memory(result->err);
+}
+
+Value expr_evaluate(const Expr *expr, Surroundings *surroundings, Context *context, Arena *keep)
+{
+    Recipe recipe = { .items = { &(Item){ .expr = expr }, 1 } };
+    Result result = { tr_null(), keep, &context->error };
+    Generator *generator = generator_new(&recipe, surroundings, context);
+    bool ran = generator &&
+               generator_run(generator, &(Batch){ .rows = 1 }, (BatchSink){ keep_result, &result });
+    generator_free(generator);
+    return ran ? result.value : tr_null();
+}

@@ -1,0 +1,243 @@
+/* Comparisons and three-valued logic. */
+#include "expr/kernels.h"
+#include "value/compare.h"
+
+#include <stdlib.h>
+
+/* ---- Comparing ---- */
+
+enum {
+    WHEN_LESS = 1,
+    WHEN_EQUAL = 2,
+    WHEN_GREATER = 4,
+};
+
+static const unsigned true_when[EXPR_KIND_COUNT] = {
+    [EXPR_EQUAL] = WHEN_EQUAL,     [EXPR_NOT_EQUAL] = WHEN_LESS | WHEN_GREATER,
+    [EXPR_LESS] = WHEN_LESS,       [EXPR_LESS_EQUAL] = WHEN_LESS | WHEN_EQUAL,
+    [EXPR_GREATER] = WHEN_GREATER, [EXPR_GREATER_EQUAL] = WHEN_GREATER | WHEN_EQUAL,
+};
+
+typedef int Comparer(Context *context, Value a, Value b);
+
+static inline int compare_integers(Context *context, Value a, Value b)
+{
+    (void)context;
+    return (a.as.integer > b.as.integer) - (a.as.integer < b.as.integer);
+}
+
+/* Only whether they differ, which the lengths mostly settle. */
+static inline int texts_differ(Context *context, Value a, Value b)
+{
+    (void)context;
+    return a.length != b.length || bytes_compare(a.as.text, a.length, b.as.text, b.length) != 0;
+}
+
+static inline void compare_rows(const Step *step, Comparer *compare, Rows rows, Value *out)
+{
+    Context *context = step_context(step);
+    unsigned outcomes = true_when[step->expr->kind];
+    Column lefts = step->args[0]->out;
+    Column rights = step->args[1]->out;
+    for (size_t i = 0; i < rows.count; i++) {
+        size_t row = rows.at[i];
+        Value left = cell_at(lefts, row);
+        Value right = cell_at(rights, row);
+        if (left.type == TR_NULL || right.type == TR_NULL) {
+            out[row] = tr_null();
+            continue;
+        }
+        int order = compare(context, left, right);
+        out[row] = tr_boolean(outcomes >> ((order >= 0) + (order > 0)) & 1);
+    }
+}
+
+bool run_comparison(Step *step, Rows rows, Value *out)
+{
+    const Expr *expr = step->expr;
+    Type type = expr->args[0]->type.type;
+    bool alike = type == expr->args[1]->type.type;
+    if (alike && (type == TR_INT || type == TR_LONG || type == TR_DATETIME))
+        compare_rows(step, compare_integers, rows, out);
+    else if (alike && type == TR_CHARARRAY && expr->kind <= EXPR_NOT_EQUAL)
+        compare_rows(step, texts_differ, rows, out);
+    else
+        compare_rows(step, value_compare, rows, out);
+    return true;
+}
+
+/* ---- IN ---- */
+
+typedef struct InList {
+    Value *constants; /* Sorted. */
+    size_t constant_count;
+    bool has_null;
+    Step **others;
+    size_t other_count;
+} InList;
+
+static int compare_cells(const void *a, const void *b, void *context)
+{
+    return value_compare(context, *(const Value *)a, *(const Value *)b);
+}
+
+void prepare_in(Step *step)
+{
+    Arena *arena = step->scope->arena;
+    InList *list = ARENA_NEW(arena, InList);
+    list->constants = ARENA_ARRAY(arena, Value, step->expr->arg_count);
+    for (size_t i = 1; i < step->expr->arg_count; i++) {
+        const Expr *item = step->expr->args[i];
+        if (item->kind != EXPR_CONSTANT)
+            ARENA_PUSH(arena, list->others, list->other_count, step->args[i]);
+        else if (item->value.type == TR_NULL)
+            list->has_null = true;
+        else
+            list->constants[list->constant_count++] = item->value;
+    }
+    qsort_r(list->constants, list->constant_count, sizeof(Value), compare_cells,
+            step_context(step));
+    step->state = list;
+}
+
+static bool among_constants(Context *context, const InList *list, Value value)
+{
+    for (size_t low = 0, high = list->constant_count; low < high;) {
+        size_t middle = (low + high) / 2;
+        int order = value_compare(context, value, list->constants[middle]);
+        if (order == 0)
+            return true;
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return false;
+}
+
+/* Tries one more item on the rows in `open`, and returns how many stay open. */
+static size_t try_item(const Step *step, Column items, uint16_t *open, size_t count, Value *out)
+{
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t row = open[i];
+        Value item = cell_at(items, row);
+        if (value_compare(step_context(step), cell_at(step->args[0]->out, row), item) == 0) {
+            out[row] = tr_boolean(true);
+            continue;
+        }
+        if (item.type == TR_NULL)
+            out[row] = tr_null();
+        open[left++] = open[i];
+    }
+    return left;
+}
+
+bool run_in(Step *step, Rows rows, Value *out)
+{
+    const InList *list = step->state;
+    uint16_t *open = step_row_list(step, rows.count);
+    if (!open)
+        return false;
+    size_t count = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        Value subject = cell_at(step->args[0]->out, rows.at[i]);
+        bool is_null = subject.type == TR_NULL;
+        bool found = !is_null && among_constants(step_context(step), list, subject);
+        out[rows.at[i]] = is_null || (!found && list->has_null) ? tr_null() : tr_boolean(found);
+        open[count] = rows.at[i];
+        count += !is_null && !found;
+    }
+    for (size_t i = 0; i < list->other_count && count > 0; i++) {
+        if (!step_run(list->others[i], (Rows){ open, count }))
+            return false;
+        count = try_item(step, list->others[i]->out, open, count, out);
+    }
+    return true;
+}
+
+/* ---- Logic ---- */
+
+bool run_connective(Step *step, Rows rows, Value *out)
+{
+    int64_t decisive = step->expr->kind == EXPR_OR;
+    uint16_t *open = step_row_list(step, rows.count);
+    if (!open)
+        return false;
+    for (size_t i = 0; i < rows.count; i++)
+        out[rows.at[i]] = tr_boolean(!decisive);
+    for (size_t arg = 0; arg < step->expr->arg_count && rows.count > 0; arg++) {
+        if (!step_run(step->args[arg], rows))
+            return false;
+        Column truths = step->args[arg]->out;
+        size_t count = 0;
+        for (size_t i = 0; i < rows.count; i++) {
+            size_t row = rows.at[i];
+            Value truth = cell_at(truths, row);
+            bool known = truth.type == TR_BOOLEAN;
+            bool decides = known & (truth.as.integer == decisive);
+            bool stays_known = decides | (known & (out[row].type == TR_BOOLEAN));
+            out[row] = tr_number(stays_known ? TR_BOOLEAN : TR_NULL, decides == decisive);
+            open[count] = (uint16_t)row;
+            count += !decides;
+        }
+        rows = (Rows){ open, count };
+    }
+    return true;
+}
+
+bool run_not(Step *step, Rows rows, Value *out)
+{
+    Column truths = step->args[0]->out;
+    for (size_t i = 0; i < rows.count; i++) {
+        Value truth = cell_at(truths, rows.at[i]);
+        out[rows.at[i]] = truth.type == TR_BOOLEAN ? tr_boolean(!truth.as.integer) : tr_null();
+    }
+    return true;
+}
+
+bool run_is_null(Step *step, Rows rows, Value *out)
+{
+    Column values = step->args[0]->out;
+    for (size_t i = 0; i < rows.count; i++)
+        out[rows.at[i]] = tr_boolean(cell_at(values, rows.at[i]).type == TR_NULL);
+    return true;
+}
+
+static bool take_branch(Step *branch, Rows rows, Value *out)
+{
+    if (!step_run(branch, rows))
+        return false;
+    for (size_t i = 0; i < rows.count; i++)
+        out[rows.at[i]] = cell_at(branch->out, rows.at[i]);
+    return true;
+}
+
+bool run_choice(Step *step, Rows rows, Value *out)
+{
+    uint16_t *chosen = step_row_list(step, rows.count);
+    uint16_t *open = step_row_list(step, rows.count);
+    if (!chosen || !open)
+        return false;
+    size_t last = step->expr->arg_count - 1;
+    for (size_t arg = 0; arg < last && rows.count > 0; arg += 2) {
+        if (!step_run(step->args[arg], rows))
+            return false;
+        size_t chosen_count = 0;
+        size_t open_count = 0;
+        for (size_t i = 0; i < rows.count; i++) {
+            uint16_t row = rows.at[i];
+            Value truth = cell_at(step->args[arg]->out, row);
+            bool known = truth.type == TR_BOOLEAN;
+            out[row] = tr_null();
+            chosen[chosen_count] = row;
+            open[open_count] = row;
+            chosen_count += known & (truth.as.integer != 0);
+            open_count += known & (truth.as.integer == 0);
+        }
+        if (!take_branch(step->args[arg + 1], (Rows){ chosen, chosen_count }, out))
+            return false;
+        rows = (Rows){ open, open_count };
+    }
+    return take_branch(step->args[last], rows, out);
+}

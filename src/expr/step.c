@@ -1,0 +1,193 @@
+#include "expr/step.h"
+
+#include "expr/kernels.h"
+
+#define ALL_ARGS SIZE_MAX
+
+typedef struct StepKind {
+    Kernel *kernel;
+    size_t eager_args;
+    void (*prepare)(Step *step);
+} StepKind;
+
+static void prepare_constant(Step *step)
+{
+    step->out = (Column){ &step->expr->value, 0 };
+}
+
+static void prepare_scalar(Step *step)
+{
+    Surroundings *surroundings = step->scope->surroundings;
+    Value row = surroundings->scalar(surroundings->self, step->expr->relation);
+    step->out = (Column){ arena_copy(step->scope->arena, &row, sizeof row), 0 };
+}
+
+static void prepare_outer(Step *step)
+{
+    Scope *scope = step->scope;
+    Capture capture = { step_compile(scope->parent, step->expr->args[0]), step };
+    ARENA_PUSH(scope->arena, scope->captures, scope->capture_count, capture);
+}
+
+static const StepKind kinds[EXPR_KIND_COUNT] = {
+    [EXPR_CONSTANT] = { NULL, 0, prepare_constant },
+    [EXPR_COLUMN] = { NULL, 0, NULL },
+    [EXPR_OUTER] = { NULL, 0, prepare_outer },
+    [EXPR_SCALAR] = { NULL, 0, prepare_scalar },
+    [EXPR_FIELD] = { run_field, ALL_ARGS, NULL },
+    [EXPR_TAIL] = { run_tail, ALL_ARGS, NULL },
+    [EXPR_TUPLE] = { run_tuple, ALL_ARGS, NULL },
+    [EXPR_SPREAD] = { run_spread, ALL_ARGS, NULL },
+    [EXPR_LOOKUP] = { run_lookup, ALL_ARGS, NULL },
+    [EXPR_CAST] = { run_cast, ALL_ARGS, NULL },
+    [EXPR_CALL] = { run_call, ALL_ARGS, prepare_call },
+    [EXPR_NEGATE] = { run_negate, ALL_ARGS, NULL },
+    [EXPR_ADD] = { run_arithmetic, ALL_ARGS, NULL },
+    [EXPR_SUBTRACT] = { run_arithmetic, ALL_ARGS, NULL },
+    [EXPR_MULTIPLY] = { run_arithmetic, ALL_ARGS, NULL },
+    [EXPR_DIVIDE] = { run_arithmetic, ALL_ARGS, NULL },
+    [EXPR_MODULO] = { run_arithmetic, ALL_ARGS, NULL },
+    [EXPR_EQUAL] = { run_comparison, ALL_ARGS, NULL },
+    [EXPR_NOT_EQUAL] = { run_comparison, ALL_ARGS, NULL },
+    [EXPR_LESS] = { run_comparison, ALL_ARGS, NULL },
+    [EXPR_LESS_EQUAL] = { run_comparison, ALL_ARGS, NULL },
+    [EXPR_GREATER] = { run_comparison, ALL_ARGS, NULL },
+    [EXPR_GREATER_EQUAL] = { run_comparison, ALL_ARGS, NULL },
+    [EXPR_IN] = { run_in, 1, prepare_in },
+    [EXPR_AND] = { run_connective, 0, NULL },
+    [EXPR_OR] = { run_connective, 0, NULL },
+    [EXPR_NOT] = { run_not, ALL_ARGS, NULL },
+    [EXPR_IS_NULL] = { run_is_null, ALL_ARGS, NULL },
+    [EXPR_CHOICE] = { run_choice, 0, NULL },
+    [EXPR_BAG_FILTER] = { run_bag_operator, ALL_ARGS, prepare_bag_filter },
+    [EXPR_BAG_GENERATE] = { run_bag_operator, ALL_ARGS, prepare_bag_generate },
+    [EXPR_BAG_ORDER] = { run_bag_operator, ALL_ARGS, prepare_bag_order },
+    [EXPR_BAG_DISTINCT] = { run_bag_operator, ALL_ARGS, NULL },
+    [EXPR_BAG_LIMIT] = { run_bag_operator, ALL_ARGS, NULL },
+    [EXPR_BAG_CROSS] = { run_bag_operator, ALL_ARGS, NULL },
+};
+
+Scope *scope_new(Arena *arena, Surroundings *surroundings, Context *context)
+{
+    Scope *scope = ARENA_NEW(arena, Scope);
+    *scope = (Scope){
+        .context = context, .surroundings = surroundings, .arena = arena, .steps.arena = arena
+    };
+    return scope;
+}
+
+Scope *scope_new_inner(Scope *parent)
+{
+    Scope *scope = scope_new(parent->arena, parent->surroundings, parent->context);
+    scope->parent = parent;
+    return scope;
+}
+
+#define COUNT_4(from) (from), (from) + 1, (from) + 2, (from) + 3
+#define COUNT_16(from) COUNT_4(from), COUNT_4(from + 4), COUNT_4(from + 8), COUNT_4(from + 12)
+#define COUNT_64(from) COUNT_16(from), COUNT_16(from + 16), COUNT_16(from + 32), COUNT_16(from + 48)
+#define COUNT_256(from)                                                                            \
+    COUNT_64(from), COUNT_64(from + 64), COUNT_64(from + 128), COUNT_64(from + 192)
+
+Rows scope_enter(Scope *scope, const Batch *batch)
+{
+    static const uint16_t every_row[] = { COUNT_256(0), COUNT_256(256), COUNT_256(512),
+                                          COUNT_256(768) };
+    _Static_assert(COUNT_OF(every_row) == BATCH_ROWS, "one number for each row");
+    scope->batch = batch;
+    scope->stamp++;
+    return (Rows){ every_row, batch->rows };
+}
+
+Step *step_compile(Scope *scope, const Expr *expr)
+{
+    Step *step = pointer_map_get(&scope->steps, expr, 0);
+    if (step) {
+        step->shared = true;
+        return step;
+    }
+    const StepKind *kind = &kinds[expr->kind];
+    step = ARENA_NEW(scope->arena, Step);
+    *step = (Step){ .expr = expr,
+                    .scope = scope,
+                    .kernel = kind->kernel,
+                    .eager_args = size_min(kind->eager_args, expr->arg_count) };
+    if (kind->kernel) {
+        step->args = ARENA_ARRAY(scope->arena, Step *, expr->arg_count);
+        for (size_t i = 0; i < expr->arg_count; i++)
+            step->args[i] = step_compile(scope, expr->args[i]);
+    }
+    if (kind->prepare)
+        kind->prepare(step);
+    pointer_map_put(&scope->steps, expr, 0, step);
+    return step;
+}
+
+/* Narrows `rows` to those that a shared step has not done, and notes them as done. */
+static bool skip_done(Step *step, Rows *rows)
+{
+    size_t total = step->scope->batch->rows;
+    if (!step->done) {
+        step->complete = rows->count == total;
+        if (step->complete)
+            return true;
+        step->done = context_alloc(step_context(step), total);
+        if (!step->done)
+            return false;
+        memset(step->done, false, total);
+    }
+    uint16_t *fresh = step_row_list(step, rows->count);
+    if (!fresh)
+        return false;
+    size_t count = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        fresh[count] = rows->at[i];
+        count += !step->done[rows->at[i]];
+        step->done[rows->at[i]] = true;
+    }
+    *rows = (Rows){ fresh, count };
+    return true;
+}
+
+bool step_run(Step *step, Rows rows)
+{
+    Scope *scope = step->scope;
+    if (!step->kernel) {
+        if (step->expr->kind == EXPR_COLUMN)
+            step->out = (Column){ scope->batch->columns[step->expr->index], SIZE_MAX };
+        return true;
+    }
+    if (step->stamp != scope->stamp) {
+        step->out = (Column){ context_cells(scope->context, scope->batch->rows), SIZE_MAX };
+        step->stamp = scope->stamp;
+        step->complete = false;
+        step->done = NULL;
+    }
+    if (step->complete)
+        return true;
+    if (!step->out.cells || (step->shared && !skip_done(step, &rows)))
+        return false;
+    if (rows.count == 0)
+        return true;
+    for (size_t i = 0; i < step->eager_args; i++) {
+        if (!step_run(step->args[i], rows))
+            return false;
+    }
+    return step->kernel(step, rows, (Value *)step->out.cells) && !context_failed(scope->context);
+}
+
+bool step_select(Step *step, Rows *rows)
+{
+    uint16_t *kept = step_row_list(step, rows->count);
+    if (!kept || !step_run(step, *rows))
+        return false;
+    Column truths = step->out;
+    size_t count = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        Value truth = cell_at(truths, rows->at[i]);
+        kept[count] = rows->at[i];
+        count += (truth.type == TR_BOOLEAN) & (truth.as.integer != 0);
+    }
+    *rows = (Rows){ kept, count };
+    return true;
+}

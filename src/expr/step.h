@@ -1,0 +1,94 @@
+/* step.h - an expression made ready to run on one thread. Private to src/expr.
+ *
+ * A Step computes one Expr for chosen rows of the batch in hand, and writes each result at its
+ * row's own place. Conditions narrow the choice, so a branch that is not taken is never computed.
+ * A step that several others use remembers the rows that it has done. */
+#ifndef TROTTER_EXPR_STEP_H
+#define TROTTER_EXPR_STEP_H
+
+#include "base/pointer_map.h"
+#include "expr/generator.h"
+
+typedef struct Step Step;
+typedef struct Scope Scope;
+
+/* Row numbers, rising. */
+typedef struct Rows {
+    const uint16_t *at;
+    size_t count;
+} Rows;
+
+typedef struct Column {
+    const Value *cells;
+    size_t mask; /* All ones, or 0 where one cell stands for every row. */
+} Column;
+
+static inline Value cell_at(Column column, size_t row)
+{
+    return column.cells[row & column.mask];
+}
+
+/* Sets out[r] for each r in `rows`. False on failure. */
+typedef bool Kernel(Step *step, Rows rows, Value *out);
+
+struct Step {
+    const Expr *expr;
+    Scope *scope;
+    Kernel *kernel; /* NULL for a step that only points at values. */
+    Step **args;
+    size_t eager_args; /* This many are run before the kernel; it runs the rest itself. */
+    void *state;       /* The kernel's own. */
+    Column out;
+    uint64_t stamp; /* The batch that `out` belongs to. */
+    bool shared;
+    bool complete; /* Every row is done. */
+    bool *done;    /* For each row, while a shared step is partly done. */
+};
+
+/* A value that a bag operator takes from the row around it. */
+typedef struct Capture {
+    Step *outer;
+    Step *inner;
+} Capture;
+
+/* The steps that read the same rows: a relation's, or the tuples of a bag. */
+struct Scope {
+    Scope *parent;
+    Context *context;
+    Surroundings *surroundings;
+    Arena *arena; /* Holds the steps; under a guard while they are made. */
+    PointerMap steps;
+    Capture *captures;
+    size_t capture_count;
+    const Batch *batch;
+    uint64_t stamp;
+};
+
+Scope *scope_new(Arena *arena, Surroundings *surroundings, Context *context);
+Scope *scope_new_inner(Scope *parent);
+/* Takes the next batch in hand, and returns all its rows. */
+Rows scope_enter(Scope *scope, const Batch *batch);
+
+/* Never NULL. If a function would not open, the context has failed. */
+Step *step_compile(Scope *scope, const Expr *expr);
+bool step_run(Step *step, Rows rows);
+/* Narrows `rows` to those for which the step is true. */
+bool step_select(Step *step, Rows *rows);
+
+static inline Context *step_context(const Step *step)
+{
+    return step->scope->context;
+}
+
+static inline uint16_t *step_row_list(const Step *step, size_t count)
+{
+    return context_alloc(step_context(step), count * sizeof(uint16_t));
+}
+
+/* ---- The generator, as bag operators use it ---- */
+
+Generator *generator_compile(Scope *scope, const Recipe *recipe);
+/* Like generator_run, but it never rewinds the arena. */
+bool generator_emit(Generator *generator, const Batch *batch, BatchSink sink);
+
+#endif
