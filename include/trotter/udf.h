@@ -26,6 +26,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -341,17 +343,101 @@ typedef struct TrFunction {
     const void *data; /* Lets several rows share one callback. */
 } TrFunction;
 
-/* ---- Loaders and storers ---- */
+/* ---- Loaders and storers ----
+ * A loader turns one record into one row, and a storer one row into bytes. Trotter finds, opens,
+ * compresses and splits the files. As for functions, there is one instance, fed in order, unless
+ * the flags hold TR_PARALLEL. One more is opened while the script is checked, so `open` is the
+ * place to refuse bad options. */
+
+enum {
+    TR_BINARY = 32, /* A loader's files are not text: a byte order mark is not looked for. */
+};
+
+/* Where a record comes from, and what is wanted of it. */
+typedef struct TrInput {
+    const char *path;
+    bool first;            /* It is the first record of its file. */
+    const TrField *schema; /* What the `schema` callback gave. */
+    /* Rows are padded or cut to `width` fields, and a field that is not `wanted` may be left null.
+     * When `wanted` is NULL the relation has no schema, and every field counts. */
+    size_t width;
+    const bool *wanted;
+} TrInput;
 
 typedef struct TrLoader {
     const char *name;
-    const char *summary;
+    const char *summary; /* One line, for `help`. */
+    unsigned flags;
+    /* `record` is a bytearray: a line without its end, unless there is a `measure`. Returns the row
+     * as a tuple, or null to skip the record. Fields are then cast to their declared types, so
+     * slices of the record will do. */
+    TrValue (*read)(TrCall *call, TrValue record, const TrInput *input);
+
+    /* The rest is optional. */
+    /* For records that are not lines: the length of the one that starts at `bytes`, or 0 if it
+     * takes more bytes to tell. What is left at the end of a file is its last record. This runs in
+     * file order, on an instance of its own. */
+    size_t (*measure)(TrCall *call, const char *bytes, size_t length);
+    /* The fields, or NULL if they are unknown. `path` is the first file or folder that the LOAD
+     * names, or NULL if there is none yet. */
+    const TrField *(*schema)(TrCall *call, const char *path);
+    void (*open)(TrCall *call);
+    void (*close)(TrCall *call); /* Follows each open that did not fail. */
+    const void *data;
 } TrLoader;
+
+typedef struct TrOutput {
+    const TrField *schema; /* Of the rows. Its `fields` are NULL when unknown. */
+    void (*write)(struct TrOutput *output, const void *bytes, size_t length);
+} TrOutput;
+
+/* Failure needs no check. */
+static inline void tr_write(TrOutput *output, const void *bytes, size_t length)
+{
+    output->write(output, bytes, length);
+}
+
+/* What a storer asks of its output folder. It starts out zeroed. */
+typedef struct TrFolder {
+    const char *compression; /* "gz", "bz2" or "zst", whatever the folder's name. */
+    bool overwrite;          /* A finished folder of that name may be replaced. */
+    char schema_delimiter;   /* Nonzero to keep .pig_schema, and a .pig_header joined by this. */
+} TrFolder;
 
 typedef struct TrStorer {
     const char *name;
-    const char *summary;
+    const char *summary; /* One line, for `help`. */
+    unsigned flags;
+    void (*write)(TrCall *call, TrValue row, TrOutput *output); /* With the line end, if any. */
+
+    /* The rest is optional. */
+    /* Runs while the script is checked, and may refuse the schema. */
+    void (*prepare)(TrCall *call, const TrField *schema, TrFolder *folder);
+    void (*header)(TrCall *call, TrOutput *output); /* What opens each file that has rows. */
+    /* Shares the rows out among subfolders: a row for which this gives the tuple (a, b) goes to the
+     * file a/b/a-b-0000. Trotter makes the names safe. */
+    TrValue (*route)(TrCall *call, TrValue row);
+    void (*open)(TrCall *call);
+    void (*close)(TrCall *call); /* Follows each open that did not fail. */
+    const void *data;
 } TrStorer;
+
+/* Reads a delimiter as PigStorage does: one byte, or \t, \x1f or \u001 after the script's own
+ * escapes. As in Apache Pig, the number after \u is decimal. Anything else fails the call. */
+static inline char tr_delimiter(TrCall *call, const char *option)
+{
+    size_t length = strlen(option);
+    if (length == 1 || strcmp(option, "\\t") == 0)
+        return length == 1 ? option[0] : '\t';
+    if (length > 2 && option[0] == '\\' && (option[1] == 'x' || option[1] == 'u')) {
+        char *end;
+        unsigned long byte = strtoul(option + 2, &end, option[1] == 'x' ? 16 : 10);
+        if (!*end && byte < 256)
+            return (char)byte;
+    }
+    tr_fail(call, "the delimiter must be a single character of one byte, not \"%s\"", option);
+    return 0;
+}
 
 /* ---- The plugin ---- */
 

@@ -4,6 +4,9 @@
 #define TROTTER_STORAGE_SPEC_H
 
 #include "function/binding.h"
+#include "storage/paths.h"
+
+typedef struct Codec Codec;
 
 typedef struct LoadSpec {
     const char *location; /* As written. */
@@ -11,6 +14,7 @@ typedef struct LoadSpec {
     Callee callee;
     const TrLoader *loader;
     Field schema; /* What the loader or the stored files declare; perhaps unknown. */
+    Paths paths;
 } LoadSpec;
 
 typedef struct StoreSpec {
@@ -19,6 +23,9 @@ typedef struct StoreSpec {
     Callee callee;
     const TrStorer *storer;
     Field schema;
+    const char *path;   /* Absolute; NULL for standard output. */
+    const Codec *codec; /* NULL for none. */
+    TrFolder folder;
     /* The planner sets these, for .pig_schema, when the rows come straight from an ORDER. */
     const size_t *sort_columns;
     const bool *sort_descending;

@@ -22,6 +22,9 @@ Store *store_open(const StoreSpec *spec, StoreLayout layout, const Settings *set
 bool store_commit(Store *store, Context *context);
 void store_close(Store *store); /* Accepts NULL. Removes all traces unless it was committed. */
 
+/* Removes every unfinished output, for a process that is about to die. Safe in a signal handler. */
+void stores_abandon(void);
+
 /* Whether the rows go to standard output, where two stores must not write at once. */
 bool store_is_stdout(const Store *store);
 

@@ -7,12 +7,19 @@
 #include "value/value.h"
 
 typedef struct Warning Warning;
-typedef struct Origin Origin;
 
 typedef struct Warnings {
-    Warning *items;
+    Warning *items; /* In script order. */
     size_t count;
 } Warnings;
+
+/* The place in the input that holds a bad value. It is lent by the scan. */
+typedef struct Origin {
+    const char *file;
+    uint64_t line;    /* From 1; 0 when it is not known. */
+    const char *text; /* The whole line. */
+    size_t length;
+} Origin;
 
 /* Finds the file and line that hold the bytes at `address`; false if they are not the scan's. */
 typedef struct WarningLocator {

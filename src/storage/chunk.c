@@ -1,0 +1,117 @@
+#include "storage/chunk.h"
+
+#include "storage/lines.h"
+
+/* Small enough to stay in the processor's cache between the read and the parse. The extra lets four
+ * reads take a slice along with the line that hangs over its end. */
+#define CHUNK_SIZE (257 * KIB)
+
+static bool starts_with(const Buffer *bytes, const char *mark, size_t length)
+{
+    return bytes->length >= length && memcmp(bytes->bytes, mark, length) == 0;
+}
+
+static bool handle_mark(const Cutter *cutter, Buffer *bytes, Error *err)
+{
+    bool wide = starts_with(bytes, "\xFF\xFE\0\0", 4) || starts_with(bytes, "\0\0\xFE\xFF", 4);
+    if (wide || starts_with(bytes, "\xFF\xFE", 2) || starts_with(bytes, "\xFE\xFF", 2)) {
+        const char *encoding = wide ? "UTF-32" : "UTF-16";
+        error_run(err, "\"%s\" is %s text, and only UTF-8 can be read", cutter->file->name,
+                  encoding);
+        return error_hint(err, "Save it as UTF-8, or convert it with iconv -f %s -t UTF-8.",
+                          encoding);
+    }
+    if (starts_with(bytes, "\xEF\xBB\xBF", 3)) {
+        bytes->length -= 3;
+        memmove(bytes->bytes, bytes->bytes + 3, bytes->length);
+    }
+    return true;
+}
+
+/* Doubling keeps the cost of a long record linear. */
+static bool read_more(Cutter *cutter, Buffer *bytes, Error *err)
+{
+    if (bytes->length > LONGEST_RECORD)
+        return error_run(err, "\"%s\" has a %s longer than the limit of %zu MiB",
+                         cutter->file->name, cutter->loader->measure ? "record" : "line",
+                         LONGEST_RECORD / MIB);
+    size_t wanted = size_max(CHUNK_SIZE, bytes->length / (cutter->loader->measure ? 2 : 8));
+    char *room = buffer_reserve(bytes, wanted + 4 * KIB);
+    if (!room)
+        return error_no_memory(err);
+    ssize_t got = inflow_read(&cutter->inflow, room, wanted, err);
+    if (got < 0)
+        return false;
+    bytes->length += (size_t)got;
+    cutter->ended = (size_t)got < wanted;
+    bool marked = cutter->at_start && !(cutter->loader->flags & TR_BINARY);
+    cutter->at_start = false;
+    return !marked || handle_mark(cutter, bytes, err);
+}
+
+static size_t whole_lines(const Cutter *cutter, Buffer *bytes)
+{
+    if (!cutter->ended)
+        return lines_last_end(bytes->bytes, bytes->length);
+    if (bytes->length > 0 && bytes->bytes[bytes->length - 1] != '\n')
+        buffer_add_byte(bytes, '\n');
+    return bytes->length;
+}
+
+static size_t whole_records(const Cutter *cutter, Chunk *chunk, Context *context)
+{
+    TrCall *call = &cutter->call->public;
+    cutter->call->context = context;
+    ArenaMark mark = arena_mark(&context->arena);
+    size_t at = 0;
+    while (at < chunk->bytes.length && !context_failed(context)) {
+        size_t left = chunk->bytes.length - at;
+        size_t length = cutter->loader->measure(call, chunk->bytes.bytes + at, left);
+        if (length == 0 || length > left) {
+            if (!cutter->ended)
+                break;
+            length = left;
+        }
+        buffer_add(&chunk->lengths, &(uint32_t){ (uint32_t)length }, sizeof(uint32_t));
+        at += length;
+    }
+    arena_rewind(&context->arena, mark);
+    return at;
+}
+
+bool cutter_next(Cutter *cutter, Chunk *chunk, Context *context)
+{
+    Buffer *bytes = &chunk->bytes;
+    chunk->file = cutter->file;
+    chunk->starts_file = cutter->at_start;
+    chunk->lengths.length = bytes->length = 0;
+    buffer_add(bytes, cutter->carried.bytes, cutter->carried.length);
+    size_t whole = 0;
+    while (whole == 0 && !cutter->ended) {
+        if (context_failed(context) || !read_more(cutter, bytes, &context->error))
+            return false;
+        whole = cutter->loader->measure ? whole_records(cutter, chunk, context)
+                                        : whole_lines(cutter, bytes);
+    }
+    if (bytes->failed || chunk->lengths.failed)
+        return error_no_memory(&context->error);
+    cutter->carried.length = 0;
+    if (whole < bytes->length)
+        buffer_add(&cutter->carried, bytes->bytes + whole, bytes->length - whole);
+    bytes->length = whole;
+    if (cutter->carried.failed)
+        return error_no_memory(&context->error);
+    return whole > 0 && !context_failed(context);
+}
+
+void cutter_close(Cutter *cutter)
+{
+    inflow_close(&cutter->inflow);
+    buffer_free(&cutter->carried);
+}
+
+void chunk_free(Chunk *chunk)
+{
+    buffer_free(&chunk->bytes);
+    buffer_free(&chunk->lengths);
+}

@@ -1,0 +1,38 @@
+/* chunk.h - cutting a flow of bytes into chunks of whole records.
+ * Where the cuts fall depends on the bytes alone. A Cutter belongs to one thread at a time, and the
+ * chunks that it has filled owe it nothing. */
+#ifndef TROTTER_STORAGE_CHUNK_H
+#define TROTTER_STORAGE_CHUNK_H
+
+#include "function/call.h"
+#include "storage/inflow.h"
+#include "storage/paths.h"
+
+#define LONGEST_RECORD (512 * MIB)
+
+/* Zeroed, it is ready for use, and it keeps its memory from one filling to the next. */
+typedef struct Chunk {
+    InputFile *file;
+    bool starts_file;
+    Buffer bytes;   /* Lines, each with its end, or the records that `lengths` lists. */
+    Buffer lengths; /* A uint32_t for each record, if the loader has a `measure`. */
+} Chunk;
+
+/* Fill in the first members and zero the rest. */
+typedef struct Cutter {
+    Inflow inflow;
+    InputFile *file;
+    const TrLoader *loader;
+    Call *call;    /* Runs the loader's `measure`, if it has one. */
+    bool at_start; /* The next byte is the first of the file. */
+    bool ended;
+    Buffer carried; /* The start of the next record. */
+} Cutter;
+
+/* False at the end and on failure. */
+bool cutter_next(Cutter *cutter, Chunk *chunk, Context *context);
+void cutter_close(Cutter *cutter); /* Accepts a zeroed Cutter. Closes the inflow too. */
+
+void chunk_free(Chunk *chunk);
+
+#endif

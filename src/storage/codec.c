@@ -1,0 +1,248 @@
+#include "storage/codec.h"
+
+#include <stdlib.h>
+#include <strings.h>
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+enum {
+    PACKED_READ = 64 << 10,
+    GZIP_WINDOW = MAX_WBITS + 16, /* Adding 16 asks zlib for gzip's header and trailer. */
+    GZIP_MEMORY_LEVEL = 8,
+};
+
+static const Codec *const codecs[] = { &gzip_codec, &bzip2_codec, &zstd_codec };
+
+const Codec *codec_for_path(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    if (!extension)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(codecs); i++) {
+        if (strcasecmp(extension, codecs[i]->extension) == 0)
+            return codecs[i];
+    }
+    return strcmp(extension, ".bz") == 0 ? &bzip2_codec : NULL;
+}
+
+const Codec *codec_named(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    name = dot ? dot + 1 : name;
+    for (size_t i = 0; i < COUNT_OF(codecs); i++) {
+        const Codec *codec = codecs[i];
+        if (strcasecmp(name, codec->name) == 0 || strcasecmp(name, codec->extension + 1) == 0 ||
+            strcasecmp(name, codec->class_name) == 0)
+            return codec;
+    }
+    return NULL;
+}
+
+void codec_compress(const Codec *codec, Buffer *out, const char *bytes, size_t length)
+{
+    do {
+        size_t taken = size_min(length, codec->longest_stream);
+        out->failed |= !codec->compress(out, bytes, taken);
+        bytes += taken;
+        length -= taken;
+    } while (length > 0 && !out->failed);
+}
+
+ssize_t codec_cut_off(const Inflow *inflow, Error *err)
+{
+    error_run(err, "\"%s\" is cut off: its %s data ends too soon", inflow->name,
+              inflow->codec->name);
+    return -1;
+}
+
+ssize_t codec_corrupt(const Inflow *inflow, const char *reason, Error *err)
+{
+    error_run(err, "\"%s\" is corrupt, or is not %s data: %s", inflow->name, inflow->codec->name,
+              reason);
+    return -1;
+}
+
+/* ---- What gzip and zstd share: a library that turns some input into some output ---- */
+
+typedef struct Unpacker {
+    bool in_stream; /* One has begun and not ended. */
+    const char *next;
+    size_t left;
+    union {
+        z_stream gzip;
+        ZSTD_DCtx *zstd;
+    };
+    char packed[PACKED_READ];
+} Unpacker;
+
+/* Uses what input it can, and returns the bytes that it made, or -1. */
+typedef ssize_t (*UnpackStep)(Inflow *inflow, char *bytes, size_t length, Error *err);
+
+static ssize_t unpack(Inflow *inflow, UnpackStep step, char *bytes, size_t length, Error *err)
+{
+    Unpacker *unpacker = inflow->state;
+    size_t done = 0;
+    while (done < length) {
+        if (unpacker->left == 0) {
+            ssize_t got = inflow_read_raw(inflow, unpacker->packed, PACKED_READ, err);
+            if (got < 0)
+                return -1;
+            unpacker->next = unpacker->packed;
+            unpacker->left = (size_t)got;
+        }
+        bool exhausted = unpacker->left == 0;
+        if (exhausted && !unpacker->in_stream)
+            break;
+        ssize_t made = step(inflow, bytes + done, length - done, err);
+        if (made < 0)
+            return -1;
+        if (made == 0 && exhausted && unpacker->in_stream)
+            return codec_cut_off(inflow, err);
+        done += (size_t)made;
+    }
+    return (ssize_t)done;
+}
+
+static ssize_t fail_no_memory(Error *err)
+{
+    error_no_memory(err);
+    return -1;
+}
+
+/* ---- gzip ---- */
+
+static bool gzip_compress(Buffer *out, const char *bytes, size_t length)
+{
+    z_stream stream = { .next_in = (const Bytef *)bytes, .avail_in = (uInt)length };
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        return false;
+    stream.avail_out = (uInt)deflateBound(&stream, length);
+    stream.next_out = (Bytef *)buffer_reserve(out, stream.avail_out);
+    bool compressed = stream.next_out && deflate(&stream, Z_FINISH) == Z_STREAM_END;
+    out->length += stream.total_out;
+    deflateEnd(&stream);
+    return compressed;
+}
+
+static void *gzip_open(const Settings *settings)
+{
+    (void)settings;
+    Unpacker *unpacker = calloc(1, sizeof *unpacker);
+    if (unpacker && inflateInit2(&unpacker->gzip, GZIP_WINDOW) == Z_OK)
+        return unpacker;
+    free(unpacker);
+    return NULL;
+}
+
+static ssize_t gzip_step(Inflow *inflow, char *bytes, size_t length, Error *err)
+{
+    Unpacker *unpacker = inflow->state;
+    if (!unpacker->in_stream && *unpacker->next == 0) { /* Tapes and some tools pad with zeros. */
+        unpacker->next++;
+        unpacker->left--;
+        return 0;
+    }
+    z_stream *stream = &unpacker->gzip;
+    stream->next_in = (const Bytef *)unpacker->next;
+    stream->avail_in = (uInt)unpacker->left;
+    stream->next_out = (Bytef *)bytes;
+    stream->avail_out = (uInt)length;
+    int status = inflate(stream, Z_NO_FLUSH);
+    if (status == Z_MEM_ERROR)
+        return fail_no_memory(err);
+    if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
+        return codec_corrupt(inflow, stream->msg ? stream->msg : zError(status), err);
+    unpacker->next = (const char *)stream->next_in;
+    unpacker->left = stream->avail_in;
+    unpacker->in_stream = status != Z_STREAM_END;
+    if (status == Z_STREAM_END)
+        inflateReset(stream);
+    return (ssize_t)(length - stream->avail_out);
+}
+
+static ssize_t gzip_read(Inflow *inflow, char *bytes, size_t length, Error *err)
+{
+    return unpack(inflow, gzip_step, bytes, length, err);
+}
+
+static void gzip_close(void *state)
+{
+    Unpacker *unpacker = state;
+    inflateEnd(&unpacker->gzip);
+    free(unpacker);
+}
+
+const Codec gzip_codec = {
+    "gzip", ".gz", "GzipCodec", 16 * MIB, gzip_compress, gzip_open, gzip_read, gzip_close,
+};
+
+/* ---- zstd ---- */
+
+static bool zstd_compress(Buffer *out, const char *bytes, size_t length)
+{
+    size_t room = ZSTD_compressBound(length);
+    char *packed = buffer_reserve(out, room);
+    ZSTD_CCtx *stream = packed ? ZSTD_createCCtx() : NULL;
+    if (!stream)
+        return false;
+    ZSTD_CCtx_setParameter(stream, ZSTD_c_checksumFlag, 1);
+    size_t made = ZSTD_compress2(stream, packed, room, bytes, length);
+    ZSTD_freeCCtx(stream);
+    out->length += ZSTD_isError(made) ? 0 : made;
+    return !ZSTD_isError(made);
+}
+
+static void *zstd_open(const Settings *settings)
+{
+    Unpacker *unpacker = calloc(1, sizeof *unpacker);
+    ZSTD_DCtx *stream = unpacker ? ZSTD_createDCtx() : NULL;
+    if (!stream) {
+        free(unpacker);
+        return NULL;
+    }
+    /* A frame says how much memory it needs. It may have up to half of the budget. */
+    int window_bits = 63 - __builtin_clzll(size_min(settings->memory / 2, 2048 * MIB));
+    ZSTD_DCtx_setParameter(stream, ZSTD_d_windowLogMax, window_bits);
+    unpacker->zstd = stream;
+    return unpacker;
+}
+
+static ssize_t zstd_step(Inflow *inflow, char *bytes, size_t length, Error *err)
+{
+    Unpacker *unpacker = inflow->state;
+    ZSTD_inBuffer in = { unpacker->next, unpacker->left, 0 };
+    ZSTD_outBuffer out = { bytes, length, 0 };
+    size_t status = ZSTD_decompressStream(unpacker->zstd, &out, &in);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+        return fail_no_memory(err);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge) {
+        error_run(err, "\"%s\" needs a zstd window of over half the memory budget", inflow->name);
+        error_hint(err, "Raise --memory, or compress the file without --long and --ultra.");
+        return -1;
+    }
+    if (ZSTD_isError(status))
+        return codec_corrupt(inflow, ZSTD_getErrorName(status), err);
+    unpacker->next += in.pos;
+    unpacker->left -= in.pos;
+    unpacker->in_stream = status != 0;
+    return (ssize_t)out.pos;
+}
+
+static ssize_t zstd_read(Inflow *inflow, char *bytes, size_t length, Error *err)
+{
+    return unpack(inflow, zstd_step, bytes, length, err);
+}
+
+static void zstd_close(void *state)
+{
+    Unpacker *unpacker = state;
+    ZSTD_freeDCtx(unpacker->zstd);
+    free(unpacker);
+}
+
+const Codec zstd_codec = {
+    "zstd", ".zst", "ZStandardCodec", 16 * MIB, zstd_compress, zstd_open, zstd_read, zstd_close,
+};

@@ -1,0 +1,159 @@
+#include "storage/decode.h"
+
+#include "storage/formats/formats.h"
+
+#include <stdlib.h>
+
+enum {
+    COLUMN_GAP = 4 /* Cells, so that the columns of one row do not share a cache set. */
+};
+
+static bool allocate_columns(Decoder *decoder)
+{
+    const bool *wanted = decoder->input.wanted;
+    size_t live = 0;
+    for (size_t c = 0; c < decoder->column_count; c++)
+        live += !wanted || wanted[c];
+    decoder->capacity = batch_capacity(decoder->context->workspace->settings, live);
+    size_t stride = decoder->capacity + COLUMN_GAP;
+    decoder->columns = calloc(decoder->column_count + 1, sizeof(Value *));
+    decoder->cells = malloc((live * stride + 1) * sizeof(Value));
+    if (!decoder->columns || !decoder->cells)
+        return false;
+    for (size_t c = 0, placed = 0; c < decoder->column_count; c++) {
+        if (wanted && !wanted[c])
+            continue;
+        decoder->columns[c] = decoder->cells + stride * placed++;
+        decoder->needed = wanted ? c + 1 : 0;
+    }
+    return true;
+}
+
+Decoder *decoder_new(const LoadSpec *spec, const Field *schema, const bool *live, Call *call,
+                     Context *context)
+{
+    Decoder *decoder = calloc(1, sizeof *decoder);
+    if (decoder) {
+        bool known = schema_is_known(schema);
+        decoder->input = (TrInput){
+            .schema = &spec->schema,
+            .width = known ? schema->count : 0,
+            .wanted = known ? live : NULL,
+        };
+        decoder->spec = spec;
+        decoder->call = call;
+        decoder->context = context;
+        decoder->column_count = schema_width(schema);
+        if (allocate_columns(decoder))
+            return decoder;
+    }
+    decoder_free(decoder);
+    error_no_memory(&context->error);
+    return NULL;
+}
+
+void decoder_free(Decoder *decoder)
+{
+    if (!decoder)
+        return;
+    lines_free(&decoder->index);
+    free(decoder->columns);
+    free(decoder->cells);
+    free(decoder);
+}
+
+/* A line that was not split at all is its own sample, from which the summary guesses at the right
+ * delimiter. A blank line is a row of nulls, and nothing is amiss with it. */
+void decoder_warn_short(Decoder *decoder, Value record, size_t fields)
+{
+    bool blank = record.length == 0 || (record.length <= 2 && strchr("\r\n", record.as.text[0]));
+    if (blank || (decoder->spec->loader->flags & TR_BINARY))
+        return;
+    if (fields > 1)
+        record.length = 0;
+    while (record.length > 0 && strchr("\r\n", record.as.text[record.length - 1]))
+        record.length--;
+    context_warn(decoder->context, decoder->spec->where,
+                 "a line with too few fields was padded with null", record);
+}
+
+static void read_record(Decoder *decoder, const char *bytes, size_t length)
+{
+    Value record = value_bytes(TR_BYTEARRAY, bytes, length);
+    Value row = decoder->spec->loader->read(&decoder->call->public, record, &decoder->input);
+    decoder->input.first = false;
+    if (row.type != TR_TUPLE) {
+        if (row.type != TR_NULL)
+            tr_fail(&decoder->call->public, "a loader must give a tuple or null, not %s",
+                    type_name(row.type));
+        return;
+    }
+    size_t r = decoder->rows++;
+    if (!decoder->input.wanted) {
+        decoder->columns[0][r] = row;
+        return;
+    }
+    for (size_t c = 0; c < decoder->needed; c++) {
+        if (decoder->columns[c])
+            decoder->columns[c][r] = c < row.length ? row.as.fields[c] : tr_null();
+    }
+    if (row.length < decoder->needed)
+        decoder_warn_short(decoder, record, row.length);
+}
+
+/* Each of these two reads records from `*at` until the batch is full, or a little sooner. */
+
+static void read_lines(Decoder *decoder, size_t *at)
+{
+    const char *text = decoder->chunk->bytes.bytes + *at;
+    LineIndex *index = &decoder->index;
+    const Delimited *delimited =
+        loader_is_delimited(decoder->spec->loader) ? decoder->call->public.state : NULL;
+    if (!lines_index(index, text, decoder->chunk->bytes.length - *at,
+                     delimited ? delimited->delimiter : '\n', decoder->capacity, vectors_best())) {
+        error_no_memory(&decoder->context->error);
+        return;
+    }
+    if (delimited)
+        delimited_read(delimited, decoder, text);
+    for (size_t r = 0; !delimited && r < index->lines && !context_failed(decoder->context); r++)
+        read_record(decoder, text + index->starts[r], lines_length(index, r));
+    decoder->lines += index->lines;
+    *at += index->starts[index->lines];
+}
+
+static void read_measured(Decoder *decoder, size_t *at, size_t *record)
+{
+    const Chunk *chunk = decoder->chunk;
+    size_t start = *at;
+    while (*at < chunk->bytes.length && decoder->rows < decoder->capacity &&
+           !context_failed(decoder->context)) {
+        size_t length = load32(chunk->lengths.bytes + sizeof(uint32_t) * (*record)++);
+        read_record(decoder, chunk->bytes.bytes + *at, length);
+        *at += length;
+    }
+    decoder->lines += lines_count_ends(chunk->bytes.bytes + start, *at - start);
+}
+
+bool decoder_run(Decoder *decoder, const Chunk *chunk, BatchSink sink)
+{
+    Context *context = decoder->context;
+    decoder->call->context = context;
+    decoder->chunk = chunk;
+    decoder->input.path = chunk->file->path;
+    decoder->input.first = chunk->starts_file;
+    ArenaMark mark = arena_mark(&context->arena);
+    bool going = true;
+    for (size_t at = 0, record = 0; going && at < chunk->bytes.length;) {
+        decoder->rows = 0;
+        if (decoder->spec->loader->measure)
+            read_measured(decoder, &at, &record);
+        else
+            read_lines(decoder, &at);
+        Batch batch = { decoder->rows, decoder->column_count,
+                        (const Value *const *)decoder->columns };
+        going = !context_failed(context) && (batch.rows == 0 || sink.push(sink.self, &batch));
+        arena_rewind(&context->arena, mark);
+    }
+    return going;
+}

@@ -1,0 +1,66 @@
+#include "storage/encode.h"
+
+#include <stdlib.h>
+
+static void write_bytes(TrOutput *output, const void *bytes, size_t length)
+{
+    buffer_add(output_buffer(output), bytes, length);
+}
+
+bool encoder_open(Encoder *encoder, const TrStorer *storer, const Field *schema, Call *call,
+                  Context *context)
+{
+    *encoder = (Encoder){
+        .output = { schema, write_bytes },
+        .storer = storer,
+        .call = call,
+        .context = context,
+        .row = calloc(schema_width(schema) + 1, sizeof(Value)),
+    };
+    return encoder->row || error_no_memory(&context->error);
+}
+
+void encoder_close(Encoder *encoder)
+{
+    buffer_free(&encoder->bytes);
+    free(encoder->row);
+    encoder->row = NULL;
+}
+
+static bool succeeded(const Encoder *encoder)
+{
+    if (encoder->bytes.failed)
+        error_no_memory(&encoder->context->error);
+    return !context_failed(encoder->context);
+}
+
+bool encoder_header(Encoder *encoder)
+{
+    encoder->call->context = encoder->context;
+    if (encoder->storer->header)
+        encoder->storer->header(&encoder->call->public, &encoder->output);
+    return succeeded(encoder);
+}
+
+inline Value encoder_row(Encoder *encoder, const Batch *batch, size_t row)
+{
+    if (!schema_is_known(encoder->output.schema)) {
+        Value tuple = batch->columns[0][row];
+        return tuple.type == TR_TUPLE ? tuple : value_tuple(encoder->row, 0);
+    }
+    for (size_t c = 0; c < batch->width; c++)
+        encoder->row[c] = batch->columns[c][row];
+    return value_tuple(encoder->row, batch->width);
+}
+
+bool encoder_write(Encoder *encoder, const Batch *batch, size_t from, size_t to)
+{
+    Context *context = encoder->context;
+    encoder->call->context = context;
+    ArenaMark mark = arena_mark(&context->arena);
+    for (size_t r = from; r < to && !context_failed(context); r++)
+        encoder->storer->write(&encoder->call->public, encoder_row(encoder, batch, r),
+                               &encoder->output);
+    arena_rewind(&context->arena, mark);
+    return succeeded(encoder);
+}

@@ -1,0 +1,44 @@
+#include "storage/formats/formats.h"
+
+static const TrLoader loaders[] = {
+    { .name = "PigStorage",
+      .summary = "Reads lines of fields with one delimiter between them, a tab by default.",
+      .flags = TR_PARALLEL,
+      .open = pig_storage_open,
+      .schema = pig_storage_schema },
+    { .name = "PigStreaming",
+      .summary = "Reads a command's output as PigStorage would.",
+      .flags = TR_PARALLEL,
+      .open = pig_storage_open },
+    { .name = "TextLoader",
+      .summary = "Reads each line as one field.",
+      .flags = TR_PARALLEL,
+      .open = text_loader_open },
+    { 0 },
+};
+
+static const TrStorer storers[] = {
+    { .name = "PigStorage",
+      .summary = "Writes lines of fields with one delimiter between them, a tab by default.",
+      .flags = TR_PARALLEL,
+      .open = pig_storage_open,
+      .prepare = pig_storage_prepare,
+      .write = pig_storage_write },
+    { .name = "PigStreaming",
+      .summary = "Writes a command's input as PigStorage would.",
+      .flags = TR_PARALLEL,
+      .open = pig_storage_open,
+      .write = pig_storage_write },
+    { 0 },
+};
+
+const TrPlugin *storage_builtins(void)
+{
+    static const TrPlugin tables = {
+        .version = TR_VERSION,
+        .package = "org.apache.pig.builtin",
+        .loaders = loaders,
+        .storers = storers,
+    };
+    return &tables;
+}

@@ -1,0 +1,61 @@
+/* paths.h - from the location in a LOAD or STORE to the files that it means.
+ * A location is resolved while the script is planned, in an arena under a guard: --map-path is
+ * applied, "file:" is taken off, and a relative path is fixed against the working folder. Folders
+ * and globs are looked at only when the job starts. */
+#ifndef TROTTER_STORAGE_PATHS_H
+#define TROTTER_STORAGE_PATHS_H
+
+#include "base/arena.h"
+#include "base/settings.h"
+
+#include <stdatomic.h>
+
+typedef struct Paths {
+    const char *folder; /* The working folder, with a slash at its end. */
+    const char **items; /* Each absolute, or "-" for standard input. */
+    size_t count;
+} Paths;
+
+/* Something that a loader has learnt about a file, for its other instances. It is the head of one
+ * block from malloc. */
+typedef struct FileNote {
+    struct FileNote *next;
+} FileNote;
+
+typedef struct InputFile {
+    const char *path;
+    const char *name; /* For messages. */
+    uint64_t size;
+    bool regular;
+    _Atomic(FileNote *) notes;
+} InputFile;
+
+typedef struct InputFiles {
+    InputFile *items;
+    size_t count;
+    Arena arena;
+} InputFiles;
+
+static inline bool path_is_standard_stream(const char *path)
+{
+    return path[0] == '-' && !path[1];
+}
+
+const char *path_base_name(const char *path);
+
+/* One path, made absolute unless it is "-". NULL after an error. */
+const char *path_resolve(const char *location, const Settings *settings, Arena *arena, Error *err);
+/* A list of paths and globs, with commas between them. */
+bool paths_resolve(Paths *paths, const char *location, const Settings *settings, Arena *arena,
+                   Error *err);
+
+/* The first file or folder that exists, or NULL. */
+const char *paths_first(const Paths *paths, Arena *arena);
+/* Whether they may take in `folder`, or something inside it. */
+bool paths_may_reach(const Paths *paths, const char *folder);
+
+/* Fills a zeroed list, each folder in name order. The caller frees it, even after a failure. */
+bool paths_list(const Paths *paths, InputFiles *files, Error *err);
+void input_files_free(InputFiles *files);
+
+#endif

@@ -1,0 +1,362 @@
+/* scan.c - there are two kinds of slice.
+ * A plain file of lines is cut into ranges of SLICE_SIZE bytes, and a slice is the lines that start
+ * in one. Claiming it reads nothing. Anything else (a compressed file, a pipe, records that are not
+ * lines) can only be read from its start, so there the claim itself reads one chunk.
+ *
+ * No slice knows its first line's number. Each leaves its count of lines behind, and the rare thread
+ * that must name a line waits for the earlier slices and adds them up. */
+#include "storage/scan.h"
+
+#include "storage/codec.h"
+#include "storage/decode.h"
+#include "storage/solo.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define SLICE_SIZE MIB
+#define UNKNOWN_SIZE (UINT64_C(1) << 50)
+
+enum {
+    PROBE_SIZE = 4 << 10,  /* Read at a time in search of a line's start. */
+    COMPRESSION_RATIO = 5, /* Typical of logs and tables. */
+};
+
+struct Scan {
+    const LoadSpec *spec;
+    const Field *schema;
+    const bool *live;
+    const Settings *settings;
+    InputFiles files;
+    uint64_t total_size;
+    Solo *shared;   /* The one instance of a loader that is not parallel. */
+    Solo *measurer; /* The instance that runs `measure`. */
+
+    /* The claim's. */
+    size_t next_file;
+    uint64_t next_offset;
+    uint64_t passed_size; /* Of the files before `next_file`. */
+    size_t first_slice;   /* Of `next_file`. */
+    Cutter cutter;        /* Open while cutter.file is set. */
+
+    pthread_mutex_t lock; /* Guards `line_counts`. */
+    Buffer line_counts;   /* A uint32_t for each slice that has been claimed. */
+};
+
+struct ScanReader {
+    Scan *scan;
+    Context *context;
+    Call call;
+    Decoder *decoder;
+    Chunk chunk;
+    uint64_t lines_before_chunk; /* In this slice. */
+
+    /* The claimed slice. */
+    InputFile *file;
+    size_t slice;
+    size_t first_slice; /* Of its file. */
+    bool ranged;
+    uint64_t offset;
+};
+
+/* Standard input belongs to the process, and can be read only once. */
+static atomic_bool standard_input_taken;
+
+Scan *scan_open(const LoadSpec *spec, const Field *schema, const bool *live,
+                const Settings *settings, Error *err)
+{
+    Scan *scan = malloc(sizeof *scan);
+    if (!scan) {
+        error_no_memory(err);
+        return NULL;
+    }
+    *scan = (Scan){ spec, schema, live, settings, .lock = PTHREAD_MUTEX_INITIALIZER };
+    const TrLoader *loader = spec->loader;
+    bool opened = paths_list(&spec->paths, &scan->files, err);
+    if (opened && !(loader->flags & TR_PARALLEL))
+        opened = (scan->shared = solo_loader(loader, spec->callee, settings, err)) != NULL;
+    if (opened && loader->measure)
+        opened = (scan->measurer = solo_loader(loader, spec->callee, settings, err)) != NULL;
+    if (!opened) {
+        error_locate(err, spec->where);
+        scan_close(scan);
+        return NULL;
+    }
+    for (size_t i = 0; i < scan->files.count; i++)
+        scan->total_size += scan->files.items[i].size;
+    return scan;
+}
+
+static void close_stream(Scan *scan)
+{
+    Cutter *cutter = &scan->cutter;
+    cutter_close(cutter);
+    if (cutter->file && !path_is_standard_stream(cutter->file->path))
+        close(cutter->inflow.fd);
+    *cutter = (Cutter){ 0 };
+}
+
+void scan_close(Scan *scan)
+{
+    if (!scan)
+        return;
+    close_stream(scan);
+    solo_free(scan->shared, NULL);
+    solo_free(scan->measurer, NULL);
+    input_files_free(&scan->files);
+    buffer_free(&scan->line_counts);
+    free(scan);
+}
+
+uint64_t scan_size(const Scan *scan)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < scan->files.count; i++) {
+        const InputFile *file = &scan->files.items[i];
+        if (!file->regular)
+            return UNKNOWN_SIZE;
+        size += file->size * (codec_for_path(file->path) ? COMPRESSION_RATIO : 1);
+    }
+    return size;
+}
+
+double scan_progress(const Scan *scan)
+{
+    uint64_t claimed = scan->passed_size + scan->next_offset + scan->cutter.inflow.offset;
+    if (scan->total_size == 0)
+        return scan->next_file == scan->files.count;
+    return (double)size_min(claimed, scan->total_size) / (double)scan->total_size;
+}
+
+ScanReader *scan_reader_new(Scan *scan, Context *context)
+{
+    ScanReader *reader = calloc(1, sizeof *reader);
+    if (!reader) {
+        error_no_memory(&context->error);
+        return NULL;
+    }
+    reader->scan = scan;
+    reader->context = context;
+    const LoadSpec *spec = scan->spec;
+    Call *call = scan->shared ? &scan->shared->call : &reader->call;
+    if (scan->shared ||
+        call_start(call, spec->callee, spec->loader->data, spec->loader->open, context))
+        reader->decoder = decoder_new(spec, scan->schema, scan->live, call, context);
+    if (reader->decoder)
+        return reader;
+    scan_reader_free(reader);
+    return NULL;
+}
+
+void scan_reader_free(ScanReader *reader)
+{
+    if (!reader)
+        return;
+    decoder_free(reader->decoder);
+    call_finish(&reader->call, reader->scan->spec->loader->close);
+    chunk_free(&reader->chunk);
+    free(reader);
+}
+
+/* ---- Claiming ---- */
+
+/* Without O_NONBLOCK, opening a named pipe would wait, deaf to interrupts, for its writer. */
+static int open_input(const InputFile *file, Error *err)
+{
+    if (path_is_standard_stream(file->path)) {
+        if (!atomic_exchange(&standard_input_taken, true))
+            return STDIN_FILENO;
+        error_run(err, "standard input has been read already");
+        error_hint(err, "To use it again, STORE it first and LOAD that folder.");
+        return -1;
+    }
+    int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        error_system(err, "cannot open \"%s\"", file->name);
+    return fd;
+}
+
+/* The files in /proc say that they are empty, so a size of 0 is not trusted. */
+static bool has_size(const InputFile *file)
+{
+    return file->regular && file->size > 0;
+}
+
+static bool open_stream(Scan *scan, InputFile *file, Error *err)
+{
+    int fd = open_input(file, err);
+    if (fd < 0)
+        return false;
+    scan->cutter = (Cutter){
+        .inflow = { .fd = fd, .name = file->name, .bounded = has_size(file), .end = file->size },
+        .file = file,
+        .loader = scan->spec->loader,
+        .call = scan->measurer ? &scan->measurer->call : NULL,
+        .at_start = true,
+    };
+    const Codec *codec = codec_for_path(file->path);
+    return !codec || inflow_decompress(&scan->cutter.inflow, codec, scan->settings, err);
+}
+
+/* False when the file has no more, and on failure. */
+static bool claim_in_file(ScanReader *reader, InputFile *file)
+{
+    Scan *scan = reader->scan;
+    reader->file = file;
+    reader->ranged = has_size(file) && !scan->spec->loader->measure && !codec_for_path(file->path);
+    if (reader->ranged) {
+        reader->offset = scan->next_offset;
+        scan->next_offset += SLICE_SIZE;
+        return reader->offset < file->size;
+    }
+    return (scan->cutter.file || open_stream(scan, file, &reader->context->error)) &&
+           cutter_next(&scan->cutter, &reader->chunk, reader->context);
+}
+
+static bool number_slice(ScanReader *reader)
+{
+    Scan *scan = reader->scan;
+    pthread_mutex_lock(&scan->lock);
+    reader->slice = scan->line_counts.length / sizeof(uint32_t);
+    buffer_add(&scan->line_counts, &(uint32_t){ 0 }, sizeof(uint32_t));
+    bool failed = scan->line_counts.failed;
+    pthread_mutex_unlock(&scan->lock);
+    reader->first_slice = scan->first_slice;
+    return !failed || error_no_memory(&reader->context->error);
+}
+
+bool scan_claim(ScanReader *reader)
+{
+    Scan *scan = reader->scan;
+    while (scan->next_file < scan->files.count) {
+        InputFile *file = &scan->files.items[scan->next_file];
+        if (claim_in_file(reader, file))
+            return number_slice(reader);
+        close_stream(scan);
+        if (context_failed(reader->context)) {
+            scan->next_file = scan->files.count;
+            return error_locate(&reader->context->error, scan->spec->where);
+        }
+        scan->next_file++;
+        scan->next_offset = 0;
+        scan->passed_size += file->size;
+        scan->first_slice = scan->line_counts.length / sizeof(uint32_t);
+    }
+    return false;
+}
+
+/* ---- Reading ---- */
+
+/* 0 if the earlier slices will never be done. */
+static uint64_t line_number(ScanReader *reader, size_t offset)
+{
+    if (reader->slice > reader->first_slice && !context_await_turn(reader->context))
+        return 0;
+    uint64_t line = 1 + reader->lines_before_chunk;
+    Scan *scan = reader->scan;
+    pthread_mutex_lock(&scan->lock);
+    for (size_t slice = reader->first_slice; slice < reader->slice; slice++)
+        line += load32(scan->line_counts.bytes + slice * sizeof(uint32_t));
+    pthread_mutex_unlock(&scan->lock);
+    return line + lines_count_ends(reader->chunk.bytes.bytes, offset);
+}
+
+static bool ends_line(char byte)
+{
+    return byte == '\n' || byte == '\r';
+}
+
+static bool locate(void *self, const char *address, Origin *origin)
+{
+    ScanReader *reader = self;
+    const Buffer *bytes = &reader->chunk.bytes;
+    size_t start = (uintptr_t)address - (uintptr_t)bytes->bytes;
+    if (start >= bytes->length || (reader->scan->spec->loader->flags & TR_BINARY))
+        return false;
+    size_t end = start;
+    while (start > 0 && !ends_line(bytes->bytes[start - 1]))
+        start--;
+    while (end < bytes->length && !ends_line(bytes->bytes[end]))
+        end++;
+    *origin = (Origin){ reader->file->name, line_number(reader, start), bytes->bytes + start,
+                        end - start };
+    return true;
+}
+
+static bool read_chunk(ScanReader *reader, BatchSink sink)
+{
+    Context *context = reader->context;
+    reader->lines_before_chunk = reader->decoder->lines;
+    context->locator = (WarningLocator){ locate, reader };
+    bool going = decoder_run(reader->decoder, &reader->chunk, sink);
+    context->locator = (WarningLocator){ 0 };
+    return going;
+}
+
+/* Moves `*offset` on to where a line starts or the file ends. It gives up somewhere past `limit`. */
+static bool seek_line(Inflow inflow, uint64_t *offset, uint64_t limit, Error *err)
+{
+    if (*offset == 0)
+        return true;
+    while (*offset < inflow.end && *offset < limit) {
+        char probe[PROBE_SIZE];
+        inflow.offset = *offset - 1;
+        ssize_t got = inflow_read(&inflow, probe, sizeof probe, err);
+        if (got < 0)
+            return false;
+        size_t length = lines_first_end(probe, (size_t)got);
+        *offset += (length ? length : (size_t)got) - 1;
+        if (length)
+            break;
+    }
+    *offset = size_min(*offset, inflow.end);
+    return true;
+}
+
+static bool read_range(ScanReader *reader, int fd, BatchSink sink)
+{
+    InputFile *file = reader->file;
+    Error *err = &reader->context->error;
+    Inflow inflow = { .fd = fd, .name = file->name, .bounded = true, .end = file->size };
+    uint64_t start = reader->offset;
+    uint64_t end = size_min(start + SLICE_SIZE, file->size);
+    if (!seek_line(inflow, &start, end, err))
+        return false;
+    if (start >= end)
+        return true;
+    if (!seek_line(inflow, &end, end + 2 * LONGEST_RECORD, err))
+        return false;
+    inflow.offset = start;
+    inflow.end = end;
+    Cutter cutter = { inflow, file, reader->scan->spec->loader, .at_start = start == 0 };
+    bool going = true;
+    while (going && cutter_next(&cutter, &reader->chunk, reader->context))
+        going = read_chunk(reader, sink);
+    cutter_close(&cutter);
+    return going && !error_failed(err);
+}
+
+bool scan_read(ScanReader *reader, BatchSink sink)
+{
+    Scan *scan = reader->scan;
+    Error *err = &reader->context->error;
+    if (scan->shared && !context_await_turn(reader->context))
+        return false;
+    reader->decoder->lines = 0;
+    bool going;
+    if (reader->ranged) {
+        int fd = open_input(reader->file, err);
+        going = fd >= 0 && read_range(reader, fd, sink);
+        if (fd >= 0)
+            close(fd);
+    } else {
+        going = read_chunk(reader, sink);
+    }
+    pthread_mutex_lock(&scan->lock);
+    store32(scan->line_counts.bytes + reader->slice * sizeof(uint32_t),
+            (uint32_t)reader->decoder->lines);
+    pthread_mutex_unlock(&scan->lock);
+    return going;
+}

@@ -1,0 +1,45 @@
+#include "storage/solo.h"
+
+#include <stdlib.h>
+
+static Solo *solo_new(Callee callee, const void *data, void (*open)(TrCall *),
+                      void (*close)(TrCall *), const Settings *settings, Error *err)
+{
+    Solo *solo = calloc(1, sizeof *solo);
+    if (!solo) {
+        error_no_memory(err);
+        return NULL;
+    }
+    solo->close = close;
+    context_open(&solo->context, &solo->workspace);
+    if (workspace_open(&solo->workspace, settings, err) &&
+        call_start(&solo->call, callee, data, open, &solo->context))
+        return solo;
+    solo_free(solo, err);
+    return NULL;
+}
+
+Solo *solo_loader(const TrLoader *loader, Callee callee, const Settings *settings, Error *err)
+{
+    return solo_new(callee, loader->data, loader->open, loader->close, settings, err);
+}
+
+Solo *solo_storer(const TrStorer *storer, Callee callee, const Settings *settings, Error *err)
+{
+    return solo_new(callee, storer->data, storer->open, storer->close, settings, err);
+}
+
+bool solo_free(Solo *solo, Error *err)
+{
+    if (!solo)
+        return true;
+    solo->call.context = &solo->context;
+    call_finish(&solo->call, solo->close);
+    bool failed = context_failed(&solo->context);
+    if (failed && err && !error_failed(err))
+        *err = solo->context.error;
+    context_close(&solo->context);
+    workspace_close(&solo->workspace);
+    free(solo);
+    return !failed;
+}

@@ -1,0 +1,157 @@
+#include "storage/spec.h"
+
+#include "storage/codec.h"
+#include "storage/formats/formats.h"
+#include "storage/solo.h"
+
+#include <strings.h>
+
+static void *fail_at(Error *err, Span where)
+{
+    error_locate(err, where);
+    return NULL;
+}
+
+/* What a loader or storer refuses before the run is a mistake in the script. */
+static void *fail_callee(Error *err, Callee callee)
+{
+    if (err->kind == ERROR_RUN && err->where.source)
+        err->kind = ERROR_SCRIPT;
+    return fail_at(err, callee.where);
+}
+
+static void release_solo(void *slot)
+{
+    solo_free(*(Solo **)slot, NULL);
+}
+
+/* A place for an instance, so that it is freed even if the guard abandons the work. */
+static Solo **solo_slot(Arena *arena)
+{
+    Solo **slot = ARENA_NEW(arena, Solo *);
+    arena_defer(arena, release_solo, slot);
+    return slot;
+}
+
+static bool empty_slot(Solo **slot, Error *err)
+{
+    Solo *solo = *slot;
+    *slot = NULL;
+    return solo && solo_free(solo, err);
+}
+
+static const char *copy_name(const char *name, Arena *arena)
+{
+    return name ? arena_text(arena, name, strlen(name)) : NULL;
+}
+
+static Field copy_field(const Field *field, Arena *arena)
+{
+    Field copy = *field;
+    copy.name = copy_name(field->name, arena);
+    copy.tuple_name = copy_name(field->tuple_name, arena);
+    if (field->fields) {
+        Field *fields = ARENA_ARRAY(arena, Field, field->count);
+        for (size_t i = 0; i < field->count; i++)
+            fields[i] = copy_field(&field->fields[i], arena);
+        copy.fields = fields;
+    }
+    return copy;
+}
+
+const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span where, Callee callee)
+{
+    LoadSpec *spec = ARENA_NEW(scope.arena, LoadSpec);
+    *spec = (LoadSpec){
+        .location = location, .where = where, .callee = callee, .schema = field_of(TR_TUPLE)
+    };
+    const TrLoader *loader = registry_loader(scope.registry, callee.name, callee.where, scope.err);
+    spec->loader = loader;
+    if (!loader || !paths_resolve(&spec->paths, location, scope.settings, scope.arena, scope.err))
+        return fail_at(scope.err, where);
+    if (!loader->read && !loader_is_delimited(loader)) {
+        error_script(scope.err, callee.where, "loader \"%s\" has no read callback", callee.name);
+        return NULL;
+    }
+
+    Solo **slot = solo_slot(scope.arena);
+    *slot = solo_loader(loader, callee, scope.settings, scope.err);
+    if (*slot && loader->schema) {
+        const char *path = paths_first(&spec->paths, scope.arena);
+        const Field *schema = loader->schema(&(*slot)->call.public, path);
+        if (schema && schema->count > 0 && !context_failed(&(*slot)->context))
+            spec->schema = copy_field(schema, scope.arena);
+    }
+    return empty_slot(slot, scope.err) ? spec : fail_callee(scope.err, callee);
+}
+
+/* The storer's wish comes first, then the folder's name, then Pig's properties. */
+static bool choose_codec(StoreSpec *spec, const Settings *settings, Error *err)
+{
+    const char *name = spec->folder.compression;
+    const char *enabled = settings_property(settings, "output.compression.enabled");
+    spec->codec = spec->path && !name ? codec_for_path(spec->path) : NULL;
+    if (!name && !spec->codec && spec->path && enabled && strcasecmp(enabled, "true") == 0) {
+        name = settings_property(settings, "output.compression.codec");
+        name = name ? name : "";
+    }
+    if (!name)
+        return true;
+    spec->codec = codec_named(name);
+    if (spec->codec)
+        return true;
+    error_script(err, spec->where, "compression codec \"%s\" is not known", name);
+    return error_hint(err, "SET output.compression.codec to GzipCodec, BZip2Codec or "
+                           "ZStandardCodec.");
+}
+
+static bool prepare_storer(StorageScope scope, StoreSpec *spec)
+{
+    const TrStorer *storer = spec->storer;
+    Span where = spec->callee.where;
+    if (!storer->write)
+        return error_script(scope.err, where, "storer \"%s\" has no write callback", storer->name);
+    if (storer->route && !spec->path)
+        return error_script(scope.err, where, "%s needs a folder to write to", storer->name);
+    Solo **slot = solo_slot(scope.arena);
+    *slot = solo_storer(storer, spec->callee, scope.settings, scope.err);
+    if (*slot && storer->prepare) {
+        storer->prepare(&(*slot)->call.public, &spec->schema, &spec->folder);
+        spec->folder.compression = copy_name(spec->folder.compression, scope.arena);
+    }
+    return empty_slot(slot, scope.err);
+}
+
+StoreSpec *store_spec_new(StorageScope scope, const char *location, Span where, Callee callee,
+                          const Field *schema)
+{
+    StoreSpec *spec = ARENA_NEW(scope.arena, StoreSpec);
+    *spec =
+        (StoreSpec){ .location = location, .where = where, .callee = callee, .schema = *schema };
+    const char *path = path_resolve(location, scope.settings, scope.arena, scope.err);
+    if (!path)
+        return fail_at(scope.err, where);
+    spec->path = path_is_standard_stream(path) ? NULL : path;
+    spec->storer = registry_storer(scope.registry, callee.name, callee.where, scope.err);
+    if (!spec->storer || !prepare_storer(scope, spec))
+        return fail_callee(scope.err, callee);
+    return choose_codec(spec, scope.settings, scope.err) ? spec : NULL;
+}
+
+StoreSpec *store_spec_dump(StorageScope scope, Span where, const Field *schema)
+{
+    StoreSpec *spec = ARENA_NEW(scope.arena, StoreSpec);
+    *spec = (StoreSpec){
+        .location = "-",
+        .where = where,
+        .callee = { .name = dump_storer.name, .where = where },
+        .storer = &dump_storer,
+        .schema = *schema,
+    };
+    return spec;
+}
+
+bool load_reads_store(const LoadSpec *load, const StoreSpec *store)
+{
+    return store->path && paths_may_reach(&load->paths, store->path);
+}
