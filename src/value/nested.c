@@ -5,10 +5,8 @@
 #include "value/nested.h"
 
 #include "value/bag.h"
+#include "value/hash.h"
 #include "value/reader.h"
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 typedef struct NestedParser {
     Context *context;
@@ -201,7 +199,7 @@ Value map_without_repeats(Context *context, Value *keys_and_values, size_t pairs
     size_t kept = 0;
     for (size_t i = 0; i < pairs; i++) {
         Value key = keys_and_values[2 * i];
-        size_t at = (uint32_t)XXH3_64bits(key.as.text, key.length) * slot_count >> 32;
+        size_t at = (uint32_t)hash_bytes(key.as.text, key.length) * slot_count >> 32;
         while (slots[at] &&
                bytes_compare(slots[at]->as.text, slots[at]->length, key.as.text, key.length) != 0)
             at = at + 1 < slot_count ? at + 1 : 0;

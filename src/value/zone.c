@@ -93,9 +93,7 @@ static bool unknown_zone(const char *name, size_t length, Error *err)
 static bool is_zone_name(const char *name, size_t length)
 {
     for (size_t i = 0; i < length; i++) {
-        char c = name[i];
-        if (!ascii_is_letter(c) && !ascii_is_digit(c) && c != '_' && c != '-' && c != '+' &&
-            (c != '/' || i == 0 || name[i - 1] == '/'))
+        if (!zone_name_may_hold(name[i]) || (name[i] == '/' && (i == 0 || name[i - 1] == '/')))
             return false;
     }
     return length > 0 && length <= LONGEST_ZONE_NAME;

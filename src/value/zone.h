@@ -14,6 +14,11 @@ typedef TrZone Zone; /* Zeroed, it is UTC. */
 
 #define DEFAULT_ZONE_PROPERTY "pig.datetime.default.tz"
 
+static inline bool zone_name_may_hold(char c)
+{
+    return ascii_is_letter(c) || ascii_is_digit(c) || c == '_' || c == '-' || c == '+' || c == '/';
+}
+
 /* Takes "UTC", an offset such as "-05:00", or a name such as "Asia/Tokyo". */
 bool zone_find(const char *name, size_t length, Zone *zone, Error *err);
 
