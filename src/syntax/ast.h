@@ -1,7 +1,8 @@
 /* ast.h - the syntax tree: a script as a list of statements, with nothing resolved.
  * Parameters, macros and IMPORT are gone by the time a caller sees it, and a macro's private
  * aliases are renamed. The tree lives in the reader's arena and is never changed. Every text has a
- * NUL after it. No tree is deeper than SYNTAX_MAX_DEPTH, so it can be walked by recursion. */
+ * NUL after it. Neither inline relations nor nodes nest deeper than SYNTAX_MAX_DEPTH, so the
+ * tree can be walked by recursion. */
 #ifndef TROTTER_SYNTAX_AST_H
 #define TROTTER_SYNTAX_AST_H
 
@@ -91,6 +92,7 @@ typedef enum NodeKind {
 typedef struct Node {
     NodeKind kind;
     unsigned depth; /* Levels from here down, this one included. */
+    bool literal;   /* An unsigned constant, or brackets that hold nothing else. */
     Span span;
     const char *text;
     size_t length; /* Of `text`. */

@@ -15,7 +15,9 @@
 #include "syntax/ast.h"
 
 enum {
-    SCRIPT_MAX_BYTES = 16 << 20, /* Of one text, before and after parameters are substituted. */
+    SCRIPT_MAX_BYTES = 16 << 20, /* Of a file, and of a script with all that it expands to. */
+    SCRIPT_MAX_TOKENS = 2000000, /* Likewise after expansion. */
+    SCRIPT_MAX_NESTING = 100,    /* Macro calls and IMPORTs inside one another. */
 };
 
 typedef struct NameTable NameTable;
@@ -33,7 +35,6 @@ typedef struct ScriptReader {
 
     const NameTable *parameters;
     const NameTable *macros;
-    const NameTable *imported;
 } ScriptReader;
 
 /* Each gives parameters their values, replacing earlier ones: so pass the files first. */

@@ -1,0 +1,67 @@
+/* lexer.h - text into tokens, and tokens into statements.
+ * Pig Latin mixes two notations. A statement is made of tokens and ends at a semicolon or after a
+ * block; a Grunt command is made of words and ends with its line. The lexer tells them apart and
+ * closes each with a TK_SEMICOLON, written or not, so that the grammar sees one notation.
+ * It serves before parameters are substituted as well as after. It never fails and needs no
+ * memory: what it cannot read becomes a token that the grammar refuses. */
+#ifndef TROTTER_SYNTAX_LEXER_H
+#define TROTTER_SYNTAX_LEXER_H
+
+#include "syntax/ast.h"
+#include "syntax/grammar.h"
+
+typedef struct Token {
+    int kind;            /* A TK_ constant; 0 at the end of the text. */
+    bool keyword;        /* A word of the language, which may still be allowed as a name. */
+    bool ends_statement; /* False for a semicolon inside a block. */
+    const char *text;
+    size_t length; /* 0 for a token that was not written. */
+    Span span;     /* The parser sets this and `node`. */
+    Node *node;    /* The leaf made from it, if any. */
+} Token;
+
+typedef enum LexerMode {
+    LEXER_BETWEEN,   /* Between statements. */
+    LEXER_STATEMENT, /* Reading tokens. */
+    LEXER_COMMAND,   /* Reading words. */
+    LEXER_SHELL,     /* Reading the words of `sh`, where --name is no comment. */
+    LEXER_CLOSING,   /* A semicolon is implied next. */
+} LexerMode;
+
+/* Start with { .at = text }, where the text ends in a NUL. */
+typedef struct Lexer {
+    const char *at;
+    LexerMode mode;
+    int previous; /* The kind of the last token. */
+    size_t open_braces;
+    size_t open_parentheses;
+    bool in_block;     /* The open braces hold a GENERATE. */
+    bool expects_body; /* RETURNS was seen, so the next brace opens a macro's body. */
+    bool cut_short;    /* The text ended inside something. */
+} Lexer;
+
+Token lexer_next(Lexer *lexer);
+
+/* The parts of a TK_DIRECTIVE, or of a line in a parameter file. A missing part is empty. */
+typedef struct Assignment {
+    const char *name, *name_end;
+    const char *value, *value_end; /* With any quotes. */
+} Assignment;
+
+Assignment lexer_directive(const char *start);
+
+bool token_is(const Token *token, const char *word); /* Letter case aside. */
+bool token_spans_lines(const Token *token);
+
+/* The command that the token names, as script_command spells it, or NULL. */
+const char *token_command(const Token *token);
+void token_find_keyword(Token *token); /* Gives a TK_NAME that is a keyword its own kind. */
+int keyword_kind(size_t index);        /* Of script_keyword(index). */
+
+/* Unlike tolower, the same in every locale. */
+static inline char ascii_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+#endif

@@ -1,0 +1,19 @@
+/* names.h - a table from names to values that is never changed in place.
+ * Adding a name makes a new table that shares nearly all of the old one, so a scope costs one
+ * pointer and is left by forgetting it. NULL is the empty table. */
+#ifndef TROTTER_SYNTAX_NAMES_H
+#define TROTTER_SYNTAX_NAMES_H
+
+#include "base/arena.h"
+#include "base/suggest.h"
+
+typedef struct NameTable NameTable;
+
+/* Borrows `name` and `value`. A NULL value hides the name. Needs an arena_guard. */
+const NameTable *names_with(Arena *arena, const NameTable *table, const char *name, void *value);
+
+void *names_find(const NameTable *table, const char *name, size_t length); /* NULL if absent. */
+
+void names_offer(const NameTable *table, Suggestion *suggestion);
+
+#endif

@@ -1,0 +1,333 @@
+#include "syntax/scan.h"
+#include "syntax/tree.h"
+
+#include <unistr.h>
+
+void refuse_depth(Parser *p, Span where)
+{
+    error_script(p->err, where, "this nests deeper than the limit of %d levels", SYNTAX_MAX_DEPTH);
+    error_hint(p->err, "Split it into several statements.");
+}
+
+Node *node_new(Parser *p, NodeKind kind, Span span)
+{
+    Node *node = ARENA_NEW(p->arena, Node);
+    *node = (Node){ .kind = kind, .depth = 1, .span = span };
+    return node;
+}
+
+Node *node_add(Parser *p, Node *node, Node *item)
+{
+    ARENA_PUSH(p->arena, node->items, node->count, item);
+    if (!item)
+        return node;
+    node->span = span_join(node->span, item->span);
+    if (item->depth >= node->depth)
+        node->depth = item->depth + 1;
+    if (node->depth > SYNTAX_MAX_DEPTH)
+        refuse_depth(p, node->span);
+    return node;
+}
+
+Node *node_wrap(Parser *p, NodeKind kind, Node *item)
+{
+    return node_add(p, node_new(p, kind, item->span), item);
+}
+
+Node *node_pair(Parser *p, NodeKind kind, Node *first, Node *second)
+{
+    return node_add(p, node_wrap(p, kind, first), second);
+}
+
+Node *node_list(Parser *p, Node *first)
+{
+    return first ? node_wrap(p, NODE_TUPLE, first) : node_new(p, NODE_TUPLE, p->at->span);
+}
+
+Node *node_append(Parser *p, Node *node, const Node *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        node_add(p, node, list->items[i]);
+    return node;
+}
+
+Node *node_between(Node *node, const Token *first, const Token *last)
+{
+    node->span = span_join(first->span, last->span);
+    return node;
+}
+
+NodeList node_items(const Node *list)
+{
+    return list ? (NodeList){ list->items, list->count } : (NodeList){ 0 };
+}
+
+static Node *with_text(Parser *p, Node *node, const char *text, size_t length)
+{
+    node->text = arena_text(p->arena, text, length);
+    node->length = length;
+    return node;
+}
+
+Node *node_word(Parser *p, NodeKind kind, Token *token)
+{
+    token->node = with_text(p, node_new(p, kind, token->span), token->text, token->length);
+    return token->node;
+}
+
+Node *node_keyword(Parser *p, NodeKind kind, const Token *token)
+{
+    char *text = arena_text(p->arena, token->text, token->length);
+    for (char *at = text; *at; at++)
+        *at = ascii_lower(*at);
+    Node *node = node_new(p, kind, token->span);
+    node->text = text;
+    node->length = token->length;
+    return node;
+}
+
+Node *node_constant(Parser *p, const Token *token)
+{
+    static const struct {
+        int token;
+        NodeKind kind;
+        size_t suffix;
+    } constants[] = {
+        { TK_NULL, NODE_NULL, 0 },
+        { TK_BOOLEAN, NODE_BOOLEAN, 0 },
+        { TK_INT, NODE_INT, 0 },
+        { TK_LONG, NODE_LONG, 1 },
+        { TK_FLOAT, NODE_FLOAT, 1 },
+        { TK_DOUBLE, NODE_DOUBLE, 0 },
+        { TK_BIGINTEGER, NODE_BIGINTEGER, 2 },
+        { TK_BIGDECIMAL, NODE_BIGDECIMAL, 2 },
+    };
+    size_t i = 0;
+    while (constants[i].token != token->kind)
+        i++;
+    Token bare = *token;
+    bare.length -= constants[i].suffix;
+    Node *node = node_keyword(p, constants[i].kind, &bare);
+    node->literal = true;
+    return node;
+}
+
+Node *node_position(Parser *p, const Token *token)
+{
+    return with_text(p, node_new(p, NODE_POSITION, token->span), token->text + 1,
+                     token->length - 1);
+}
+
+/* The code unit that \uXXXX at `at` spells, or -1. */
+static long unicode_escape(const char *at)
+{
+    static const char digits[] = "0123456789abcdef";
+    if (at[0] != '\\' || at[1] != 'u')
+        return -1;
+    long unit = 0;
+    for (size_t i = 2; i < 6; i++) {
+        const char *digit = at[i] ? strchr(digits, ascii_lower(at[i])) : NULL;
+        if (!digit)
+            return -1;
+        unit = unit * 16 + (digit - digits);
+    }
+    return unit;
+}
+
+/* Decodes the escape at `at` onto `*out`, and returns its length, or 0 if it is none. */
+static size_t decode_escape(const char *at, char **out)
+{
+    static const char letters[] = "ntrbf\\'\"`";
+    static const char meanings[] = "\n\t\r\b\f\\'\"`";
+    const char *letter = strchr(letters, at[1]);
+    if (letter) {
+        *(*out)++ = meanings[letter - letters];
+        return 2;
+    }
+    long first = unicode_escape(at);
+    if (first < 0)
+        return 0;
+    long second = unicode_escape(at + 6);
+    uint16_t units[2] = { (uint16_t)first, (uint16_t)second };
+    ucs4_t character;
+    int used = u16_mbtoucr(&character, units, second < 0 ? 1 : 2);
+    if (used < 0) { /* Half of a surrogate pair, which Java writes as a question mark. */
+        character = '?';
+        used = 1;
+    }
+    *out += u8_uctomb((uint8_t *)*out, character, 4);
+    return 6 * (size_t)used;
+}
+
+static void refuse_escape(Parser *p, const Token *token, const char *at)
+{
+    Span where = token->span;
+    if (where.length == token->length) /* No parameter has moved it. */
+        where = (Span){ where.source, where.offset + (uint32_t)(at - token->text), 2 };
+    int length = 1 + u8_strmblen((const uint8_t *)at + 1);
+    length = length > 2 ? length : 2;
+    error_script(p->err, where, "a string cannot hold the escape %.*s", length, at);
+    error_detail(p->err, "The escapes are \\n \\t \\r \\b \\f \\' \\\\ and \\uXXXX.");
+    error_hint(p->err, "Double the backslash, in a regular expression too: \\%.*s.", length, at);
+}
+
+Node *node_string(Parser *p, const Token *token)
+{
+    Node *node = node_new(p, NODE_STRING, token->span);
+    node->literal = true;
+    const char *end = token->text + token->length;
+    if (token->kind == TK_WORD &&
+        (scan_token(token->text, &end) == TK_UNCLOSED || end != token->text + token->length ||
+         (*token->text != '\'' && *token->text != '"')))
+        return with_text(p, node, token->text, token->length);
+
+    char *out = arena_alloc(p->arena, token->length);
+    node->text = out;
+    for (const char *at = token->text + 1; at < end - 1;) {
+        size_t used = *at == '\\' ? decode_escape(at, &out) : 0;
+        /* Commands have escapes of their own, which pass through. */
+        if (*at == '\\' && !used && token->kind == TK_STRING)
+            refuse_escape(p, token, at);
+        if (!used)
+            *out++ = *at++;
+        at += used;
+    }
+    *out = '\0';
+    node->length = (size_t)(out - node->text);
+    return node;
+}
+
+/* The body is parsed afresh, so a string keeps all its escapes but those of its own quotes. */
+Node *node_macro_argument(Parser *p, Token *token)
+{
+    if (token->kind != TK_STRING)
+        return node_word(p, NODE_NAME, token);
+    Node *node = node_new(p, NODE_STRING, token->span);
+    char *text = arena_zeroed(p->arena, token->length, 1);
+    for (size_t i = 1; i + 1 < token->length; i++) {
+        node->length -= token->text[i] == '\'';
+        text[node->length++] = token->text[i];
+    }
+    node->text = text;
+    return node;
+}
+
+Node *node_prefix(Parser *p, NodeKind kind, const Token *sign, Node *operand)
+{
+    Node *node = with_text(p, node_new(p, kind, sign->span), sign->text, sign->length);
+    return node_add(p, node, operand);
+}
+
+Node *node_signed(Parser *p, const Token *sign, Node *number)
+{
+    number->text = arena_printf(p->arena, "-%s", number->text);
+    number->length++;
+    number->literal = false;
+    number->span = span_join(sign->span, number->span);
+    return number;
+}
+
+Node *node_negate(Parser *p, const Token *sign, Node *operand)
+{
+    if (operand->kind >= NODE_INT && operand->kind <= NODE_BIGDECIMAL && operand->literal)
+        return node_signed(p, sign, operand);
+    return node_prefix(p, NODE_NEGATE, sign, operand);
+}
+
+Node *node_postfix(Parser *p, NodeKind kind, Node *operand, const Token *sign, const Token *last)
+{
+    Node *node = with_text(p, node_wrap(p, kind, operand), sign->text, sign->length);
+    node->span = span_join(node->span, last->span);
+    return node;
+}
+
+Node *node_infix(Parser *p, NodeKind kind, Node *left, const Token *sign, Node *right)
+{
+    bool chained = left->kind == kind && (kind == NODE_AND || kind == NODE_OR);
+    return node_add(p, chained ? left : node_postfix(p, kind, left, sign, sign), right);
+}
+
+Node *node_range(Parser *p, Node *first, const Token *dots, Node *last)
+{
+    Node *node = node_new(p, NODE_RANGE, first ? span_join(first->span, dots->span) : dots->span);
+    return node_add(p, node_add(p, node, first), last);
+}
+
+Node *node_brackets(Parser *p, NodeKind kind, const Token *open, Node *list, const Token *close)
+{
+    Node *node = node_between(list ? list : node_list(p, NULL), open, close);
+    node->literal = kind == NODE_TUPLE || kind == NODE_BAG || kind == NODE_MAP_CONSTANT;
+    for (size_t i = 0; i < node->count; i++)
+        node->literal &= node->items[i]->literal;
+    node->kind = kind == NODE_MAP_CONSTANT && !node->literal ? NODE_MAP : kind;
+    return node;
+}
+
+static bool is_tuple_when_alone(const Node *node)
+{
+    if (node->kind == NODE_BIGINTEGER || node->kind == NODE_BIGDECIMAL)
+        return false; /* Apache Pig makes this exception. */
+    return node->literal || node->kind == NODE_STAR || node->kind == NODE_RANGE;
+}
+
+Node *node_parentheses(Parser *p, const Token *open, Node *list, const Token *close)
+{
+    Node *only = list->count == 1 ? list->items[0] : NULL;
+    if (!only || is_tuple_when_alone(only))
+        return node_brackets(p, NODE_TUPLE, open, list, close);
+    return only->count > 0 ? node_between(only, open, close) : only;
+}
+
+/* Spells a.b.c into `out`, if that is not NULL, and returns its length; 0 for any other form. */
+static size_t spell_callee(const Node *node, char *out)
+{
+    size_t start = 0;
+    if (node->kind == NODE_PROJECT && node->count == 2) {
+        start = spell_callee(node->items[0], out);
+        if (start == 0)
+            return 0;
+        if (out)
+            out[start] = '.';
+        start++;
+        node = node->items[1];
+    }
+    if (node->kind != NODE_NAME)
+        return 0;
+    if (out)
+        memcpy(out + start, node->text, node->length);
+    return start + node->length;
+}
+
+Node *node_call(Parser *p, Node *callee, const Node *arguments, const Token *close)
+{
+    Node *node =
+        node_new(p, NODE_CALL, close ? span_join(callee->span, close->span) : callee->span);
+    node->length = spell_callee(callee, NULL);
+    char *name = arena_zeroed(p->arena, node->length + 1, 1);
+    if (node->length > 0)
+        spell_callee(callee, name);
+    else
+        error_script(p->err, callee->span, "arguments follow this, but it names no function");
+    node->text = name;
+    return arguments ? node_append(p, node, arguments) : node;
+}
+
+Node *node_named(Parser *p, NodeKind kind, Token *name, Node *item)
+{
+    Node *node = node_word(p, kind, name);
+    node_add(p, node, item)->span = name->span;
+    return node;
+}
+
+Node *node_project(Parser *p, Node *operand, const Node *members)
+{
+    Node *node = node_append(p, node_wrap(p, NODE_PROJECT, operand), members);
+    node->span = span_join(node->span, members->span);
+    return node;
+}
+
+Node *node_clause(Parser *p, const Token *keyword, const Node *list)
+{
+    Node *node = node_keyword(p, NODE_CLAUSE, keyword);
+    return list ? node_append(p, node, list) : node;
+}

@@ -1,0 +1,15 @@
+/* parameters.h - $name, %declare and %default.
+ * Substitution is textual. It reaches into strings, but not into comments, nor into a macro's body
+ * before the macro is called. It needs an arena_guard. */
+#ifndef TROTTER_SYNTAX_PARAMETERS_H
+#define TROTTER_SYNTAX_PARAMETERS_H
+
+#include "syntax/script.h"
+#include "syntax/text.h"
+
+/* `written` ends in a NUL and stands at `where` in its source. Its directives change the reader's
+ * parameters. The result's length is taken from `*room`, and it is an error to need more. */
+bool parameters_substitute(ScriptReader *reader, const char *written, Span where, size_t *room,
+                           Text *out, Error *err);
+
+#endif

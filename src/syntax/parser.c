@@ -1,0 +1,97 @@
+#include "syntax/parser.h"
+
+#include "syntax/script.h"
+
+enum {
+    LONGEST_MAP_CAST = 200 /* Tokens that are looked through to recognise ([type])x. */
+};
+
+const Token *statement_start(const Token *token)
+{
+    while (!token[-1].ends_statement)
+        token--;
+    return token;
+}
+
+/* The tokens are counted first, so that one too many costs no memory. */
+static bool tokenize(Parser *p, const Text *text, LexerMode mode, size_t *room)
+{
+    Lexer lexer = { .at = text->bytes, .mode = mode };
+    size_t count = 0;
+    for (Token token; (token = lexer_next(&lexer)).kind;) {
+        if (++count > *room) {
+            return error_script(p->err, text_span(text, token.text, token.length),
+                                "the script expands past the limit of %d words and symbols",
+                                SCRIPT_MAX_TOKENS);
+        }
+    }
+    *room -= count;
+
+    p->tokens = ARENA_ARRAY(p->arena, Token, count + 2);
+    p->tokens[0] = (Token){ .kind = TK_SEMICOLON, .ends_statement = true, .text = text->bytes };
+    lexer = (Lexer){ .at = text->bytes, .mode = mode };
+    for (Token *token = p->tokens + 1; token < p->tokens + count + 2; token++) {
+        *token = lexer_next(&lexer);
+        token->span = text_span(text, token->text, token->length);
+    }
+    return true;
+}
+
+/* Most reserved words may still name a function or its package: Distinct(x), stream.Clean(x). */
+static bool names_function(const Parser *p, const Token *token)
+{
+    return token->keyword && token->kind != TK_FLATTEN && token->kind != TK_INVOKE &&
+           (token[1].kind == TK_LP || token[1].kind == TK_DOT) &&
+           !grammar_accepts(p, token->kind) && grammar_accepts(p, TK_NAME);
+}
+
+/* The cast ([int])x starts like a tuple that holds a map. Only the operand after it tells. */
+static bool starts_map_cast(const Parser *p, const Token *token)
+{
+    if (token->kind != TK_LBRACKET || token[-1].kind != TK_LP || !grammar_accepts(p, TK_MAP))
+        return false;
+    size_t open = 0;
+    for (const Token *at = token; at->kind && at < token + LONGEST_MAP_CAST; at++) {
+        open += at->kind == TK_LBRACKET;
+        open -= at->kind == TK_RBRACKET;
+        if (open > 0)
+            continue;
+        int after = at[1].kind == TK_RP ? at[2].kind : 0;
+        return after == TK_NAME || after == TK_POSITION || after == TK_GROUP || after == TK_LP ||
+               after == TK_LBRACKET || after == TK_NULL;
+    }
+    return false;
+}
+
+bool parser_feed_all(Parser *p)
+{
+    for (p->at = p->tokens + 1;; p->at++) {
+        if (names_function(p, p->at))
+            p->at->kind = TK_NAME;
+        if (starts_map_cast(p, p->at))
+            grammar_feed(p, TK_MAP, p->at);
+        if (!grammar_accepts(p, p->at->kind))
+            return parser_explain_mistake(p);
+        grammar_feed(p, p->at->kind, p->at);
+        if (error_failed(p->err) || !p->at->kind)
+            return !error_failed(p->err);
+    }
+}
+
+bool parse_steps(Arena *arena, const Text *text, size_t *room, StepList *out, Error *err)
+{
+    Parser p = { .arena = arena, .err = err };
+    if (!tokenize(&p, text, LEXER_BETWEEN, room) || !grammar_run(&p, TK_START_SCRIPT))
+        return false;
+    *out = p.steps;
+    return true;
+}
+
+Node *parse_schema(Arena *arena, const Text *text, Error *err)
+{
+    Parser p = { .arena = arena, .err = err };
+    size_t room = SCRIPT_MAX_TOKENS;
+    if (!tokenize(&p, text, LEXER_STATEMENT, &room) || !grammar_run(&p, TK_START_SCHEMA))
+        return NULL;
+    return p.schema;
+}

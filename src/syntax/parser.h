@@ -1,0 +1,60 @@
+/* parser.h - substituted text into steps: statements, and the macros and IMPORTs among them.
+ * parser.c feeds tokens to grammar.y, whose actions call tree.h. A token that the grammar would
+ * refuse is never fed, so mistakes.c can still ask what would have been accepted in its place.
+ * All of it needs an arena_guard. */
+#ifndef TROTTER_SYNTAX_PARSER_H
+#define TROTTER_SYNTAX_PARSER_H
+
+#include "syntax/lexer.h"
+#include "syntax/text.h"
+
+typedef enum StepKind {
+    STEP_STATEMENT, /* statement */
+    STEP_IMPORT,    /* name: the path */
+    STEP_MACRO,     /* DEFINE name(arguments) RETURNS results body */
+    STEP_CALL,      /* results = name(arguments); an argument's text is what the body will see */
+} StepKind;
+
+typedef struct Step {
+    StepKind kind;
+    const Token *first; /* Its tokens lie in an array, */
+    const Token *last;  /* up to this semicolon. */
+    Statement *statement;
+    Node *name;
+    NodeList arguments;
+    NodeList results;
+    const Token *body;
+} Step;
+
+typedef struct StepList {
+    Step **items;
+    size_t count;
+} StepList;
+
+/* The tokens are counted against `*room`. */
+bool parse_steps(Arena *arena, const Text *text, size_t *room, StepList *out, Error *err);
+Node *parse_schema(Arena *arena, const Text *text, Error *err);
+
+/* The rest is shared by the parser's own files. */
+
+typedef struct Parser {
+    Arena *arena;
+    Error *err;
+    Token *tokens; /* The first is an unwritten end of statement, and the last has kind 0. */
+    Token *at;     /* The one that is being fed. */
+    void *engine;  /* Lemon's state. */
+    StepList steps;
+    Node *schema;
+} Parser;
+
+/* Sets up the engine around parser_feed_all. `start` is TK_START_SCRIPT or TK_START_SCHEMA. */
+bool grammar_run(Parser *p, int start);
+bool grammar_accepts(const Parser *p, int kind);
+void grammar_feed(Parser *p, int kind, Token *token);
+
+bool parser_feed_all(Parser *p);
+bool parser_explain_mistake(Parser *p); /* Words the refusal of `at`, and returns false. */
+
+const Token *statement_start(const Token *token); /* The first token of its statement. */
+
+#endif

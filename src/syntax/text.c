@@ -1,0 +1,126 @@
+#include "syntax/text.h"
+
+#include "syntax/script.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+
+enum {
+    LONGEST_EXCERPT = 60
+};
+
+static Span span_of_byte(const Text *text, size_t offset)
+{
+    size_t low = 0;
+    for (size_t high = text->edit_count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        if (text->edits[middle].offset <= offset)
+            low = middle;
+        else
+            high = middle;
+    }
+    const Edit *edit = &text->edits[low];
+    if (offset < edit->offset + edit->length)
+        return edit->written;
+    size_t beyond = offset - edit->offset - edit->length;
+    Span span = edit->written;
+    return (Span){ span.source, (uint32_t)(span.offset + span.length + beyond), 1 };
+}
+
+Span text_span(const Text *text, const char *start, size_t length)
+{
+    size_t offset = (size_t)(start - text->bytes);
+    Span first = span_of_byte(text, offset);
+    if (length == 0)
+        return (Span){ first.source, first.offset, 0 };
+    return span_join(first, span_of_byte(text, offset + length - 1));
+}
+
+static void release_buffer(void *buffer)
+{
+    buffer_free(buffer);
+}
+
+Buffer *text_buffer(Arena *arena)
+{
+    Buffer *buffer = ARENA_NEW(arena, Buffer);
+    arena_defer(arena, release_buffer, buffer);
+    return buffer;
+}
+
+int text_excerpt(const char *bytes, size_t length)
+{
+    size_t width = 0;
+    while (width < length && bytes[width] != '\n' && bytes[width] != '\r' &&
+           (width < LONGEST_EXCERPT || (bytes[width] & 0xC0) == 0x80))
+        width++;
+    return (int)width;
+}
+
+static bool refuse_size(const char *name, Error *err)
+{
+    return error_script(err, NOWHERE, "\"%s\" is longer than the limit of %d MiB for a script",
+                        name, SCRIPT_MAX_BYTES >> 20);
+}
+
+static bool starts_with(const char *text, size_t length, const char *mark)
+{
+    return length >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0;
+}
+
+static bool check_text(const char *name, const char *text, size_t length, Error *err)
+{
+    if (length > SCRIPT_MAX_BYTES)
+        return refuse_size(name, err);
+    if (starts_with(text, length, "\xff\xfe") || starts_with(text, length, "\xfe\xff")) {
+        error_script(err, NOWHERE, "\"%s\" is saved as UTF-16", name);
+        return error_hint(err, "Save it as UTF-8.");
+    }
+    if (memchr(text, '\0', length)) {
+        error_script(err, NOWHERE, "\"%s\" holds a NUL byte, so it is not UTF-8 text", name);
+        return error_hint(err, "If it is saved as UTF-16, save it as UTF-8.");
+    }
+    return true;
+}
+
+Source *script_source(Arena *arena, const char *name, const char *text, size_t length, Error *err)
+{
+    static const char utf8_mark[] = "\xef\xbb\xbf";
+    if (!check_text(name, text, length, err))
+        return NULL;
+    size_t skip = starts_with(text, length, utf8_mark) ? strlen(utf8_mark) : 0;
+    Source source = {
+        .name = arena_text(arena, name, strlen(name)),
+        .text = arena_text(arena, text + skip, length - skip),
+        .length = length - skip,
+    };
+    Source *copy = source.name && source.text ? arena_copy(arena, &source, sizeof source) : NULL;
+    if (!copy)
+        error_no_memory(err);
+    return copy;
+}
+
+Source *script_load(Arena *arena, const char *path, Error *err)
+{
+    /* This may run under a guard or not, so the arena owns the buffer and failures are checked. */
+    Buffer *contents = ARENA_NEW(arena, Buffer);
+    if (!contents || !arena_defer(arena, release_buffer, contents)) {
+        error_no_memory(err);
+        return NULL;
+    }
+    Source *source = NULL;
+    if (!file_load(path, SCRIPT_MAX_BYTES, contents)) {
+        if (errno == EFBIG)
+            refuse_size(path, err);
+        error_system(err, "cannot read \"%s\"", path);
+    } else {
+        const char *text = buffer_text(contents);
+        if (contents->failed)
+            error_no_memory(err);
+        else
+            source = script_source(arena, path, text, contents->length, err);
+    }
+    buffer_free(contents);
+    return source;
+}

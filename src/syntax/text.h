@@ -1,0 +1,30 @@
+/* text.h - script text after substitution, which remembers where each part was written. */
+#ifndef TROTTER_SYNTAX_TEXT_H
+#define TROTTER_SYNTAX_TEXT_H
+
+#include "base/arena.h"
+#include "base/buffer.h"
+
+/* A stretch that differs from the source. What lies between two edits is as it was written. */
+typedef struct Edit {
+    uint32_t offset; /* In the text. */
+    uint32_t length;
+    Span written; /* What it replaced. */
+} Edit;
+
+typedef struct Text {
+    const char *bytes; /* With a NUL after them. */
+    size_t length;
+    Edit *edits; /* In order. The first is at offset 0, and may be empty. */
+    size_t edit_count;
+} Text;
+
+Span text_span(const Text *text, const char *start, size_t length);
+
+/* A buffer that is freed with the arena, so that leaving a guard cannot leak it. Needs a guard. */
+Buffer *text_buffer(Arena *arena);
+
+/* A width for "%.*s" that keeps a quotation in a message short, and its characters whole. */
+int text_excerpt(const char *bytes, size_t length);
+
+#endif
