@@ -1,0 +1,91 @@
+/* calls.c - calls of functions. The function layer chooses the overload and words a mismatch; this
+ * adds the repairs that only the script's shape can suggest. */
+#include "plan/bind/expressions.h"
+#include "plan/bind/mistakes.h"
+#include "plan/bind/names.h"
+#include "plan/bind/types.h"
+
+static const Binding *choose_overload(Binder *binder, Callee callee, CallShape shape, Error *err)
+{
+    return function_bind(binder->environment->registry, binder->environment->settings, callee,
+                         shape, binder->arena, err);
+}
+
+static const Expr *call(Binder *binder, Callee callee, ExprList args)
+{
+    CallShape shape = { list_types(binder, args), args.count, list_is_ragged(args) };
+    const Binding *binding = choose_overload(binder, callee, shape, binder->err);
+    if (!binding) {
+        error_locate(binder->err, callee.where);
+        return NULL;
+    }
+    const Expr **cast = ARENA_ARRAY(binder->scratch, const Expr *, args.count);
+    for (size_t i = 0; i < args.count; i++) {
+        bool spread = args.at[i]->kind == EXPR_SPREAD;
+        cast[i] = spread ? args.at[i] : coerce(binder, args.at[i], binding->params[i]);
+    }
+    return build(binder, (Expr){ EXPR_CALL, binding->result, callee.where, .args = cast,
+                                 .arg_count = args.count, .binding = binding });
+}
+
+const Expr *call_builtin(Binder *binder, const char *name, ExprList args, Span where)
+{
+    return call(binder, (Callee){ .name = name, .where = where }, args);
+}
+
+static bool takes_a_bag(Binder *binder, Callee callee)
+{
+    Field column = field_of(TR_BYTEARRAY);
+    Field bag = field_holding(TR_BAG, &column, 1);
+    Error *refusal = ARENA_NEW(binder->scratch, Error);
+    return choose_overload(binder, callee, (CallShape){ &bag, 1, false }, refusal) != NULL;
+}
+
+/* For a function of one bag that was given something else. */
+static void hint_bag(const Scope *scope, const Node *node, const Expr *first)
+{
+    Error *err = scope->binder->err;
+    const Node *arg = node->items[0];
+    const Field *bag = first_bag(scope, NULL);
+    const char *alias = scope->relation && scope->relation->alias ? scope->relation->alias : "r";
+    bool is_scalar = first->kind == EXPR_FIELD && first->args[0]->kind == EXPR_SCALAR;
+    if (bag && arg->kind != NODE_STAR && !is_scalar)
+        return;
+    err->hint[0] = '\0';
+    if (!bag)
+        error_hint(err,
+                   "%s works on a bag, so group the rows first: g = GROUP %s ALL; then FOREACH g "
+                   "GENERATE %s(%s%s%s).",
+                   node->text, alias, node->text, alias, arg->kind == NODE_NAME ? "." : "",
+                   arg->kind == NODE_NAME ? arg->text : "");
+    else if (is_scalar)
+        error_hint(err, "\"%s\" is a relation, not a field. The bag here is called \"%s\".",
+                   first->args[0]->type.name, bag->name);
+    else
+        error_hint(err, "* stands for every field of the row. Name the bag: %s(%s).%s", node->text,
+                   bag->name,
+                   strcmp(node->text, "COUNT") == 0
+                       ? " COUNT_STAR also counts the tuples that start with a null."
+                       : "");
+}
+
+const Expr *bind_call(const Scope *scope, const Node *node)
+{
+    Binder *binder = scope->binder;
+    const Node *outer_call = binder->call;
+    binder->call = node;
+    Callee callee;
+    ExprList args = { 0 };
+    bool bound = bind_callee(binder, node, false, &callee) &&
+                 bind_list(scope, node->items, node->count, &args);
+    binder->call = outer_call;
+    if (!bound)
+        return NULL;
+
+    const Expr *result = call(binder, callee, args);
+    bool lacks_bag = !result && binder->err->kind == ERROR_SCRIPT && node->count == 1 &&
+                     args.count > 0 && args.at[0]->type.type != TR_BAG;
+    if (lacks_bag && takes_a_bag(binder, callee))
+        hint_bag(scope, node, args.at[0]);
+    return result;
+}

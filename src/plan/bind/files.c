@@ -1,0 +1,164 @@
+/* files.c - where rows come in and go out: LOAD, STORE and STREAM. */
+#include "plan/bind/mistakes.h"
+#include "plan/bind/statements.h"
+#include "plan/bind/types.h"
+
+/* `call` is what follows USING, or NULL. */
+static bool bind_format(Binder *binder, const Node *call, Span where, Callee *callee)
+{
+    *callee = (Callee){ .name = BUILTIN("PigStorage"), .where = where };
+    return !call || bind_callee(binder, call, true, callee);
+}
+
+static bool check_text(Binder *binder, const Node *string)
+{
+    if (strlen(string->text) == string->length)
+        return true;
+    return error_script(binder->err, string->span, "a path or a command cannot hold a NUL");
+}
+
+/* Follows a node that reads untyped fields with their casts. AS decides the width, and where it
+ * gives no name or type, those that the loader declares stay. */
+static const Plan *add_schema(Binder *binder, Plan *plan, const Field *stored, const Node *as)
+{
+    Field declared = field_of(TR_TUPLE);
+    if (as && !bind_type(binder, as, &declared))
+        return NULL;
+    const Field *widest = declared.fields ? &declared : stored;
+    Columns columns = { 0 };
+    for (size_t i = 0; widest->fields && i < widest->count; i++) {
+        Column column = { field_of(TR_BYTEARRAY), widest->fields[i], plan->where };
+        if (declared.fields)
+            column.where = as->items[i]->span;
+        if (declared.fields && stored->fields && i < stored->count &&
+            !apply_declaration(binder, &declared.fields[i], &stored->fields[i], column.where,
+                               &column.wanted))
+            return NULL;
+        ARENA_PUSH(binder->scratch, columns.at, columns.count, column);
+    }
+    return add_casts(binder, plan, columns);
+}
+
+const Plan *bind_load(Binder *binder, const Statement *statement, const Relation *inputs)
+{
+    (void)inputs;
+    const Node *path = statement->text;
+    Callee callee;
+    if (!check_text(binder, path) || !bind_format(binder, statement->function, path->span, &callee))
+        return NULL;
+    Plan *plan = add_node(binder, PLAN_LOAD, NULL, statement->span);
+    plan->load = load_spec_new(binder_storage(binder), path->text, path->span, callee);
+    if (!plan->load)
+        return NULL;
+    Lineage *lineage = binder->lineage;
+    ARENA_PUSH(binder->arena, lineage->loads, lineage->load_count, plan->load);
+    return add_schema(binder, plan, &plan->load->schema, statement->schema);
+}
+
+static void record_order(Binder *binder, const Plan *rows, StoreSpec *spec)
+{
+    if (rows->kind == PLAN_LIMIT)
+        rows = rows->inputs[0].plan;
+    if (rows->kind != PLAN_ORDER || !schema_is_known(&rows->schema))
+        return;
+    size_t *columns = ARENA_ARRAY(binder->arena, size_t, rows->items.count);
+    bool *descending = ARENA_ARRAY(binder->arena, bool, rows->items.count);
+    for (size_t i = 0; i < rows->items.count; i++) {
+        columns[i] = rows->items.at[i].expr->index;
+        descending[i] = rows->items.at[i].descending;
+    }
+    spec->sort_columns = columns;
+    spec->sort_descending = descending;
+    spec->sort_count = rows->items.count;
+}
+
+/* The node goes to binder->store; as a relation, a STORE stands for its input. */
+const Plan *bind_store(Binder *binder, const Statement *statement, const Relation *input)
+{
+    const Node *path = statement->text;
+    Callee callee;
+    if (binder->store) {
+        error_script(binder->err, statement->span, "a statement can hold only one STORE");
+        return NULL;
+    }
+    if (!check_text(binder, path) || !bind_format(binder, statement->function, path->span, &callee))
+        return NULL;
+    StoreSpec *spec = store_spec_new(binder_storage(binder), path->text, path->span, callee,
+                                     &input->plan->schema);
+    if (!spec)
+        return NULL;
+    record_order(binder, input->plan, spec);
+    Plan *plan = add_node(binder, PLAN_STORE, input->plan, statement->span);
+    plan->alias = input->alias;
+    plan->store = spec;
+    binder->store = plan;
+    return input->plan;
+}
+
+static bool bind_port(Binder *binder, const Node *clause, StreamPort *port)
+{
+    if (clause->count > 1)
+        return error_script(binder->err, clause->items[1]->span,
+                            "a command can have only one %s", clause->text);
+    const Node *channel = clause->items[0];
+    const Node *target = channel->items[0];
+    if (target->kind == NODE_STRING && !check_text(binder, target))
+        return false;
+    port->file = target->kind == NODE_STRING ? target->text : NULL;
+    return bind_format(binder, channel->items[1], channel->span, &port->callee);
+}
+
+static bool bind_clauses(Binder *binder, NodeList clauses, StreamCommand *command)
+{
+    const char **shipped = NULL;
+    for (size_t i = 0; i < clauses.count; i++) {
+        const Node *clause = clauses.items[i];
+        bool is_input = strcmp(clause->text, "input") == 0;
+        if (is_input || strcmp(clause->text, "output") == 0) {
+            if (!bind_port(binder, clause, is_input ? &command->input : &command->output))
+                return false;
+        } else if (strcmp(clause->text, "stderr") != 0) {
+            for (size_t k = 0; k < clause->count; k++)
+                ARENA_PUSH(binder->arena, shipped, command->shipped_count, clause->items[k]->text);
+        }
+    }
+    command->shipped = shipped;
+    return true;
+}
+
+static const StreamCommand *bind_command(Binder *binder, const Node *through)
+{
+    const Node *text = through;
+    NodeList clauses = { 0 };
+    if (through->kind == NODE_NAME) {
+        const Definition *definition = find_definition(binder, through->text);
+        if (!definition || !definition->command) {
+            report_unknown_command(binder, through);
+            return NULL;
+        }
+        text = definition->command->text;
+        clauses = definition->command->list;
+    }
+    StreamCommand *command = ARENA_NEW(binder->arena, StreamCommand);
+    command->command = text->text;
+    bind_format(binder, NULL, through->span, &command->input.callee);
+    command->output = command->input;
+    if (!check_text(binder, text) || !bind_clauses(binder, clauses, command))
+        return NULL;
+
+    Registry *registry = binder->environment->registry;
+    Callee in = command->input.callee;
+    Callee out = command->output.callee;
+    command->storer = registry_storer(registry, in.name, in.where, binder->err);
+    if (command->storer)
+        command->loader = registry_loader(registry, out.name, out.where, binder->err);
+    return command->loader ? command : NULL;
+}
+
+const Plan *bind_stream(Binder *binder, const Statement *statement, const Relation *input)
+{
+    Plan *plan = add_node(binder, PLAN_STREAM, input->plan, statement->span);
+    plan->command = bind_command(binder, statement->text);
+    Field unknown = field_of(TR_TUPLE);
+    return plan->command ? add_schema(binder, plan, &unknown, statement->schema) : NULL;
+}

@@ -1,0 +1,36 @@
+/* generate.h - FOREACH: the aliases of its block, the items of GENERATE, and the types in AS.
+ * Rows are first made with the types that their values have, and a second step then casts them to
+ * the types that AS declares. LOAD and STREAM share that second step. */
+#ifndef TROTTER_PLAN_BIND_GENERATE_H
+#define TROTTER_PLAN_BIND_GENERATE_H
+
+#include "plan/bind/binder.h"
+
+/* A field of the result. */
+typedef struct Column {
+    Field given;
+    Field wanted;
+    Span where;
+} Column;
+
+typedef struct Columns {
+    Column *at; /* In the scratch arena; NULL when the result has no schema. */
+    size_t count;
+} Columns;
+
+/* The schemas before and after the casts. Both have the wanted names; they are the same when
+ * columns_need_casts is false. */
+Field columns_given(Binder *binder, Columns columns);
+Field columns_wanted(Binder *binder, Columns columns);
+bool columns_need_casts(Columns columns);
+/* `scope` has the given schema. */
+Items columns_casts(const Scope *scope, Columns columns);
+
+bool bind_generate(const Scope *scope, NodeList nodes, Items *items, Columns *columns);
+
+/* Binds a FOREACH's block, if any, and then its GENERATE (nested.c). The aliases stay listed in
+ * binder->locals, though no longer in scope. */
+bool bind_foreach_body(const Scope *scope, const Statement *statement, Items *items,
+                       Columns *columns);
+
+#endif

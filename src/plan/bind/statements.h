@@ -1,0 +1,39 @@
+/* statements.h - statements become plan nodes: plain ones, which the rewrites improve later. */
+#ifndef TROTTER_PLAN_BIND_STATEMENTS_H
+#define TROTTER_PLAN_BIND_STATEMENTS_H
+
+#include "plan/bind/generate.h"
+#include "plan/bind/names.h"
+
+/* Leaves what the statement yields in the binder. */
+bool bind_statement(Binder *binder, const Statement *statement);
+
+const char *statement_word(const Statement *statement); /* Of one that gives a relation. */
+
+/* ---- For the operators (statements.c) ---- */
+
+/* A node of the statement in hand. `input` may be NULL; otherwise it lends its schema. */
+Plan *add_node(Binder *binder, PlanKind kind, const Plan *input, Span where);
+const Plan *add_filter(Binder *binder, const Plan *input, const Expr *condition); /* NULL for NULL. */
+const Plan *add_foreach(Binder *binder, const Plan *input, Items items, Field schema, Span where);
+
+/* Gives `plan` the schema of the columns, and follows it with their casts if there are any. */
+const Plan *add_casts(Binder *binder, Plan *plan, Columns columns);
+
+/* Lays the columns of `plan` end to end in rows without a schema. If `packed` is not NULL, it says
+ * which of them hold a whole row. */
+const Plan *drop_schema(Binder *binder, const Plan *plan, const bool *packed);
+
+static inline const Scope *scope_of_relation(Binder *binder, const Relation *relation)
+{
+    return scope_of_rows(binder, &relation->plan->schema, relation);
+}
+
+/* Each returns the last node of a statement, whose inputs have been resolved. */
+typedef const Plan *Operator(Binder *binder, const Statement *statement, const Relation *inputs);
+
+Operator bind_load, bind_store, bind_stream; /* files.c */
+Operator bind_group, bind_cube, bind_join;   /* keyed.c; bind_join serves CROSS too */
+Operator bind_union;                         /* union.c */
+
+#endif

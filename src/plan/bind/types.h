@@ -1,0 +1,56 @@
+/* types.h - the types that a script declares, and the type that two others share. */
+#ifndef TROTTER_PLAN_BIND_TYPES_H
+#define TROTTER_PLAN_BIND_TYPES_H
+
+#include "plan/bind/binder.h"
+
+enum {
+    MOST_FIELDS = 1000000, /* In one schema, at all depths together. */
+    LONGEST_FIELD_NAME = 4096,
+};
+
+static inline Field field_named(Field field, const char *name)
+{
+    field.name = name;
+    return field;
+}
+
+static inline Field field_holding(Type type, const Field *fields, size_t count)
+{
+    return (Field){ .type = type, .fields = fields, .count = count };
+}
+
+/* Sets `*name` to "prefix::name", unless either is NULL. */
+bool add_prefix(Binder *binder, const char *prefix, const char **name, Span where);
+
+/* These refuse what is past MOST_FIELDS or DEEPEST_VALUE. */
+bool check_width(Binder *binder, size_t count, Span where);
+bool check_type_size(Binder *binder, const Field *type, Span where);
+
+/* Takes a NODE_FIELD or any of the type nodes. */
+bool bind_type(Binder *binder, const Node *node, Field *type);
+
+/* Lays what AS declares over a value's own name and type: the parts that AS leaves out stay. */
+bool apply_declaration(Binder *binder, const Field *declared, const Field *given, Span where,
+                       Field *result);
+
+/* How to merge the insides of two tuples, bags or maps. */
+typedef struct MergeRule {
+    /* Whether an untyped or unknown part of that side takes the other side's type. Otherwise the
+     * merged part is untyped too, and no value is converted. */
+    bool yields[2];
+    bool exact; /* Insides that differ at all become unknown. */
+} MergeRule;
+
+/* The type that both can be given, with the first name that either has. False, with no error, if
+ * there is none. */
+bool merge_types(Arena *arena, const Field *a, const Field *b, MergeRule rule, Field *merged);
+
+/* For messages: "int", "tuple (x: int)". A long one is cut short. */
+typedef struct TypeText {
+    char text[120];
+} TypeText;
+
+TypeText type_text(const Field *type);
+
+#endif

@@ -1,0 +1,280 @@
+#include "plan/planner.h"
+
+#include "plan/bind/statements.h"
+
+#include <stdlib.h>
+
+struct Planner {
+    Environment environment;
+    Arena arena;
+    Arena scratch; /* Emptied after every call. */
+};
+
+Planner *planner_new(Registry *registry, const Settings *settings, Error *err)
+{
+    Planner *planner = calloc(1, sizeof *planner);
+    if (!planner) {
+        error_no_memory(err);
+        return NULL;
+    }
+    planner->environment = (Environment){ registry, settings,
+                                          .relations.meanings.arena = &planner->arena,
+                                          .definitions.meanings.arena = &planner->arena };
+    return planner;
+}
+
+void planner_free(Planner *planner)
+{
+    if (!planner)
+        return;
+    arena_free(&planner->scratch);
+    arena_free(&planner->arena);
+    free(planner);
+}
+
+/* ---- Running under the guards ---- */
+
+/* One call of the interface, with its arguments and results. */
+typedef struct Task {
+    Planner *planner;
+    Binder binder;
+    bool (*step)(struct Task *task);
+
+    const Statement *statement;
+    const char *name;
+    Span where;
+    const Plan *plan;
+    int64_t limit;
+    BatchSink sink;
+    Buffer *out;
+    PlannedStore store;
+    bool adopting; /* The environment may point at what the task has allocated. */
+} Task;
+
+static bool start_task(void *argument)
+{
+    Task *task = argument;
+    task->binder.lineage = ARENA_NEW(task->binder.arena, Lineage);
+    return task->step(task);
+}
+
+static bool guard_scratch(void *argument)
+{
+    Task *task = argument;
+    return arena_guard(task->binder.scratch, start_task, task, task->binder.err);
+}
+
+static bool run_task(Planner *planner, Task *task, Error *err)
+{
+    Table memo = { .arena = &planner->scratch };
+    task->planner = planner;
+    task->binder = (Binder){ &planner->environment, &planner->arena,     &planner->scratch, err,
+                             .local_names = memo,   .field_names = memo, .depths = memo };
+    ArenaMark start = arena_mark(&planner->arena);
+    bool done = arena_guard(&planner->arena, guard_scratch, task, err);
+    planner->scratch.guard = NULL; /* A failure of the other arena jumps past the inner guard. */
+    arena_rewind(&planner->scratch, (ArenaMark){ 0 });
+    if (!done && !task->adopting)
+        arena_rewind(&planner->arena, start);
+    return done;
+}
+
+/* ---- Statements ---- */
+
+static void list_loads(Binder *binder, PlannedStore *store)
+{
+    const LoadSpec **loads = NULL;
+    Lineage **found = NULL;
+    size_t count = 0;
+    Table seen = { .arena = binder->scratch };
+    ARENA_PUSH(binder->scratch, found, count, binder->lineage);
+    for (size_t i = 0; i < count; i++) {
+        const Lineage *lineage = found[i];
+        for (size_t k = 0; k < lineage->load_count; k++)
+            ARENA_PUSH(binder->arena, loads, store->load_count, lineage->loads[k]);
+        for (size_t k = 0; k < lineage->parent_count; k++) {
+            if (!table_put(&seen, lineage->parents[k], NULL)->number++)
+                ARENA_PUSH(binder->scratch, found, count, lineage->parents[k]);
+        }
+    }
+    store->loads = loads;
+}
+
+/* Adoption cannot stop half way, so the room for every name is found first. A name that has an
+ * entry but no meaning is not listed, and counts as undefined. */
+static void reserve_name(Namespace *space, const char *name, size_t *listed)
+{
+    if (!table_put(&space->meanings, NULL, name)->item)
+        ARENA_PUSH(space->meanings.arena, space->names, *listed, name);
+}
+
+static void define_name(Namespace *space, const char *name, void *meaning)
+{
+    TableEntry *entry = table_put(&space->meanings, NULL, name);
+    if (!entry->item)
+        space->names[space->count++] = name;
+    entry->item = meaning;
+}
+
+static void adopt_relations(Environment *environment, Relation **relations, size_t count)
+{
+    size_t listed = environment->relations.count;
+    for (size_t i = 0; i < count; i++) {
+        if (relations[i]->alias)
+            reserve_name(&environment->relations, relations[i]->alias, &listed);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (relations[i]->alias)
+            define_name(&environment->relations, relations[i]->alias, relations[i]);
+        environment->latest = relations[i];
+    }
+}
+
+static bool bind_step(Task *task)
+{
+    Binder *binder = &task->binder;
+    Environment *environment = &task->planner->environment;
+    if (!bind_statement(binder, task->statement))
+        return error_locate(binder->err, task->statement->span);
+    task->store.plan = binder->store;
+    if (binder->store)
+        list_loads(binder, &task->store);
+
+    task->adopting = true;
+    adopt_relations(environment, binder->relations, binder->relation_count);
+    if (binder->definition) {
+        size_t listed = environment->definitions.count;
+        reserve_name(&environment->definitions, binder->alias, &listed);
+        define_name(&environment->definitions, binder->alias, binder->definition);
+    }
+    return true;
+}
+
+bool planner_bind(Planner *planner, const Statement *statement, PlannedStore *store, Error *err)
+{
+    Task task = { .step = bind_step, .statement = statement };
+    bool bound = run_task(planner, &task, err);
+    *store = bound ? task.store : (PlannedStore){ 0 };
+    return bound;
+}
+
+/* ---- Looking at relations ---- */
+
+static bool relation_step(Task *task)
+{
+    const Relation *relation = use_relation(&task->binder, task->name, task->where);
+    task->plan = relation ? relation->plan : NULL;
+    return relation != NULL;
+}
+
+const Plan *planner_relation(Planner *planner, const char *alias, Span where, Error *err)
+{
+    Task task = { .step = relation_step, .name = alias, .where = where };
+    return run_task(planner, &task, err) ? task.plan : NULL;
+}
+
+/* The tuples of the block's last bag operator of this name; unknown if there is none. */
+static Field nested_schema(const Relation *relation, const char *name)
+{
+    for (size_t i = relation->local_count; i-- > 0;) {
+        const Local *local = relation->locals[i];
+        if (local->relational && strcmp(local->statement->alias->text, name) == 0)
+            return local->expr->type;
+    }
+    return field_of(TR_TUPLE);
+}
+
+static bool describe_step(Task *task)
+{
+    Binder *binder = &task->binder;
+    const char *alias = task->name;
+    const char *nested = find_relation(binder, alias) ? NULL : strstr(alias, "::");
+    if (nested)
+        alias = arena_text(binder->scratch, alias, (size_t)(nested - alias));
+    const Relation *relation = use_relation(binder, alias, task->where);
+    if (!relation)
+        return false;
+    if (nested && relation->local_count == 0)
+        return error_script(binder->err, task->where, "relation \"%s\" has no FOREACH block", alias);
+
+    Field schema = nested ? nested_schema(relation, nested + strlen("::")) : relation->plan->schema;
+    const char *title = arena_printf(binder->scratch, "%s%s",
+                                     relation->alias ? relation->alias : alias, nested ? nested : "");
+    if (schema_is_known(&schema)) {
+        buffer_printf(task->out, "%s: ", title);
+        schema_print(task->out, &schema);
+        buffer_add_byte(task->out, '\n');
+    } else {
+        buffer_printf(task->out, "Schema for %s unknown.\n", title);
+    }
+    return !task->out->failed || error_no_memory(binder->err);
+}
+
+bool planner_describe(Planner *planner, const char *name, Span where, Buffer *out, Error *err)
+{
+    Task task = { .step = describe_step, .name = name, .where = where, .out = out };
+    return run_task(planner, &task, err);
+}
+
+/* Puts a node after the task's plan, as a part of the same relation. */
+static Plan *append(Task *task, PlanKind kind)
+{
+    task->binder.alias = task->plan->alias;
+    Plan *plan = add_node(&task->binder, kind, task->plan, task->where);
+    task->plan = plan;
+    return plan;
+}
+
+static bool dump_step(Task *task)
+{
+    Plan *plan = append(task, PLAN_STORE);
+    plan->store = store_spec_dump(binder_storage(&task->binder), task->where, &plan->schema);
+    return plan->store != NULL;
+}
+
+const Plan *planner_dump(Planner *planner, const Plan *relation, Span where, Error *err)
+{
+    Task task = { .step = dump_step, .plan = relation, .where = where };
+    return run_task(planner, &task, err) ? task.plan : NULL;
+}
+
+static bool collect_step(Task *task)
+{
+    if (task->limit >= 0)
+        append(task, PLAN_LIMIT)->count =
+            expr_constant(task->binder.arena, tr_long(task->limit), field_of(TR_LONG), task->where);
+    append(task, PLAN_COLLECT)->sink = task->sink;
+    return true;
+}
+
+const Plan *planner_collect(Planner *planner, const Plan *relation, int64_t limit, BatchSink sink,
+                            Span where, Error *err)
+{
+    Task task = {
+        .step = collect_step, .plan = relation, .limit = limit, .sink = sink, .where = where
+    };
+    return run_task(planner, &task, err) ? task.plan : NULL;
+}
+
+/* ---- Listing names ---- */
+
+static const char *name_at(const Namespace *space, size_t index)
+{
+    return index < space->count ? space->names[index] : NULL;
+}
+
+const char *planner_alias(const Planner *planner, size_t index)
+{
+    return name_at(&planner->environment.relations, index);
+}
+
+const char *planner_definition(const Planner *planner, size_t index)
+{
+    return name_at(&planner->environment.definitions, index);
+}
+
+const char *planner_last_alias(const Planner *planner)
+{
+    const Relation *latest = planner->environment.latest;
+    return latest ? latest->alias : NULL;
+}
