@@ -17,9 +17,9 @@ Planner *planner_new(Registry *registry, const Settings *settings, Error *err)
         error_no_memory(err);
         return NULL;
     }
-    planner->environment = (Environment){ registry, settings,
-                                          .relations.meanings.arena = &planner->arena,
-                                          .definitions.meanings.arena = &planner->arena };
+    planner->environment =
+        (Environment){ registry, settings, .relations.meanings.arena = &planner->arena,
+                       .definitions.meanings.arena = &planner->arena };
     return planner;
 }
 
@@ -195,11 +195,12 @@ static bool describe_step(Task *task)
     if (!relation)
         return false;
     if (nested && relation->local_count == 0)
-        return error_script(binder->err, task->where, "relation \"%s\" has no FOREACH block", alias);
+        return error_script(binder->err, task->where, "relation \"%s\" has no FOREACH block",
+                            alias);
 
     Field schema = nested ? nested_schema(relation, nested + strlen("::")) : relation->plan->schema;
-    const char *title = arena_printf(binder->scratch, "%s%s",
-                                     relation->alias ? relation->alias : alias, nested ? nested : "");
+    const char *title = arena_printf(
+        binder->scratch, "%s%s", relation->alias ? relation->alias : alias, nested ? nested : "");
     if (schema_is_known(&schema)) {
         buffer_printf(task->out, "%s: ", title);
         schema_print(task->out, &schema);

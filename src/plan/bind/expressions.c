@@ -70,7 +70,8 @@ static const Expr *bind_projection(const Scope *scope, const Node *node)
     if (whole->type.type == TR_BAG)
         return project_bag(scope, whole, node);
     if (whole->type.type != TR_TUPLE && whole->type.type != TR_BYTEARRAY) {
-        error_script(binder->err, node->span, "a dot needs a tuple or a bag, but this is of type %s",
+        error_script(binder->err, node->span,
+                     "a dot needs a tuple or a bag, but this is of type %s",
                      type_text(&whole->type).text);
         if (whole->type.type == TR_MAP)
             error_hint(binder->err, "Read a map with #, as in #'%s'.", node->items[1]->text);
@@ -110,7 +111,8 @@ static const Expr *bind_lone_range(const Scope *scope, const Node *node)
         return NULL;
     if (fields.count == 1 && !list_is_ragged(fields))
         return fields.at[0];
-    error_script(scope->binder->err, node->span, "this stands for several fields, but one is wanted");
+    error_script(scope->binder->err, node->span,
+                 "this stands for several fields, but one is wanted");
     return NULL;
 }
 

@@ -29,9 +29,9 @@ bool needs_cast(const Field *from, const Field *to);
 const Expr *coerce(Binder *binder, const Expr *expr, Field type); /* Casts if need be. */
 
 bool list_add(Binder *binder, ExprList *list, const Expr *expr); /* False for NULL. */
-bool list_is_ragged(ExprList list); /* Whether it holds an EXPR_SPREAD. */
+bool list_is_ragged(ExprList list);                     /* Whether it holds an EXPR_SPREAD. */
 const Field *list_types(Binder *binder, ExprList list); /* A spread counts as one bytearray. */
-Items list_items(Binder *binder, ExprList list); /* A spread gives its tuple. */
+Items list_items(Binder *binder, ExprList list);        /* A spread gives its tuple. */
 
 bool report_too_deep(Binder *binder, Span where);
 

@@ -98,8 +98,8 @@ const Plan *bind_store(Binder *binder, const Statement *statement, const Relatio
 static bool bind_port(Binder *binder, const Node *clause, StreamPort *port)
 {
     if (clause->count > 1)
-        return error_script(binder->err, clause->items[1]->span,
-                            "a command can have only one %s", clause->text);
+        return error_script(binder->err, clause->items[1]->span, "a command can have only one %s",
+                            clause->text);
     const Node *channel = clause->items[0];
     const Node *target = channel->items[0];
     if (target->kind == NODE_STRING && !check_text(binder, target))

@@ -14,11 +14,11 @@ static bool check_hint(Binder *binder, const Statement *statement)
         StatementKind kind;
         const char *name;
     } hints[] = {
-        { STATEMENT_GROUP, "collected" },   { STATEMENT_GROUP, "merge" },
-        { STATEMENT_GROUP, "regular" },     { STATEMENT_JOIN, "replicated" },
-        { STATEMENT_JOIN, "repl" },         { STATEMENT_JOIN, "skewed" },
-        { STATEMENT_JOIN, "merge" },        { STATEMENT_JOIN, "merge-sparse" },
-        { STATEMENT_JOIN, "bloom" },        { STATEMENT_JOIN, "hash" },
+        { STATEMENT_GROUP, "collected" }, { STATEMENT_GROUP, "merge" },
+        { STATEMENT_GROUP, "regular" },   { STATEMENT_JOIN, "replicated" },
+        { STATEMENT_JOIN, "repl" },       { STATEMENT_JOIN, "skewed" },
+        { STATEMENT_JOIN, "merge" },      { STATEMENT_JOIN, "merge-sparse" },
+        { STATEMENT_JOIN, "bloom" },      { STATEMENT_JOIN, "hash" },
         { STATEMENT_JOIN, "default" },
     };
     const Node *hint = statement->text;
@@ -39,13 +39,15 @@ static bool bind_own_keys(Binder *binder, const StatementInput *input, const Rel
     ExprList list = { 0 };
     if (input->keys.count == 0)
         list_add(binder, &list, build_text(binder, "all", strlen("all"), input->span));
-    if (!bind_list(scope_of_relation(binder, relation), input->keys.items, input->keys.count, &list))
+    if (!bind_list(scope_of_relation(binder, relation), input->keys.items, input->keys.count,
+                   &list))
         return false;
     *keys = list_items(binder, list);
     for (size_t i = 0; i < keys->count; i++) {
         const Expr *key = keys->at[i].expr;
         if (key->type.type == TR_BAG || key->type.type == TR_MAP) {
-            error_script(binder->err, key->where, "a %s cannot be a key", type_name(key->type.type));
+            error_script(binder->err, key->where, "a %s cannot be a key",
+                         type_name(key->type.type));
             return error_hint(binder->err, "FLATTEN it first, or use a value from inside it.");
         }
     }
@@ -65,8 +67,9 @@ static bool merge_keys(Binder *binder, const Statement *statement, const Stateme
         const char *name = types[i].name;
         MergeRule rule = { .yields = { true, true } };
         if (!merge_types(binder->arena, &types[i], &key->type, rule, &types[i])) {
-            error_script(binder->err, key->where, "the keys of the %s have different types: %s and %s",
-                         word, type_text(&types[i]).text, type_text(&key->type).text);
+            error_script(binder->err, key->where,
+                         "the keys of the %s have different types: %s and %s", word,
+                         type_text(&types[i]).text, type_text(&key->type).text);
             return error_hint(binder->err, "Cast one of them, as in BY (chararray)id.");
         }
         types[i].name = name;
@@ -175,7 +178,8 @@ static bool add_dimensions(const Scope *scope, const Node *clause, CubeRows *row
     const char *function =
         clause->kind == NODE_CUBE ? BUILTIN("CubeDimensions") : BUILTIN("RollupDimensions");
     const Expr *groupings = call_builtin(binder, function, dimensions, clause->span);
-    rows->items[rows->item_count++] = (Item){ groupings, .flatten = true, .width = dimensions.count };
+    rows->items[rows->item_count++] =
+        (Item){ groupings, .flatten = true, .width = dimensions.count };
     return groupings != NULL;
 }
 

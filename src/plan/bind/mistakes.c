@@ -89,8 +89,8 @@ bool report_unknown_command(Binder *binder, const Node *name)
             suggestion_offer(&near, definitions->names[i]);
     }
     hint_near_miss(binder->err, &near);
-    return error_hint(binder->err, "Put the command in back quotes, as in `%s`, or DEFINE it first.",
-                      name->text);
+    return error_hint(
+        binder->err, "Put the command in back quotes, as in `%s`, or DEFINE it first.", name->text);
 }
 
 /* ---- Fields ---- */
@@ -132,8 +132,8 @@ static void detail_fields(const Scope *scope)
     const Statement *statement = shaper(scope);
     const char *subject = "It has";
     if (statement)
-        subject = arena_printf(arena, "The %s on line %zu gives it",
-                               statement_word(statement), span_line(statement->span));
+        subject = arena_printf(arena, "The %s on line %zu gives it", statement_word(statement),
+                               span_line(statement->span));
     if (!schema_is_known(&scope->schema)) {
         error_detail(scope->binder->err, "%s no schema, so its fields have no names.", subject);
         return;
@@ -314,12 +314,13 @@ typedef bool Hint(const Scope *scope, const char *name);
 bool report_unknown_field(const Scope *scope, const Node *name)
 {
     static Hint *const hints[] = {
-        hint_letter_case,   hint_inside_bag, hint_inside_tuple, hint_prefix,
-        hint_spelling,      hint_relation,   hint_no_schema,    hint_same_generate,
+        hint_letter_case, hint_inside_bag, hint_inside_tuple, hint_prefix,
+        hint_spelling,    hint_relation,   hint_no_schema,    hint_same_generate,
     };
     if (has_no_fields(scope))
         return report_nothing_to_read(scope, name);
-    error_script(scope->binder->err, name->span, "%s has no field \"%s\"", title(scope), name->text);
+    error_script(scope->binder->err, name->span, "%s has no field \"%s\"", title(scope),
+                 name->text);
     bool hinted = !scope->binder->call && hint_group_key(scope, name->text);
     for (size_t i = 0; i < COUNT_OF(hints) && !hinted; i++)
         hinted = hints[i](scope, name->text);

@@ -9,7 +9,8 @@ static const Expr *bind_input(const Scope *scope, const StatementInput *input)
 {
     Binder *binder = scope->binder;
     if (!input->name) {
-        error_script(binder->err, input->span, "an operator in a block reads a bag, not a relation");
+        error_script(binder->err, input->span,
+                     "an operator in a block reads a bag, not a relation");
         return NULL;
     }
     const Expr *bag = bind_expr(scope, input->name);
@@ -130,10 +131,9 @@ static const Expr *bind_bag_operator(const Scope *scope, const Statement *statem
         if (!list_add(binder, &bags, bind_input(scope, &statement->inputs[bags.count])))
             return NULL;
     } while (bags.count < statement->input_count);
-    Expr result = { .type = bags.at[0]->type,
-                    .where = statement->span,
-                    .args = bags.at,
-                    .arg_count = bags.count };
+    Expr result = {
+        .type = bags.at[0]->type, .where = statement->span, .args = bags.at, .arg_count = bags.count
+    };
     if (!bag_operators[statement->kind](scope, statement, &result))
         return NULL;
     result.type.name = statement->alias->text;
@@ -199,7 +199,8 @@ bool bind_foreach_body(const Scope *scope, const Statement *statement, Items *it
         return false;
     for (size_t i = binder->local_count; i-- > first;) {
         const Local *local = binder->locals[i];
-        table_put(&binder->local_names, NULL, local->statement->alias->text)->item = local->shadowed;
+        table_put(&binder->local_names, NULL, local->statement->alias->text)->item =
+            local->shadowed;
     }
     return true;
 }

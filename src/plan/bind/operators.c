@@ -136,8 +136,8 @@ static bool comparison_type(Binder *binder, Operands operands, bool ordered, Spa
         error_script(binder->err, where, "cannot compare bags");
         return error_hint(binder->err, "Use IS NULL, IsEmpty or DIFF.");
     }
-    if (ordered && (type_is_complex(type->type) || left->type == TR_BOOLEAN ||
-                    right->type == TR_BOOLEAN)) {
+    if (ordered &&
+        (type_is_complex(type->type) || left->type == TR_BOOLEAN || right->type == TR_BOOLEAN)) {
         error_script(binder->err, where, "a %s is neither less nor greater than another",
                      type_name(type->type));
         return error_hint(binder->err, "Only == and != apply to it.");
@@ -174,7 +174,8 @@ const Expr *bind_in(const Scope *scope, const Node *node)
     for (size_t i = 1; i < node->count; i++) {
         const Expr *item = bind_expr(scope, node->items[i]);
         Field type;
-        if (!item || !comparison_type(binder, (Operands){ subject, item }, false, item->where, &type))
+        if (!item ||
+            !comparison_type(binder, (Operands){ subject, item }, false, item->where, &type))
             return NULL;
         ExprList *list = &lists[type.type];
         if ((!list->count && !list_add(binder, list, coerce(binder, subject, type))) ||

@@ -308,10 +308,10 @@ static bool bind_split(Binder *binder, const Statement *statement)
     for (size_t i = 0, next = 0; i < statement->list.count; i++) {
         const Node *branch = statement->list.items[i];
         binder->alias = branch->text;
-        const Plan *plan = add_filter(binder, input->plan,
-                                      branch->kind == NODE_BRANCH
-                                          ? conditions.at[next++]
-                                          : otherwise(binder, branch, conditions));
+        const Plan *plan =
+            add_filter(binder, input->plan,
+                       branch->kind == NODE_BRANCH ? conditions.at[next++]
+                                                   : otherwise(binder, branch, conditions));
         if (!plan)
             return false;
         yield(binder, (Relation){ plan, .shaper = input->shaper, .lineage = binder->lineage });

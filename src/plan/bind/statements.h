@@ -14,7 +14,8 @@ const char *statement_word(const Statement *statement); /* Of one that gives a r
 
 /* A node of the statement in hand. `input` may be NULL; otherwise it lends its schema. */
 Plan *add_node(Binder *binder, PlanKind kind, const Plan *input, Span where);
-const Plan *add_filter(Binder *binder, const Plan *input, const Expr *condition); /* NULL for NULL. */
+const Plan *add_filter(Binder *binder, const Plan *input,
+                       const Expr *condition); /* NULL for NULL. */
 const Plan *add_foreach(Binder *binder, const Plan *input, Items items, Field schema, Span where);
 
 /* Gives `plan` the schema of the columns, and follows it with their casts if there are any. */

@@ -37,7 +37,8 @@ static bool match_by_name(Union *merger, const Field *schema, Span where, Matchi
     for (size_t i = 0; i < merger->count; i++) {
         size_t index = find_namesake(binder, schema, merger->fields[i].name);
         matching->sources[i] = index;
-        if (index < SEVERAL_FIELDS && strcmp(schema->fields[index].name, merger->fields[i].name) == 0)
+        if (index < SEVERAL_FIELDS &&
+            strcmp(schema->fields[index].name, merger->fields[i].name) == 0)
             exact[index] = true;
     }
     for (size_t i = 0; i < merger->count; i++) {
@@ -45,12 +46,14 @@ static bool match_by_name(Union *merger, const Field *schema, Span where, Matchi
         size_t index = matching->sources[i];
         if (index == NO_FIELD)
             continue;
-        if (index != SEVERAL_FIELDS && exact[index] && strcmp(schema->fields[index].name, name) != 0) {
+        if (index != SEVERAL_FIELDS && exact[index] &&
+            strcmp(schema->fields[index].name, name) != 0) {
             matching->sources[i] = NO_FIELD;
         } else if (index == SEVERAL_FIELDS || matching->taken[index]) {
             error_script(binder->err, where, "the name \"%s\" is ambiguous in UNION ONSCHEMA",
                          index == SEVERAL_FIELDS ? name : schema->fields[index].name);
-            return error_hint(binder->err, "Give the fields plain names with FOREACH ... AS first.");
+            return error_hint(binder->err,
+                              "Give the fields plain names with FOREACH ... AS first.");
         } else {
             matching->taken[index] = true;
         }
@@ -160,7 +163,8 @@ const Plan *bind_union(Binder *binder, const Statement *statement, const Relatio
     if (!statement->on_schema && !have_one_width(relations, count)) {
         for (size_t i = 0; i < count; i++) {
             const Plan *rows = relations[i].plan;
-            inputs[i].plan = schema_is_known(&rows->schema) ? drop_schema(binder, rows, NULL) : rows;
+            inputs[i].plan =
+                schema_is_known(&rows->schema) ? drop_schema(binder, rows, NULL) : rows;
         }
         return plan;
     }
