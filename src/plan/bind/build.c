@@ -102,14 +102,15 @@ bool needs_cast(const Field *from, const Field *to)
 {
     if (to->type == TR_BYTEARRAY)
         return false;
-    if (from->type != to->type)
+    if (from->type != to->type || (has_strays(from) && !has_strays(to)))
         return true;
     if (!to->fields)
         return false;
-    if (!from->fields || from->count != to->count)
+    if (from->fields && from->count != to->count)
         return true;
     for (size_t i = 0; i < to->count; i++) {
-        if (needs_cast(&from->fields[i], &to->fields[i]))
+        Field untyped = field_of(TR_BYTEARRAY);
+        if (needs_cast(from->fields ? &from->fields[i] : &untyped, &to->fields[i]))
             return true;
     }
     return false;

@@ -5,7 +5,7 @@
 
 /* ---- Columns, and what is inside them ---- */
 
-static const Expr *bind_position(const Scope *scope, const Node *node)
+static const Expr *bind_own_field(const Scope *scope, const Node *node)
 {
     size_t index;
     return bind_index(scope, node, &index) ? scope_field(scope, index, node->span) : NULL;
@@ -17,7 +17,7 @@ static const Expr *project_bag(const Scope *scope, const Expr *bag, const Node *
     const Scope *inside = scope_of_bag(scope, &bag->type);
     ExprList fields = { 0 };
     for (size_t i = 1; i < node->count; i++) {
-        if (!list_add(binder, &fields, bind_position(inside, node->items[i])))
+        if (!list_add(binder, &fields, bind_own_field(inside, node->items[i])))
             return NULL;
     }
     Field type = field_holding(TR_BAG, list_types(binder, fields), fields.count);
@@ -127,7 +127,7 @@ static NodeBinder *const binders[] = {
     [NODE_BIGDECIMAL] = bind_constant,
     [NODE_STRING] = bind_constant,
     [NODE_NAME] = bind_name,
-    [NODE_POSITION] = bind_position,
+    [NODE_POSITION] = bind_own_field,
     [NODE_STAR] = bind_lone_range,
     [NODE_RANGE] = bind_lone_range,
     [NODE_PROJECT] = bind_projection,
@@ -265,6 +265,14 @@ bool node_is_columns(const Node *node)
            node->kind == NODE_RANGE;
 }
 
+/* Passes over the aliases of a block and the outer row. */
+static bool bind_own_fields(const Scope *scope, const Node *node, ExprList *list)
+{
+    if (node->kind == NODE_NAME)
+        return list_add(scope->binder, list, bind_own_field(scope, node));
+    return bind_expanded(scope, node, list);
+}
+
 bool bind_order(const Scope *scope, const Statement *statement, Items *keys)
 {
     Binder *binder = scope->binder;
@@ -286,7 +294,7 @@ bool bind_order(const Scope *scope, const Statement *statement, Items *keys)
                                            "AS a name, and sort by that name.");
         }
         ExprList fields = { 0 };
-        if (!bind_expanded(scope, node, &fields))
+        if (!bind_own_fields(scope, node, &fields))
             return false;
         Items expanded = list_items(binder, fields);
         for (size_t k = 0; k < expanded.count; k++) {

@@ -156,6 +156,13 @@ typedef struct CubeRows {
     bool *is_dimension; /* For each field of the input. */
 } CubeRows;
 
+static Field dimension_type(Field field)
+{
+    if (type_is_complex(field.type))
+        return field_named(field_of(TR_BYTEARRAY), field.name);
+    return type_is_text(field.type) ? field : field_with_strays(field);
+}
+
 static bool add_dimensions(const Scope *scope, const Node *clause, CubeRows *rows)
 {
     Binder *binder = scope->binder;
@@ -173,7 +180,7 @@ static bool add_dimensions(const Scope *scope, const Node *clause, CubeRows *row
         if (rows->is_dimension[column->index])
             return error_script(binder->err, column->where, "this field is already a dimension");
         rows->is_dimension[column->index] = true;
-        rows->fields[rows->field_count++] = column->type;
+        rows->fields[rows->field_count++] = dimension_type(column->type);
     }
     const char *function =
         clause->kind == NODE_CUBE ? BUILTIN("CubeDimensions") : BUILTIN("RollupDimensions");

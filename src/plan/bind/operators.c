@@ -321,7 +321,7 @@ const Expr *bind_cast(const Scope *scope, const Node *node)
     if (!operand || !bind_type(binder, node->items[0], &type))
         return NULL;
     if (type.type == operand->type.type && !type_is_complex(type.type))
-        return operand;
+        return coerce(binder, operand, type);
     if (!cast_is_allowed(&operand->type, &type)) {
         refuse_cast(binder->err, node->span, &operand->type, &type);
         return NULL;

@@ -195,6 +195,8 @@ bool merge_types(Arena *arena, const Field *a, const Field *b, MergeRule rule, F
         result = field_of(type_common(a->type, b->type));
         if (result.type == TR_NULL)
             return false;
+        if (a->type == b->type && (has_strays(a) || has_strays(b)))
+            result = field_with_strays(result);
     }
     *merged = field_named(result, a->name ? a->name : b->name);
     return true;

@@ -20,6 +20,20 @@ static inline Field field_holding(Type type, const Field *fields, size_t count)
     return (Field){ .type = type, .fields = fields, .count = count };
 }
 
+/* CUBE writes the text "unknown" for a null dimension whatever its type, and DESCRIBE still shows
+ * that type. Such a field is marked in its otherwise unused `count`, so that whatever needs the
+ * declared type gets a cast first. */
+static inline Field field_with_strays(Field field)
+{
+    field.count = 1;
+    return field;
+}
+
+static inline bool has_strays(const Field *field)
+{
+    return !type_is_complex(field->type) && field->count;
+}
+
 /* Sets `*name` to "prefix::name", unless either is NULL. */
 bool add_prefix(Binder *binder, const char *prefix, const char **name, Span where);
 
