@@ -1,0 +1,142 @@
+#include "plan/rewrite/transform.h"
+
+Expr *expr_clone(Graph *graph, const Expr *expr)
+{
+    return arena_copy(graph->arena, expr, sizeof *expr);
+}
+
+const Expr *expr_null(Graph *graph, Field type)
+{
+    return expr_constant(graph->arena, tr_null(), type, NOWHERE);
+}
+
+bool expr_is_plain_tuple(const Expr *expr)
+{
+    for (size_t i = 0; i < expr->arg_count; i++) {
+        if (expr->args[i]->kind == EXPR_SPREAD)
+            return false;
+    }
+    return expr->kind == EXPR_TUPLE;
+}
+
+/* ---- Transforming ---- */
+
+static const Expr *const *transform_args(Transform *transform, const Expr *expr, size_t depth)
+{
+    const Expr **args = NULL;
+    for (size_t i = 0; i < expr->arg_count; i++) {
+        const Expr *arg = transform_expr(transform, expr->args[i], depth);
+        if (arg != expr->args[i] && !args)
+            args = arena_copy(transform->graph->arena, expr->args, expr->arg_count * sizeof *args);
+        if (args)
+            args[i] = arg;
+    }
+    return args ? args : expr->args;
+}
+
+static const Item *transform_inner(Transform *transform, Items inner, size_t depth)
+{
+    Item *items = NULL;
+    for (size_t i = 0; i < inner.count; i++) {
+        const Expr *expr = transform_expr(transform, inner.at[i].expr, depth);
+        if (expr != inner.at[i].expr && !items)
+            items = arena_copy(transform->graph->arena, inner.at, inner.count * sizeof *items);
+        if (items)
+            items[i].expr = expr;
+    }
+    return items ? items : inner.at;
+}
+
+static const Expr *transform_parts(Transform *transform, const Expr *expr, size_t depth)
+{
+    const Expr *const *args = transform_args(transform, expr, depth - (expr->kind == EXPR_OUTER));
+    const Item *inner = transform_inner(transform, expr->inner, depth + 1);
+    if (args == expr->args && inner == expr->inner.at)
+        return expr;
+    Expr *changed = expr_clone(transform->graph, expr);
+    changed->args = args;
+    changed->inner.at = inner;
+    return changed;
+}
+
+const Expr *transform_expr(Transform *transform, const Expr *expr, size_t depth)
+{
+    transform->done.arena = transform->graph->arena;
+    const Expr *result = pointer_map_get(&transform->done, expr, depth);
+    if (result)
+        return result;
+    result = transform->before ? transform->before(transform, expr, depth) : NULL;
+    if (!result) {
+        result = transform_parts(transform, expr, depth);
+        const Expr *better = transform->after ? transform->after(transform, result, depth) : NULL;
+        result = better ? better : result;
+    }
+    pointer_map_put(&transform->done, expr, depth, result);
+    return result;
+}
+
+void transform_node(Transform *transform, Node *node)
+{
+    for (size_t i = 0; i < node->condition_count; i++)
+        node->conditions[i] = transform_expr(transform, node->conditions[i], 0);
+    for (size_t i = 0; i < node->item_count; i++)
+        node->items[i].expr = transform_expr(transform, node->items[i].expr, 0);
+}
+
+static const Expr *substitute_column(Transform *transform, const Expr *expr, size_t depth)
+{
+    const Expr *const *columns = transform->data;
+    return depth == 0 && expr->kind == EXPR_COLUMN ? columns[expr->index] : NULL;
+}
+
+Transform substitution(Graph *graph, const Expr *const *columns)
+{
+    return (Transform){ .graph = graph, .before = substitute_column, .data = (void *)columns };
+}
+
+static const Expr *mark_column(Transform *transform, const Expr *expr, size_t depth)
+{
+    bool *marks = transform->data;
+    if (depth == 0 && expr->kind == EXPR_COLUMN)
+        marks[expr->index] = true;
+    return NULL;
+}
+
+Transform column_marker(Graph *graph, bool *marks)
+{
+    return (Transform){ .graph = graph, .before = mark_column, .data = marks };
+}
+
+/* ---- Facts ---- */
+
+ExprFacts facts_union(ExprFacts a, ExprFacts b)
+{
+    return (ExprFacts){ size_max(a.height, b.height), a.impure || b.impure, a.calls || b.calls,
+                        a.branches || b.branches, a.captures || b.captures };
+}
+
+ExprFacts expr_facts(Graph *graph, const Expr *expr)
+{
+    if (expr->kind == EXPR_COLUMN || expr->kind == EXPR_CONSTANT)
+        return (ExprFacts){ .height = 1 };
+    const ExprFacts *known = pointer_map_get(&graph->facts, expr, 0);
+    if (known)
+        return *known;
+    ExprKind kind = expr->kind;
+    ExprFacts facts = {
+        .impure = kind == EXPR_CALL && (expr->binding->function->flags & TR_PURE) != TR_PURE,
+        .calls = kind == EXPR_CALL,
+        .branches = kind == EXPR_AND || kind == EXPR_OR || kind == EXPR_CHOICE || kind == EXPR_IN,
+        .captures = kind == EXPR_OUTER,
+    };
+    for (size_t i = 0; i < expr->arg_count; i++)
+        facts = facts_union(facts, expr_facts(graph, expr->args[i]));
+    for (size_t i = 0; i < expr->inner.count; i++) {
+        ExprFacts inner = expr_facts(graph, expr->inner.at[i].expr);
+        inner.branches = false;
+        facts = facts_union(facts, inner);
+    }
+    facts.height++;
+    pointer_map_put(&graph->facts, expr, 0, arena_copy(graph->arena, &facts, sizeof facts));
+    return facts;
+}
