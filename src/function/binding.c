@@ -1,5 +1,6 @@
 #include "function/binding.h"
 
+#include "function/builtins/builtins.h"
 #include "function/call.h"
 
 /* What it costs to pass an argument to a parameter. The overload with the lowest total wins. */
@@ -225,7 +226,7 @@ const Binding *function_bind(Registry *registry, const Settings *settings, Calle
         const Field *arg = &shape.args[i];
         params[i] = shape.ragged ? *arg : fitted(arg, signature_param(&chosen.signature, i), arena);
     }
-    const TrFunction *function = chosen.function;
+    const TrFunction *function = callee.option_count ? builtin_with_options(chosen.function) : chosen.function;
     Binding *binding = ARENA_NEW(arena, Binding);
     *binding = (Binding){
         .callee = callee,

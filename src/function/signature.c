@@ -38,30 +38,21 @@ static size_t outer_span(Piece piece, char mark)
     return piece.length;
 }
 
-/* The type is always given a name before it is parsed, so that it cannot be taken for a name or its
- * brackets for those of a list. */
 static bool parse_field(Piece piece, Arena *arena, Field *field, Error *err)
 {
-    const char *name = NULL;
-    size_t colon = outer_span(piece, ':');
-    if (colon < piece.length) {
-        Piece word = trimmed((Piece){ piece.text, colon });
-        name = arena_text(arena, word.text, word.length);
-        piece = trimmed((Piece){ piece.text + colon + 1, piece.length - colon - 1 });
-    }
-    *field = (Field){ .name = name, .type = TYPE_ANY };
-    if (bytes_compare(piece.text, piece.length, "any", 3) == 0)
+    Piece name = piece;
+    if (take_suffix(&name, "any") && (name.length == 0 || take_suffix(&name, ":")) &&
+        outer_span(name, ':') == name.length) {
+        *field = field_of(TYPE_ANY);
+        field->name = name.length ? arena_text(arena, name.text, name.length) : NULL;
         return true;
-    Field list;
-    if (!schema_parse(arena_printf(arena, "x:%.*s", (int)piece.length, piece.text), arena, &list,
-                      err))
+    }
+    const char *text = arena_text(arena, piece.text, piece.length);
+    if (!field_parse(text, arena, field, err))
         return false;
-    if (list.count != 1)
-        return error_script(err, NOWHERE, "\"%.*s\" is not one type", (int)piece.length,
-                            piece.text);
-    *field = list.fields[0];
-    field->name = name;
-    return true;
+    /* A script may leave a type out, but here a word that is no type is a slip. */
+    return !field->name || strcmp(field->name, text) != 0 ||
+           error_script(err, NOWHERE, "there is no type \"%s\"", text);
 }
 
 bool signature_parse(const char *takes, Arena *arena, Signature *signature, Error *err)

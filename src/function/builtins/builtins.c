@@ -2,6 +2,8 @@
 
 #include "base/bytes.h"
 
+#include <strings.h>
+
 #define TABLES(table) { .version = TR_VERSION, .package = BUILTIN_PACKAGE, .functions = (table) }
 
 const Family builtin_families[] = {
@@ -9,10 +11,37 @@ const Family builtin_families[] = {
       "After a GROUP these are computed without building the bag. A null bag gives null. SUM, AVG,\n"
       "MIN and MAX skip nulls, give null when nothing is left, and read untyped fields as doubles.",
       TABLES(aggregate_functions) },
+    { "Statistics", NULL, TABLES(statistics_functions) },
+    { "Text",
+      "Positions count UTF-16 units from 0. A null argument gives null, and bytes that are not UTF-8\n"
+      "pass through unchanged.",
+      TABLES(text_functions) },
+    { "Regular expressions",
+      "Patterns are Java 8's, except that each alternative of a lookbehind must have a fixed length.\n"
+      "A malformed pattern gives a counted null in REPLACE, STRSPLIT and STRSPLITTOBAG, and fails the\n"
+      "run elsewhere. So does one search that needs over 100 million steps or 16 MiB to backtrack.",
+      TABLES(pattern_functions) },
+    { "Bags", "These work on bags that are larger than memory.", TABLES(bag_functions) },
+    { "Tuples and maps", NULL, TABLES(tuple_functions) },
     { "Mathematics", NULL, TABLES(math_functions) },
     { "Dates and times", NULL, TABLES(datetime_functions) },
+    { "Bloom filters",
+      "A filter is one line of text, in a form of Trotter's own: one that Apache Pig stored must be\n"
+      "built again. Keys are compared as they print, so 7 and '7' are the same key.",
+      TABLES(bloom_functions) },
+    { "Rows and statements", NULL, TABLES(statement_functions) },
     { 0 },
 };
+
+const TrFunction *builtin_with_options(const TrFunction *function)
+{
+    return function->eval == seeded_random.eval ? &seeded_random : function;
+}
+
+bool option_is_true(const TrCall *call, size_t index, bool when_absent)
+{
+    return index < call->option_count ? strcasecmp(call->options[index], "true") == 0 : when_absent;
+}
 
 typedef struct TypedClass {
     const char *stem;

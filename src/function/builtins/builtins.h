@@ -31,6 +31,19 @@ extern const TrFunction statistics_functions[];
 extern const TrFunction text_functions[];
 extern const TrFunction tuple_functions[];
 
+/* The row that serves in place of `function` when DEFINE has given it options; usually itself. */
+const TrFunction *builtin_with_options(const TrFunction *function);
+extern const TrFunction seeded_random;
+
+/* Reads an option as Java's Boolean.parseBoolean does. */
+bool option_is_true(const TrCall *call, size_t index, bool when_absent);
+
+/* In a schema callback: some argument is a `*` with no schema, so their number is not known. */
+static inline bool call_is_ragged(const TrCall *call)
+{
+    return call->arg_count != call->param_count;
+}
+
 /* The function that one of Pig's typed classes stands for: SUM for IntSum. Otherwise NULL. */
 const char *builtin_for_class(const char *name);
 

@@ -5,6 +5,7 @@
 #define TROTTER_FUNCTION_UTF8_H
 
 #include "base/buffer.h"
+#include "value/reader.h"
 
 #include <unistr.h>
 
@@ -14,6 +15,11 @@ enum {
     REPLACEMENT_CHARACTER = 0xFFFD,
     LAST_CHARACTER = 0x10FFFF,
 };
+
+static inline bool byte_is_alphanumeric(char byte)
+{
+    return ascii_is_digit(byte) || ascii_is_letter(byte);
+}
 
 static inline bool text_is_ascii(const char *text, size_t length)
 {

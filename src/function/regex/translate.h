@@ -1,0 +1,25 @@
+/* translate.h - rewrites a Java 8 regular expression as one that means the same to PCRE2.
+ * The two agree on most syntax and differ in many meanings, so nothing is left to PCRE2's flags:
+ * case folding, the dot, anchors and \b are spelled out, and nested or intersected classes become
+ * alternatives and lookaheads. The result is for PCRE2_UTF without PCRE2_UCP. */
+#ifndef TROTTER_FUNCTION_REGEX_TRANSLATE_H
+#define TROTTER_FUNCTION_REGEX_TRANSLATE_H
+
+#include "base/buffer.h"
+
+enum {
+    DEEPEST_PATTERN = 100 /* Levels of groups and classes. */
+};
+
+typedef struct Translation {
+    Buffer pattern;
+    bool is_literal;   /* It matches one fixed text, */
+    Buffer literal;    /* which is this. */
+    const char *fault; /* Why Java would refuse it, or NULL. */
+    bool too_deep;
+} Translation;
+
+/* The caller checks both buffers for failure, and frees them. */
+Translation regex_translate(const char *pattern, size_t length);
+
+#endif
