@@ -92,12 +92,14 @@ static Field fitted(const Field *arg, const Field *param, Arena *arena)
 {
     if (param->type == TYPE_ANY || param->type == TR_BYTEARRAY)
         return *arg;
-    Field field = arg->type == param->type ? *arg : (Field){ arg->name, param->type, NULL, 0, NULL };
+    Field field =
+        arg->type == param->type ? *arg : (Field){ arg->name, param->type, NULL, 0, NULL };
     if (!has_members(param))
         return field;
     Field *members = ARENA_ARRAY(arena, Field, param->count);
     for (size_t i = 0; i < param->count; i++)
-        members[i] = fitted(has_members(arg) ? &arg->fields[i] : &untyped, &param->fields[i], arena);
+        members[i] =
+            fitted(has_members(arg) ? &arg->fields[i] : &untyped, &param->fields[i], arena);
     field.fields = members;
     field.count = param->count;
     return field;
@@ -118,11 +120,15 @@ static void hint_for_aggregate(const char *name, CallShape shape, Error *err)
 {
     const Field *arg = shape.args;
     if (shape.arg_count != 1)
-        error_hint(err, "Pass one bag. After \"GROUP r BY ...\" write %s(r.field), or COUNT_STAR(r) "
-                        "to count rows.", name);
+        error_hint(err,
+                   "Pass one bag. After \"GROUP r BY ...\" write %s(r.field), or COUNT_STAR(r) "
+                   "to count rows.",
+                   name);
     else if (arg->type != TR_BAG)
-        error_hint(err, "%s works on a bag. After \"GROUP r ALL\" or \"GROUP r BY ...\" write "
-                        "%s(r.%s).", name, name, arg->name ? arg->name : "field");
+        error_hint(err,
+                   "%s works on a bag. After \"GROUP r ALL\" or \"GROUP r BY ...\" write "
+                   "%s(r.%s).",
+                   name, name, arg->name ? arg->name : "field");
     else if (arg->count > 1)
         error_hint(err, "Pick one field of the bag, as in %s(%s.%s).", name,
                    arg->name ? arg->name : "bag",
@@ -158,8 +164,10 @@ static void refuse(Callee callee, CallShape shape, const TrFunction *first,
         field_print_type(&text, &shape.args[i]);
     }
     if (nearest->cost < COST_UNFIT)
-        error_script(err, callee.where, "%s(%s) fits more than one form of the function, so the "
-                     "untyped argument needs a cast", callee.name, buffer_text(&text));
+        error_script(err, callee.where,
+                     "%s(%s) fits more than one form of the function, so the "
+                     "untyped argument needs a cast",
+                     callee.name, buffer_text(&text));
     else
         error_script(err, callee.where, "function \"%s\" cannot take (%s)", callee.name,
                      buffer_text(&text));
@@ -226,7 +234,8 @@ const Binding *function_bind(Registry *registry, const Settings *settings, Calle
         const Field *arg = &shape.args[i];
         params[i] = shape.ragged ? *arg : fitted(arg, signature_param(&chosen.signature, i), arena);
     }
-    const TrFunction *function = callee.option_count ? builtin_with_options(chosen.function) : chosen.function;
+    const TrFunction *function =
+        callee.option_count ? builtin_with_options(chosen.function) : chosen.function;
     Binding *binding = ARENA_NEW(arena, Binding);
     *binding = (Binding){
         .callee = callee,

@@ -32,7 +32,8 @@ void call_leave(const Call *outer)
     running = outer;
 }
 
-/* Ends a callback. A failure that knows no place, such as running out of memory, gets the call's. */
+/* Ends a callback. A failure that knows no place, such as running out of memory, gets the call's.
+ */
 static bool leave(Call *call, const Call *outer)
 {
     call_leave(outer);

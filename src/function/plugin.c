@@ -104,7 +104,8 @@ static bool load_library(Registry *registry, const char *path, Span where, Error
     } else if (tables->version == 0 || tables->version > TR_VERSION) {
         error_script(err, where,
                      "plugin \"%s\" was built for version %u of the interface, but this Trotter "
-                     "has version %d", path, tables->version, TR_VERSION);
+                     "has version %d",
+                     path, tables->version, TR_VERSION);
         error_hint(err, "Rebuild it against this Trotter's udf.h, or upgrade Trotter.");
     } else {
         /* A library that is refused is unloaded now, so that a rebuilt one can take its place. */

@@ -7,7 +7,8 @@
 static const char introduction[] =
     "# Functions\n"
     "\n"
-    "`trotter --functions` prints this page from the function tables, and `help NAME` in the shell\n"
+    "`trotter --functions` prints this page from the function tables, and `help NAME` in the "
+    "shell\n"
     "prints one entry.\n"
     "\n"
     "- Names are case sensitive. Each also answers to `org.apache.pig.builtin.NAME`, and Pig's\n"

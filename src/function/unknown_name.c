@@ -1,4 +1,5 @@
-/* unknown_name.c - what to tell someone who calls a function, loader or storer that is not there. */
+/* unknown_name.c - what to tell someone who calls a function, loader or storer that is not there.
+ */
 #include "base/suggest.h"
 #include "function/catalog.h"
 
@@ -111,6 +112,7 @@ void registry_explain_miss(const Registry *registry, RowKind kind, const char *n
         explain_java_class(registry, name, err);
     if (!qualified && registry->skipped_jar)
         explain_java_class(registry, name, err);
-    error_hint(err, "\"trotter --functions\" lists the builtins. Others come from a plugin that the "
-                    "script REGISTERs.");
+    error_hint(err,
+               "\"trotter --functions\" lists the builtins. Others come from a plugin that the "
+               "script REGISTERs.");
 }

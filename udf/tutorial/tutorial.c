@@ -238,8 +238,8 @@ static TrValue scores(TrCall *call, const TrValue *args)
         if (count.type == TR_NULL)
             return tr_warn(call, "the scores of a bag with a null count became null", *tuple);
         sum += count.as.integer;
-        overflow |= __builtin_add_overflow(
-            n_squares, (__int128)count.as.integer * count.as.integer, &n_squares);
+        overflow |= __builtin_add_overflow(n_squares, (__int128)count.as.integer * count.as.integer,
+                                           &n_squares);
     }
     if (overflow || __builtin_mul_overflow(n_squares, n, &n_squares))
         return tr_fail(call, "the counts are too large to score exactly");
@@ -261,22 +261,38 @@ static TrValue scores(TrCall *call, const TrValue *args)
 }
 
 static const TrFunction functions[] = {
-    { .name = "NonURLDetector", .takes = "query:chararray", .returns = "boolean", .flags = TR_PURE,
-      .eval = is_not_url, .summary = "Whether a query is neither null, blank nor a web address." },
-    { .name = "ToLower", .takes = "chararray", .returns = "chararray",
-      .flags = TR_PURE | TR_SKIP_NULLS, .eval = to_lower,
+    { .name = "NonURLDetector",
+      .takes = "query:chararray",
+      .returns = "boolean",
+      .flags = TR_PURE,
+      .eval = is_not_url,
+      .summary = "Whether a query is neither null, blank nor a web address." },
+    { .name = "ToLower",
+      .takes = "chararray",
+      .returns = "chararray",
+      .flags = TR_PURE | TR_SKIP_NULLS,
+      .eval = to_lower,
       .summary = "The text in lower case, trimmed." },
-    { .name = "ExtractHour", .takes = "time:chararray", .returns = "chararray",
-      .flags = TR_PURE | TR_SKIP_NULLS, .eval = extract_hour,
+    { .name = "ExtractHour",
+      .takes = "time:chararray",
+      .returns = "chararray",
+      .flags = TR_PURE | TR_SKIP_NULLS,
+      .eval = extract_hour,
       .summary = "The HH of a time written YYMMDDHHMMSS." },
-    { .name = "NGramGenerator", .takes = "query:chararray", .returns = "ngrams:{(ngram:chararray)}",
-      .flags = TR_PURE | TR_SKIP_NULLS, .eval = ngrams,
+    { .name = "NGramGenerator",
+      .takes = "query:chararray",
+      .returns = "ngrams:{(ngram:chararray)}",
+      .flags = TR_PURE | TR_SKIP_NULLS,
+      .eval = ngrams,
       .summary = "The distinct words and pairs of adjacent words." },
-    { .name = "ScoreGenerator", .takes = "bag",
+    { .name = "ScoreGenerator",
+      .takes = "bag",
       .returns = "scores:{(hour:chararray, score:double, count:long, mean:double)}",
-      .flags = TR_PURE | TR_SKIP_NULLS, .eval = scores,
-      .summary = "Of tuples (ngram, hour, count), each above the mean, with its distance from it in "
-                 "standard deviations." },
+      .flags = TR_PURE | TR_SKIP_NULLS,
+      .eval = scores,
+      .summary =
+          "Of tuples (ngram, hour, count), each above the mean, with its distance from it in "
+          "standard deviations." },
     { 0 },
 };
 

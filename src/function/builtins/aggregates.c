@@ -305,13 +305,15 @@ static const TrAggregate extreme_text = { 1, extreme_update, extreme_merge, firs
 
 #define EXTREMES(function, sign, text)                                                             \
     { OF_COLUMN(function, "int", "int", extreme_number), .data = &(sign), .summary = (text) },     \
-    { OF_COLUMN(function, "long", "long", extreme_number), .data = &(sign) },                      \
-    { OF_COLUMN(function, "float", "float", extreme_number), .data = &(sign) },                    \
-    { OF_COLUMN(function, "double", "double", extreme_number), .data = &(sign) },                  \
-    { OF_COLUMN(function, "biginteger", "biginteger", extreme_text), .data = &(sign) },            \
-    { OF_COLUMN(function, "bigdecimal", "bigdecimal", extreme_text), .data = &(sign) },            \
-    { OF_COLUMN(function, "chararray", "chararray", extreme_text), .data = &(sign) },              \
-    { OF_COLUMN(function, "datetime", "datetime", extreme_number), .data = &(sign) }
+        { OF_COLUMN(function, "long", "long", extreme_number), .data = &(sign) },                  \
+        { OF_COLUMN(function, "float", "float", extreme_number), .data = &(sign) },                \
+        { OF_COLUMN(function, "double", "double", extreme_number), .data = &(sign) },              \
+        { OF_COLUMN(function, "biginteger", "biginteger", extreme_text), .data = &(sign) },        \
+        { OF_COLUMN(function, "bigdecimal", "bigdecimal", extreme_text), .data = &(sign) },        \
+        { OF_COLUMN(function, "chararray", "chararray", extreme_text), .data = &(sign) },          \
+    {                                                                                              \
+        OF_COLUMN(function, "datetime", "datetime", extreme_number), .data = &(sign)               \
+    }
 
 /* A bag that has been built knows its size, so these have an eval too. */
 #define OF_SIZE(function, result, how, shortcut)                                                   \
@@ -326,13 +328,21 @@ const TrFunction aggregate_functions[] = {
     { OF_COLUMN("AVG", "double", "double", average_real) },
     { OF_COLUMN("AVG", "biginteger", "bigdecimal", average_big) },
     { OF_COLUMN("AVG", "bigdecimal", "bigdecimal", average_big) },
-    { .name = "COUNT", .takes = "bag", .returns = "long", .flags = TR_PURE | TR_READS_FIRST_FIELD,
-      .aggregate = &count, .summary = "The number of tuples whose first field is not null." },
+    { .name = "COUNT",
+      .takes = "bag",
+      .returns = "long",
+      .flags = TR_PURE | TR_READS_FIRST_FIELD,
+      .aggregate = &count,
+      .summary = "The number of tuples whose first field is not null." },
     { OF_SIZE("COUNT_STAR", "long", count_all, size), .summary = "The number of tuples." },
     { OF_SIZE("IsEmpty", "boolean", emptiness, is_empty),
       .summary = "Whether a bag or a map holds nothing." },
-    { .name = "IsEmpty", .takes = "any", .returns = "boolean", .flags = PURE_ON_VALUES,
-      .eval = is_empty, .schema = is_empty_schema },
+    { .name = "IsEmpty",
+      .takes = "any",
+      .returns = "boolean",
+      .flags = PURE_ON_VALUES,
+      .eval = is_empty,
+      .schema = is_empty_schema },
     EXTREMES("MAX", highest, "The greatest value."),
     EXTREMES("MIN", lowest, "The least value."),
     { OF_SIZE("SIZE", "long", count_all, size),

@@ -160,29 +160,57 @@ static Value top(TrCall *call, const Value *args)
     if (column < 0 || (call->result->count && (size_t)column >= call->result->count))
         return tr_fail(call, "the bag has no column %d; they count from 0", (int)column);
     bool ascending = call->option_count && strcasecmp(call->options[0], "ASC") == 0;
-    BagSortKey key = { .field = (size_t)column, .order = ascending ? KEY_ASCENDING : KEY_DESCENDING };
+    BagSortKey key = { .field = (size_t)column,
+                       .order = ascending ? KEY_ASCENDING : KEY_DESCENDING };
     return bag_sort(call_context(call), args[2], &key, 1, (uint64_t)count);
 }
 
 const TrFunction bag_functions[] = {
-    { .name = "BagToString", .takes = "bag, delimiter:chararray?", .returns = "chararray",
-      .flags = PURE_ON_VALUES, .eval = bag_to_string,
+    { .name = "BagToString",
+      .takes = "bag, delimiter:chararray?",
+      .returns = "chararray",
+      .flags = PURE_ON_VALUES,
+      .eval = bag_to_string,
       .summary = "All fields of all tuples as one text, by default with an underscore between." },
-    { .name = "BagToTuple", .takes = "bag", .returns = "tuple", .flags = PURE_ON_VALUES,
-      .eval = bag_to_tuple, .summary = "All fields of all tuples as one tuple." },
-    { .name = "DIFF", .takes = "any, any", .returns = "bag", .flags = TR_PURE, .eval = diff,
+    { .name = "BagToTuple",
+      .takes = "bag",
+      .returns = "tuple",
+      .flags = PURE_ON_VALUES,
+      .eval = bag_to_tuple,
+      .summary = "All fields of all tuples as one tuple." },
+    { .name = "DIFF",
+      .takes = "any, any",
+      .returns = "bag",
+      .flags = TR_PURE,
+      .eval = diff,
       .summary = "The distinct tuples that only one of two bags holds; of two other values, both "
                  "if they differ." },
-    { .name = "Distinct", .takes = "bag", .returns = "bag", .flags = TR_PURE, .eval = distinct,
+    { .name = "Distinct",
+      .takes = "bag",
+      .returns = "bag",
+      .flags = TR_PURE,
+      .eval = distinct,
       .summary = "The distinct tuples, in ascending order." },
-    { .name = "SUBTRACT", .takes = "bag, bag", .returns = "bag", .flags = TR_PURE, .eval = subtract,
+    { .name = "SUBTRACT",
+      .takes = "bag, bag",
+      .returns = "bag",
+      .flags = TR_PURE,
+      .eval = subtract,
       .summary = "The distinct tuples of the first bag that the second lacks. A null bag counts as "
                  "empty." },
-    { .name = "TOBAG", .takes = "any?...", .returns = "bag", .flags = TR_PURE, .eval = to_bag,
+    { .name = "TOBAG",
+      .takes = "any?...",
+      .returns = "bag",
+      .flags = TR_PURE,
+      .eval = to_bag,
       .schema = to_bag_schema,
       .summary = "A bag of the arguments; each that is not a tuple is wrapped in one." },
-    { .name = "TOP", .takes = "count:int, column:int, bag", .returns = "bag",
-      .flags = PURE_ON_VALUES, .eval = top, .schema = top_schema,
+    { .name = "TOP",
+      .takes = "count:int, column:int, bag",
+      .returns = "bag",
+      .flags = PURE_ON_VALUES,
+      .eval = top,
+      .schema = top_schema,
       .summary = "The tuples with the greatest values in a column, counted from 0; with the option "
                  "'ASC', the least." },
     { 0 },

@@ -52,7 +52,8 @@ static XXH128_hash_t hash_key(Context *context, const Value *fields, size_t coun
     return XXH3_128bits(bytes, text->failed ? 0 : text->length);
 }
 
-/* A fresh hash for each bit: deriving them by steps is weak in the small filters that scripts make. */
+/* A fresh hash for each bit: deriving them by steps is weak in the small filters that scripts make.
+ */
 static uint64_t bit_of(const Filter *filter, XXH128_hash_t key, int64_t round)
 {
     return XXH3_64bits_withSeed(&key, sizeof key, (uint64_t)round) % (uint64_t)filter->bits;
@@ -93,9 +94,10 @@ static Filter filter_from_options(TrCall *call)
     if (!is_in_range(&filter)) {
         tr_fail(call, "its options must be ('jenkins', KEYS, ERROR_RATE) or ('jenkins', 'fixed', "
                       "BITS, HASHES)");
-        error_detail(&call_context(call)->error,
-                     "The hash type may also be 'murmur'. A filter has up to %d bits and %d hashes.",
-                     MOST_BITS, MOST_HASHES);
+        error_detail(
+            &call_context(call)->error,
+            "The hash type may also be 'murmur'. A filter has up to %d bits and %d hashes.",
+            MOST_BITS, MOST_HASHES);
     }
     return filter;
 }
@@ -196,12 +198,21 @@ static Value test(TrCall *call, const Value *args)
 }
 
 const TrFunction bloom_functions[] = {
-    { .name = "Bloom", .takes = "key:any...", .returns = "boolean", .flags = TR_PARALLEL,
-      .eval = test, .open = test_open, .close = test_close,
+    { .name = "Bloom",
+      .takes = "key:any...",
+      .returns = "boolean",
+      .flags = TR_PARALLEL,
+      .eval = test,
+      .open = test_open,
+      .close = test_close,
       .summary = "Whether the key may be in a filter. The option names the stored filter; without "
                  "one, the first argument is the filter." },
-    { .name = "BuildBloom", .takes = "keys:bag", .returns = "bytearray", .flags = PURE_ON_VALUES,
-      .eval = build, .schema = build_schema,
+    { .name = "BuildBloom",
+      .takes = "keys:bag",
+      .returns = "bytearray",
+      .flags = PURE_ON_VALUES,
+      .eval = build,
+      .schema = build_schema,
       .summary = "A filter of the keys. The options are ('jenkins', KEYS, ERROR_RATE) or "
                  "('jenkins', 'fixed', BITS, HASHES)." },
     { 0 },

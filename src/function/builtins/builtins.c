@@ -4,21 +4,28 @@
 
 #include <strings.h>
 
-#define TABLES(table) { .version = TR_VERSION, .package = BUILTIN_PACKAGE, .functions = (table) }
+#define TABLES(table)                                                                              \
+    {                                                                                              \
+        .version = TR_VERSION, .package = BUILTIN_PACKAGE, .functions = (table)                    \
+    }
 
 const Family builtin_families[] = {
     { "Aggregates",
-      "After a GROUP these are computed without building the bag. A null bag gives null. SUM, AVG,\n"
+      "After a GROUP these are computed without building the bag. A null bag gives null. SUM, "
+      "AVG,\n"
       "MIN and MAX skip nulls, give null when nothing is left, and read untyped fields as doubles.",
       TABLES(aggregate_functions) },
     { "Statistics", NULL, TABLES(statistics_functions) },
     { "Text",
-      "Positions count UTF-16 units from 0. A null argument gives null, and bytes that are not UTF-8\n"
+      "Positions count UTF-16 units from 0. A null argument gives null, and bytes that are not "
+      "UTF-8\n"
       "pass through unchanged.",
       TABLES(text_functions) },
     { "Regular expressions",
-      "Patterns are Java 8's, except that each alternative of a lookbehind must have a fixed length.\n"
-      "A malformed pattern gives a counted null in REPLACE, STRSPLIT and STRSPLITTOBAG, and fails the\n"
+      "Patterns are Java 8's, except that each alternative of a lookbehind must have a fixed "
+      "length.\n"
+      "A malformed pattern gives a counted null in REPLACE, STRSPLIT and STRSPLITTOBAG, and fails "
+      "the\n"
       "run elsewhere. So does one search that needs over 100 million steps or 16 MiB to backtrack.",
       TABLES(pattern_functions) },
     { "Bags", "These work on bags that are larger than memory.", TABLES(bag_functions) },
@@ -26,7 +33,8 @@ const Family builtin_families[] = {
     { "Mathematics", NULL, TABLES(math_functions) },
     { "Dates and times", NULL, TABLES(datetime_functions) },
     { "Bloom filters",
-      "A filter is one line of text, in a form of Trotter's own: one that Apache Pig stored must be\n"
+      "A filter is one line of text, in a form of Trotter's own: one that Apache Pig stored must "
+      "be\n"
       "built again. Keys are compared as they print, so 7 and '7' are the same key.",
       TABLES(bloom_functions) },
     { "Rows and statements", NULL, TABLES(statement_functions) },
@@ -48,9 +56,10 @@ typedef struct TypedClass {
     const char *function;
 } TypedClass;
 
-static const char *const class_types[] = { "Int",        "Long",   "Float",    "Double", "BigInteger",
-                                           "BigDecimal", "String", "DateTime", "Bag",    "Map",
-                                           "Tuple",      "Constant", "ToDate" };
+static const char *const class_types[] = { "Int",        "Long",       "Float",  "Double",
+                                           "BigInteger", "BigDecimal", "String", "DateTime",
+                                           "Bag",        "Map",        "Tuple",  "Constant",
+                                           "ToDate" };
 
 static const TypedClass typed_classes[] = {
     { "Sum", "SUM" },       { "Avg", "AVG" },     { "Min", "MIN" },          { "Max", "MAX" },

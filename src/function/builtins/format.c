@@ -112,7 +112,8 @@ static const Value *argument_for(Arguments *args, const Directive *directive)
 {
     if (!(directive->flags & FORMAT_PREVIOUS))
         args->previous = directive->position ? (size_t)directive->position : ++args->taken;
-    return args->previous > 0 && args->previous < args->count ? &args->values[args->previous] : NULL;
+    return args->previous > 0 && args->previous < args->count ? &args->values[args->previous]
+                                                              : NULL;
 }
 
 /* Returns what is wrong, or NULL. */
@@ -138,7 +139,8 @@ static const char *add_directive(TrCall *call, Buffer *out, Reader *in, Argument
     }
     if (directive.capitals)
         capitalise(call, out, start);
-    format_pad(out, start, directive.flags & FORMAT_LEFT ? out->length : start, directive.width, ' ');
+    format_pad(out, start, directive.flags & FORMAT_LEFT ? out->length : start, directive.width,
+               ' ');
     return NULL;
 }
 

@@ -1,4 +1,5 @@
-/* format.h - the parts of SPRINTF. format.c reads the format and pads; the others write one value. */
+/* format.h - the parts of SPRINTF. format.c reads the format and pads; the others write one value.
+ */
 #ifndef TROTTER_FUNCTION_FORMAT_H
 #define TROTTER_FUNCTION_FORMAT_H
 

@@ -138,7 +138,8 @@ static bool add_in_radix(Buffer *out, const Directive *directive, Value value)
     if (directive->flags & FORMAT_ALTERNATE)
         buffer_add_text(out, octal ? "0" : "0x");
     size_t digits = out->length;
-    buffer_printf(out, octal ? "%" PRIo64 : "%" PRIx64, value.type == TR_INT ? (uint32_t)bits : bits);
+    buffer_printf(out, octal ? "%" PRIo64 : "%" PRIx64,
+                  value.type == TR_INT ? (uint32_t)bits : bits);
     end_number(out, directive, negative, start, digits);
     return true;
 }
@@ -160,13 +161,34 @@ bool format_whole(TrCall *call, Buffer *out, const Directive *directive, Value v
 
 /* The letters after %t, as date patterns. */
 static const char *const time_patterns[128] = {
-    ['H'] = "HH",       ['I'] = "hh",    ['k'] = "H",        ['l'] = "h",
-    ['M'] = "mm",       ['S'] = "ss",    ['L'] = "SSS",      ['N'] = "SSS'000000'",
-    ['p'] = "a",        ['z'] = "Z",     ['Z'] = "z",        ['B'] = "MMMM",
-    ['b'] = "MMM",      ['h'] = "MMM",   ['A'] = "EEEE",     ['a'] = "EEE",
-    ['C'] = "CC",       ['Y'] = "yyyy",  ['y'] = "yy",       ['j'] = "DDD",
-    ['m'] = "MM",       ['d'] = "dd",    ['e'] = "d",        ['R'] = "HH:mm",
-    ['T'] = "HH:mm:ss", ['r'] = "hh:mm:ss a", ['D'] = "MM/dd/yy", ['F'] = "yyyy-MM-dd",
+    ['H'] = "HH",
+    ['I'] = "hh",
+    ['k'] = "H",
+    ['l'] = "h",
+    ['M'] = "mm",
+    ['S'] = "ss",
+    ['L'] = "SSS",
+    ['N'] = "SSS'000000'",
+    ['p'] = "a",
+    ['z'] = "Z",
+    ['Z'] = "z",
+    ['B'] = "MMMM",
+    ['b'] = "MMM",
+    ['h'] = "MMM",
+    ['A'] = "EEEE",
+    ['a'] = "EEE",
+    ['C'] = "CC",
+    ['Y'] = "yyyy",
+    ['y'] = "yy",
+    ['j'] = "DDD",
+    ['m'] = "MM",
+    ['d'] = "dd",
+    ['e'] = "d",
+    ['R'] = "HH:mm",
+    ['T'] = "HH:mm:ss",
+    ['r'] = "hh:mm:ss a",
+    ['D'] = "MM/dd/yy",
+    ['F'] = "yyyy-MM-dd",
     ['c'] = "EEE MMM dd HH:mm:ss z yyyy",
 };
 

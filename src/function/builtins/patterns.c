@@ -65,7 +65,8 @@ static inline Regex *start(TrCall *call, Value text, Value pattern)
         return NULL;
     if (!latest->regex)
         tr_warn(call, "a malformed regular expression gave null", pattern);
-    return latest->regex && regex_start(latest->regex, text, &context->error) ? latest->regex : NULL;
+    return latest->regex && regex_start(latest->regex, text, &context->error) ? latest->regex
+                                                                              : NULL;
 }
 
 static bool next(TrCall *call, Regex *regex)
@@ -115,7 +116,8 @@ static Value search(TrCall *call, const Value *args)
 
 /* ---- Replacing ---- */
 
-/* Reads what follows a $: {name}, or as many digits as name a group. Below zero if it names none. */
+/* Reads what follows a $: {name}, or as many digits as name a group. Below zero if it names none.
+ */
 static int read_reference(const Regex *regex, const char **at, const char *end)
 {
     const char *name = *at + 1;
@@ -179,8 +181,8 @@ static Value replace(TrCall *call, const Value *args)
 /* ---- Splitting ---- */
 
 typedef struct Parts {
-    ColumnBag *bag;   /* Where they go, or when this is NULL, */
-    Buffer *cells; /* here. */
+    ColumnBag *bag; /* Where they go, or when this is NULL, */
+    Buffer *cells;  /* here. */
     bool drops_trailing;
     size_t held; /* Empty parts that may yet turn out to be trailing. */
 } Parts;

@@ -89,11 +89,18 @@ static Value covariances(TrCall *call, const Value *args)
 }
 
 const TrFunction statistics_functions[] = {
-    { .name = "COR", .takes = "{(double)}...", .returns = "bag", .flags = PURE_ON_VALUES,
+    { .name = "COR",
+      .takes = "{(double)}...",
+      .returns = "bag",
+      .flags = PURE_ON_VALUES,
       .eval = correlations,
       .summary = "A tuple (var0, var1, correlation) for each pair of columns. Options rename the "
                  "columns." },
-    { .name = "COV", .takes = "{(double)}...", .returns = "bag", .flags = PURE_ON_VALUES,
-      .eval = covariances, .summary = "As COR, with the population covariance." },
+    { .name = "COV",
+      .takes = "{(double)}...",
+      .returns = "bag",
+      .flags = PURE_ON_VALUES,
+      .eval = covariances,
+      .summary = "As COR, with the population covariance." },
     { 0 },
 };

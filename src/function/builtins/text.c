@@ -1,4 +1,5 @@
-/* text.c - joining, cutting, trimming and searching text. Results are slices wherever they can be. */
+/* text.c - joining, cutting, trimming and searching text. Results are slices wherever they can be.
+ */
 #include "function/builtins/text.h"
 
 #include "function/builtins/builtins.h"
@@ -180,9 +181,13 @@ const TrFunction text_functions[] = {
     { TEXT_FUNCTION("SUBSTRING", "text:chararray, start:int, stop:int", "chararray", substring),
       .summary = "The part from start up to stop, or to the end if that comes first; null when "
                  "start is outside the text or past stop." },
-    { .name = "TOKENIZE", .takes = "text:chararray, separators:chararray?",
-      .returns = "bag_of_tokenTuples:{tuple_of_tokens:(token:chararray)}", .flags = TR_PURE,
-      .eval = tokenize, .schema = tokenize_schema, .open = tokenize_open,
+    { .name = "TOKENIZE",
+      .takes = "text:chararray, separators:chararray?",
+      .returns = "bag_of_tokenTuples:{tuple_of_tokens:(token:chararray)}",
+      .flags = TR_PURE,
+      .eval = tokenize,
+      .schema = tokenize_schema,
+      .open = tokenize_open,
       .summary = "The words between any of the separators: by default the space, double quote, "
                  "comma, parentheses and star." },
     { TEXT_FUNCTION("TRIM", "chararray", "chararray", trim), .data = &both_ends,

@@ -27,7 +27,8 @@ static Field to_tuple_schema(TrCall *call)
     if (call_is_ragged(call) || call->param_count == 0)
         return result;
     const Call *whole = (Call *)call;
-    result.name = arena_printf(whole->lasting, BUILTIN_PACKAGE ".totuple_%zu", whole->binding->number);
+    result.name =
+        arena_printf(whole->lasting, BUILTIN_PACKAGE ".totuple_%zu", whole->binding->number);
     if (!result.name)
         error_no_memory(&whole->context->error);
     result.fields = call->params;
@@ -53,8 +54,9 @@ static bool *choose_fields(TrCall *call)
     Regex *regex = kept ? regex_new(value_text(prefix, strlen(prefix)), true, err) : NULL;
     for (size_t i = 0; regex && i < call->param_count; i++) {
         const char *name = call->params[i].name ? call->params[i].name : "";
-        bool fits = strncmp(name, prefix, strlen(prefix)) == 0 ||
-                    (regex_start(regex, value_text(name, strlen(name)), err) && regex_next(regex, err));
+        bool fits =
+            strncmp(name, prefix, strlen(prefix)) == 0 ||
+            (regex_start(regex, value_text(name, strlen(name)), err) && regex_next(regex, err));
         kept[i] = fits == option_is_true(call, 1, true);
     }
     regex_free(regex);
@@ -145,7 +147,8 @@ static Value to_map(TrCall *call, const Value *args)
     if (cell_count % 2)
         return tr_fail(call, "a row has %zu fields, which do not make pairs", call->arg_count);
     if (cell_count > LONGEST_TEXT / sizeof(Value))
-        return tr_fail(call, "a map can hold at most %zu entries", LONGEST_TEXT / sizeof(Value) / 2);
+        return tr_fail(call, "a map can hold at most %zu entries",
+                       LONGEST_TEXT / sizeof(Value) / 2);
     Pairs pairs = { context_cells(context, cell_count), 0 };
     if (!pairs.cells)
         return tr_null();
@@ -233,23 +236,55 @@ static Value inverse_map(TrCall *call, const Value *args)
 }
 
 const TrFunction tuple_functions[] = {
-    { .name = "INVERSEMAP", .takes = "map[]", .returns = "map[]", .flags = PURE_ON_VALUES,
-      .eval = inverse_map, .summary = "A map from each value, as text, to the bag of its keys." },
-    { .name = "KEYSET", .takes = "map[]", .returns = "{(chararray)}", .flags = PURE_ON_VALUES,
-      .eval = key_set, .summary = "The keys." },
-    { .name = "PluckTuple", .takes = "any...", .returns = "plucked:tuple", .flags = TR_PURE,
-      .eval = pluck, .schema = pluck_schema, .open = pluck_open,
+    { .name = "INVERSEMAP",
+      .takes = "map[]",
+      .returns = "map[]",
+      .flags = PURE_ON_VALUES,
+      .eval = inverse_map,
+      .summary = "A map from each value, as text, to the bag of its keys." },
+    { .name = "KEYSET",
+      .takes = "map[]",
+      .returns = "{(chararray)}",
+      .flags = PURE_ON_VALUES,
+      .eval = key_set,
+      .summary = "The keys." },
+    { .name = "PluckTuple",
+      .takes = "any...",
+      .returns = "plucked:tuple",
+      .flags = TR_PURE,
+      .eval = pluck,
+      .schema = pluck_schema,
+      .open = pluck_open,
       .summary = "The fields whose names start with the first option or match it as a pattern; if "
                  "the second is 'false', the others." },
-    { .name = "TOMAP", .takes = "any?...", .returns = "map[]", .flags = TR_PURE, .eval = to_map,
+    { .name = "TOMAP",
+      .takes = "any?...",
+      .returns = "map[]",
+      .flags = TR_PURE,
+      .eval = to_map,
       .schema = to_map_schema,
       .summary = "A map of keys and values in turn, or of one bag of pairs. A repeated key keeps "
                  "its last value." },
-    { .name = "TOTUPLE", .takes = "any?...", .returns = "tuple", .flags = TR_PURE, .eval = to_tuple,
-      .schema = to_tuple_schema, .summary = "A tuple of the arguments." },
-    { .name = "VALUELIST", .takes = "map[]", .returns = "bag", .flags = PURE_ON_VALUES,
-      .eval = value_list, .schema = values_schema, .summary = "The values." },
-    { .name = "VALUESET", .takes = "map[]", .returns = "bag", .flags = PURE_ON_VALUES,
-      .eval = value_set, .schema = values_schema, .summary = "The distinct values." },
+    { .name = "TOTUPLE",
+      .takes = "any?...",
+      .returns = "tuple",
+      .flags = TR_PURE,
+      .eval = to_tuple,
+      .schema = to_tuple_schema,
+      .summary = "A tuple of the arguments." },
+    { .name = "VALUELIST",
+      .takes = "map[]",
+      .returns = "bag",
+      .flags = PURE_ON_VALUES,
+      .eval = value_list,
+      .schema = values_schema,
+      .summary = "The values." },
+    { .name = "VALUESET",
+      .takes = "map[]",
+      .returns = "bag",
+      .flags = PURE_ON_VALUES,
+      .eval = value_set,
+      .schema = values_schema,
+      .summary = "The distinct values." },
     { 0 },
 };

@@ -62,9 +62,9 @@ static inline size_t text_units(const char *text, size_t length)
 /* What is no character adds nothing. */
 static inline void buffer_add_character(Buffer *out, ucs4_t character)
 {
-    uint8_t bytes[6];
-    int length = u8_uctomb(bytes, character, sizeof bytes);
-    buffer_add(out, bytes, length > 0 ? (size_t)length : 0);
+    uint8_t *room = (uint8_t *)buffer_reserve(out, 4);
+    int length = room ? u8_uctomb(room, character, 4) : 0;
+    out->length += length > 0 ? (size_t)length : 0;
 }
 
 #endif

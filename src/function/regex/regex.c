@@ -203,8 +203,8 @@ static bool find_pattern(Regex *regex, Error *err)
         return error_no_memory(err);
     error_run(err, "the regular expression \"%s\" takes too much work on a text of %u bytes",
               regex->shown, regex->text.length);
-    error_detail(err, "One search may take %u steps and %zu MiB for backtracking.", MOST_REGEX_STEPS,
-                 MOST_REGEX_STACK / MIB);
+    error_detail(err, "One search may take %u steps and %zu MiB for backtracking.",
+                 MOST_REGEX_STEPS, MOST_REGEX_STACK / MIB);
     return error_hint(err, "Avoid repeating a group that itself repeats or has alternatives, as in "
                            "(a+)+, or make the repetition possessive with ++ or *+.");
 }

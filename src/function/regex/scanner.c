@@ -50,7 +50,8 @@ ucs4_t scanner_next(Scanner *scanner)
         continue;
     if (scanner->at == scanner->length)
         return PATTERN_END;
-    return text_next(scanner->text, scanner->length, &scanner->at) | (scanner->quoting ? QUOTED : 0);
+    return text_next(scanner->text, scanner->length, &scanner->at) |
+           (scanner->quoting ? QUOTED : 0);
 }
 
 ucs4_t scanner_peek(Scanner *scanner)

@@ -61,7 +61,8 @@ static bool descend(Translator *t)
 
 static bool folds_unicode(const Scanner *scanner)
 {
-    return scanner->flags & FLAG_CASELESS && scanner->flags & (FLAG_UNICODE_CASE | FLAG_UNICODE_SETS);
+    return scanner->flags & FLAG_CASELESS &&
+           scanner->flags & (FLAG_UNICODE_CASE | FLAG_UNICODE_SETS);
 }
 
 static void add_span(Buffer *members, ucs4_t first, ucs4_t last)
@@ -296,7 +297,8 @@ static void translate_reference(Translator *t)
         add_group_name(t, opening, "})");
     } else if (is_digit(scanner_peek(scanner))) {
         size_t group = scanner_next(scanner) - '0';
-        while (is_digit(scanner_peek(scanner)) && 10 * group + scanner_peek(scanner) - '0' <= t->groups)
+        while (is_digit(scanner_peek(scanner)) &&
+               10 * group + scanner_peek(scanner) - '0' <= t->groups)
             group = 10 * group + scanner_next(scanner) - '0';
         buffer_printf(&t->result.pattern, "%s%zu})", opening, group);
     } else {
