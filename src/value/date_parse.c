@@ -133,7 +133,7 @@ static int64_t find_year(const DateParser *parser)
     year = part_or(parser, PART_YEAR, part_or(parser, PART_YEAR_OF_ERA, year));
     if (parser->has[PART_CENTURY] && !parser->has[PART_YEAR] && !parser->has[PART_YEAR_OF_ERA])
         year = 100 * parser->parts[PART_CENTURY];
-    return part_or(parser, PART_ERA, 1) == 0 && year > 0 ? -year : year;
+    return part_or(parser, PART_ERA, 1) == 0 && year > 0 ? 1 - year : year;
 }
 
 static bool find_day(const DateParser *parser, int64_t *day)

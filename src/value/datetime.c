@@ -58,7 +58,7 @@ static int64_t date_part(int64_t day, DatePart part)
     case PART_CENTURY:
         return llabs(date.year) / 100;
     case PART_YEAR_OF_ERA:
-        return llabs(date.year);
+        return date.year > 0 ? date.year : 1 - date.year;
     case PART_YEAR:
         return date.year;
     case PART_WEEK_YEAR:

@@ -214,7 +214,7 @@ size_t number_print_double(char *out, double number)
     double magnitude = fabs(number);
     if (!(magnitude >= 1e-3 && magnitude < 1e7))
         return print_real(out, number, false);
-    int64_t scaled = (int64_t)(magnitude * EIGHT_DIGITS + 0.5); // NOLINT: checked next;
+    int64_t scaled = ((int64_t)(magnitude * (2 * EIGHT_DIGITS)) + 1) / 2;;
     if ((double)scaled / EIGHT_DIGITS != magnitude)
         return print_real(out, number, false);
     *out = '-';
