@@ -56,9 +56,9 @@ static bool take_apart(Context *context, Value value, Decimal *decimal)
         return false;
     if (decimal_parse(value.as.text, value.length, room, decimal) && is_within_limit(decimal))
         return true;
-    error_run(&context->error, "a %s holds \"%.*s\", which is no number within the limit of %d digits",
-              type_name(value.type), (int)size_min(value.length, 40), value.as.text,
-              MOST_BIG_DIGITS);
+    error_run(
+        &context->error, "a %s holds \"%.*s\", which is no number within the limit of %d digits",
+        type_name(value.type), (int)size_min(value.length, 40), value.as.text, MOST_BIG_DIGITS);
     return false;
 }
 
@@ -106,7 +106,8 @@ static bool pad(Context *context, Decimal *decimal, int64_t scale)
     char *digits = context_alloc(context, decimal->count + zeros);
     if (!digits)
         return false;
-    memset(mempcpy(digits, decimal->digits, decimal->count), '0', zeros);
+    memcpy(digits, decimal->digits, decimal->count);
+    memset(digits + decimal->count, '0', zeros);
     *decimal = (Decimal){ digits, decimal->count + zeros, scale, decimal->negative };
     return true;
 }

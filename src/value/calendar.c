@@ -39,7 +39,8 @@ Date calendar_date(int64_t day)
         year--;
     int64_t days = day - first_of_march(year);
     int64_t months = (5 * days + 2) / 153;
-    return (Date){ year + (months >= 10), (months + 2) % 12 + 1, days - (153 * months + 2) / 5 + 1 };
+    return (Date){ year + (months >= 10), (months + 2) % 12 + 1,
+                   days - (153 * months + 2) / 5 + 1 };
 }
 
 static int64_t first_monday(int64_t week_year)

@@ -66,7 +66,8 @@ static Value text_to_real(Value text, Type type)
     double wide;
     float narrow;
     if (type == TR_FLOAT)
-        return number_parse_float(text.as.text, text.length, &narrow) ? tr_float(narrow) : tr_null();
+        return number_parse_float(text.as.text, text.length, &narrow) ? tr_float(narrow)
+                                                                      : tr_null();
     return number_parse_double(text.as.text, text.length, &wide) ? tr_double(wide) : tr_null();
 }
 
@@ -172,7 +173,10 @@ static Value to_text(Context *context, Value value)
 static Value refuse(Context *context, Value value, Type type, Span where)
 {
 #define CAUSES(what)                                                                               \
-    { "a value that cannot be cast to " what " became null", "text that is not " what " became null" }
+    {                                                                                              \
+        "a value that cannot be cast to " what " became null",                                     \
+            "text that is not " what " became null"                                                \
+    }
     static const char *const causes[TYPE_COUNT][2] = {
         [TR_BOOLEAN] = CAUSES("a boolean"),
         [TR_INT] = CAUSES("an int"),

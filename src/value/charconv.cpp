@@ -32,7 +32,8 @@ CharsResult chars_read(const char *text, const char *end, bool hexadecimal, bool
                        double *number)
 {
     std::chars_format format = hexadecimal ? std::chars_format::hex : std::chars_format::general;
-    return single ? read<float>(text, end, format, number) : read<double>(text, end, format, number);
+    return single ? read<float>(text, end, format, number)
+                  : read<double>(text, end, format, number);
 }
 
 char *chars_write(char *out, char *end, bool single, double number)

@@ -147,8 +147,9 @@ static bool find_day(const DateParser *parser, int64_t *day)
         return calendar_find_week_date(date, day);
     }
     Date date = { year, part_or(parser, PART_MONTH, 1), part_or(parser, PART_DAY, 1) };
-    if (has[PART_DAY_OF_YEAR] ? !calendar_find_day_of_year(year, parser->parts[PART_DAY_OF_YEAR], day)
-                              : !calendar_find_date(date, day))
+    if (has[PART_DAY_OF_YEAR]
+            ? !calendar_find_day_of_year(year, parser->parts[PART_DAY_OF_YEAR], day)
+            : !calendar_find_date(date, day))
         return false;
     /* A weekday that disagrees with the date wins, within the date's week. */
     if (has[PART_WEEKDAY])
@@ -169,7 +170,9 @@ static int64_t find_millis(const DateParser *parser)
 DateFault date_pattern_parse(const DatePattern *pattern, const char *text, size_t length, Zone zone,
                              Value *datetime, Error *err)
 {
-    DateParser parser = { .pattern = pattern, .in = reader_of(text, length), .err = err, .zone = zone };
+    DateParser parser = {
+        .pattern = pattern, .in = reader_of(text, length), .err = err, .zone = zone
+    };
     for (size_t i = 0; i < pattern->count; i++) {
         if (!read_token(&parser, &pattern->tokens[i]))
             return DATE_MALFORMED;

@@ -61,8 +61,8 @@ static bool parse_magnitude(Reader in, bool single, double *number)
     if (ascii_lower(in.end[-1]) == 'f' || ascii_lower(in.end[-1]) == 'd')
         in.end--;
     bool hexadecimal = reader_take_word(&in, "0x");
-    if (hexadecimal && (find_exponent(in, true) == in.end || *in.at == '-' ||
-                        ascii_lower(*in.at) > 'f'))
+    if (hexadecimal &&
+        (find_exponent(in, true) == in.end || *in.at == '-' || ascii_lower(*in.at) > 'f'))
         return false;
     CharsResult result = chars_read(in.at, in.end, hexadecimal, single, number);
     if (result == CHARS_OUT_OF_RANGE)
@@ -214,7 +214,8 @@ size_t number_print_double(char *out, double number)
     double magnitude = fabs(number);
     if (!(magnitude >= 1e-3 && magnitude < 1e7))
         return print_real(out, number, false);
-    int64_t scaled = ((int64_t)(magnitude * (2 * EIGHT_DIGITS)) + 1) / 2;;
+    int64_t scaled = ((int64_t)(magnitude * (2 * EIGHT_DIGITS)) + 1) / 2;
+    ;
     if ((double)scaled / EIGHT_DIGITS != magnitude)
         return print_real(out, number, false);
     *out = '-';

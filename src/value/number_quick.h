@@ -105,8 +105,8 @@ static inline bool plain_long_decimal(const char *text, size_t length, PlainDeci
 __attribute__((always_inline)) static inline bool number_quick_real(const char *text, size_t length,
                                                                     bool single, double *number)
 {
-    static const double tens[] = { 1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
-                                   1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18 };
+    static const double tens[] = { 1e0, 1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7, 1e8,
+                                   1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16 };
     bool negative = length > 0 && text[0] == '-';
     text += negative;
     length -= negative;
@@ -114,7 +114,8 @@ __attribute__((always_inline)) static inline bool number_quick_real(const char *
     if (length - 1 >= COUNT_OF(tens) || !(length <= 8 ? plain_short_decimal(text, length, &decimal)
                                                       : plain_long_decimal(text, length, &decimal)))
         return false;
-    if (single ? decimal.digits > 1 << 24 || decimal.places > 10 : decimal.digits > UINT64_C(1) << 53)
+    if (single ? decimal.digits > 1 << 24 || decimal.places > 10
+               : decimal.digits > UINT64_C(1) << 53)
         return false;
     int64_t digits = (int64_t)decimal.digits;
     double magnitude = single ? (float)digits / (float)tens[decimal.places]

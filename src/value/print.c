@@ -74,12 +74,10 @@ static void print_bytes(Buffer *out, Value value)
 void value_print(Buffer *out, Value value)
 {
     static void (*const printers[TYPE_COUNT])(Buffer *, Value) = {
-        [TR_NULL] = print_nothing,      [TR_BOOLEAN] = print_boolean,
-        [TR_INT] = print_whole,         [TR_LONG] = print_whole,
-        [TR_FLOAT] = print_real,        [TR_DOUBLE] = print_real,
-        [TR_DATETIME] = datetime_print, [TR_BYTEARRAY] = print_bytes,
-        [TR_CHARARRAY] = print_bytes,   [TR_BIGINTEGER] = print_bytes,
-        [TR_BIGDECIMAL] = print_bytes,  [TR_MAP] = print_map,
+        [TR_NULL] = print_nothing,      [TR_BOOLEAN] = print_boolean,  [TR_INT] = print_whole,
+        [TR_LONG] = print_whole,        [TR_FLOAT] = print_real,       [TR_DOUBLE] = print_real,
+        [TR_DATETIME] = datetime_print, [TR_BYTEARRAY] = print_bytes,  [TR_CHARARRAY] = print_bytes,
+        [TR_BIGINTEGER] = print_bytes,  [TR_BIGDECIMAL] = print_bytes, [TR_MAP] = print_map,
         [TR_TUPLE] = print_tuple,       [TR_BAG] = print_bag,
     };
     printers[value.type](out, value);

@@ -207,7 +207,9 @@ static bool parse_whole_field(void *argument)
 static bool parse_guarded(bool (*parse)(void *), Reader text, Arena *arena, Field *result,
                           Error *err)
 {
-    SchemaParser parser = { .whole = text, .in = text, .arena = arena, .err = err, .result = result };
+    SchemaParser parser = {
+        .whole = text, .in = text, .arena = arena, .err = err, .result = result
+    };
     return arena_guard(arena, parse, &parser, err);
 }
 

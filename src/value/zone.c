@@ -83,7 +83,8 @@ static bool find_loaded(const char *name, size_t length, Zone *zone)
 
 static bool unknown_zone(const char *name, size_t length, Error *err)
 {
-    error_run(err, "there is no time zone \"%.*s\"", (int)size_min(length, LONGEST_ZONE_NAME), name);
+    error_run(err, "there is no time zone \"%.*s\"", (int)size_min(length, LONGEST_ZONE_NAME),
+              name);
     return error_hint(err, "Write an offset such as '-05:00', or a name from " ZONE_FOLDER
                            " such as 'America/New_York'.");
 }

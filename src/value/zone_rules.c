@@ -128,7 +128,15 @@ static int64_t big_endian(const unsigned char *bytes, size_t size)
 
 static bool read_block(Reader *in, size_t time_size, ZoneRules *rules, size_t *clock_count)
 {
-    enum { UTC_FLAGS, STANDARD_FLAGS, LEAP_SECONDS, TIMES, CLOCKS, ABBREVIATION_BYTES, COUNTS };
+    enum {
+        UTC_FLAGS,
+        STANDARD_FLAGS,
+        LEAP_SECONDS,
+        TIMES,
+        CLOCKS,
+        ABBREVIATION_BYTES,
+        COUNTS
+    };
     if (reader_left(in) < HEADER_SIZE || memcmp(in->at, "TZif", 4) != 0)
         return false;
     const unsigned char *header = (const unsigned char *)in->at;

@@ -134,7 +134,9 @@ END_TEST
 
 START_TEST(a_large_bag_is_read_and_cast_in_little_memory)
 {
-    enum { TUPLES = 300000 };
+    enum {
+        TUPLES = 300000
+    };
     Buffer text = { 0 };
     for (int i = 0; i < TUPLES; i++)
         buffer_printf(&text, "%c(%d)", i ? ',' : '{', i);

@@ -34,8 +34,9 @@ START_TEST(the_calendar_agrees_with_the_c_library)
 }
 END_TEST
 
-static const char *const zone_names[] = { "America/New_York", "Australia/Lord_Howe", "Europe/Dublin",
-                                          "America/Nuuk", "Asia/Kathmandu", "Pacific/Apia" };
+static const char *const zone_names[] = { "America/New_York", "Australia/Lord_Howe",
+                                          "Europe/Dublin",    "America/Nuuk",
+                                          "Asia/Kathmandu",   "Pacific/Apia" };
 
 START_TEST(zones_agree_with_the_c_library)
 {
@@ -46,7 +47,8 @@ START_TEST(zones_agree_with_the_c_library)
         struct tm parts;
         localtime_r(&time, &parts);
         ZoneClock clock = zone_clock(zone, time * SECOND_MILLIS);
-        ck_assert(clock.offset == parts.tm_gmtoff && strcmp(clock.abbreviation, parts.tm_zone) == 0);
+        ck_assert(clock.offset == parts.tm_gmtoff &&
+                  strcmp(clock.abbreviation, parts.tm_zone) == 0);
     }
     unsetenv("TZ");
 }
@@ -54,9 +56,14 @@ END_TEST
 
 START_TEST(only_zones_in_the_zone_folder_are_found)
 {
-    static const char *const names[] = { "",       "../zoneinfo/UTC", "/usr/share/zoneinfo/UTC",
-                                         "Europe", "Europe//Paris",   "leapseconds",
-                                         "+24:00", "+05:3" };
+    static const char *const names[] = { "",
+                                         "../zoneinfo/UTC",
+                                         "/usr/share/zoneinfo/UTC",
+                                         "Europe",
+                                         "Europe//Paris",
+                                         "leapseconds",
+                                         "+24:00",
+                                         "+05:3" };
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         Zone zone;
         Error err = { 0 };
@@ -106,7 +113,8 @@ static const char *const readings[][3] = {
     { NULL, "999999999", "impossible" },
     { NULL, "2016-01-01T10:", "malformed" },
     { NULL, "2016-01-01Z", "malformed" },
-    { "yyyy.MM.dd G 'at' HH:mm Z", "2009.01.07 AD at 01:07 +0800", "2009-01-06T12:07:00.000-05:00" },
+    { "yyyy.MM.dd G 'at' HH:mm Z", "2009.01.07 AD at 01:07 +0800",
+      "2009-01-06T12:07:00.000-05:00" },
     { "MMM d", "Feb 29", "2000-02-29T00:00:00.000-05:00" },
     { "yyMMdd", "150704", "2015-07-04T00:00:00.000-04:00" },
     { "d/M/yy", "4/7/1915", "1915-07-04T00:00:00.000-05:00" },

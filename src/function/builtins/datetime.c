@@ -37,7 +37,8 @@ static const DatePattern *pattern_for(TrCall *call, Value text)
 {
     DateState *state = call->state;
     DatePattern *pattern = &state->pattern;
-    if (pattern->length && bytes_compare(pattern->text, pattern->length, text.as.text, text.length) == 0)
+    if (pattern->length &&
+        bytes_compare(pattern->text, pattern->length, text.as.text, text.length) == 0)
         return pattern;
     arena_rewind(&state->arena, (ArenaMark){ 0 });
     if (date_pattern_compile(text.as.text, text.length, &state->arena, pattern,
@@ -69,7 +70,8 @@ static Value refuse_date(TrCall *call, Value text, DateFault fault, const DatePa
     if (fault == DATE_SKIPPED)
         return tr_fail(call, "\"%.*s\" is a time that the zone's clocks skip", QUOTED(text));
     if (pattern)
-        return tr_fail(call, "\"%.*s\" does not fit the pattern \"%s\"", QUOTED(text), pattern->text);
+        return tr_fail(call, "\"%.*s\" does not fit the pattern \"%s\"", QUOTED(text),
+                       pattern->text);
     tr_fail(call, "\"%.*s\" is not an ISO 8601 date", QUOTED(text));
     error_hint(&call_context(call)->error, "Give its pattern, as in ToDate(text, 'dd/MM/yyyy').");
     return tr_null();
@@ -163,16 +165,27 @@ static Value add_duration(TrCall *call, const Value *args)
     .eval = (callback)
 #define WITH_STATE .open = open_dates, .close = close_dates
 #define NUMBERED(number, text) .data = &(const int64_t){ number }, .summary = (text)
-#define PART(function, part, text) { ROW(function, "datetime", "int", get_part), NUMBERED(part, text) }
+#define PART(function, part, text)                                                                 \
+    {                                                                                              \
+        ROW(function, "datetime", "int", get_part), NUMBERED(part, text)                           \
+    }
 #define BETWEEN(function, callback, unit, text)                                                    \
-    { ROW(function, "to:datetime, from:datetime", "long", callback), NUMBERED(unit, text) }
+    {                                                                                              \
+        ROW(function, "to:datetime, from:datetime", "long", callback), NUMBERED(unit, text)        \
+    }
 
 const TrFunction datetime_functions[] = {
     { ROW("AddDuration", "datetime, duration:chararray", "datetime", add_duration),
       NUMBERED(1, "Adds an ISO 8601 duration, such as 'P1M' or 'PT90M'.") },
-    { .name = "CurrentTime", .takes = "", .returns = "datetime", .flags = TR_PARALLEL,
-      .eval = current_time, WITH_STATE, .summary = "When the job began; the same for every row." },
-    BETWEEN("DaysBetween", units_between, DAY_MILLIS, "Whole spans of 24 hours from one to the other."),
+    { .name = "CurrentTime",
+      .takes = "",
+      .returns = "datetime",
+      .flags = TR_PARALLEL,
+      .eval = current_time,
+      WITH_STATE,
+      .summary = "When the job began; the same for every row." },
+    BETWEEN("DaysBetween", units_between, DAY_MILLIS,
+            "Whole spans of 24 hours from one to the other."),
     PART("GetDay", PART_DAY, "The day of the month, from 1."),
     PART("GetHour", PART_HOUR, "The hour, from 0 to 23."),
     PART("GetMilliSecond", PART_MILLISECOND, "The millisecond within the second."),

@@ -71,7 +71,8 @@ static Value round_digits(TrCall *call, double number, int64_t places, int64_t m
 {
     Type type = call->result->type;
     Digits digits = number_double_digits(number);
-    Decimal decimal = { digits.text, (size_t)digits.count, digits.count - digits.point, number < 0 };
+    Decimal decimal = { digits.text, (size_t)digits.count, digits.count - digits.point,
+                        number < 0 };
     bool is_exact = decimal_round(&decimal, places, (Rounding)size_min(mode, ROUND_HALF_EVEN));
     if (mode == ROUND_UNNECESSARY && !is_exact)
         return tr_fail(call, "mode %d forbids rounding, but %.*g has more than %d places",
@@ -86,8 +87,10 @@ static Value round_to_places(TrCall *call, const Value *args)
     Value places = args[1].type == TR_INT ? args[1] : tr_cast(call, args[1], TR_INT);
     int64_t mode = call->arg_count > 2 ? args[2].as.integer : ROUND_HALF_EVEN;
     if (mode < ROUND_UP || mode > ROUND_UNNECESSARY)
-        return tr_fail(call, "there is no rounding mode %d; 0 to 6 are up, down, ceiling, floor, "
-                             "half up, half down and half even", (int)mode);
+        return tr_fail(call,
+                       "there is no rounding mode %d; 0 to 6 are up, down, ceiling, floor, "
+                       "half up, half down and half even",
+                       (int)mode);
     if (number.type == TR_NULL || places.type == TR_NULL)
         return tr_null();
     if (!isfinite(number.as.real))
@@ -95,7 +98,8 @@ static Value round_to_places(TrCall *call, const Value *args)
     return round_digits(call, number.as.real, places.as.integer, mode);
 }
 
-/* ---- RANDOM: the generator that java.util.Random specifies, so that a seed gives its numbers ---- */
+/* ---- RANDOM: the generator that java.util.Random specifies, so that a seed gives its numbers ----
+ */
 
 #define RANDOM_MULTIPLIER UINT64_C(0x5DEECE66D)
 
@@ -139,8 +143,13 @@ const TrFunction seeded_random = {
     .name = (function), .takes = (parameters), .returns = (result), .flags = PURE_ON_VALUES,       \
     .eval = (callback)
 #define REAL(function, c_function, text)                                                           \
-    { ROW(function, "double", "double", apply_real), .summary = (text),                            \
-      .data = &(const RealFunction){ c_function } }
+    {                                                                                              \
+        ROW(function, "double", "double", apply_real), .summary = (text),                          \
+                                                       .data = &(const RealFunction)               \
+        {                                                                                          \
+            c_function                                                                             \
+        }                                                                                          \
+    }
 
 const TrFunction math_functions[] = {
     { ROW("ABS", "int", "int", absolute), .summary = "The number without its sign." },
@@ -161,9 +170,14 @@ const TrFunction math_functions[] = {
     REAL("FLOOR", floor, "The number rounded down to a whole one."),
     REAL("LOG", log, "The natural logarithm; -Infinity for zero and NaN below it."),
     REAL("LOG10", log10, "The logarithm to base 10."),
-    { .name = "RANDOM", .takes = "", .returns = "double", .flags = TR_PARALLEL,
-      .eval = next_random, .open = open_random,
-      .summary = "A number from 0 up to 1. After DEFINE r RANDOM('7'), r() repeats from run to run." },
+    { .name = "RANDOM",
+      .takes = "",
+      .returns = "double",
+      .flags = TR_PARALLEL,
+      .eval = next_random,
+      .open = open_random,
+      .summary =
+          "A number from 0 up to 1. After DEFINE r RANDOM('7'), r() repeats from run to run." },
     { ROW("ROUND", "double", "long", round_to_whole),
       .summary = "The nearest whole number; a half goes up, so -2.5 gives -2." },
     { ROW("ROUND", "float", "int", round_to_whole) },
