@@ -126,6 +126,16 @@ static void follow(Lexer *lexer, int kind)
     }
 }
 
+/* Any word can name a member, and as in Apache Pig a schema's field, as in (long:double). The
+ * exceptions are the words that can end the first branch of c ? a:b. */
+static bool may_be_keyword(const Lexer *lexer, const Token *word)
+{
+    if (lexer->previous == TK_DOT)
+        return false;
+    return *lexer->at != ':' || token_is(word, "NULL") || token_is(word, "TRUE") ||
+           token_is(word, "FALSE") || token_is(word, "END");
+}
+
 static Token next_in_statement(Lexer *lexer)
 {
     const char *start = scan_gap(lexer->at);
@@ -135,7 +145,7 @@ static Token next_in_statement(Lexer *lexer)
     if (*start == '{' && lexer->expects_body)
         return take_macro_body(lexer, start);
     Token token = take_token(lexer, start);
-    if (token.kind == TK_NAME && lexer->previous != TK_DOT)
+    if (token.kind == TK_NAME && may_be_keyword(lexer, &token))
         token_find_keyword(&token);
     follow(lexer, token.kind);
     return token;

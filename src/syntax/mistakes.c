@@ -14,6 +14,7 @@ static const int operations[] = {
     TK_UNION, TK_DISTINCT, TK_ORDER,  TK_RANK,    TK_LIMIT,    TK_SAMPLE,  TK_CUBE, TK_STREAM,
     TK_SPLIT, TK_ASSERT,   TK_DEFINE, TK_IMPORT,  TK_REGISTER, 0,
 };
+static const int nested_operations[] = { TK_CROSS, TK_DISTINCT, TK_FILTER, TK_FOREACH, TK_LIMIT, TK_ORDER, 0 };
 static const int operators[] = {
     TK_PLUS, TK_MINUS, TK_STAR, TK_SLASH,   TK_PERCENT, TK_EQ, TK_NE,  TK_LT,
     TK_LE,   TK_GT,    TK_GE,   TK_MATCHES, TK_IS,      TK_IN, TK_NOT, TK_AND,
@@ -60,7 +61,6 @@ static const struct {
     { TK_RBRACKET, "\"]\"", { 0 } },
     { TK_LBRACE, "\"{\"", { 0 } },
     { TK_RBRACE, "\"}\"", { 0 } },
-    { TK_SEMICOLON, "\";\"", { 0 } },
 };
 
 static bool is_covered(const Parser *p, int kind, size_t entries)
@@ -75,19 +75,22 @@ static bool is_covered(const Parser *p, int kind, size_t entries)
     return false;
 }
 
+/* PARALLEL and PARTITION are left out: they are seldom what was meant. */
 static const char *list_expected(const Parser *p)
 {
     const char **words = NULL;
     size_t count = 0;
-    for (size_t i = 0; script_keyword(i); i++) {
-        int kind = keyword_kind(i);
-        if (grammar_accepts(p, kind) && !is_covered(p, kind, COUNT_OF(expectations)))
-            ARENA_PUSH(p->arena, words, count, script_keyword(i));
-    }
     for (size_t i = 0; i < COUNT_OF(expectations); i++) {
         if (grammar_accepts(p, expectations[i].kind) && !is_covered(p, expectations[i].kind, i))
             ARENA_PUSH(p->arena, words, count, expectations[i].words);
     }
+    for (size_t i = 0; script_keyword(i); i++) {
+        int kind = keyword_kind(i);
+        if (kind != TK_PARALLEL && kind != TK_PARTITION && grammar_accepts(p, kind) && !is_covered(p, kind, COUNT_OF(expectations)))
+            ARENA_PUSH(p->arena, words, count, script_keyword(i));
+    }
+    if (p->at[-1].kind != TK_SEMICOLON && grammar_accepts(p, TK_SEMICOLON))
+        ARENA_PUSH(p->arena, words, count, "\";\"");
     const char *list = count ? words[0] : "nothing more";
     for (size_t i = 1; i < count; i++)
         list = arena_printf(p->arena, "%s%s%s", list, i + 1 < count ? ", " : " or ", words[i]);
@@ -221,12 +224,16 @@ static void find_misplaced_operation(Parser *p)
 {
     /* `group` is also a field, so GROUP gets one token further than the others. */
     const Token *at = p->at[-1].kind == TK_GROUP ? p->at - 1 : p->at;
-    if (!is_among(at->kind, operations) || at[-1].kind != TK_ASSIGN || at[1].kind != TK_NAME)
+    if (!is_among(at->kind, operations) || !is_among(at[1].kind, KINDS(TK_NAME, TK_STRING)) ||
+        !is_among(at[-1].kind, KINDS(TK_ASSIGN, TK_LBRACE, TK_SEMICOLON)))
         return;
-    if (stands_in_block(p)) {
+    if (stands_in_block(p) && is_among(at->kind, nested_operations)) {
+        error_script(p->err, at->span, "the result of %.*s needs a name", QUOTE(at));
+        error_hint(p->err, "Write name = %.*s ...", QUOTE(at));
+    } else if (stands_in_block(p)) {
         error_script(p->err, at->span, "%.*s cannot be used inside a FOREACH block", QUOTE(at));
         error_detail(p->err, "A block can hold CROSS, DISTINCT, FILTER, FOREACH, LIMIT and ORDER.");
-    } else if (at == p->at) {
+    } else if (at == p->at && at[-1].kind == TK_ASSIGN) {
         error_script(p->err, at->span, "%.*s has no result to assign", QUOTE(at));
         error_hint(p->err, "Start the statement with %.*s.", QUOTE(at));
     }
@@ -240,7 +247,7 @@ static void find_reserved_name(Parser *p)
               TK_PARALLEL, TK_DISTINCT, TK_FLATTEN, TK_NOT, TK_IS);
     const int *after_new_name = KINDS(TK_ASSIGN, TK_COLON);
     if (is_among(at->kind, after_new_name) && at[-1].keyword &&
-        !is_among(at[-1].kind, unreserved + 2) &&
+        (at[-1].kind == TK_GROUP || !is_among(at[-1].kind, unreserved)) &&
         (at->kind == TK_COLON || at[-2].kind == TK_SEMICOLON || at[-2].kind == TK_LBRACE))
         at--;
     else if (!at->keyword || !grammar_accepts(p, TK_NAME) ||
@@ -287,6 +294,10 @@ static const struct {
     { "LEFT", TK_COMMA, "The side follows the first key: JOIN a BY x LEFT, b BY y." },
     { "RIGHT", TK_COMMA, "The side follows the first key: JOIN a BY x RIGHT, b BY y." },
     { "FULL", TK_COMMA, "The side follows the first key: JOIN a BY x FULL, b BY y." },
+    { "LEFT", TK_LOAD, "The side follows the first key: JOIN a BY x LEFT, b BY y." },
+    { "-", TK_ASSIGN, "A name holds only letters, digits and _." },
+    { ".", TK_PARTITION, "This takes a whole relation. Pick its fields first, with a FOREACH." },
+    { "BY", TK_PARTITION, "This takes a whole relation. Pick its fields first, with a FOREACH." },
     { "ALL", TK_CASE, "Write GROUP a ALL, without BY." },
     { "ALL", TK_ONSCHEMA, "UNION keeps all rows as it is: leave the word out." },
     { "BY", TK_AT, "Name the relation before BY, as in ORDER sales BY amount." },
@@ -348,7 +359,7 @@ static void find_unknown_type(Parser *p)
 static void find_unknown_operation(Parser *p)
 {
     const Token *at = p->at - 1;
-    if (at->kind != TK_NAME || p->at->kind == TK_EQ || stands_in_block(p))
+    if (at->kind != TK_NAME || p->at->kind == TK_DOT || stands_in_block(p))
         return;
     bool is_first = at[-1].ends_statement;
     if (!is_first && !(at[-1].kind == TK_ASSIGN && grammar_accepts(p, TK_SEMICOLON)))
@@ -401,6 +412,12 @@ static void find_omission(Parser *p)
         advise(p, "Remove the last comma.");
     else if (grammar_accepts(p, TK_BY) && at[-2].kind == TK_COMMA)
         advise(p, "Several keys stand in parentheses: BY (x, y). Each relation has its own BY.");
+    else if (grammar_accepts(p, TK_BY) && at[-2].kind == TK_JOIN)
+        advise(p, "Each relation has its own key: JOIN a BY x, b BY y.");
+    else if (at->kind == TK_DOT && at[-1].kind == TK_NAME && at[-2].kind == TK_ASSIGN)
+        advise(p, "Pick fields with a FOREACH: b = FOREACH a GENERATE x;");
+    else if (is_among(at->kind, KINDS(TK_LT, TK_LE, TK_GT, TK_GE, TK_EQ)) && grammar_accepts(p, TK_AND))
+        advise(p, "Comparisons do not chain: write low < x AND x < high.");
     else if (grammar_accepts(p, TK_STRING) && !grammar_accepts(p, TK_NAME) &&
              at->kind != TK_SEMICOLON)
         advise(p, "Put it in single quotes.");
@@ -427,6 +444,8 @@ bool parser_explain_mistake(Parser *p)
         find_omission,
         report_unexpected,
     };
+    if (!p->at->kind)
+        p->at--; /* An open block took the last semicolon as one of its own. */
     for (size_t i = 0; !error_failed(p->err); i++)
         diagnoses[i](p);
     return false;

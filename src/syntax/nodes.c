@@ -185,8 +185,8 @@ Node *node_string(Parser *p, const Token *token)
     node->text = out;
     for (const char *at = token->text + 1; at < end - 1;) {
         size_t used = *at == '\\' ? decode_escape(at, &out) : 0;
-        /* Commands have escapes of their own, which pass through. */
-        if (*at == '\\' && !used && token->kind == TK_STRING)
+        /* A command's own escapes pass through, and so does \x for a delimiter or a pattern. */
+        if (*at == '\\' && !used && token->kind == TK_STRING && at[1] != 'x')
             refuse_escape(p, token, at);
         if (!used)
             *out++ = *at++;

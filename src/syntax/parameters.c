@@ -213,7 +213,7 @@ static bool substitute_token(Substitution *s, const Token *token)
     const char *end = token->text + token->length;
     if (token->kind == TK_DIRECTIVE)
         return obey_directive(s, token);
-    if (token->kind == TK_MACRO_BODY)
+    if (token->kind == TK_MACRO_BODY || (token->kind == TK_UNCLOSED && token->text[0] == '{'))
         return emit(s, token->text, end);
     return copy(s, token->text, end, token->kind == TK_STRING ? EXPAND | IN_STRING : EXPAND);
 }

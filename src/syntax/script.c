@@ -118,7 +118,7 @@ static bool import(Reading *r, const Step *step, size_t depth)
     Span where = step->name->span;
     if (depth >= SCRIPT_MAX_NESTING)
         return refuse_nesting(r, where, "IMPORTs");
-    char *real = arena_alloc(r->arena, PATH_MAX);
+    char real[PATH_MAX];
     const char *path = find_import(r, step->name, real);
     if (!path) {
         error_script(r->err, where, "cannot find \"%s\" to import", step->name->text);
@@ -127,7 +127,8 @@ static bool import(Reading *r, const Step *step, size_t depth)
     }
     if (names_find(r->imported, real, strlen(real)))
         return true;
-    r->imported = names_with(r->arena, r->imported, real, real);
+    char *key = arena_text(r->arena, real, strlen(real));
+    r->imported = names_with(r->arena, r->imported, key, key);
     Source *source = script_load(r->arena, path, r->err);
     if (!source)
         return error_locate(r->err, where);
