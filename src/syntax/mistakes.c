@@ -14,7 +14,8 @@ static const int operations[] = {
     TK_UNION, TK_DISTINCT, TK_ORDER,  TK_RANK,    TK_LIMIT,    TK_SAMPLE,  TK_CUBE, TK_STREAM,
     TK_SPLIT, TK_ASSERT,   TK_DEFINE, TK_IMPORT,  TK_REGISTER, 0,
 };
-static const int nested_operations[] = { TK_CROSS, TK_DISTINCT, TK_FILTER, TK_FOREACH, TK_LIMIT, TK_ORDER, 0 };
+static const int nested_operations[] = { TK_CROSS, TK_DISTINCT, TK_FILTER, TK_FOREACH,
+                                         TK_LIMIT, TK_ORDER,    0 };
 static const int operators[] = {
     TK_PLUS, TK_MINUS, TK_STAR, TK_SLASH,   TK_PERCENT, TK_EQ, TK_NE,  TK_LT,
     TK_LE,   TK_GT,    TK_GE,   TK_MATCHES, TK_IS,      TK_IN, TK_NOT, TK_AND,
@@ -86,7 +87,8 @@ static const char *list_expected(const Parser *p)
     }
     for (size_t i = 0; script_keyword(i); i++) {
         int kind = keyword_kind(i);
-        if (kind != TK_PARALLEL && kind != TK_PARTITION && grammar_accepts(p, kind) && !is_covered(p, kind, COUNT_OF(expectations)))
+        if (kind != TK_PARALLEL && kind != TK_PARTITION && grammar_accepts(p, kind) &&
+            !is_covered(p, kind, COUNT_OF(expectations)))
             ARENA_PUSH(p->arena, words, count, script_keyword(i));
     }
     if (p->at[-1].kind != TK_SEMICOLON && grammar_accepts(p, TK_SEMICOLON))
@@ -416,7 +418,8 @@ static void find_omission(Parser *p)
         advise(p, "Each relation has its own key: JOIN a BY x, b BY y.");
     else if (at->kind == TK_DOT && at[-1].kind == TK_NAME && at[-2].kind == TK_ASSIGN)
         advise(p, "Pick fields with a FOREACH: b = FOREACH a GENERATE x;");
-    else if (is_among(at->kind, KINDS(TK_LT, TK_LE, TK_GT, TK_GE, TK_EQ)) && grammar_accepts(p, TK_AND))
+    else if (is_among(at->kind, KINDS(TK_LT, TK_LE, TK_GT, TK_GE, TK_EQ)) &&
+             grammar_accepts(p, TK_AND))
         advise(p, "Comparisons do not chain: write low < x AND x < high.");
     else if (grammar_accepts(p, TK_STRING) && !grammar_accepts(p, TK_NAME) &&
              at->kind != TK_SEMICOLON)

@@ -16,7 +16,7 @@
 
 enum {
     SCRIPT_MAX_BYTES = 16 << 20, /* Of a file, and of a script with all that it expands to. */
-    SCRIPT_MAX_TOKENS = 2000000, /* Likewise after expansion. */
+    SCRIPT_MAX_TOKENS = 1000000, /* Likewise after expansion. */
     SCRIPT_MAX_NESTING = 100,    /* Macro calls and IMPORTs inside one another. */
 };
 
