@@ -370,7 +370,7 @@ typedef struct TrLoader {
     unsigned flags;
     /* `record` is a bytearray: a line without its end, unless there is a `measure`. Returns the row
      * as a tuple, or null to skip the record. Fields are then cast to their declared types, so
-     * slices of the record will do. */
+     * slices of the record will do. A vector load may reach up to 32 bytes past its end. */
     TrValue (*read)(TrCall *call, TrValue record, const TrInput *input);
 
     /* The rest is optional. */
@@ -378,6 +378,8 @@ typedef struct TrLoader {
      * takes more bytes to tell. What is left at the end of a file is its last record. This runs in
      * file order, on an instance of its own. */
     size_t (*measure)(TrCall *call, const char *bytes, size_t length);
+    /* Whether, with these options, the records are lines after all. Lines are split faster. */
+    bool (*has_lines)(TrCall *call);
     /* The fields, or NULL if they are unknown. `path` is the first file or folder that the LOAD
      * names, or NULL if there is none yet. */
     const TrField *(*schema)(TrCall *call, const char *path);

@@ -63,6 +63,7 @@ static size_t whole_records(const Cutter *cutter, Chunk *chunk, Context *context
     TrCall *call = &cutter->call->public;
     cutter->call->context = context;
     ArenaMark mark = arena_mark(&context->arena);
+    const Call *outer = call_enter(cutter->call);
     size_t at = 0;
     while (at < chunk->bytes.length && !context_failed(context)) {
         size_t left = chunk->bytes.length - at;
@@ -75,6 +76,7 @@ static size_t whole_records(const Cutter *cutter, Chunk *chunk, Context *context
         buffer_add(&chunk->lengths, &(uint32_t){ (uint32_t)length }, sizeof(uint32_t));
         at += length;
     }
+    call_leave(outer);
     arena_rewind(&context->arena, mark);
     return at;
 }

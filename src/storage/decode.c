@@ -1,5 +1,6 @@
 #include "storage/decode.h"
 
+#include "function/host.h"
 #include "storage/formats/formats.h"
 
 #include <stdlib.h>
@@ -77,6 +78,18 @@ void decoder_warn_short(Decoder *decoder, Value record, size_t fields)
                  "a line with too few fields was padded with null", record);
 }
 
+/* A plugin's row may hold any values, as long as they are values. */
+static bool is_sound(Decoder *decoder, Value row)
+{
+    static const Field untyped = { .type = TR_BYTEARRAY };
+    for (size_t c = 0; c < row.length; c++) {
+        Value cell = row.as.fields[c];
+        if ((unsigned)cell.type >= TR_MAP && !call_check_value(decoder->call, cell, &untyped))
+            return false;
+    }
+    return true;
+}
+
 static void read_record(Decoder *decoder, const char *bytes, size_t length)
 {
     Value record = value_bytes(TR_BYTEARRAY, bytes, length);
@@ -88,6 +101,8 @@ static void read_record(Decoder *decoder, const char *bytes, size_t length)
                     type_name(row.type));
         return;
     }
+    if (!is_sound(decoder, row))
+        return;
     size_t r = decoder->rows++;
     if (!decoder->input.wanted) {
         decoder->columns[0][r] = row;
@@ -146,10 +161,12 @@ bool decoder_run(Decoder *decoder, const Chunk *chunk, BatchSink sink)
     bool going = true;
     for (size_t at = 0, record = 0; going && at < chunk->bytes.length;) {
         decoder->rows = 0;
+        const Call *outer = call_enter(decoder->call);
         if (decoder->spec->loader->measure)
             read_measured(decoder, &at, &record);
         else
             read_lines(decoder, &at);
+        call_leave(outer);
         Batch batch = { decoder->rows, decoder->column_count,
                         (const Value *const *)decoder->columns };
         going = !context_failed(context) && (batch.rows == 0 || sink.push(sink.self, &batch));

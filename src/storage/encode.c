@@ -37,12 +37,14 @@ static bool succeeded(const Encoder *encoder)
 bool encoder_header(Encoder *encoder)
 {
     encoder->call->context = encoder->context;
+    const Call *outer = call_enter(encoder->call);
     if (encoder->storer->header)
         encoder->storer->header(&encoder->call->public, &encoder->output);
+    call_leave(outer);
     return succeeded(encoder);
 }
 
-inline Value encoder_row(Encoder *encoder, const Batch *batch, size_t row)
+static inline Value gather_row(Encoder *encoder, const Batch *batch, size_t row)
 {
     if (!schema_is_known(encoder->output.schema)) {
         Value tuple = batch->columns[0][row];
@@ -53,14 +55,25 @@ inline Value encoder_row(Encoder *encoder, const Batch *batch, size_t row)
     return value_tuple(encoder->row, batch->width);
 }
 
+Value encoder_route(Encoder *encoder, const Batch *batch, size_t row)
+{
+    encoder->call->context = encoder->context;
+    const Call *outer = call_enter(encoder->call);
+    Value keys = encoder->storer->route(&encoder->call->public, gather_row(encoder, batch, row));
+    call_leave(outer);
+    return keys;
+}
+
 bool encoder_write(Encoder *encoder, const Batch *batch, size_t from, size_t to)
 {
     Context *context = encoder->context;
     encoder->call->context = context;
     ArenaMark mark = arena_mark(&context->arena);
+    const Call *outer = call_enter(encoder->call);
     for (size_t r = from; r < to && !context_failed(context); r++)
-        encoder->storer->write(&encoder->call->public, encoder_row(encoder, batch, r),
+        encoder->storer->write(&encoder->call->public, gather_row(encoder, batch, r),
                                &encoder->output);
+    call_leave(outer);
     arena_rewind(&context->arena, mark);
     return succeeded(encoder);
 }

@@ -23,8 +23,8 @@ void encoder_close(Encoder *encoder); /* Accepts a zeroed Encoder. */
 bool encoder_header(Encoder *encoder); /* The storer's, if it has one. */
 /* The rows from `from` up to `to`. Every column is live. */
 bool encoder_write(Encoder *encoder, const Batch *batch, size_t from, size_t to);
-/* Lends one row as a tuple. */
-Value encoder_row(Encoder *encoder, const Batch *batch, size_t row);
+/* What the storer's `route` gives for one row. */
+Value encoder_route(Encoder *encoder, const Batch *batch, size_t row);
 
 static inline Buffer *output_buffer(TrOutput *output)
 {

@@ -5,7 +5,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -200,9 +199,7 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* What an item names, in order; it returns as glob does. A path that exists is taken as it is, and
- * so is the working folder, whatever marks they hold. The caller frees `matches`. */
-static int match(const Paths *paths, const char *item, glob_t *matches)
+int paths_match(const Paths *paths, const char *item, glob_t *matches)
 {
     size_t literal = (size_t)(shown(paths, item) - item);
     if (access(item, F_OK) == 0)
@@ -233,7 +230,7 @@ const char *paths_first(const Paths *paths, Arena *arena)
     for (size_t i = 0; i < paths->count; i++) {
         glob_t *matches = ARENA_NEW(arena, glob_t);
         arena_defer(arena, release_matches, matches);
-        if (path_is_standard_stream(paths->items[i]) || match(paths, paths->items[i], matches) != 0)
+        if (path_is_standard_stream(paths->items[i]) || paths_match(paths, paths->items[i], matches) != 0)
             continue;
         for (size_t m = 0; m < matches->gl_pathc; m++) {
             if (!is_hidden(path_base_name(matches->gl_pathv[m])))
@@ -322,7 +319,7 @@ static bool add_item(Listing *listing, const char *item)
     if (path_is_standard_stream(item))
         return add_file(listing, (InputFile){ .path = item, .name = "standard input" });
     glob_t matches;
-    int status = match(listing->paths, item, &matches);
+    int status = paths_match(listing->paths, item, &matches);
     bool listed = status == 0 || status == GLOB_NOMATCH;
     if (status == GLOB_NOSPACE)
         error_no_memory(listing->err);

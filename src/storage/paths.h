@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/settings.h"
 
+#include <glob.h>
 #include <stdatomic.h>
 
 typedef struct Paths {
@@ -49,6 +50,10 @@ const char *path_resolve(const char *location, const Settings *settings, Arena *
 bool paths_resolve(Paths *paths, const char *location, const Settings *settings, Arena *arena,
                    Error *err);
 
+/* What one of the items names, hidden or not, in order and without descending. It returns as glob
+ * does, and the caller calls globfree whatever the result. A path that exists is taken as it is,
+ * and so is the working folder, whatever marks they hold. */
+int paths_match(const Paths *paths, const char *item, glob_t *matches);
 /* The first file or folder that exists, or NULL. */
 const char *paths_first(const Paths *paths, Arena *arena);
 /* Whether they may take in `folder`, or something inside it. */

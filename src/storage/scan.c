@@ -110,13 +110,22 @@ void scan_close(Scan *scan)
     free(scan);
 }
 
+bool scan_is_repeatable(const Scan *scan)
+{
+    for (size_t i = 0; i < scan->files.count; i++) {
+        if (!scan->files.items[i].regular)
+            return false;
+    }
+    return true;
+}
+
 uint64_t scan_size(const Scan *scan)
 {
+    if (!scan_is_repeatable(scan))
+        return UNKNOWN_SIZE;
     uint64_t size = 0;
     for (size_t i = 0; i < scan->files.count; i++) {
         const InputFile *file = &scan->files.items[i];
-        if (!file->regular)
-            return UNKNOWN_SIZE;
         size += file->size * (codec_for_path(file->path) ? COMPRESSION_RATIO : 1);
     }
     return size;

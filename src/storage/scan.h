@@ -19,6 +19,8 @@ Scan *scan_open(const LoadSpec *spec, const Field *schema, const bool *live,
                 const Settings *settings, Error *err);
 void scan_close(Scan *scan); /* Accepts NULL. Free the readers first. */
 
+/* False if it takes in a pipe, whose rows another scan would not get. */
+bool scan_is_repeatable(const Scan *scan);
 /* An estimate of the bytes once decompressed, from sizes alone; very large for a pipe. */
 uint64_t scan_size(const Scan *scan);
 /* The share claimed so far, from 0 to 1. Call it where scan_claim could be called. */

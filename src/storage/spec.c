@@ -59,6 +59,23 @@ static Field copy_field(const Field *field, Arena *arena)
     return copy;
 }
 
+static void ask_loader(LoadSpec *spec, Call *call, Arena *arena)
+{
+    const TrLoader *loader = spec->loader;
+    const char *path = loader->schema ? paths_first(&spec->paths, arena) : NULL;
+    const Call *outer = call_enter(call);
+    const Field *schema = loader->schema ? loader->schema(&call->public, path) : NULL;
+    bool has_lines = loader->has_lines && loader->has_lines(&call->public);
+    call_leave(outer);
+    if (schema && schema->count > 0 && !context_failed(call->context))
+        spec->schema = copy_field(schema, arena);
+    if (has_lines) {
+        TrLoader *by_lines = arena_copy(arena, loader, sizeof *loader);
+        by_lines->measure = NULL;
+        spec->loader = by_lines;
+    }
+}
+
 const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span where, Callee callee)
 {
     LoadSpec *spec = ARENA_NEW(scope.arena, LoadSpec);
@@ -76,12 +93,8 @@ const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span whe
 
     Solo **slot = solo_slot(scope.arena);
     *slot = solo_loader(loader, callee, scope.settings, scope.err);
-    if (*slot && loader->schema) {
-        const char *path = paths_first(&spec->paths, scope.arena);
-        const Field *schema = loader->schema(&(*slot)->call.public, path);
-        if (schema && schema->count > 0 && !context_failed(&(*slot)->context))
-            spec->schema = copy_field(schema, scope.arena);
-    }
+    if (*slot)
+        ask_loader(spec, &(*slot)->call, scope.arena);
     return empty_slot(slot, scope.err) ? spec : fail_callee(scope.err, callee);
 }
 
@@ -116,7 +129,9 @@ static bool prepare_storer(StorageScope scope, StoreSpec *spec)
     Solo **slot = solo_slot(scope.arena);
     *slot = solo_storer(storer, spec->callee, scope.settings, scope.err);
     if (*slot && storer->prepare) {
+        const Call *outer = call_enter(&(*slot)->call);
         storer->prepare(&(*slot)->call.public, &spec->schema, &spec->folder);
+        call_leave(outer);
         spec->folder.compression = copy_name(spec->folder.compression, scope.arena);
     }
     return empty_slot(slot, scope.err);

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "storage/store.h"
+#include "storage/tree.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,11 +15,9 @@
 #include <unistd.h>
 
 #define HIDDEN_PREFIX ".trotter-unfinished-"
-#define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 
 enum {
-    ATTEMPTS = 100,
-    DEEPEST_TREE = 64, /* That is removed; it bounds the stack in a signal handler. */
+    ATTEMPTS = 100
 };
 
 struct Staging {
@@ -38,38 +37,15 @@ static pthread_mutex_t stagings_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool dying;
 static atomic_uint next_number;
 
-/* ---- Removing. This part is safe in a signal handler, and follows no links. ---- */
-
-static void remove_tree(int parent, const char *name, int depth)
-{
-    if (unlinkat(parent, name, 0) == 0 || errno == ENOENT || depth > DEEPEST_TREE)
-        return;
-    /* Other threads may be adding files still. */
-    for (int attempt = 0; attempt < 3; attempt++) {
-        int fd = openat(parent, name, FOLDER_FLAGS);
-        _Alignas(struct dirent64) char entries[512];
-        for (ssize_t length; fd >= 0 && (length = getdents64(fd, entries, sizeof entries)) > 0;) {
-            for (ssize_t at = 0; at < length;) {
-                const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
-                if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-                    remove_tree(fd, entry->d_name, depth + 1);
-                at += entry->d_reclen;
-            }
-        }
-        if (fd >= 0)
-            close(fd);
-        if (unlinkat(parent, name, AT_REMOVEDIR) == 0 || (depth > 0 && fd >= 0))
-            return;
-    }
-}
+/* ---- Removing ---- */
 
 /* Renaming comes first, so that no thread can commit a folder that is half removed. */
 static void discard(const Staging *staging)
 {
     if (staging->hidden[0] && rename(staging->hidden, staging->doomed) != 0 && !dying)
-        remove_tree(AT_FDCWD, staging->hidden, 0);
+        tree_remove(AT_FDCWD, staging->hidden);
     if (staging->hidden[0])
-        remove_tree(AT_FDCWD, staging->doomed, 0);
+        tree_remove(AT_FDCWD, staging->doomed);
 }
 
 void stores_abandon(void)
@@ -88,11 +64,11 @@ static void sweep(const char *folder)
     for (const struct dirent *entry; (entry = readdir(listing));) {
         if (strncmp(entry->d_name, HIDDEN_PREFIX, strlen(HIDDEN_PREFIX)) != 0)
             continue;
-        int fd = openat(dirfd(listing), entry->d_name, FOLDER_FLAGS);
+        int fd = openat(dirfd(listing), entry->d_name, OPEN_FOLDER);
         if (fd < 0)
             continue;
         if (flock(fd, LOCK_EX | LOCK_NB) == 0)
-            remove_tree(dirfd(listing), entry->d_name, 0);
+            tree_remove(dirfd(listing), entry->d_name);
         close(fd);
     }
     closedir(listing);
@@ -102,7 +78,7 @@ static void sweep(const char *folder)
 
 static bool is_finished_output(const char *path)
 {
-    int fd = open(path, FOLDER_FLAGS);
+    int fd = open(path, OPEN_FOLDER);
     bool finished = fd >= 0 && faccessat(fd, "_SUCCESS", F_OK, 0) == 0;
     if (fd >= 0)
         close(fd);
@@ -152,7 +128,7 @@ static bool make_hidden(Staging *staging, Error *err)
         }
         snprintf(staging->doomed, sizeof staging->doomed, "%s-old", hidden);
         memcpy(staging->hidden, hidden, sizeof hidden);
-        staging->fd = open(hidden, FOLDER_FLAGS);
+        staging->fd = open(hidden, OPEN_FOLDER);
         if (staging->fd < 0 && errno != ENOENT)
             break;
         if (staging->fd < 0)
@@ -211,23 +187,11 @@ void staging_close(Staging *staging)
 
 /* ---- Filling and committing ---- */
 
-static bool make_parents(int base, const char *path)
-{
-    char parent[PATH_MAX];
-    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
-        if (faccessat(base, parent, F_OK, 0) != 0 && mkdirat(base, parent, 0777) != 0 &&
-            errno != EEXIST)
-            return false;
-    }
-    return true;
-}
-
 int staging_file(Staging *staging, const char *file, Error *err)
 {
     const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
     int fd = openat(staging->fd, file, flags, 0666);
-    if (fd < 0 && errno == ENOENT && make_parents(staging->fd, file))
+    if (fd < 0 && errno == ENOENT && tree_make_parents(staging->fd, file))
         fd = openat(staging->fd, file, flags, 0666);
     if (fd < 0)
         error_system(err, "cannot create \"%s/%s\"", staging->name, file);
@@ -269,7 +233,7 @@ bool staging_commit(Staging *staging, Error *err)
     int fd = staging_file(staging, "_SUCCESS", err);
     if (fd < 0)
         return false;
-    if (close(fd) != 0 || !make_parents(AT_FDCWD, staging->path))
+    if (close(fd) != 0 || !tree_make_parents(AT_FDCWD, staging->path))
         return fail_creating(staging, err);
     bool replaces = staging->overwrite && is_finished_output(staging->path);
     if (replaces ? swap_in(staging) : move_in(staging))

@@ -402,9 +402,7 @@ static bool write_routed(StoreWriter *writer, const Batch *batch)
     Encoder *encoder = &writer->encoder;
     for (size_t r = 0; r < batch->rows; r++) {
         end_stretch(writer);
-        encoder->call->context = writer->context;
-        name_route(writer,
-                   encoder->storer->route(&encoder->call->public, encoder_row(encoder, batch, r)));
+        name_route(writer, encoder_route(encoder, batch, r));
         if (!encoder_write(encoder, batch, r, r + 1) || !flush_if_full(writer))
             return false;
     }

@@ -35,6 +35,23 @@ void pig_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder);
 void pig_storage_write(TrCall *call, Value row, TrOutput *output);
 void text_loader_open(TrCall *call);
 
+/* ---- json_load.c and json_store.c ---- */
+
+void json_loader_open(TrCall *call);
+void json_loader_close(TrCall *call);
+const Field *json_loader_schema(TrCall *call, const char *path);
+Value json_loader_read(TrCall *call, Value record, const TrInput *input);
+void json_storage_open(TrCall *call);
+void json_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder);
+void json_storage_write(TrCall *call, Value row, TrOutput *output);
+
+/* ---- binary.c ---- */
+
+size_t bin_storage_measure(TrCall *call, const char *bytes, size_t length);
+Value bin_storage_read(TrCall *call, Value record, const TrInput *input);
+const Field *bin_storage_schema(TrCall *call, const char *path);
+void bin_storage_write(TrCall *call, Value row, TrOutput *output);
+
 /* ---- pig_schema.c: the files that describe a stored folder ---- */
 
 /* The schema in the folder `path`, or beside the file `path`, in the call's memory. NULL if there
