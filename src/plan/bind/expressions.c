@@ -1,5 +1,6 @@
 #include "plan/bind/expressions.h"
 
+#include "plan/bind/mistakes.h"
 #include "plan/bind/names.h"
 #include "plan/bind/types.h"
 
@@ -56,8 +57,12 @@ static const Expr *bind_projection(const Scope *scope, const Node *node)
 {
     Binder *binder = scope->binder;
     const Node *subject = node->items[0];
-    if (subject->kind == NODE_NAME && !name_is_in_scope(scope, subject->text) &&
-        find_relation(binder, subject->text)) {
+    if (subject->kind == NODE_NAME && !name_is_in_scope(scope, subject->text)) {
+        if (!find_relation(binder, subject->text)) {
+            hint_dot_for_prefix(scope, node);
+            report_unknown_field(scope, subject);
+            return NULL;
+        }
         const Relation *relation = use_relation(binder, subject->text, subject->span);
         Expr scalar = { EXPR_SCALAR, field_named(relation->plan->schema, subject->text), node->span,
                         .relation = relation->plan };
@@ -290,6 +295,7 @@ bool bind_order(const Scope *scope, const Statement *statement, Items *keys)
         if (!node_is_columns(node)) {
             error_script(binder->err, node->span, "%s sorts by fields, not by expressions",
                          statement->kind == STATEMENT_RANK ? "RANK" : "ORDER");
+            hint_dot_for_prefix(scope, node);
             return error_hint(binder->err, "Work the value out first with FOREACH ... GENERATE ... "
                                            "AS a name, and sort by that name.");
         }

@@ -328,6 +328,19 @@ bool report_unknown_field(const Scope *scope, const Node *name)
     return false;
 }
 
+bool hint_dot_for_prefix(const Scope *scope, const Node *node)
+{
+    if (node->kind != NODE_PROJECT || node->items[0]->kind != NODE_NAME)
+        return false;
+    Binder *binder = scope->binder;
+    const char *name =
+        arena_printf(binder->scratch, "%s::%s", node->items[0]->text, node->items[1]->text);
+    if (find_field(binder, &scope->schema, name) == NO_FIELD)
+        return false;
+    error_hint(binder->err, "A field's prefix ends in two colons, not a dot. Write %s.", name);
+    return true;
+}
+
 bool report_ambiguous_field(const Scope *scope, const Node *name)
 {
     Error *err = scope->binder->err;

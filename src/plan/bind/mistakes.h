@@ -12,6 +12,9 @@ bool report_unknown_field(const Scope *scope, const Node *name);
 bool report_ambiguous_field(const Scope *scope, const Node *name);
 bool report_missing_position(const Scope *scope, const Node *position);
 
+/* If the node is `a.x` and the scope has the field `a::x`, says so in a hint and returns true. */
+bool hint_dot_for_prefix(const Scope *scope, const Node *node);
+
 /* The first bag among the scope's fields, or NULL. With `name`, the first that has such a field. */
 const Field *first_bag(const Scope *scope, const char *name);
 
