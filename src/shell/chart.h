@@ -1,0 +1,12 @@
+/* chart.h - a table drawn as bars: the last field of a row is its number, the others its label. */
+#ifndef TROTTER_SHELL_CHART_H
+#define TROTTER_SHELL_CHART_H
+
+#include "shell/table.h"
+
+/* Adds a bar `columns` long, to the nearest eighth, and returns the columns that it touches. */
+size_t chart_add_bar(Buffer *out, double columns);
+
+bool chart_print(Table *table, Look look, Buffer *out, Error *err);
+
+#endif

@@ -1,0 +1,370 @@
+#include "shell/commands.h"
+
+#include "shell/child.h"
+#include "shell/console.h"
+#include "shell/file_commands.h"
+#include "shell/files.h"
+#include "shell/help.h"
+#include "shell/inspect.h"
+#include "shell/list.h"
+#include "shell/properties.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+enum {
+    DEEPEST_SCRIPTS = 50 /* Scripts that run or exec one another. */
+};
+
+/* ---- Tasks ---- */
+
+bool task_misused(const Task *task, Span where, Error *err, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    error_setv(err, ERROR_SCRIPT, where, format, args);
+    va_end(args);
+    const Command *command = task->command;
+    return error_hint(err, "Write: %s%s%s", command->name, *command->usage ? " " : "",
+                      command->usage);
+}
+
+bool task_start(Task *task, Shell *shell, const Statement *statement, Error *err)
+{
+    const Command *command = command_find(statement->command);
+    size_t count = statement->list.count;
+    *task = (Task){ .command = command,
+                    .statement = statement,
+                    .words = { ARENA_ARRAY(&shell->arena, const char *, count), count },
+                    .property_count = shell->settings.property_count };
+    if (!task->words.at)
+        return error_no_memory(err);
+    for (size_t i = 0; i < count; i++) {
+        const Node *word = statement->list.items[i];
+        if (strlen(word->text) != word->length)
+            return error_script(err, word->span, "a command cannot hold a NUL character");
+        task->words.at[i] = word->text;
+    }
+    if (count < command->least_words)
+        return task_misused(task, statement->span, err, "%s is missing an argument", command->name);
+    if (count > command->most_words)
+        return task_misused(task, task_word_span(task, command->most_words), err,
+                            "%s does not expect \"%s\" here", command->name,
+                            task->words.at[command->most_words]);
+    return true;
+}
+
+Span task_word_span(const Task *task, size_t index)
+{
+    const Statement *statement = task->statement;
+    return index < statement->list.count ? statement->list.items[index]->span : statement->span;
+}
+
+Settings task_settings(const Shell *shell, const Task *task)
+{
+    Settings settings = shell->settings;
+    settings.property_count = task->property_count;
+    return settings;
+}
+
+bool task_keep_text(Scope *scope, Task *task, Buffer *text, Error *err)
+{
+    task->text = text->failed ? NULL : arena_text(&scope->shell->arena, text->bytes, text->length);
+    buffer_free(text);
+    return task->text || error_no_memory(err);
+}
+
+/* ---- Other scripts ---- */
+
+static bool is_either(const char *word, const char *one, const char *other)
+{
+    return strcasecmp(word, one) == 0 || strcasecmp(word, other) == 0;
+}
+
+/* Reads NAME=VALUE, which may have blanks around its `=`, and moves past it. */
+static const char *take_parameter(Arena *arena, const Words *words, size_t *index)
+{
+    const char *text = words->at[*index];
+    while (text && *index + 1 < words->count) {
+        const char *next = words->at[*index + 1];
+        bool lacks_sign = !strchr(text, '=') && next[0] == '=';
+        bool lacks_value = strcmp(words->at[*index], "=") == 0;
+        if (!lacks_sign && !lacks_value)
+            break;
+        text = arena_printf(arena, "%s%s", text, next);
+        ++*index;
+    }
+    return text;
+}
+
+/* Reads the option at `*index`, and leaves that at its last word. */
+static bool parse_call_option(Arena *arena, const Task *task, size_t *index, ScriptCall *call,
+                              Error *err)
+{
+    const char *option = task->words.at[*index];
+    Span where = task_word_span(task, *index);
+    const char *usage = task->command->usage;
+    bool is_parameter = is_either(option, "-param", "-p");
+    bool is_file = is_either(option, "-param_file", "-m");
+    if (is_either(option, "-brief", "-dot") && strstr(usage, "-dot")) {
+        call->dot |= strcasecmp(option, "-dot") == 0;
+        return true;
+    }
+    bool is_script = strcasecmp(option, "-script") == 0 && strstr(usage, "-script");
+    bool is_out = strcasecmp(option, "-out") == 0 && strstr(usage, "-out");
+    if (!is_parameter && !is_file && !is_script && !is_out)
+        return task_misused(task, where, err, "%s has no option \"%s\"", task->command->name,
+                            option);
+    if (++*index == task->words.count)
+        return task_misused(task, where, err, "%s needs a value", option);
+    if (is_script || is_out) {
+        *(is_script ? &call->script : &call->out) = task->words.at[*index];
+        return true;
+    }
+    Words *list = is_file ? &call->parameters.files : &call->parameters.values;
+    const char *value =
+        is_file ? task->words.at[*index] : take_parameter(arena, &task->words, index);
+    return value ? LIST_PUSH(arena, list->at, list->count, value, err) : error_no_memory(err);
+}
+
+bool script_call_parse(Scope *scope, const Task *task, ScriptCall *call, Error *err)
+{
+    *call = (ScriptCall){ .operand_span = task->statement->span };
+    for (size_t i = 0; i < task->words.count; i++) {
+        const char *word = task->words.at[i];
+        if (word[0] == '-') {
+            if (!parse_call_option(&scope->shell->arena, task, &i, call, err))
+                return false;
+        } else if (call->operand) {
+            return task_misused(task, task_word_span(task, i), err,
+                                "%s does not expect \"%s\" here", task->command->name, word);
+        } else {
+            call->operand = word;
+            call->operand_span = task_word_span(task, i);
+        }
+    }
+    return true;
+}
+
+bool script_call_interpret(Scope *inner, const Task *task, const ScriptCall *call, const char *path,
+                           Error *err)
+{
+    if (++inner->depth > DEEPEST_SCRIPTS) {
+        error_script(err, task->statement->span, "scripts run one another more than %d deep",
+                     DEEPEST_SCRIPTS);
+        return error_hint(err, "Does \"%s\" run itself?", path);
+    }
+    Shell *shell = inner->shell;
+    const char *local = files_resolve(path, &shell->settings, &shell->arena, err);
+    Source *source = local ? scope_load(inner, local, err) : NULL;
+    if (!source || !scope_add_parameters(inner, &call->parameters, err)) {
+        if (err->kind == ERROR_USAGE)
+            err->kind = ERROR_SCRIPT;
+        return false;
+    }
+    source->entered_at = task->statement->span;
+    source->entered = "in the script run";
+    return interpret_source(inner, source, err);
+}
+
+static bool prepare_run(Scope *scope, Task *task, Error *err)
+{
+    ScriptCall call;
+    if (!script_call_parse(scope, task, &call, err))
+        return false;
+    if (!call.operand)
+        return task_misused(task, task->statement->span, err, "run needs a script");
+    Scope inner = *scope;
+    bool interpreted = script_call_interpret(&inner, task, &call, call.operand, err);
+    scope->reader.macros = inner.reader.macros;
+    return interpreted;
+}
+
+static bool prepare_exec(Scope *scope, Task *task, Error *err)
+{
+    ScriptCall call;
+    if (!script_call_parse(scope, task, &call, err) ||
+        !agenda_run(scope->shell, scope->agenda, err))
+        return false;
+    if (!call.operand)
+        return true;
+    Scope inner = *scope;
+    inner.at_prompt = false;
+    size_t history_count = scope->shell->history_count;
+    bool interpreted = scope_forget_names(&inner, err) &&
+                       script_call_interpret(&inner, task, &call, call.operand, err);
+    scope->shell->history_count = history_count;
+    return interpreted;
+}
+
+/* ---- The interpreter's own state ---- */
+
+static bool list_properties(Scope *scope, Task *task, Error *err)
+{
+    const Settings *settings = &scope->shell->settings;
+    Buffer text = { 0 };
+    for (size_t i = 0; i < settings->property_count; i++) {
+        const Property *property = &settings->properties[i];
+        bool wanted = task->words.count == 0 || strcmp(property->key, task->words.at[0]) == 0;
+        if (wanted && settings_property(settings, property->key) == property->value)
+            buffer_printf(&text, "%s=%s\n", property->key, property->value);
+    }
+    return task_keep_text(scope, task, &text, err);
+}
+
+static bool prepare_set(Scope *scope, Task *task, Error *err)
+{
+    if (task->words.count < 2)
+        return list_properties(scope, task, err);
+    Property property = { task->words.at[0], task->words.at[1] };
+    bool is_number = property.value[0] && !property.value[strspn(property.value, "-0123456789")];
+    if (strcmp(property.key, "default_parallel") == 0 && !is_number)
+        return error_script(err, task_word_span(task, 1),
+                            "default_parallel needs a whole number, not \"%s\"", property.value);
+    return properties_set(&scope->shell->settings, property, &scope->shell->arena, err);
+}
+
+static bool prepare_aliases(Scope *scope, Task *task, Error *err)
+{
+    Buffer text = { 0 };
+    const char *alias;
+    for (size_t i = 0; (alias = planner_alias(scope->planner, i)); i++) {
+        if (!planner_describe(scope->planner, alias, task->statement->span, &text, err)) {
+            buffer_free(&text);
+            return false;
+        }
+    }
+    return task_keep_text(scope, task, &text, err);
+}
+
+static bool prepare_history(Scope *scope, Task *task, Error *err)
+{
+    bool numbered = task->words.count == 0;
+    if (!numbered && strcmp(task->words.at[0], "-n") != 0)
+        return task_misused(task, task_word_span(task, 0), err, "history has no option \"%s\"",
+                            task->words.at[0]);
+    Buffer text = { 0 };
+    for (size_t i = 0; i < scope->shell->history_count; i++) {
+        Span span = scope->shell->history[i];
+        const char *start = span.source->text + span.offset;
+        if (numbered)
+            buffer_printf(&text, "%-3zu ", i + 1);
+        buffer_add(&text, start, span.length);
+        buffer_add_text(&text, span.length && start[span.length - 1] == ';' ? "\n" : ";\n");
+    }
+    return task_keep_text(scope, task, &text, err);
+}
+
+static bool prepare_clear(Scope *scope, Task *task, Error *err)
+{
+    (void)scope;
+    (void)err;
+    task->text = console_takes_escapes(STDOUT_FILENO) ? "\033[H\033[2J" : NULL;
+    return true;
+}
+
+static bool prepare_quit(Scope *scope, Task *task, Error *err)
+{
+    (void)task;
+    (void)err;
+    scope->quitting = true;
+    return true;
+}
+
+static bool run_kill(Shell *shell, const Task *task, Error *err)
+{
+    (void)shell;
+    error_run(err, "there is no job \"%s\"", task->words.at[0]);
+    return error_hint(err, "Jobs run in the foreground, where Ctrl-C stops them.");
+}
+
+static bool run_sh(Shell *shell, const Task *task, Error *err)
+{
+    (void)shell;
+    return child_run(task->statement->text->text, NULL, 0, err);
+}
+
+/* ---- The table ---- */
+
+#define PARAMETERS "[-param NAME=VALUE] [-param_file FILE]"
+#define FILE_COMMAND prepare_file_command, run_file_command
+
+/* clang-format off */
+static const Command commands[] = {
+    { "describe", "[ALIAS]", "Print a relation's schema; also \\de.",
+      0, 1, SUBJECT_ALIAS, TIMING_IN_TURN, prepare_describe, NULL },
+    { "dump", "[ALIAS]", "Print every row; also \\d.",
+      0, 1, SUBJECT_ALIAS, TIMING_AFTER_STORES, prepare_dump, run_dump },
+    { "show", "[ALIAS] [ROWS]", "Print the first rows as a table.",
+      0, 2, SUBJECT_ALIAS, TIMING_AFTER_STORES, prepare_show, run_show },
+    { "plot", "[ALIAS] [ROWS]", "Draw rows of label and number as bars.",
+      0, 2, SUBJECT_ALIAS, TIMING_AFTER_STORES, prepare_plot, run_plot },
+    { "illustrate", "[-script SCRIPT] " PARAMETERS " [ALIAS]",
+      "Follow a few rows through every step; also \\i.",
+      0, ANY_NUMBER, SUBJECT_ALIAS, TIMING_AFTER_STORES, prepare_plans, run_illustrate },
+    { "explain", "[-dot] [-out PATH] [-script SCRIPT] " PARAMETERS " [ALIAS]",
+      "Print the logical and physical plans; also \\e.",
+      0, ANY_NUMBER, SUBJECT_ALIAS, TIMING_IN_TURN, prepare_plans, run_explain },
+    { "aliases", "", "List the relations, with their schemas.",
+      0, 0, SUBJECT_NONE, TIMING_IN_TURN, prepare_aliases, NULL },
+
+    { "run", PARAMETERS " SCRIPT", "Run a script as if it were typed here.",
+      1, ANY_NUMBER, SUBJECT_PATH, TIMING_IN_TURN, prepare_run, NULL },
+    { "exec", PARAMETERS " [SCRIPT]", "Run the waiting STOREs, then a script with its own aliases.",
+      0, ANY_NUMBER, SUBJECT_PATH, TIMING_AT_ONCE, prepare_exec, NULL },
+    { "sh", "COMMAND", "Run a command with /bin/sh.",
+      1, ANY_NUMBER, SUBJECT_PATH, TIMING_AT_ONCE, NULL, run_sh },
+    { "set", "[KEY [VALUE]]", "Set a property, or list those that are set.",
+      0, 2, SUBJECT_NONE, TIMING_IN_TURN, prepare_set, NULL },
+
+    { "ls", "[PATH...]", "List a folder.",
+      0, ANY_NUMBER, SUBJECT_PATH, TIMING_AFTER_STORES, FILE_COMMAND },
+    { "cat", "PATH...", "Print files, or the files in a folder.",
+      1, ANY_NUMBER, SUBJECT_PATH, TIMING_AFTER_STORES, FILE_COMMAND },
+    { "pwd", "", "Print the working folder.",
+      0, 0, SUBJECT_NONE, TIMING_AFTER_STORES, FILE_COMMAND },
+    { "cd", "[FOLDER]", "Change the working folder.",
+      0, 1, SUBJECT_PATH, TIMING_AT_ONCE, FILE_COMMAND },
+    { "mkdir", "FOLDER...", "Make folders, with their parents.",
+      1, ANY_NUMBER, SUBJECT_PATH, TIMING_AT_ONCE, FILE_COMMAND },
+    { "cp", "FROM TO", "Copy a file or folder.",
+      2, 2, SUBJECT_PATH, TIMING_AT_ONCE, FILE_COMMAND },
+    { "copyFromLocal", "FROM TO", "The same as cp.",
+      2, 2, SUBJECT_PATH, TIMING_AT_ONCE, FILE_COMMAND },
+    { "copyToLocal", "FROM TO", "The same as cp.",
+      2, 2, SUBJECT_PATH, TIMING_AT_ONCE, FILE_COMMAND },
+    { "mv", "FROM TO", "Move a file or folder.",
+      2, 2, SUBJECT_PATH, TIMING_AT_ONCE, FILE_COMMAND },
+    { "rm", "PATH...", "Remove files, and folders with all that they hold.",
+      1, ANY_NUMBER, SUBJECT_PATH, TIMING_AT_ONCE, FILE_COMMAND },
+    { "rmf", "PATH...", "Like rm, but a missing path is no error.",
+      1, ANY_NUMBER, SUBJECT_PATH, TIMING_AT_ONCE, FILE_COMMAND },
+    { "fs", "-COMMAND [ARGUMENT...]", "Run one of Hadoop's file commands on local files.",
+      1, ANY_NUMBER, SUBJECT_PATH, TIMING_AT_ONCE, FILE_COMMAND },
+
+    { "history", "[-n]", "List the statements so far; -n leaves out the numbers.",
+      0, 1, SUBJECT_NONE, TIMING_IN_TURN, prepare_history, NULL },
+    { "clear", "", "Clear the screen.",
+      0, 0, SUBJECT_NONE, TIMING_IN_TURN, prepare_clear, NULL },
+    { "kill", "JOB", "Always fails, as no job runs in the background.",
+      1, 1, SUBJECT_NONE, TIMING_IN_TURN, NULL, run_kill },
+    { "help", "[NAME]", "Explain a statement, command or function.",
+      0, 1, SUBJECT_TOPIC, TIMING_IN_TURN, prepare_help, NULL },
+    { "quit", "", "End the script or the shell; also \\q and Ctrl-D.",
+      0, 0, SUBJECT_NONE, TIMING_IN_TURN, prepare_quit, NULL },
+};
+/* clang-format on */
+
+const Command *command_at(size_t index)
+{
+    return index < COUNT_OF(commands) ? &commands[index] : NULL;
+}
+
+const Command *command_find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcasecmp(commands[i].name, name) == 0)
+            return &commands[i];
+    }
+    return NULL;
+}

@@ -1,0 +1,16 @@
+/* file_commands.h - ls, cat, cp and the rest, and their Hadoop forms after `fs`.
+ * Paths are resolved as a LOAD's are. All commands take globs except rm and rmf, which do not in
+ * Apache Pig either: a script must not remove more here than it does there. */
+#ifndef TROTTER_SHELL_FILE_COMMANDS_H
+#define TROTTER_SHELL_FILE_COMMANDS_H
+
+#include "shell/commands.h"
+
+/* For every file command; the task's name, or the word after `fs`, says which. */
+bool prepare_file_command(Scope *scope, Task *task, Error *err);
+bool run_file_command(Shell *shell, const Task *task, Error *err);
+
+/* The forms that `fs` takes, as "-cp [-f] FROM... TO"; NULL past the last. */
+const char *fs_usage(size_t index);
+
+#endif

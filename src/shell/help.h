@@ -1,0 +1,11 @@
+/* help.h - the `help` command. */
+#ifndef TROTTER_SHELL_HELP_H
+#define TROTTER_SHELL_HELP_H
+
+#include "shell/commands.h"
+
+bool prepare_help(Scope *scope, Task *task, Error *err);
+
+const char *help_topic(size_t index); /* The statements that it explains; NULL past the last. */
+
+#endif

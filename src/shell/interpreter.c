@@ -1,0 +1,172 @@
+/* The first of the two steps that shell.h describes: from a text to an agenda. */
+#include "base/interrupt.h"
+#include "shell/child.h"
+#include "shell/commands.h"
+#include "shell/list.h"
+#include "shell/properties.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+static bool run_back_quotes(void *host, const char *command, Buffer *output, Error *err)
+{
+    (void)host;
+    return child_run(command, output, SCRIPT_MAX_BYTES, err);
+}
+
+bool shell_open(Shell *shell, Agenda *agenda, Scope *scope, Error *err)
+{
+    shell->settings = shell->options->settings;
+    *agenda = (Agenda){ .held = shell->options->action == ACTION_CHECK };
+    *scope = (Scope){ .shell = shell,
+                      .reader = { .arena = &shell->arena, .run_command = run_back_quotes },
+                      .agenda = agenda,
+                      .folder = "." };
+    shell->registry = registry_new(err);
+    return shell->registry && registry_add_builtins(shell->registry, storage_builtins(), err) &&
+           scope_forget_names(scope, err);
+}
+
+void shell_close(Shell *shell)
+{
+    warnings_free(&shell->warnings);
+    profile_free(&shell->profile);
+    arena_free(&shell->arena);
+    registry_free(shell->registry);
+}
+
+static void release_planner(void *planner)
+{
+    planner_free(planner);
+}
+
+bool scope_forget_names(Scope *scope, Error *err)
+{
+    Shell *shell = scope->shell;
+    scope->reader.macros = NULL;
+    scope->planner = planner_new(shell->registry, &shell->settings, err);
+    return scope->planner &&
+           (arena_defer(&shell->arena, release_planner, scope->planner) || error_no_memory(err));
+}
+
+bool scope_add_parameters(Scope *scope, const Parameters *parameters, Error *err)
+{
+    for (size_t i = 0; i < parameters->files.count; i++) {
+        if (!script_load_parameters(&scope->reader, parameters->files.at[i], err))
+            return false;
+    }
+    for (size_t i = 0; i < parameters->values.count; i++) {
+        if (!script_set_parameter(&scope->reader, parameters->values.at[i], err))
+            return false;
+    }
+    return true;
+}
+
+Source *scope_load(Scope *scope, const char *path, Error *err)
+{
+    Arena *arena = &scope->shell->arena;
+    Source *source = script_load(arena, path, err);
+    if (!source)
+        return NULL;
+    const char *slash = strrchr(path, '/');
+    char folder[PATH_MAX];
+    char resolved[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+    scope->folder = arena_printf(arena, "%s", realpath(folder, resolved) ? resolved : folder);
+    if (!scope->folder) {
+        error_no_memory(err);
+        return NULL;
+    }
+    return source;
+}
+
+bool scope_parse(Scope *scope, const Source *source, StatementList *statements, Error *err)
+{
+    scope->reader.import_path = settings_property(&scope->shell->settings, IMPORT_PATH_PROPERTY);
+    return script_parse(&scope->reader, source, statements, err);
+}
+
+/* A statement from a macro or an IMPORT is remembered as the call that `source` has for it. */
+static bool remember(Shell *shell, const Source *source, Span span, Error *err)
+{
+    while (span.source && span.source != source)
+        span = span.source->entered_at;
+    const Span *last = shell->history_count ? &shell->history[shell->history_count - 1] : NULL;
+    if (!span.source || (last && last->source == source && last->offset == span.offset))
+        return true;
+    return LIST_PUSH(&shell->arena, shell->history, shell->history_count, span, err);
+}
+
+static bool register_plugin(Scope *scope, const Statement *statement, Error *err)
+{
+    if (statement->function)
+        return error_script(err, statement->function->span,
+                            "functions written for \"%s\" are not supported",
+                            statement->function->text);
+    return registry_load(scope->shell->registry, statement->text->text, scope->folder,
+                         statement->text->span, err);
+}
+
+static bool plan_statement(Scope *scope, const Statement *statement, Error *err)
+{
+    Shell *shell = scope->shell;
+    Agenda *agenda = scope->agenda;
+    Output output = { 0 };
+    if (!planner_bind(scope->planner, statement, &output.store, err))
+        return false;
+    if (!output.store.plan)
+        return true;
+    if (!LIST_PUSH(&shell->arena, agenda->outputs, agenda->output_count, output, err))
+        return false;
+    return !property_is(&shell->settings, MULTIQUERY_PROPERTY, "false") ||
+           agenda_run(shell, agenda, err);
+}
+
+static bool plan_command(Scope *scope, const Statement *statement, Error *err)
+{
+    Shell *shell = scope->shell;
+    Agenda *agenda = scope->agenda;
+    Task task;
+    if (!task_start(&task, shell, statement, err))
+        return false;
+    Timing timing = task.command->timing;
+    if (task.command->prepare && !task.command->prepare(scope, &task, err))
+        return false;
+    bool stores_wait = agenda->outputs_begun < agenda->output_count;
+    if (timing != TIMING_IN_TURN && stores_wait && !agenda_run(shell, agenda, err)) {
+        shell->cut_short = true;
+        return false;
+    }
+    return LIST_PUSH(&shell->arena, agenda->tasks, agenda->task_count, task, err) &&
+           (timing != TIMING_AT_ONCE || agenda_run(shell, agenda, err));
+}
+
+bool interpret_statement(Scope *scope, const Source *source, const Statement *statement, Error *err)
+{
+    if (!interrupt_check(err))
+        return false;
+    bool planned;
+    if (statement->kind == STATEMENT_COMMAND)
+        planned = plan_command(scope, statement, err);
+    else
+        planned = (statement->kind == STATEMENT_REGISTER ? register_plugin(scope, statement, err)
+                                                         : plan_statement(scope, statement, err)) &&
+                  remember(scope->shell, source, statement->span, err);
+    if (!planned)
+        return err->kind != ERROR_INTERRUPTED && error_locate(err, statement->span);
+    return !scope->at_prompt || agenda_run(scope->shell, scope->agenda, err);
+}
+
+bool interpret_source(Scope *scope, const Source *source, Error *err)
+{
+    StatementList statements;
+    if (!scope_parse(scope, source, &statements, err))
+        return false;
+    for (size_t i = 0; i < statements.count && !scope->quitting; i++) {
+        if (!interpret_statement(scope, source, statements.items[i], err)) {
+            scope->shell->cut_short |= i + 1 < statements.count;
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,163 @@
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "function/reference.h"
+#include "shell/console.h"
+#include "shell/files.h"
+#include "shell/prompt.h"
+#include "shell/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+/* If one were closed, the first file that we opened would take its place and its output. */
+static void fill_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 && errno == EBADF)
+            open("/dev/null", O_RDONLY);
+    }
+}
+
+/* What the command line names and cannot be read is a mistake on the command line. */
+static bool blame_command_line(Error *err)
+{
+    if (err->kind != ERROR_INTERRUPTED)
+        err->kind = ERROR_USAGE;
+    return false;
+}
+
+static Source *read_standard_input(Arena *arena, Error *err)
+{
+    Buffer text = { 0 };
+    Source *source = NULL;
+    if (file_load("/dev/stdin", SCRIPT_MAX_BYTES, &text))
+        source = script_source(arena, "<stdin>", buffer_text(&text), text.length, err);
+    else if (interrupt_check(err))
+        error_system(err, "cannot read the script from standard input");
+    buffer_free(&text);
+    return source;
+}
+
+static bool names_a_file(const Options *options)
+{
+    return options->script && strcmp(options->script, "-") != 0;
+}
+
+static Source *read_script(Scope *scope, Error *err)
+{
+    const Options *options = scope->shell->options;
+    Arena *arena = &scope->shell->arena;
+    if (options->text)
+        return script_source(arena, "-e", options->text, strlen(options->text), err);
+    if (!names_a_file(options))
+        return read_standard_input(arena, err);
+    Source *source = scope_load(scope, options->script, err);
+    if (!source)
+        blame_command_line(err);
+    return source;
+}
+
+static bool dry_run(Scope *scope, const Source *source, Error *err)
+{
+    const Options *options = scope->shell->options;
+    Buffer expanded = { 0 };
+    StatementList statements;
+    scope->reader.expanded = &expanded;
+    bool done = scope_parse(scope, source, &statements, err);
+    scope->reader.expanded = NULL;
+    if (done && names_a_file(options)) {
+        const char *path = arena_printf(&scope->shell->arena, "%s.substituted", options->script);
+        done = path ? files_save(path, &expanded, err) : error_no_memory(err);
+    } else if (done) {
+        done = console_flush(&expanded, err);
+    }
+    buffer_free(&expanded);
+    return done;
+}
+
+static bool run_script(Scope *scope, Error *err)
+{
+    const Source *source = read_script(scope, err);
+    if (!source)
+        return false;
+    if (scope->shell->options->action == ACTION_DRY_RUN)
+        return dry_run(scope, source, err);
+    return interpret_source(scope, source, err) && agenda_run(scope->shell, scope->agenda, err);
+}
+
+static bool wants_prompt(const Options *options)
+{
+    if (options->text || names_a_file(options) || options->action != ACTION_RUN)
+        return false;
+    return options->interactive || isatty(STDIN_FILENO);
+}
+
+static bool run(Scope *scope, Error *err)
+{
+    const Options *options = scope->shell->options;
+    if (options->foreign_mode)
+        console_notice("-x %s runs on this machine, with local files", options->foreign_mode);
+    if (!scope_add_parameters(scope, &options->parameters, err))
+        return blame_command_line(err);
+    return wants_prompt(options) ? prompt_run(scope, err) : run_script(scope, err);
+}
+
+static void print_functions(Buffer *out)
+{
+    FILE *stream = buffer_stream(out);
+    if (!stream) {
+        out->failed = true;
+        return;
+    }
+    reference_print(stream);
+    fclose(stream);
+}
+
+static bool act(Scope *scope, Error *err)
+{
+    Buffer out = { 0 };
+    switch (scope->shell->options->action) {
+    case ACTION_HELP:
+        options_print_help(&out);
+        break;
+    case ACTION_VERSION:
+        buffer_add_text(&out,
+                        "Trotter " TROTTER_VERSION ", for the Pig Latin of Apache Pig 0.18\n");
+        break;
+    case ACTION_FUNCTIONS:
+        print_functions(&out);
+        break;
+    case ACTION_RUN:
+    case ACTION_CHECK:
+    case ACTION_DRY_RUN:
+        return run(scope, err);
+    }
+    return console_flush(&out, err);
+}
+
+int main(int argc, char **argv)
+{
+    fill_standard_descriptors();
+    signals_catch();
+    Error err = { 0 };
+    Options options;
+    Shell shell = { .options = &options };
+    Agenda agenda = { 0 };
+    Scope scope;
+    if (!options_parse(&options, argc, argv, &shell.arena, &err)) {
+        options.profile = false;
+        blame_command_line(&err);
+    } else if (shell_open(&shell, &agenda, &scope, &err)) {
+        act(&scope, &err);
+    }
+    ExitStatus status = agenda_finish(&shell, &agenda, &err);
+    bool left_undone = err.kind == ERROR_PIPE_CLOSED && shell.cut_short;
+    shell_close(&shell);
+    if (interrupt_signal())
+        signals_die_by(interrupt_signal());
+    if (left_undone)
+        signals_die_by(SIGPIPE);
+    return (int)status;
+}

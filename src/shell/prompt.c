@@ -1,0 +1,75 @@
+#include "shell/prompt.h"
+
+#include "base/interrupt.h"
+#include "shell/editor.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+static bool must_end(void)
+{
+    return interrupt_signal() && interrupt_signal() != SIGINT;
+}
+
+static void finish_statement(Scope *scope, Error *err)
+{
+    if (interrupt_signal() == SIGINT)
+        fputc('\n', stderr); /* After the terminal's own ^C. */
+    scope->quitting |= err->kind == ERROR_PIPE_CLOSED;
+    agenda_finish(scope->shell, scope->agenda, err);
+    error_clear(err);
+}
+
+static void do_entry(Scope *scope, Buffer *entry, size_t lines_before)
+{
+    Error err = { 0 };
+    StatementList statements = { 0 };
+    Source *source =
+        script_source(&scope->shell->arena, "grunt", buffer_text(entry), entry->length, &err);
+    if (source)
+        source->lines_before = lines_before;
+    if (!source || !scope_parse(scope, source, &statements, &err)) {
+        finish_statement(scope, &err);
+        return;
+    }
+    for (size_t i = 0; i < statements.count && !scope->quitting && !interrupt_signal(); i++) {
+        interpret_statement(scope, source, statements.items[i], &err);
+        finish_statement(scope, &err);
+    }
+}
+
+/* Reads until a statement is complete. False if there will be no more. */
+static bool read_entry(Scope *scope, Editor *editor, Buffer *entry, size_t *lines, Error *err)
+{
+    do {
+        if (!editor_read_line(editor, entry, err))
+            return interrupt_signal() == SIGINT;
+        ++*lines;
+    } while (script_is_incomplete(&scope->reader, buffer_text(entry), entry->length));
+    return true;
+}
+
+bool prompt_run(Scope *scope, Error *err)
+{
+    Editor *editor = editor_new(scope, err);
+    if (!editor)
+        return false;
+    if (isatty(STDIN_FILENO))
+        fputs("Trotter " TROTTER_VERSION ". Type help for help, and quit or Ctrl-D to leave.\n",
+              stderr);
+    scope->at_prompt = true;
+    size_t lines = 0;
+    for (bool more = true; more && !scope->quitting && !must_end();) {
+        Buffer entry = { 0 };
+        size_t lines_before = lines;
+        more = read_entry(scope, editor, &entry, &lines, err);
+        editor_remember(editor, buffer_text(&entry), entry.length);
+        if (!interrupt_signal() && !error_failed(err))
+            do_entry(scope, &entry, lines_before);
+        buffer_free(&entry);
+        if (!must_end())
+            interrupt_clear();
+    }
+    editor_free(editor);
+    return !error_failed(err);
+}

@@ -1,0 +1,11 @@
+/* prompt.h - the Grunt shell: each statement is done as soon as it is complete, and a failure or
+ * Ctrl-C costs only that statement. */
+#ifndef TROTTER_SHELL_PROMPT_H
+#define TROTTER_SHELL_PROMPT_H
+
+#include "shell/shell.h"
+
+/* Returns after quit, the end of the input, SIGTERM or SIGHUP. Fails only if it cannot read. */
+bool prompt_run(Scope *scope, Error *err);
+
+#endif

@@ -1,0 +1,21 @@
+/* properties.h - the properties of SET, -D and -P. They are only ever added to, so the settings of
+ * an earlier moment are today's with a smaller `property_count`. */
+#ifndef TROTTER_SHELL_PROPERTIES_H
+#define TROTTER_SHELL_PROPERTIES_H
+
+#include "base/arena.h"
+#include "base/settings.h"
+
+#define MULTIQUERY_PROPERTY "opt.multiquery"
+#define STOP_ON_FAILURE_PROPERTY "stop.on.failure"
+#define IMPORT_PATH_PROPERTY "pig.import.search.path"
+
+/* Borrows the texts. */
+bool properties_set(Settings *settings, Property property, Arena *arena, Error *err);
+/* Reads a file in the format of Java's Properties class, taking it as UTF-8. */
+bool properties_load(Settings *settings, const char *path, Arena *arena, Error *err);
+
+/* Whether the property has this value, in any letter case. */
+bool property_is(const Settings *settings, const char *key, const char *value);
+
+#endif
