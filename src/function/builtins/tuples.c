@@ -111,8 +111,8 @@ static Field to_map_schema(TrCall *call)
         tr_fail(call, "it takes keys and values in pairs, or one bag of pairs");
     Field value = count >= 2 ? members[1] : field_of(TR_BYTEARRAY);
     for (size_t i = 0; i + 1 < count; i += 2) {
-        if (!type_is_text(members[i].type))
-            tr_fail(call, "a key must be a chararray, not %s", type_name(members[i].type));
+        if (type_is_complex(members[i].type))
+            tr_fail(call, "a %s cannot be a key", type_name(members[i].type));
         if (!field_same_type(&members[i + 1], &value))
             value = field_of(members[i + 1].type == value.type ? value.type : TR_BYTEARRAY);
     }

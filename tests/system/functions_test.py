@@ -1,0 +1,116 @@
+"""The function reference, the sample log, and finding and loading plugins."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from support import ROOT, TROTTER, TrotterTest
+
+PLUGIN = """
+#include <trotter/udf.h>
+static TrValue answer(TrCall *call, const TrValue *args) { (void)call; (void)args; return %(value)s; }
+static const TrFunction functions[] = {
+    { .name = "%(name)s", .takes = "%(takes)s", .returns = "int", .eval = answer }, %(more)s { 0 } };
+const TrPlugin *trotter_plugin(void) {
+    static const TrPlugin plugin = { .version = %(version)s, .package = %(package)s, .functions = functions };
+    return &plugin;
+}
+"""
+USUAL = dict(value="tr_int(1)", name="Answer", takes="", more="", version="TR_VERSION", package="NULL")
+
+
+class GeneratedFilesTest(TrotterTest):
+    def test_the_function_reference_is_current(self):
+        page = (ROOT / "docs" / "functions.md").read_text(encoding="utf-8")
+        self.assertEqual(self.trotter("--functions").stdout, page, "run: trotter --functions > docs/functions.md")
+
+    def test_the_sample_log_is_what_its_generator_writes(self):
+        made = subprocess.check_output([sys.executable, ROOT / "data" / "generate_queries.py"])
+        self.assertEqual(made, (ROOT / "data" / "queries.log").read_bytes())
+
+
+class PluginLoadingTest(TrotterTest):
+    def build(self, path, source=PLUGIN, **changes):
+        target = self.write(path, b"")
+        subprocess.run(
+            [os.environ.get("CC", "cc"), "-shared", "-fPIC", f"-I{ROOT}/include", "-xc", "-", "-o", target],
+            input=source % {**USUAL, **changes}, text=True, check=True,
+        )
+
+    def call(self, *registered, expression="Answer()", **options):
+        self.write("one.txt", "x\n")
+        lines = [f"REGISTER '{path}';" for path in registered]
+        self.write("scripts/job.pig", "\n".join(lines) + f"r = FOREACH (LOAD 'one.txt') GENERATE {expression}; DUMP r;")
+        return self.trotter("scripts/job.pig", **options)
+
+    def assert_refused(self, words, *registered, status=6, **options):
+        message = self.call(*registered, status=status, **options).stderr
+        for word in words:
+            self.assertIn(word, message)
+
+    def test_beside_the_script_then_the_plugin_path_then_bundled(self):
+        path = {"TROTTER_PLUGIN_PATH": f"/nowhere::{self.folder}/shelf"}
+        self.assertEqual(self.call("tutorial.jar", expression="ToLower('A')", env=path).stdout, "(a)\n")
+        self.build("shelf/tutorial.so", value="tr_int(2)")
+        self.assertEqual(self.call("tutorial.jar", env=path).stdout, "(2)\n")
+        self.build("scripts/tutorial.so", value="tr_int(3)")
+        self.assertEqual(self.call("tutorial.jar", env=path).stdout, "(3)\n")
+
+    def test_an_installed_program_finds_its_plugins(self):
+        program = self.write("prefix/bin/trotter", b"")
+        shutil.copy(TROTTER, program)
+        shutil.copy(Path(TROTTER).parent / "plugins" / "tutorial.so", self.write("prefix/lib/trotter/tutorial.so", b""))
+        self.write("one.txt", "A\n")
+        script = "REGISTER /opt/tutorial.jar; r = FOREACH (LOAD 'one.txt') GENERATE ToLower($0); DUMP r;"
+        self.assertEqual(subprocess.check_output([program, "-e", script], cwd=self.folder), b"(a)\n")
+
+    def test_a_glob_of_jars_loads_the_plugins_beside_them(self):
+        self.write("lib/mine.jar", b"")
+        self.write("lib/other.jar", b"")
+        self.build("lib/mine.so")
+        self.assertEqual(self.call("lib/*.jar", "lib/mine.so").stdout, "(1)\n")
+
+    def test_a_missing_plugin_lists_the_places_tried(self):
+        self.assert_refused(['"absent.so" does not exist', "scripts/absent.so", "TROTTER_PLUGIN_PATH"], "absent.so")
+
+    def test_a_file_that_is_no_library(self):
+        self.write("text.so", "not a library\n")
+        self.assert_refused(["cannot load plugin", "text.so"], "text.so")
+
+    def test_a_library_that_is_no_plugin(self):
+        self.build("plain.so", source="int plain;")
+        self.assert_refused(["is not a Trotter plugin", "TR_PLUGIN"], "plain.so")
+
+    def test_a_plugin_from_a_later_version(self):
+        self.build("later.so", version="TR_VERSION + 1")
+        self.assert_refused(["was built for version", "Rebuild"], "later.so")
+
+    def test_duplicate_names(self):
+        self.build("a.so")
+        self.build("b.so")
+        self.assert_refused(['"Answer"', "duplicate", "a.so", "b.so"], "a.so", "b.so")
+        self.build("upper.so", name="UPPER")
+        self.assert_refused(['"UPPER"', "duplicate"], "upper.so")
+        self.build("twice.so", more='{ .name = "Answer", .returns = "int", .eval = answer },')
+        self.assert_refused(["listed twice"], "twice.so")
+
+    def test_packages_keep_equal_names_apart(self):
+        self.build("a.so", package='"com.a"')
+        self.build("b.so", package='"com.b"', value="tr_int(2)")
+        self.assertEqual(self.call("a.so", "b.so", expression="com.a.Answer(), b.Answer()").stdout, "(1,2)\n")
+        self.assert_refused(["is in two plugins", "com.a.Answer"], "a.so", "b.so")
+
+    def test_faulty_descriptors(self):
+        self.build("idle.so", more='{ .name = "Idle", .returns = "int" },')
+        self.assert_refused(['"Idle"', "none of eval"], "idle.so")
+        self.build("typo.so", takes="integer")
+        self.assert_refused(['no type "integer"', ".takes"], "typo.so")
+
+    def test_a_result_that_contradicts_the_schema(self):
+        self.build("liar.so", value="tr_double(1)")
+        self.assert_refused(["Answer", "returned double", "declares int"], "liar.so", status=2)
+
+    def test_an_unregistered_bundled_function_names_its_jar(self):
+        self.assert_refused(["REGISTER tutorial.jar;"], expression="org.apache.pig.tutorial.ToLower('A')")
