@@ -250,7 +250,10 @@ static Registry *registry_with_plugin(void)
     static const TrFunction functions[] = {
         { .name = "Claim", .takes = "any", .returns = "{(map[long])}", .eval = first_argument },
         { .name = "Bytes", .takes = "bytearray", .returns = "bytearray", .eval = first_argument },
-        { .name = "more.SUM", .takes = "int, int", .returns = "long", .flags = TR_SKIP_NULLS,
+        { .name = "more.SUM",
+          .takes = "int, int",
+          .returns = "long",
+          .flags = TR_SKIP_NULLS,
           .eval_rows = add_rows },
         { 0 },
     };
@@ -282,7 +285,8 @@ START_TEST(a_bytearray_parameter_gets_bytes)
 {
     Value args[] = { tr_double(2.5), tr_null() };
     Value results[2];
-    ck_assert(call_rows(open_in(registry_with_plugin(), "Bytes", "bytearray"), args, 1, 2, results));
+    ck_assert(
+        call_rows(open_in(registry_with_plugin(), "Bytes", "bytearray"), args, 1, 2, results));
     ck_assert(results[0].type == TR_BYTEARRAY && results[1].type == TR_NULL);
     ck_assert_str_eq(printed(results[0]), "2.5");
 }

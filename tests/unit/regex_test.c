@@ -11,6 +11,7 @@ static const Example examples[] = {
     { "ab", "<ab>a<ab>" },
     { "", "<>a<>é<>" },
     { "a*", "<>b<aa><>c<>" },
+    { "|a", "<>a<>a<>" },
     { ".*", "<ab><>" },
     { ".", "<a>\n\r\xC2\x85\xE2\x80\xA8<\v><😀>" },
     { "(?s).", "<\n><\r>" },
@@ -107,8 +108,9 @@ START_TEST(finds_what_java_finds)
 END_TEST
 
 static const char *const malformed[] = {
-    "(", ")", "[", "[a", "[a-", "[]", "[b-a]", "*", "(*ACCEPT)", "a|+", "{", "a{", "a{2,1}", "\\",
-    "\\y", "\\x4", "\\u12", "\\p{Nope}", "\\p{", "(?", "(?P<a>b)", "(?R)", "(?<a b>c)", "[\\b]",
+    "(",         ")",         "[",    "[a", "[a-",      "[]",   "[b-a]",     "*",
+    "(*ACCEPT)", "a|+",       "{",    "a{", "a{2,1}",   "\\",   "\\y",       "\\x4",
+    "\\u12",     "\\p{Nope}", "\\p{", "(?", "(?P<a>b)", "(?R)", "(?<a b>c)", "[\\b]",
 };
 
 START_TEST(refuses_what_java_refuses)
@@ -167,9 +169,10 @@ END_TEST
 /* No pattern may crash the translator, or reach PCRE2 as something that it cannot parse. */
 START_TEST(any_pattern_gets_a_verdict)
 {
-    static const char *const pieces[] = { "a", "é", "[", "]", "^", "-", "&&", "(", ")", "(?i)", "|",
-                                          "*", "?", "{1}", "\\", "\\Q", "\\E", "\\W", "\\b", "$",
-                                          "\\P{L}", ".", "(?x)", " ", "\xFF", "(?=" };
+    static const char *const pieces[] = { "a",  "é",    "[",    "]",    "^",   "-", "&&",
+                                          "(",  ")",    "(?i)", "|",    "*",   "?", "{1}",
+                                          "\\", "\\Q",  "\\E",  "\\W",  "\\b", "$", "\\P{L}",
+                                          ".",  "(?x)", " ",    "\xFF", "(?=" };
     for (int round = 0; round < 5000; round++) {
         Buffer pattern = { 0 };
         for (uint64_t count = test_random(9); count > 0; count--)

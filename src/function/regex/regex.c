@@ -28,7 +28,8 @@ struct Regex {
     Value text;
     const char *subject; /* The text, or if that is not UTF-8 a repaired copy. */
     size_t length;
-    size_t from; /* Where the next search starts. */
+    size_t from;      /* Where the next search starts. */
+    bool after_empty; /* An empty match has been found there. */
     Buffer repaired;
     Buffer origins; /* For each offset in the repaired copy, a uint32_t offset in the text. */
 };
@@ -164,6 +165,7 @@ bool regex_start(Regex *regex, Value text, Error *err)
     regex->subject = regex->text.as.text;
     regex->length = text.length;
     regex->from = 0;
+    regex->after_empty = false;
     return !regex->code || text_is_ascii(text.as.text, text.length) ||
            !u8_check((const uint8_t *)text.as.text, text.length) || repair_subject(regex, err);
 }
@@ -184,9 +186,10 @@ static bool find_literal(Regex *regex)
 
 static int run(Regex *regex)
 {
+    uint32_t options = PCRE2_NO_UTF_CHECK | (regex->after_empty ? PCRE2_NOTEMPTY_ATSTART : 0);
     return (regex->compiled_to_machine_code ? pcre2_jit_match : pcre2_match)(
-        regex->code, (PCRE2_SPTR)regex->subject, regex->length, regex->from, PCRE2_NO_UTF_CHECK,
-        regex->match, regex->limits);
+        regex->code, (PCRE2_SPTR)regex->subject, regex->length, regex->from, options, regex->match,
+        regex->limits);
 }
 
 static bool find_pattern(Regex *regex, Error *err)
@@ -211,16 +214,17 @@ static bool find_pattern(Regex *regex, Error *err)
 
 bool regex_next(Regex *regex, Error *err)
 {
-    if (regex->from > regex->length ||
-        !(regex->code ? find_pattern(regex, err) : find_literal(regex)))
+    if (!(regex->code ? find_pattern(regex, err) : find_literal(regex)))
         return false;
-    regex->from = regex->bounds[1];
-    if (regex->bounds[0] != regex->bounds[1])
-        return true;
-    if (regex->from < regex->length)
+    /* After an empty match Java lets no other start in that place. The search still begins there,
+     * because that is where \G stands. */
+    if (regex->after_empty && regex->bounds[0] == regex->from) {
         text_next(regex->subject, regex->length, &regex->from);
-    else
-        regex->from++;
+        regex->after_empty = false;
+        return regex_next(regex, err);
+    }
+    regex->from = regex->bounds[1];
+    regex->after_empty = regex->bounds[0] == regex->bounds[1];
     return true;
 }
 

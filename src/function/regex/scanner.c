@@ -66,6 +66,8 @@ bool scanner_accept(Scanner *scanner, const char *syntax)
     for (; *syntax; syntax++) {
         if (scanner_next(&ahead) != (ucs4_t)*syntax)
             return false;
+        if (*syntax == '\\' && !take(&ahead, ++syntax))
+            return false;
     }
     *scanner = ahead;
     return true;
