@@ -37,10 +37,7 @@
 
 %token_class number INT|LONG|FLOAT|DOUBLE|BIGINTEGER|BIGDECIMAL.
 
-start ::= START_SCRIPT script.
-start ::= START_SCHEMA(L) fields_or_none(F) SEMICOLON(R). {
-    p->schema = node_brackets(p, NODE_TUPLE_TYPE, L + 1, F, R);
-}
+start ::= script.
 
 script ::= .
 script ::= script SEMICOLON.
@@ -463,13 +460,11 @@ else(A) ::= . { A = NULL; }
 else(A) ::= ELSE expression(X). { A = X; }
 
 %code {
-bool grammar_run(Parser *p, int start)
+bool grammar_run(Parser *p)
 {
     yyParser engine;
     GrammarInit(&engine, p);
     p->engine = &engine;
-    p->at = p->tokens;
-    grammar_feed(p, start, p->at);
     bool parsed = parser_feed_all(p);
     p->engine = NULL;
     return parsed;

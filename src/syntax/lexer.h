@@ -9,6 +9,7 @@
 
 #include "syntax/ast.h"
 #include "syntax/grammar.h"
+#include "syntax/lexer_state.h"
 
 typedef struct Token {
     int kind;            /* A TK_ constant; 0 at the end of the text. */
@@ -19,26 +20,6 @@ typedef struct Token {
     Span span;     /* The parser sets this and `node`. */
     Node *node;    /* The leaf made from it, if any. */
 } Token;
-
-typedef enum LexerMode {
-    LEXER_BETWEEN,   /* Between statements. */
-    LEXER_STATEMENT, /* Reading tokens. */
-    LEXER_COMMAND,   /* Reading words. */
-    LEXER_SHELL,     /* Reading the words of `sh`, where --name is no comment. */
-    LEXER_CLOSING,   /* A semicolon is implied next. */
-} LexerMode;
-
-/* Start with { .at = text }, where the text ends in a NUL. */
-typedef struct Lexer {
-    const char *at;
-    LexerMode mode;
-    int previous; /* The kind of the last token. */
-    size_t open_braces;
-    size_t open_parentheses;
-    bool in_block;     /* The open braces hold a GENERATE. */
-    bool expects_body; /* RETURNS was seen, so the next brace opens a macro's body. */
-    bool cut_short;    /* The text ended inside something. */
-} Lexer;
 
 Token lexer_next(Lexer *lexer);
 

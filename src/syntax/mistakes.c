@@ -205,8 +205,8 @@ static void find_unclosed_bracket(Parser *p)
                                                 : TK_RBRACKET;
         if (grammar_accepts(p, closer)) {
             error_script(p->err, token->span, "this \"%.*s\" is never closed", QUOTE(token));
-            error_detail(p->err, "Line %zu should go on with %s.",
-                         at->span.source ? span_line(at->span) : 1, list_expected(p));
+            error_detail(p->err, "Line %zu should go on with %s.", span_line(at->span),
+                         list_expected(p));
         }
         return;
     }

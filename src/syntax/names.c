@@ -21,7 +21,7 @@ const NameTable *names_with(Arena *arena, const NameTable *table, const char *na
 {
     size_t length = strlen(name);
     const NameTable **link = &table;
-    for (uint64_t way = XXH64(name, length, 0);; way >>= 1) {
+    for (uint64_t way = XXH3_64bits(name, length);; way >>= 1) {
         NameTable *entry = ARENA_NEW(arena, NameTable);
         *entry = *link ? **link : (NameTable){ .name = name };
         *link = entry;
@@ -35,7 +35,7 @@ const NameTable *names_with(Arena *arena, const NameTable *table, const char *na
 
 void *names_find(const NameTable *table, const char *name, size_t length)
 {
-    for (uint64_t way = XXH64(name, length, 0); table; way >>= 1) {
+    for (uint64_t way = XXH3_64bits(name, length); table; way >>= 1) {
         if (is_entry_for(table, name, length))
             return table->value;
         table = table->below[way & 1];

@@ -258,7 +258,7 @@ Node *node_brackets(Parser *p, NodeKind kind, const Token *open, Node *list, con
     Node *node = node_between(list ? list : node_list(p, NULL), open, close);
     node->literal = kind == NODE_TUPLE || kind == NODE_BAG || kind == NODE_MAP_CONSTANT;
     for (size_t i = 0; i < node->count; i++)
-        node->literal &= node->items[i]->literal;
+        node->literal &= node->items[i] && node->items[i]->literal;
     node->kind = kind == NODE_MAP_CONSTANT && !node->literal ? NODE_MAP : kind;
     return node;
 }

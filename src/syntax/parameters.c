@@ -26,18 +26,21 @@ static Span span_between(const Substitution *s, const char *start, const char *e
     return (Span){ s->where.source, offset, (uint32_t)(end - start) };
 }
 
-static bool emit(Substitution *s, const char *start, const char *end)
+static bool take_room(Substitution *s, size_t length, Span where)
 {
-    size_t length = (size_t)(end - start);
     if (length > *s->room) {
-        return error_set(
-            s->err, ERROR_SCRIPT, NOWHERE,
+        return error_script(
+            s->err, where,
             "parameters, macros and imports expand the script past the limit of %d MiB",
             SCRIPT_MAX_BYTES >> 20);
     }
     *s->room -= length;
-    buffer_add(s->out, start, length);
     return true;
+}
+
+static void emit(Substitution *s, const char *start, const char *end)
+{
+    buffer_add(s->out, start, (size_t)(end - start));
 }
 
 /* Records that the output since `offset` stands for the written text from `start` to `end`. */
@@ -60,32 +63,8 @@ static bool refuse_undefined(Substitution *s, const char *name, size_t length, S
                       near.typed);
 }
 
-static bool copy(Substitution *s, const char *at, const char *end, int how);
-
-/* Copies the dollar sign at `*at`, or the value of the parameter that it starts, and moves on. */
-static bool copy_dollar(Substitution *s, const char **at, const char *end, int how)
-{
-    const char *dollar = (*at)++;
-    bool braced = dollar[1] == '{';
-    const char *name = dollar + 1 + braced;
-    const char *name_end = how & EXPAND ? scan_parameter(name) : name;
-    if (name_end == name || name_end + braced > end || (braced && *name_end != '}'))
-        return emit(s, dollar, *at);
-
-    *at = name_end + braced;
-    size_t length = (size_t)(name_end - name);
-    const char *value = names_find(s->reader->parameters, name, length);
-    if (!value)
-        return refuse_undefined(s, name, length, span_between(s, dollar, *at));
-    size_t offset = s->out->length;
-    if (!copy(s, value, value + strlen(value), how & ~EXPAND))
-        return error_locate(s->err, span_between(s, dollar, *at));
-    record_edit(s, offset, dollar, *at);
-    return true;
-}
-
-/* As in Apache Pig, a backslash before a dollar sign is dropped from an inserted value too. */
-static bool copy(Substitution *s, const char *at, const char *end, int how)
+/* Copies up to the next dollar sign that no backslash escapes, and returns it, or `end`. */
+static const char *copy_plain(Substitution *s, const char *at, const char *end, int how)
 {
     const char *dollar;
     while ((dollar = memchr(at, '$', (size_t)(end - at)))) {
@@ -93,15 +72,48 @@ static bool copy(Substitution *s, const char *at, const char *end, int how)
         while (slashes > at && slashes[-1] == '\\')
             slashes--;
         bool escaped = how & IN_STRING ? (dollar - slashes) % 2 == 1 : slashes < dollar;
-        if (!emit(s, at, dollar - escaped))
-            return false;
-        if (escaped && (how & EXPAND))
+        emit(s, at, dollar - escaped);
+        if (!escaped && (how & EXPAND))
+            return dollar;
+        if (how & EXPAND)
             record_edit(s, s->out->length, dollar - 1, dollar);
-        at = dollar;
-        if (!copy_dollar(s, &at, end, escaped ? 0 : how))
-            return false;
+        at = dollar + 1;
+        emit(s, dollar, at);
     }
-    return emit(s, at, end);
+    emit(s, at, end);
+    return end;
+}
+
+/* As in Apache Pig, a backslash before a dollar sign is dropped from an inserted value too. */
+static bool insert_value(Substitution *s, const char *dollar, const char *end, int how)
+{
+    bool braced = dollar[1] == '{';
+    const char *name = dollar + 1 + braced;
+    size_t length = (size_t)(end - braced - name);
+    const char *value = names_find(s->reader->parameters, name, length);
+    if (!value)
+        return refuse_undefined(s, name, length, span_between(s, dollar, end));
+    if (!take_room(s, strlen(value), span_between(s, dollar, end)))
+        return false;
+    size_t offset = s->out->length;
+    copy_plain(s, value, value + strlen(value), how & ~EXPAND);
+    record_edit(s, offset, dollar, end);
+    return true;
+}
+
+static bool copy(Substitution *s, const char *at, const char *end, int how)
+{
+    const char *dollar;
+    while ((dollar = copy_plain(s, at, end, how)) < end) {
+        at = scan_reference(dollar);
+        if (at == dollar || at > end) {
+            at = dollar + 1;
+            emit(s, dollar, at);
+        } else if (!insert_value(s, dollar, at, how)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static const char *finish(Substitution *s, Buffer *buffer)
@@ -171,7 +183,7 @@ static bool assign(Substitution *s, Assignment parts)
 {
     char *value = evaluate(s, parts.value, parts.value_end);
     if (!value)
-        return error_locate(s->err, span_between(s, parts.value, parts.value_end));
+        return false;
     ScriptReader *reader = s->reader;
     const char *name = arena_text(reader->arena, parts.name, (size_t)(parts.name_end - parts.name));
     reader->parameters = names_with(reader->arena, reader->parameters, name, value);
@@ -213,8 +225,10 @@ static bool substitute_token(Substitution *s, const Token *token)
     const char *end = token->text + token->length;
     if (token->kind == TK_DIRECTIVE)
         return obey_directive(s, token);
-    if (token->kind == TK_MACRO_BODY || (token->kind == TK_UNCLOSED && token->text[0] == '{'))
-        return emit(s, token->text, end);
+    if (token->kind == TK_MACRO_BODY || (token->kind == TK_UNCLOSED && token->text[0] == '{')) {
+        emit(s, token->text, end);
+        return true;
+    }
     return copy(s, token->text, end, token->kind == TK_STRING ? EXPAND | IN_STRING : EXPAND);
 }
 
@@ -223,14 +237,17 @@ bool parameters_substitute(ScriptReader *reader, const char *written, Span where
 {
     Substitution s = { reader, err, written, where, NULL, text_buffer(reader->arena), { 0 } };
     s.room = room;
+    if (!take_room(&s, strlen(written), where))
+        return false;
     record_edit(&s, 0, written, written);
     Lexer lexer = { .at = written };
     Token token;
     do {
         const char *gap = lexer.at;
         token = lexer_next(&lexer);
-        if (!emit(&s, gap, token.text) || !substitute_token(&s, &token))
-            return error_locate(err, span_between(&s, token.text, lexer.at));
+        emit(&s, gap, token.text);
+        if (!substitute_token(&s, &token))
+            return false;
     } while (token.kind);
     *out = s.text;
     out->bytes = finish(&s, s.out);

@@ -8,7 +8,7 @@
 #include "syntax/text.h"
 
 /* `written` ends in a NUL and stands at `where` in its source. Its directives change the reader's
- * parameters. The result's length is taken from `*room`, and it is an error to need more. */
+ * parameters. Its length, and that of each value put in, is taken from `*room`. */
 bool parameters_substitute(ScriptReader *reader, const char *written, Span where, size_t *room,
                            Text *out, Error *err);
 

@@ -14,9 +14,9 @@ const Token *statement_start(const Token *token)
 }
 
 /* The tokens are counted first, so that one too many costs no memory. */
-static bool tokenize(Parser *p, const Text *text, LexerMode mode, size_t *room)
+static bool tokenize(Parser *p, const Text *text, size_t *room)
 {
-    Lexer lexer = { .at = text->bytes, .mode = mode };
+    Lexer lexer = { .at = text->bytes };
     size_t count = 0;
     for (Token token; (token = lexer_next(&lexer)).kind;) {
         if (++count > *room) {
@@ -29,7 +29,7 @@ static bool tokenize(Parser *p, const Text *text, LexerMode mode, size_t *room)
 
     p->tokens = ARENA_ARRAY(p->arena, Token, count + 2);
     p->tokens[0] = (Token){ .kind = TK_SEMICOLON, .ends_statement = true, .text = text->bytes };
-    lexer = (Lexer){ .at = text->bytes, .mode = mode };
+    lexer = (Lexer){ .at = text->bytes };
     for (Token *token = p->tokens + 1; token < p->tokens + count + 2; token++) {
         *token = lexer_next(&lexer);
         token->span = text_span(text, token->text, token->length);
@@ -81,17 +81,8 @@ bool parser_feed_all(Parser *p)
 bool parse_steps(Arena *arena, const Text *text, size_t *room, StepList *out, Error *err)
 {
     Parser p = { .arena = arena, .err = err };
-    if (!tokenize(&p, text, LEXER_BETWEEN, room) || !grammar_run(&p, TK_START_SCRIPT))
+    if (!tokenize(&p, text, room) || !grammar_run(&p))
         return false;
     *out = p.steps;
     return true;
-}
-
-Node *parse_schema(Arena *arena, const Text *text, Error *err)
-{
-    Parser p = { .arena = arena, .err = err };
-    size_t room = SCRIPT_MAX_TOKENS;
-    if (!tokenize(&p, text, LEXER_STATEMENT, &room) || !grammar_run(&p, TK_START_SCHEMA))
-        return NULL;
-    return p.schema;
 }

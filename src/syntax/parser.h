@@ -33,7 +33,6 @@ typedef struct StepList {
 
 /* The tokens are counted against `*room`. */
 bool parse_steps(Arena *arena, const Text *text, size_t *room, StepList *out, Error *err);
-Node *parse_schema(Arena *arena, const Text *text, Error *err);
 
 /* The rest is shared by the parser's own files. */
 
@@ -44,11 +43,9 @@ typedef struct Parser {
     Token *at;     /* The one that is being fed. */
     void *engine;  /* Lemon's state. */
     StepList steps;
-    Node *schema;
 } Parser;
 
-/* Sets up the engine around parser_feed_all. `start` is TK_START_SCRIPT or TK_START_SCHEMA. */
-bool grammar_run(Parser *p, int start);
+bool grammar_run(Parser *p); /* Sets up the engine around parser_feed_all. */
 bool grammar_accepts(const Parser *p, int kind);
 void grammar_feed(Parser *p, int kind, Token *token);
 

@@ -13,6 +13,7 @@ int scan_token(const char *at, const char **end);
 const char *scan_quoted(const char *at);    /* In any of the three quotes, over any line ends. */
 const char *scan_word(const char *at);      /* One of a command's words. */
 const char *scan_parameter(const char *at); /* The name of a parameter. */
+const char *scan_reference(const char *at); /* $name or ${name} */
 
 /* A parameter's value without quotes, up to a comment or its line's end. */
 const char *scan_directive_value(const char *at);

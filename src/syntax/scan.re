@@ -21,6 +21,7 @@
     real = (digits ("." digits)? | "." digits) ('e' [+-]? digits)?;
     identifier = "_"* [a-zA-Z] [a-zA-Z0-9_]*;
     name = identifier (("::" | "$") identifier)*;
+    reference = "$" (identifier | "{" identifier "}");
 
     open_single = "'" (in_line \ ['\\] | "\\" in_line)*;
     open_double = ["] (in_line \ ["\\] | "\\" in_line)*;
@@ -103,7 +104,7 @@ static int classify(const char **cursor)
         ('%declare' | '%default') / [^a-zA-Z0-9_] { return TK_DIRECTIVE; }
 
         // Whole, so that substitution and error messages can take them one at a time.
-        "\\"+ [a-zA-Z]* | "\\"+ "$" | "\\"* "$" (identifier | "{" identifier "}") { return TK_OTHER; }
+        "\\"+ [a-zA-Z]* | "\\"+ "$" | "\\"* reference { return TK_OTHER; }
         "<>" | "&&" | "||" | "//" | "::" | "===" | "_"+ { return TK_OTHER; }
         [\xc0-\xff] [\x80-\xbf]{1,3} { return TK_OTHER; }
         * { return TK_OTHER; }
@@ -148,6 +149,16 @@ const char *scan_parameter(const char *at)
     const char *marker;
     /*!re2c
         identifier { return at; }
+        * { return start; }
+    */
+}
+
+const char *scan_reference(const char *at)
+{
+    const char *start = at;
+    const char *marker;
+    /*!re2c
+        reference { return at; }
         * { return start; }
     */
 }

@@ -96,8 +96,9 @@ static const char *find_in_folder(Reading *r, const char *folder, size_t length,
 
 static const char *find_import(Reading *r, const Node *path, char *real)
 {
+    bool absolute = path->text[0] == '/';
     const char *found = find_in_folder(r, "", 0, path->text, real);
-    if (found || path->text[0] == '/')
+    if (found || absolute)
         return found;
     const char *importer = path->span.source->name;
     const char *slash = strrchr(importer, '/');
@@ -321,39 +322,18 @@ bool script_parse(ScriptReader *reader, const Source *source, StatementList *out
     return true;
 }
 
+bool script_needs_more(ScriptProgress *progress, const char *text)
+{
+    Lexer lexer = progress->lexer;
+    lexer.at = text + progress->offset;
+    while (lexer_next(&lexer).kind && !lexer.cut_short)
+        *progress = (ScriptProgress){ (size_t)(lexer.at - text), lexer };
+    return lexer.cut_short && progress->offset <= SCRIPT_MAX_BYTES;
+}
+
 bool script_is_incomplete(const ScriptReader *reader, const char *text, size_t length)
 {
     (void)reader;
-    char *terminated = strndup(text, length);
-    if (!terminated)
-        return false; /* Parsing will say what is wrong. */
-    Lexer lexer = { .at = terminated };
-    while (lexer_next(&lexer).kind)
-        continue;
-    free(terminated);
-    return lexer.cut_short && length <= SCRIPT_MAX_BYTES;
-}
-
-typedef struct SchemaReading {
-    Arena *arena;
-    Error *err;
-    Text text;
-    Node *schema;
-} SchemaReading;
-
-static bool read_schema(void *argument)
-{
-    SchemaReading *r = argument;
-    r->schema = parse_schema(r->arena, &r->text, r->err);
-    return r->schema != NULL;
-}
-
-Node *script_parse_schema(Arena *arena, const char *text, Span where, Error *err)
-{
-    Edit all = { .length = UINT32_MAX, .written = where };
-    SchemaReading r = { arena, err, { text, strlen(text), &all, 1 }, NULL };
-    if (arena_guard(arena, read_schema, &r, err))
-        return r.schema;
-    error_detail(err, "The schema reads: %s", text);
-    return NULL;
+    (void)length;
+    return script_needs_more(&(ScriptProgress){ 0 }, text);
 }

@@ -13,6 +13,7 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "syntax/ast.h"
+#include "syntax/lexer_state.h"
 
 enum {
     SCRIPT_MAX_BYTES = 16 << 20, /* Of a file, and of a script with all that it expands to. */
@@ -49,12 +50,16 @@ Source *script_load(Arena *arena, const char *path, Error *err);
 /* Parses a whole text. Its last statement needs no semicolon. */
 bool script_parse(ScriptReader *reader, const Source *source, StatementList *out, Error *err);
 
-/* For the prompt: whether the text stops inside a statement, string or comment, so that the caller
- * should add a line and ask again before it parses. It runs no command and keeps no memory. */
-bool script_is_incomplete(const ScriptReader *reader, const char *text, size_t length);
+/* How much of a growing text has been looked at. Start with a zeroed one for each text. */
+typedef struct ScriptProgress {
+    size_t offset;
+    Lexer lexer;
+} ScriptProgress;
 
-/* Parses a schema such as "a:int, b:{(x)}" into a NODE_TUPLE_TYPE. Its spans are all `where`. */
-Node *script_parse_schema(Arena *arena, const char *text, Span where, Error *err);
+/* For the prompt: whether the text, which ends in a NUL, stops inside a statement, string or
+ * comment, so that the caller should add a line and ask again before it parses. */
+bool script_needs_more(ScriptProgress *progress, const char *text);
+bool script_is_incomplete(const ScriptReader *reader, const char *text, size_t length);
 
 /* For completion. Each returns NULL past the end. Keywords are in capitals. The commands are:
  * aliases cat cd clear copyFromLocal copyToLocal cp describe dump exec explain fs help history

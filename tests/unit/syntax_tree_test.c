@@ -194,6 +194,9 @@ static const struct {
     bool incomplete;
 } pieces[] = {
     { "", false },
+    { "a = LOAD 'f' USING L(\n'x;\ny');\n", false },
+    { "a = FOREACH b {\n/* ;\n} */ GENERATE x;\n}\n", false },
+    { "DEFINE m() RETURNS r\n{\n$r = LOAD 'f';\n}\n", false },
     { "-- nothing\n", false },
     { "dump a\n", false },
     { "%default x 1\n", false },
@@ -213,12 +216,18 @@ static const struct {
     { "%declare x 'two\n", true },
 };
 
+/* The answer is the same whether or not the earlier lines were asked about. */
 START_TEST(the_prompt_knows_when_to_read_on)
 {
-    ScriptReader reader = test_reader();
     const char *text = pieces[_i].text;
-    ck_assert_msg(script_is_incomplete(&reader, text, strlen(text)) == pieces[_i].incomplete, "%s",
-                  text);
+    ScriptProgress progress = { 0 };
+    ck_assert(script_needs_more(&progress, text) == pieces[_i].incomplete);
+
+    progress = (ScriptProgress){ 0 };
+    for (const char *end = text; (end = strchr(end, '\n')) && *++end;)
+        ck_assert(script_needs_more(
+            &progress, arena_text(&test_context()->arena, text, (size_t)(end - text))));
+    ck_assert(script_needs_more(&progress, text) == pieces[_i].incomplete);
 }
 END_TEST
 
