@@ -49,7 +49,7 @@ ssize_t file_read_at(int fd, void *bytes, size_t length, uint64_t offset)
     return (ssize_t)done;
 }
 
-static bool read_to_end(int fd, size_t limit, Buffer *out)
+bool file_read_all(int fd, size_t limit, Buffer *out)
 {
     const size_t step = 4 * KIB;
     for (size_t start = out->length; out->length - start <= limit;) {
@@ -72,7 +72,7 @@ bool file_load(const char *path, size_t limit, Buffer *out)
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
-    bool loaded = read_to_end(fd, limit, out);
+    bool loaded = file_read_all(fd, limit, out);
     int cause = errno;
     close(fd);
     errno = cause;

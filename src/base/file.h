@@ -12,7 +12,9 @@ bool file_write_at(int fd, const void *bytes, size_t length, uint64_t offset);
 /* Returns the bytes read, which are fewer than `length` only at the end of the file, or -1. */
 ssize_t file_read_at(int fd, void *bytes, size_t length, uint64_t offset);
 
-/* Appends a small file, such as a script, to `out`. One past `limit` bytes fails with EFBIG. */
+/* Each appends a small file, such as a script, to `out`. One past `limit` bytes fails with EFBIG.
+ */
+bool file_read_all(int fd, size_t limit, Buffer *out);
 bool file_load(const char *path, size_t limit, Buffer *out);
 
 #endif

@@ -12,6 +12,7 @@ typedef struct Progress {
     const char *verb;  /* What the stage does there: "loading", "merging". */
     size_t stage;      /* From 1. */
     double share;      /* Of this stage, from 0 to 1. */
+    bool prints;       /* This stage writes rows to standard output. */
     uint64_t rows;     /* Read in this stage. */
 } Progress;
 
@@ -29,7 +30,8 @@ typedef struct Job {
     size_t target_count;
 
     /* Optional, and called with `observer` from one thread at a time. */
-    void (*progress)(void *observer, const Progress *progress);  /* For every slice. */
+    void (*progress)(void *observer,
+                     const Progress *progress); /* As a stage starts, and for every slice. */
     void (*profile)(void *observer, const StepProfile *profile); /* At the end, in plan order. */
     void *observer;
 

@@ -1,6 +1,7 @@
 #include "value/context.h"
 
 #include "value/bag.h"
+#include "value/datetime.h"
 
 /* The share of the budget for data at rest. docs/architecture.md has the whole division. */
 #define RESIDENT_SHARE 0.2
@@ -10,6 +11,7 @@ bool workspace_open(Workspace *workspace, const Settings *settings, Error *err)
     *workspace = (Workspace){
         .settings = settings,
         .spill = spill_new(settings->temp_dir),
+        .started_millis = datetime_clock_millis(),
         .resident.limit = (size_t)(RESIDENT_SHARE * (double)settings->memory),
         .thread_memory = settings->memory / 8,
     };

@@ -81,6 +81,15 @@ Node *distinct_new(Graph *graph, const Plan *plan, Node *input)
     return group;
 }
 
+Node *graph_spool(Graph *graph, const Node *input)
+{
+    Node *spool = node_new(graph, NODE_SPOOL, input->plan, (Node *)input);
+    spool->types = input->types;
+    spool->width = input->width;
+    spool->live = input->live;
+    return spool;
+}
+
 /* ---- Asking about nodes ---- */
 
 bool group_has_bags_for_computes(const Node *node)

@@ -107,6 +107,9 @@ typedef struct Graph {
 Graph *graph_build(const Plan *const *targets, size_t count, const Settings *settings,
                    Arena *arena);
 
+/* A NODE_SPOOL of a node's live columns. It is not linked into the graph. */
+Node *graph_spool(Graph *graph, const Node *input);
+
 const char *node_kind_name(NodeKind kind);
 
 #endif

@@ -17,14 +17,6 @@ static const Expr *pick_from_tuple(Graph *graph, const Expr *field)
                                            : expr_null(graph, field->type);
 }
 
-static const Expr *drop_idle_cast(Graph *graph, const Expr *cast)
-{
-    (void)graph;
-    const Expr *value = cast->args[0];
-    bool idle = !type_is_complex(cast->type.type) && cast->type.type == value->type.type;
-    return idle ? value : NULL;
-}
-
 static const Expr *sort_only_the_top(Graph *graph, const Expr *limit)
 {
     const Expr *order = limit->args[0];
@@ -39,7 +31,6 @@ static const Expr *sort_only_the_top(Graph *graph, const Expr *limit)
 
 static const Expr *(*const shortcuts[EXPR_KIND_COUNT])(Graph *, const Expr *) = {
     [EXPR_FIELD] = pick_from_tuple,
-    [EXPR_CAST] = drop_idle_cast,
     [EXPR_BAG_LIMIT] = sort_only_the_top,
 };
 

@@ -1,0 +1,65 @@
+/* FILTER and FOREACH. A task's state is a Generator. */
+#include "exec/operator.h"
+
+typedef struct Compute {
+    Recipe recipe;
+    Surroundings surroundings;
+} Compute;
+
+static bool open_compute(Operator *op, Context *context)
+{
+    (void)context;
+    Compute *compute = op->state;
+    const Node *node = op->node;
+    compute->recipe = (Recipe){ node->conditions,
+                                node->condition_count,
+                                { node->items, node->item_count },
+                                node->ragged,
+                                node->live };
+    compute->surroundings = operator_surroundings(op);
+    return true;
+}
+
+static void close_compute(Operator *op)
+{
+    surroundings_close(&((Compute *)op->state)->surroundings, &op->execution->context);
+}
+
+static bool start_computing(Task *task)
+{
+    Compute *compute = task->op->state;
+    Generator **generator = task->state;
+    *generator = generator_new(&compute->recipe, &compute->surroundings, task->context);
+    return *generator != NULL;
+}
+
+static bool compute_batch(Task *task, const Batch *batch)
+{
+    return generator_run(*(Generator **)task->state, batch, task_sink(task));
+}
+
+static void stop_computing(Task *task)
+{
+    Generator *generator = *(Generator **)task->state;
+    const Node *node = task->op->node;
+    task_lock(task);
+    for (size_t i = 0; generator && i < node->absorbed_count; i++)
+        task->op->absorbed_rows[i] += generator_passed(generator, node->absorbed[i].conditions);
+    task_unlock(task);
+    generator_free(generator);
+}
+
+static const Role computing_input = {
+    .state_size = sizeof(Generator *),
+    .passes_rows_on = true,
+    .start = start_computing,
+    .push = compute_batch,
+    .stop = stop_computing,
+};
+
+const OperatorType compute_operator = {
+    .state_size = sizeof(Compute),
+    .open = open_compute,
+    .close = close_compute,
+    .input = &computing_input,
+};

@@ -1,0 +1,134 @@
+#include "exec/job.h"
+
+#include "exec/schedule.h"
+#include "plan/rewrite/explain.h"
+
+/* Of the budget. docs/architecture.md has the whole division. */
+#define TABLE_SHARE 0.65
+/* A thread's buffers and batches take a few MiB, beside what it is given to sort with. */
+#define MEMORY_FOR_EACH_THREAD (8 * MIB)
+
+static Operator *operator_of(const Execution *execution, const Node *node)
+{
+    return pointer_map_get(&execution->by_node, node, 0);
+}
+
+static void add_operator(Execution *execution, const Node *node)
+{
+    Arena *arena = &execution->arena;
+    Operator *op = operator_new(execution, node);
+    pointer_map_put(&execution->by_node, node, 0, op);
+    for (size_t i = 0; i < node->input_count; i++) {
+        Operator *input = operator_of(execution, node->inputs[i].node);
+        op->inputs[i] = input;
+        ARENA_PUSH(arena, input->readers, input->reader_count, ((Edge){ op, i }));
+    }
+    for (size_t i = 0; i < node->scalar_count; i++)
+        ARENA_PUSH(arena, op->awaited, op->awaited_count, operator_of(execution, node->scalars[i]));
+}
+
+/* Rows for standard output come one relation at a time, in the script's order. */
+static void order_printing(Execution *execution)
+{
+    Operator *previous = NULL;
+    for (size_t i = 0; i < execution->graph->target_count; i++) {
+        Operator *op = operator_of(execution, execution->graph->targets[i]);
+        if (!operator_prints(op))
+            continue;
+        if (previous)
+            ARENA_PUSH(&execution->arena, op->awaited, op->awaited_count, previous);
+        previous = op;
+    }
+}
+
+/* Inputs first, so that a missing one is found before any folder is made. */
+static bool open_operators(Execution *execution)
+{
+    for (size_t round = 0; round < 2; round++) {
+        for (size_t i = 0; i < execution->operator_count; i++) {
+            Operator *op = execution->operators[i];
+            if ((op->outcome != NULL) == round && !operator_open(op))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool run(void *argument)
+{
+    Execution *execution = argument;
+    const Job *job = execution->job;
+    Graph *graph = graph_build(job->targets, job->target_count, job->settings, &execution->arena);
+    execution->graph = graph;
+    for (size_t i = 0; i < graph->node_count; i++)
+        add_operator(execution, graph->nodes[i]);
+    for (size_t i = 0; i < graph->target_count; i++)
+        operator_of(execution, graph->targets[i])->outcome = &job->outcomes[i];
+    if (!open_operators(execution))
+        return false;
+    order_printing(execution);
+    schedule_run(execution);
+    return true;
+}
+
+static void report_profile(const Job *job, const Operator *op)
+{
+    const Node *node = op->node;
+    const char *step = node_kind_name(node->kind);
+    for (size_t i = 0; i < node->absorbed_count; i++) {
+        StepProfile absorbed = { node->absorbed[i].alias, step, op->absorbed_rows[i], 0, 0 };
+        job->profile(job->observer, &absorbed);
+    }
+    Usage usage = op->usage;
+    job->profile(job->observer, &(StepProfile){ node->plan->alias, step, usage.rows, usage.seconds,
+                                                usage.spilled });
+}
+
+/* Gives a failure of the job as a whole to each target that had not finished. */
+static void fail_the_rest(const Execution *execution)
+{
+    const Job *job = execution->job;
+    for (size_t i = 0; i < job->target_count; i++) {
+        const Operator *op =
+            execution->graph ? operator_of(execution, execution->graph->targets[i]) : NULL;
+        if (!op || !op->finished)
+            job->outcomes[i] = execution->context.error;
+    }
+}
+
+bool job_run(const Job *job)
+{
+    const Settings *settings = job->settings;
+    Execution execution = {
+        .job = job,
+        .threads = size_clamp(settings->memory / MEMORY_FOR_EACH_THREAD, 1, settings->threads),
+        .tables.limit = (size_t)(TABLE_SHARE * (double)settings->memory),
+        .by_node.arena = &execution.arena,
+    };
+    Context *context = &execution.context;
+    context_open(context, &execution.workspace);
+    context->warnings = *job->warnings;
+    if (!workspace_open(&execution.workspace, settings, &context->error) ||
+        !arena_guard(&execution.arena, run, &execution, &context->error))
+        fail_the_rest(&execution);
+    for (size_t i = 0; i < execution.operator_count; i++) {
+        operator_close(execution.operators[i]);
+        if (job->profile)
+            report_profile(job, execution.operators[i]);
+    }
+    *job->warnings = context->warnings;
+    context->warnings = (Warnings){ 0 };
+    context_close(context);
+    workspace_close(&execution.workspace);
+    arena_free(&execution.arena);
+
+    bool succeeded = true;
+    for (size_t i = 0; i < job->target_count; i++)
+        succeeded &= !error_failed(&job->outcomes[i]);
+    return succeeded;
+}
+
+bool job_explain(const Job *job, FILE *out, bool dot, Error *err)
+{
+    return explain_plans(job->targets, job->target_count, job->settings, dot, out, err);
+}

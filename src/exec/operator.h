@@ -1,0 +1,144 @@
+/* operator.h - the parts of a running job.
+ *
+ * An Operator is the state of one Node that all threads share. A Task is one thread's state for one
+ * of its roles. Each input of an operator either passes rows straight on (a filter, the probe of a
+ * join table) or keeps them (a sorter, a STORE); an operator that has kept all its input may then
+ * become a source. A pipeline is a source with the tree of tasks that its rows flow through, and
+ * pipelines run one at a time, each on all threads.
+ *
+ * A source's rows come in numbered slices. Threads claim them in order and handle them side by
+ * side, so a task that needs its rows in order calls context_await_turn.
+ *
+ * The callbacks that take an Operator run on the job's own thread, between pipelines. */
+#ifndef TROTTER_EXEC_OPERATOR_H
+#define TROTTER_EXEC_OPERATOR_H
+
+#include "exec/job.h"
+#include "expr/generator.h"
+#include "plan/rewrite/graph.h"
+
+typedef struct Operator Operator;
+typedef struct Task Task;
+typedef struct Worker Worker;
+
+/* What all the operators of a job share. */
+typedef struct Execution {
+    const Job *job;
+    Graph *graph;
+    Arena arena; /* Holds the graph and the operators. */
+    Workspace workspace;
+    Context context; /* Of the job's own thread. */
+    size_t threads;
+    Budget tables;        /* For join tables. */
+    Operator **operators; /* Each after all that it needs. */
+    size_t operator_count;
+    PointerMap by_node;
+    uint64_t next_slice;
+    size_t stages_run;
+} Execution;
+
+/* A role of an operator. Failures land in the task's context. Every callback is optional but
+ * `push`, or for a source `claim` and `produce`. */
+typedef struct Role {
+    size_t state_size;                               /* Of Task.state, which starts out zeroed. */
+    bool (*prepare)(Operator *op, Context *context); /* Before each pipeline that it is in. */
+    bool (*start)(Task *task);
+    void (*stop)(Task *task); /* Follows start, even a failed one. */
+
+    /* For an input */
+    bool passes_rows_on;
+    bool takes_memory; /* It has a share of the budget, in Task.memory. */
+    bool stops_early;
+    /* False with no failure means that it wants no more rows. */
+    bool (*push)(Task *task, const Batch *batch);
+    bool (*end_slice)(Task *task);
+    bool (*flush)(Task *task); /* After the thread's last slice. */
+
+    /* For a source */
+    const char *verb;
+    bool (*claim)(Task *task); /* One thread at a time. False at the end. */
+    bool (*produce)(Task *task);
+    double (*progress)(const Operator *op);
+} Role;
+
+typedef struct OperatorType {
+    size_t state_size; /* Of Operator.state, which starts out zeroed. */
+    /* Before any data is read, with the job's arena under a guard. It may refine `size`. */
+    bool (*open)(Operator *op, Context *context);
+    void (*close)(Operator *op); /* Once, as early as can be; also after a failed open. */
+    const Role *input;           /* For all inputs, unless */
+    const Role *(*choose_input)(const Operator *op,
+                                size_t input); /* gives it; NULL means not yet. */
+    bool (*input_done)(Operator *op, size_t input, Context *context);
+    const Role *source;
+} OperatorType;
+
+typedef struct Edge {
+    Operator *reader;
+    size_t input;
+} Edge;
+
+typedef struct Usage {
+    uint64_t rows;
+    double seconds;
+    uint64_t spilled;
+} Usage;
+
+struct Operator {
+    const OperatorType *type;
+    const Node *node;
+    Execution *execution;
+    void *state;
+    double size; /* A guess at the bytes that it gives, from the sizes of files alone. */
+
+    Operator **inputs;
+    size_t inputs_done;
+    Edge *readers;
+    size_t reader_count;
+    Operator **awaited; /* It takes no input until these have finished. */
+    size_t awaited_count;
+    Error *outcome; /* Of a target. */
+
+    bool passed_rows_on;
+    atomic_bool satisfied; /* It wants no more rows. */
+    bool finished;
+    bool failed;
+    bool needed;
+    bool is_open;
+    Usage usage;
+    uint64_t *absorbed_rows; /* For each of the node's `absorbed`. */
+};
+
+struct Task {
+    Operator *op;
+    const Role *role;
+    size_t input;
+    void *state;
+    Context *context;
+    size_t memory;
+    Worker *worker;
+    Task *first_reader;
+    Task *next_sibling;
+    bool started;
+    Usage usage;
+};
+
+/* Hands a batch to each reader. False on failure, and when no reader wants more. */
+bool task_emit(Task *task, const Batch *batch);
+BatchSink task_sink(Task *task); /* The same, as a sink. */
+/* How far through its source the slice in hand starts, from 0 to 1. */
+double task_share(const Task *task);
+/* For adding to an operator's figures while a task stops. */
+void task_lock(const Task *task);
+void task_unlock(const Task *task);
+
+/* Gives expressions the job's scalars. */
+Surroundings operator_surroundings(const Operator *op);
+
+extern const OperatorType load_operator, rows_operator, compute_operator, group_operator,
+    join_operator, union_operator, order_operator, limit_operator, rank_operator, stream_operator,
+    scalar_operator, store_operator, collect_operator;
+
+bool operator_prints(const Operator *op); /* Whether it is a STORE to standard output. */
+
+#endif

@@ -1,0 +1,130 @@
+/* The targets: STORE and DUMP, and rows that the caller collects. */
+#include "exec/operator.h"
+#include "storage/store.h"
+
+#include <stdlib.h>
+
+#define MOST_PARTS 100000
+#define MOST_HELD_BACK (64 * MIB)
+
+/* ---- STORE. A task's state is a StoreWriter. ---- */
+
+typedef struct Output {
+    Store *store;
+    StoreLayout layout;
+    size_t first_part; /* Of the running pipeline: the last that an earlier one may have written. */
+} Output;
+
+static bool is_shuffle(PlanKind kind)
+{
+    return kind == PLAN_GROUP || kind == PLAN_JOIN || kind == PLAN_DISTINCT || kind == PLAN_ORDER ||
+           kind == PLAN_LIMIT;
+}
+
+/* Part files are named and counted after the last shuffle, as Apache Pig would have them. */
+static StoreLayout layout_of(const Plan *plan, const Settings *settings)
+{
+    while (plan->input_count == 1 && !is_shuffle(plan->kind) && !plan->parallel)
+        plan = plan->inputs->plan;
+    if (!is_shuffle(plan->kind) && !(plan->kind == PLAN_RANK && plan->parallel))
+        return (StoreLayout){ false, 1 };
+    const char *usual = settings_property(settings, "default_parallel");
+    size_t parts = plan->parallel ? plan->parallel : (size_t)labs(usual ? atol(usual) : 1);
+    Items keys = plan->inputs->keys;
+    bool has_one_key = keys.count == 1 && keys.at->expr->kind == EXPR_CONSTANT;
+    bool is_whole = plan->kind == PLAN_LIMIT || (plan->kind == PLAN_GROUP && has_one_key);
+    return (StoreLayout){ true, is_whole ? 1 : size_clamp(parts, 1, MOST_PARTS) };
+}
+
+static bool open_store(Operator *op, Context *context)
+{
+    Output *output = op->state;
+    const Settings *settings = context->workspace->settings;
+    output->layout = layout_of(op->node->plan, settings);
+    output->store = store_open(op->node->plan->store, output->layout, settings, &context->error);
+    return output->store != NULL;
+}
+
+static bool commit_store(Operator *op, size_t input, Context *context)
+{
+    (void)input;
+    return store_commit(((Output *)op->state)->store, context);
+}
+
+static void close_store(Operator *op)
+{
+    store_close(((Output *)op->state)->store);
+}
+
+bool operator_prints(const Operator *op)
+{
+    return op->type == &store_operator && store_is_stdout(((Output *)op->state)->store);
+}
+
+static bool prepare_store(Operator *op, Context *context)
+{
+    (void)context;
+    Output *output = op->state;
+    output->first_part = op->usage.rows ? output->layout.parts - 1 : 0;
+    return true;
+}
+
+static bool start_writing(Task *task)
+{
+    StoreWriter **writer = task->state;
+    *writer = store_writer_new(((Output *)task->op->state)->store,
+                               size_min(task->memory, MOST_HELD_BACK), task->context);
+    return *writer != NULL;
+}
+
+/* The parts divide the source evenly, so in name order they hold the rows in order. */
+static bool write_batch(Task *task, const Batch *batch)
+{
+    const Output *output = task->op->state;
+    size_t parts = output->layout.parts;
+    size_t part = (size_t)(task_share(task) * (double)parts);
+    task->usage.rows += batch->rows;
+    return store_write(*(StoreWriter **)task->state, batch,
+                       size_clamp(part, output->first_part, parts - 1));
+}
+
+static bool write_slice(Task *task)
+{
+    return store_end_slice(*(StoreWriter **)task->state);
+}
+
+static void stop_writing(Task *task)
+{
+    store_writer_free(*(StoreWriter **)task->state);
+}
+
+static const Role storing_input = {
+    .state_size = sizeof(StoreWriter *),
+    .takes_memory = true,
+    .prepare = prepare_store,
+    .start = start_writing,
+    .push = write_batch,
+    .end_slice = write_slice,
+    .stop = stop_writing,
+};
+
+const OperatorType store_operator = {
+    .state_size = sizeof(Output),
+    .open = open_store,
+    .close = close_store,
+    .input = &storing_input,
+    .input_done = commit_store,
+};
+
+/* ---- Collecting ---- */
+
+static bool collect_batch(Task *task, const Batch *batch)
+{
+    BatchSink sink = task->op->node->plan->sink;
+    task->usage.rows += batch->rows;
+    return context_await_turn(task->context) && sink.push(sink.self, batch);
+}
+
+static const Role collecting_input = { .stops_early = true, .push = collect_batch };
+
+const OperatorType collect_operator = { .input = &collecting_input };

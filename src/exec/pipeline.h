@@ -1,0 +1,18 @@
+/* pipeline.h - runs one source, and the tree of tasks below it, on all threads. */
+#ifndef TROTTER_EXEC_PIPELINE_H
+#define TROTTER_EXEC_PIPELINE_H
+
+#include "exec/operator.h"
+
+/* What each thread makes a Task of. */
+typedef struct Stage {
+    Operator *op;
+    const Role *role;
+    size_t input;
+    size_t parent; /* An earlier stage. The first is the source, and has none. */
+} Stage;
+
+/* Of several failures, the context gets the one that comes first in the input. */
+bool pipeline_run(const Stage *stages, size_t count, Context *context);
+
+#endif

@@ -1,0 +1,255 @@
+/* A source runs once, and pushes its rows to all its readers at the same time. But a reader may not
+ * be ready: a join's probe side waits for its table, a UNION's input for the one before, an
+ * expression for its scalars. So the scheduler prefers a source whose readers are all ready. Where
+ * there is none, as in a self-join, it puts a spool in front of each reader that is not.
+ *
+ * The choices depend on the plan and on sizes alone, never on timing or on the number of threads.
+ */
+#include "exec/schedule.h"
+
+#include "exec/pipeline.h"
+
+/* A longer chain is cut by a spool, which bounds the stack and the batches in flight. */
+#define DEEPEST_PIPELINE 48
+
+/* ---- Operators ---- */
+
+Operator *operator_new(Execution *execution, const Node *node)
+{
+    static const OperatorType *const types[NODE_KIND_COUNT] = {
+        [NODE_LOAD] = &load_operator,       [NODE_ROWS] = &rows_operator,
+        [NODE_COMPUTE] = &compute_operator, [NODE_GROUP] = &group_operator,
+        [NODE_JOIN] = &join_operator,       [NODE_UNION] = &union_operator,
+        [NODE_ORDER] = &order_operator,     [NODE_SPOOL] = &order_operator,
+        [NODE_LIMIT] = &limit_operator,     [NODE_RANK] = &rank_operator,
+        [NODE_STREAM] = &stream_operator,   [NODE_SCALAR] = &scalar_operator,
+        [NODE_STORE] = &store_operator,     [NODE_COLLECT] = &collect_operator,
+    };
+    Arena *arena = &execution->arena;
+    Operator *op = ARENA_NEW(arena, Operator);
+    op->type = types[node->kind];
+    op->node = node;
+    op->execution = execution;
+    op->state = arena_zeroed(arena, 1, op->type->state_size);
+    op->inputs = ARENA_ARRAY(arena, Operator *, node->input_count);
+    op->absorbed_rows = ARENA_ARRAY(arena, uint64_t, node->absorbed_count);
+    ARENA_PUSH(arena, execution->operators, execution->operator_count, op);
+    return op;
+}
+
+bool operator_open(Operator *op)
+{
+    Context *context = &op->execution->context;
+    for (size_t i = 0; i < op->node->input_count; i++)
+        op->size += op->inputs[i]->size;
+    op->is_open = true;
+    return !op->type->open || op->type->open(op, context) ||
+           error_locate(&context->error, op->node->plan->where);
+}
+
+void operator_close(Operator *op)
+{
+    if (op->is_open && op->type->close)
+        op->type->close(op);
+    op->is_open = false;
+}
+
+/* NULL while the reader is not ready for that input. */
+static const Role *role_for(Edge edge)
+{
+    const Operator *op = edge.reader;
+    for (size_t i = 0; i < op->awaited_count; i++) {
+        if (!op->awaited[i]->finished)
+            return NULL;
+    }
+    return op->type->choose_input ? op->type->choose_input(op, edge.input) : op->type->input;
+}
+
+/* ---- Choosing a source ---- */
+
+typedef struct Outlook {
+    bool reaches_a_sink;
+    bool meets_a_wait;
+} Outlook;
+
+static void look_ahead(const Operator *op, size_t depth, Outlook *outlook)
+{
+    for (const Edge *edge = op->readers; edge < op->readers + op->reader_count; edge++) {
+        if (edge->reader->finished)
+            continue;
+        const Role *role = role_for(*edge);
+        if (!role)
+            outlook->meets_a_wait = true;
+        else if (role->passes_rows_on && depth < DEEPEST_PIPELINE)
+            look_ahead(edge->reader, depth + 1, outlook);
+        else
+            outlook->reaches_a_sink = true;
+    }
+}
+
+static Operator *choose_source(const Execution *execution)
+{
+    Operator *fallback = NULL;
+    for (size_t i = 0; i < execution->operator_count; i++) {
+        Operator *op = execution->operators[i];
+        if (op->finished || !op->type->source || op->inputs_done < op->node->input_count)
+            continue;
+        Outlook outlook = { 0 };
+        look_ahead(op, 0, &outlook);
+        if (outlook.reaches_a_sink && !outlook.meets_a_wait)
+            return op;
+        if (outlook.reaches_a_sink && !fallback)
+            fallback = op;
+    }
+    return fallback;
+}
+
+/* ---- Laying out its pipeline ---- */
+
+typedef struct Layout {
+    Execution *execution;
+    Stage *stages;
+    size_t count;
+} Layout;
+
+static void move_before(Execution *execution, Operator *last, const Operator *reader)
+{
+    size_t at = execution->operator_count - 1;
+    do {
+        execution->operators[at] = execution->operators[at - 1];
+    } while (execution->operators[--at] != reader);
+    execution->operators[at] = last;
+}
+
+static void insert_spool(Operator *writer, Edge *edge)
+{
+    Execution *execution = writer->execution;
+    Node *node = graph_spool(execution->graph, writer->node);
+    Operator *spool = operator_new(execution, node);
+    move_before(execution, spool, edge->reader);
+    spool->inputs[0] = writer;
+    ARENA_PUSH(&execution->arena, spool->readers, spool->reader_count, *edge);
+    edge->reader->inputs[edge->input] = spool;
+    *edge = (Edge){ spool, 0 };
+    operator_open(spool);
+}
+
+static void add_readers(Layout *layout, size_t parent, size_t depth)
+{
+    Operator *op = layout->stages[parent].op;
+    for (Edge *edge = op->readers; edge < op->readers + op->reader_count; edge++) {
+        if (edge->reader->finished)
+            continue;
+        const Role *role = role_for(*edge);
+        if (!role || (role->passes_rows_on && depth == DEEPEST_PIPELINE)) {
+            insert_spool(op, edge);
+            role = role_for(*edge);
+        }
+        Stage stage = { edge->reader, role, edge->input, parent };
+        ARENA_PUSH(&layout->execution->arena, layout->stages, layout->count, stage);
+        edge->reader->passed_rows_on = role->passes_rows_on;
+        if (role->passes_rows_on)
+            add_readers(layout, layout->count - 1, depth + 1);
+    }
+}
+
+/* ---- Finishing ---- */
+
+static bool depends_on_failure(const Operator *op)
+{
+    bool failed = false;
+    for (size_t i = 0; i < op->node->input_count; i++)
+        failed |= op->inputs[i]->failed;
+    for (size_t i = 0; i < op->node->scalar_count; i++)
+        failed |= op->awaited[i]->failed;
+    return failed;
+}
+
+/* Takes the context's failure to every target that depends on an operator marked as failed. */
+static void spread_failure(Execution *execution)
+{
+    Error *err = &execution->context.error;
+    bool ends_all = err->kind == ERROR_INTERRUPTED || execution->job->settings->stop_on_failure;
+    for (size_t i = 0; i < execution->operator_count; i++) {
+        Operator *op = execution->operators[i];
+        if (op->finished || !(ends_all || op->failed || depends_on_failure(op)))
+            continue;
+        op->failed = true;
+        op->finished = true;
+        if (op->outcome)
+            *op->outcome = *err;
+    }
+    error_clear(err);
+}
+
+static void finish(Operator *op);
+
+static void finish_input(Edge edge)
+{
+    Operator *op = edge.reader;
+    Context *context = &op->execution->context;
+    op->inputs_done++;
+    if (op->type->input_done && !op->type->input_done(op, edge.input, context)) {
+        error_locate(&context->error, op->node->plan->where);
+        op->failed = true;
+        spread_failure(op->execution);
+    } else if (op->inputs_done == op->node->input_count &&
+               (op->passed_rows_on || !op->type->source)) {
+        finish(op);
+    }
+}
+
+static void finish(Operator *op)
+{
+    op->finished = true;
+    for (size_t i = 0; i < op->reader_count; i++) {
+        if (!op->readers[i].reader->finished)
+            finish_input(op->readers[i]);
+    }
+}
+
+/* Closes what no unfinished target still needs, such as the input of a LIMIT that has its rows. */
+static void close_the_unneeded(Execution *execution)
+{
+    for (size_t i = 0; i < execution->operator_count; i++)
+        execution->operators[i]->needed = execution->operators[i]->outcome != NULL;
+    for (size_t i = execution->operator_count; i-- > 0;) {
+        Operator *op = execution->operators[i];
+        op->finished |= !op->needed;
+        for (size_t j = 0; !op->finished && j < op->node->input_count; j++)
+            op->inputs[j]->needed = true;
+        for (size_t j = 0; !op->finished && j < op->node->scalar_count; j++)
+            op->awaited[j]->needed = true;
+        if (op->finished && !(op->needed && op->node->kind == NODE_SCALAR))
+            operator_close(op);
+    }
+}
+
+static void run_source(Execution *execution, Operator *source)
+{
+    Layout layout = { .execution = execution };
+    Stage first = { .op = source, .role = source->type->source };
+    ARENA_PUSH(&execution->arena, layout.stages, layout.count, first);
+    add_readers(&layout, 0, 0);
+
+    if (!pipeline_run(layout.stages, layout.count, &execution->context)) {
+        source->failed = true;
+        spread_failure(execution);
+        return;
+    }
+    operator_close(source);
+    finish(source);
+    for (size_t i = 0; i < layout.count; i++) {
+        Operator *op = layout.stages[i].op;
+        if (op->satisfied && op->node->kind == NODE_LIMIT && !op->finished)
+            finish(op);
+    }
+}
+
+void schedule_run(Execution *execution)
+{
+    for (Operator *source; (source = choose_source(execution));) {
+        run_source(execution, source);
+        close_the_unneeded(execution);
+    }
+}

@@ -1,0 +1,77 @@
+/* sorting.h - the two ends of an operator that goes through a sorter: the role that packs its input
+ * rows, and the parts of a source that merges them again. */
+#ifndef TROTTER_EXEC_SORTING_H
+#define TROTTER_EXEC_SORTING_H
+
+#include "exec/packing.h"
+
+/* The state of such an operator starts with this. */
+typedef struct Sorting {
+    Sorter sorter;
+    Packing *packings; /* For each input. */
+    SortCuts cuts;
+} Sorting;
+
+void sorting_open(Operator *op, SortCuts cuts); /* The caller then fills in the packings. */
+void sorting_close(Operator *op);
+
+extern const Role sorting_input;
+
+/* Output rows, gathered by column. Live column i of row r is cells[i * capacity + r]. */
+typedef struct RowBlock {
+    Value *cells;
+    size_t capacity;
+    size_t rows;
+    const Value **columns;
+    size_t width;
+} RowBlock;
+
+/* `live` may be NULL, for all columns. */
+bool row_block_open(RowBlock *block, size_t width, const bool *live, Context *context);
+void row_block_close(RowBlock *block);
+bool row_block_emit(RowBlock *block, Task *task); /* Empties it. Does nothing if it is empty. */
+
+/* The state of such an operator's source starts with this. */
+typedef struct Merging {
+    Merge merge;
+    RowBlock block;
+    Value *keys; /* Room for unpacking. */
+} Merging;
+
+bool merging_prepare(Operator *op, Context *context);
+bool merging_start(Task *task);
+bool merging_claim(Task *task);
+void merging_stop(Task *task);
+double merging_progress(const Operator *op);
+
+/* The merge's record, where it lasts until the arena is rewound. On failure the context has failed
+ * and the record is the merge's own. */
+static inline Record merging_hold(Merging *merging, Context *context)
+{
+    Record record = *merging->merge.record;
+    if (merging->merge.in_memory)
+        return record;
+    size_t size = record.key_length + record.payload_length;
+    char *copy = context_alloc(context, size + sizeof(uint64_t));
+    if (!copy)
+        return record;
+    bytes_copy(copy, record.key, size);
+    return (Record){ copy, copy + record.key_length, record.key_length, record.payload_length };
+}
+
+/* Rows are emitted when the block is full, or when their values take this much of the arena. */
+#define BATCH_MEMORY (512 * KIB)
+
+/* After a row is added to the block: emits it if it is time, and rewinds the whole arena. */
+static inline bool merging_row_added(Merging *merging, Task *task, bool must_emit)
+{
+    Arena *arena = &task->context->arena;
+    RowBlock *block = &merging->block;
+    if (!must_emit && block->rows < block->capacity && arena_used(arena) < BATCH_MEMORY)
+        return true;
+    bool emitted = row_block_emit(block, task);
+    arena_rewind(arena, (ArenaMark){ 0 });
+    return emitted;
+}
+
+#endif
