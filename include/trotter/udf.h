@@ -376,7 +376,7 @@ typedef struct TrLoader {
     /* The rest is optional. */
     /* For records that are not lines: the length of the one that starts at `bytes`, or 0 if it
      * takes more bytes to tell. What is left at the end of a file is its last record. This runs in
-     * file order, on an instance of its own. */
+     * file order, on an instance of its own, and may reach past the end as `read` may. */
     size_t (*measure)(TrCall *call, const char *bytes, size_t length);
     /* Whether, with these options, the records are lines after all. Lines are split faster. */
     bool (*has_lines)(TrCall *call);
@@ -391,12 +391,19 @@ typedef struct TrLoader {
 typedef struct TrOutput {
     const TrField *schema; /* Of the rows. Its `fields` are NULL when unknown. */
     void (*write)(struct TrOutput *output, const void *bytes, size_t length);
+    void (*write_value)(struct TrOutput *output, TrValue value);
 } TrOutput;
 
-/* Failure needs no check. */
+/* For these two, failure needs no check. */
 static inline void tr_write(TrOutput *output, const void *bytes, size_t length)
 {
     output->write(output, bytes, length);
+}
+
+/* As PigStorage prints it. A bag of any size can pass through. */
+static inline void tr_write_value(TrOutput *output, TrValue value)
+{
+    output->write_value(output, value);
 }
 
 /* What a storer asks of its output folder. It starts out zeroed. */

@@ -1,5 +1,7 @@
 #include "storage/encode.h"
 
+#include "value/print.h"
+
 #include <stdlib.h>
 
 static void write_bytes(TrOutput *output, const void *bytes, size_t length)
@@ -7,11 +9,16 @@ static void write_bytes(TrOutput *output, const void *bytes, size_t length)
     buffer_add(output_buffer(output), bytes, length);
 }
 
+static void write_value(TrOutput *output, Value value)
+{
+    value_print(output_buffer(output), value);
+}
+
 bool encoder_open(Encoder *encoder, const TrStorer *storer, const Field *schema, Call *call,
                   Context *context)
 {
     *encoder = (Encoder){
-        .output = { schema, write_bytes },
+        .output = { schema, write_bytes, write_value },
         .storer = storer,
         .call = call,
         .context = context,

@@ -1,0 +1,296 @@
+/* csv.c - CSVExcelStorage and CSVLoader.
+ * A quote opens a field only where nothing but spaces comes before it. Inside, two quotes are one;
+ * what follows the closing quote is ordinary text. A field is a slice of its record unless it has to
+ * be rewritten. */
+#include "piggybank.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+typedef enum LineEnds {
+    ENDS_UNCHANGED,
+    ENDS_UNIX,
+    ENDS_WINDOWS,
+} LineEnds;
+
+typedef enum Header {
+    HEADER_DEFAULT,
+    HEADER_SKIP_INPUT,
+    HEADER_WRITE_OUTPUT,
+} Header;
+
+typedef struct Csv {
+    char delimiter;
+    bool multiline;
+    LineEnds line_ends;
+    Header header;
+    bool excel; /* Not CSVLoader. */
+} Csv;
+
+void csv_excel_open(TrCall *call)
+{
+    Csv *csv = open_state(call, sizeof *csv, 0, 4);
+    if (!csv)
+        return;
+    csv->excel = true;
+    csv->delimiter = tr_delimiter(call, call->option_count ? call->options[0] : ",");
+    csv->multiline = choose_word(call, 1, "NO_MULTILINE YES_MULTILINE");
+    csv->line_ends = (LineEnds)choose_word(call, 2, "NOCHANGE UNIX WINDOWS");
+    csv->header = (Header)choose_word(
+        call, 3, "DEFAULT SKIP_INPUT_HEADER WRITE_OUTPUT_HEADER READ_INPUT_HEADER SKIP_OUTPUT_HEADER");
+    if (csv->delimiter && strchr("\"\r\n", csv->delimiter))
+        tr_fail(call, "the delimiter cannot be a quote or a line end");
+}
+
+void csv_loader_open(TrCall *call)
+{
+    Csv *csv = open_state(call, sizeof *csv, 0, 0);
+    if (csv)
+        csv->delimiter = ',';
+}
+
+bool csv_has_lines(TrCall *call)
+{
+    return !((const Csv *)call->state)->multiline;
+}
+
+/* The first of three bytes in a record, or `end`. */
+static inline const char *find(const char *at, const char *end, char a, char b, char c)
+{
+#ifdef __SSE2__
+    for (; at < end; at += 16) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+        __m128i hits = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(a)),
+                                    _mm_cmpeq_epi8(bytes, _mm_set1_epi8(b)));
+        int mask = _mm_movemask_epi8(_mm_or_si128(hits, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(c))));
+        if (mask) {
+            at += __builtin_ctz((unsigned)mask);
+            break;
+        }
+    }
+#else
+    while (at < end && *at != a && *at != b && *at != c)
+        at++;
+#endif
+    return at < end ? at : end;
+}
+
+static inline const char *find_byte(const char *at, const char *end, char byte)
+{
+    return find(at, end, byte, byte, byte);
+}
+
+/* From just after an opening quote, the quote that closes it, or `end`. */
+static inline const char *closing_quote(const char *at, const char *end)
+{
+    while ((at = find_byte(at, end, '"')) + 1 < end && at[1] == '"')
+        at += 2;
+    return at;
+}
+
+/* Whether a spreadsheet would run the text. Apostrophes before it do not count, so that a text that
+ * starts with one of its own gets another, and the round trip is exact. */
+static bool is_formula(const char *at, const char *end)
+{
+    while (at < end && *at == '\'')
+        at++;
+    if (at == end || (*at != '+' && *at != '-' && *at != '@'))
+        return at < end && *at == '=';
+    return memchr(at, '(', (size_t)(end - at)) || memchr(at, '|', (size_t)(end - at));
+}
+
+/* ---- Loading ---- */
+
+static bool opens_field(const Csv *csv, const char *record, const char *quote)
+{
+    while (quote > record && quote[-1] == ' ' && csv->delimiter != ' ')
+        quote--;
+    return quote == record || quote[-1] == csv->delimiter;
+}
+
+size_t csv_measure(TrCall *call, const char *bytes, size_t length)
+{
+    const Csv *csv = call->state;
+    const char *end = bytes + length;
+    for (const char *at = bytes; (at = find(at, end, '\n', '\r', '"')) < end; at++) {
+        if (*at == '\n')
+            return (size_t)(at + 1 - bytes);
+        if (*at == '\r')
+            return at + 1 < end ? (size_t)(at + 1 - bytes) + (at[1] == '\n') : 0;
+        if (csv->multiline && opens_field(csv, bytes, at))
+            at = closing_quote(at + 1, end);
+    }
+    return 0;
+}
+
+/* A quoted field: spaces from `start`, the two quotes, and perhaps more text up to `stop`. */
+typedef struct Quoted {
+    const char *start;
+    const char *open;
+    const char *close;
+    const char *stop;
+} Quoted;
+
+static TrValue unquote(TrCall *call, Quoted field)
+{
+    const char *inside = field.open + 1;
+    if (field.start == field.open && field.close + 1 >= field.stop &&
+        find(inside, field.close, '"', '\r', '\r') == field.close)
+        return bytes_between(inside, field.close);
+    char *copy = tr_alloc(call, (size_t)(field.stop - field.start));
+    if (!copy)
+        return tr_null();
+    char *out = copy;
+    for (const char *at = field.start; at < field.stop; at++) {
+        bool is_inside = at >= inside && at < field.close;
+        if (at == field.open || at == field.close || (is_inside && *at == '\r' && at[1] == '\n'))
+            continue;
+        *out++ = (char)(is_inside && *at == '\r' ? '\n' : *at);
+        at += is_inside && *at == '"';
+    }
+    return bytes_between(copy, out);
+}
+
+static void report_open_quote(TrCall *call, TrValue record, const TrInput *input)
+{
+    const char *end = record.as.text + record.length;
+    int shown = (int)(find(record.as.text, end, '\n', '\r', '\r') - record.as.text);
+    if (((const Csv *)call->state)->multiline)
+        tr_fail(call, "\"%s\" ends inside a quoted field, of the row that starts: %.*s", input->path,
+                shown < 80 ? shown : 80, record.as.text);
+    else
+        tr_warn(call,
+                "a quoted field was ended with its line; line breaks inside fields need "
+                "CSVExcelStorage's 'YES_MULTILINE'",
+                tr_slice(record, 0, 0));
+}
+
+static size_t most_fields(const Csv *csv, const char *at, const char *end)
+{
+    size_t count = 1;
+    for (; (at = find_byte(at, end, csv->delimiter)) < end; at++)
+        count++;
+    return count;
+}
+
+static const char *without_line_end(TrValue record)
+{
+    const char *end = record.as.text + record.length;
+    end -= end > record.as.text && end[-1] == '\n';
+    return end - (end > record.as.text && end[-1] == '\r');
+}
+
+TrValue csv_read(TrCall *call, TrValue record, const TrInput *input)
+{
+    const Csv csv = *(const Csv *)call->state;
+    if (input->first && csv.header == HEADER_SKIP_INPUT && !csv.multiline)
+        return tr_null();
+    const char *at = record.as.text;
+    const char *end = without_line_end(record);
+    size_t width = input->wanted ? input->width : most_fields(&csv, at, end);
+    TrValue *fields = tr_alloc(call, width * sizeof *fields);
+    if (!fields)
+        return tr_null();
+    size_t count = 0;
+    for (bool more = true; more; count++) {
+        bool wanted = count < width && (!input->wanted || input->wanted[count]);
+        const char *stop = find(at, end, csv.delimiter, '"', '"');
+        TrValue field;
+        if (stop < end && *stop == '"' && opens_field(&csv, at, stop)) {
+            Quoted quoted = { at, stop, closing_quote(stop + 1, end), NULL };
+            if (quoted.close == end)
+                report_open_quote(call, record, input);
+            quoted.stop = stop = find_byte(quoted.close, end, csv.delimiter);
+            field = wanted ? unquote(call, quoted) : tr_null();
+        } else {
+            stop = stop < end && *stop == '"' ? find_byte(stop, end, csv.delimiter) : stop;
+            field = at < end || csv.excel ? bytes_between(at, stop) : tr_null();
+        }
+        if (wanted && field.length > 0 && field.as.text[0] == '\'' && csv.excel &&
+            is_formula(field.as.text, field.as.text + field.length))
+            field = tr_slice(field, 1, field.length);
+        if (count < width)
+            fields[count] = field;
+        more = stop < end;
+        at = stop + 1;
+    }
+    if (input->first && csv.header == HEADER_SKIP_INPUT)
+        return tr_null();
+    return tuple_of(fields, count < width ? count : width);
+}
+
+/* ---- Storing ---- */
+
+/* An unquoted line break starts a row, so what follows it could be taken for a formula too. */
+static void write_awkward(const Csv *csv, TrValue text, bool quoted, TrOutput *output)
+{
+    const char *start = text.as.text;
+    const char *end = start + text.length;
+    for (const char *at = start; at < end; at++) {
+        bool is_pair = *at == '\r' && at + 1 < end && at[1] == '\n';
+        if (*at != '"' && *at != '\n' && *at != '\r')
+            continue;
+        tr_write(output, start, (size_t)(at - start));
+        start = at + 1 + is_pair;
+        if (*at == '"')
+            tr_write(output, "\"\"", 2);
+        else if (csv->line_ends == ENDS_UNCHANGED || (*at == '\r' && !is_pair))
+            tr_write(output, at, (size_t)(start - at));
+        else if (csv->line_ends == ENDS_WINDOWS)
+            tr_write(output, "\r\n", 2);
+        else
+            tr_write(output, "\n", 1);
+        const char *line_end = start;
+        while (!quoted && line_end < end && *line_end != '\n' && *line_end != '\r')
+            line_end++;
+        if (is_formula(start, line_end))
+            tr_write(output, "'", 1);
+        at = start - 1;
+    }
+    tr_write(output, start, (size_t)(end - start));
+}
+
+static void write_field(TrCall *call, const Csv *csv, TrValue text, TrOutput *output)
+{
+    bool has_delimiter = false;
+    bool has_quote = false;
+    bool has_break = false;
+    for (size_t i = 0; i < text.length; i++) {
+        char byte = text.as.text[i];
+        has_delimiter |= byte == csv->delimiter;
+        has_quote |= byte == '"';
+        has_break |= (byte == '\n') | (byte == '\r');
+    }
+    bool quoted = has_delimiter || has_quote || (has_break && csv->multiline);
+    if (has_break && !quoted)
+        tr_warn(call, "a line break in a field split its row, for want of 'YES_MULTILINE'", text);
+    if (quoted)
+        tr_write(output, "\"", 1);
+    if (is_formula(text.as.text, text.as.text + text.length))
+        tr_write(output, "'", 1);
+    if (has_quote || has_break)
+        write_awkward(csv, text, quoted, output);
+    else
+        tr_write(output, text.as.text, text.length);
+    if (quoted)
+        tr_write(output, "\"", 1);
+}
+
+void csv_write(TrCall *call, TrValue row, TrOutput *output)
+{
+    const Csv *csv = call->state;
+    for (size_t i = 0; i < row.length; i++) {
+        if (i > 0)
+            tr_write(output, &csv->delimiter, 1);
+        write_field(call, csv, printed(call, row.as.fields[i]), output);
+    }
+    bool windows = csv->line_ends == ENDS_WINDOWS;
+    tr_write(output, windows ? "\r\n" : "\n", 1 + windows);
+}
+
+void csv_header(TrCall *call, TrOutput *output)
+{
+    if (((const Csv *)call->state)->header == HEADER_WRITE_OUTPUT && output->schema->fields)
+        csv_write(call, field_names(call, output->schema), output);
+}

@@ -1,0 +1,197 @@
+/* xpath.c - XPath and XPathAll, over libxml2. Nothing outside the given text is ever read: no DTD is
+ * loaded, and no external entity is expanded. */
+#include "piggybank.h"
+
+#include <libxml/parser.h>
+#include <libxml/xpath.h>
+#include <libxml/xpathInternals.h>
+#include <pthread.h>
+
+#define PARSE_OPTIONS                                                                              \
+    (XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_NOCDATA |               \
+     XML_PARSE_IGNORE_ENC)
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
+
+/* The path is nearly always a constant, so the last one is kept compiled. */
+typedef struct Query {
+    xmlXPathContext *context;
+    char *text;
+    xmlXPathCompExpr *compiled;
+    bool exhausted; /* libxml2 has run out of memory. */
+} Query;
+
+static void note_error(void *query, xmlError *error)
+{
+    ((Query *)query)->exhausted |=
+        error->code == XML_ERR_NO_MEMORY || error->code == XML_XPATH_MEMORY_ERROR;
+}
+
+static void say_nothing(void *context, const char *format, ...)
+{
+    (void)context;
+    (void)format;
+}
+
+void xpath_open(TrCall *call)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, xmlInitParser);
+    Query *query = open_state(call, sizeof *query, 0, 0);
+    if (query && !(query->context = xmlXPathNewContext(NULL)))
+        tr_fail(call, "out of memory");
+}
+
+void xpath_close(TrCall *call)
+{
+    Query *query = call->state;
+    xmlXPathFreeCompExpr(query->compiled);
+    xmlXPathFreeContext(query->context);
+    free(query->text);
+}
+
+/* Turns a:b into b, outside quotes; an axis has two colons. */
+static void drop_prefixes(char *path)
+{
+    char *out = path;
+    char quote = 0;
+    for (const char *at = path; *at;) {
+        size_t name = quote ? 0 : strspn(at, NAME_LETTERS);
+        if (name > 0 && at[name] == ':' && at[name + 1] != ':') {
+            at += name + 1;
+            continue;
+        }
+        if (*at == quote)
+            quote = 0;
+        else if (!quote && (*at == '"' || *at == '\''))
+            quote = *at;
+        for (size_t i = 0; i < name || i == 0; i++)
+            *out++ = *at++;
+    }
+    *out = '\0';
+}
+
+static void compile(TrCall *call, Query *query, TrValue path, bool plain)
+{
+    char *text = tr_alloc(call, path.length + 1);
+    if (!text)
+        return;
+    memcpy(text, path.as.text, path.length);
+    text[path.length] = '\0';
+    if (plain)
+        drop_prefixes(text);
+    if (query->text && strcmp(query->text, text) == 0)
+        return;
+    free(query->text);
+    xmlXPathFreeCompExpr(query->compiled);
+    query->text = strdup(text);
+    query->exhausted |= !query->text;
+    query->compiled = xmlXPathCtxtCompile(query->context, (const xmlChar *)text);
+}
+
+/* A prefix that the text does not declare is a part of the name. */
+static void drop_namespace(xmlNode *node)
+{
+    xmlSetNs(node, NULL);
+    const xmlChar *colon = xmlStrchr(node->name, ':');
+    if (colon)
+        xmlNodeSetName(node, colon + 1);
+}
+
+/* Takes the namespaces off, or else makes their prefixes known. The parser limits the depth. */
+static void handle_namespaces(xmlXPathContext *context, xmlNode *element, bool plain)
+{
+    for (; element; element = xmlNextElementSibling(element)) {
+        for (const xmlNs *space = element->nsDef; !plain && space; space = space->next) {
+            if (space->prefix && !xmlXPathNsLookup(context, space->prefix))
+                xmlXPathRegisterNs(context, space->prefix, space->href);
+        }
+        if (plain)
+            drop_namespace(element);
+        for (xmlAttr *attribute = element->properties; plain && attribute;
+             attribute = attribute->next)
+            drop_namespace((xmlNode *)attribute);
+        handle_namespaces(context, xmlFirstElementChild(element), plain);
+    }
+}
+
+/* Frees `text`. */
+static TrValue take_text(TrCall *call, xmlChar *text)
+{
+    TrValue value = text ? tr_text(call, (const char *)text, strlen((const char *)text)) : tr_null();
+    xmlFree(text);
+    return value;
+}
+
+static TrValue first_text(TrCall *call, xmlXPathObject *found)
+{
+    return take_text(call, xmlXPathCastToString(found));
+}
+
+/* The texts of a node's children, with ", " between them; of a child element, its first text. */
+static TrValue children_text(TrCall *call, const xmlNode *node)
+{
+    if (node->type != XML_ELEMENT_NODE && node->type != XML_ATTRIBUTE_NODE)
+        return tr_null();
+    xmlChar *joined = NULL;
+    for (const xmlNode *child = node->children; child; child = child->next) {
+        const xmlNode *text = child->type == XML_ELEMENT_NODE ? child->children : child;
+        if (!text || (text == child && child->type != XML_TEXT_NODE))
+            continue;
+        joined = xmlStrcat(joined, (const xmlChar *)(joined ? ", " : ""));
+        joined = xmlStrcat(joined, text->type == XML_TEXT_NODE ? text->content : NULL);
+    }
+    return take_text(call, joined);
+}
+
+static TrValue all_texts(TrCall *call, xmlXPathObject *found)
+{
+    size_t count = (size_t)xmlXPathNodeSetGetLength(found->nodesetval);
+    TrValue *texts = tr_alloc(call, count * sizeof *texts);
+    if (!texts || found->type != XPATH_NODESET)
+        return tr_null();
+    for (size_t i = 0; i < count; i++)
+        texts[i] = children_text(call, found->nodesetval->nodeTab[i]);
+    return tuple_of(texts, count);
+}
+
+static TrValue evaluate(TrCall *call, const TrValue *args,
+                        TrValue (*convert)(TrCall *, xmlXPathObject *))
+{
+    Query *query = call->state;
+    xmlSetGenericErrorFunc(NULL, say_nothing); /* Each thread has its own two handlers. */
+    xmlSetStructuredErrorFunc(query, note_error);
+    bool plain = call->arg_count < 4 || args[3].type == TR_NULL || args[3].as.integer;
+    compile(call, query, args[1], plain);
+    xmlDoc *document =
+        xmlReadMemory(args[0].as.text, (int)args[0].length, NULL, "UTF-8", PARSE_OPTIONS);
+    xmlXPathObject *found = NULL;
+    if (document && query->compiled) {
+        xmlXPathRegisteredNsCleanup(query->context);
+        handle_namespaces(query->context, xmlDocGetRootElement(document), plain);
+        query->context->doc = document;
+        query->context->node = (xmlNode *)document;
+        found = xmlXPathCompiledEval(query->compiled, query->context);
+    }
+    TrValue result = found ? convert(call, found) : tr_null();
+    if (query->exhausted)
+        tr_fail(call, "out of memory");
+    else if (!document)
+        tr_warn(call, "text that is not well-formed XML in UTF-8 gave null", args[0]);
+    else if (!found)
+        tr_warn(call, "a path that is not valid XPath gave null", args[1]);
+    xmlXPathFreeObject(found);
+    xmlFreeDoc(document);
+    xmlResetLastError();
+    xmlSetStructuredErrorFunc(NULL, NULL);
+    return result;
+}
+
+TrValue xpath_first(TrCall *call, const TrValue *args)
+{
+    return evaluate(call, args, first_text);
+}
+
+TrValue xpath_all(TrCall *call, const TrValue *args)
+{
+    return evaluate(call, args, all_texts);
+}
