@@ -108,6 +108,7 @@ typedef struct TrCall {
 } TrCall;
 
 typedef struct TrBagBuilder TrBagBuilder;
+typedef struct TrRegex TrRegex;
 
 /* A place in a bag. The members are Trotter's. */
 typedef struct TrBagReader {
@@ -131,6 +132,8 @@ struct TrHost {
     TrBagBuilder *(*bag_begin)(TrCall *call);
     void (*bag_add)(TrBagBuilder *builder, const TrValue *fields, size_t count);
     TrValue (*bag_end)(TrBagBuilder *builder);
+    TrRegex *(*regex)(TrCall *call, TrValue pattern, bool whole);
+    TrValue (*regex_groups)(TrCall *call, TrRegex *regex, TrValue text);
 };
 
 /* ---- Making values ---- */
@@ -240,6 +243,19 @@ static inline const TrField *tr_parse_schema(TrCall *call, const char *text)
     return call->host->parse_schema(call, text);
 }
 
+/* Compiles a Java regular expression; NULL after failing the call. With `whole`, a match must cover
+ * the whole text. Made in open, it lasts as long as the call. */
+static inline TrRegex *tr_regex(TrCall *call, TrValue pattern, bool whole)
+{
+    return call->host->regex(call, pattern, whole);
+}
+
+/* The first match as a tuple of slices, in which field n is group n; null if there is none. */
+static inline TrValue tr_regex_groups(TrCall *call, TrRegex *regex, TrValue text)
+{
+    return call->host->regex_groups(call, regex, text);
+}
+
 /* ---- Bags, which may be larger than memory. A null bag reads as empty. ---- */
 
 static inline uint64_t tr_bag_size(TrCall *call, TrValue bag)
@@ -276,7 +292,7 @@ static inline TrValue tr_bag_end(TrCall *call, TrBagBuilder *bag)
 
 /* ---- Trouble. Both return null, for `return tr_fail(...)`. ---- */
 
-/* Ends the run with this message, at the call's place in the script. */
+/* Ends the run with the callee's name and this message, at the call's place in the script. */
 __attribute__((format(printf, 2, 3))) static inline TrValue tr_fail(TrCall *call,
                                                                     const char *format, ...)
 {
@@ -310,7 +326,7 @@ enum {
  * never be built. Its state is `state_count` values, null at first. Trotter keeps alive what you
  * put there, and moves it to disk and between threads. A null bag gives a null result. */
 typedef struct TrAggregate {
-    size_t state_count;
+    size_t state_count; /* At most 64. */
     void (*update)(TrCall *call, TrValue *state, TrValue tuple);
     void (*merge)(TrCall *call, TrValue *state, const TrValue *other);
     TrValue (*finish)(TrCall *call, const TrValue *state);
@@ -320,11 +336,13 @@ typedef struct TrAggregate {
 } TrAggregate;
 
 /* Rows of one name are overloads, and the one that needs the least casting is chosen. Give `eval`,
- * `eval_rows` or `aggregate`. A function that returns boolean can be a FILTER's condition. */
+ * `eval_rows` or `aggregate`; beside an aggregate, `eval` is a shortcut for a bag that has been
+ * built. A name may have dots, and answers to each of its tails. A function that returns boolean can be a FILTER's condition. */
 typedef struct TrFunction {
     const char *name;
     /* Types as a script writes them: "chararray, int" or "{(double)}". Arguments are cast to them.
-     * `any` takes each type as it is; `?` after a type makes it optional and `...` repeats it. */
+     * Each may have a name, as in "text:chararray". `any` takes each type as it is. After a type, `?`
+     * makes it optional, `...` means one or more and `?...` any number. */
     const char *takes;
     const char *returns; /* One field: "long", or "words:{(word:chararray)}". */
     const char *summary; /* One line, for `help`. */
@@ -334,7 +352,8 @@ typedef struct TrFunction {
 
     /* The rest is optional. */
     /* Works out the result from call->params and call->options, in place of `returns`. It runs
-     * before open; memory from tr_alloc lasts as long as the script. */
+     * before open; memory from tr_alloc lasts as long as the script. call->result holds `returns`
+     * meanwhile, and call->arg_count is 0 where `*` has no schema. */
     TrField (*schema)(TrCall *call);
     void (*open)(TrCall *call);
     void (*close)(TrCall *call); /* Follows each open that did not fail. */

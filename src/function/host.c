@@ -1,5 +1,6 @@
 #include "function/host.h"
 
+#include "function/regex/regex.h"
 #include "value/bag.h"
 #include "value/cast.h"
 #include "value/compare.h"
@@ -115,6 +116,43 @@ static Value host_bag_end(BagBuilder *builder)
     return builder ? bag_end(builder) : tr_null();
 }
 
+static void release_regex(void *regex)
+{
+    regex_free(regex);
+}
+
+static TrRegex *host_regex(TrCall *call, Value pattern, bool whole)
+{
+    Error *err = &call_context(call)->error;
+    if (!type_is_text(pattern.type)) {
+        tr_fail(call, "a regular expression must be text, not %s", type_name(pattern.type));
+        return NULL;
+    }
+    Regex *regex = regex_new(pattern, whole, err);
+    if (!regex || arena_defer(arena_of(call), release_regex, regex))
+        return (TrRegex *)regex;
+    error_no_memory(err);
+    return NULL;
+}
+
+static Value host_regex_groups(TrCall *call, TrRegex *compiled, Value text)
+{
+    Regex *regex = (Regex *)compiled;
+    Error *err = &call_context(call)->error;
+    if (!regex || !type_is_text(text.type) || !regex_start(regex, text, err) ||
+        !regex_next(regex, err))
+        return tr_null();
+    size_t count = regex_group_count(regex) + 1;
+    Value *groups = host_alloc(call, count * sizeof *groups);
+    if (!groups)
+        return tr_null();
+    for (size_t i = 0; i < count; i++) {
+        groups[i] = regex_group(regex, i);
+        groups[i].type = groups[i].type == TR_NULL ? TR_NULL : text.type;
+    }
+    return value_tuple(groups, count);
+}
+
 const TrHost trotter_host = {
     .alloc = host_alloc,
     .fail = host_fail,
@@ -128,6 +166,8 @@ const TrHost trotter_host = {
     .bag_begin = host_bag_begin,
     .bag_add = host_bag_add,
     .bag_end = host_bag_end,
+    .regex = host_regex,
+    .regex_groups = host_regex_groups,
 };
 
 /* ---- Checking a plugin's values ---- */

@@ -167,6 +167,8 @@ bool decoder_run(Decoder *decoder, const Chunk *chunk, BatchSink sink)
         else
             read_lines(decoder, &at);
         call_leave(outer);
+        if (context_failed(context))
+            error_locate(&context->error, decoder->spec->where);
         Batch batch = { decoder->rows, decoder->column_count,
                         (const Value *const *)decoder->columns };
         going = !context_failed(context) && (batch.rows == 0 || sink.push(sink.self, &batch));
