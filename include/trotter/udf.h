@@ -337,12 +337,13 @@ typedef struct TrAggregate {
 
 /* Rows of one name are overloads, and the one that needs the least casting is chosen. Give `eval`,
  * `eval_rows` or `aggregate`; beside an aggregate, `eval` is a shortcut for a bag that has been
- * built. A name may have dots, and answers to each of its tails. A function that returns boolean can be a FILTER's condition. */
+ * built. A name may have dots, and answers to each of its tails. A function that returns boolean
+ * can be a FILTER's condition. */
 typedef struct TrFunction {
     const char *name;
     /* Types as a script writes them: "chararray, int" or "{(double)}". Arguments are cast to them.
-     * Each may have a name, as in "text:chararray". `any` takes each type as it is. After a type, `?`
-     * makes it optional, `...` means one or more and `?...` any number. */
+     * Each may have a name, as in "text:chararray". `any` takes each type as it is. After a type,
+     * `?` makes it optional, `...` means one or more and `?...` any number. */
     const char *takes;
     const char *returns; /* One field: "long", or "words:{(word:chararray)}". */
     const char *summary; /* One line, for `help`. */

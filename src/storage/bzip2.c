@@ -54,7 +54,8 @@ typedef struct Reader {
     bool all_cut;
     bool head_ready; /* The oldest piece is a block whose output is being taken. */
     uint32_t crc;
-    /* Bit s is set where a byte can be the second, or the third, of a mark that starts s bits in. */
+    /* Bit s is set where a byte can be the second, or the third, of a mark that starts s bits in.
+     */
     uint8_t second[256];
     uint8_t third[256];
     size_t head;
@@ -174,7 +175,8 @@ static bool cut_piece(Inflow *inflow, Piece *piece, Error *err)
     end = piece->last ? 8 * window->length : end;
     size_t start = reader->first_bit / 8;
     piece->packed.length = 0;
-    buffer_add(&piece->packed, window->bytes + start, size_min(end / 8 + 1, window->length) - start);
+    buffer_add(&piece->packed, window->bytes + start,
+               size_min(end / 8 + 1, window->length) - start);
     piece->first_bit = reader->first_bit % 8;
     piece->bits = end - reader->first_bit;
     window->length -= end / 8;
@@ -289,7 +291,8 @@ static bool start(Inflow *inflow, Error *err)
         return false;
     reader->all_cut = reader->window.length == 0;
     reader->first_bit = (size_t)8 * HEADER_SIZE;
-    if (reader->all_cut || (reader->window.length >= HEADER_SIZE && is_header(reader->window.bytes)))
+    if (reader->all_cut ||
+        (reader->window.length >= HEADER_SIZE && is_header(reader->window.bytes)))
         return true;
     return codec_corrupt(inflow, "its header is wrong", err) >= 0;
 }
@@ -369,8 +372,8 @@ static bool bzip2_compress(Buffer *out, const char *bytes, size_t length)
     unsigned room = (unsigned)(length + length / 100 + 600); /* The bound in libbz2's manual. */
     char *packed = buffer_reserve(out, room);
     int units = (int)size_min(length / BLOCK_UNIT + 1, 9);
-    if (!packed || BZ2_bzBuffToBuffCompress(packed, &room, (char *)bytes, (unsigned)length, units, 0,
-                                            0) != BZ_OK)
+    if (!packed || BZ2_bzBuffToBuffCompress(packed, &room, (char *)bytes, (unsigned)length, units,
+                                            0, 0) != BZ_OK)
         return false;
     out->length += room;
     return true;

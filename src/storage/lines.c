@@ -10,7 +10,8 @@
 
 enum {
     BLOCK = 64,
-    FIRST_CAPACITY = 32 << 10, /* A batch ends early rather than outgrow it, unless one line does. */
+    FIRST_CAPACITY =
+        32 << 10, /* A batch ends early rather than outgrow it, unless one line does. */
 };
 
 /* Bit i is set where byte i of a block is `byte`. */

@@ -230,7 +230,8 @@ const char *paths_first(const Paths *paths, Arena *arena)
     for (size_t i = 0; i < paths->count; i++) {
         glob_t *matches = ARENA_NEW(arena, glob_t);
         arena_defer(arena, release_matches, matches);
-        if (path_is_standard_stream(paths->items[i]) || paths_match(paths, paths->items[i], matches) != 0)
+        if (path_is_standard_stream(paths->items[i]) ||
+            paths_match(paths, paths->items[i], matches) != 0)
             continue;
         for (size_t m = 0; m < matches->gl_pathc; m++) {
             if (!is_hidden(path_base_name(matches->gl_pathv[m])))
@@ -289,7 +290,8 @@ static bool add_tree(Listing *listing, const char *path)
     bool listed = interrupt_check(listing->err);
     for (int i = 0; i < count; i++) {
         Arena *arena = &listing->files->arena;
-        listed = listed && add_tree(listing, arena_printf(arena, "%s/%s", path, entries[i]->d_name));
+        listed =
+            listed && add_tree(listing, arena_printf(arena, "%s/%s", path, entries[i]->d_name));
         free(entries[i]);
     }
     free(entries);

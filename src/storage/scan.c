@@ -3,8 +3,8 @@
  * in one. Claiming it reads nothing. Anything else (a compressed file, a pipe, records that are not
  * lines) can only be read from its start, so there the claim itself reads one chunk.
  *
- * No slice knows its first line's number. Each leaves its count of lines behind, and the rare thread
- * that must name a line waits for the earlier slices and adds them up. */
+ * No slice knows its first line's number. Each leaves its count of lines behind, and the rare
+ * thread that must name a line waits for the earlier slices and adds them up. */
 #include "storage/scan.h"
 
 #include "storage/codec.h"
@@ -304,7 +304,8 @@ static bool read_chunk(ScanReader *reader, BatchSink sink)
     return going;
 }
 
-/* Moves `*offset` on to where a line starts or the file ends. It gives up somewhere past `limit`. */
+/* Moves `*offset` on to where a line starts or the file ends. It gives up somewhere past `limit`.
+ */
 static bool seek_line(Inflow inflow, uint64_t *offset, uint64_t limit, Error *err)
 {
     if (*offset == 0)

@@ -90,7 +90,8 @@ static bool fail_exists(const Staging *staging, Error *err)
     error_run(err, "output \"%s\" already exists", staging->name);
     if (is_finished_output(staging->path))
         return error_hint(err, "Remove it first with rmf, or run with --overwrite.");
-    error_detail(err, "It is not a folder that holds _SUCCESS, so --overwrite does not replace it.");
+    error_detail(err,
+                 "It is not a folder that holds _SUCCESS, so --overwrite does not replace it.");
     return error_hint(err, "Choose another name, or remove it first with rmf.");
 }
 

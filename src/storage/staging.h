@@ -12,7 +12,8 @@ typedef struct Staging Staging;
  * for messages. Both are borrowed. */
 Staging *staging_open(const char *path, const char *name, bool overwrite, Error *err);
 
-/* Opens a file in it for appending, and makes the file and its folders if need be; -1 on failure. */
+/* Opens a file in it for appending, and makes the file and its folders if need be; -1 on failure.
+ */
 int staging_file(Staging *staging, const char *file, Error *err);
 
 bool staging_commit(Staging *staging, Error *err); /* Adds _SUCCESS. */

@@ -287,9 +287,10 @@ static bool flush(StoreWriter *writer)
     if (writer->file.failed || writer->names.failed || writer->stretches.failed)
         return error_no_memory(&writer->context->error);
     size_t count = writer->stretches.length / sizeof(Stretch);
-    bool flushed = count == 0 ||
-                   (count == 1 ? deliver(writer, writer->names.bytes, text)
-                               : deliver_by_file(writer, (Stretch *)writer->stretches.bytes, count));
+    bool flushed =
+        count == 0 ||
+        (count == 1 ? deliver(writer, writer->names.bytes, text)
+                    : deliver_by_file(writer, (Stretch *)writer->stretches.bytes, count));
     text->length = writer->open_from = writer->names.length = writer->stretches.length = 0;
     text->drain_at = size_min(text->drain_at, HELD_IN_TURN);
     return flushed;

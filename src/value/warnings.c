@@ -11,7 +11,7 @@ enum {
     SHOWN_VALUE = 80, /* Bytes of a sample, and of its line. */
     SHOWN_LINE = 160,
     DETAILED_CAUSES = 20, /* Further ones get a line each. */
-    HEADER_LINES = 5, /* A header may stand below a title and a blank line or two. */
+    HEADER_LINES = 5,     /* A header may stand below a title and a blank line or two. */
 };
 
 struct Warning {
@@ -90,7 +90,7 @@ static const char *likely_delimiter(const Sample *sample, const char **plural)
         const char *spelling;
         const char *plural;
     } delimiters[] = {
-        { '\t', "\\t", "tabs" }, { ';', ";", "semicolons" },       { '|', "|", "bars" },
+        { '\t', "\\t", "tabs" }, { ';', ";", "semicolons" },          { '|', "|", "bars" },
         { ',', ",", "commas" },  { 1, "\\u0001", "control-A bytes" },
     };
     const char *spelling = NULL;

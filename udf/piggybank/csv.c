@@ -1,7 +1,7 @@
 /* csv.c - CSVExcelStorage and CSVLoader.
  * A quote opens a field only where nothing but spaces comes before it. Inside, two quotes are one;
- * what follows the closing quote is ordinary text. A field is a slice of its record unless it has to
- * be rewritten. */
+ * what follows the closing quote is ordinary text. A field is a slice of its record unless it has
+ * to be rewritten. */
 #include "piggybank.h"
 
 #ifdef __SSE2__
@@ -38,7 +38,8 @@ void csv_excel_open(TrCall *call)
     csv->multiline = choose_word(call, 1, "NO_MULTILINE YES_MULTILINE");
     csv->line_ends = (LineEnds)choose_word(call, 2, "NOCHANGE UNIX WINDOWS");
     csv->header = (Header)choose_word(
-        call, 3, "DEFAULT SKIP_INPUT_HEADER WRITE_OUTPUT_HEADER READ_INPUT_HEADER SKIP_OUTPUT_HEADER");
+        call, 3,
+        "DEFAULT SKIP_INPUT_HEADER WRITE_OUTPUT_HEADER READ_INPUT_HEADER SKIP_OUTPUT_HEADER");
     if (csv->delimiter && strchr("\"\r\n", csv->delimiter))
         tr_fail(call, "the delimiter cannot be a quote or a line end");
 }
@@ -157,8 +158,8 @@ static void report_open_quote(TrCall *call, TrValue record, const TrInput *input
     const char *end = record.as.text + record.length;
     int shown = (int)(find(record.as.text, end, '\n', '\r', '\r') - record.as.text);
     if (((const Csv *)call->state)->multiline)
-        tr_fail(call, "\"%s\" ends inside a quoted field, of the row that starts: %.*s", input->path,
-                shown < 80 ? shown : 80, record.as.text);
+        tr_fail(call, "\"%s\" ends inside a quoted field, of the row that starts: %.*s",
+                input->path, shown < 80 ? shown : 80, record.as.text);
     else
         tr_warn(call,
                 "a quoted field was ended with its line; line breaks inside fields need "

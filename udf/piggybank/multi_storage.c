@@ -24,7 +24,8 @@ void multi_open(TrCall *call)
     const char *at = call->options[1];
     for (size_t i = 0; i < count; i++, at++) {
         if (!take_number(&at, &multi->keys[i]) || (*at && *at != ',')) {
-            tr_fail(call, "\"%s\" is not a list of field positions such as '0,1'", call->options[1]);
+            tr_fail(call, "\"%s\" is not a list of field positions such as '0,1'",
+                    call->options[1]);
             return;
         }
     }

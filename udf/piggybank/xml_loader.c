@@ -22,13 +22,13 @@ static bool has_name(const char *at, const char *end, const char *name)
            (at + length == end || (unsigned char)at[length] <= ' ' || strchr("/>", at[length]));
 }
 
-/* Just past the markup that starts at the `<`, or NULL if its end is not in sight. Quotes count only
- * in the tags of the wanted element. */
+/* Just past the markup that starts at the `<`, or NULL if its end is not in sight. Quotes count
+ * only in the tags of the wanted element. */
 static const char *markup_end(const char *at, const char *end, const char *name)
 {
-    static const char *const brackets[][2] = {
-        { "<!--", "-->" }, { "<![CDATA[", "]]>" }, { "<?", "?>" }
-    };
+    static const char *const brackets[][2] = { { "<!--", "-->" },
+                                               { "<![CDATA[", "]]>" },
+                                               { "<?", "?>" } };
     for (size_t i = 0; end - at > 1 && (at[1] == '!' || at[1] == '?') && i < 3; i++) {
         const char *closer = brackets[i][1];
         if (starts_with(at, end, brackets[i][0])) {

@@ -1,5 +1,5 @@
-/* xpath.c - XPath and XPathAll, over libxml2. Nothing outside the given text is ever read: no DTD is
- * loaded, and no external entity is expanded. */
+/* xpath.c - XPath and XPathAll, over libxml2. Nothing outside the given text is ever read: no DTD
+ * is loaded, and no external entity is expanded. */
 #include "piggybank.h"
 
 #include <libxml/parser.h>
@@ -117,7 +117,8 @@ static void handle_namespaces(xmlXPathContext *context, xmlNode *element, bool p
 /* Frees `text`. */
 static TrValue take_text(TrCall *call, xmlChar *text)
 {
-    TrValue value = text ? tr_text(call, (const char *)text, strlen((const char *)text)) : tr_null();
+    TrValue value =
+        text ? tr_text(call, (const char *)text, strlen((const char *)text)) : tr_null();
     xmlFree(text);
     return value;
 }

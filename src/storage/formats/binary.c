@@ -3,9 +3,9 @@
  *
  *     boolean 1    int, float 4    long, double 8    datetime 8 (milliseconds) and 2 (minutes east)
  *     chararray    a length of 2 bytes, or of 4 under code 60, and the text
- *     bytearray, bigdecimal (as text), biginteger (two's complement)    a length of 4, and the bytes
- *     tuple, map   a count of 4, and the values or pairs
- *     bag          a count of 8, and the tuples */
+ *     bytearray, bigdecimal (as text), biginteger (two's complement)    a length of 4, and the
+ * bytes tuple, map   a count of 4, and the values or pairs bag          a count of 8, and the
+ * tuples */
 #include "storage/encode.h"
 #include "storage/formats/formats.h"
 #include "storage/scan.h"
@@ -26,9 +26,9 @@ enum {
 
 /* The bytes of the number that follows each type's code. */
 static const uint8_t number_sizes[TYPE_COUNT] = {
-    [TR_BOOLEAN] = 1,    [TR_INT] = 4,       [TR_LONG] = 8,      [TR_FLOAT] = 4,
-    [TR_DOUBLE] = 8,     [TR_DATETIME] = 8,  [TR_BYTEARRAY] = 4, [TR_CHARARRAY] = 2,
-    [TR_BIGINTEGER] = 4, [TR_BIGDECIMAL] = 4, [TR_MAP] = 4,      [TR_TUPLE] = 4,
+    [TR_BOOLEAN] = 1,    [TR_INT] = 4,        [TR_LONG] = 8,      [TR_FLOAT] = 4,
+    [TR_DOUBLE] = 8,     [TR_DATETIME] = 8,   [TR_BYTEARRAY] = 4, [TR_CHARARRAY] = 2,
+    [TR_BIGINTEGER] = 4, [TR_BIGDECIMAL] = 4, [TR_MAP] = 4,       [TR_TUPLE] = 4,
     [TR_BAG] = 8,
 };
 
@@ -123,7 +123,8 @@ static Value read_members(Walk *walk, Type type, uint64_t count, size_t depth)
         return stop(walk, CORRUPT);
     for (size_t i = 0; i < members && walk->outcome == WHOLE; i++) {
         if (type == TR_BAG && reader_peek(&walk->in) == pig_type_code(TR_BAG))
-            return stop(walk, CORRUPT); /* A bag and its tuples are one level, so this has no bound. */
+            return stop(walk,
+                        CORRUPT); /* A bag and its tuples are one level, so this has no bound. */
         Value member = read_value(walk, depth);
         if ((type == TR_BAG && member.type != TR_TUPLE) ||
             (type == TR_MAP && i % 2 == 0 && member.type != TR_CHARARRAY))

@@ -1,8 +1,8 @@
 /* json_line.h - taking apart one line of JSON.
  *
  * jansson keeps neither a number's spelling nor an integer past 64 bits, and a bad value must be
- * traced to its line. So it is given an outline of the line, in which each scalar without escapes is
- * replaced by its offset, and each inner container is wrapped with its two ends:
+ * traced to its line. So it is given an outline of the line, in which each scalar without escapes
+ * is replaced by its offset, and each inner container is wrapped with its two ends:
  *
  *     {"a":1.50,"b":["x","\n"]}     becomes     {"a": 5 ,"b":[14,[ 15 ,"\n"],24]}
  *

@@ -251,7 +251,8 @@ static Value convert_tuple(Loader *loader, Node *node, json_t *object)
         if (!cell)
             continue;
         size_t field = (size_t)(cell - filling.cells);
-        if (node != &loader->root || !input->wanted || (field < input->width && input->wanted[field]))
+        if (node != &loader->root || !input->wanted ||
+            (field < input->width && input->wanted[field]))
             *cell = convert(loader, &node->members[field], json_object_iter_value(member));
     }
     return value_tuple(filling.cells, node->field->count);
@@ -284,7 +285,8 @@ static Value convert_map(Loader *loader, Node *node, json_t *object)
         Value value = convert(loader, node->members, json_object_iter_value(member));
         if (!node->members && value.type == TR_BYTEARRAY)
             value.type = TR_CHARARRAY;
-        cells[count++] = json_line_key(&loader->line, json_object_iter_key(member), loader->context);
+        cells[count++] =
+            json_line_key(&loader->line, json_object_iter_key(member), loader->context);
         cells[count++] = value;
     }
     return context_failed(loader->context) ? tr_null() : value_map(cells, count / 2);
@@ -336,7 +338,8 @@ Value json_loader_read(TrCall *call, Value record, const TrInput *input)
     loader->decoder = input_decoder(input);
     loader->context = call_context(call);
     Node *root = &loader->root;
-    if (!root->field && !build_node(loader, root, loader->declared ? loader->declared : input->schema))
+    if (!root->field &&
+        !build_node(loader, root, loader->declared ? loader->declared : input->schema))
         return tr_null();
     Filling filling;
     if (find_ties(root, loader->decoder->chunk->file) && begin_tuple(loader, root, &filling) &&

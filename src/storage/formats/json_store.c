@@ -1,6 +1,7 @@
 /* json_store.c - JsonStorage.
  * jansson can hold neither Pig's spelling of numbers, nor bytes that are not UTF-8, nor a bag that
- * is larger than memory. So it supplies the escapes, and rows are printed straight from their cells. */
+ * is larger than memory. So it supplies the escapes, and rows are printed straight from their
+ * cells. */
 #include "storage/encode.h"
 #include "storage/formats/formats.h"
 #include "value/bag.h"

@@ -28,7 +28,8 @@ uint8_t pig_type_code(Type type)
 
 Type pig_code_type(int64_t code)
 {
-    const uint8_t *found = code > 0 && code < 128 ? memchr(type_codes, (int)code, TYPE_COUNT) : NULL;
+    const uint8_t *found =
+        code > 0 && code < 128 ? memchr(type_codes, (int)code, TYPE_COUNT) : NULL;
     return found ? (Type)(found - type_codes) : TR_NULL;
 }
 
