@@ -11,12 +11,12 @@ static bool starts_with(const Buffer *bytes, const char *mark, size_t length)
     return bytes->length >= length && memcmp(bytes->bytes, mark, length) == 0;
 }
 
-static bool handle_mark(const Cutter *cutter, Buffer *bytes, Error *err)
+static bool handle_mark(const Chunker *chunker, Buffer *bytes, Error *err)
 {
     bool wide = starts_with(bytes, "\xFF\xFE\0\0", 4) || starts_with(bytes, "\0\0\xFE\xFF", 4);
     if (wide || starts_with(bytes, "\xFF\xFE", 2) || starts_with(bytes, "\xFE\xFF", 2)) {
         const char *encoding = wide ? "UTF-32" : "UTF-16";
-        error_run(err, "\"%s\" is %s text, and only UTF-8 can be read", cutter->file->name,
+        error_run(err, "\"%s\" is %s text, and only UTF-8 can be read", chunker->file->name,
                   encoding);
         return error_hint(err, "Save it as UTF-8, or convert it with iconv -f %s -t UTF-8.",
                           encoding);
@@ -29,47 +29,47 @@ static bool handle_mark(const Cutter *cutter, Buffer *bytes, Error *err)
 }
 
 /* Doubling keeps the cost of a long record linear. */
-static bool read_more(Cutter *cutter, Buffer *bytes, Error *err)
+static bool read_more(Chunker *chunker, Buffer *bytes, Error *err)
 {
     if (bytes->length > LONGEST_RECORD)
         return error_run(err, "\"%s\" has a %s longer than the limit of %zu MiB",
-                         cutter->file->name, cutter->loader->measure ? "record" : "line",
+                         chunker->file->name, chunker->loader->measure ? "record" : "line",
                          LONGEST_RECORD / MIB);
-    size_t wanted = size_max(CHUNK_SIZE, bytes->length / (cutter->loader->measure ? 2 : 8));
+    size_t wanted = size_max(CHUNK_SIZE, bytes->length / (chunker->loader->measure ? 2 : 8));
     char *room = buffer_reserve(bytes, wanted + 4 * KIB);
     if (!room)
         return error_no_memory(err);
-    ssize_t got = inflow_read(&cutter->inflow, room, wanted, err);
+    ssize_t got = inflow_read(&chunker->inflow, room, wanted, err);
     if (got < 0)
         return false;
     bytes->length += (size_t)got;
-    cutter->ended = (size_t)got < wanted;
-    bool marked = cutter->at_start && !(cutter->loader->flags & TR_BINARY);
-    cutter->at_start = false;
-    return !marked || handle_mark(cutter, bytes, err);
+    chunker->ended = (size_t)got < wanted;
+    bool marked = chunker->at_start && !(chunker->loader->flags & TR_BINARY);
+    chunker->at_start = false;
+    return !marked || handle_mark(chunker, bytes, err);
 }
 
-static size_t whole_lines(const Cutter *cutter, Buffer *bytes)
+static size_t whole_lines(const Chunker *chunker, Buffer *bytes)
 {
-    if (!cutter->ended)
+    if (!chunker->ended)
         return lines_last_end(bytes->bytes, bytes->length);
     if (bytes->length > 0 && bytes->bytes[bytes->length - 1] != '\n')
         buffer_add_byte(bytes, '\n');
     return bytes->length;
 }
 
-static size_t whole_records(const Cutter *cutter, Chunk *chunk, Context *context)
+static size_t whole_records(const Chunker *chunker, Chunk *chunk, Context *context)
 {
-    TrCall *call = &cutter->call->public;
-    cutter->call->context = context;
+    TrCall *call = &chunker->call->public;
+    chunker->call->context = context;
     ArenaMark mark = arena_mark(&context->arena);
-    const Call *outer = call_enter(cutter->call);
+    const Call *outer = call_enter(chunker->call);
     size_t at = 0;
     while (at < chunk->bytes.length && !context_failed(context)) {
         size_t left = chunk->bytes.length - at;
-        size_t length = cutter->loader->measure(call, chunk->bytes.bytes + at, left);
+        size_t length = chunker->loader->measure(call, chunk->bytes.bytes + at, left);
         if (length == 0 || length > left) {
-            if (!cutter->ended)
+            if (!chunker->ended)
                 break;
             length = left;
         }
@@ -81,35 +81,35 @@ static size_t whole_records(const Cutter *cutter, Chunk *chunk, Context *context
     return at;
 }
 
-bool cutter_next(Cutter *cutter, Chunk *chunk, Context *context)
+bool chunker_next(Chunker *chunker, Chunk *chunk, Context *context)
 {
     Buffer *bytes = &chunk->bytes;
-    chunk->file = cutter->file;
-    chunk->starts_file = cutter->at_start;
+    chunk->file = chunker->file;
+    chunk->starts_file = chunker->at_start;
     chunk->lengths.length = bytes->length = 0;
-    buffer_add(bytes, cutter->carried.bytes, cutter->carried.length);
+    buffer_add(bytes, chunker->carried.bytes, chunker->carried.length);
     size_t whole = 0;
-    while (whole == 0 && !cutter->ended) {
-        if (context_failed(context) || !read_more(cutter, bytes, &context->error))
+    while (whole == 0 && !chunker->ended) {
+        if (context_failed(context) || !read_more(chunker, bytes, &context->error))
             return false;
-        whole = cutter->loader->measure ? whole_records(cutter, chunk, context)
-                                        : whole_lines(cutter, bytes);
+        whole = chunker->loader->measure ? whole_records(chunker, chunk, context)
+                                         : whole_lines(chunker, bytes);
     }
     if (bytes->failed || chunk->lengths.failed)
         return error_no_memory(&context->error);
-    cutter->carried.length = 0;
+    chunker->carried.length = 0;
     if (whole < bytes->length)
-        buffer_add(&cutter->carried, bytes->bytes + whole, bytes->length - whole);
+        buffer_add(&chunker->carried, bytes->bytes + whole, bytes->length - whole);
     bytes->length = whole;
-    if (cutter->carried.failed)
+    if (chunker->carried.failed)
         return error_no_memory(&context->error);
     return whole > 0 && !context_failed(context);
 }
 
-void cutter_close(Cutter *cutter)
+void chunker_close(Chunker *chunker)
 {
-    inflow_close(&cutter->inflow);
-    buffer_free(&cutter->carried);
+    inflow_close(&chunker->inflow);
+    buffer_free(&chunker->carried);
 }
 
 void chunk_free(Chunk *chunk)

@@ -1,6 +1,6 @@
 /* chunk.h - cutting a flow of bytes into chunks of whole records.
- * Where the cuts fall depends on the bytes alone. A Cutter belongs to one thread at a time, and the
- * chunks that it has filled owe it nothing. */
+ * Where the cuts fall depends on the bytes alone. A Chunker belongs to one thread at a time, and
+ * the chunks that it has filled owe it nothing. */
 #ifndef TROTTER_STORAGE_CHUNK_H
 #define TROTTER_STORAGE_CHUNK_H
 
@@ -19,7 +19,7 @@ typedef struct Chunk {
 } Chunk;
 
 /* Fill in the first members and zero the rest. */
-typedef struct Cutter {
+typedef struct Chunker {
     Inflow inflow;
     InputFile *file;
     const TrLoader *loader;
@@ -27,11 +27,11 @@ typedef struct Cutter {
     bool at_start; /* The next byte is the first of the file. */
     bool ended;
     Buffer carried; /* The start of the next record. */
-} Cutter;
+} Chunker;
 
 /* False at the end and on failure. */
-bool cutter_next(Cutter *cutter, Chunk *chunk, Context *context);
-void cutter_close(Cutter *cutter); /* Accepts a zeroed Cutter. Closes the inflow too. */
+bool chunker_next(Chunker *chunker, Chunk *chunk, Context *context);
+void chunker_close(Chunker *chunker); /* Accepts a zeroed Chunker. Closes the inflow too. */
 
 void chunk_free(Chunk *chunk);
 

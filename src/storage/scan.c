@@ -39,7 +39,7 @@ struct Scan {
     uint64_t next_offset;
     uint64_t passed_size; /* Of the files before `next_file`. */
     size_t first_slice;   /* Of `next_file`. */
-    Cutter cutter;        /* Open while cutter.file is set. */
+    Chunker chunker;      /* Open while chunker.file is set. */
 
     pthread_mutex_t lock; /* Guards `line_counts`. */
     Buffer line_counts;   /* A uint32_t for each slice that has been claimed. */
@@ -91,11 +91,11 @@ Scan *scan_open(const LoadSpec *spec, const Field *schema, const bool *live,
 
 static void close_stream(Scan *scan)
 {
-    Cutter *cutter = &scan->cutter;
-    cutter_close(cutter);
-    if (cutter->file && !path_is_standard_stream(cutter->file->path))
-        close(cutter->inflow.fd);
-    *cutter = (Cutter){ 0 };
+    Chunker *chunker = &scan->chunker;
+    chunker_close(chunker);
+    if (chunker->file && !path_is_standard_stream(chunker->file->path))
+        close(chunker->inflow.fd);
+    *chunker = (Chunker){ 0 };
 }
 
 void scan_close(Scan *scan)
@@ -133,7 +133,7 @@ uint64_t scan_size(const Scan *scan)
 
 double scan_progress(const Scan *scan)
 {
-    uint64_t claimed = scan->passed_size + scan->next_offset + scan->cutter.inflow.offset;
+    uint64_t claimed = scan->passed_size + scan->next_offset + scan->chunker.inflow.offset;
     if (scan->total_size == 0)
         return scan->next_file == scan->files.count;
     return (double)size_min(claimed, scan->total_size) / (double)scan->total_size;
@@ -198,7 +198,7 @@ static bool open_stream(Scan *scan, InputFile *file, Error *err)
     int fd = open_input(file, err);
     if (fd < 0)
         return false;
-    scan->cutter = (Cutter){
+    scan->chunker = (Chunker){
         .inflow = { .fd = fd, .name = file->name, .bounded = has_size(file), .end = file->size },
         .file = file,
         .loader = scan->spec->loader,
@@ -206,7 +206,7 @@ static bool open_stream(Scan *scan, InputFile *file, Error *err)
         .at_start = true,
     };
     const Codec *codec = codec_for_path(file->path);
-    return !codec || inflow_decompress(&scan->cutter.inflow, codec, scan->settings, err);
+    return !codec || inflow_decompress(&scan->chunker.inflow, codec, scan->settings, err);
 }
 
 /* False when the file has no more, and on failure. */
@@ -220,8 +220,8 @@ static bool claim_in_file(ScanReader *reader, InputFile *file)
         scan->next_offset += SLICE_SIZE;
         return reader->offset < file->size;
     }
-    return (scan->cutter.file || open_stream(scan, file, &reader->context->error)) &&
-           cutter_next(&scan->cutter, &reader->chunk, reader->context);
+    return (scan->chunker.file || open_stream(scan, file, &reader->context->error)) &&
+           chunker_next(&scan->chunker, &reader->chunk, reader->context);
 }
 
 static bool number_slice(ScanReader *reader)
@@ -340,11 +340,11 @@ static bool read_range(ScanReader *reader, int fd, BatchSink sink)
         return false;
     inflow.offset = start;
     inflow.end = end;
-    Cutter cutter = { inflow, file, reader->scan->spec->loader, .at_start = start == 0 };
+    Chunker chunker = { inflow, file, reader->scan->spec->loader, .at_start = start == 0 };
     bool going = true;
-    while (going && cutter_next(&cutter, &reader->chunk, reader->context))
+    while (going && chunker_next(&chunker, &reader->chunk, reader->context))
         going = read_chunk(reader, sink);
-    cutter_close(&cutter);
+    chunker_close(&chunker);
     return going && !error_failed(err);
 }
 
