@@ -200,9 +200,10 @@ static bool blame_descriptor(Callee callee, const char *member, const char *text
 static bool choose(const TrFunction *first, Callee callee, CallShape shape, Arena *arena,
                    Candidate *best, Error *err)
 {
-    *best = (Candidate){ .cost = COST_UNFIT };
+    *best = (Candidate){ .function = first, .cost = COST_UNFIT };
     bool tied = false;
-    for (const TrFunction *form = first; form; form = overload_after(form)) {
+    const TrFunction *form = first;
+    do {
         Candidate candidate = { .function = form };
         if (!signature_parse(form->takes, arena, &candidate.signature, err))
             return blame_descriptor(callee, "takes", form->takes, err);
@@ -213,7 +214,7 @@ static bool choose(const TrFunction *first, Callee callee, CallShape shape, Aren
         } else if (candidate.cost == best->cost) {
             tied = true;
         }
-    }
+    } while ((form = overload_after(form)));
     if (best->cost < COST_UNFIT && !(tied && best->cost >= COST_UNTYPED && has_untyped(shape)))
         return true;
     refuse(callee, shape, first, best, err);

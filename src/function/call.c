@@ -230,9 +230,10 @@ static Value fold_bag(Call *call, Value bag)
         return tr_null();
     Context *context = call->context;
     const TrAggregate *aggregate = call->binding->function->aggregate;
-    Value state[MOST_STATE_CELLS];
-    for (size_t i = 0; i < aggregate->state_count; i++)
-        state[i] = tr_null();
+    Value *state = context_cells(context, aggregate->state_count);
+    if (!state)
+        return tr_null();
+    memset(state, 0, aggregate->state_count * sizeof *state);
     Arena shelter = { 0 };
     ArenaMark mark = arena_mark(&context->arena);
     size_t used = arena_used(&context->arena);

@@ -24,7 +24,8 @@ USUAL = dict(value="tr_int(1)", name="Answer", takes="", more="", version="TR_VE
 class GeneratedFilesTest(TrotterTest):
     def test_the_function_reference_is_current(self):
         page = (ROOT / "docs" / "functions.md").read_text(encoding="utf-8")
-        self.assertEqual(self.trotter("--functions").stdout, page, "run: trotter --functions > docs/functions.md")
+        repair = "run: trotter --functions > docs/functions.md"
+        self.assertEqual(self.trotter("--functions").stdout, page, repair)
 
     def test_the_sample_log_is_what_its_generator_writes(self):
         made = subprocess.check_output([sys.executable, ROOT / "data" / "generate_queries.py"])
@@ -42,7 +43,8 @@ class PluginLoadingTest(TrotterTest):
     def call(self, *registered, expression="Answer()", **options):
         self.write("one.txt", "x\n")
         lines = [f"REGISTER '{path}';" for path in registered]
-        self.write("scripts/job.pig", "\n".join(lines) + f"r = FOREACH (LOAD 'one.txt') GENERATE {expression}; DUMP r;")
+        lines.append(f"r = FOREACH (LOAD 'one.txt') GENERATE {expression}; DUMP r;")
+        self.write("scripts/job.pig", "\n".join(lines))
         return self.trotter("scripts/job.pig", **options)
 
     def assert_refused(self, words, *registered, status=6, **options):
@@ -61,7 +63,8 @@ class PluginLoadingTest(TrotterTest):
     def test_an_installed_program_finds_its_plugins(self):
         program = self.write("prefix/bin/trotter", b"")
         shutil.copy(TROTTER, program)
-        shutil.copy(Path(TROTTER).parent / "plugins" / "tutorial.so", self.write("prefix/lib/trotter/tutorial.so", b""))
+        plugin = self.write("prefix/lib/trotter/tutorial.so", b"")
+        shutil.copy(Path(TROTTER).parent / "plugins" / "tutorial.so", plugin)
         self.write("one.txt", "A\n")
         script = "REGISTER /opt/tutorial.jar; r = FOREACH (LOAD 'one.txt') GENERATE ToLower($0); DUMP r;"
         self.assertEqual(subprocess.check_output([program, "-e", script], cwd=self.folder), b"(a)\n")
@@ -73,7 +76,7 @@ class PluginLoadingTest(TrotterTest):
         self.assertEqual(self.call("lib/*.jar", "lib/mine.so").stdout, "(1)\n")
 
     def test_a_missing_plugin_lists_the_places_tried(self):
-        self.assert_refused(['"absent.so" does not exist', "scripts/absent.so", "TROTTER_PLUGIN_PATH"], "absent.so")
+        self.assert_refused(['"no.so" does not exist', "scripts/no.so", "TROTTER_PLUGIN_PATH"], "no.so")
 
     def test_a_file_that_is_no_library(self):
         self.write("text.so", "not a library\n")

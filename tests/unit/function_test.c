@@ -6,6 +6,8 @@
 #include "value/cast.h"
 #include "value/print.h"
 
+#include <inttypes.h>
+
 static void free_registry(void *registry)
 {
     registry_free(registry);
@@ -187,7 +189,7 @@ static Value numbers(int64_t count, int64_t step, bool big)
     ck_assert(bag_detach(&bag));
     for (int64_t i = 0; i < count; i++) {
         char digits[32];
-        size_t length = (size_t)snprintf(digits, sizeof digits, "%lld", (long long)(i * step));
+        size_t length = (size_t)snprintf(digits, sizeof digits, "%" PRId64, i * step);
         Value number = big ? value_bytes(TR_BIGINTEGER, digits, length) : tr_long(i * step);
         bag_add(&bag, &number, 1);
     }

@@ -83,15 +83,15 @@ static void mark_matches(Regex *regex, Value text, Buffer *out)
     ck_assert(!error_failed(err));
 }
 
-static Regex *compile(const char *pattern, bool whole)
+static Regex *compile(const char *pattern, RegexUse use)
 {
-    return regex_new(value_text(pattern, strlen(pattern)), whole, &test_context()->error);
+    return regex_new(value_text(pattern, strlen(pattern)), use, &test_context()->error);
 }
 
 START_TEST(finds_what_java_finds)
 {
     const Example *example = &examples[_i];
-    Regex *regex = compile(example->pattern, false);
+    Regex *regex = compile(example->pattern, REGEX_FIND);
     ck_assert_msg(regex, "%s", test_context()->error.message);
     char text[64] = "";
     size_t length = 0;
@@ -115,7 +115,7 @@ static const char *const malformed[] = {
 
 START_TEST(refuses_what_java_refuses)
 {
-    ck_assert_msg(!compile(malformed[_i], false), "%s", malformed[_i]);
+    ck_assert_msg(!compile(malformed[_i], REGEX_FIND), "%s", malformed[_i]);
     ck_assert_int_eq(test_context()->error.kind, ERROR_SCRIPT);
 }
 END_TEST
@@ -123,7 +123,7 @@ END_TEST
 static bool matches_whole(const char *pattern, const char *text, size_t length)
 {
     Error *err = &test_context()->error;
-    Regex *regex = compile(pattern, true);
+    Regex *regex = compile(pattern, REGEX_WHOLE);
     ck_assert(regex && regex_start(regex, value_text(text, length), err));
     bool matched = regex_next(regex, err);
     regex_free(regex);
@@ -161,7 +161,7 @@ START_TEST(deep_nesting_is_refused)
 {
     static char pattern[100000];
     memset(pattern, "(["[_i], sizeof pattern - 1);
-    ck_assert_ptr_null(compile(pattern, false));
+    ck_assert_ptr_null(compile(pattern, REGEX_FIND));
     ck_assert_int_eq(test_context()->error.kind, ERROR_RUN);
 }
 END_TEST
@@ -178,10 +178,44 @@ START_TEST(any_pattern_gets_a_verdict)
         for (uint64_t count = test_random(9); count > 0; count--)
             buffer_add_text(&pattern, pieces[test_random(COUNT_OF(pieces))]);
         Error *err = &test_context()->error;
-        Regex *regex = compile(buffer_text(&pattern), false);
+        Regex *regex = compile(buffer_text(&pattern), REGEX_FIND);
         ck_assert_msg(regex || err->kind == ERROR_SCRIPT, "%s", err->message);
         error_clear(err);
         regex_free(regex);
+        buffer_free(&pattern);
+    }
+}
+END_TEST
+
+static void add_random(Buffer *out, const char *const *pieces, size_t piece_count)
+{
+    for (uint64_t count = test_random(6); count > 0; count--)
+        buffer_add_text(out, pieces[test_random(piece_count)]);
+}
+
+START_TEST(a_test_agrees_with_a_whole_match)
+{
+    static const char *const pieces[] = { ".*",  ".*",   ".*",     ".*?",   ".*+",  "a",
+                                          "b",   "(?i)", "|",      "(a|B)", "^",    "$",
+                                          "\\G", "\\.*", "(?<!a)", "a*",    "(.*)", "\\Q.*" };
+    static const char *const letters[] = { "a", "a", "b", "b", "B", ".", "\n" };
+    Error *err = &test_context()->error;
+    for (int round = 0; round < 2000; round++) {
+        Buffer pattern = { 0 };
+        add_random(&pattern, pieces, COUNT_OF(pieces));
+        Regex *test = compile(buffer_text(&pattern), REGEX_TEST);
+        Regex *whole = compile(buffer_text(&pattern), REGEX_WHOLE);
+        ck_assert_msg(test && whole, "%s", err->message);
+        for (int i = 0; i < 30; i++) {
+            Buffer text = { 0 };
+            add_random(&text, letters, COUNT_OF(letters));
+            Value value = value_text(text.bytes, text.length);
+            ck_assert_msg(regex_test(test, value, err) == regex_test(whole, value, err), "%s on %s",
+                          buffer_text(&pattern), buffer_text(&text));
+            buffer_free(&text);
+        }
+        regex_free(test);
+        regex_free(whole);
         buffer_free(&pattern);
     }
 }
@@ -195,5 +229,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, backtracks_deeper_than_the_first_stack);
     tcase_add_test(tests, too_much_work_is_an_error);
     tcase_add_loop_test(tests, deep_nesting_is_refused, 0, 2);
+    tcase_add_test(tests, a_test_agrees_with_a_whole_match);
     tcase_add_test(tests, any_pattern_gets_a_verdict);
 }

@@ -7,17 +7,20 @@
 
 /* A row's `data`. */
 typedef struct Manner {
-    bool whole;   /* A match must cover the text, unless the first option says otherwise. */
-    bool lenient; /* A malformed pattern gives null rather than an error. */
+    RegexUse use;
+    bool has_option; /* The first option says whether a match must cover the text. */
+    bool lenient;    /* A malformed pattern gives null rather than an error. */
 } Manner;
 
-static const Manner searching = { false, false };
-static const Manner matching_whole = { true, false };
-static const Manner forgiving = { false, true };
+static const Manner testing = { .use = REGEX_TEST };
+static const Manner searching = { .use = REGEX_FIND };
+static const Manner extracting = { .use = REGEX_FIND, .has_option = true };
+static const Manner extracting_all = { .use = REGEX_WHOLE, .has_option = true };
+static const Manner forgiving = { .use = REGEX_FIND, .lenient = true };
 
 /* An instance keeps the latest pattern compiled. */
 typedef struct Latest {
-    bool whole;
+    RegexUse use;
     bool known;
     Buffer pattern;
     Regex *regex; /* NULL when the pattern is malformed. */
@@ -27,8 +30,11 @@ static void pattern_open(TrCall *call)
 {
     const Manner *manner = call->data;
     Latest *latest = call->state = tr_alloc(call, sizeof *latest);
-    if (latest)
-        *latest = (Latest){ .whole = !manner->lenient && option_is_true(call, 0, manner->whole) };
+    if (!latest)
+        return;
+    *latest = (Latest){ .use = manner->use };
+    if (manner->has_option && call->option_count)
+        latest->use = option_is_true(call, 0, false) ? REGEX_WHOLE : REGEX_FIND;
 }
 
 static void pattern_close(TrCall *call)
@@ -43,7 +49,7 @@ static void recompile(TrCall *call, Latest *latest, Value pattern)
     const Manner *manner = call->data;
     Error err = { 0 };
     regex_free(latest->regex);
-    latest->regex = regex_new(pattern, latest->whole, &err);
+    latest->regex = regex_new(pattern, latest->use, &err);
     latest->pattern.length = 0;
     buffer_add(&latest->pattern, pattern.as.text, pattern.length);
     latest->known = !latest->pattern.failed;
@@ -53,8 +59,8 @@ static void recompile(TrCall *call, Latest *latest, Value pattern)
         tr_fail(call, "%s", err.message);
 }
 
-/* The pattern, started on the text; NULL when the result is to be null. */
-static inline Regex *start(TrCall *call, Value text, Value pattern)
+/* NULL when the result is to be null. */
+static inline Regex *compiled(TrCall *call, Value pattern)
 {
     Latest *latest = call->state;
     Context *context = call_context(call);
@@ -65,8 +71,13 @@ static inline Regex *start(TrCall *call, Value text, Value pattern)
         return NULL;
     if (!latest->regex)
         tr_warn(call, "a malformed regular expression gave null", pattern);
-    return latest->regex && regex_start(latest->regex, text, &context->error) ? latest->regex
-                                                                              : NULL;
+    return latest->regex;
+}
+
+static inline Regex *start(TrCall *call, Value text, Value pattern)
+{
+    Regex *regex = compiled(call, pattern);
+    return regex && regex_start(regex, text, &call_context(call)->error) ? regex : NULL;
 }
 
 static bool next(TrCall *call, Regex *regex)
@@ -78,7 +89,8 @@ static bool next(TrCall *call, Regex *regex)
 
 static Value matches(TrCall *call, const Value *args)
 {
-    return tr_boolean(next(call, start(call, args[0], args[1])));
+    Regex *regex = compiled(call, args[1]);
+    return tr_boolean(regex && regex_test(regex, args[0], &call_context(call)->error));
 }
 
 static Value extract(TrCall *call, const Value *args)
@@ -258,12 +270,12 @@ static Value split_to_bag(TrCall *call, const Value *args)
     .data = &(manner)
 
 const TrFunction pattern_functions[] = {
-    { PATTERN_FUNCTION("MATCHES", "", "boolean", matches, matching_whole),
+    { PATTERN_FUNCTION("MATCHES", "", "boolean", matches, testing),
       .summary = "Whether the pattern matches the whole text. Scripts write it as an operator." },
-    { PATTERN_FUNCTION("REGEX_EXTRACT", ", group:int", "chararray", extract, searching),
+    { PATTERN_FUNCTION("REGEX_EXTRACT", ", group:int", "chararray", extract, extracting),
       .summary = "A group of the first match, or null. With the option 'true' the whole text must "
                  "match." },
-    { PATTERN_FUNCTION("REGEX_EXTRACT_ALL", "", "tuple", extract_all, matching_whole),
+    { PATTERN_FUNCTION("REGEX_EXTRACT_ALL", "", "tuple", extract_all, extracting_all),
       .summary = "All the groups, or null unless the whole text matches. With the option 'false' "
                  "a part will do." },
     { PATTERN_FUNCTION("REGEX_SEARCH", "", "{(match:chararray)}", search, searching),

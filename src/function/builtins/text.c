@@ -80,9 +80,8 @@ static Value index_of(TrCall *call, const Value *args)
     int64_t from = call->arg_count > 2 && args[2].as.integer > 0 ? args[2].as.integer : 0;
     size_t offset = place_of(text, (size_t)from).offset;
     if (sought.length) {
-        const char *found = text.length ? memmem(text.as.text + offset, text.length - offset,
-                                                 sought.as.text, sought.length)
-                                        : NULL;
+        const char *found =
+            text_find(text.as.text + offset, text.length - offset, sought.as.text, sought.length);
         if (!found)
             return tr_int(-1);
         offset = (size_t)(found - text.as.text);

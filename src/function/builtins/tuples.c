@@ -51,12 +51,11 @@ static bool *choose_fields(TrCall *call)
     const char *prefix = call->options[0];
     Error *err = &call_context(call)->error;
     bool *kept = tr_alloc(call, call->param_count);
-    Regex *regex = kept ? regex_new(value_text(prefix, strlen(prefix)), true, err) : NULL;
+    Regex *regex = kept ? regex_new(value_text(prefix, strlen(prefix)), REGEX_TEST, err) : NULL;
     for (size_t i = 0; regex && i < call->param_count; i++) {
         const char *name = call->params[i].name ? call->params[i].name : "";
-        bool fits =
-            strncmp(name, prefix, strlen(prefix)) == 0 ||
-            (regex_start(regex, value_text(name, strlen(name)), err) && regex_next(regex, err));
+        bool fits = strncmp(name, prefix, strlen(prefix)) == 0 ||
+                    regex_test(regex, value_text(name, strlen(name)), err);
         kept[i] = fits == option_is_true(call, 1, true);
     }
     regex_free(regex);

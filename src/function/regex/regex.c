@@ -14,7 +14,11 @@ enum {
 
 struct Regex {
     char shown[SHOWN_PATTERN + 1];
-    bool whole;
+    bool at_start; /* A match must begin where the text does, */
+    bool at_end;   /* and end where it does. */
+    /* For a test, the pattern without a .* at either end, which decides the same on a text with no
+     * line end: 36 ns rather than 310 for .*word.* on 90 bytes. */
+    Regex *trimmed;
     Buffer literal;   /* A pattern that is a fixed text needs no `code`. */
     pcre2_code *code; /* With the next three. */
     pcre2_match_data *match;
@@ -58,7 +62,8 @@ static bool refuse_as_pcre2_did(const Regex *regex, int code, Error *err)
 static bool compile(Regex *regex, Buffer *translated, Error *err)
 {
     Buffer source = { 0 };
-    buffer_printf(&source, regex->whole ? "\\A(?:%s)\\z" : "%s", buffer_text(translated));
+    buffer_printf(&source, "%s(?:%s)%s", regex->at_start ? "\\A" : "", buffer_text(translated),
+                  regex->at_end ? "\\z" : "");
     const char *text = buffer_text(&source);
     pcre2_compile_context *options = pcre2_compile_context_create(NULL);
     int code = PCRE2_ERROR_HEAP_FAILED;
@@ -86,11 +91,13 @@ static bool compile(Regex *regex, Buffer *translated, Error *err)
     return true;
 }
 
-static bool translate_and_compile(Regex *regex, Value pattern, Error *err)
+static bool translate_and_compile(Regex *regex, Value pattern, bool trim, Error *err)
 {
     if (pattern.length > LONGEST_PATTERN)
         return refuse(regex, false, "it is longer than the limit of 1 MiB", err);
-    Translation translation = regex_translate(pattern.as.text, pattern.length);
+    Translation translation = regex_translate(pattern.as.text, pattern.length, trim);
+    regex->at_start &= !translation.open_start;
+    regex->at_end &= !translation.open_end;
     regex->literal = translation.literal;
     regex->bounds = regex->literal_bounds;
     bool ready;
@@ -104,7 +111,7 @@ static bool translate_and_compile(Regex *regex, Value pattern, Error *err)
     return ready;
 }
 
-Regex *regex_new(Value pattern, bool whole, Error *err)
+static Regex *build(Value pattern, bool whole, bool trim, Error *err)
 {
     Regex *regex = calloc(1, sizeof *regex);
     if (!regex) {
@@ -112,8 +119,21 @@ Regex *regex_new(Value pattern, bool whole, Error *err)
         return NULL;
     }
     bytes_copy(regex->shown, pattern.as.text, size_min(pattern.length, SHOWN_PATTERN));
-    regex->whole = whole;
-    if (translate_and_compile(regex, pattern, err))
+    regex->at_start = whole;
+    regex->at_end = whole;
+    if (translate_and_compile(regex, pattern, trim, err))
+        return regex;
+    regex_free(regex);
+    return NULL;
+}
+
+Regex *regex_new(Value pattern, RegexUse use, Error *err)
+{
+    Regex *regex = build(pattern, use != REGEX_FIND, false, err);
+    if (!regex || use != REGEX_TEST || !text_find(pattern.as.text, pattern.length, ".*", 2))
+        return regex;
+    regex->trimmed = build(pattern, true, true, err);
+    if (regex->trimmed)
         return regex;
     regex_free(regex);
     return NULL;
@@ -123,6 +143,7 @@ void regex_free(Regex *regex)
 {
     if (!regex)
         return;
+    regex_free(regex->trimmed);
     pcre2_code_free(regex->code);
     pcre2_match_data_free(regex->match);
     pcre2_match_context_free(regex->limits);
@@ -173,10 +194,15 @@ bool regex_start(Regex *regex, Value text, Error *err)
 static bool find_literal(Regex *regex)
 {
     const Buffer *literal = &regex->literal;
-    if (regex->whole && regex->length != literal->length)
+    /* The places where it may start. */
+    int64_t last = (int64_t)regex->length - (int64_t)literal->length;
+    int64_t first = regex->at_end && last > (int64_t)regex->from ? last : (int64_t)regex->from;
+    if (regex->at_start && last > 0)
+        last = 0;
+    if (first > last)
         return false;
-    const char *found = memmem(regex->subject + regex->from, regex->length - regex->from,
-                               literal->bytes, literal->length);
+    const char *found = text_find(regex->subject + first, (size_t)(last - first) + literal->length,
+                                  literal->bytes, literal->length);
     if (!found)
         return false;
     regex->bounds[0] = (size_t)(found - regex->subject);
@@ -226,6 +252,20 @@ bool regex_next(Regex *regex, Error *err)
     regex->from = regex->bounds[1];
     regex->after_empty = regex->bounds[0] == regex->bounds[1];
     return true;
+}
+
+static bool is_one_line(Value text)
+{
+    return text.length == 0 ||
+           (text_is_ascii(text.as.text, text.length) && !memchr(text.as.text, '\n', text.length) &&
+            !memchr(text.as.text, '\r', text.length));
+}
+
+bool regex_test(Regex *regex, Value text, Error *err)
+{
+    if (regex->trimmed && is_one_line(text))
+        regex = regex->trimmed;
+    return regex_start(regex, text, err) && regex_next(regex, err);
 }
 
 /* ---- Groups ---- */

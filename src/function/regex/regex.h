@@ -14,10 +14,18 @@
 
 typedef struct Regex Regex;
 
-/* With `whole`, a match must cover the whole text. The failure is an ERROR_SCRIPT exactly when the
- * pattern is malformed. The caller owns the result. */
-Regex *regex_new(Value pattern, bool whole, Error *err);
+typedef enum RegexUse {
+    REGEX_FIND,  /* A match may lie anywhere. */
+    REGEX_WHOLE, /* It must cover the text. */
+    REGEX_TEST,  /* The same, for regex_test alone. */
+} RegexUse;
+
+/* The failure is an ERROR_SCRIPT exactly when the pattern is malformed. The caller owns the result.
+ */
+Regex *regex_new(Value pattern, RegexUse use, Error *err);
 void regex_free(Regex *regex); /* Accepts NULL. */
+
+bool regex_test(Regex *regex, Value text, Error *err); /* Whether there is a match. */
 
 bool regex_start(Regex *regex, Value text, Error *err); /* Borrows the text. */
 bool regex_next(Regex *regex, Error *err);              /* False after the last, or on failure. */

@@ -38,6 +38,8 @@ static const char *const group_openings[] = { "?:", "?=", "?!", "?>", "?<=", "?<
 typedef struct Translator {
     Scanner scanner;
     Translation result;
+    bool trims;
+    bool spoils_trimming; /* It has alternatives at the top, or \G. */
     size_t depth;
     size_t groups; /* Capturing ones opened so far. */
 } Translator;
@@ -332,10 +334,29 @@ static bool translate_spelling(Translator *t)
             bool unix_lines = flags & FLAG_UNIX_LINES && row->unix_lines;
             buffer_add_text(&t->result.pattern, unix_lines ? row->unix_lines : row->usual);
             t->result.is_literal = false;
+            t->spoils_trimming |= strcmp(row->syntax, "\\G") == 0;
             return true;
         }
     }
     return false;
+}
+
+static bool trim_wildcard(Translator *t)
+{
+    Scanner ahead = t->scanner;
+    if (!t->trims || t->depth > 0 || !scanner_accept(&ahead, ".*"))
+        return false;
+    scanner_accept(&ahead, "?");
+    ucs4_t next = scanner_peek(&ahead);
+    if (next == PATTERN_END)
+        t->result.open_end = true;
+    else if (t->result.pattern.length == 0 && next != '+' && next != '*' && next != '{' &&
+             next != '?')
+        t->result.open_start = true;
+    else
+        return false;
+    t->scanner = ahead;
+    return true;
 }
 
 static size_t copy_digits(Translator *t)
@@ -374,7 +395,7 @@ static void translate_alternatives(Translator *t)
     for (ucs4_t next; (next = scanner_peek(scanner)) != PATTERN_END && next != ')';) {
         bool follows_atom = repeatable;
         repeatable = true;
-        if (translate_spelling(t))
+        if (trim_wildcard(t) || translate_spelling(t))
             continue;
         scanner_next(scanner);
         bool is_syntax = next && next < 0x80 && strchr("([|*+?{", (int)next);
@@ -389,6 +410,7 @@ static void translate_alternatives(Translator *t)
             translate_class(t, &t->result.pattern);
         } else if (next == '|') {
             buffer_add_byte(&t->result.pattern, '|');
+            t->spoils_trimming |= t->depth == 0;
             repeatable = false;
         } else if (follows_atom) {
             translate_repetition(t, (char)next);
@@ -398,12 +420,19 @@ static void translate_alternatives(Translator *t)
     }
 }
 
-Translation regex_translate(const char *pattern, size_t length)
+Translation regex_translate(const char *pattern, size_t length, bool trim)
 {
-    Translator t = { .scanner = { .text = pattern, .length = length }, .result.is_literal = true };
+    Translator t = { .trims = trim,
+                     .scanner = { .text = pattern, .length = length },
+                     .result.is_literal = true };
     translate_alternatives(&t);
     if (scanner_peek(&t.scanner) == ')')
         scanner_fail(&t.scanner, "a ) closes nothing");
+    if (trim && t.spoils_trimming) {
+        buffer_free(&t.result.pattern);
+        buffer_free(&t.result.literal);
+        return regex_translate(pattern, length, false);
+    }
     t.result.fault = t.scanner.fault;
     t.result.is_literal &= t.result.literal.length > 0;
     return t.result;

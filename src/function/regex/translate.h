@@ -17,9 +17,12 @@ typedef struct Translation {
     Buffer literal;    /* which is this. */
     const char *fault; /* Why Java would refuse it, or NULL. */
     bool too_deep;
+    bool open_start; /* A leading .* was left out, */
+    bool open_end;   /* or a trailing one. */
 } Translation;
 
-/* The caller checks both buffers for failure, and frees them. */
-Translation regex_translate(const char *pattern, size_t length);
+/* With `trim`, a .* at either end is left out where the rest stands by itself. The caller checks
+ * both buffers for failure, and frees them. */
+Translation regex_translate(const char *pattern, size_t length, bool trim);
 
 #endif
