@@ -59,7 +59,7 @@ static Value from_millis(TrCall *call, const Value *args)
 static Value current_time(TrCall *call, const Value *args)
 {
     (void)args;
-    Value now = tr_long(datetime_clock_millis());
+    Value now = tr_long(call_context(call)->workspace->started_millis);
     return from_millis(call, &now);
 }
 
