@@ -53,6 +53,7 @@ $(BUILD)/gen/%.c: src/%.re | build-packages
 .SECONDARY: $(GRAMMARS) $(LEXERS)
 
 # Plugins see the public header and nothing else of ours.
+tutorial_LIBS = -lunistring
 piggybank_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libxml-2.0))
 piggybank_LIBS = -lxml2 -lpcre2-8
 $(BUILD)/obj/udf/%.o: INCLUDES = -fPIC -Iinclude $($(notdir $(@D))_CFLAGS)

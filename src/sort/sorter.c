@@ -2,8 +2,8 @@
 
 #include "base/pages.h"
 #include "base/threads.h"
-#include "sort/cutter.h"
 #include "sort/radix.h"
+#include "sort/stretches.h"
 
 #include <stdlib.h>
 
@@ -24,7 +24,7 @@ void sorter_open(Sorter *sorter, Workspace *workspace)
 
 void sorter_close(Sorter *sorter)
 {
-    cutter_free(sorter->cutter);
+    stretches_free(sorter->stretches);
     for (size_t i = 0; i < sorter->run_count; i++)
         run_free(&sorter->runs[i], sorter->workspace);
     free(sorter->runs);
@@ -230,9 +230,9 @@ bool sorter_seal(Sorter *sorter, SortCuts cuts, size_t threads, Context *context
         if (!merge_pass(sorter, most, threads, context))
             return false;
     }
-    cutter_free(sorter->cutter);
-    sorter->cutter = cutter_new(sorter->runs, sorter->run_count, cuts, context);
-    return sorter->cutter != NULL;
+    stretches_free(sorter->stretches);
+    sorter->stretches = stretches_new(sorter->runs, sorter->run_count, cuts, context);
+    return sorter->stretches != NULL;
 }
 
 bool sorter_merge_open(Sorter *sorter, Merge *merge, Context *context)
@@ -242,10 +242,10 @@ bool sorter_merge_open(Sorter *sorter, Merge *merge, Context *context)
 
 bool sorter_claim(Sorter *sorter, Merge *merge)
 {
-    return cutter_next(sorter->cutter, merge);
+    return stretches_next(sorter->stretches, merge);
 }
 
 double sorter_progress(const Sorter *sorter)
 {
-    return cutter_progress(sorter->cutter);
+    return stretches_progress(sorter->stretches);
 }

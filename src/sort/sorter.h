@@ -17,7 +17,7 @@
 
 #include <pthread.h>
 
-typedef struct Cutter Cutter;
+typedef struct Stretches Stretches;
 
 typedef struct Sorter {
     Workspace *workspace;
@@ -27,7 +27,7 @@ typedef struct Sorter {
     size_t run_count;
     uint64_t records;
     uint64_t bytes; /* Of the records, as record_size counts them. */
-    Cutter *cutter;
+    Stretches *stretches;
 } Sorter;
 
 typedef struct SortWriter {

@@ -39,7 +39,7 @@ size_t node_add_column(Graph *graph, Node *node, Field type)
     return node->width - 1;
 }
 
-Node *node_new(Graph *graph, NodeKind kind, const Plan *plan, Node *input)
+Node *graph_node(Graph *graph, NodeKind kind, const Plan *plan, Node *input)
 {
     Node *node = ARENA_NEW(graph->arena, Node);
     *node = (Node){ .kind = kind, .plan = plan };
@@ -55,7 +55,7 @@ const Expr *node_column(Graph *graph, const Node *node, size_t column)
 
 Node *compute_new(Graph *graph, const Plan *plan, Node *input)
 {
-    return node_new(graph, NODE_COMPUTE, plan, input);
+    return graph_node(graph, NODE_COMPUTE, plan, input);
 }
 
 size_t compute_add(Graph *graph, Node *compute, const Expr *expr)
@@ -74,7 +74,7 @@ Node *compute_identity(Graph *graph, const Plan *plan, Node *input)
 
 Node *distinct_new(Graph *graph, const Plan *plan, Node *input)
 {
-    Node *group = node_new(graph, NODE_GROUP, plan, input);
+    Node *group = graph_node(graph, NODE_GROUP, plan, input);
     group->inputs[0].keys = columns_up_to(graph, input->width);
     for (size_t i = 0; i < input->width; i++)
         node_add_column(graph, group, input->types[i]);
@@ -83,7 +83,7 @@ Node *distinct_new(Graph *graph, const Plan *plan, Node *input)
 
 Node *graph_spool(Graph *graph, const Node *input)
 {
-    Node *spool = node_new(graph, NODE_SPOOL, input->plan, (Node *)input);
+    Node *spool = graph_node(graph, NODE_SPOOL, input->plan, (Node *)input);
     spool->types = input->types;
     spool->width = input->width;
     spool->live = input->live;

@@ -152,7 +152,7 @@ static const Expr *require_scalar(Transform *transform, const Expr *expr, size_t
     if (!relation) {
         require(transform->data, expr->relation);
     } else if (!pointer_map_get(&graph->scalars, expr->relation, 0)) {
-        Node *scalar = node_new(graph, NODE_SCALAR, expr->relation, relation);
+        Node *scalar = graph_node(graph, NODE_SCALAR, expr->relation, relation);
         scalar->used_at = expr->where;
         pointer_map_put(&graph->scalars, expr->relation, 0, scalar);
     }
@@ -183,7 +183,7 @@ static void require_sources(Lowering *lowering, const Plan *plan)
 static void lower(Lowering *lowering, const Plan *plan)
 {
     Graph *graph = lowering->graph;
-    Node *node = node_new(graph, lowerings[plan->kind].kind, plan, NULL);
+    Node *node = graph_node(graph, lowerings[plan->kind].kind, plan, NULL);
     for (size_t i = 0; i < plan->input_count; i++)
         node_add_input(graph, node, lowered(lowering, plan->inputs[i].plan));
     pointer_map_put(&lowering->nodes, plan, 0, lowerings[plan->kind].lower(graph, node));

@@ -19,7 +19,7 @@ void graph_link(Graph *graph);
 
 /* `input` may be NULL. The node has no columns yet; an input starts with all its own as `fields`.
  */
-Node *node_new(Graph *graph, NodeKind kind, const Plan *plan, Node *input);
+Node *graph_node(Graph *graph, NodeKind kind, const Plan *plan, Node *input);
 NodeInput *node_add_input(Graph *graph, Node *node, Node *input);
 size_t node_add_column(Graph *graph, Node *node, Field type);
 

@@ -1,0 +1,137 @@
+#include "sort/stretches.h"
+
+#include <stdlib.h>
+
+#define SMALLEST_STRETCH (512 * KIB)
+/* Each run adds one straddling block to a stretch, which is read twice. */
+#define BLOCKS_FOR_EACH_RUN 4
+#define USUAL_PEEK 256
+
+typedef struct RunFront {
+    Bound start;     /* Of the next block; unset after the last. */
+    uint64_t passed; /* The block passed last. */
+    uint64_t next;
+    size_t next_size;
+} RunFront;
+
+struct Stretches {
+    const Run *runs;
+    size_t count;
+    SortCuts cuts;
+    uint64_t stretch_size;
+    uint64_t total;
+    uint64_t passed;
+    Bound cut;         /* Where the next stretch starts. */
+    Bound last_passed; /* The start of the block passed last. */
+    Buffer window;
+    RunFront fronts[];
+};
+
+static bool peek(Stretches *stretches, size_t index, Context *context)
+{
+    const Run *run = &stretches->runs[index];
+    RunFront *front = &stretches->fronts[index];
+    front->start.is_set = false;
+    if (front->next >= run->size)
+        return true;
+    size_t size = size_min(USUAL_PEEK, run->size - front->next);
+    const char *block = run_view(run, front->next, size, &stretches->window, context);
+    if (!block)
+        return false;
+    size_t key_end = (size_t)(sorted_record_read(block + BLOCK_HEAD_SIZE).payload - block);
+    if (key_end > size &&
+        !(block = run_view(run, front->next, key_end, &stretches->window, context)))
+        return false;
+
+    front->next_size = load32(block);
+    Record first = sorted_record_read(block + BLOCK_HEAD_SIZE);
+    Bound start = { .is_set = true, .key = { (char *)first.key, first.key_length } };
+    if (stretches->cuts == CUT_ANYWHERE)
+        start = (Bound){ true, start.key, load32(block + BLOCK_HEAD_SIZE), index, front->next };
+    return bound_copy(&front->start, &start) || error_no_memory(&context->error);
+}
+
+Stretches *stretches_new(const Run *runs, size_t count, SortCuts cuts, Context *context)
+{
+    Stretches *stretches = calloc(1, sizeof *stretches + count * sizeof(RunFront));
+    if (!stretches) {
+        error_no_memory(&context->error);
+        return NULL;
+    }
+    stretches->runs = runs;
+    stretches->count = count;
+    stretches->cuts = cuts;
+    stretches->stretch_size = size_max(SMALLEST_STRETCH, count * BLOCKS_FOR_EACH_RUN * RUN_BLOCK);
+    if (cuts == CUT_NOWHERE)
+        stretches->stretch_size = UINT64_MAX;
+    for (size_t i = 0; i < count; i++) {
+        stretches->total += runs[i].size;
+        if (!peek(stretches, i, context)) {
+            stretches_free(stretches);
+            return NULL;
+        }
+    }
+    return stretches;
+}
+
+void stretches_free(Stretches *stretches)
+{
+    if (!stretches)
+        return;
+    for (size_t i = 0; i < stretches->count; i++)
+        buffer_free(&stretches->fronts[i].start.key);
+    buffer_free(&stretches->cut.key);
+    buffer_free(&stretches->last_passed.key);
+    buffer_free(&stretches->window);
+    free(stretches);
+}
+
+static RunFront *earliest(Stretches *stretches)
+{
+    RunFront *best = NULL;
+    for (RunFront *front = stretches->fronts; front < stretches->fronts + stretches->count;
+         front++) {
+        if (front->start.is_set && (!best || bound_compare(&front->start, &best->start) < 0))
+            best = front;
+    }
+    return best;
+}
+
+static bool pass_block(Stretches *stretches, RunFront *front, Context *context)
+{
+    Bound spare = stretches->last_passed;
+    stretches->last_passed = front->start;
+    front->start = spare;
+    front->passed = front->next;
+    front->next += BLOCK_HEAD_SIZE + front->next_size;
+    stretches->passed += BLOCK_HEAD_SIZE + front->next_size;
+    return peek(stretches, (size_t)(front - stretches->fronts), context);
+}
+
+bool stretches_next(Stretches *stretches, Merge *merge)
+{
+    RunFront *front = earliest(stretches);
+    if (!front)
+        return false;
+    for (size_t i = 0; i < stretches->count; i++)
+        merge->cursors[i].next_block = stretches->fronts[i].passed;
+    uint64_t start = stretches->passed;
+    do {
+        if (!pass_block(stretches, front, merge->context))
+            return false;
+        front = earliest(stretches);
+    } while (front && (stretches->passed - start < stretches->stretch_size ||
+                       bound_compare(&front->start, &stretches->last_passed) == 0));
+    for (size_t i = 0; i < stretches->count; i++)
+        merge->cursors[i].end_block = stretches->fronts[i].next;
+
+    const Bound *end = front ? &front->start : &(Bound){ .is_set = false };
+    bool copied = bound_copy(&merge->from, &stretches->cut) && bound_copy(&merge->to, end) &&
+                  bound_copy(&stretches->cut, end);
+    return copied || error_no_memory(&merge->context->error);
+}
+
+double stretches_progress(const Stretches *stretches)
+{
+    return stretches->total ? (double)stretches->passed / (double)stretches->total : 1;
+}

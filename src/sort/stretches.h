@@ -1,0 +1,18 @@
+/* stretches.h - divides the merged sequence of some runs into stretches of about equal size.
+ *
+ * It needs no index. It looks only at the first record of each run's next block, and passes blocks
+ * in the order of those records until it has enough; the next block's start is then the cut. Blocks
+ * that straddle a cut belong to the stretches on both sides, and the Merge trims them. */
+#ifndef TROTTER_SORT_STRETCHES_H
+#define TROTTER_SORT_STRETCHES_H
+
+#include "sort/sorter.h"
+
+/* Borrows the runs. NULL on failure. */
+Stretches *stretches_new(const Run *runs, size_t count, SortCuts cuts, Context *context);
+void stretches_free(Stretches *stretches); /* Accepts NULL. */
+
+bool stretches_next(Stretches *stretches, Merge *merge);
+double stretches_progress(const Stretches *stretches);
+
+#endif
