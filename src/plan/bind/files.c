@@ -3,6 +3,8 @@
 #include "plan/bind/statements.h"
 #include "plan/bind/types.h"
 
+#include <strings.h>
+
 /* `call` is what follows USING, or NULL. */
 static bool bind_format(Binder *binder, const Node *call, Span where, Callee *callee)
 {
@@ -72,6 +74,27 @@ static void record_order(Binder *binder, const Plan *rows, StoreSpec *spec)
     spec->sort_count = rows->items.count;
 }
 
+/* For the property pig.store.schema.disambiguate. */
+static bool drop_prefixes(Binder *binder, Field *schema, Span where)
+{
+    if (!schema->fields)
+        return true;
+    Field *fields = arena_copy(binder->arena, schema->fields, schema->count * sizeof *fields);
+    schema->fields = fields;
+    Table names = { .arena = binder->scratch };
+    for (Field *field = fields; field < fields + schema->count; field++) {
+        field->name = field->name ? name_without_prefix(field->name) : NULL;
+        if (field->name && table_put(&names, NULL, field->name)->number++) {
+            error_script(binder->err, where, "duplicate field name \"%s\"", field->name);
+            return error_detail(binder->err, "pig.store.schema.disambiguate is false, so STORE "
+                                             "drops the prefixes that tell them apart.");
+        }
+        if (!drop_prefixes(binder, field, where))
+            return false;
+    }
+    return true;
+}
+
 /* The node goes to binder->store; as a relation, a STORE stands for its input. */
 const Plan *bind_store(Binder *binder, const Statement *statement, const Relation *input)
 {
@@ -83,8 +106,14 @@ const Plan *bind_store(Binder *binder, const Statement *statement, const Relatio
     }
     if (!check_text(binder, path) || !bind_format(binder, statement->function, path->span, &callee))
         return NULL;
-    StoreSpec *spec = store_spec_new(binder_storage(binder), path->text, path->span, callee,
-                                     &input->plan->schema);
+    Field *schema = arena_copy(binder->arena, &input->plan->schema, sizeof *schema);
+    const char *keeps_prefixes =
+        settings_property(binder->environment->settings, "pig.store.schema.disambiguate");
+    if (keeps_prefixes && strcasecmp(keeps_prefixes, "false") == 0 &&
+        !drop_prefixes(binder, schema, statement->span))
+        return NULL;
+    StoreSpec *spec =
+        store_spec_new(binder_storage(binder), path->text, path->span, callee, schema);
     if (!spec)
         return NULL;
     record_order(binder, input->plan, spec);
@@ -95,11 +124,9 @@ const Plan *bind_store(Binder *binder, const Statement *statement, const Relatio
     return input->plan;
 }
 
+/* The rows pass through the first channel. Any others are files that the command handles itself. */
 static bool bind_port(Binder *binder, const Node *clause, StreamPort *port)
 {
-    if (clause->count > 1)
-        return error_script(binder->err, clause->items[1]->span, "a command can have only one %s",
-                            clause->text);
     const Node *channel = clause->items[0];
     const Node *target = channel->items[0];
     if (target->kind == NODE_STRING && !check_text(binder, target))

@@ -33,8 +33,16 @@ static bool check_hint(Binder *binder, const Statement *statement)
     return error_hint(binder->err, "Leave out USING: Trotter chooses the method itself.");
 }
 
+/* Without a schema, `*` or an open range is one key: a tuple of unknown width. */
+static bool refuse_open_key(Binder *binder, Span where)
+{
+    error_script(binder->err, where,
+                 "without a schema, * or an open range must be the whole key of every input");
+    return error_hint(binder->err, "Give the range an end, as in $0 .. $3.");
+}
+
 static bool bind_own_keys(Binder *binder, const StatementInput *input, const Relation *relation,
-                          Items *keys)
+                          Items *keys, bool *open)
 {
     ExprList list = { 0 };
     if (input->keys.count == 0)
@@ -42,6 +50,7 @@ static bool bind_own_keys(Binder *binder, const StatementInput *input, const Rel
     if (!bind_list(scope_of_relation(binder, relation), input->keys.items, input->keys.count,
                    &list))
         return false;
+    *open = list_is_ragged(list);
     *keys = list_items(binder, list);
     for (size_t i = 0; i < keys->count; i++) {
         const Expr *key = keys->at[i].expr;
@@ -82,11 +91,18 @@ static PlanInput *bind_keys(Binder *binder, const Statement *statement, const Re
                             Field *key)
 {
     PlanInput *inputs = ARENA_ARRAY(binder->arena, PlanInput, statement->input_count);
+    bool *open = ARENA_ARRAY(binder->scratch, bool, statement->input_count);
     for (size_t i = 0; i < statement->input_count; i++) {
+        const StatementInput *input = &statement->inputs[i];
         inputs[i].plan = relations[i].plan;
         if (statement->kind != STATEMENT_CROSS &&
-            !bind_own_keys(binder, &statement->inputs[i], &relations[i], &inputs[i].keys))
+            !bind_own_keys(binder, input, &relations[i], &inputs[i].keys, &open[i]))
             return NULL;
+        bool is_mixed = open[i] && inputs[i].keys.count > 1 && statement->kind == STATEMENT_GROUP;
+        if (is_mixed || open[i] != open[0]) {
+            refuse_open_key(binder, input->span);
+            return NULL;
+        }
     }
     size_t count = inputs[0].keys.count;
     Field *types = ARENA_ARRAY(binder->arena, Field, count);
@@ -227,12 +243,9 @@ const Plan *bind_cube(Binder *binder, const Statement *statement, const Relation
 
 /* ---- JOIN and CROSS ---- */
 
+/* An outer JOIN has two inputs. */
 static bool mark_outer(Binder *binder, const Statement *statement, PlanInput *inputs)
 {
-    if (statement->input_count != 2) {
-        error_script(binder->err, statement->span, "an outer JOIN takes exactly two inputs");
-        return error_hint(binder->err, "Join two of them, and then join the result to the next.");
-    }
     inputs[0].outer = statement->join != JOIN_SIDE_RIGHT;
     inputs[1].outer = statement->join != JOIN_SIDE_LEFT;
     for (size_t i = 0; i < 2; i++) {

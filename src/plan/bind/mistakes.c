@@ -282,11 +282,10 @@ static bool hint_spelling(const Scope *scope, const char *name)
     for (; scope; scope = scope->outer) {
         for (size_t i = 0; scope->schema.fields && i < scope->schema.count; i++) {
             const char *full_name = scope->schema.fields[i].name;
-            const char *colon = full_name ? strrchr(full_name, ':') : NULL;
-            if (full_name)
-                suggestion_offer(&near, full_name);
-            if (colon)
-                suggestion_offer(&near, colon + 1);
+            if (!full_name)
+                continue;
+            suggestion_offer(&near, full_name);
+            suggestion_offer(&near, name_without_prefix(full_name));
         }
     }
     return hint_near_miss(binder->err, &near);

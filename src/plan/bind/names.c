@@ -79,7 +79,7 @@ bool name_ends(const char *full_name, const char *name)
     return length == full_length || full_name[full_length - length - 1] == ':';
 }
 
-static const char *last_part(const char *name)
+const char *name_without_prefix(const char *name)
 {
     const char *colon = strrchr(name, ':');
     return colon ? colon + 1 : name;
@@ -98,7 +98,8 @@ static const size_t *chain_fields(Binder *binder, const Field *schema)
         const char *name = schema->fields[i].name;
         if (!name)
             continue;
-        TableEntry *chain = table_put(&binder->field_names, schema->fields, last_part(name));
+        TableEntry *chain =
+            table_put(&binder->field_names, schema->fields, name_without_prefix(name));
         next[i] = chain->number;
         chain->number = i + 1;
     }
@@ -112,7 +113,7 @@ size_t find_field(Binder *binder, const Field *schema, const char *name)
     const size_t *next = chain_fields(binder, schema);
     size_t exact = NO_FIELD;
     size_t partial = NO_FIELD;
-    size_t link = table_get(&binder->field_names, schema->fields, last_part(name)).number;
+    size_t link = table_get(&binder->field_names, schema->fields, name_without_prefix(name)).number;
     for (; link; link = next[link - 1]) {
         const char *candidate = schema->fields[link - 1].name;
         if (!name_ends(candidate, name))

@@ -19,6 +19,8 @@ bool bind_callee(Binder *binder, const Node *call, bool has_options, Callee *cal
 #define NO_FIELD SIZE_MAX
 #define SEVERAL_FIELDS (SIZE_MAX - 1)
 
+const char *name_without_prefix(const char *name); /* What follows the last "::". */
+
 /* Whether `name` is all of `full_name`, or its end after a "::". */
 bool name_ends(const char *full_name, const char *name);
 

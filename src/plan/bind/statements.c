@@ -89,7 +89,16 @@ static const Plan *bind_distinct(Binder *binder, const Statement *statement, con
 static const Plan *bind_sort(Binder *binder, const Statement *statement, const Relation *input)
 {
     Plan *plan = add_node(binder, PLAN_ORDER, input->plan, statement->span);
-    return bind_order(scope_of_relation(binder, input), statement, &plan->items) ? plan : NULL;
+    if (!bind_order(scope_of_relation(binder, input), statement, &plan->items))
+        return NULL;
+    const Expr *key = plan->items.at[0].expr;
+    if (plan->items.count == 1 && (key->type.type == TR_BAG || key->type.type == TR_MAP)) {
+        error_script(binder->err, key->where, "%s cannot sort by a %s", statement_word(statement),
+                     type_name(key->type.type));
+        error_hint(binder->err, "Take a value out of it first with FOREACH, and sort by that.");
+        return NULL;
+    }
+    return plan;
 }
 
 static const Plan *bind_rank(Binder *binder, const Statement *statement, const Relation *input)
