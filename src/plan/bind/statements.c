@@ -296,12 +296,9 @@ static const Expr *otherwise(Binder *binder, const Node *branch, ExprList condit
                         build_unary(binder, EXPR_IS_NULL, boolean, where, taken));
 }
 
+/* Only the last branch can be an OTHERWISE. */
 static bool bind_split(Binder *binder, const Statement *statement)
 {
-    if (statement->list.count < 2) {
-        error_script(binder->err, statement->span, "SPLIT needs at least two branches");
-        return error_hint(binder->err, "For one, use FILTER.");
-    }
     const Relation *input = bind_inputs(binder, statement);
     if (!input)
         return false;
@@ -314,13 +311,12 @@ static bool bind_split(Binder *binder, const Statement *statement)
                       bind_condition(scope, branch->items[0], "a condition of SPLIT")))
             return false;
     }
-    for (size_t i = 0, next = 0; i < statement->list.count; i++) {
+    for (size_t i = 0; i < statement->list.count; i++) {
         const Node *branch = statement->list.items[i];
         binder->alias = branch->text;
-        const Plan *plan =
-            add_filter(binder, input->plan,
-                       branch->kind == NODE_BRANCH ? conditions.at[next++]
-                                                   : otherwise(binder, branch, conditions));
+        const Plan *plan = add_filter(
+            binder, input->plan,
+            branch->kind == NODE_BRANCH ? conditions.at[i] : otherwise(binder, branch, conditions));
         if (!plan)
             return false;
         yield(binder, (Relation){ plan, .shaper = input->shaper, .lineage = binder->lineage });
