@@ -1,0 +1,78 @@
+"""ILLUSTRATE, EXPLAIN and help."""
+
+import re
+
+from support import ROOT, TrotterTest
+
+SCRIPT = """
+people = LOAD 'people.tsv' AS (id:int, name:chararray);
+visits = LOAD 'visits.tsv' AS (person:int, minutes:int);
+long_visits = FILTER visits BY minutes > 995;
+met = JOIN long_visits BY person, people BY id;
+"""
+
+
+def tables(text):
+    """The rows under each alias."""
+    return {
+        block.split("\n")[0]: [[cell.strip() for cell in line.split("│")[1:-1]]
+                               for line in block.split("\n") if line.startswith("│")][2:]
+        for block in text.split("\n\n")
+    }
+
+
+class InspectTest(TrotterTest):
+    def setUp(self):
+        super().setUp()
+        self.write("people.tsv", "".join(f"{n}\tperson{n}\n" for n in range(3000)))
+        self.write("visits.tsv", "".join(f"{2999 - n}\t{n % 1000}\n" for n in range(3000)))
+
+    def test_illustrate_finds_real_rows_that_pass_the_filter_and_meet(self):
+        steps = tables(self.run_script(SCRIPT + "ILLUSTRATE met;").stdout)
+        self.assertEqual(list(steps), ["visits", "long_visits", "people", "met"])
+        self.assertEqual([len(rows) for rows in steps.values()], [3, 2, 2, 2])
+        for person, minutes, same_person, name in steps["met"]:
+            self.assertEqual((same_person, name), (person, f"person{person}"))
+            self.assertEqual(int(minutes), (2999 - int(person)) % 1000)
+            self.assertIn([person, minutes], steps["visits"])
+
+    def test_illustrate_follows_groups_scalars_and_a_reused_alias(self):
+        steps = self.run_script(SCRIPT + """
+            top = FOREACH (GROUP visits ALL) GENERATE MAX(visits.minutes) AS most;
+            r = FOREACH (GROUP visits BY minutes) GENERATE group, COUNT(visits) AS n;
+            r = FILTER r BY n > 2 AND group < top.most;
+            ILLUSTRATE r;""").stdout
+        self.assertEqual(re.findall(r"^\w+$", steps, re.M), ["visits", "r", "top", "r"])
+        self.assertEqual({n for _, n in tables(steps)["r"]}, {"3"})
+
+    def test_illustrate_is_bounded_and_says_when_no_row_gets_through(self):
+        done = self.run_script(SCRIPT + """
+            more = FOREACH people GENERATE id AS other;
+            none = FILTER (CROSS people, visits, more) BY id + person + other < 0;
+            ILLUSTRATE none;""")
+        self.assertIn("Some steps get no row", done.stdout)
+
+    def test_a_script_is_illustrated_and_explained_without_running(self):
+        self.write("job.pig", SCRIPT + "rm people.tsv\nSTORE met INTO '$out';")
+        self.assertIn("met", tables(self.trotter("-e", "illustrate -param out = o -script job.pig").stdout))
+        self.assertIn("long_visits", self.trotter("-e", "explain -script job.pig -param out=o").stdout)
+        self.assertNotIn("long_visits", self.trotter("-e", "explain -script job.pig -p out=o people").stdout)
+        self.assertEqual(self.listing(), ["job.pig", "people.tsv", "visits.tsv"])
+
+    def test_illustrate_runs_a_stream_command_once(self):
+        self.run_script(SCRIPT + "s = STREAM people THROUGH `echo run >> runs; cat`; ILLUSTRATE s;")
+        self.assertEqual((self.folder / "runs").read_text(), "run\n")
+
+    def test_explain_writes_graphviz_to_a_folder(self):
+        self.assertEqual(self.run_script(SCRIPT + "EXPLAIN -dot -out . met;").stdout, "")
+        self.assertIn("digraph", (self.folder / "plan.dot").read_text())
+
+    def test_all_that_help_lists_is_explained_and_in_the_manual(self):
+        statements, commands, _ = self.trotter("-e", "help").stdout.split("\n\n")
+        commands = re.findall(r"^  (\w+)", commands, re.M)
+        manual = (ROOT / "docs" / "shell.md").read_text().lower()
+        for name in commands:
+            self.assertIn("`" + name.lower(), manual)
+        for name in commands + statements.split("\n", 1)[1].split() + ["COUNT", "PigStorage"]:
+            self.assertIn(name, self.trotter("-e", "help " + name).stdout)
+        self.assertIn("FOREACH", self.trotter("-e", "help foreech", status=6).stderr)
