@@ -1,5 +1,6 @@
 #include "shell/child.h"
 
+#include "base/file.h"
 #include "base/interrupt.h"
 
 #include <errno.h>
@@ -35,21 +36,11 @@ static int spawn(pid_t *child, const char *command, int output_fd)
 
 static bool read_output(int fd, Buffer *output, size_t limit, Error *err)
 {
-    const size_t step = 4 * KIB;
-    for (size_t start = output->length; output->length - start <= limit;) {
-        char *room = buffer_reserve(output, step);
-        if (!room)
-            return error_no_memory(err);
-        if (!interrupt_check(err))
-            return false;
-        ssize_t got = read(fd, room, step);
-        if (got == 0)
-            return true;
-        if (got < 0 && errno != EINTR)
-            return error_system(err, "cannot read the command's output");
-        output->length += got > 0 ? (size_t)got : 0;
-    }
-    return error_run(err, "the command printed more than the limit of %zu MiB", limit / MIB);
+    if (file_read_all(fd, limit, output))
+        return true;
+    if (errno == EFBIG)
+        return error_run(err, "the command printed more than the limit of %zu MiB", limit / MIB);
+    return interrupt_check(err) && error_system(err, "cannot read the command's output");
 }
 
 static bool await(pid_t child, const char *command, Error *err)

@@ -50,19 +50,4 @@ bool task_keep_text(Scope *scope, Task *task, Buffer *text, Error *err);
 bool task_misused(const Task *task, Span where, Error *err, const char *format, ...)
     PRINTF_LIKE(4, 5);
 
-/* What follows run, exec, EXPLAIN and ILLUSTRATE. */
-typedef struct ScriptCall {
-    Parameters parameters;
-    const char *script; /* From -script. */
-    const char *out;    /* From -out. */
-    bool dot;
-    const char *operand; /* The one word that is no option; may be NULL. */
-    Span operand_span;
-} ScriptCall;
-
-bool script_call_parse(Scope *scope, const Task *task, ScriptCall *call, Error *err);
-/* Interprets a script in `inner`, which is a copy of the caller's scope. */
-bool script_call_interpret(Scope *inner, const Task *task, const ScriptCall *call, const char *path,
-                           Error *err);
-
 #endif

@@ -4,6 +4,7 @@
 #include "shell/files.h"
 #include "shell/illustrate.h"
 #include "shell/list.h"
+#include "shell/script_call.h"
 
 #include <stdlib.h>
 #include <unistd.h>

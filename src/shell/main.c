@@ -32,7 +32,7 @@ static Source *read_standard_input(Arena *arena, Error *err)
 {
     Buffer text = { 0 };
     Source *source = NULL;
-    if (file_load("/dev/stdin", SCRIPT_MAX_BYTES, &text))
+    if (file_read_all(STDIN_FILENO, SCRIPT_MAX_BYTES, &text))
         source = script_source(arena, "<stdin>", buffer_text(&text), text.length, err);
     else if (interrupt_check(err))
         error_system(err, "cannot read the script from standard input");

@@ -75,7 +75,7 @@ void progress_show(ProgressBar *bar, const Progress *progress)
         bar->stage = progress->stage;
         bar->stage_started = time;
     }
-    if (bar->shares_screen && !progress->verb) {
+    if (progress->prints && bar->shares_screen) {
         progress_erase(bar);
     } else if (time >= bar->next_draw) {
         draw(progress, time - bar->stage_started);

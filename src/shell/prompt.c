@@ -39,13 +39,14 @@ static void do_entry(Scope *scope, Buffer *entry, size_t lines_before)
 }
 
 /* Reads until a statement is complete. False if there will be no more. */
-static bool read_entry(Scope *scope, Editor *editor, Buffer *entry, size_t *lines, Error *err)
+static bool read_entry(Editor *editor, Buffer *entry, size_t *lines, Error *err)
 {
+    ScriptProgress progress = { 0 };
     do {
         if (!editor_read_line(editor, entry, err))
             return interrupt_signal() == SIGINT;
         ++*lines;
-    } while (script_is_incomplete(&scope->reader, buffer_text(entry), entry->length));
+    } while (script_needs_more(&progress, buffer_text(entry)));
     return true;
 }
 
@@ -62,7 +63,7 @@ bool prompt_run(Scope *scope, Error *err)
     for (bool more = true; more && !scope->quitting && !must_end();) {
         Buffer entry = { 0 };
         size_t lines_before = lines;
-        more = read_entry(scope, editor, &entry, &lines, err);
+        more = read_entry(editor, &entry, &lines, err);
         editor_remember(editor, buffer_text(&entry), entry.length);
         if (!interrupt_signal() && !error_failed(err))
             do_entry(scope, &entry, lines_before);

@@ -1,0 +1,25 @@
+/* script_call.h - commands that name another script: run, exec, and EXPLAIN or ILLUSTRATE -script. */
+#ifndef TROTTER_SHELL_SCRIPT_CALL_H
+#define TROTTER_SHELL_SCRIPT_CALL_H
+
+#include "shell/commands.h"
+
+/* A command takes the options that its usage shows. */
+typedef struct ScriptCall {
+    Parameters parameters;
+    const char *script; /* From -script. */
+    const char *out;    /* From -out. */
+    bool dot;
+    const char *operand; /* The one word that is no option; may be NULL. */
+    Span operand_span;
+} ScriptCall;
+
+bool script_call_parse(Scope *scope, const Task *task, ScriptCall *call, Error *err);
+/* Interprets a script in `inner`, which is a copy of the caller's scope. */
+bool script_call_interpret(Scope *inner, const Task *task, const ScriptCall *call, const char *path,
+                           Error *err);
+
+bool prepare_run(Scope *scope, Task *task, Error *err);
+bool prepare_exec(Scope *scope, Task *task, Error *err);
+
+#endif
