@@ -330,10 +330,3 @@ bool script_needs_more(ScriptProgress *progress, const char *text)
         *progress = (ScriptProgress){ (size_t)(lexer.at - text), lexer };
     return lexer.cut_short && progress->offset <= SCRIPT_MAX_BYTES;
 }
-
-bool script_is_incomplete(const ScriptReader *reader, const char *text, size_t length)
-{
-    (void)reader;
-    (void)length;
-    return script_needs_more(&(ScriptProgress){ 0 }, text);
-}

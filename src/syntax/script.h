@@ -59,7 +59,6 @@ typedef struct ScriptProgress {
 /* For the prompt: whether the text, which ends in a NUL, stops inside a statement, string or
  * comment, so that the caller should add a line and ask again before it parses. */
 bool script_needs_more(ScriptProgress *progress, const char *text);
-bool script_is_incomplete(const ScriptReader *reader, const char *text, size_t length);
 
 /* For completion. Each returns NULL past the end. Keywords are in capitals. The commands are:
  * aliases cat cd clear copyFromLocal copyToLocal cp describe dump exec explain fs help history
