@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -199,6 +200,18 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+/* In any locale, `?` and a class match one UTF-8 character. */
+static int glob_characters(const char *pattern, glob_t *matches)
+{
+    locale_t utf8 = strpbrk(pattern, "?[") ? newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL) : NULL;
+    locale_t usual = uselocale(utf8);
+    int status = glob(pattern, GLOB_BRACE | GLOB_NOSORT, is_grave, matches);
+    uselocale(usual);
+    if (utf8)
+        freelocale(utf8);
+    return status;
+}
+
 int paths_match(const Paths *paths, const char *item, glob_t *matches)
 {
     size_t literal = (size_t)(shown(paths, item) - item);
@@ -213,7 +226,7 @@ int paths_match(const Paths *paths, const char *item, glob_t *matches)
     *matches = (glob_t){ 0 };
     int status = GLOB_NOSPACE;
     if (!pattern.failed)
-        status = glob(buffer_text(&pattern), GLOB_BRACE | GLOB_NOSORT, is_grave, matches);
+        status = glob_characters(buffer_text(&pattern), matches);
     if (status == 0)
         qsort(matches->gl_pathv, matches->gl_pathc, sizeof(char *), compare_paths);
     buffer_free(&pattern);

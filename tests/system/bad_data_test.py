@@ -17,18 +17,22 @@ class BadDataTest(TrotterTest):
         self.assertEqual(self.summary("rope\t1.5\n\ntar\t\n"), "")
 
     def test_the_first_bad_line_is_named_whatever_the_threads(self):
-        lines = [b"item\t%s\r\n" % (b"bad%d" % i if i >= 400000 and i % 1000 == 0 else b"1.5") for i in range(900000)]
+        lines = [b"item\t%s\r\n" % (b"bad%d" % i if i >= 400000 and i % 1000 == 0 else b"1.5")
+                 for i in range(900000)]
         data = b"".join(lines)
         for name, content in (("in", data), ("in.gz", gzip.compress(data, 1))):
-            summaries = {self.summary(content, PRICES, "--threads", threads, name=name) for threads in (1, 2, 5)}
+            summaries = {self.summary(content, PRICES, "--threads", threads, name=name)
+                         for threads in (1, 2, 5)}
             self.assertEqual(len(summaries), 1, summaries)
             summary = summaries.pop()
             for fact in ("(500 times)", f'"bad400000", at {name}:400001', "item\\tbad400000"):
                 self.assertIn(fact, summary)
-            self.assertIn(f"{name}:400001", self.summary(content, PRICES, "--strict", "--threads", 5, name=name, status=2))
+            self.assertIn(f"{name}:400001",
+                          self.summary(content, PRICES, "--strict", "--threads", 5, name=name, status=2))
 
     def test_lines_are_counted_inside_quoted_fields(self):
-        summary = self.summary('"a\nb",1\n' * 100000 + "c,x\n", f"USING CSVExcelStorage(',', 'YES_MULTILINE') {PRICES}")
+        summary = self.summary('"a\nb",1\n' * 100000 + "c,x\n",
+                               f"USING CSVExcelStorage(',', 'YES_MULTILINE') {PRICES}")
         self.assertIn("in:200001", summary)
 
     def test_the_likely_cause_is_named(self):

@@ -28,7 +28,8 @@ def log(lines, seed=1):
 
 class InputTest(TrotterTest):
     def copy(self, location, *args, using="", **options):
-        self.run_script(f"r = LOAD '{location}' {using}; STORE r INTO 'out';", "--overwrite", *args, **options)
+        self.run_script(f"r = LOAD '{location}' {using}; STORE r INTO 'out';", "--overwrite", *args,
+                        **options)
         return self.stored("out")
 
     def refusal(self, location, using=""):
@@ -71,14 +72,16 @@ class LinesTest(InputTest):
         self.assertEqual(self.stored("out"), b"".join(b"%s\t%s\n" % row for row in rows))
 
     def test_xml_elements_survive_any_cut(self):
-        items = [b'<a n="%d>"><a/><ab>%s</ab><![CDATA[</a>]]></a>' % (i, b"x" * (i % 50)) for i in range(30000)]
+        items = [b'<a n="%d>"><a/><ab>%s</ab><![CDATA[</a>]]></a>' % (i, b"x" * (i % 50))
+                 for i in range(30000)]
         self.write("in", b"<?xml version='1.0'?><all>" + b"\n<!-- <a>no</a> --><ab/>".join(items) + b"</all>")
         self.run_script("REGISTER piggybank.jar; r = LOAD 'in' USING XMLLoader('a'); STORE r INTO 'out';")
         self.assertEqual(self.stored("out").splitlines(), items)
 
     def test_json_keys_are_tied_by_the_first_object_however_late_it_comes(self):
         filler = b'{"id":0,"p":null}\n' * 100000
-        self.write("in/a", filler + b'{"id":1,"p":{"u":1,"v":2}}\n' + b'{"id":2,"p":{"v":2,"u":1}}\n' * 200000)
+        self.write("in/a",
+                   filler + b'{"id":1,"p":{"u":1,"v":2}}\n' + b'{"id":2,"p":{"v":2,"u":1}}\n' * 200000)
         self.write("in/b", b'{"id":3,"p":{"v":1,"u":2}}\n')
         for threads in (1, 4):
             done = self.run_script("r = LOAD 'in' USING JsonLoader('id:int, p:(x:int, y:int)');"
@@ -102,11 +105,13 @@ class CompressionTest(InputTest):
             middle = len(whole) // 2
             damaged = [whole[:length] for length in (2, 9, middle, len(whole) - 5, len(whole) - 1)]
             damaged += [whole + whole[:length] for length in (2, 7, 12, middle)]
-            damaged += [whole[:at] + bytes([whole[at] ^ 16]) + whole[at + 1:] for at in (0, middle, len(whole) - 3)]
+            damaged += [whole[:at] + bytes([whole[at] ^ 16]) + whole[at + 1:]
+                        for at in (0, middle, len(whole) - 3)]
             for number, content in enumerate(damaged + [whole + b"more", data]):
                 with self.subTest(extension=extension, number=number):
                     self.write(f"in.{extension}", content)
-                    self.assertRegex(self.refusal(f"in.{extension}"), f'"in.{extension}" is (cut off|corrupt)')
+                    self.assertRegex(self.refusal(f"in.{extension}"),
+                                     f'"in.{extension}" is (cut off|corrupt)')
 
     def test_a_bzip2_block_may_hold_the_mark_of_a_block(self):
         # A block lists the bytes that it uses in a bit map, so this alphabet spells the mark.
@@ -129,7 +134,8 @@ class CompressionTest(InputTest):
 class PathsTest(InputTest):
     def test_thousands_of_files_need_few_descriptors(self):
         for i in range(3000):
-            self.write(f"in/{i:04}" + (".gz" if i % 2 else ""), gzip.compress(b"%d" % i) if i % 2 else b"%d" % i)
+            self.write(f"in/{i:04}" + (".gz" if i % 2 else ""), gzip.compress(b"%d" % i)
+                       if i % 2 else b"%d" % i)
         copied = self.copy("in", "--threads", 4,
                            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (20, 20)))
         self.assertEqual(copied, b"".join(b"%d\n" % i for i in range(3000)))
@@ -143,7 +149,8 @@ class PathsTest(InputTest):
 
     def test_uris_and_mapped_prefixes(self):
         self.write("data/logs/a", "a\n")
-        for location in (f"file://{self.folder}/data/logs", f"file:{self.folder}/data/*/a", "hdfs://host:9/logs",
+        for location in (f"file://{self.folder}/data/logs", f"file:{self.folder}/data/*/a",
+                         "hdfs://host:9/logs",
                          "/user/me/logs/"):
             copied = self.copy(location, "--map-path", "hdfs://host:9=data", "--map-path", "/user=elsewhere",
                                "--map-path", "/user/me=data", "--map-path", "/user/me/lo=elsewhere")
@@ -182,7 +189,8 @@ class PipesTest(InputTest):
 
     def test_a_closed_pipe_ends_the_run_quietly(self):
         self.write("in", log(200000))
-        with subprocess.Popen([TROTTER, "-e", "r = LOAD 'in'; DUMP r;"], cwd=self.folder, stdout=subprocess.PIPE,
+        with subprocess.Popen([TROTTER, "-e", "r = LOAD 'in'; DUMP r;"], cwd=self.folder,
+                              stdout=subprocess.PIPE,
                               stderr=subprocess.PIPE) as process:
             self.assertTrue(process.stdout.readline().startswith(b"(0,"))
             process.stdout.close()

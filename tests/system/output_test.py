@@ -89,7 +89,8 @@ class OutputTest(TrotterTest):
         self.write("in", data)
         for extension, decompress in (("gz", gzip.decompress), ("bz2", bz2.decompress), ("zst", unzstd)):
             self.run_script(f"r = LOAD 'in'; STORE r INTO 'all.{extension}';"
-                            f"e = FILTER r BY $0 == ''; o = ORDER e BY $0 PARALLEL 2; STORE o INTO 'none.{extension}';")
+                            f"e = FILTER r BY $0 == ''; o = ORDER e BY $0 PARALLEL 2;"
+                            f"STORE o INTO 'none.{extension}';")
             self.assertEqual(decompress(self.stored(f"all.{extension}")), data)
             for part in range(2):
                 packed = (self.folder / f"none.{extension}/part-r-0000{part}.{extension}").read_bytes()
@@ -99,7 +100,8 @@ class OutputTest(TrotterTest):
     def test_each_part_with_rows_has_one_header(self):
         rows = [b"%07d\r\n" % i for i in range(300000)]
         self.write("in", b"".join(reversed(rows)))
-        self.run_script("REGISTER piggybank.jar; r = LOAD 'in' AS (n); o = ORDER r BY n PARALLEL 3; STORE o INTO 'out'"
+        self.run_script("REGISTER piggybank.jar; r = LOAD 'in' AS (n); o = ORDER r BY n PARALLEL 3; STORE o "
+                        "INTO 'out'"
                         " USING CSVExcelStorage(',', 'NO_MULTILINE', 'WINDOWS', 'WRITE_OUTPUT_HEADER');")
         parts = [part.read_bytes() for part in sorted((self.folder / "out").glob("part-*"))]
         self.assertEqual(len(parts), 3)
@@ -111,15 +113,18 @@ class OutputTest(TrotterTest):
         self.run_script("r = LOAD 'in' AS (k:chararray, n:int); o = ORDER r BY n DESC;"
                         "STORE o INTO 'out' USING PigStorage(',', '-schema');")
         schema = json.loads((self.folder / "out/.pig_schema").read_text())
-        self.assertEqual([(field["name"], field["type"]) for field in schema["fields"]], [("k", 55), ("n", 10)])
+        self.assertEqual([(field["name"], field["type"]) for field in schema["fields"]],
+                         [("k", 55), ("n", 10)])
         self.assertEqual((schema["sortKeys"], schema["sortKeyOrders"]), ([1], ["DESCENDING"]))
 
     def test_routed_rows_stay_inside_the_folder_and_in_order(self):
-        names = {"../x": "%2E.%2Fx", "/": "%2F", "_SUCCESS": "%5FSUCCESS", "%2F": "%252F", "": "null", "a b": "a b"}
+        names = {"../x": "%2E.%2Fx", "/": "%2F", "_SUCCESS": "%5FSUCCESS", "%2F": "%252F", "": "null",
+                 "a b": "a b"}
         names.update((str(i), str(i)) for i in range(200))
         self.write("in", "".join(f"{key}\t{i}\n" for i in range(1000) for key in names))
         self.run_script("REGISTER piggybank.jar; r = LOAD 'in';"
-                        "STORE r INTO 'out' USING MultiStorage('out', '0', 'none', ',', 'true');", "--memory", "16M",
+                        "STORE r INTO 'out' USING MultiStorage('out', '0', 'none', ',', 'true');",
+                        "--memory", "16M",
                         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (20, 20)))
         self.assertEqual(self.listing(), ["in", "out", "script.pig"])
         for name in names.values():

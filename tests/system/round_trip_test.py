@@ -45,7 +45,9 @@ class Maker:
             if isinstance(type, str):
                 return type
             kind, inner = type
-            return f"map[{inner}]" if kind == "map" else ("(%s)" if kind == "tuple" else "{(%s)}") % self.spell(inner)
+            if kind == "map":
+                return f"map[{inner}]"
+            return ("(%s)" if kind == "tuple" else "{(%s)}") % self.spell(inner)
 
         return ", ".join(f"f{i}:{spell_type(type)}" for i, type in enumerate(fields))
 
@@ -61,7 +63,8 @@ class Maker:
         if draw.random() < 0.1 and (self.null_texts or type not in ("bytearray", "chararray")):
             return b"\x01"
         count = draw.randint(0, 3)
-        big = draw.choice([-1, 1]) * draw.choice([draw.getrandbits(draw.randint(1, 140)), 1 << 8 * count + 7, 1 << 64])
+        big = draw.choice([-1, 1]) * draw.choice([draw.getrandbits(draw.randint(1, 140)), 1 << 8 * count + 7,
+                                                  1 << 64])
         real = draw.choice([draw.uniform(-1, 1) * 10 ** draw.randint(-30, 30), 0.0, -0.0, float("inf")])
         kind, inner = (type, None) if isinstance(type, str) else type
         return {
@@ -70,13 +73,16 @@ class Maker:
             "long": lambda: b"\x0f" + draw.randbytes(8),
             "float": lambda: struct.pack(">Bf", 20, real),
             "double": lambda: struct.pack(">Bd", 25, real),
-            "datetime": lambda: struct.pack(">Bqh", 30, draw.randint(-2**42, 2**42), 30 * draw.randint(-20, 20)),
+            "datetime": lambda: struct.pack(">Bqh", 30, draw.randint(-2**42, 2**42),
+                                            30 * draw.randint(-20, 20)),
             "bytearray": lambda: sized(50, self.text(depth)),
             "chararray": lambda: chararray(self.text(depth)),
-            "biginteger": lambda: sized(65, big.to_bytes((big + (big < 0)).bit_length() // 8 + 1, "big", signed=True)),
+            "biginteger": lambda: sized(65, big.to_bytes((big + (big < 0)).bit_length() // 8 + 1, "big",
+                                                         signed=True)),
             "bigdecimal": lambda: sized(70, str(Decimal(f"{big}E{draw.randint(-30, 5)}")).encode()),
             "tuple": lambda: self.tuple(inner, depth),
-            "bag": lambda: struct.pack(">Bq", 120, count) + b"".join(self.tuple(inner, depth) for _ in range(count)),
+            "bag": lambda: struct.pack(">Bq", 120, count) + b"".join(self.tuple(inner, depth)
+                                                                     for _ in range(count)),
             "map": lambda: struct.pack(">Bi", 100, count) + b"".join(
                 chararray(b"k%d" % i) + self.value(inner, depth + 1) for i in range(count)),
         }[kind]()
@@ -92,8 +98,10 @@ class RoundTripTest(TrotterTest):
                 data = b"".join(b"\x01\x02\x03" + maker.tuple(fields, 0) for _ in range(60))
                 self.write("in", data)
                 self.run_script(f"""REGISTER piggybank.jar;
-                    a = LOAD 'in' USING BinStorage AS ({schema}); STORE a INTO '{folder}' USING {storer}; exec;
-                    b = LOAD '{folder}' USING {loader.format(schema=schema)}; STORE b INTO 'out' USING BinStorage;
+                    a = LOAD 'in' USING BinStorage AS ({schema});
+                    STORE a INTO '{folder}' USING {storer}; exec;
+                    b = LOAD '{folder}' USING {loader.format(schema=schema)};
+                    STORE b INTO 'out' USING BinStorage;
                     """, "--overwrite", "--strict")
                 self.assertEqual(self.stored("out"), data, schema)
 
