@@ -18,7 +18,7 @@ typedef struct Observer {
 
 static void observe_progress(void *observer, const Progress *progress)
 {
-    progress_show(&((Observer *)observer)->bar, progress);
+    progress_update(&((Observer *)observer)->bar, progress);
 }
 
 static void observe_step(void *observer, const StepProfile *step)
@@ -77,7 +77,7 @@ bool run_job(Shell *shell, const Settings *settings, const Plan *const *targets,
                 .outcomes = outcomes,
                 .warnings = &shell->warnings };
     bool done = job_run(&job);
-    progress_erase(&observer.bar);
+    progress_stop(&observer.bar);
     for (size_t i = 0; succeeded && i < count; i++)
         succeeded[i] = !error_failed(&outcomes[i]);
     if (!done)

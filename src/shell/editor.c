@@ -347,6 +347,8 @@ static void start_reading(Editor *editor)
     signal(SIGWINCH, wake_up);
     signal(SIGCONT, wake_up);
     set_paste_marks(editor, MARK_PASTES);
+    /* libedit would do this after the prompt, and a key typed between the two would echo twice. */
+    el_set(editor->line, EL_PREP_TERM, 1);
 }
 
 static void stop_reading(Editor *editor)

@@ -1,9 +1,11 @@
 #include "shell/progress.h"
 
 #include "base/file.h"
+#include "base/threads.h"
 #include "shell/chart.h"
 
 #include <math.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,18 +25,6 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-bool progress_start(ProgressBar *bar)
-{
-    struct stat output;
-    bool to_file = fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode);
-    double started = now();
-    *bar = (ProgressBar){ .next_draw = started + QUIET_SECONDS,
-                          .stage_started = started,
-                          .shares_screen = !to_file };
-    pid_t foreground = tcgetpgrp(STDERR_FILENO);
-    return console_takes_escapes(STDERR_FILENO) && (foreground < 0 || foreground == getpgrp());
-}
-
 static void add_rate(Buffer *line, double rows, double seconds)
 {
     static const char *const units[] = { "", "k", "M", "G" };
@@ -45,48 +35,101 @@ static void add_rate(Buffer *line, double rows, double seconds)
     buffer_printf(line, ", %.3g%s rows/s", rate, units[unit]);
 }
 
-static void draw(const Progress *progress, double seconds)
+static void draw(ProgressBar *bar)
 {
-    double share = fmin(fmax(progress->share, 0), 1);
+    double time = now();
+    double share = fmin(fmax(bar->latest.share, 0), 1);
     Buffer line = { 0 };
     buffer_printf(&line, "%3.0f%% ▕", floor(share * 100));
     add_repeated(&line, " ", BAR_WIDTH - chart_add_bar(&line, share * BAR_WIDTH));
-    buffer_printf(&line, "▏ stage %zu: %s%s%s", progress->stage, progress->verb,
-                  progress->alias ? " " : "", progress->alias ? progress->alias : "");
-    if (progress->rows > 0 && seconds > 0)
-        add_rate(&line, (double)progress->rows, seconds);
+    buffer_printf(&line, "▏ %.0fs, %s", time - bar->started, bar->activity);
+    if (bar->latest.rows > 0 && time > bar->stage_started)
+        add_rate(&line, (double)bar->latest.rows, time - bar->stage_started);
 
     /* A line that wrapped could not be erased. */
     const char *text = buffer_text(&line);
+    size_t width = size_min(text_width(text), console_look(STDERR_FILENO).width - 1);
     Buffer fitted = { 0 };
     buffer_add_text(&fitted, ERASE_LINE);
-    add_fitted(&fitted, text, size_min(text_width(text), console_look(STDERR_FILENO).width - 1),
-               false);
-    if (!fitted.failed)
-        file_write(STDERR_FILENO, fitted.bytes, fitted.length);
+    add_fitted(&fitted, text, width, false);
+    bar->drawn |= !fitted.failed && file_write(STDERR_FILENO, fitted.bytes, fitted.length);
     buffer_free(&fitted);
     buffer_free(&line);
 }
 
-void progress_show(ProgressBar *bar, const Progress *progress)
-{
-    double time = now();
-    if (progress->stage != bar->stage) {
-        bar->stage = progress->stage;
-        bar->stage_started = time;
-    }
-    if (progress->prints && bar->shares_screen) {
-        progress_erase(bar);
-    } else if (time >= bar->next_draw) {
-        draw(progress, time - bar->stage_started);
-        bar->drawn = true;
-        bar->next_draw = time + REDRAW_SECONDS;
-    }
-}
-
-void progress_erase(ProgressBar *bar)
+static void erase(ProgressBar *bar)
 {
     if (bar->drawn)
         file_write(STDERR_FILENO, ERASE_LINE, strlen(ERASE_LINE));
     bar->drawn = false;
+}
+
+static bool is_hidden(const ProgressBar *bar)
+{
+    pid_t foreground = tcgetpgrp(STDERR_FILENO);
+    return (bar->latest.prints && bar->shares_screen) ||
+           (foreground >= 0 && foreground != getpgrp());
+}
+
+static void *paint(void *argument)
+{
+    ProgressBar *bar = argument;
+    /* A signal should reach a thread that it can wake. */
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+
+    pthread_mutex_lock(&bar->lock);
+    while (!bar->stopping) {
+        double due = fmax(now() + REDRAW_SECONDS, bar->started + QUIET_SECONDS);
+        struct timespec deadline = { (time_t)due, (long)(fmod(due, 1) * 1e9) };
+        if (pthread_cond_timedwait(&bar->stopped, &bar->lock, &deadline) != 0 && !is_hidden(bar))
+            draw(bar);
+    }
+    erase(bar);
+    pthread_mutex_unlock(&bar->lock);
+    return NULL;
+}
+
+bool progress_start(ProgressBar *bar)
+{
+    *bar = (ProgressBar){ .lock = PTHREAD_MUTEX_INITIALIZER, .activity = "starting" };
+    if (!console_takes_escapes(STDERR_FILENO))
+        return false;
+    struct stat output;
+    bar->shares_screen = fstat(STDOUT_FILENO, &output) != 0 || !S_ISREG(output.st_mode);
+    bar->started = now();
+    pthread_condattr_t steady;
+    pthread_condattr_init(&steady);
+    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
+    pthread_cond_init(&bar->stopped, &steady);
+    pthread_condattr_destroy(&steady);
+    bar->running = thread_start(&bar->painter, paint, bar);
+    return bar->running;
+}
+
+void progress_update(ProgressBar *bar, const Progress *progress)
+{
+    pthread_mutex_lock(&bar->lock);
+    if (progress->stage != bar->latest.stage) {
+        bar->stage_started = now();
+        snprintf(bar->activity, sizeof bar->activity, "stage %zu: %s%s%s", progress->stage,
+                 progress->verb, progress->alias ? " " : "", progress->alias ? progress->alias : "");
+    }
+    bar->latest = *progress;
+    if (progress->prints && bar->shares_screen)
+        erase(bar);
+    pthread_mutex_unlock(&bar->lock);
+}
+
+void progress_stop(ProgressBar *bar)
+{
+    if (!bar->running)
+        return;
+    pthread_mutex_lock(&bar->lock);
+    bar->stopping = true;
+    pthread_cond_signal(&bar->stopped);
+    pthread_mutex_unlock(&bar->lock);
+    pthread_join(bar->painter, NULL);
+    pthread_cond_destroy(&bar->stopped);
 }
