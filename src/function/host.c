@@ -128,7 +128,7 @@ static TrRegex *host_regex(TrCall *call, Value pattern, bool whole)
         tr_fail(call, "a regular expression must be text, not %s", type_name(pattern.type));
         return NULL;
     }
-    Regex *regex = regex_new(pattern, whole, err);
+    Regex *regex = regex_new(pattern, whole ? REGEX_WHOLE : REGEX_FIND, err);
     if (!regex || arena_defer(arena_of(call), release_regex, regex))
         return (TrRegex *)regex;
     error_no_memory(err);

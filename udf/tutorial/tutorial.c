@@ -2,7 +2,8 @@
 #include <trotter/udf.h>
 
 #include <math.h>
-#include <stdlib.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 #include <unicase.h>
 #include <unistr.h>
@@ -260,6 +261,20 @@ static TrValue scores(TrCall *call, const TrValue *args)
     return tr_bag_end(call, bag);
 }
 
+/* A bag's name keeps its flattened fields apart from the row's, and a number keeps two calls in one
+ * GENERATE apart from each other. */
+static TrField numbered_result(TrCall *call)
+{
+    static atomic_uint calls;
+    TrField result = *call->result;
+    size_t room = strlen(result.name) + sizeof "_4294967295";
+    char *name = tr_alloc(call, room);
+    if (name)
+        snprintf(name, room, "%s_%u", result.name, ++calls);
+    result.name = name;
+    return result;
+}
+
 static const TrFunction functions[] = {
     { .name = "NonURLDetector",
       .takes = "query:chararray",
@@ -284,12 +299,14 @@ static const TrFunction functions[] = {
       .returns = "ngrams:{(ngram:chararray)}",
       .flags = TR_PURE | TR_SKIP_NULLS,
       .eval = ngrams,
+      .schema = numbered_result,
       .summary = "The distinct words and pairs of adjacent words." },
     { .name = "ScoreGenerator",
       .takes = "bag",
       .returns = "scores:{(hour:chararray, score:double, count:long, mean:double)}",
       .flags = TR_PURE | TR_SKIP_NULLS,
       .eval = scores,
+      .schema = numbered_result,
       .summary =
           "Of tuples (ngram, hour, count), each above the mean, with its distance from it in "
           "standard deviations." },
