@@ -83,6 +83,18 @@ static Value parse_open_tuple(NestedParser *parser)
     return value_tuple(cells, count);
 }
 
+/* Whether a simple member holds a comma. In a tuple of the wrong width, that is the mark of two
+ * lone brackets that only seemed to be a pair, as in {(sad :(,1),(glad :),2)}. */
+static bool hides_comma(const Value *cells, size_t count, const Field *shape)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!type_is_complex(shape->fields[i].type) &&
+            memchr(cells[i].as.text, ',', cells[i].length))
+            return true;
+    }
+    return false;
+}
+
 static Value parse_tuple(NestedParser *parser, const Field *shape)
 {
     if (!shape->fields)
@@ -91,9 +103,10 @@ static Value parse_tuple(NestedParser *parser, const Field *shape)
     if (!cells)
         return tr_null();
     size_t count = 0;
+    bool declared;
     const char *end;
     do {
-        bool declared = count < shape->count;
+        declared = count < shape->count;
         if (parser->lenient && declared && !type_is_complex(shape->fields[count].type))
             end = memchr(parser->in.at, count + 1 < shape->count ? ',' : ')',
                          reader_left(&parser->in));
@@ -105,6 +118,8 @@ static Value parse_tuple(NestedParser *parser, const Field *shape)
         if (declared)
             cells[count++] = member;
     } while (*end == ',');
+    if ((!declared || count < shape->count) && hides_comma(cells, count, shape))
+        return tr_null();
     while (count < shape->count)
         cells[count++] = tr_null();
     return value_tuple(cells, count);
