@@ -230,7 +230,7 @@ static Span enter_body(Reading *r, const Macro *macro, const Step *step)
 {
     Span braces = macro->definition->body->span;
     Source *source = arena_copy(r->arena, braces.source, sizeof *source);
-    source->entered_at = step->name->span;
+    source->entered_at = span_join(step->first->span, step->last[-1].span);
     source->entered = "in the macro called";
     return (Span){ source, braces.offset + 1, 0 };
 }
