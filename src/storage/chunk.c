@@ -2,7 +2,8 @@
 
 #include "storage/lines.h"
 
-/* Small enough to stay in the processor's cache between the read and the parse. The extra lets four
+/* Small enough to stay in the processor's cache between the read and the parse; 65 and
+ * 129 KiB were no faster. The extra lets four
  * reads take a slice along with the line that hangs over its end. */
 #define CHUNK_SIZE (257 * KIB)
 

@@ -29,27 +29,35 @@ ALWAYS_INLINE uint64_t match_portable(const char *block, char byte)
     return mask;
 }
 
-/* The top bit stands in once a mask has run out, so that counting zeros is always defined. */
-ALWAYS_INLINE uint32_t lowest_bit(uint64_t mask)
+/* The place of a mask's lowest bit, without a branch; anything for an empty mask. */
+typedef uint32_t (*Lowest)(uint64_t mask);
+
+ALWAYS_INLINE uint32_t lowest_portable(uint64_t mask)
 {
     return (uint32_t)__builtin_ctzll(mask | UINT64_C(1) << 63);
 }
 
 /* Writes the places of four bits, whether or not the mask has so many, and returns the rest. */
-ALWAYS_INLINE uint64_t list_four(uint32_t *out, uint64_t mask, uint32_t base)
+ALWAYS_INLINE uint64_t list_four(uint32_t *out, uint64_t mask, uint32_t base, Lowest lowest)
 {
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++) {
-        out[i] = base + lowest_bit(mask);
+        out[i] = base + lowest(mask);
         mask &= mask - 1;
     }
     return mask;
 }
 
+/* The bits of `mask` up to and with the lowest bit of `limits`. */
+ALWAYS_INLINE uint32_t count_through(uint64_t mask, uint64_t limits)
+{
+    return (uint32_t)__builtin_popcountll(mask & (limits ^ (limits - 1)));
+}
+
 /* Fills `ends` and `firsts`, and returns the lines found. Writing a few entries too many costs less
  * than a loop whose length cannot be predicted. */
 ALWAYS_INLINE size_t index_blocks(LineIndex *index, const char *text, size_t length, char delimiter,
-                                  size_t most_lines, Match match)
+                                  size_t most_lines, Match match, Lowest lowest)
 {
     uint32_t *ends = index->ends;
     uint32_t *firsts = index->firsts + 1;
@@ -57,29 +65,37 @@ ALWAYS_INLINE size_t index_blocks(LineIndex *index, const char *text, size_t len
     size_t fields = 0;
     size_t lines = 0;
     uint64_t after_return = 0;
+    uint64_t any_returns = 0;
     for (size_t at = 0; at < length && lines < most_lines && fields <= most_fields; at += BLOCK) {
         uint64_t returns = match(text + at, '\r');
         uint64_t feeds = match(text + at, '\n');
         uint64_t breaks = returns | (feeds & ~(returns << 1 | after_return));
         uint64_t stops = breaks | (match(text + at, delimiter) & ~feeds);
         after_return = returns >> 63;
+        any_returns |= returns;
         if (length - at < BLOCK) {
             stops &= (UINT64_C(1) << (length - at)) - 1;
             breaks &= stops;
         }
 
-        uint64_t rest = list_four(ends + fields, stops, (uint32_t)at);
-        for (size_t listed = 4; listed == 4 || rest; listed += 4)
-            rest = list_four(ends + fields + listed, rest, (uint32_t)at);
+        uint64_t rest = list_four(ends + fields, stops, (uint32_t)at, lowest);
+        if (delimiter != '\n')
+            rest = list_four(ends + fields + 4, rest, (uint32_t)at, lowest);
+        for (size_t listed = delimiter != '\n' ? 8 : 4; rest; listed += 4)
+            rest = list_four(ends + fields + listed, rest, (uint32_t)at, lowest);
 
         size_t found = (size_t)__builtin_popcountll(breaks);
-        for (size_t i = 0; i < 2 || breaks; i++, breaks &= breaks - 1) {
-            uint64_t up_to_break = stops & (breaks ^ (breaks - 1));
-            firsts[lines + i] = (uint32_t)(fields + (size_t)__builtin_popcountll(up_to_break));
-        }
+        uint32_t *first = firsts + lines;
+        do {
+            *first++ = (uint32_t)fields + count_through(stops, breaks);
+            breaks &= breaks - 1;
+            *first++ = (uint32_t)fields + count_through(stops, breaks);
+            breaks &= breaks - 1;
+        } while (breaks);
         lines += found;
         fields += (size_t)__builtin_popcountll(stops);
     }
+    index->has_returns = any_returns != 0;
     return size_min(lines, most_lines);
 }
 
@@ -89,7 +105,8 @@ typedef size_t Kernel(LineIndex *index, const char *text, size_t length, char de
 static size_t index_portable(LineIndex *index, const char *text, size_t length, char delimiter,
                              size_t most_lines)
 {
-    return index_blocks(index, text, length, delimiter, most_lines, match_portable);
+    return index_blocks(index, text, length, delimiter, most_lines, match_portable,
+                        lowest_portable);
 }
 
 #ifdef __x86_64__
@@ -113,16 +130,21 @@ WITH_AVX2 ALWAYS_INLINE uint64_t match_avx2(const char *block, char byte)
     return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
 }
 
+WITH_AVX2 ALWAYS_INLINE uint32_t lowest_bmi(uint64_t mask)
+{
+    return (uint32_t)_tzcnt_u64(mask);
+}
+
 static size_t index_sse2(LineIndex *index, const char *text, size_t length, char delimiter,
                          size_t most_lines)
 {
-    return index_blocks(index, text, length, delimiter, most_lines, match_sse2);
+    return index_blocks(index, text, length, delimiter, most_lines, match_sse2, lowest_portable);
 }
 
 WITH_AVX2 static size_t index_avx2(LineIndex *index, const char *text, size_t length,
                                    char delimiter, size_t most_lines)
 {
-    return index_blocks(index, text, length, delimiter, most_lines, match_avx2);
+    return index_blocks(index, text, length, delimiter, most_lines, match_avx2, lowest_bmi);
 }
 
 static Kernel *const kernels[] = { index_portable, index_sse2, index_avx2 };
@@ -162,10 +184,16 @@ bool lines_index(LineIndex *index, const char *text, size_t length, char delimit
         if (!grow(index))
             return false;
     }
+    uint32_t width = index->firsts[1];
+    uint32_t differences = 0;
     for (size_t line = 1; line <= index->lines; line++) {
-        uint32_t end = index->ends[index->firsts[line] - 1];
-        bool is_pair = text[end] == '\r' && end + 1 < length && text[end + 1] == '\n';
-        index->starts[line] = end + 1 + is_pair;
+        index->starts[line] = index->ends[index->firsts[line] - 1] + 1;
+        differences |= index->firsts[line] - index->firsts[line - 1] - width;
+    }
+    index->width = differences ? 0 : width;
+    for (size_t line = 1; index->has_returns && line <= index->lines; line++) {
+        uint32_t start = index->starts[line];
+        index->starts[line] += text[start - 1] == '\r' && start < length && text[start] == '\n';
     }
     return true;
 }

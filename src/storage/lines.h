@@ -23,6 +23,8 @@ typedef enum Vectors {
 /* Zeroed, it is ready for use. */
 typedef struct LineIndex {
     size_t lines;
+    size_t width;     /* The fields of every line, or 0 if they differ. */
+    bool has_returns; /* A CR may be among the line ends. */
     uint32_t *ends;
     size_t capacity;                      /* Of `ends`. */
     uint32_t firsts[BATCH_ROWS + 64 + 2]; /* The last 64 bytes may bring as many lines too many. */

@@ -125,6 +125,14 @@ static void cut_column(const LineIndex *index, const char *text, size_t field, T
             column[r] = cut_field(text, index->starts[r], ends[firsts[r]], empty);
         return;
     }
+    if (field < index->width) {
+        size_t width = index->width;
+        ends += field - 1;
+#pragma GCC unroll 2
+        for (size_t r = 0; r < lines; r++, ends += width)
+            column[r] = cut_field(text, ends[0] + 1, ends[1], empty);
+        return;
+    }
     for (size_t r = 0; r < lines; r++) {
         size_t at = firsts[r] + field;
         column[r] =
@@ -142,7 +150,8 @@ static void cut_columns(const Delimited *format, Decoder *decoder, const char *t
         if (decoder->columns[c])
             cut_column(index, text, c - tags, format->empty, decoder->columns[c]);
     }
-    for (size_t r = 0; decoder->needed > tags + 1 && r < index->lines; r++) {
+    for (size_t r = 0; decoder->needed > tags + size_max(index->width, 1) && r < index->lines;
+         r++) {
         size_t fields = lines_field_count(index, r);
         if (tags + fields < decoder->needed)
             decoder_warn_short(decoder, value_text(text + index->starts[r], lines_length(index, r)),
