@@ -200,7 +200,10 @@ static ExitStatus report_failure(Shell *shell, const Agenda *agenda, const Error
     size_t missing = count_outputs(agenda, false);
     shell->cut_short |= missing > 0 || agenda->tasks_begun < agenda->task_count;
     console_report(err);
-    if (kept > 0 || (err->kind != ERROR_SCRIPT && !agenda->held)) {
+    /* Nothing has run after a mistake, and a lone STORE's own error says it all. */
+    bool goes_without_saying =
+        err->kind == ERROR_SCRIPT || agenda->held || (missing == 1 && agenda->store_failed);
+    if (kept > 0 || !goes_without_saying) {
         list_outputs(agenda, false, "trotter: not stored:");
         list_outputs(agenda, true, "trotter: stored and kept:");
     }

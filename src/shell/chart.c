@@ -12,7 +12,8 @@ enum {
 typedef struct Bar {
     const char *label;
     const char *number;
-    double size; /* 0 for what is no finite number. */
+    double size;  /* 0 for what is no finite number. */
+    bool is_text; /* It is neither null nor a number. */
 } Bar;
 
 typedef struct Chart {
@@ -53,7 +54,8 @@ static Bar make_bar(Table *table, size_t index)
     Bar bar = { .label = make_label(table, index), .number = number ? number : NULL_TEXT };
     char *end;
     double size = strtod(bar.number, &end);
-    if (isfinite(size) && !end[strspn(end, " ")])
+    bar.is_text = number && end[strspn(end, " ")];
+    if (isfinite(size) && !bar.is_text)
         bar.size = size;
     return bar;
 }
@@ -104,10 +106,16 @@ bool chart_print(Table *table, Look look, Buffer *out, Error *err)
     Bar *bars = ARENA_ARRAY(&table->arena, Bar, table->row_count);
     if (!bars)
         return error_no_memory(err);
+    bool all_text = table->row_count > 0;
     for (size_t i = 0; i < table->row_count; i++) {
         bars[i] = make_bar(table, i);
         if (!bars[i].label)
             return error_no_memory(err);
+        all_text &= bars[i].is_text;
+    }
+    if (all_text) {
+        error_run(err, "PLOT needs a number in the last field, not \"%s\"", bars[0].number);
+        return error_hint(err, CHART_HINT);
     }
     Chart chart = measure(bars, table->row_count, look);
     for (size_t i = 0; i < table->row_count; i++)

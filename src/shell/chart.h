@@ -4,6 +4,8 @@
 
 #include "shell/table.h"
 
+#define CHART_HINT "Use FOREACH to generate a label and then a number."
+
 /* Adds a bar `columns` long, to the nearest eighth, and returns the columns that it touches. */
 size_t chart_add_bar(Buffer *out, double columns);
 

@@ -58,6 +58,13 @@ static void wake_up(int signal_number)
     (void)signal_number;
 }
 
+static void set_paste_marks(const Editor *editor, const char *request)
+{
+    if (isatty(STDIN_FILENO) && console_takes_escapes(fileno(editor->screen)))
+        fputs(request, editor->screen);
+    fflush(editor->screen);
+}
+
 /* After the window has changed its size, or the process has been suspended and continued. */
 static void redraw(Editor *editor)
 {
@@ -66,6 +73,7 @@ static void redraw(Editor *editor)
     el_set(editor->line, EL_PREP_TERM, 0);
     el_set(editor->line, EL_PREP_TERM, 1);
     el_resize(editor->line);
+    set_paste_marks(editor, MARK_PASTES);
     fputc('\r', editor->screen);
     el_set(editor->line, EL_REFRESH);
 }
@@ -327,13 +335,6 @@ void editor_free(Editor *editor)
     if (editor->utf8)
         freelocale(editor->utf8);
     free(editor);
-}
-
-static void set_paste_marks(const Editor *editor, const char *request)
-{
-    if (isatty(STDIN_FILENO) && console_takes_escapes(fileno(editor->screen)))
-        fputs(request, editor->screen);
-    fflush(editor->screen);
 }
 
 static void start_reading(Editor *editor)

@@ -87,15 +87,22 @@ const char *help_topic(size_t index)
     return index < COUNT_OF(topics) ? topics[index].name : NULL;
 }
 
+/* Adds a word to an indented paragraph, whose last line is `*column` wide. */
+static void add_wrapped(Buffer *out, const char *word, size_t *column)
+{
+    if (*column == 0 || *column + 1 + strlen(word) > LINE_WIDTH) {
+        buffer_add_text(out, "\n ");
+        *column = 1;
+    }
+    buffer_printf(out, " %s", word);
+    *column += 1 + strlen(word);
+}
+
 static void print_overview(Buffer *out)
 {
-    buffer_add_text(out, "Statements end with \";\" and may take several lines:\n ");
-    for (size_t i = 0, column = 1; i < COUNT_OF(topics); i++) {
-        size_t width = 1 + strlen(topics[i].name);
-        bool wraps = column + width > LINE_WIDTH;
-        buffer_printf(out, "%s %s", wraps ? "\n " : "", topics[i].name);
-        column = (wraps ? 1 : column) + width;
-    }
+    buffer_add_text(out, "Statements end with \";\" and may take several lines:");
+    for (size_t i = 0, column = 0; i < COUNT_OF(topics); i++)
+        add_wrapped(out, topics[i].name, &column);
     buffer_add_text(out, "\n\nCommands end with their line:\n");
     const Command *command;
     for (size_t i = 0; (command = command_at(i)); i++)
@@ -109,13 +116,11 @@ static void print_functions(Buffer *out, const Registry *registry)
 {
     const TrPlugin *tables;
     size_t column = 0;
+    buffer_add_text(out, "Functions:");
     for (size_t i = 0; (tables = registry_tables(registry, i)); i++) {
         for (const TrFunction *row = tables->functions; row && row->name; row++) {
-            if (row > tables->functions && strcmp(row->name, row[-1].name) == 0)
-                continue;
-            bool wraps = column + 1 + strlen(row->name) > LINE_WIDTH;
-            buffer_printf(out, "%s%s", wraps ? "\n" : column ? " " : "", row->name);
-            column = (wraps ? 0 : column + 1) + strlen(row->name);
+            if (row == tables->functions || strcmp(row->name, row[-1].name) != 0)
+                add_wrapped(out, row->name, &column);
         }
     }
     buffer_add_byte(out, '\n');
@@ -145,13 +150,29 @@ static bool print_statement(Buffer *out, const char *name)
     return false;
 }
 
+/* A script must spell a function exactly, but someone who asks for help need not. */
+static const char *exact_spelling(const Registry *registry, const char *name)
+{
+    const char *near = name;
+    const TrPlugin *tables;
+    for (size_t i = 0; (tables = registry_tables(registry, i)); i++) {
+        for (const TrFunction *row = tables->functions; row && row->name; row++) {
+            if (strcmp(row->name, name) == 0)
+                return name;
+            if (strcasecmp(row->name, name) == 0)
+                near = row->name;
+        }
+    }
+    return near;
+}
+
 static bool print_function(Buffer *out, const Registry *registry, const char *name, Error *err)
 {
     FILE *stream = buffer_stream(out);
     if (!stream)
         return error_no_memory(err);
     Error miss = { 0 };
-    bool found = reference_print_entry(stream, registry, name, &miss);
+    bool found = reference_print_entry(stream, registry, exact_spelling(registry, name), &miss);
     fclose(stream);
     if (found)
         return true;

@@ -9,7 +9,7 @@ enum {
     GROWTH = 4,
     MOST_TRIALS = 1000,
     MOST_WORK = 30000000, /* Rows through a step, over all trials. */
-    ROWS_SHOWN = 12,
+    ROWS_SHOWN = 20,
 };
 
 /* What a step shows. */
@@ -171,14 +171,14 @@ static bool may_go_on(const Search *search)
 
 /* Later rows go first, so that the earliest examples stay. A trial that fails, as an ASSERT on a
  * total may, just keeps its rows. */
-static void drop_stretches(Search *search, size_t input, size_t length)
+static void drop_stretches(Search *search, size_t input, size_t length, unsigned kinds)
 {
     Choice *choice = &search->choices[input];
     for (size_t to = choice->count; to > 0 && may_go_on(search);) {
         Gap gap = { input, to - size_min(length, to), to };
         Error ignored = { 0 };
         if (run_trial(search, gap, &ignored) &&
-            !shows_more(search, search->best, search->trial, ALL_KINDS)) {
+            !shows_more(search, search->best, search->trial, kinds)) {
             accept_trial(search);
             memmove(choice->rows + gap.from, choice->rows + gap.to,
                     (choice->count - gap.to) * sizeof *choice->rows);
@@ -188,7 +188,7 @@ static void drop_stretches(Search *search, size_t input, size_t length)
     }
 }
 
-static bool shrink(Search *search)
+static void shrink_keeping(Search *search, unsigned kinds)
 {
     size_t longest = 0;
     for (size_t i = 0; i < search->sample.input_count; i++)
@@ -196,8 +196,19 @@ static bool shrink(Search *search)
     for (size_t length = longest; length > 1 && !search->sample.streams;) {
         length = (length + 1) / 2;
         for (size_t i = 0; i < search->sample.input_count; i++)
-            drop_stretches(search, i, length);
+            drop_stretches(search, i, length, kinds);
     }
+}
+
+/* Where the rows for all kinds overflow a table, one row through each step is easier to follow. */
+static bool shrink(Search *search)
+{
+    shrink_keeping(search, ALL_KINDS);
+    bool overflows = false;
+    for (size_t i = 0; i < search->sample.step_count; i++)
+        overflows |= search->best[i].seen > ROWS_SHOWN;
+    if (overflows)
+        shrink_keeping(search, SHOWS_ROW);
     return interrupt_check(search->err);
 }
 

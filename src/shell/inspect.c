@@ -107,7 +107,7 @@ bool prepare_plot(Scope *scope, Task *task, Error *err)
         return true;
     error_script(err, task_word_span(task, 0), "PLOT needs a number in the last field, not a %s",
                  type_name(last));
-    return error_hint(err, "Use FOREACH to generate a label and then a number.");
+    return error_hint(err, CHART_HINT);
 }
 
 static bool fill_and_draw(Shell *shell, const Task *task, bool as_chart, Error *err)
@@ -196,6 +196,8 @@ bool run_explain(Shell *shell, const Task *task, Error *err)
     Job job = { .settings = &settings,
                 .targets = task->targets,
                 .target_count = task->target_count };
+    if (call->xml)
+        console_notice("EXPLAIN has no XML form, so the plans are given as text");
     Buffer text = { 0 };
     FILE *stream = buffer_stream(&text);
     if (!stream)

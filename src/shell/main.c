@@ -4,6 +4,7 @@
 #include "shell/console.h"
 #include "shell/files.h"
 #include "shell/prompt.h"
+#include "shell/properties.h"
 #include "shell/signals.h"
 
 #include <errno.h>
@@ -94,12 +95,29 @@ static bool wants_prompt(const Options *options)
     return options->interactive || isatty(STDIN_FILENO);
 }
 
+/* Does for each jar in the property what REGISTER would. */
+static bool register_jars(Shell *shell, Error *err)
+{
+    const char *list = settings_property(&shell->settings, JARS_PROPERTY);
+    while (list && *(list += strspn(list, ":,"))) {
+        size_t length = strcspn(list, ":,");
+        const char *path = arena_text(&shell->arena, list, length);
+        if (!path)
+            return error_no_memory(err);
+        if (!registry_load(shell->registry, path, ".", NOWHERE, err))
+            return false;
+        list += length;
+    }
+    return true;
+}
+
 static bool run(Scope *scope, Error *err)
 {
     const Options *options = scope->shell->options;
     if (options->foreign_mode)
         console_notice("-x %s runs on this machine, with local files", options->foreign_mode);
-    if (!scope_add_parameters(scope, &options->parameters, err))
+    if (!scope_add_parameters(scope, &options->parameters, err) ||
+        !register_jars(scope->shell, err))
         return blame_command_line(err);
     return wants_prompt(options) ? prompt_run(scope, err) : run_script(scope, err);
 }

@@ -114,7 +114,8 @@ void progress_update(ProgressBar *bar, const Progress *progress)
     if (progress->stage != bar->latest.stage) {
         bar->stage_started = now();
         snprintf(bar->activity, sizeof bar->activity, "stage %zu: %s%s%s", progress->stage,
-                 progress->verb, progress->alias ? " " : "", progress->alias ? progress->alias : "");
+                 progress->verb, progress->alias ? " " : "",
+                 progress->alias ? progress->alias : "");
     }
     bar->latest = *progress;
     if (progress->prints && bar->shares_screen)

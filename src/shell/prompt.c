@@ -2,8 +2,10 @@
 
 #include "base/interrupt.h"
 #include "shell/editor.h"
+#include "shell/help.h"
 
 #include <signal.h>
+#include <strings.h>
 #include <unistd.h>
 
 static bool must_end(void)
@@ -38,16 +40,34 @@ static void do_entry(Scope *scope, Buffer *entry, size_t lines_before)
     }
 }
 
+/* Whether a line that left its statement open was likely meant as a command. */
+static bool expects_an_answer(const char *line, bool is_first)
+{
+    char word[32] = "";
+    sscanf(line, " %31[^ \t\n;(]", word);
+    if (strchr(line, '=') || !word[0] || strchr("-/", word[0]))
+        return false;
+    if (!is_first)
+        return command_find(word) || strcasecmp(word, "exit") == 0;
+    for (size_t i = 0; help_topic(i); i++) {
+        if (strcasecmp(word, help_topic(i)) == 0)
+            return false;
+    }
+    return !strpbrk(line, "(,;");
+}
+
 /* Reads until a statement is complete. False if there will be no more. */
 static bool read_entry(Editor *editor, Buffer *entry, size_t *lines, Error *err)
 {
     ScriptProgress progress = { 0 };
-    do {
-        if (!editor_read_line(editor, entry, err))
-            return interrupt_signal() == SIGINT;
+    for (size_t start = 0; editor_read_line(editor, entry, err); start = entry->length) {
         ++*lines;
-    } while (script_needs_more(&progress, buffer_text(entry)));
-    return true;
+        if (!script_needs_more(&progress, buffer_text(entry)))
+            return true;
+        if (isatty(STDIN_FILENO) && expects_an_answer(buffer_text(entry) + start, start == 0))
+            fputs("(The statement is still open: \";\" ends it, and Ctrl-C drops it.)\n", stderr);
+    }
+    return interrupt_signal() == SIGINT;
 }
 
 bool prompt_run(Scope *scope, Error *err)

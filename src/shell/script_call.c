@@ -39,7 +39,9 @@ static bool parse_call_option(Arena *arena, const Task *task, size_t *index, Scr
     const char *usage = task->command->usage;
     bool is_parameter = is_either(option, "-param", "-p");
     bool is_file = is_either(option, "-param_file", "-m");
-    if (is_either(option, "-brief", "-dot") && strstr(usage, "-dot")) {
+    bool is_xml = strcasecmp(option, "-xml") == 0;
+    if ((is_either(option, "-brief", "-dot") || is_xml) && strstr(usage, "-dot")) {
+        call->xml |= is_xml;
         call->dot |= strcasecmp(option, "-dot") == 0;
         return true;
     }

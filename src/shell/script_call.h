@@ -1,4 +1,5 @@
-/* script_call.h - commands that name another script: run, exec, and EXPLAIN or ILLUSTRATE -script. */
+/* script_call.h - commands that name another script: run, exec, and EXPLAIN or ILLUSTRATE -script.
+ */
 #ifndef TROTTER_SHELL_SCRIPT_CALL_H
 #define TROTTER_SHELL_SCRIPT_CALL_H
 
@@ -10,6 +11,7 @@ typedef struct ScriptCall {
     const char *script; /* From -script. */
     const char *out;    /* From -out. */
     bool dot;
+    bool xml;
     const char *operand; /* The one word that is no option; may be NULL. */
     Span operand_span;
 } ScriptCall;

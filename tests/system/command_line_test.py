@@ -73,6 +73,11 @@ class CommandLineTest(TrotterTest):
         done = self.run_script("SET c script;\nSET", "-Da=line", "-P", "p.properties", "-D", "b=line")
         self.assertEqual(sorted(done.stdout.splitlines()), ["a=line", "b=file", "bare=", "c=script", "long=one twoé"])
 
+    def test_additional_jars_are_registered(self):
+        done = self.run_script(LOAD + "b = FOREACH a GENERATE ToLower('X'); DUMP b;",
+                               "-Dpig.additional.jars=other.jar:lib/tutorial.jar")
+        self.assertEqual(done.stdout, "(x)\n(x)\n")
+
     def test_check_has_no_effects(self):
         self.write("other.pig", "sh touch from_exec")
         script = LOAD + """sh touch from_sh

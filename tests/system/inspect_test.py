@@ -75,4 +75,5 @@ class InspectTest(TrotterTest):
             self.assertIn("`" + name.lower(), manual)
         for name in commands + statements.split("\n", 1)[1].split() + ["COUNT", "PigStorage"]:
             self.assertIn(name, self.trotter("-e", "help " + name).stdout)
+        self.assertIn("COUNT(", self.trotter("-e", "help count").stdout)
         self.assertIn("FOREACH", self.trotter("-e", "help foreech", status=6).stderr)

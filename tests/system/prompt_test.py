@@ -41,6 +41,13 @@ class PromptTest(TerminalTest):
         shell.send("\\q\n")
         self.assertEqual(shell.wait(), 0)
 
+    def test_a_command_inside_an_open_statement_gets_a_reminder(self):
+        shell = self.loaded()
+        self.assertEqual(shell.enter("one = LIMIT trees 1", ">> "), "")
+        self.assertIn("still open", shell.enter("dump one", ">> "))
+        self.assertIn('expected ";"', shell.enter(";"))
+        self.assertIn("still open", shell.enter("dmup trees", ">> "))
+
     def test_a_store_runs_at_once(self):
         self.loaded().enter("STORE trees INTO 'out';")
         self.assertEqual(self.stored("out"), b"ash\t3\nelm\t20\nash\t7\n")
