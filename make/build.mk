@@ -55,7 +55,7 @@ $(BUILD)/gen/%.c: src/%.re | build-packages
 # Plugins see the public header and nothing else of ours.
 tutorial_LIBS = -lunistring
 piggybank_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libxml-2.0))
-piggybank_LIBS = -lxml2 -lpcre2-8
+piggybank_LIBS = -lxml2
 $(BUILD)/obj/udf/%.o: INCLUDES = -fPIC -Iinclude $($(notdir $(@D))_CFLAGS)
 
 define plugin_rule
