@@ -11,6 +11,20 @@ static const Binding *choose_overload(Binder *binder, Callee callee, CallShape s
                          shape, binder->arena, err);
 }
 
+/* Where the signature names a simple type, the function relies on it, so strays must go. */
+static Field without_strays(Arena *arena, Field param, const Field *declared)
+{
+    if (has_strays(&param) && declared->type == param.type)
+        return field_named(field_of(param.type), param.name);
+    if (!param.fields || !declared->fields)
+        return param;
+    Field *fields = arena_copy(arena, param.fields, param.count * sizeof *fields);
+    for (size_t i = 0; i < size_min(param.count, declared->count); i++)
+        fields[i] = without_strays(arena, fields[i], &declared->fields[i]);
+    param.fields = fields;
+    return param;
+}
+
 static const Expr *call(Binder *binder, Callee callee, ExprList args)
 {
     CallShape shape = { list_types(binder, args), args.count, list_is_ragged(args) };
@@ -21,8 +35,11 @@ static const Expr *call(Binder *binder, Callee callee, ExprList args)
     }
     const Expr **cast = ARENA_ARRAY(binder->scratch, const Expr *, args.count);
     for (size_t i = 0; i < args.count; i++) {
-        bool spread = args.at[i]->kind == EXPR_SPREAD;
-        cast[i] = spread ? args.at[i] : coerce(binder, args.at[i], binding->params[i]);
+        cast[i] = args.at[i];
+        if (!binding->ragged)
+            cast[i] = coerce(binder, args.at[i],
+                             without_strays(binder->arena, binding->params[i],
+                                            signature_param(&binding->signature, i)));
     }
     return build(binder, (Expr){ EXPR_CALL, binding->result, callee.where, .args = cast,
                                  .arg_count = args.count, .binding = binding });

@@ -6,12 +6,6 @@
 
 /* ---- Columns, and what is inside them ---- */
 
-static const Expr *bind_own_field(const Scope *scope, const Node *node)
-{
-    size_t index;
-    return bind_index(scope, node, &index) ? scope_field(scope, index, node->span) : NULL;
-}
-
 static const Expr *project_bag(const Scope *scope, const Expr *bag, const Node *node)
 {
     Binder *binder = scope->binder;

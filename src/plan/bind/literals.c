@@ -141,10 +141,13 @@ const Expr *bind_map_constant(const Scope *scope, const Node *node)
         if (!value)
             return NULL;
         TableEntry *place = table_put(&places, NULL, key->text);
-        if (place->number && cells.at[place->number - 1]->value.length == key->length) {
+        const Node *earlier = place->item;
+        if (earlier && cells.at && earlier->length == key->length &&
+            memcmp(earlier->text, key->text, key->length) == 0) {
             cells.at[place->number] = value;
             continue;
         }
+        place->item = node->items[i];
         place->number = cells.count + 1;
         if (!list_add(binder, &cells, build_text(binder, key->text, key->length, key->span)) ||
             !list_add(binder, &cells, value))

@@ -205,6 +205,12 @@ const Expr *scope_field(const Scope *scope, size_t index, Span where)
     return expr_column(scope->binder->arena, index, scope->schema.fields[index], where);
 }
 
+const Expr *bind_own_field(const Scope *scope, const Node *node)
+{
+    size_t index = 0;
+    return bind_index(scope, node, &index) ? scope_field(scope, index, node->span) : NULL;
+}
+
 Local *find_local(const Binder *binder, const char *name)
 {
     Local *local = table_get(&binder->local_names, NULL, name).item;
@@ -242,8 +248,7 @@ static const Expr *bind_nearest(const Scope *scope, const Local *local, const No
         return local->expr;
     if (scope->outer && find_spelled_field(scope->binder, &scope->schema, node->text) == NO_FIELD)
         return from_outer_scope(scope->binder, bind_nearest(scope->outer, local, node));
-    size_t index;
-    return bind_index(scope, node, &index) ? scope_field(scope, index, node->span) : NULL;
+    return bind_own_field(scope, node);
 }
 
 const Expr *bind_name(const Scope *scope, const Node *node)

@@ -39,6 +39,7 @@ const Scope *scope_of_nothing(Binder *binder); /* For what may read scalars, but
 
 const Expr *scope_row(const Scope *scope, Span where); /* The one column of a packed scope. */
 const Expr *scope_field(const Scope *scope, size_t index, Span where);
+const Expr *bind_own_field(const Scope *scope, const Node *node); /* As bind_index finds it. */
 
 Local *find_local(const Binder *binder, const char *name); /* Or NULL. */
 
