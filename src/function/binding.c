@@ -149,41 +149,53 @@ static void hint_cast(const Candidate *nearest, CallShape shape, Error *err)
             type_is_complex(param->type) || param->type == TR_BYTEARRAY ||
             (arg->type == TR_BYTEARRAY && nearest->cost == COST_UNFIT))
             continue;
-        error_hint(err, "Cast argument %zu, as in (%s)%s.", i + 1, type_name(param->type),
-                   arg->name ? arg->name : "x");
+        error_hint(err, "Cast argument %zu, for example with (%s).", i + 1, type_name(param->type));
         return;
     }
+}
+
+/* Lists the forms on offer, and returns whether all are aggregates. */
+static bool print_forms(Buffer *out, const TrFunction *first)
+{
+    bool aggregate = true;
+    for (const TrFunction *form = first; form; form = overload_after(form)) {
+        const char *joint = form == first ? "" : overload_after(form) ? ", " : " or ";
+        buffer_printf(out, "%s(%s)", joint, form->takes ? form->takes : "");
+        aggregate &= form->aggregate != NULL;
+    }
+    return aggregate;
 }
 
 static void refuse(Callee callee, CallShape shape, const TrFunction *first,
                    const Candidate *nearest, Error *err)
 {
-    Buffer text = { 0 };
+    Buffer types = { 0 };
     for (size_t i = 0; i < shape.arg_count; i++) {
-        buffer_add_text(&text, i ? ", " : "");
-        field_print_type(&text, &shape.args[i]);
+        buffer_add_text(&types, i ? ", " : "");
+        field_print_type(&types, &shape.args[i]);
     }
-    if (nearest->cost < COST_UNFIT)
+    Buffer forms = { 0 };
+    bool aggregate = print_forms(&forms, first);
+    const char *given = buffer_text(&types);
+    const char *offered = buffer_text(&forms);
+    if (types.failed || forms.failed)
+        error_no_memory(err);
+    else if (nearest->cost < COST_UNFIT && !aggregate)
         error_script(err, callee.where,
-                     "%s(%s) fits more than one form of the function, so the "
-                     "untyped argument needs a cast",
-                     callee.name, buffer_text(&text));
+                     "%s(%s) fits more than one form of the function, so the untyped argument "
+                     "needs a cast",
+                     callee.name, given);
     else
-        error_script(err, callee.where, "function \"%s\" cannot take (%s)", callee.name,
-                     buffer_text(&text));
-    text.length = 0;
-    bool aggregate = true;
-    for (const TrFunction *form = first; form; form = overload_after(form)) {
-        const char *joint = form == first ? "" : overload_after(form) ? ", " : " or ";
-        buffer_printf(&text, "%s(%s)", joint, form->takes ? form->takes : "");
-        aggregate &= form->aggregate != NULL;
+        error_script(err, callee.where, "function \"%s\" cannot take (%s)", callee.name, given);
+    if (err->kind == ERROR_SCRIPT) {
+        error_detail(err, "It takes %s.", offered);
+        if (aggregate)
+            hint_for_aggregate(callee.name, shape, err);
+        else
+            hint_cast(nearest, shape, err);
     }
-    error_detail(err, "It takes %s.", buffer_text(&text));
-    buffer_free(&text);
-    if (aggregate)
-        hint_for_aggregate(callee.name, shape, err);
-    else
-        hint_cast(nearest, shape, err);
+    buffer_free(&types);
+    buffer_free(&forms);
 }
 
 static bool blame_descriptor(Callee callee, const char *member, const char *text, Error *err)

@@ -158,7 +158,9 @@ static void test_open(TrCall *call)
     Buffer path = { 0 };
     buffer_printf(&path, is_folder ? "%s/part-r-00000" : "%s", location);
     Buffer *text = call->state = tr_alloc(call, sizeof *text);
-    if (text) {
+    if (path.failed) {
+        error_no_memory(err);
+    } else if (text) {
         *text = (Buffer){ 0 };
         if (!file_load(buffer_text(&path), LONGEST_TEXT, text)) {
             error_system(err, "cannot read the Bloom filter \"%s\"", buffer_text(&path));

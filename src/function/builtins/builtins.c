@@ -11,31 +11,33 @@
 
 const Family builtin_families[] = {
     { "Aggregates",
-      "After a GROUP these are computed without building the bag. A null bag gives null. SUM, "
-      "AVG,\n"
+      "After a GROUP these are computed without building the bag. A null bag gives null. SUM, AVG, "
       "MIN and MAX skip nulls, give null when nothing is left, and read untyped fields as doubles.",
       TABLES(aggregate_functions) },
     { "Statistics", NULL, TABLES(statistics_functions) },
     { "Text",
       "Positions count UTF-16 units from 0. A null argument gives null, and bytes that are not "
-      "UTF-8\n"
-      "pass through unchanged.",
+      "UTF-8 pass through unchanged.",
       TABLES(text_functions) },
     { "Regular expressions",
       "Patterns are Java 8's, except that each alternative of a lookbehind must have a fixed "
-      "length.\n"
-      "A malformed pattern gives a counted null in REPLACE, STRSPLIT and STRSPLITTOBAG, and fails "
-      "the\n"
-      "run elsewhere. So does one search that needs over 100 million steps or 16 MiB to backtrack.",
+      "length. A malformed pattern gives a counted null in REPLACE, STRSPLIT and STRSPLITTOBAG, "
+      "and fails the run elsewhere. A search that needs over 100 million steps or 16 MiB always "
+      "fails the run.",
       TABLES(pattern_functions) },
     { "Bags", "These work on bags that are larger than memory.", TABLES(bag_functions) },
     { "Tuples and maps", NULL, TABLES(tuple_functions) },
     { "Mathematics", NULL, TABLES(math_functions) },
-    { "Dates and times", NULL, TABLES(datetime_functions) },
+    { "Dates and times",
+      "The default zone is the property `pig.datetime.default.tz`, else `TZ`, else the system's. "
+      "Patterns use Joda-Time's letters (`G C Y y x M w D d e E a H k K h m s S z Z`) with English "
+      "names. A date with no year is in 2000, and a time alone is on 1970-01-01. `yy` covers the "
+      "100 years from 80 years ago. `z` parses only UT, UTC, GMT and the four US zones. Bad text "
+      "fails the run in ToDate, but is null in a load or a cast.",
+      TABLES(datetime_functions) },
     { "Bloom filters",
       "A filter is one line of text, in a form of Trotter's own: one that Apache Pig stored must "
-      "be\n"
-      "built again. Keys are compared as they print, so 7 and '7' are the same key.",
+      "be built again. Keys are compared as they print, so 7 and '7' are the same key.",
       TABLES(bloom_functions) },
     { "Rows and statements", NULL, TABLES(statement_functions) },
     { 0 },

@@ -85,7 +85,8 @@ static bool add_value(TrCall *call, Buffer *out, const Directive *directive, Val
         return format_time(call, out, directive, value);
     if (conversion != 'c')
         return format_whole(call, out, directive, value);
-    if (value.type != TR_INT || value.as.integer < 0 || value.as.integer > LAST_CHARACTER)
+    bool is_whole = value.type == TR_INT || value.type == TR_LONG;
+    if (!is_whole || value.as.integer < 0 || value.as.integer > LAST_CHARACTER)
         return false;
     buffer_add_character(out, (ucs4_t)value.as.integer);
     return true;
