@@ -40,7 +40,8 @@ typedef struct Job {
 } Job;
 
 /* True when every target succeeded. Inputs and outputs are checked before any data is read, and if
- * one is wrong, all targets fail. Later, a failure takes only the targets that depend on it. */
+ * one is wrong, all targets fail. Later, a failure takes only the targets that are fed by the pass
+ * over the data in which it happened. */
 bool job_run(const Job *job);
 
 /* Prints the logical plan, and the plan as it would run; `dot` asks for Graphviz. */
