@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 
@@ -64,14 +65,16 @@ class CommandLineTest(TrotterTest):
         self.assertLess(len(lines), 50)
         self.assertLessEqual(max(map(len, lines)), 80)
         manual = (ROOT / "docs" / "command-line.md").read_text()
-        for option in [word.split("[")[0] for line in lines for word in line.split() if word.startswith("--")]:
+        for option in re.findall(r"--[\w-]+", " ".join(lines)):
             self.assertIn("`" + option.replace("--define", "-D"), manual)
         self.assertIn("Trotter", self.trotter("-version").stdout)
 
     def test_properties(self):
-        self.write("p.properties", "# note\r\n! note\r\nb = file\r\nc:file\r\nlong one \\\r\n   two\\u00e9\r\nbare")
+        self.write("p.properties",
+                   "# note\r\n! note\r\nb = file\r\nc:file\r\nlong one \\\r\n   two\\u00e9\r\nbare")
         done = self.run_script("SET c script;\nSET", "-Da=line", "-P", "p.properties", "-D", "b=line")
-        self.assertEqual(sorted(done.stdout.splitlines()), ["a=line", "b=file", "bare=", "c=script", "long=one twoé"])
+        self.assertEqual(sorted(done.stdout.splitlines()),
+                         ["a=line", "b=file", "bare=", "c=script", "long=one twoé"])
 
     def test_additional_jars_are_registered(self):
         done = self.run_script(LOAD + "b = FOREACH a GENERATE ToLower('X'); DUMP b;",
@@ -155,9 +158,11 @@ class CommandLineTest(TrotterTest):
     def test_a_signal_ends_a_script_and_leaves_no_output(self):
         os.mkfifo(self.folder / "pipe")
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
-            with subprocess.Popen([TROTTER, "-e", "p = LOAD 'pipe'; STORE p INTO 'out';"], cwd=self.folder,
-                                  stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
-                                  ) as process, open(self.folder / "pipe", "w") as pipe:
+            process = subprocess.Popen(
+                [TROTTER, "-e", "p = LOAD 'pipe'; STORE p INTO 'out';"], cwd=self.folder,
+                stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+            )
+            with process, open(self.folder / "pipe", "w") as pipe:
                 print("a row", file=pipe, flush=True)
                 process.send_signal(number)
                 self.assertEqual(process.wait(120), -number)

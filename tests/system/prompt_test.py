@@ -83,7 +83,8 @@ class PromptTest(TerminalTest):
 
     def test_accents_can_be_typed_in_any_locale(self):
         shell = self.loaded()
-        self.assertEqual(shell.enter("x = FOREACH (LIMIT trees 1) GENERATE 'érable 木'; DUMP x"), "(érable 木)\n")
+        shell.enter("x = FOREACH (LIMIT trees 1) GENERATE 'érable 木';")
+        self.assertEqual(shell.enter("DUMP x"), "(érable 木)\n")
 
     def test_ctrl_c_drops_an_unfinished_statement(self):
         shell = self.loaded()
@@ -142,7 +143,8 @@ class PromptTest(TerminalTest):
 
     def test_show_fits_the_terminal(self):
         self.write("wide.tsv", "\t".join(["木" * 60, "1234567890123", *["some words of text"] * 6]) + "\n")
-        terminal = self.start("-e", "w = LOAD 'wide.tsv' AS (a, n:long, c, d, e, f, g, h); SHOW w", columns=50)
+        script = "w = LOAD 'wide.tsv' AS (a, n:long, c, d, e, f, g, h); SHOW w"
+        terminal = self.start("-e", script, columns=50)
         lines = plain(terminal.expect("1 row")).splitlines()
         self.assertIn("│ 木木木木木木…", lines[4])
         self.assertIn("1234567890123", lines[4])

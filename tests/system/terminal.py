@@ -71,8 +71,8 @@ class Terminal:
 
 class TerminalTest(TrotterTest):
     def start(self, *args, columns=200, **variables):
-        inherited = {k: v for k, v in os.environ.items() if k not in ("NO_COLOR", "TROTTER_HISTORY", "EDITRC")}
-        env = {**inherited, "HOME": str(self.folder), "TERM": "xterm", "LC_ALL": "C", **variables}
+        env = {k: v for k, v in os.environ.items() if k not in ("NO_COLOR", "TROTTER_HISTORY", "EDITRC")}
+        env.update(HOME=str(self.folder), TERM="xterm", LC_ALL="C", **variables)
         terminal = Terminal(self.folder, args, env, columns)
         self.addCleanup(terminal.close)
         return terminal
