@@ -10,9 +10,10 @@ LINK = $(CXX) -pthread -static-libstdc++ -static-libgcc -Wl,--as-needed $(CFLAGS
 
 GRAMMARS := $(patsubst src/%.y,$(BUILD)/gen/%.c,$(wildcard src/*/*.y))
 LEXERS := $(patsubst src/%.re,$(BUILD)/gen/%.c,$(wildcard src/*/*.re))
+EMBEDDED := $(patsubst src/%.py,$(BUILD)/gen/%.c,$(wildcard src/*/*/*.py))
 SOURCES := $(wildcard src/*/*.c src/*/*/*.c src/*/*.cpp)
 OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(SOURCES))) \
-           $(patsubst %.c,%.o,$(GRAMMARS) $(LEXERS))
+           $(patsubst %.c,%.o,$(GRAMMARS) $(LEXERS) $(EMBEDDED))
 MAIN := $(BUILD)/obj/src/shell/main.o
 LIBRARY := $(BUILD)/libtrotter.a
 PLUGIN_NAMES := $(patsubst udf/%/,%,$(sort $(dir $(wildcard udf/*/*.c))))
@@ -50,7 +51,12 @@ $(BUILD)/gen/%.c: src/%.re | build-packages
 	@mkdir -p $(@D)
 	re2c -W --no-generation-date -o $@ $<
 
-.SECONDARY: $(GRAMMARS) $(LEXERS)
+# The text of NAME.py becomes the array NAME_py.
+$(BUILD)/gen/%.c: src/%.py
+	@mkdir -p $(@D)
+	@{ echo 'const unsigned char $(*F)_py[] = {'; od -An -v -tu1 $< | sed 's/[0-9]\{1,\}/&,/g'; echo '0 };'; } > $@
+
+.SECONDARY: $(GRAMMARS) $(LEXERS) $(EMBEDDED)
 
 # Plugins see the public header and nothing else of ours.
 tutorial_LIBS = -lunistring

@@ -1,9 +1,330 @@
-#include "exec/operator.h"
+/* STREAM: one process sees all the rows, in order.
+ *
+ * Each thread formats its own slice and writes it when its turn comes; the first to do so starts
+ * the command. Meanwhile the drain spools whatever the command writes, so neither side can wait for
+ * the other for ever. When the command has ended, the spool becomes the source.
+ *
+ * Whatever goes wrong with the command is kept until its input is done. That way it fails only
+ * what depends on the STREAM, however soon it happened. */
+#include "base/child.h"
+#include "exec/stream_drain.h"
+#include "exec/stream_site.h"
+#include "storage/encode.h"
+#include "storage/inflow.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stddef.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MOST_HELD_BACK (4 * MIB)
+#define MOST_GATHERED (64 * MIB)
+
+typedef enum Phase {
+    PHASE_IDLE,
+    PHASE_FEEDING,
+    PHASE_ENDED, /* Any more rows are dropped. */
+    PHASE_FAILED,
+} Phase;
+
+/* Only the thread whose turn it is may change this. */
+typedef struct Stream {
+    Sorting sorting; /* First, for the sorter's roles. */
+    const StreamCommand *command;
+    const Field *schema; /* Of the rows that go in. */
+    Solo *storer;        /* Writes the header, and every row unless it is TR_PARALLEL. */
+    Site site;
+    Child child;
+    int feed; /* The pipe to the command, or its INPUT file. */
+    Drain drain;
+    size_t drain_memory;
+    _Atomic Phase phase;
+    Context context; /* Holds the command's failure and warnings. */
+} Stream;
+
+/* ---- The command ---- */
+
+/* Gives the child its standard input and output, and keeps our ends. Leaves errno. */
+static bool connect_ports(Stream *stream, ChildSetup *setup, int *printed)
+{
+    if (stream->command->input.file)
+        setup->input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    else
+        child_pipe(&stream->feed, &setup->input, true);
+    if (setup->input < 0)
+        return false;
+    if (stream->command->output.file)
+        setup->output = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    else
+        child_pipe(printed, &setup->output, false);
+    return setup->output >= 0;
+}
+
+static bool launch(Stream *stream, Error *err)
+{
+    const char *text = stream->command->command;
+    /* Apache Pig runs bash, and scripts rely on it, as in sort -t$'\t'. */
+    const char *arguments[] = { "/bin/bash", "-c", "--", text, NULL };
+    ChildSetup setup = { .arguments = arguments,
+                         .environment = stream->site.environment,
+                         .folder = stream->site.is_private ? stream->site.folder : NULL,
+                         .input = -1,
+                         .output = -1,
+                         .apart = true };
+    int printed = -1;
+    bool started = connect_ports(stream, &setup, &printed) && child_start(&stream->child, &setup);
+    descriptor_close(&setup.input);
+    descriptor_close(&setup.output);
+    if (!started) {
+        descriptor_close(&printed);
+        return error_system(err, "cannot run the command `%s`", text);
+    }
+    return printed < 0 || drain_start(&stream->drain, printed, stream->drain_memory, err);
+}
+
+static bool await_command(Stream *stream, Error *err)
+{
+    const Child *child = &stream->child;
+    if (!child_await(&stream->child, err))
+        return false;
+    if (child_check(child, err, "the command `%s`", stream->command->command))
+        return true;
+    if (WIFEXITED(child->status) && WEXITSTATUS(child->status) == 127)
+        error_hint(err, "That status means that a program was not found. Put it on PATH or in the "
+                        "working folder, or SHIP it.");
+    return false;
+}
+
+static bool run_to_end(Stream *stream)
+{
+    Context *context = &stream->context;
+    Error *err = &context->error;
+    descriptor_close(&stream->feed);
+    if (stream->command->input.file && !launch(stream, err))
+        return false;
+    if (!stream->command->output.file)
+        return drain_finish(&stream->drain, context) && await_command(stream, err);
+    int fd = await_command(stream, err) ? site_open_output(&stream->site, err) : -1;
+    return fd >= 0 && drain_start(&stream->drain, fd, stream->drain_memory, err) &&
+           drain_finish(&stream->drain, context);
+}
+
+static void conclude(Stream *stream)
+{
+    bool succeeded = !context_failed(&stream->context) && run_to_end(stream) &&
+                     site_keep_new_files(&stream->site, &stream->context.error);
+    child_stop(&stream->child);
+    site_leave(&stream->site);
+    stream->phase = succeeded ? PHASE_ENDED : PHASE_FAILED;
+}
+
+/* False on failure, and when the command takes no more. */
+static bool feed(Stream *stream, const Buffer *text)
+{
+    Error *err = &stream->context.error;
+    for (size_t done = 0; done < text->length;) {
+        if (stream->drain.failed || !pipe_await(stream->feed, POLLOUT, err))
+            return false;
+        ssize_t written = write(stream->feed, text->bytes + done, text->length - done);
+        if (written < 0 && errno == EPIPE)
+            return false;
+        if (written < 0 && errno != EAGAIN && errno != EINTR)
+            return error_system(err, "cannot write the input of the command `%s`",
+                                stream->command->command);
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+static bool feed_header(Stream *stream)
+{
+    /* A storer that all threads share may be in the middle of a row. */
+    Call *call = &stream->storer->call;
+    Context *outer = call->context;
+    Encoder encoder;
+    bool fed =
+        encoder_open(&encoder, stream->command->storer, stream->schema, call, &stream->context) &&
+        encoder_header(&encoder) && feed(stream, &encoder.bytes);
+    encoder_close(&encoder);
+    call->context = outer;
+    return fed;
+}
+
+static bool begin(Stream *stream, const Task *task)
+{
+    Error *err = &stream->context.error;
+    stream->phase = PHASE_FEEDING;
+    stream->drain_memory = size_min(task->memory / 2 * task->op->execution->threads, MOST_GATHERED);
+    if (!site_enter(&stream->site, err))
+        return false;
+    if (stream->command->input.file)
+        stream->feed = site_create_input(&stream->site, err);
+    else
+        launch(stream, err);
+    return !error_failed(err) && feed_header(stream);
+}
+
+/* ---- Rows in ---- */
+
+typedef struct Feeder {
+    Encoder encoder;
+    Call call;
+    Task *task;
+} Feeder;
+
+static bool send_held(Task *task)
+{
+    Stream *stream = task->op->state;
+    Buffer *text = &((Feeder *)task->state)->encoder.bytes;
+    if (text->length == 0)
+        return true;
+    if (!context_await_turn(task->context))
+        return false;
+    if (stream->phase <= PHASE_FEEDING) {
+        bool is_ready = stream->phase == PHASE_FEEDING || begin(stream, task);
+        if (!is_ready || !feed(stream, text))
+            conclude(stream);
+    }
+    text->length = 0;
+    return true;
+}
+
+static bool send_when_full(Buffer *text)
+{
+    return send_held(((Feeder *)((char *)text - offsetof(Feeder, encoder.bytes)))->task);
+}
+
+static bool start_feeding(Task *task)
+{
+    Stream *stream = task->op->state;
+    Feeder *feeder = task->state;
+    const TrStorer *storer = stream->command->storer;
+    Call *call = &stream->storer->call;
+    if (storer->flags & TR_PARALLEL) {
+        call = &feeder->call;
+        if (!call_start(call, stream->command->input.callee, storer->data, storer->open,
+                        task->context))
+            return false;
+    }
+    if (!encoder_open(&feeder->encoder, storer, stream->schema, call, task->context))
+        return false;
+    feeder->task = task;
+    feeder->encoder.bytes.drain = send_when_full;
+    feeder->encoder.bytes.drain_at = size_min(task->memory / 4, MOST_HELD_BACK);
+    return true;
+}
+
+/* A command that ends early and well, such as head, does not stop the rows: how far they had come
+ * is a matter of timing, and so would be the bad data met on the way. */
+static bool feed_batch(Task *task, const Batch *batch)
+{
+    Stream *stream = task->op->state;
+    Encoder *encoder = &((Feeder *)task->state)->encoder;
+    if (stream->phase > PHASE_FEEDING)
+        return stream->phase == PHASE_ENDED;
+    if (!(encoder->storer->flags & TR_PARALLEL) && !context_await_turn(task->context))
+        return false;
+    return encoder_write(encoder, batch, 0, batch->rows);
+}
+
+static void stop_feeding(Task *task)
+{
+    Feeder *feeder = task->state;
+    call_finish(&feeder->call, ((Stream *)task->op->state)->command->storer->close);
+    encoder_close(&feeder->encoder);
+}
+
+static const Role feeding_input = {
+    .state_size = sizeof(Feeder),
+    .takes_memory = true,
+    .start = start_feeding,
+    .push = feed_batch,
+    .end_slice = send_held,
+    .stop = stop_feeding,
+};
+
+/* ---- Rows out ---- */
+
+static bool produce_spooled(Task *task)
+{
+    return order_operator.source->produce(task);
+}
+
+static const Role spooled_source = {
+    .state_size = sizeof(Merging),
+    .verb = "streaming",
+    .prepare = merging_prepare,
+    .start = merging_start,
+    .claim = merging_claim,
+    .produce = produce_spooled,
+    .stop = merging_stop,
+    .progress = merging_progress,
+};
+
+/* ---- The operator ---- */
+
+/* Lets the storer refuse the schema. */
+static bool consult_storer(const Stream *stream, Context *context)
+{
+    Call *call = &stream->storer->call;
+    call->context = context;
+    const Call *outer = call_enter(call);
+    if (stream->command->storer->prepare)
+        stream->command->storer->prepare(&call->public, stream->schema, &(TrFolder){ 0 });
+    call_leave(outer);
+    return !context_failed(context);
+}
 
 static bool open_stream(Operator *op, Context *context)
 {
-    (void)op;
-    return error_run(&context->error, "STREAM is not available");
+    Stream *stream = op->state;
+    const Plan *plan = op->node->plan;
+    const StreamCommand *command = plan->command;
+    const Settings *settings = context->workspace->settings;
+    Error *err = &context->error;
+    stream->command = command;
+    stream->schema = &plan->inputs->plan->schema;
+    stream->feed = -1;
+    context_open(&stream->context, context->workspace);
+    stream->storer = solo_storer(command->storer, command->input.callee, settings, err);
+    return stream->storer && consult_storer(stream, context) &&
+           drain_open(&stream->drain, op, err) &&
+           site_plan(&stream->site, command, settings, &op->execution->arena, err);
 }
 
-const OperatorType stream_operator = { .open = open_stream };
+static bool end_input(Operator *op, size_t input, Context *context)
+{
+    (void)input;
+    Stream *stream = op->state;
+    if (stream->phase == PHASE_FEEDING)
+        conclude(stream);
+    op->usage.spilled += stream->context.spilled;
+    if (stream->phase == PHASE_FAILED) {
+        context->error = stream->context.error;
+        return false;
+    }
+    return warnings_merge(&context->warnings, &stream->context.warnings, &context->error);
+}
+
+static void close_stream(Operator *op)
+{
+    Stream *stream = op->state;
+    /* Before the pipe closes, or the command would take part of its input for the whole. */
+    child_stop(&stream->child);
+    descriptor_close(&stream->feed);
+    drain_close(&stream->drain);
+    site_leave(&stream->site);
+    solo_free(stream->storer, NULL);
+    context_close(&stream->context);
+}
+
+const OperatorType stream_operator = {
+    .state_size = sizeof(Stream),
+    .open = open_stream,
+    .close = close_stream,
+    .input = &feeding_input,
+    .input_done = end_input,
+    .source = &spooled_source,
+};

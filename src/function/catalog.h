@@ -9,6 +9,7 @@
 typedef struct Entry {
     const TrPlugin *tables;
     const char *origin; /* The plugin's file; NULL for builtins. */
+    bool supersedes;    /* Its rows hide those of the same names that its package had before. */
 } Entry;
 
 struct Registry {

@@ -72,6 +72,11 @@ static Fit name_fit(const char *name, const char *package, const char *row_name)
     return before == strlen(package) ? FIT_FULL : FIT_ROW;
 }
 
+static bool same_text(const char *a, const char *b)
+{
+    return strcmp(a ? a : "", b ? b : "") == 0;
+}
+
 static Match find_as_spelled(const Registry *registry, RowKind kind, const char *name)
 {
     Match match = { 0 };
@@ -83,7 +88,9 @@ static Match find_as_spelled(const Registry *registry, RowKind kind, const char 
             Fit fit = name_fit(name, entry->tables->package, row->name);
             if (fit != FIT_NONE && fit != FIT_FULL && !entry->origin)
                 fit = FIT_BUILTIN;
-            if (fit > best) {
+            bool hides = entry->supersedes && match.entry && fit == best &&
+                         same_text(entry->tables->package, match.entry->tables->package);
+            if (fit > best || hides) {
                 match = (Match){ entry, row, NULL };
                 best = fit;
             } else if (fit == best && match.entry && match.entry != entry && entry->origin) {
@@ -138,11 +145,6 @@ const TrStorer *registry_storer(Registry *registry, const char *name, Span where
 }
 
 /* ---- Checking a plugin's tables ---- */
-
-static bool same_text(const char *a, const char *b)
-{
-    return strcmp(a ? a : "", b ? b : "") == 0;
-}
 
 static const char *function_fault(const TrFunction *function)
 {
@@ -227,7 +229,7 @@ static bool add_entry(Registry *registry, Entry entry, Error *err)
 
 bool registry_add_builtins(Registry *registry, const TrPlugin *tables, Error *err)
 {
-    return add_entry(registry, (Entry){ tables, NULL }, err);
+    return add_entry(registry, (Entry){ .tables = tables }, err);
 }
 
 bool registry_add_plugin(Registry *registry, const TrPlugin *tables, const char *origin, Span where,
@@ -237,7 +239,7 @@ bool registry_add_plugin(Registry *registry, const TrPlugin *tables, const char 
         if (registry->entries[i].tables == tables)
             return true;
     }
-    Entry entry = { tables, arena_text(&registry->arena, origin, strlen(origin)) };
+    Entry entry = { tables, arena_text(&registry->arena, origin, strlen(origin)), false };
     if (!entry.origin)
         return error_no_memory(err);
     for (RowKind kind = 0; kind < ROW_KIND_COUNT; kind++) {

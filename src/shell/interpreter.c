@@ -1,5 +1,6 @@
 /* The first of the two steps that shell.h describes: from a text to an agenda. */
 #include "base/interrupt.h"
+#include "function/python/python.h"
 #include "shell/child.h"
 #include "shell/commands.h"
 #include "shell/list.h"
@@ -99,6 +100,10 @@ static bool remember(Shell *shell, const Source *source, Span span, Error *err)
 
 static bool register_plugin(Scope *scope, const Statement *statement, Error *err)
 {
+    if (statement->function && python_is_language(statement->function->text))
+        return python_register(scope->shell->registry, statement->text->text,
+                               statement->alias ? statement->alias->text : NULL, scope->folder,
+                               &scope->shell->settings, statement->text->span, err);
     if (statement->function)
         return error_script(err, statement->function->span,
                             "functions written for \"%s\" are not supported",

@@ -1,0 +1,47 @@
+/* stream_site.h - where a STREAM command runs: its folder and its environment.
+ *
+ * That is the working folder, unless the command needs names that are not there: shipped files from
+ * elsewhere, or the files of INPUT and OUTPUT. Then it is a private folder, which holds those and a
+ * link to all else in the working folder.
+ *
+ * Call order: site_plan, perhaps site_enter and site_keep_new_files, and always site_leave. */
+#ifndef TROTTER_EXEC_STREAM_SITE_H
+#define TROTTER_EXEC_STREAM_SITE_H
+
+#include "plan/plan.h"
+
+#include <limits.h>
+
+typedef struct Shipment {
+    const char *path; /* Absolute. */
+    const char *name; /* By which the command knows it. */
+    bool is_small;
+} Shipment;
+
+typedef struct Site {
+    const StreamCommand *command;
+    const Settings *settings;
+    const char **environment;
+    const char *home; /* The working folder. */
+    Shipment *shipments;
+    bool is_private;
+    char folder[PATH_MAX]; /* Where the command runs, once entered. */
+    int fd;                /* Of that folder, or -1. */
+    bool made_folder;
+    bool made_input;
+} Site;
+
+/* Checks the shipped files and touches nothing. `arena` is under a guard. */
+bool site_plan(Site *site, const StreamCommand *command, const Settings *settings, Arena *arena,
+               Error *err);
+bool site_enter(Site *site, Error *err);
+
+/* Each returns a descriptor of the file that INPUT or OUTPUT names, or -1. */
+int site_create_input(Site *site, Error *err);
+int site_open_output(const Site *site, Error *err);
+
+/* Copies any other file that the command wrote in a private folder to the working folder. */
+bool site_keep_new_files(const Site *site, Error *err);
+void site_leave(Site *site); /* Removes what was made. Accepts a zeroed Site. */
+
+#endif
