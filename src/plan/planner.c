@@ -228,6 +228,7 @@ static Plan *append(Task *task, PlanKind kind)
 
 static bool dump_step(Task *task)
 {
+    task->plan = whole_rows(&task->binder, task->plan);
     Plan *plan = append(task, PLAN_STORE);
     plan->store = store_spec_dump(binder_storage(&task->binder), task->where, &plan->schema);
     return plan->store != NULL;

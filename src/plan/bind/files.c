@@ -95,6 +95,14 @@ static bool drop_prefixes(Binder *binder, Field *schema, Span where)
     return true;
 }
 
+static bool needs_no_schema(Callee storer)
+{
+    const char *dot = strrchr(storer.name, '.');
+    const char *name = dot ? dot + 1 : storer.name;
+    return strcmp(name, "BinStorage") == 0 ||
+           (strcmp(name, "PigStorage") == 0 && storer.option_count < 2);
+}
+
 /* The node goes to binder->store; as a relation, a STORE stands for its input. */
 const Plan *bind_store(Binder *binder, const Statement *statement, const Relation *input)
 {
@@ -106,7 +114,8 @@ const Plan *bind_store(Binder *binder, const Statement *statement, const Relatio
     }
     if (!check_text(binder, path) || !bind_format(binder, statement->function, path->span, &callee))
         return NULL;
-    Field *schema = arena_copy(binder->arena, &input->plan->schema, sizeof *schema);
+    const Plan *rows = needs_no_schema(callee) ? whole_rows(binder, input->plan) : input->plan;
+    Field *schema = arena_copy(binder->arena, &rows->schema, sizeof *schema);
     const char *keeps_prefixes =
         settings_property(binder->environment->settings, "pig.store.schema.disambiguate");
     if (keeps_prefixes && strcasecmp(keeps_prefixes, "false") == 0 &&
@@ -116,8 +125,8 @@ const Plan *bind_store(Binder *binder, const Statement *statement, const Relatio
         store_spec_new(binder_storage(binder), path->text, path->span, callee, schema);
     if (!spec)
         return NULL;
-    record_order(binder, input->plan, spec);
-    Plan *plan = add_node(binder, PLAN_STORE, input->plan, statement->span);
+    record_order(binder, rows, spec);
+    Plan *plan = add_node(binder, PLAN_STORE, rows, statement->span);
     plan->alias = input->alias;
     plan->store = spec;
     binder->store = plan;

@@ -64,7 +64,6 @@ typedef struct Generator {
     Columns columns;
     Naming *namings;
     bool ragged;
-    bool flattens_untyped;
 } Generator;
 
 static bool add_column(Generator *generator, Field field, Naming naming, Span where)
@@ -104,7 +103,6 @@ static bool add_flattened(Generator *generator, const Expr *expr, size_t declare
     Field inside = flattened_fields(binder, type);
     size_t width = inside.fields ? inside.count : declared_width;
     if (type->type == TR_BYTEARRAY && (width == ANY_WIDTH || width == 1)) {
-        generator->flattens_untyped |= width == ANY_WIDTH;
         add_item(generator, (Item){ expr, .flatten = true, .width = 1 });
         return add_column(generator, *type, NAMING_FIRM, where);
     }
@@ -204,21 +202,18 @@ static bool settle_names(Generator *generator)
     return true;
 }
 
-/* An untyped value may turn out to be a tuple or a bag of any width. Where a schema would add no
- * name and no type, the result goes without one, and so keeps all that FLATTEN finds. */
-static void widen_untyped(Generator *generator)
+bool widen_untyped(Binder *binder, Items *items)
 {
-    for (size_t i = 0; i < generator->columns.count; i++) {
-        const Field *field = &generator->columns.at[i].wanted;
-        if (!generator->ragged && (field->name || field->type != TR_BYTEARRAY))
-            return;
+    Item *wide = NULL;
+    for (size_t i = 0; i < items->count; i++) {
+        const Item *item = &items->at[i];
+        if (!item->flatten || item->expr->type.type != TR_BYTEARRAY || item->width != 1)
+            continue;
+        if (!wide)
+            items->at = wide = arena_copy(binder->arena, items->at, items->count * sizeof *wide);
+        wide[i].width = ANY_WIDTH;
     }
-    generator->ragged = true;
-    for (size_t i = 0; i < generator->item_count; i++) {
-        Item *item = &generator->items[i];
-        if (item->flatten && item->expr->type.type == TR_BYTEARRAY && item->width == 1)
-            item->width = ANY_WIDTH;
-    }
+    return wide != NULL;
 }
 
 bool bind_generate(const Scope *scope, NodeList nodes, Items *items, Columns *columns)
@@ -231,9 +226,9 @@ bool bind_generate(const Scope *scope, NodeList nodes, Items *items, Columns *co
     scope->binder->generating = (NodeList){ 0 };
     if (!bound)
         return false;
-    if (generator.flattens_untyped)
-        widen_untyped(&generator);
     *items = (Items){ generator.items, generator.item_count };
+    if (generator.ragged)
+        widen_untyped(scope->binder, items);
     *columns = generator.ragged ? (Columns){ 0 } : generator.columns;
     return generator.ragged || settle_names(&generator);
 }

@@ -56,6 +56,15 @@ const Plan *drop_schema(Binder *binder, const Plan *plan, const bool *packed)
     return add_foreach(binder, plan, (Items){ items, count }, field_of(TR_TUPLE), plan->where);
 }
 
+const Plan *whole_rows(Binder *binder, const Plan *plan)
+{
+    Plan wide = *plan;
+    if (plan->kind != PLAN_FOREACH || !widen_untyped(binder, &wide.items))
+        return plan;
+    wide.schema = field_of(TR_TUPLE);
+    return arena_copy(binder->arena, &wide, sizeof wide);
+}
+
 /* ---- The operators of one input ---- */
 
 static const Plan *bind_alias(Binder *binder, const Statement *statement, const Relation *input)

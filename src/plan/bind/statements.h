@@ -25,6 +25,9 @@ const Plan *add_casts(Binder *binder, Plan *plan, Columns columns);
  * which of them hold a whole row. */
 const Plan *drop_schema(Binder *binder, const Plan *plan, const bool *packed);
 
+/* The rows to write in a format that needs no schema; see widen_untyped. */
+const Plan *whole_rows(Binder *binder, const Plan *plan);
+
 static inline const Scope *scope_of_relation(Binder *binder, const Relation *relation)
 {
     return scope_of_rows(binder, &relation->plan->schema, relation);
