@@ -279,9 +279,10 @@ static void configure(Editor *editor)
     el_set(line, EL_PROMPT, prompt_text);
     el_set(line, EL_HIST, history, editor->history);
     el_wset(line, EL_GETCFN, read_character);
-    el_set(line, EL_ADDFN, "complete", "Complete a name", complete_word);
-    el_set(line, EL_ADDFN, "start-paste", "Take tabs as text", start_paste);
-    el_set(line, EL_ADDFN, "end-paste", "Take tabs as keys", end_paste);
+    /* The narrow form of this call leaks its texts. */
+    el_wset(line, EL_ADDFN, L"complete", L"Complete a name", complete_word);
+    el_wset(line, EL_ADDFN, L"start-paste", L"Take tabs as text", start_paste);
+    el_wset(line, EL_ADDFN, L"end-paste", L"Take tabs as keys", end_paste);
     static const char *const keys[][2] = {
         { "^I", "complete" },
         { "\\e[200~", "start-paste" },
