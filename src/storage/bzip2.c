@@ -9,14 +9,19 @@
  * A mark can also turn up by chance inside a block. Then the piece before it gives no output, and
  * is joined to the next and tried again. The CRC after END covers the blocks' CRCs, so a lost block
  * cannot go unnoticed. */
+#include "base/pages.h"
 #include "base/threads.h"
 #include "storage/codec.h"
 
 #include <bzlib.h>
+#include <semaphore.h>
 #include <stdlib.h>
 
 #define BLOCK_MARK UINT64_C(0x314159265359)
 #define END_MARK UINT64_C(0x177245385090)
+
+#define HUGE_PAGE (2 * MIB)
+#define TABLE_ROOM (4 * HUGE_PAGE) /* Holds two whole huge pages past its first. */
 
 enum {
     MARK_BITS = 48,
@@ -39,11 +44,13 @@ typedef struct Piece {
     bool last; /* It ends with the file, not at a mark. */
     Buffer input;
     bz_stream stream;
+    char *table_room;
     int status; /* libbz2's. */
     Buffer output;
     size_t taken; /* Of `output`. */
     pthread_t thread;
     bool running;
+    sem_t *cores; /* The reader's. */
 } Piece;
 
 typedef struct Reader {
@@ -58,6 +65,7 @@ typedef struct Reader {
      */
     uint8_t second[256];
     uint8_t third[256];
+    sem_t cores; /* One piece more than there are threads is ready, but it waits for a core. */
     size_t head;
     size_t count;
     size_t capacity;
@@ -82,6 +90,26 @@ static bool starts_with(const Piece *piece, uint64_t mark)
 
 /* ---- Unpacking one piece ---- */
 
+/* libbz2 spends its time chasing links at random through one table of 3.6 MB. Huge pages make that
+ * cheaper, and the piece keeps them for its next block. */
+static void *allocate(void *opaque, int count, int size)
+{
+    Piece *piece = opaque;
+    size_t bytes = (size_t)count * (size_t)size;
+    if (bytes < HUGE_PAGE || bytes > 2 * HUGE_PAGE)
+        return malloc(bytes);
+    if (!piece->table_room && !(piece->table_room = pages_alloc(TABLE_ROOM)))
+        return NULL;
+    return piece->table_room + HUGE_PAGE + -(uintptr_t)piece->table_room % HUGE_PAGE;
+}
+
+static void release(void *opaque, void *memory)
+{
+    const Piece *piece = opaque;
+    if (!piece->table_room || (uintptr_t)memory - (uintptr_t)piece->table_room >= TABLE_ROOM)
+        free(memory);
+}
+
 static void unpack_more(Piece *piece)
 {
     piece->output.length = piece->taken = 0;
@@ -93,18 +121,17 @@ static void unpack_more(Piece *piece)
 
 /* libbz2 gives a block's bytes and checks their CRC before it asks for the next mark, so the input
  * needs no trailer. */
-static void *unpack_piece(void *argument)
+static void unpack_piece(Piece *piece)
 {
-    Piece *piece = argument;
     size_t length = (piece->bits + 7) / 8;
     piece->input.length = 0;
     buffer_add_text(&piece->input, "BZh9");
     char *aligned = buffer_reserve(&piece->input, length);
     BZ2_bzDecompressEnd(&piece->stream);
-    piece->stream = (bz_stream){ 0 };
+    piece->stream = (bz_stream){ .bzalloc = allocate, .bzfree = release, .opaque = piece };
     piece->status = aligned ? BZ2_bzDecompressInit(&piece->stream, 0, 0) : BZ_MEM_ERROR;
     if (piece->status != BZ_OK)
-        return NULL;
+        return;
     for (size_t at = 0; at < length; at += 7) {
         uint64_t bits = bits_at(&piece->packed, piece->first_bit + 8 * at, 56);
         store64(aligned + at, __builtin_bswap64(bits << 8));
@@ -112,6 +139,15 @@ static void *unpack_piece(void *argument)
     piece->stream.next_in = piece->input.bytes;
     piece->stream.avail_in = (unsigned)(HEADER_SIZE + length);
     unpack_more(piece);
+}
+
+static void *run_piece(void *argument)
+{
+    Piece *piece = argument;
+    while (sem_wait(piece->cores) != 0)
+        continue;
+    unpack_piece(piece);
+    sem_post(piece->cores);
     return NULL;
 }
 
@@ -207,7 +243,7 @@ static bool fill_ring(Inflow *inflow, Error *err)
         reader->count++;
         /* A ring of two is for one thread; the second piece is there only to be joined. */
         if (reader->capacity > 2 && starts_with(piece, BLOCK_MARK))
-            piece->running = thread_start(&piece->thread, unpack_piece, piece);
+            piece->running = thread_start(&piece->thread, run_piece, piece);
     }
     return true;
 }
@@ -342,6 +378,9 @@ static void *bzip2_open(const Settings *settings)
     if (!reader)
         return NULL;
     reader->capacity = capacity;
+    sem_init(&reader->cores, 0, (unsigned)capacity - 1);
+    for (size_t i = 0; i < capacity; i++)
+        reader->pieces[i].cores = &reader->cores;
     for (unsigned shift = 0; shift < 8; shift++) {
         for (int kind = 0; kind < 2; kind++) {
             uint64_t mark = kind ? END_MARK : BLOCK_MARK;
@@ -359,10 +398,12 @@ static void bzip2_close(void *state)
         Piece *piece = &reader->pieces[i];
         await_piece(piece);
         BZ2_bzDecompressEnd(&piece->stream);
+        pages_free(piece->table_room, TABLE_ROOM);
         buffer_free(&piece->packed);
         buffer_free(&piece->input);
         buffer_free(&piece->output);
     }
+    sem_destroy(&reader->cores);
     buffer_free(&reader->window);
     free(reader);
 }

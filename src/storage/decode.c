@@ -2,6 +2,7 @@
 
 #include "function/host.h"
 #include "storage/formats/formats.h"
+#include "value/reader.h"
 
 #include <stdlib.h>
 
@@ -67,8 +68,8 @@ void decoder_free(Decoder *decoder)
  * delimiter. A blank line is a row of nulls, and nothing is amiss with it. */
 void decoder_warn_short(Decoder *decoder, Value record, size_t fields)
 {
-    bool blank = record.length == 0 || (record.length <= 2 && strchr("\r\n", record.as.text[0]));
-    if (blank || (decoder->spec->loader->flags & TR_BINARY))
+    Reader visible = reader_trimmed(record.as.text, record.length);
+    if (reader_done(&visible) || (decoder->spec->loader->flags & TR_BINARY))
         return;
     if (fields > 1)
         record.length = 0;

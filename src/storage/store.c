@@ -11,6 +11,7 @@
 #include "storage/formats/formats.h"
 #include "storage/solo.h"
 #include "storage/staging.h"
+#include "value/number.h"
 #include "value/print.h"
 
 #include <errno.h>
@@ -389,7 +390,11 @@ static void name_route(StoreWriter *writer, Value keys)
         add_key(name, keys.as.fields[i], &writer->gathered);
         buffer_add_byte(name, '-');
     }
-    buffer_printf(name, "%04zu%s%c", writer->part, suffix, '\0');
+    char number[NUMBER_ROOM];
+    size_t digits = number_print_long(number, (int64_t)writer->part);
+    buffer_add(name, "0000", 4 - size_min(digits, 4));
+    buffer_add(name, number, digits);
+    buffer_add(name, suffix, strlen(suffix) + 1);
 }
 
 static bool flush_if_full(StoreWriter *writer)

@@ -3,6 +3,7 @@
 #include "base/terminal.h"
 #include "value/context.h"
 #include "value/print.h"
+#include "value/reader.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -121,42 +122,61 @@ static const char *number_hint(const char *text)
            "(double)REPLACE(field, ',', '').";
 }
 
+/* An early line that is one field, or in which no field starts as a number does. */
 static bool may_be_header(const Sample *sample)
 {
-    uint64_t line = sample->origin.line;
-    if (line == 0 || line > HEADER_LINES || sample->length == 0 || strchr("{[", sample->text[0]))
+    const Origin *origin = &sample->origin;
+    if (origin->line == 0 || origin->line > HEADER_LINES ||
+        !sample->text[strspn(sample->text, " ")])
         return false;
-    return line == 1 ? !strchr("0123456789+-", sample->text[0]) : sample->is_whole_line;
-}
-
-static void add_sentence(Buffer *out, size_t start, const char *sentence)
-{
-    buffer_printf(out, "%s%s", out->length > start ? "\n      " : "", sentence);
-}
-
-static void add_hints(Buffer *out, const Sample *sample)
-{
-    size_t start = out->length;
-    const char *plural = NULL;
-    const char *delimiter = likely_delimiter(sample, &plural);
-    const char *number = number_hint(sample->text);
-    if (delimiter && sample->text[0] != '{') {
-        buffer_printf(out,
-                      "The line was read as one field. If %s separate its fields, name that "
-                      "delimiter, as in USING PigStorage('%s').",
-                      plural, delimiter);
-    } else if (sample->origin.file && memchr(sample->text, '"', sample->length) &&
-               (sample->text[0] == '"' || sample->text[sample->length - 1] == '"')) {
-        add_sentence(out, start,
-                     "PigStorage keeps quotes. For quoted fields, REGISTER piggybank.jar and load "
-                     "USING CSVExcelStorage().");
+    for (size_t i = 0; !sample->is_whole_line && i < origin->length; i++) {
+        if (ascii_is_digit(origin->text[i]) && (i == 0 || strchr("\t,;|\"-", origin->text[i - 1])))
+            return false;
     }
-    if (number)
-        add_sentence(out, start, number);
-    if (may_be_header(sample))
-        add_sentence(out, start,
-                     "If this line is a header or a title, drop it with a FILTER, or skip it with "
-                     "CSVExcelStorage's 'SKIP_INPUT_HEADER'.");
+    return true;
+}
+
+static bool is_quoted(const Sample *sample)
+{
+    return sample->origin.file && sample->length > 0 &&
+           (sample->text[0] == '"' || sample->text[sample->length - 1] == '"');
+}
+
+static const char *repair(const char *cause, const Sample *sample)
+{
+    if (strstr(cause, "JSON"))
+        return sample->text[0] == '[' || strcmp(sample->text, "{") == 0
+                   ? "Each object must have a line to itself. jq -c '.[]' rewrites an array so, "
+                     "and "
+                     "jq -c . indented objects."
+                   : NULL;
+    if (strstr(cause, "datetime") && strpbrk(sample->text, "0123456789"))
+        return "Only ISO 8601 converts by itself. Load the field as a chararray, and give ToDate "
+               "its "
+               "pattern, as in ToDate(field, 'dd/MM/yyyy').";
+    if (is_quoted(sample))
+        return "PigStorage keeps quotes. For quoted fields, REGISTER piggybank.jar and load USING "
+               "CSVExcelStorage().";
+    if (number_hint(sample->text) || !may_be_header(sample))
+        return number_hint(sample->text);
+    return "If this line is a header or a title, drop it with a FILTER. CSVExcelStorage can skip "
+           "each file's first line, with 'SKIP_INPUT_HEADER'.";
+}
+
+static void add_hints(Buffer *out, const char *cause, const Sample *sample)
+{
+    const char *plural = NULL;
+    const char *delimiter = strstr(cause, "JSON") ? NULL : likely_delimiter(sample, &plural);
+    if (delimiter)
+        buffer_printf(out,
+                      "The line was read as one field. If %s separate its fields, give the loader "
+                      "that delimiter, as in USING PigStorage('%s').",
+                      plural, delimiter);
+    /* A title may hold a comma too, but then a blank follows it. */
+    bool is_prose = !delimiter || strstr(sample->text, ", ") || number_hint(sample->text);
+    const char *other = is_prose ? repair(cause, sample) : NULL;
+    if (other)
+        buffer_printf(out, "%s%s", delimiter ? "\n      " : "", other);
 }
 
 /* False when memory runs out. */
@@ -170,7 +190,7 @@ static bool word_warning(Context *context, const char *cause, Value value, Warni
     add_facts(&texts, &sample);
     buffer_add_byte(&texts, '\0');
     size_t hint = texts.length;
-    add_hints(&texts, &sample);
+    add_hints(&texts, cause, &sample);
     buffer_add_byte(&texts, '\0');
     if (texts.failed) {
         buffer_free(&texts);

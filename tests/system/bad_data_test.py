@@ -40,7 +40,11 @@ class BadDataTest(TrotterTest):
             ("item\tprice\nrope\t1\n", PRICES, "header"),
             ("Prices in May\n\nitem\tprice\nrope\t1\n", PRICES, "title"),
             ("Prices in May\n\nitem\tprice\nrope\t1\n", "AS (item:chararray, price:double)", "in:3"),
+            ("rope\t04/03/2021\n", "AS (item, day:datetime)", "ToDate"),
+            ('[\n{"a":1}\n]\n', "USING JsonLoader('a:int')", "jq"),
             ("rope\t1,5\n", PRICES, "decimal comma"),
+            ("rope\t04/03/2021\n", "AS (item, day:datetime)", "ToDate"),
+            ('[\n{"a":1}\n]\n', "USING JsonLoader('a:int')", "jq"),
             ("rope\t1,500.25\n", PRICES, "thousands"),
             ("rope,1.5\ntar,2\n", PRICES, "PigStorage(',')"),
             ("rope,1.5\ntar,2\n", "AS (item, price)", "PigStorage(',')"),
@@ -53,6 +57,9 @@ class BadDataTest(TrotterTest):
         for data, load, cause in causes:
             with self.subTest(data=data, load=load):
                 self.assertIn(cause, self.summary(data, load))
+
+    def test_a_first_line_of_data_is_not_called_a_header(self):
+        self.assertNotIn("header", self.summary("rope\tn/a\t4\n"))
 
     def test_samples_are_shortened_and_escaped(self):
         summary = self.summary(b"rope\t\x1b[2J\xff" + b"x" * 100000 + b"\n")

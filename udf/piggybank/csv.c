@@ -8,6 +8,10 @@
 #include <emmintrin.h>
 #endif
 
+enum {
+    LANES = 16
+};
+
 typedef enum LineEnds {
     ENDS_UNCHANGED,
     ENDS_UNIX,
@@ -20,12 +24,19 @@ typedef enum Header {
     HEADER_WRITE_OUTPUT,
 } Header;
 
+enum {
+    IS_DELIMITER = 1,
+    IS_QUOTE = 2,
+    IS_BREAK = 4,
+};
+
 typedef struct Csv {
     char delimiter;
     bool multiline;
     LineEnds line_ends;
     Header header;
-    bool excel; /* Not CSVLoader. */
+    bool excel;         /* Not CSVLoader. */
+    uint8_t kinds[256]; /* Of each byte, for storing. */
 } Csv;
 
 void csv_excel_open(TrCall *call)
@@ -40,6 +51,9 @@ void csv_excel_open(TrCall *call)
     csv->header = (Header)choose_word(
         call, 3,
         "DEFAULT SKIP_INPUT_HEADER WRITE_OUTPUT_HEADER READ_INPUT_HEADER SKIP_OUTPUT_HEADER");
+    csv->kinds[(unsigned char)csv->delimiter] = IS_DELIMITER;
+    csv->kinds['"'] = IS_QUOTE;
+    csv->kinds['\n'] = csv->kinds['\r'] = IS_BREAK;
     if (csv->delimiter && strchr("\"\r\n", csv->delimiter))
         tr_fail(call, "the delimiter cannot be a quote or a line end");
 }
@@ -56,24 +70,32 @@ bool csv_has_lines(TrCall *call)
     return !((const Csv *)call->state)->multiline;
 }
 
+/* Bit i is set where at[i] is one of three bytes. It may look past the end of a record. */
+static inline uint32_t match(const char *at, char a, char b, char c)
+{
+#ifdef __SSE2__
+    __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+    __m128i hits = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(a)),
+                                _mm_cmpeq_epi8(bytes, _mm_set1_epi8(b)));
+    return (uint32_t)_mm_movemask_epi8(_mm_or_si128(hits, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(c))));
+#else
+    uint32_t mask = 0;
+    for (int i = 0; i < LANES; i++)
+        mask |= (uint32_t)(at[i] == a || at[i] == b || at[i] == c) << i;
+    return mask;
+#endif
+}
+
 /* The first of three bytes in a record, or `end`. */
 static inline const char *find(const char *at, const char *end, char a, char b, char c)
 {
-#ifdef __SSE2__
-    for (; at < end; at += 16) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)at);
-        __m128i hits = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(a)),
-                                    _mm_cmpeq_epi8(bytes, _mm_set1_epi8(b)));
-        int mask = _mm_movemask_epi8(_mm_or_si128(hits, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(c))));
+    for (; at < end; at += LANES) {
+        uint32_t mask = match(at, a, b, c);
         if (mask) {
-            at += __builtin_ctz((unsigned)mask);
+            at += __builtin_ctz(mask);
             break;
         }
     }
-#else
-    while (at < end && *at != a && *at != b && *at != c)
-        at++;
-#endif
     return at < end ? at : end;
 }
 
@@ -182,43 +204,83 @@ static const char *without_line_end(TrValue record)
     return end - (end > record.as.text && end[-1] == '\r');
 }
 
+/* The field at `start`, which has a quote at `*stop`. Moves `*stop` to its end. */
+static TrValue read_quoted(TrCall *call, TrValue record, const TrInput *input, const char *start,
+                           const char **stop)
+{
+    const Csv *csv = call->state;
+    const char *end = record.as.text + record.length;
+    if (!opens_field(csv, start, *stop)) {
+        *stop = find_byte(*stop, end, csv->delimiter);
+        return bytes_between(start, *stop);
+    }
+    Quoted quoted = { start, *stop, closing_quote(*stop + 1, end), NULL };
+    if (quoted.close == end)
+        report_open_quote(call, record, input);
+    quoted.stop = *stop = find_byte(quoted.close, end, csv->delimiter);
+    return unquote(call, quoted);
+}
+
+/* The delimiters and quotes of a record, one by one. Taking them from a mask, rather than searching
+ * again after each, lets the processor work on several fields at once. */
+typedef struct Marks {
+    const char *block;
+    uint32_t mask;
+} Marks;
+
+static inline Marks marks_from(const char *block, char delimiter)
+{
+    return (Marks){ block, match(block, delimiter, '"', '"') |
+                               match(block + LANES, delimiter, '"', '"') << LANES };
+}
+
+static inline const char *next_mark(Marks *marks, const char *end, char delimiter)
+{
+    while (!marks->mask) {
+        if (end - marks->block <= 2 * LANES)
+            return end;
+        *marks = marks_from(marks->block + 2 * LANES, delimiter);
+    }
+    const char *mark = marks->block + __builtin_ctz(marks->mask);
+    marks->mask &= marks->mask - 1;
+    return mark < end ? mark : end;
+}
+
+static TrValue unguard(TrValue field)
+{
+    bool guarded = field.length > 0 && field.as.text[0] == '\'' &&
+                   is_formula(field.as.text, field.as.text + field.length);
+    return guarded ? tr_slice(field, 1, field.length) : field;
+}
+
 TrValue csv_read(TrCall *call, TrValue record, const TrInput *input)
 {
-    const Csv csv = *(const Csv *)call->state;
-    if (input->first && csv.header == HEADER_SKIP_INPUT && !csv.multiline)
-        return tr_null();
+    const Csv *csv = call->state;
+    const char delimiter = csv->delimiter;
     const char *at = record.as.text;
-    const char *end = without_line_end(record);
-    size_t width = input->wanted ? input->width : most_fields(&csv, at, end);
-    TrValue *fields = tr_alloc(call, width * sizeof *fields);
+    const char *end = csv->multiline ? without_line_end(record) : at + record.length;
+    record = bytes_between(at, end);
+    size_t width = input->wanted ? input->width : most_fields(csv, at, end);
+    TrValue *fields = tr_alloc(call, (width + 1) * sizeof *fields);
     if (!fields)
         return tr_null();
     size_t count = 0;
-    for (bool more = true; more; count++) {
-        bool wanted = count < width && (!input->wanted || input->wanted[count]);
-        const char *stop = find(at, end, csv.delimiter, '"', '"');
-        TrValue field;
-        if (stop < end && *stop == '"' && opens_field(&csv, at, stop)) {
-            Quoted quoted = { at, stop, closing_quote(stop + 1, end), NULL };
-            if (quoted.close == end)
-                report_open_quote(call, record, input);
-            quoted.stop = stop = find_byte(quoted.close, end, csv.delimiter);
-            field = wanted ? unquote(call, quoted) : tr_null();
-        } else {
-            stop = stop < end && *stop == '"' ? find_byte(stop, end, csv.delimiter) : stop;
-            field = at < end || csv.excel ? bytes_between(at, stop) : tr_null();
+    Marks marks = marks_from(at, delimiter);
+    for (const char *stop = NULL; stop != end; at = stop + 1) {
+        stop = next_mark(&marks, end, delimiter);
+        TrValue field = bytes_between(at, stop);
+        if (stop < end && *stop == '"') {
+            const char *quoted_stop = stop;
+            field = read_quoted(call, record, input, at, &quoted_stop);
+            stop = quoted_stop;
+            marks = stop < end ? marks_from(stop + 1, delimiter) : marks;
+        } else if (at == end && !csv->excel) {
+            field = tr_null();
         }
-        if (wanted && field.length > 0 && field.as.text[0] == '\'' && csv.excel &&
-            is_formula(field.as.text, field.as.text + field.length))
-            field = tr_slice(field, 1, field.length);
-        if (count < width)
-            fields[count] = field;
-        more = stop < end;
-        at = stop + 1;
+        fields[count] = csv->excel ? unguard(field) : field;
+        count += count < width;
     }
-    if (input->first && csv.header == HEADER_SKIP_INPUT)
-        return tr_null();
-    return tuple_of(fields, count < width ? count : width);
+    return input->first && csv->header == HEADER_SKIP_INPUT ? tr_null() : tuple_of(fields, count);
 }
 
 /* ---- Storing ---- */
@@ -254,16 +316,12 @@ static void write_awkward(const Csv *csv, TrValue text, bool quoted, TrOutput *o
 
 static void write_field(TrCall *call, const Csv *csv, TrValue text, TrOutput *output)
 {
-    bool has_delimiter = false;
-    bool has_quote = false;
-    bool has_break = false;
-    for (size_t i = 0; i < text.length; i++) {
-        char byte = text.as.text[i];
-        has_delimiter |= byte == csv->delimiter;
-        has_quote |= byte == '"';
-        has_break |= (byte == '\n') | (byte == '\r');
-    }
-    bool quoted = has_delimiter || has_quote || (has_break && csv->multiline);
+    unsigned found = 0;
+    for (size_t i = 0; i < text.length; i++)
+        found |= csv->kinds[(unsigned char)text.as.text[i]];
+    bool has_quote = found & IS_QUOTE;
+    bool has_break = found & IS_BREAK;
+    bool quoted = (found & IS_DELIMITER) || has_quote || (has_break && csv->multiline);
     if (has_break && !quoted)
         tr_warn(call, "a line break in a field split its row, for want of 'YES_MULTILINE'", text);
     if (quoted)

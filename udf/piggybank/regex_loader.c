@@ -24,7 +24,10 @@ TrValue regex_loader_read(TrCall *call, TrValue record, const TrInput *input)
     TrValue groups = tr_regex_groups(call, call->state, record);
     if (groups.type == TR_TUPLE)
         return tuple_of(groups.as.fields + 1, groups.length - 1);
-    if (record.length > 0)
+    size_t blanks = 0;
+    while (blanks < record.length && record.as.text[blanks] == ' ')
+        blanks++;
+    if (blanks < record.length)
         tr_warn(call, "a line that does not match the pattern was skipped", tr_slice(record, 0, 0));
     return tr_null();
 }
