@@ -97,6 +97,7 @@ struct Binder {
     /* For hints: the innermost call and GENERATE whose items are being bound. */
     const Node *call;
     NodeList generating;
+    bool on_trial; /* Nobody will read the error, so it needs no hint. */
 
     /* What the statement yields. */
     Relation **relations;

@@ -320,6 +320,8 @@ bool report_unknown_field(const Scope *scope, const Node *name)
         return report_nothing_to_read(scope, name);
     error_script(scope->binder->err, name->span, "%s has no field \"%s\"", title(scope),
                  name->text);
+    if (scope->binder->on_trial)
+        return false;
     bool hinted = !scope->binder->call && hint_group_key(scope, name->text);
     for (size_t i = 0; i < COUNT_OF(hints) && !hinted; i++)
         hinted = hints[i](scope, name->text);

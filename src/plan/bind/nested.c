@@ -146,11 +146,17 @@ static bool bind_expression_alias(const Scope *scope, Local *local)
 {
     Binder *binder = scope->binder;
     const Node *node = local->statement->expression;
+    Error *err = binder->err;
+    Error trial = { 0 };
+    binder->err = &trial;
+    binder->on_trial = true;
     local->expr = bind_expr(scope, node);
+    binder->on_trial = false;
+    binder->err = err;
     if (!local->expr) {
-        if (binder->err->kind == ERROR_SCRIPT)
-            error_clear(binder->err);
-        return !error_failed(binder->err);
+        if (trial.kind != ERROR_SCRIPT)
+            *err = trial;
+        return !error_failed(err);
     }
     if (node->kind != NODE_PROJECT || local->expr->kind != EXPR_BAG_GENERATE)
         return true;

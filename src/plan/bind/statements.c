@@ -273,7 +273,6 @@ static bool bind_relation(Binder *binder, const Statement *statement, Relation *
         return false;
     *result = (Relation){ .plan = plan,
                           .shaper = passes_rows ? inputs->shaper : statement,
-                          .lineage = binder->lineage,
                           .locals = binder->locals,
                           .local_count = binder->local_count };
     binder->local_count = binder->visible_locals = 0;
@@ -284,6 +283,10 @@ static bool bind_relation(Binder *binder, const Statement *statement, Relation *
 
 static void yield(Binder *binder, Relation relation)
 {
+    /* A chain of statements shares one lineage, so that a STORE need not walk the chain. */
+    Lineage *lineage = binder->lineage;
+    bool adds_nothing = lineage->load_count == 0 && lineage->parent_count == 1;
+    relation.lineage = adds_nothing ? lineage->parents[0] : lineage;
     relation.alias = binder->alias;
     if (!relation.name)
         relation.name = binder->alias;
@@ -328,7 +331,7 @@ static bool bind_split(Binder *binder, const Statement *statement)
             branch->kind == NODE_BRANCH ? conditions.at[i] : otherwise(binder, branch, conditions));
         if (!plan)
             return false;
-        yield(binder, (Relation){ plan, .shaper = input->shaper, .lineage = binder->lineage });
+        yield(binder, (Relation){ plan, .shaper = input->shaper });
     }
     return true;
 }

@@ -210,7 +210,8 @@ TypeText type_text(const Field *type)
     field_print_type(&text, type);
     TypeText result;
     int room = sizeof result.text - sizeof "...";
-    snprintf(result.text, sizeof result.text, "%.*s%s", room, buffer_text(&text),
+    snprintf(result.text, sizeof result.text, "%.*s%s", room,
+             text.failed ? type_name(type->type) : buffer_text(&text),
              text.length > (size_t)room ? "..." : "");
     buffer_free(&text);
     return result;
