@@ -159,7 +159,7 @@ static Value order(const Step *step, size_t row, Value bag)
 static Value distinct(const Step *step, size_t row, Value bag)
 {
     (void)row;
-    return bag_distinct(step_context(step), bag);
+    return bag_distinct(step_context(step), bag, KEY_NULLS_LAST);
 }
 
 static Value limit(const Step *step, size_t row, Value bag)

@@ -159,8 +159,8 @@ Value bag_sort(Context *context, Value bag, const BagSortKey *keys, size_t key_c
     return arrange(context, &(Ordering){ keys, key_count, limit, false }, bag);
 }
 
-Value bag_distinct(Context *context, Value bag)
+Value bag_distinct(Context *context, Value bag, KeyOrder order)
 {
-    static const BagSortKey whole = { 0, KEY_ASCENDING, true };
+    BagSortKey whole = { 0, order, true };
     return arrange(context, &(Ordering){ &whole, 1, NO_LIMIT, true }, bag);
 }

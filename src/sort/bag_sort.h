@@ -18,7 +18,7 @@ typedef struct BagSortKey {
 Value bag_sort(Context *context, Value bag, const BagSortKey *keys, size_t key_count,
                uint64_t limit);
 
-/* The first of each set of equal tuples, ascending as value_compare ranks them. */
-Value bag_distinct(Context *context, Value bag);
+/* The first of each set of equal tuples, in the given order. */
+Value bag_distinct(Context *context, Value bag, KeyOrder order);
 
 #endif

@@ -215,7 +215,6 @@ size_t number_print_double(char *out, double number)
     if (!(magnitude >= 1e-3 && magnitude < 1e7))
         return print_real(out, number, false);
     int64_t scaled = ((int64_t)(magnitude * (2 * EIGHT_DIGITS)) + 1) / 2;
-    ;
     if ((double)scaled / EIGHT_DIGITS != magnitude)
         return print_real(out, number, false);
     *out = '-';

@@ -93,7 +93,7 @@ static Value bag_to_tuple(TrCall *call, const Value *args)
 
 static Value distinct(TrCall *call, const Value *args)
 {
-    return bag_distinct(call_context(call), args[0]);
+    return bag_distinct(call_context(call), args[0], KEY_NULLS_LAST);
 }
 
 /* Adds the tuples of one sorted set that the other lacks. */
@@ -113,8 +113,8 @@ static void add_difference(BagBuilder *out, Value set, Value other)
 
 static Value difference(Context *context, const Value *bags, bool both_ways)
 {
-    Value first = bag_distinct(context, bags[0]);
-    Value second = bag_distinct(context, bags[1]);
+    Value first = bag_distinct(context, bags[0], KEY_ASCENDING);
+    Value second = bag_distinct(context, bags[1], KEY_ASCENDING);
     BagBuilder out = bag_begin(context);
     add_difference(&out, first, second);
     if (both_ways)

@@ -192,7 +192,7 @@ static Value value_list(TrCall *call, const Value *args)
 
 static Value value_set(TrCall *call, const Value *args)
 {
-    return bag_distinct(call_context(call), value_list(call, args));
+    return bag_distinct(call_context(call), value_list(call, args), KEY_ASCENDING);
 }
 
 /* Tuples of (the value as text, its key), in order of the first. */
