@@ -10,7 +10,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -231,7 +230,6 @@ typedef struct Draft {
     const char *name; /* For messages. */
     char target[PATH_MAX];
     char path[PATH_MAX + 64];
-    size_t source_length;
 } Draft;
 
 static bool draft_start(Draft *draft, const char *to, Error *err)
@@ -284,47 +282,39 @@ static bool copy_link(const char *from, const char *to, const char *name, Error 
     return symlink(target, to) == 0 || fail_writing(err, name);
 }
 
-static bool copy_entry(const FTSENT *entry, const Draft *draft, Error *err)
-{
-    const char *from = entry->fts_path;
-    char to[2 * PATH_MAX];
-    snprintf(to, sizeof to, "%s%s", draft->path, from + draft->source_length);
-    switch (entry->fts_info) {
-    case FTS_DP:
-        return true;
-    case FTS_D:
-        return mkdir(to, entry->fts_statp->st_mode | S_IRWXU) == 0 ||
-               fail_writing(err, draft->name);
-    case FTS_F:
-        return write_joined(&(Words){ &from, 1 }, to, entry->fts_statp->st_mode & ACCESSPERMS,
-                            draft->name, err);
-    case FTS_SL:
-    case FTS_SLNONE:
-        return copy_link(from, to, draft->name, err);
-    case FTS_NS:
-    case FTS_DNR:
-    case FTS_ERR:
-        errno = entry->fts_errno;
-        return files_fail(err, "copy", from);
-    default:
-        return error_run(err, "cannot copy \"%s\": it is not a file, a folder or a link", from);
-    }
-}
+typedef struct Copying {
+    const char *name; /* Of the whole copy, for messages. */
+    Arena arena;
+    Error *err;
+} Copying;
 
-static bool copy_entries(const char *from, int manner, const Draft *draft, Error *err)
+/* Links in a tree are copied as links. The limit on a path's length bounds the recursion. */
+static bool copy_entry(Copying *copying, const char *from, const char *to, bool follow)
 {
-    FTS *tree =
-        fts_open((char *[]){ (char *)from, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | manner, NULL);
-    if (!tree)
+    Error *err = copying->err;
+    struct stat status;
+    if ((follow ? stat : lstat)(from, &status) != 0)
         return files_fail(err, "copy", from);
-    const FTSENT *entry;
-    do {
-        errno = 0;
-        entry = fts_read(tree);
-    } while (entry && interrupt_check(err) && copy_entry(entry, draft, err));
-    bool whole = !entry && (!errno || files_fail(err, "copy", from));
-    fts_close(tree);
-    return whole;
+    mode_t mode = status.st_mode & ACCESSPERMS;
+    if (S_ISREG(status.st_mode))
+        return write_joined(&(Words){ &from, 1 }, to, mode, copying->name, err);
+    if (S_ISLNK(status.st_mode))
+        return copy_link(from, to, copying->name, err);
+    if (!S_ISDIR(status.st_mode))
+        return error_run(err, "cannot copy \"%s\": it is not a file, a folder or a link", from);
+
+    ArenaMark mark = arena_mark(&copying->arena);
+    Words entries = { 0 };
+    bool copied = (mkdir(to, mode | S_IRWXU) == 0 || fail_writing(err, copying->name)) &&
+                  files_list(from, &entries, &copying->arena, err);
+    for (size_t i = 0; copied && i < entries.count; i++) {
+        const char *inner =
+            arena_printf(&copying->arena, "%s/%s", to, path_base_name(entries.at[i]));
+        copied = inner ? interrupt_check(err) && copy_entry(copying, entries.at[i], inner, false)
+                       : error_no_memory(err);
+    }
+    arena_rewind(&copying->arena, mark);
+    return copied;
 }
 
 static bool lies_inside(const char *path, const char *folder)
@@ -337,19 +327,22 @@ static bool lies_inside(const char *path, const char *folder)
            (strcmp(folder, "/") == 0 || is_or_holds(&status, above, &same));
 }
 
-static bool copy_tree(const char *from, const char *to, int manner, Error *err)
+static bool copy_tree(const char *from, const char *to, bool follow, Error *err)
 {
-    Draft draft = { .source_length = strlen(from) };
+    Draft draft;
     if (!draft_start(&draft, to, err))
         return false;
     if (lies_inside(draft.path, from))
         return error_run(err, "cannot copy \"%s\" into itself", from);
-    return draft_finish(&draft, copy_entries(from, manner, &draft, err), err);
+    Copying copying = { .name = to, .err = err };
+    bool whole = copy_entry(&copying, from, draft.path, follow);
+    arena_free(&copying.arena);
+    return draft_finish(&draft, whole, err);
 }
 
 bool files_copy(const char *from, const char *to, Error *err)
 {
-    return copy_tree(from, to, FTS_COMFOLLOW, err);
+    return copy_tree(from, to, true, err);
 }
 
 bool files_merge(const Words *from, const char *to, Error *err)
@@ -369,7 +362,7 @@ bool files_move(const char *from, const char *to, Error *err)
     if (rename(from, to) == 0)
         return true;
     if (errno == EXDEV)
-        return copy_tree(from, to, 0, err) && files_remove(from, err);
+        return copy_tree(from, to, false, err) && files_remove(from, err);
     if (errno == EINVAL)
         return error_run(err, "cannot move \"%s\" into itself", from);
     return error_system(err, "cannot move \"%s\" to \"%s\"", from, to);
