@@ -12,8 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Scripts are copied, so that they can be run and find their modules beside them. Data is linked.
- */
+/* Scripts are copied, so that they can be run and find their modules. Data is linked. */
 #define LARGEST_COPIED (4 * MIB)
 
 /* ---- Planning ---- */

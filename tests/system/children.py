@@ -1,6 +1,7 @@
 """What the tests of STREAM and of Python functions share."""
 
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -52,5 +53,5 @@ class ChildTest(TrotterTest):
         """The shell that `sh` starts reads its parent's peak, which leaves out other children."""
         self.write("peak.sh", 'grep VmHWM "/proc/$1/status"')
         done = self.run_script(script + "\nexec;\nsh sh peak.sh \\$PPID\n", "--memory", "16M")
-        if "asan" not in Path(TROTTER).read_bytes().decode("latin-1"):
+        if not re.search(rb"__[at]san_init", Path(TROTTER).read_bytes()):  # Sanitizers add their own.
             self.assertLess(int(done.stdout.split()[-2]), MEMORY_PROMISE_KIB)

@@ -94,7 +94,7 @@ def encode_text(kind: int, text: str) -> bytes:
 def encode(value: Any, depth: int = 0) -> bytes:
     kind = type(value)
     if kind is str:
-        data = value.encode("utf-8", "surrogateescape")
+        data: bytes = value.encode("utf-8", "surrogateescape")
         return head(CHARARRAY, len(data)) + data
     if kind is int:
         if -0x80000000 <= value <= 0x7FFFFFFF:

@@ -9,11 +9,9 @@
 
 extern const unsigned char host_py[]; /* The text of host.py. */
 
-/* Runs host.py from standard input, once the user's files can no longer hide the modules it needs.
- */
-#define BOOTSTRAP                                                                                  \
-    "import sys; sys.path[:] = filter(None, sys.path); "                                           \
-    "exec(compile(sys.stdin.read(), '<trotter>', 'exec'))"
+/* Runs host.py from standard input, where the user's files cannot hide the modules it needs. */
+static const char bootstrap[] = "import sys; sys.path[:] = filter(None, sys.path); "
+                                "exec(compile(sys.stdin.read(), '<trotter>', 'exec'))";
 
 #define REQUEST_PIECE (64 * KIB)
 
@@ -119,7 +117,7 @@ static bool spawn(Process *process, int program, const int exchange[2])
     for (size_t i = 0; i < 2; i++)
         snprintf(numbers[i], sizeof numbers[i], "%d", exchange[i]);
     /* -B leaves no __pycache__ among the user's files. */
-    const char *arguments[] = { "python3",  "-B",       "-Xutf8",         "-c", BOOTSTRAP,
+    const char *arguments[] = { "python3",  "-B",       "-Xutf8",         "-c", bootstrap,
                                 numbers[0], numbers[1], process->subject, NULL };
     ChildSetup setup = { .arguments = arguments,
                          .input = program,
