@@ -237,10 +237,9 @@ void site_leave(Site *site)
 {
     if (site->made_input)
         unlinkat(site->fd, site->command->input.file, 0);
+    site->made_input = false;
     if (site->made_folder) {
         descriptor_close(&site->fd);
-        tree_remove(AT_FDCWD, site->folder);
+        site->made_folder = !tree_remove(AT_FDCWD, site->folder); /* The next call tries again. */
     }
-    site->made_input = false;
-    site->made_folder = false;
 }
