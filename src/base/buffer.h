@@ -20,7 +20,7 @@ typedef struct Buffer {
 /* This many bytes past the reserved room can always be read and scribbled on, so that numbers and
  * short texts can move as whole words. */
 enum {
-    BUFFER_SLACK = 64
+    BUFFER_SLACK = COPY_SLACK
 };
 
 char *buffer_grow(Buffer *buffer, size_t room);

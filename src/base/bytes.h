@@ -59,28 +59,50 @@ static inline size_t significant_bytes(uint64_t number)
     return (size_t)(71 - __builtin_clzll(number | 1) - (number == 0)) / 8;
 }
 
-/* memcpy without the call for the short texts that most fields are. `from` may be NULL when
- * `length` is 0. */
+/* The empty statement keeps the compiler from discarding a loop that does nothing else. */
+static inline void prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
+
+/* memcpy for the short texts that most fields are. Lengths vary from row to row, so what counts is
+ * few branches: one covers 4 to 16 bytes. `from` may be NULL when `length` is 0. */
 static inline void bytes_copy(void *to, const void *from, size_t length)
 {
     char *out = to;
     const char *in = from;
-    if (length > 32) {
+    if (length - 4 <= 12) {
+        size_t middle = (length / 8) * 4;
+        size_t last = length - 4;
+        store32(out, load32(in));
+        store32(out + middle, load32(in + middle));
+        store32(out + last - middle, load32(in + last - middle));
+        store32(out + last, load32(in + last));
+    } else if (length > 32) {
         memcpy(out, in, length);
-    } else if (length >= 16) {
+    } else if (length > 16) {
         memcpy(out, in, 16);
         memcpy(out + length - 16, in + length - 16, 16);
-    } else if (length >= 8) {
-        store64(out, load64(in));
-        store64(out + length - 8, load64(in + length - 8));
-    } else if (length >= 4) {
-        store32(out, load32(in));
-        store32(out + length - 4, load32(in + length - 4));
     } else if (length > 0) {
         out[0] = in[0];
         out[length / 2] = in[length / 2];
         out[length - 1] = in[length - 1];
     }
+}
+
+enum {
+    COPY_SLACK = 64
+};
+
+/* Faster still, where both sides have COPY_SLACK bytes to spare after them. */
+static inline void bytes_copy_padded(char *to, const char *from, size_t length)
+{
+    size_t at = 0;
+    do {
+        memcpy(to + at, from + at, COPY_SLACK);
+        at += COPY_SLACK;
+    } while (at < length);
 }
 
 /* Ranks unsigned bytes; a prefix comes first. */

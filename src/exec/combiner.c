@@ -37,7 +37,7 @@ typedef struct Combiner {
     size_t slot_count;
     Arena kept; /* What states point at. */
 
-    Buffer payload;
+    Buffer head; /* Of the entry being added. */
     HashedKeys keys;
     Value *states[BATCH_ROWS]; /* For each row of the batch. */
 } Combiner;
@@ -105,21 +105,19 @@ static bool resize_entries(Combiner *combiner, size_t capacity)
 
 static bool empty_table(Combiner *combiner)
 {
-    Buffer *payload = &combiner->payload;
+    SortWriter *writer = &combiner->writer;
     for (const char *entry = combiner->entries; entry < combiner->entries + combiner->used;) {
         const char *stored = entry + combiner->states_size;
         Record record = sorted_record_read(stored);
-        payload->length = 0;
-        buffer_add(payload, record.payload, record.payload_length);
+        Buffer *out = sort_record_begin(writer, load32(stored));
+        buffer_add(out, record.key, record.key_length);
+        sort_record_end_key(writer, true);
+        buffer_add(out, record.payload, record.payload_length);
         for (size_t i = 0; i < combiner->aggregators.state_count; i++)
-            row_encode(payload, ((const Value *)entry)[i]);
-        if (payload->failed)
-            return error_no_memory(&combiner->context->error);
-        entry += entry_size(combiner, record);
-        record.payload = payload->bytes;
-        record.payload_length = payload->length;
-        if (!sort_writer_add(&combiner->writer, record, load32(stored)))
+            row_encode(out, ((const Value *)entry)[i]);
+        if (!sort_record_end(writer))
             return false;
+        entry += entry_size(combiner, record);
     }
     combiner->used = 0;
     combiner->count = 0;
@@ -163,7 +161,7 @@ static inline Slot *find_slot(const Combiner *combiner, Record key, uint32_t has
 /* Returns 0, or the size of the entry if there is no room for it. */
 static size_t add_entry(Combiner *combiner, Slot *slot, const Batch *batch, size_t row)
 {
-    Buffer *head = &combiner->payload;
+    Buffer *head = &combiner->head;
     head->length = 0;
     pack_head(head, combiner->packing, batch, row, combiner->keys.flags[row]);
     Record record = hashed_key(&combiner->keys, row);
@@ -183,17 +181,17 @@ static size_t add_entry(Combiner *combiner, Slot *slot, const Batch *batch, size
     return 0;
 }
 
-static void prefetch(const Combiner *combiner, size_t from, size_t to)
+static void prefetch_entries(const Combiner *combiner, size_t from, size_t to)
 {
     const uint64_t *hashes = combiner->keys.hashes;
     size_t mask = combiner->slot_count - 1;
     for (size_t row = from; row < to; row++)
-        __builtin_prefetch(&combiner->slots[hashes[row] & mask]);
+        prefetch(&combiner->slots[hashes[row] & mask]);
     for (size_t row = from; row < to; row++) {
         Slot slot = combiner->slots[hashes[row] & mask];
         const char *entry = combiner->entries + (size_t)(slot.place - (slot.place != 0)) * 8;
-        __builtin_prefetch(entry);
-        __builtin_prefetch(entry + combiner->states_size + 24);
+        prefetch(entry);
+        prefetch(entry + combiner->states_size + 24);
     }
 }
 
@@ -201,7 +199,7 @@ static void prefetch(const Combiner *combiner, size_t from, size_t to)
 static size_t find_states(Combiner *combiner, const Batch *batch, size_t from, size_t *wanted)
 {
     if (combiner->slot_count > CACHED_SLOT_COUNT)
-        prefetch(combiner, from, batch->rows);
+        prefetch_entries(combiner, from, batch->rows);
     const HashedKeys *keys = &combiner->keys;
     for (size_t row = from; row < batch->rows; row++) {
         Slot *slot = find_slot(combiner, hashed_key(keys, row), (uint32_t)keys->hashes[row]);
@@ -295,7 +293,7 @@ static bool push_to_table(Task *task, const Batch *batch)
     for (size_t from = 0, to; from < batch->rows; from = to) {
         size_t wanted = 0;
         to = find_states(combiner, batch, from, &wanted);
-        if (combiner->payload.failed)
+        if (combiner->head.failed)
             return error_no_memory(&task->context->error);
         if (!update_states(combiner, batch, from, to) || (wanted && !make_room(combiner, wanted)))
             return false;
@@ -333,7 +331,7 @@ static void stop_combiner(Task *task)
     pages_free(combiner->entries, combiner->capacity + RECORD_SLACK);
     pages_free(combiner->slots, combiner->slot_count * sizeof(Slot));
     arena_free(&combiner->kept);
-    buffer_free(&combiner->payload);
+    buffer_free(&combiner->head);
     buffer_free(&combiner->keys.bytes);
 }
 

@@ -8,7 +8,6 @@
 
 #include "base/interrupt.h"
 #include "base/pages.h"
-#include "value/hash.h"
 
 #define OFFSET_BITS 40
 #define OFFSET_MASK (((uint64_t)1 << OFFSET_BITS) - 1)
@@ -67,10 +66,10 @@ static void fill(JoinTable *table, Merge *merge)
         if (merge->repeats_key) {
             record.key_length = 0;
         } else {
-            uint64_t hash = hash_bytes(record.key, record.key_length);
+            uint64_t hash = key_hash(record.key, record.key_length);
             uint64_t offset = (uint64_t)(end - table->records);
             pending[count] = (Insert){ home_of(table, hash), tag_of(hash) | (offset + 1) };
-            __builtin_prefetch(&table->slots[pending[count++].home]);
+            prefetch(&table->slots[pending[count++].home]);
         }
         end = record_write(end, record);
         if (count == PENDING_INSERTS) {
@@ -129,13 +128,13 @@ void join_table_find(const JoinTable *table, const HashedKeys *keys, size_t rows
     size_t places[BATCH_ROWS];
     for (size_t row = 0; row < rows; row++) {
         places[row] = home_of(table, keys->hashes[row]);
-        __builtin_prefetch(&table->slots[places[row]]);
+        prefetch(&table->slots[places[row]]);
     }
     for (size_t row = 0; row < rows; row++) {
         firsts[row] = candidate(table, keys->hashes[row], &places[row]);
         const char *fetched = firsts[row] ? firsts[row] : table->records;
-        __builtin_prefetch(fetched);
-        __builtin_prefetch(fetched + 40);
+        prefetch(fetched);
+        prefetch(fetched + 40);
     }
     for (size_t row = 0; row < rows; row++) {
         while (firsts[row] && !has_key(firsts[row], hashed_key(keys, row))) {

@@ -1,7 +1,5 @@
 #include "exec/packing.h"
 
-#include "value/hash.h"
-
 Packing packing_new(Arena *arena, size_t tag, Columns keys, Columns fields)
 {
     Packing packing = { .tag = tag,
@@ -47,7 +45,7 @@ bool hash_keys(HashedKeys *keys, const Packing *packing, const Batch *batch, Err
         return error_no_memory(err);
     for (size_t row = 0; row < batch->rows; row++) {
         Record key = hashed_key(keys, row);
-        keys->hashes[row] = hash_bytes(key.key, key.key_length);
+        keys->hashes[row] = key_hash(key.key, key.key_length);
     }
     return true;
 }

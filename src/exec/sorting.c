@@ -15,58 +15,45 @@ void sorting_close(Operator *op)
     sorter_close(&((Sorting *)op->state)->sorter);
 }
 
-/* ---- Rows in ---- */
-
-typedef struct SortingTask {
-    SortWriter writer;
-    Buffer bytes;
-} SortingTask;
+/* ---- Rows in. A task's state is a SortWriter. ---- */
 
 static bool start_input(Task *task)
 {
-    SortingTask *own = task->state;
     Sorting *sorting = task->op->state;
-    own->writer = sort_writer_open(&sorting->sorter, task->memory, task->context);
-    return buffer_reserve(&own->bytes, 0) || error_no_memory(&task->context->error);
+    *(SortWriter *)task->state = sort_writer_open(&sorting->sorter, task->memory, task->context);
+    return true;
 }
 
 static bool push_rows(Task *task, const Batch *batch)
 {
-    SortingTask *own = task->state;
+    SortWriter *writer = task->state;
     const Packing *packing = &((Sorting *)task->op->state)->packings[task->input];
-    Buffer *bytes = &own->bytes;
     for (size_t row = 0; row < batch->rows; row++) {
-        bytes->length = 0;
-        unsigned flags = pack_key(bytes, packing, batch, row);
-        size_t key_length = bytes->length;
-        if (((flags & KEY_HAS_NULL) && packing->drops_null_keys) ||
-            !sort_writer_wants(&own->writer, bytes->bytes, key_length))
+        Buffer *record = sort_record_begin(writer, task->context->slice);
+        unsigned flags = pack_key(record, packing, batch, row);
+        if (!sort_record_end_key(writer, !((flags & KEY_HAS_NULL) && packing->drops_null_keys)))
             continue;
-        pack_head(bytes, packing, batch, row, flags);
+        pack_head(record, packing, batch, row, flags);
         for (size_t i = 0; i < packing->stored.count; i++)
-            row_encode(bytes, batch->columns[packing->stored.at[i]][row]);
-        Record record = { bytes->bytes, bytes->bytes + key_length, key_length,
-                          bytes->length - key_length };
-        if (bytes->failed || !sort_writer_add(&own->writer, record, task->context->slice))
-            break;
+            row_encode(record, batch->columns[packing->stored.at[i]][row]);
+        if (!sort_record_end(writer))
+            return false;
     }
-    return !bytes->failed || error_no_memory(&task->context->error);
+    return true;
 }
 
 static bool flush_input(Task *task)
 {
-    return sort_writer_flush(&((SortingTask *)task->state)->writer);
+    return sort_writer_flush(task->state);
 }
 
 static void stop_input(Task *task)
 {
-    SortingTask *own = task->state;
-    sort_writer_close(&own->writer);
-    buffer_free(&own->bytes);
+    sort_writer_close(task->state);
 }
 
 const Role sorting_input = {
-    .state_size = sizeof(SortingTask),
+    .state_size = sizeof(SortWriter),
     .takes_memory = true,
     .start = start_input,
     .push = push_rows,

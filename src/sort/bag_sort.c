@@ -12,10 +12,8 @@ typedef struct Ordering {
     bool distinct;
 } Ordering;
 
-/* Leaves the key in `out`. */
 static void encode_key(Buffer *out, const Ordering *ordering, Value tuple)
 {
-    out->length = 0;
     for (size_t i = 0; i < ordering->key_count; i++) {
         BagSortKey key = ordering->keys[i];
         Value value =
@@ -35,6 +33,7 @@ static char *make_records(Context *context, const Ordering *ordering, const Valu
     size_t used = 0;
     char *records = NULL;
     for (size_t i = 0; i < count; i++) {
+        key->length = 0;
         encode_key(key, ordering, tuples[i]);
         if (key->failed)
             return NULL;
@@ -71,7 +70,7 @@ static Value sort_small(Context *context, const Ordering *ordering, const BagBlo
     for (size_t i = 0; i < bag->count && count < ordering->limit; i++) {
         const char *stored = records + entry_offset(entries[i]);
         Record record = sorted_record_read(stored);
-        if (!ordering->distinct ||
+        if (!ordering->distinct || i == 0 ||
             !keys_equal(record.key, record.key_length, last.key, last.key_length))
             sorted[count++] = bag->tuples[load32(stored)];
         last = record;
@@ -85,21 +84,15 @@ static Value sort_small(Context *context, const Ordering *ordering, const BagBlo
 static bool fill(Sorter *sorter, Context *context, const Ordering *ordering, Value bag)
 {
     SortWriter writer = sort_writer_open(sorter, context->workspace->thread_memory, context);
-    Buffer *bytes = &context->scratch;
     BagReader reader = bag_read(bag);
-    for (const Value *tuple; !context_failed(context) && (tuple = tr_bag_next(&reader));) {
-        encode_key(bytes, ordering, *tuple);
-        size_t key_length = bytes->length;
-        if (!bytes->failed && !sort_writer_wants(&writer, bytes->bytes, key_length))
+    for (const Value *tuple; (tuple = tr_bag_next(&reader));) {
+        Buffer *record = sort_record_begin(&writer, 0);
+        encode_key(record, ordering, *tuple);
+        if (!sort_record_end_key(&writer, true))
             continue;
-        row_encode(bytes, *tuple);
-        if (bytes->failed) {
-            error_no_memory(&context->error);
+        row_encode(record, *tuple);
+        if (!sort_record_end(&writer))
             break;
-        }
-        Record record = { bytes->bytes, bytes->bytes + key_length, key_length,
-                          bytes->length - key_length };
-        sort_writer_add(&writer, record, 0);
     }
     bool filled = !context_failed(context) && sort_writer_flush(&writer);
     sort_writer_close(&writer);

@@ -209,7 +209,7 @@ static inline uint64_t step(Merge *merge, size_t index)
     }
     Record record = sorted_record_read(cursor->at);
     cursor->record = record;
-    __builtin_prefetch(record_end(record) + 128);
+    prefetch(record_end(record) + 128);
     size_t common = size_min(passed.key_length, record.key_length);
     size_t at = keys_diverge(passed.key, record.key, common, 0);
     return at >= common ? repeat_code(merge, index) : departure_code(record, at / WORD_SIZE);

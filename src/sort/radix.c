@@ -49,7 +49,7 @@ static bool deepen(const char *records, Range *range)
         return false;
     for (size_t i = 0; i < range->count; i++) {
         if (i + PREFETCH_AHEAD < range->count)
-            __builtin_prefetch(records + entry_offset(entries[i + PREFETCH_AHEAD]) + range->depth);
+            prefetch(records + entry_offset(entries[i + PREFETCH_AHEAD]) + range->depth);
         size_t offset = entry_offset(entries[i]);
         entries[i] = make_entry(sorted_record_read(records + offset), offset, range->depth);
     }

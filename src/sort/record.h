@@ -9,11 +9,15 @@
 #define TROTTER_SORT_RECORD_H
 
 #include "base/bytes.h"
+#include "value/hash.h"
 
 #include <stdbool.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 enum {
-    RECORD_SLACK = 16,
+    RECORD_SLACK = COPY_SLACK,
     RECORD_LONG_FORM = 0xFF,
 };
 
@@ -36,8 +40,8 @@ static inline size_t record_size(Record record)
     return (record_is_short(record) ? 2 : 9) + record.key_length + record.payload_length;
 }
 
-/* Returns the byte after it. */
-static inline char *record_write(char *to, Record record)
+/* Each returns the byte after what it wrote. */
+static inline char *record_write_head(char *to, Record record)
 {
     if (record_is_short(record)) {
         *to++ = (char)record.key_length;
@@ -48,6 +52,12 @@ static inline char *record_write(char *to, Record record)
         store32(to + 5, (uint32_t)record.payload_length);
         to += 9;
     }
+    return to;
+}
+
+static inline char *record_write(char *to, Record record)
+{
+    to = record_write_head(to, record);
     bytes_copy(to, record.key, record.key_length);
     bytes_copy(to + record.key_length, record.payload, record.payload_length);
     return to + record.key_length + record.payload_length;
@@ -78,30 +88,53 @@ static inline Record sorted_record_read(const char *from)
     return record_read(from + SLICE_NUMBER_SIZE);
 }
 
-/* Eight bytes of a key from `offset` on, as a number that ranks as they do; zero past its end. */
+/* Eight bytes of a key from `offset` on, as a number that ranks as they do; zero past its end.
+ * `offset` lies within the slack. It has no branch, as lengths cannot be predicted. */
 static inline uint64_t key_word(const char *key, size_t length, size_t offset)
 {
-    if (offset >= length)
-        return 0;
-    uint64_t word = __builtin_bswap64(load64(key + offset));
-    size_t left = length - offset;
-    return left >= 8 ? word : word & ~(UINT64_MAX >> 8 * left);
+    size_t left = size_min(length - size_min(length, offset), 8);
+    return __builtin_bswap64(load64(key + offset)) & ~(UINT64_MAX >> 4 * left >> 4 * left);
+}
+
+/* Bit i is set where byte i of the 16 at `a` equals that at `b`. */
+static inline uint32_t matching_bytes(const char *a, const char *b)
+{
+#ifdef __SSE2__
+    __m128i same =
+        _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)a), _mm_loadu_si128((const __m128i *)b));
+    return (uint32_t)_mm_movemask_epi8(same);
+#else
+    uint32_t matches = 0;
+    for (size_t i = 0; i < 16; i++)
+        matches |= (uint32_t)(a[i] == b[i]) << i;
+    return matches;
+#endif
 }
 
 /* Where two keys first differ, looking from `offset` on; `common` or more if they do not. */
 static inline size_t keys_diverge(const char *a, const char *b, size_t common, size_t offset)
 {
-    for (; offset < common; offset += 8) {
-        uint64_t difference = load64(a + offset) ^ load64(b + offset);
-        if (difference)
-            return offset + (size_t)__builtin_ctzll(difference) / 8;
+    for (;; offset += 32) {
+        uint32_t differences = ~(matching_bytes(a + offset, b + offset) |
+                                 matching_bytes(a + offset + 16, b + offset + 16) << 16);
+        size_t found = offset + (size_t)__builtin_ctzll(differences | (uint64_t)1 << 32);
+        if ((differences != 0) | (offset + 32 >= common))
+            return found;
     }
-    return offset;
 }
 
 static inline bool keys_equal(const char *a, size_t a_length, const char *b, size_t b_length)
 {
     return a_length == b_length && keys_diverge(a, b, a_length, 0) >= a_length;
+}
+
+/* A short key is padded, which spares the hash its branches on the length. */
+static inline uint64_t key_hash(const char *key, size_t length)
+{
+    if (length > 16)
+        return hash_bytes(key, length);
+    uint64_t words[] = { key_word(key, length, 0), key_word(key, length, 8) };
+    return hash_bytes(words, sizeof words);
 }
 
 #endif

@@ -42,12 +42,17 @@ bool run_next_block(RunWriter *writer);
 /* Must follow run_begin whatever happened. If the context has failed, the run is freed. */
 bool run_end(RunWriter *writer, Run *run);
 
-/* Copies a record with its slice number. */
+/* Copies a record with its slice number, after which RECORD_SLACK bytes can be read. */
 static inline bool run_add(RunWriter *writer, const char *record, size_t size)
 {
-    if (writer->staged.length - writer->block >= RUN_BLOCK && !run_next_block(writer))
+    Buffer *staged = &writer->staged;
+    if (staged->length - writer->block >= RUN_BLOCK && !run_next_block(writer))
         return false;
-    buffer_add(&writer->staged, record, size);
+    char *room = buffer_reserve(staged, size);
+    if (!room)
+        return error_no_memory(&writer->context->error);
+    bytes_copy_padded(room, record, size);
+    staged->length += size;
     return true;
 }
 

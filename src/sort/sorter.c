@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-_Static_assert(SORT_OVERHEAD == SORT_ROOM, "the buffer keeps room for the sort");
-
 /* A buffer starts at a size that sorts within the cache, and doubles every few runs so that a large
  * input does not leave too many. With a limit it starts smaller, to learn a cutoff early. */
 #define FIRST_BUFFER (16 * MIB)
@@ -16,6 +14,7 @@ _Static_assert(SORT_OVERHEAD == SORT_ROOM, "the buffer keeps room for the sort")
 #define LARGEST_BUFFER (1024 * MIB)
 #define RUNS_FOR_EACH_SIZE 8
 #define PREFETCH_AHEAD 12
+#define BUFFER_MARGIN (2 * RECORD_SLACK)
 
 void sorter_open(Sorter *sorter, Workspace *workspace)
 {
@@ -43,6 +42,7 @@ SortWriter sort_writer_open(Sorter *sorter, size_t memory, Context *context)
 void sort_writer_close(SortWriter *writer)
 {
     pages_free(writer->buffer, writer->capacity);
+    buffer_free(&writer->staged);
     buffer_free(&writer->cutoff);
     *writer = (SortWriter){ 0 };
 }
@@ -91,8 +91,8 @@ static void copy_in_order(RunWriter *run, const char *records, const SortEntry *
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_AHEAD < count) {
             const char *ahead = records + entry_offset(entries[i + PREFETCH_AHEAD]);
-            __builtin_prefetch(ahead);
-            __builtin_prefetch(ahead + 64);
+            prefetch(ahead);
+            prefetch(ahead + 64);
         }
         const char *stored = records + entry_offset(entries[i]);
         if (!run_add(run, stored, stored_size(stored)))
@@ -100,11 +100,11 @@ static void copy_in_order(RunWriter *run, const char *records, const SortEntry *
     }
 }
 
-bool sort_writer_flush(SortWriter *writer)
+static bool make_run(SortWriter *writer)
 {
     if (writer->count == 0)
         return true;
-    size_t after_slack = (writer->used + 2 * RECORD_SLACK) & ~(sizeof(SortEntry) - 1);
+    size_t after_slack = (writer->used + BUFFER_MARGIN) & ~(sizeof(SortEntry) - 1);
     SortEntry *entries = (SortEntry *)(writer->buffer + after_slack);
     radix_sort(writer->buffer, writer->count, entries);
     if (!apply_limit(writer, entries))
@@ -121,23 +121,59 @@ bool sort_writer_flush(SortWriter *writer)
     return flushed;
 }
 
-bool sort_writer_make_room(SortWriter *writer, size_t size)
+static bool renew_buffer(SortWriter *writer, size_t least)
 {
-    if (size > LARGEST_RECORD)
-        return error_run(&writer->context->error, "a row is larger than the limit of %zu MiB",
-                         LARGEST_RECORD / MIB);
-    if (!sort_writer_flush(writer))
-        return false;
     size_t capacity = writer->sorter->limit ? FIRST_LIMITED_BUFFER : FIRST_BUFFER;
     capacity <<= size_min(writer->runs_made / RUNS_FOR_EACH_SIZE, 16);
     capacity = size_min(capacity, writer->memory);
-    capacity = size_max(capacity, size + SORT_OVERHEAD + SORT_BUFFER_MARGIN);
+    capacity = size_max(capacity, least);
     if (capacity == writer->capacity)
         return true;
     pages_free(writer->buffer, writer->capacity);
     writer->buffer = pages_alloc(capacity);
     writer->capacity = writer->buffer ? capacity : 0;
     return writer->buffer || error_no_memory(&writer->context->error);
+}
+
+bool sort_writer_commit(SortWriter *writer)
+{
+    Buffer *staged = &writer->staged;
+    if (writer->staged_count == 0)
+        return true;
+    size_t added = staged->length + writer->staged_count * SORT_ROOM + BUFFER_MARGIN;
+    bool fits = writer->used + writer->count * SORT_ROOM + added <= writer->capacity;
+    if (!fits && !(make_run(writer) && renew_buffer(writer, added)))
+        return false;
+    memcpy(writer->buffer + writer->used, staged->bytes, staged->length);
+    writer->used += staged->length;
+    writer->count += writer->staged_count;
+    staged->length = 0;
+    writer->staged_count = 0;
+    return true;
+}
+
+bool sort_record_end_long(SortWriter *writer)
+{
+    Buffer *staged = &writer->staged;
+    size_t size = staged->length - writer->key_start;
+    if (size > LARGEST_RECORD)
+        return error_run(&writer->context->error, "a row is larger than the limit of %zu MiB",
+                         LARGEST_RECORD / MIB);
+    Record lengths = { .key_length = writer->key_length,
+                       .payload_length = size - writer->key_length };
+    size_t extra = record_size(lengths) - size - 2;
+    if (staged->failed || !buffer_reserve(staged, extra))
+        return error_no_memory(&writer->context->error);
+    char *key = staged->bytes + writer->key_start;
+    memmove(key + extra, key, size);
+    record_write_head(key - 2, lengths);
+    staged->length += extra;
+    return staged->length < STAGED_SIZE || sort_writer_commit(writer);
+}
+
+bool sort_writer_flush(SortWriter *writer)
+{
+    return sort_writer_commit(writer) && make_run(writer);
 }
 
 /* ---- Merging runs into fewer ---- */

@@ -39,6 +39,10 @@ typedef struct SortWriter {
     size_t used;
     size_t count;
     size_t runs_made;
+    Buffer staged; /* The newest records, which move to the buffer together. */
+    size_t staged_count;
+    size_t key_start; /* Of the record being encoded. */
+    size_t key_length;
     Buffer cutoff; /* With a limit: a key that enough earlier records have reached. */
 } SortWriter;
 
@@ -48,33 +52,64 @@ void sorter_close(Sorter *sorter); /* Accepts a zeroed Sorter, and leaves one. *
 SortWriter sort_writer_open(Sorter *sorter, size_t memory, Context *context);
 void sort_writer_close(SortWriter *writer); /* Drops what was not flushed. */
 bool sort_writer_flush(SortWriter *writer);
-bool sort_writer_make_room(SortWriter *writer, size_t size);
 
-/* False when the limit shows that a record with this key would never be read. */
-static inline bool sort_writer_wants(const SortWriter *writer, const char *key, size_t length)
+/* A record is encoded in place: begin it, append its key to the buffer, end the key, append its
+ * payload, and end it. A writer's records of one key come with rising slice numbers. */
+
+#define SHORT_HEAD_SIZE (SLICE_NUMBER_SIZE + 2)
+#define STAGED_SIZE (8 * KIB)
+
+bool sort_writer_commit(SortWriter *writer);
+bool sort_record_end_long(SortWriter *writer);
+
+static inline Buffer *sort_record_begin(SortWriter *writer, uint64_t slice)
 {
-    const Buffer *cutoff = &writer->cutoff;
-    return !cutoff->length || bytes_compare(key, length, cutoff->bytes, cutoff->length) < 0;
+    Buffer *staged = &writer->staged;
+    char *head = buffer_reserve(staged, SHORT_HEAD_SIZE);
+    if (head) {
+        store32(head, (uint32_t)slice);
+        staged->length += SHORT_HEAD_SIZE;
+    }
+    writer->key_start = staged->length;
+    return staged;
 }
 
-enum {
-    SORT_OVERHEAD = 32, /* Bytes of buffer for each record, to sort it with. */
-    SORT_BUFFER_MARGIN = 64,
-};
+/* Drops the record and returns false if it is not `wanted`, or if the limit shows that it is not.
+ */
+static inline bool sort_record_end_key(SortWriter *writer, bool wanted)
+{
+    Buffer *staged = &writer->staged;
+    writer->key_length = staged->length - writer->key_start;
+    const Buffer *cutoff = &writer->cutoff;
+    if (wanted && cutoff->length && !staged->failed)
+        wanted = bytes_compare(staged->bytes + writer->key_start, writer->key_length, cutoff->bytes,
+                               cutoff->length) < 0;
+    if (wanted || staged->failed)
+        return true;
+    staged->length = writer->key_start - SHORT_HEAD_SIZE;
+    return false;
+}
 
-/* Copies the record. A writer's records of one key come with rising slice numbers. */
+static inline bool sort_record_end(SortWriter *writer)
+{
+    Buffer *staged = &writer->staged;
+    Record lengths = { .key_length = writer->key_length,
+                       .payload_length = staged->length - writer->key_start - writer->key_length };
+    writer->staged_count++;
+    if (staged->failed || !record_is_short(lengths))
+        return sort_record_end_long(writer);
+    record_write_head(staged->bytes + writer->key_start - 2, lengths);
+    return staged->length < STAGED_SIZE || sort_writer_commit(writer);
+}
+
+/* The same in one step, for a record that is encoded already. */
 static inline bool sort_writer_add(SortWriter *writer, Record record, uint64_t slice)
 {
-    size_t size = SLICE_NUMBER_SIZE + record_size(record);
-    size_t needed = writer->used + size + (writer->count + 1) * SORT_OVERHEAD + SORT_BUFFER_MARGIN;
-    if (needed > writer->capacity && !sort_writer_make_room(writer, size))
-        return false;
-    char *to = writer->buffer + writer->used;
-    store32(to, (uint32_t)slice);
-    record_write(to + SLICE_NUMBER_SIZE, record);
-    writer->used += size;
-    writer->count++;
-    return true;
+    buffer_add(sort_record_begin(writer, slice), record.key, record.key_length);
+    if (!sort_record_end_key(writer, true))
+        return true;
+    buffer_add(&writer->staged, record.payload, record.payload_length);
+    return sort_record_end(writer);
 }
 
 typedef enum SortCuts {

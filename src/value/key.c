@@ -41,11 +41,9 @@ enum {
 #define MOST_TUPLES_SPELLED 1024
 #define SIGN_BIT ((uint64_t)1 << 63)
 
-static unsigned encode(Buffer *out, Value value, bool nulls_last);
-
 /* ---- Encoding ---- */
 
-static void add_integer(Buffer *out, int tag, int64_t integer)
+static inline void add_integer(Buffer *out, int tag, int64_t integer)
 {
     char *room = buffer_reserve(out, 9);
     if (!room)
@@ -77,13 +75,23 @@ static uint64_t low_bytes_in(uint64_t word)
     return (word - 0x0202020202020202) & ~word & 0x8080808080808080;
 }
 
-/* Reads up to 7 bytes past the end, which a Buffer allows. */
-static bool needs_escapes(char *text, size_t length)
+/* It reads the words that bytes_copy does, so that the two share their loads and their branches. */
+static inline bool needs_escapes(const char *text, size_t length)
 {
-    store64(text + length, UINT64_MAX);
-    uint64_t found = 0;
-    for (size_t at = 0; at < length; at += 8)
-        found |= low_bytes_in(load64(text + at));
+    if (length - 4 <= 12) {
+        size_t middle = (length / 8) * 4;
+        uint64_t front = load32(text) | (uint64_t)load32(text + middle) << 32;
+        uint64_t back = load32(text + length - 4) | (uint64_t)load32(text + length - 4 - middle)
+                                                        << 32;
+        return low_bytes_in(front) | low_bytes_in(back);
+    }
+    if (length < 4)
+        return length && ((uint8_t)text[0] <= 1 || (uint8_t)text[length / 2] <= 1 ||
+                          (uint8_t)text[length - 1] <= 1);
+    uint64_t found =
+        low_bytes_in(load64(text + length - 16)) | low_bytes_in(load64(text + length - 8));
+    for (size_t at = 0; at + 16 < length; at += 16)
+        found |= low_bytes_in(load64(text + at)) | low_bytes_in(load64(text + at + 8));
     return found != 0;
 }
 
@@ -100,14 +108,15 @@ static void add_escaped(Buffer *out, Value text)
     buffer_add_byte(out, 0);
 }
 
-static void add_text(Buffer *out, int tag, Value text)
+static inline void add_text(Buffer *out, int tag, Value text)
 {
     char *room = buffer_reserve(out, (size_t)text.length + 2);
     if (!room)
         return;
     room[0] = (char)tag;
+    bool escapes = needs_escapes(text.as.text, text.length);
     bytes_copy(room + 1, text.as.text, text.length);
-    if (needs_escapes(room + 1, text.length)) {
+    if (escapes) {
         out->length++;
         add_escaped(out, text);
         return;
@@ -167,7 +176,7 @@ static unsigned add_tuple(Buffer *out, Value tuple, bool nulls_last)
     unsigned flags = 0;
     for (size_t i = 0; i < tuple.length; i++) {
         Value field = tuple.as.fields[i];
-        flags |= encode(out, field, nulls_last) & KEY_IS_LOSSY;
+        flags |= key_encode(out, field, nulls_last ? KEY_NULLS_LAST : KEY_ASCENDING) & KEY_IS_LOSSY;
         flags |= field.type == TR_NULL ? KEY_HAS_NULL : 0;
     }
     return flags;
@@ -200,7 +209,7 @@ static void add_sorted_entries(Buffer *out, Value collection, size_t count)
     BagReader reader = bag_read(collection);
     for (size_t i = 0; i < count && !keys.failed; i++) {
         entries[i].start = keys.length;
-        encode(&keys, next_entry(collection, &reader, i), false);
+        key_encode(&keys, next_entry(collection, &reader, i), KEY_ASCENDING);
         entries[i].length = keys.length - entries[i].start;
     }
     if (entries && !keys.failed) {
@@ -219,7 +228,7 @@ static void add_digest(Buffer *out, Value bag)
     XXH128_hash_t sum = { 0 };
     BagReader reader = bag_read(bag);
     for (const Value *tuple; (tuple = tr_bag_next(&reader)); out->length = start) {
-        encode(out, *tuple, false);
+        key_encode(out, *tuple, KEY_ASCENDING);
         if (out->failed)
             return;
         XXH128_hash_t hash = XXH3_128bits(out->bytes + start, out->length - start);
@@ -242,7 +251,8 @@ static void add_collection(Buffer *out, Value collection)
         add_sorted_entries(out, collection, count);
 }
 
-static unsigned encode(Buffer *out, Value value, bool nulls_last)
+/* Kept apart, so that the usual keys do not pay for its registers. */
+__attribute__((noinline)) static unsigned encode_other(Buffer *out, Value value, bool nulls_last)
 {
     switch (value.type) {
     case TR_NULL:
@@ -250,10 +260,6 @@ static unsigned encode(Buffer *out, Value value, bool nulls_last)
         return KEY_HAS_NULL;
     case TR_BOOLEAN:
         buffer_add_byte(out, value.as.integer ? TAG_TRUE : TAG_FALSE);
-        return 0;
-    case TR_INT:
-    case TR_LONG:
-        add_integer(out, value.type == TR_INT ? TAG_INT : TAG_LONG, value.as.integer);
         return 0;
     case TR_FLOAT:
     case TR_DOUBLE:
@@ -263,10 +269,6 @@ static unsigned encode(Buffer *out, Value value, bool nulls_last)
         buffer_add_byte(out, TAG_DATETIME);
         add_integer(out, TAG_LONG, value.as.integer);
         return value.zone.offset ? KEY_IS_LOSSY : 0;
-    case TR_BYTEARRAY:
-    case TR_CHARARRAY:
-        add_text(out, value.type == TR_BYTEARRAY ? TAG_BYTEARRAY : TAG_CHARARRAY, value);
-        return 0;
     case TR_BIGINTEGER:
     case TR_BIGDECIMAL:
         add_big_number(out, value.type == TR_BIGINTEGER ? TAG_BIGINTEGER : TAG_BIGDECIMAL, value);
@@ -277,6 +279,17 @@ static unsigned encode(Buffer *out, Value value, bool nulls_last)
         add_collection(out, value);
         return KEY_IS_LOSSY;
     }
+}
+
+static inline unsigned encode(Buffer *out, Value value, bool nulls_last)
+{
+    if (type_is_text(value.type))
+        add_text(out, value.type == TR_BYTEARRAY ? TAG_BYTEARRAY : TAG_CHARARRAY, value);
+    else if (value.type == TR_INT || value.type == TR_LONG)
+        add_integer(out, value.type == TR_INT ? TAG_INT : TAG_LONG, value.as.integer);
+    else
+        return encode_other(out, value, nulls_last);
+    return 0;
 }
 
 unsigned key_encode(Buffer *out, Value value, KeyOrder order)
