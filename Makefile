@@ -14,6 +14,7 @@ include make/build.mk
 include make/test.mk
 include make/bench.mk
 include make/lint.mk
+include make/tutorial.mk
 
 clean: ## Remove all that was built
 	rm -rf $(BUILD)
