@@ -3,6 +3,7 @@
 import collections
 import itertools
 
+from relations import lineage
 from values import Unspecified, encode, holds, members, text_of
 
 LONGEST_SHOWN = 300
@@ -51,22 +52,8 @@ class Pipeline:
         self.evaluation = evaluation
         self.lines = {}
 
-    def relations(self):
-        """All that the stored ones need, each after its sources."""
-        found = {}
-
-        def visit(relation):
-            if relation not in found:
-                for source in relation.sources():
-                    visit(source)
-                found[relation] = True
-
-        for relation in self.stored:
-            visit(relation)
-        return list(found)
-
     def script(self):
-        statements = list(dict.fromkeys(relation.statement for relation in self.relations()))
+        statements = list(dict.fromkeys(relation.statement for relation in lineage(self.stored)))
         statements += [f"STORE {relation.alias} INTO 'out/{relation.alias}';" for relation in self.stored]
         return "\n".join(statements) + "\n"
 

@@ -55,7 +55,7 @@ class Expressions:
 
     def leaf(self):
         """A simple value from a column or from inside one."""
-        pool = self.others if self.others and self.chance(0.3) else self.columns
+        pool = self.others if self.others and self.chance(0.35) else self.columns
         expr = self.random.choice(self.bags if self.bags and self.chance(0.5) else pool)
         while not is_simple(expr.type):
             if expr.type.kind == "tuple":
@@ -179,10 +179,10 @@ class Expressions:
     def inside(self, bag):
         """Names of the bag's own fields hide those of the row around it."""
         hidden = [field.name for field in bag.type.fields]
-        visible = [] if None in hidden or self.chance(0.5) else self.named + self.others
+        visible = [] if None in hidden or self.chance(0.5) else self.named
         others = [ex.outer(self.summary(expr) if expr.type.kind == "bag" else expr)
                   for expr in visible if expr.text not in hidden]
-        return Expressions(self.random, self.names, bag.type.fields, others)
+        return Expressions(self.random, self.names, bag.type.fields, others + self.others)
 
     def nested_operator(self, bag):
         alias = next(self.names)

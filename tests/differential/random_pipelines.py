@@ -24,8 +24,14 @@ def cell_count(value, sizes):
     return sizes[id(value)]
 
 
+def has_bag(relation):
+    return any(field.type.kind == "bag" for field in relation.fields or ())
+
+
 def is_untyped(relation):
-    return all(field.type == BYTEARRAY for field in relation.fields or ())
+    if relation.fields:
+        return all(field.type == BYTEARRAY for field in relation.fields)
+    return all(map(is_untyped, relation.inputs))
 
 
 class Generator:
@@ -122,19 +128,34 @@ class Generator:
         clauses = [(self.random.choice(["CUBE", "ROLLUP"]), part) for part in parts]
         return relations.cube(next(self.aliases), source, clauses) if clauses else None
 
-    def scalar(self, source):
-        """Makes a relation of at most one row, and a reader for it."""
+    def summary(self, grouped):
+        """Reads the bags through aggregates alone."""
+        make = self.expressions(grouped)
+        if self.chance(0.7):
+            make.add_nested_operators()
+        exprs = [make.summary(self.random.choice(make.bags)) for _ in range(self.random.randint(1, 3))]
+        return relations.foreach(next(self.aliases), grouped, list(map(make.item, make.columns[:1] + exprs)))
+
+    def add_scalars(self, source):
+        """From a new relation of at most one row."""
         if source.fields and source.ordered and self.chance(0.3):
             single = relations.limit(next(self.aliases), source, ex.constant(1, INT))
         else:
-            everything = relations.group(next(self.aliases), [source], [[]], [False])
-            make = self.expressions(everything)
-            items = [make.item(make.summary(make.bags[0])) for _ in range(2)]
-            single = relations.foreach(next(self.aliases), everything, items)
+            single = self.summary(relations.group(next(self.aliases), [source], [[]], [False]))
         self.evaluation.rows(single)
         scalars = [ex.scalar(single, index) for index in range(len(single.fields))]
-        self.scalars += [scalar for scalar in scalars if is_simple(scalar.type)]
+        self.scalars += [scalar for scalar in scalars if scalar.type.kind != "bag"]
+
+    def scalar(self, source):
+        self.add_scalars(source)
         return self.random.choice([self.filter, self.foreach])(self.random.choice([source, *self.pool]))
+
+    def aggregate(self, source):
+        """Some read a scalar that comes from the same groups."""
+        grouped = self.random.choice([self.group, self.cogroup])(source)
+        if self.chance(0.3):
+            self.add_scalars(self.summary(grouped))
+        return self.summary(grouped)
 
     def split(self, source):
         make = self.expressions(source)
@@ -212,7 +233,7 @@ class Generator:
     # ---- The whole ----
 
     STEPS = {filter: 5, foreach: 7, tail: 0.3, distinct: 1.5, order: 1.5, limit: 2.5, rank: 1, cube: 0.6,
-             scalar: 1.2, split: 1.2, group: 4, cogroup: 2.5, join: 4, cross: 0.7, union: 2}
+             scalar: 1.2, split: 1.2, group: 3, cogroup: 2, aggregate: 2.5, join: 4, cross: 0.7, union: 2}
 
     def accepts(self, relation):
         """Mostly refuses an empty result, which would leave later statements nothing to do."""
@@ -227,7 +248,7 @@ class Generator:
     def add_step(self):
         source = self.pool[-1] if self.chance(0.7) else self.random.choice(self.pool)
         step, = self.random.choices(list(self.STEPS), list(self.STEPS.values()))
-        if any(field.type.kind == "bag" for field in source.fields or ()) and self.chance(0.6):
+        if has_bag(source) and self.chance(0.6):
             step = Generator.foreach
         try:
             relation = step(self, source)
@@ -235,15 +256,14 @@ class Generator:
                 return False
         except Unspecified:
             return False
-        mixed = not relation.fields and not all(map(is_untyped, relation.inputs))
-        (self.endings if mixed else self.pool).append(relation)
+        (self.pool if relation.fields or is_untyped(relation) else self.endings).append(relation)
         return True
 
     def pipeline(self):
         for _ in range(self.random.choice([1, 1, 2, 2, 3])):
             self.pool.append(self.load())
         self.random.shuffle(self.pool)
-        wanted = self.random.randint(2, 5 if self.large else 9)
+        wanted = self.random.randint(2, 5 if self.large else 60 if self.chance(0.02) else 9)
         for _ in range(3 * wanted):
             wanted -= wanted > 0 and self.add_step()
         made = self.pool + self.endings

@@ -27,6 +27,21 @@ class Relation:
         return [*self.inputs, *scalars]
 
 
+def lineage(relations):
+    """These relations and all that they need, each after its sources."""
+    found = {}
+
+    def visit(relation):
+        if relation not in found:
+            for source in relation.sources():
+                visit(source)
+            found[relation] = True
+
+    for relation in relations:
+        visit(relation)
+    return list(found)
+
+
 class Evaluation:
     """The rows of relations, given each table as a list of lines."""
 

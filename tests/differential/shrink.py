@@ -3,7 +3,7 @@
 import time
 
 from pipeline import Pipeline
-from relations import Evaluation
+from relations import Evaluation, lineage
 from trial import find_failure
 
 SECONDS = 10
@@ -26,7 +26,7 @@ class Shrinker:
 
     def drop_statements(self):
         evaluation = self.pipeline.evaluation
-        if any(self.adopt([relation], evaluation) for relation in self.pipeline.relations()):
+        if any(self.adopt([relation], evaluation) for relation in lineage(self.pipeline.stored)):
             return
         for relation in self.pipeline.stored:
             self.adopt([other for other in self.pipeline.stored if other is not relation], evaluation)

@@ -41,7 +41,7 @@ def random_runs(random, pipeline, large):
     """Where the reference cannot fix the order, a second thread count must at least give the same one."""
     runs = [random_options(random, large) for _ in range(2 if large else 1)]
     if pipeline.leaves_order_open():
-        runs.append(runs[0]._replace(threads=runs[0].threads % MOST_THREADS + 1))
+        runs.append(runs[0]._replace(threads=MOST_THREADS if runs[0].threads == 1 else 1))
     return runs
 
 
