@@ -26,6 +26,8 @@ static int add_actions(posix_spawn_file_actions_t *actions, const ChildSetup *se
         failure = posix_spawn_file_actions_adddup2(actions, setup->input, STDIN_FILENO);
     if (!failure)
         failure = posix_spawn_file_actions_adddup2(actions, setup->output, STDOUT_FILENO);
+    if (!failure && setup->errors_to_output)
+        failure = posix_spawn_file_actions_adddup2(actions, setup->output, STDERR_FILENO);
     /* Copying a descriptor onto itself keeps it open across the exec. */
     for (size_t i = 0; !failure && i < setup->inherited_count; i++)
         failure =

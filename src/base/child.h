@@ -15,7 +15,8 @@ typedef struct ChildSetup {
     const char *folder;             /* NULL for ours. */
     int input;                      /* These become its standard input and output. */
     int output;
-    const int *inherited; /* More descriptors, which it has under the same numbers. */
+    bool errors_to_output; /* Otherwise its standard error is ours. */
+    const int *inherited;  /* More descriptors, which it has under the same numbers. */
     size_t inherited_count;
     /* It has a session of its own: keys pressed at the terminal do not reach it, and stopping it
      * stops all that it has started. */

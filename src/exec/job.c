@@ -54,9 +54,8 @@ static bool open_operators(Execution *execution)
     return true;
 }
 
-static bool run(void *argument)
+bool execution_plan(Execution *execution)
 {
-    Execution *execution = argument;
     const Job *job = execution->job;
     Graph *graph = graph_build(job->targets, job->target_count, job->settings, &execution->arena);
     execution->graph = graph;
@@ -64,7 +63,13 @@ static bool run(void *argument)
         add_operator(execution, graph->nodes[i]);
     for (size_t i = 0; i < graph->target_count; i++)
         operator_of(execution, graph->targets[i])->outcome = &job->outcomes[i];
-    if (!open_operators(execution))
+    return open_operators(execution);
+}
+
+static bool run(void *argument)
+{
+    Execution *execution = argument;
+    if (!execution_plan(execution))
         return false;
     order_printing(execution);
     schedule_run(execution);
@@ -89,43 +94,58 @@ static void fail_the_rest(const Execution *execution)
 {
     const Job *job = execution->job;
     for (size_t i = 0; i < job->target_count; i++) {
-        const Operator *op =
-            execution->graph ? operator_of(execution, execution->graph->targets[i]) : NULL;
-        if (!op || !op->finished)
+        if (!error_failed(&job->outcomes[i]))
             job->outcomes[i] = execution->context.error;
+    }
+    for (size_t i = 0; i < execution->operator_count; i++) {
+        const Operator *op = execution->operators[i];
+        if (op->outcome && op->finished && !op->failed)
+            error_clear(op->outcome);
     }
 }
 
-bool job_run(const Job *job)
+bool execution_open(Execution *execution, const Job *job)
 {
     const Settings *settings = job->settings;
-    Execution execution = {
+    *execution = (Execution){
         .job = job,
         .threads = size_clamp(settings->memory / MEMORY_FOR_EACH_THREAD, 1, settings->threads),
         .tables.limit = (size_t)(TABLE_SHARE * (double)settings->memory),
-        .by_node.arena = &execution.arena,
+        .by_node.arena = &execution->arena,
     };
-    Context *context = &execution.context;
-    context_open(context, &execution.workspace);
-    context->warnings = *job->warnings;
-    if (!workspace_open(&execution.workspace, settings, &context->error) ||
-        !arena_guard(&execution.arena, run, &execution, &context->error))
-        fail_the_rest(&execution);
-    for (size_t i = 0; i < execution.operator_count; i++) {
-        operator_close(execution.operators[i]);
+    context_open(&execution->context, &execution->workspace);
+    execution->context.warnings = *job->warnings;
+    return workspace_open(&execution->workspace, settings, &execution->context.error);
+}
+
+bool execution_close(Execution *execution)
+{
+    const Job *job = execution->job;
+    if (context_failed(&execution->context))
+        fail_the_rest(execution);
+    for (size_t i = 0; i < execution->operator_count; i++) {
+        operator_close(execution->operators[i]);
         if (job->profile)
-            report_profile(job, execution.operators[i]);
+            report_profile(job, execution->operators[i]);
     }
-    *job->warnings = context->warnings;
-    context->warnings = (Warnings){ 0 };
-    context_close(context);
-    workspace_close(&execution.workspace);
-    arena_free(&execution.arena);
+    *job->warnings = execution->context.warnings;
+    execution->context.warnings = (Warnings){ 0 };
+    context_close(&execution->context);
+    workspace_close(&execution->workspace);
+    arena_free(&execution->arena);
 
     bool succeeded = true;
     for (size_t i = 0; i < job->target_count; i++)
         succeeded &= !error_failed(&job->outcomes[i]);
     return succeeded;
+}
+
+bool job_run(const Job *job)
+{
+    Execution execution;
+    if (execution_open(&execution, job))
+        arena_guard(&execution.arena, run, &execution, &execution.context.error);
+    return execution_close(&execution);
 }
 
 bool job_explain(const Job *job, FILE *out, bool dot, Error *err)

@@ -139,6 +139,7 @@ extern const OperatorType load_operator, rows_operator, compute_operator, group_
     join_operator, union_operator, order_operator, limit_operator, rank_operator, stream_operator,
     scalar_operator, store_operator, collect_operator;
 
-bool operator_prints(const Operator *op); /* Whether it is a STORE to standard output. */
+bool operator_prints(const Operator *op);        /* Whether it is a STORE to standard output. */
+int64_t operator_ranks_used(const Operator *op); /* Of a RANK: a new key would get one more. */
 
 #endif

@@ -4,7 +4,14 @@
 
 #include "exec/operator.h"
 
-/* The job's arena is under a guard. */
+bool execution_open(Execution *execution, const Job *job); /* Close it even if this fails. */
+/* Gives a failure in its context to the targets that had not finished, reports the profile and
+ * hands back the warnings. Returns as job_run does. */
+bool execution_close(Execution *execution);
+/* Builds the job's graph and opens an operator for each node, which checks inputs and outputs. */
+bool execution_plan(Execution *execution);
+
+/* For these and execution_plan, the job's arena is under a guard. */
 Operator *operator_new(Execution *execution, const Node *node);
 bool operator_open(Operator *op);
 void operator_close(Operator *op); /* Does nothing unless it is open. */

@@ -118,6 +118,12 @@ static bool push_ranked(Task *task, const Batch *batch)
     return task_emit(task, &(Batch){ batch->rows, node->width, columns });
 }
 
+int64_t operator_ranks_used(const Operator *op)
+{
+    const Rank *rank = op->state;
+    return op->node->plan->dense ? rank->rank : rank->rows;
+}
+
 static const Role ranked_input = { .passes_rows_on = true, .push = push_ranked };
 
 const OperatorType rank_operator = {

@@ -3,13 +3,16 @@
 #define TROTTER_FUNCTION_CATALOG_H
 
 #include "base/arena.h"
-#include "base/bytes.h"
+#include "base/buffer.h"
 #include "function/registry.h"
 
 typedef struct Entry {
     const TrPlugin *tables;
     const char *origin; /* The plugin's file; NULL for builtins. */
     bool supersedes;    /* Its rows hide those of the same names that its package had before. */
+    /* What another process needs to register it again: */
+    const char *library;  /* a shared object's absolute path, */
+    const Buffer *source; /* or the text of a Python file. */
 } Entry;
 
 struct Registry {

@@ -1,6 +1,7 @@
 #include "function/builtins/builtins.h"
 #include "function/catalog.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 /* ---- Rows ---- */
@@ -239,8 +240,12 @@ bool registry_add_plugin(Registry *registry, const TrPlugin *tables, const char 
         if (registry->entries[i].tables == tables)
             return true;
     }
-    Entry entry = { tables, arena_text(&registry->arena, origin, strlen(origin)), false };
-    if (!entry.origin)
+    char resolved[PATH_MAX];
+    const char *library = realpath(origin, resolved) ? resolved : origin;
+    Entry entry = { .tables = tables,
+                    .origin = arena_text(&registry->arena, origin, strlen(origin)),
+                    .library = arena_text(&registry->arena, library, strlen(library)) };
+    if (!entry.origin || !entry.library)
         return error_no_memory(err);
     for (RowKind kind = 0; kind < ROW_KIND_COUNT; kind++) {
         if (!check_rows(registry, &entry, kind, where, err))

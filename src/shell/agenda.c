@@ -76,7 +76,7 @@ bool run_job(Shell *shell, const Settings *settings, const Plan *const *targets,
                 .observer = &observer,
                 .outcomes = outcomes,
                 .warnings = &shell->warnings };
-    bool done = job_run(&job);
+    bool done = shell->options->on_spark ? cluster_run(&shell->cluster, &job) : job_run(&job);
     progress_stop(&observer.bar);
     for (size_t i = 0; succeeded && i < count; i++)
         succeeded[i] = !error_failed(&outcomes[i]);

@@ -24,12 +24,16 @@ bool shell_open(Shell *shell, Agenda *agenda, Scope *scope, Error *err)
                       .agenda = agenda,
                       .folder = "." };
     shell->registry = registry_new(err);
+    shell->cluster =
+        (Cluster){ shell->registry, shell->options->master,
+                   .task_memory = shell->options->memory_given ? shell->settings.memory : 0 };
     return shell->registry && registry_add_builtins(shell->registry, storage_builtins(), err) &&
            scope_forget_names(scope, err);
 }
 
 void shell_close(Shell *shell)
 {
+    cluster_close(&shell->cluster);
     warnings_free(&shell->warnings);
     profile_free(&shell->profile);
     arena_free(&shell->arena);

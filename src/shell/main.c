@@ -147,6 +147,8 @@ static bool act(Scope *scope, Error *err)
     case ACTION_FUNCTIONS:
         print_functions(&out);
         break;
+    case ACTION_SPARK_TASK:
+        return cluster_task(scope->shell->registry, scope->shell->options->shipped_folder, err);
     case ACTION_RUN:
     case ACTION_CHECK:
     case ACTION_DRY_RUN:

@@ -21,6 +21,7 @@ typedef struct Parse {
     char **next;     /* The arguments not yet read, up to a NULL. */
     bool wants_text; /* -e has been seen. */
     Words property_files;
+    const char *usual_master; /* For the mode. */
 } Parse;
 
 typedef struct Option Option;
@@ -94,6 +95,12 @@ static bool want_text(Parse *parse, const Option *option, const char *value)
 static bool set_mode(Parse *parse, const Option *option, const char *value)
 {
     (void)option;
+    bool is_spark_local = strcasecmp(value, "spark_local") == 0;
+    parse->options->on_spark = is_spark_local || strcasecmp(value, "spark") == 0;
+    parse->options->foreign_mode = NULL;
+    parse->usual_master = is_spark_local ? "local[*]" : getenv("SPARK_MASTER");
+    if (parse->options->on_spark)
+        return true;
     static const char *const modes[] = { "local", "mapreduce", "mapred",          "mr",
                                          "tez",   "tez_local", "mapreduce_local", "mapred_local" };
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
@@ -103,7 +110,19 @@ static bool set_mode(Parse *parse, const Option *option, const char *value)
         }
     }
     MISUSE(parse, "there is no execution mode \"%s\"", value);
-    return error_hint(parse->err, "Write -x local, or leave -x out.");
+    return error_hint(parse->err, "Write -x local or -x spark, or leave -x out.");
+}
+
+static bool set_text(Parse *parse, const Option *option, const char *value)
+{
+    *(const char **)member(parse, option) = value;
+    return true;
+}
+
+static bool become_task(Parse *parse, const Option *option, const char *value)
+{
+    parse->options->action = ACTION_SPARK_TASK;
+    return set_text(parse, option, value);
 }
 
 static bool split_pair(Parse *parse, const char *text, Property *pair)
@@ -219,6 +238,7 @@ static bool set_memory(Parse *parse, const Option *option, const char *value)
         return error_hint(parse->err, "Write a number and a unit, as in 512M or 1.5G.");
     }
     parse->options->settings.memory = (size_t)bytes;
+    parse->options->memory_given = true;
     return true;
 }
 
@@ -229,7 +249,9 @@ static const Option table[] = {
     { 'c', "check", NULL, choose_action, ACTION_CHECK, "Check syntax, names and types, and run nothing", NULL },
     { 'r', "dryrun", NULL, choose_action, ACTION_DRY_RUN, "Only expand the script, into SCRIPT.substituted", NULL },
     { 0, "interactive", NULL, turn_on, MEMBER(interactive), "Prompt even if standard input is no terminal", NULL },
-    { 'x', "exectype", "MODE", set_mode, 0, "local; mapreduce and tez run locally too", NULL },
+    { 'x', "exectype", "MODE", set_mode, 0, "local, spark or spark_local; others run locally", NULL },
+    { 0, "master", "URL", set_text, MEMBER(master), "The cluster for -x spark; default: Spark's own", NULL },
+    { 0, "spark-task", "FOLDER", become_task, MEMBER(shipped_folder), NULL, NULL },
 
     { 'p', "param", "NAME=VALUE", add_word, MEMBER(parameters.values), "Give $NAME a value", "Parameters and properties" },
     { 'm', "param_file", "FILE", add_word, MEMBER(parameters.files), "Read NAME=VALUE lines", NULL },
@@ -361,6 +383,9 @@ bool options_parse(Options *options, int argc, char **argv, Arena *arena, Error 
         return MISUSE(&parse, "-e needs the statements to run");
     if (options->text && options->script)
         return MISUSE(&parse, "both -e and the script \"%s\" are given", options->script);
+    if (options->master && !options->on_spark)
+        return MISUSE(&parse, "--master needs -x spark");
+    options->master = options->master ? options->master : parse.usual_master;
     for (size_t i = 0; i < parse.property_files.count; i++) {
         if (!properties_load(&options->settings, parse.property_files.at[i], arena, err))
             return false;

@@ -14,6 +14,7 @@ typedef enum Action {
     ACTION_HELP,
     ACTION_VERSION,
     ACTION_FUNCTIONS,
+    ACTION_SPARK_TASK,
 } Action;
 
 typedef struct Words {
@@ -34,6 +35,10 @@ typedef struct Options {
     bool interactive;   /* Prompt even where standard input is no terminal. */
     Parameters parameters;
     const char *foreign_mode; /* From -x: a cluster's mode, which runs here instead. */
+    bool on_spark;
+    const char *master;         /* Spark's, or NULL. */
+    const char *shipped_folder; /* For ACTION_SPARK_TASK. */
+    bool memory_given;
     bool profile;
     const char *profile_file; /* Absolute; NULL for a table on standard error. */
     Settings settings;

@@ -13,6 +13,7 @@
 #ifndef TROTTER_SHELL_SHELL_H
 #define TROTTER_SHELL_SHELL_H
 
+#include "cluster/cluster.h"
 #include "plan/planner.h"
 #include "shell/options.h"
 #include "shell/profile.h"
@@ -55,6 +56,7 @@ typedef struct Shell {
     Settings settings;
     Arena arena;
     Registry *registry;
+    Cluster cluster; /* For -x spark. */
     Warnings warnings;
     Profile profile;
     Span *history; /* The Pig Latin statements that were accepted. */

@@ -28,6 +28,8 @@ typedef struct InputFile {
     const char *name; /* For messages. */
     uint64_t size;
     bool regular;
+    uint64_t from; /* In a share of the input, only the lines that start between these bytes. */
+    uint64_t to;   /* 0 stands for the end. */
     _Atomic(FileNote *) notes;
 } InputFile;
 

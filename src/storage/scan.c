@@ -9,6 +9,7 @@
 
 #include "storage/codec.h"
 #include "storage/decode.h"
+#include "storage/formats/formats.h"
 #include "storage/solo.h"
 
 #include <fcntl.h>
@@ -18,6 +19,8 @@
 
 #define SLICE_SIZE MIB
 #define UNKNOWN_SIZE (UINT64_C(1) << 50)
+#define LONGEST_COUNTED (256 * MIB) /* A share that starts further in does not number its lines.   \
+                                     */
 
 enum {
     PROBE_SIZE = 4 << 10,  /* Read at a time in search of a line's start. */
@@ -74,7 +77,9 @@ Scan *scan_open(const LoadSpec *spec, const Field *schema, const bool *live,
     }
     *scan = (Scan){ spec, schema, live, settings, .lock = PTHREAD_MUTEX_INITIALIZER };
     const TrLoader *loader = spec->loader;
-    bool opened = paths_list(&spec->paths, &scan->files, err);
+    if (spec->share)
+        scan->files = (InputFiles){ .items = spec->share->items, .count = spec->share->count };
+    bool opened = spec->share || paths_list(&spec->paths, &scan->files, err);
     if (opened && !(loader->flags & TR_PARALLEL))
         opened = (scan->shared = solo_loader(loader, spec->callee, settings, err)) != NULL;
     if (opened && loader->measure)
@@ -193,6 +198,22 @@ static bool has_size(const InputFile *file)
     return file->regular && file->size > 0;
 }
 
+static bool has_ranges(const LoadSpec *spec, const InputFile *file)
+{
+    return has_size(file) && !spec->loader->measure && !codec_for_path(file->path);
+}
+
+/* JsonLoader reads a file's records by what it learns from the first. */
+bool scan_can_split(const LoadSpec *spec, const InputFile *file)
+{
+    return has_ranges(spec, file) && spec->loader->read != json_loader_read;
+}
+
+static uint64_t range_end(const InputFile *file)
+{
+    return file->to ? file->to : file->size;
+}
+
 static bool open_stream(Scan *scan, InputFile *file, Error *err)
 {
     int fd = open_input(file, err);
@@ -214,11 +235,11 @@ static bool claim_in_file(ScanReader *reader, InputFile *file)
 {
     Scan *scan = reader->scan;
     reader->file = file;
-    reader->ranged = has_size(file) && !scan->spec->loader->measure && !codec_for_path(file->path);
+    reader->ranged = has_ranges(scan->spec, file);
     if (reader->ranged) {
-        reader->offset = scan->next_offset;
+        reader->offset = file->from + scan->next_offset;
         scan->next_offset += SLICE_SIZE;
-        return reader->offset < file->size;
+        return reader->offset < range_end(file);
     }
     return (scan->chunker.file || open_stream(scan, file, &reader->context->error)) &&
            chunker_next(&scan->chunker, &reader->chunk, reader->context);
@@ -258,12 +279,60 @@ bool scan_claim(ScanReader *reader)
 
 /* ---- Reading ---- */
 
+/* Moves `*offset` on to where a line starts or the file ends. It gives up somewhere past `limit`.
+ */
+static bool seek_line(Inflow inflow, uint64_t *offset, uint64_t limit, Error *err)
+{
+    if (*offset == 0)
+        return true;
+    while (*offset < inflow.end && *offset < limit) {
+        char probe[PROBE_SIZE];
+        inflow.offset = *offset - 1;
+        ssize_t got = inflow_read(&inflow, probe, sizeof probe, err);
+        if (got < 0)
+            return false;
+        size_t length = lines_first_end(probe, (size_t)got);
+        *offset += (length ? length : (size_t)got) - 1;
+        if (length)
+            break;
+    }
+    *offset = size_min(*offset, inflow.end);
+    return true;
+}
+
+/* Adds the lines that come before a share's range. False if that would take too long. */
+static bool count_skipped_lines(ScanReader *reader, uint64_t *lines)
+{
+    InputFile *file = reader->file;
+    if (file->from == 0 || file->from > LONGEST_COUNTED)
+        return file->from == 0;
+    Error *err = &reader->context->error;
+    Inflow inflow = {
+        .fd = open_input(file, err), .name = file->name, .bounded = true, .end = file->size
+    };
+    if (inflow.fd < 0)
+        return false;
+    uint64_t end = file->from;
+    bool found = seek_line(inflow, &end, file->size, err);
+    inflow.end = end;
+    Chunker chunker = { inflow, file, reader->scan->spec->loader, .at_start = true };
+    Chunk chunk = { 0 };
+    while (found && chunker_next(&chunker, &chunk, reader->context))
+        *lines += lines_count_ends(chunk.bytes.bytes, chunk.bytes.length);
+    chunk_free(&chunk);
+    chunker_close(&chunker);
+    close(inflow.fd);
+    return !error_failed(err);
+}
+
 /* 0 if the earlier slices will never be done. */
 static uint64_t line_number(ScanReader *reader, size_t offset)
 {
     if (reader->slice > reader->first_slice && !context_await_turn(reader->context))
         return 0;
     uint64_t line = 1 + reader->lines_before_chunk;
+    if (!count_skipped_lines(reader, &line))
+        return 0;
     Scan *scan = reader->scan;
     pthread_mutex_lock(&scan->lock);
     for (size_t slice = reader->first_slice; slice < reader->slice; slice++)
@@ -304,34 +373,13 @@ static bool read_chunk(ScanReader *reader, BatchSink sink)
     return going;
 }
 
-/* Moves `*offset` on to where a line starts or the file ends. It gives up somewhere past `limit`.
- */
-static bool seek_line(Inflow inflow, uint64_t *offset, uint64_t limit, Error *err)
-{
-    if (*offset == 0)
-        return true;
-    while (*offset < inflow.end && *offset < limit) {
-        char probe[PROBE_SIZE];
-        inflow.offset = *offset - 1;
-        ssize_t got = inflow_read(&inflow, probe, sizeof probe, err);
-        if (got < 0)
-            return false;
-        size_t length = lines_first_end(probe, (size_t)got);
-        *offset += (length ? length : (size_t)got) - 1;
-        if (length)
-            break;
-    }
-    *offset = size_min(*offset, inflow.end);
-    return true;
-}
-
 static bool read_range(ScanReader *reader, int fd, BatchSink sink)
 {
     InputFile *file = reader->file;
     Error *err = &reader->context->error;
     Inflow inflow = { .fd = fd, .name = file->name, .bounded = true, .end = file->size };
     uint64_t start = reader->offset;
-    uint64_t end = size_min(start + SLICE_SIZE, file->size);
+    uint64_t end = size_min(start + SLICE_SIZE, range_end(file));
     if (!seek_line(inflow, &start, end, err))
         return false;
     if (start >= end)

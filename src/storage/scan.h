@@ -19,6 +19,9 @@ Scan *scan_open(const LoadSpec *spec, const Field *schema, const bool *live,
                 const Settings *settings, Error *err);
 void scan_close(Scan *scan); /* Accepts NULL. Free the readers first. */
 
+/* Whether a share of the input may hold just a range of this file. */
+bool scan_can_split(const LoadSpec *spec, const InputFile *file);
+
 /* False if it takes in a pipe, whose rows another scan would not get. */
 bool scan_is_repeatable(const Scan *scan);
 /* An estimate of the bytes once decompressed, from sizes alone; very large for a pipe. */

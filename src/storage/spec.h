@@ -15,6 +15,8 @@ typedef struct LoadSpec {
     const TrLoader *loader;
     Field schema; /* What the loader or the stored files declare; perhaps unknown. */
     Paths paths;
+    const InputFiles
+        *share; /* If set, what this process reads, in place of all that `paths` name. */
 } LoadSpec;
 
 typedef struct StoreSpec {
@@ -26,6 +28,7 @@ typedef struct StoreSpec {
     const char *path;   /* Absolute; NULL for standard output. */
     const Codec *codec; /* NULL for none. */
     TrFolder folder;
+    const size_t *sole_part; /* If set, all that this process writes goes to this part. */
     /* The planner sets these, for .pig_schema, when the rows come straight from an ORDER. */
     const size_t *sort_columns;
     const bool *sort_descending;

@@ -188,6 +188,11 @@ void staging_close(Staging *staging)
 
 /* ---- Filling and committing ---- */
 
+const char *staging_folder(const Staging *staging)
+{
+    return staging->hidden;
+}
+
 int staging_file(Staging *staging, const char *file, Error *err)
 {
     const int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;

@@ -16,6 +16,8 @@ Staging *staging_open(const char *path, const char *name, bool overwrite, Error 
  */
 int staging_file(Staging *staging, const char *file, Error *err);
 
+const char *staging_folder(const Staging *staging); /* Where it is while it is filled. */
+
 bool staging_commit(Staging *staging, Error *err); /* Adds _SUCCESS. */
 void staging_close(Staging *staging); /* Accepts NULL. Removes what was not committed. */
 

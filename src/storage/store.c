@@ -65,6 +65,7 @@ Store *store_open(const StoreSpec *spec, StoreLayout layout, const Settings *set
         error_no_memory(err);
         return NULL;
     }
+    layout.parts = spec->sole_part ? 1 : layout.parts;
     *store = (Store){ .spec = spec, .layout = layout };
     struct stat status;
     if (spec->path) {
@@ -103,11 +104,16 @@ static const char *extension(const Store *store)
     return store->spec->codec ? store->spec->codec->extension : "";
 }
 
+static size_t part_number(const Store *store, size_t part)
+{
+    return store->spec->sole_part ? *store->spec->sole_part : part;
+}
+
 static void name_part(const Store *store, size_t part, Buffer *name)
 {
     name->length = 0;
-    buffer_printf(name, "part-%c-%05zu%s%c", store->layout.shuffled ? 'r' : 'm', part,
-                  extension(store), '\0');
+    buffer_printf(name, "part-%c-%05zu%s%c", store->layout.shuffled ? 'r' : 'm',
+                  part_number(store, part), extension(store), '\0');
 }
 
 /* `opening` goes first into a file that is still empty. */
@@ -391,7 +397,7 @@ static void name_route(StoreWriter *writer, Value keys)
         buffer_add_byte(name, '-');
     }
     char number[NUMBER_ROOM];
-    size_t digits = number_print_long(number, (int64_t)writer->part);
+    size_t digits = number_print_long(number, (int64_t)part_number(writer->store, writer->part));
     buffer_add(name, "0000", 4 - size_min(digits, 4));
     buffer_add(name, number, digits);
     buffer_add(name, suffix, strlen(suffix) + 1);

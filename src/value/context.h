@@ -16,6 +16,7 @@ typedef struct Workspace {
     const Settings *settings;
     SpillFile *spill;
     int64_t started_millis;     /* The one instant that the whole job calls now. */
+    _Atomic uint64_t seed;      /* If not 0, RANDOM's next seed, so that a rerun is the same. */
     Budget resident;            /* Finished runs and large bags stay in memory while it lasts. */
     size_t thread_memory;       /* What one thread may use to sort a bag or to hold back output. */
     _Atomic(LargeBag *) pinned; /* Large bags that stored rows refer to; they last the job. */

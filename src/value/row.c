@@ -63,3 +63,33 @@ Value row_decode_rare(Context *context, const char **at, unsigned code, uint64_t
         return bag_wrap(context, cells, number);
     return code == TR_MAP ? value_map(cells, number / 2) : value_tuple(cells, number);
 }
+
+static void export_bag(Buffer *out, Value bag)
+{
+    add_number(out, TR_BAG, bag_size(bag));
+    Buffer packed = { 0 };
+    BagReader reader = bag_read(bag);
+    for (const Value *tuple; !out->failed && (tuple = tr_bag_next(&reader));) {
+        packed.length = 0;
+        row_encode(&packed, *tuple);
+        out->failed = packed.failed;
+        if (!packed.failed)
+            row_export(out, packed.bytes, packed.length);
+    }
+    buffer_free(&packed);
+}
+
+/* Members simply follow their tuple's or bag's count, so nesting needs no attention. */
+void row_export(Buffer *out, const char *values, size_t length)
+{
+    for (const char *at = values; at < values + length;) {
+        const char *start = at;
+        unsigned code = (unsigned char)*at >> 4;
+        uint64_t number = row_take_number(&at);
+        at += type_has_bytes((Type)code) ? number : 0;
+        if (code == CODE_BAG_ADDRESS)
+            export_bag(out, tr_number(TR_BAG, (int64_t)number));
+        else
+            buffer_add(out, start, (size_t)(at - start));
+    }
+}

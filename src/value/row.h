@@ -4,7 +4,7 @@
  *
  * The number is the value itself (zigzagged, or the bits of a real) or a length. A datetime is
  * followed by its offset, and loses its zone's name. A large bag is pinned and its address written,
- * so such a row is good only within its job. */
+ * so such a row is good only within its job, unless row_export rewrites it. */
 #ifndef TROTTER_VALUE_ROW_H
 #define TROTTER_VALUE_ROW_H
 
@@ -16,6 +16,9 @@ enum {
 
 void row_encode_rare(Buffer *out, Value value);
 Value row_decode_rare(Context *context, const char **at, unsigned code, uint64_t number);
+
+/* Appends packed values with their large bags written out whole, for another process to read. */
+void row_export(Buffer *out, const char *values, size_t length);
 
 static inline size_t row_put_number(char *room, unsigned code, uint64_t number)
 {
@@ -55,14 +58,19 @@ static inline void row_encode(Buffer *out, Value value)
     }
 }
 
+static inline uint64_t row_take_number(const char **at)
+{
+    unsigned size = (unsigned char)**at & 15;
+    uint64_t number = load64(*at + 1) & ~(UINT64_MAX << 4 * size << 4 * size);
+    *at += 1 + size;
+    return number;
+}
+
 /* Moves `*at` past one value. Text points into the bytes, after which 8 more must be readable. */
 static inline Value row_decode(Context *context, const char **at)
 {
-    unsigned head = (unsigned char)**at;
-    unsigned code = head >> 4;
-    unsigned size = head & 15;
-    uint64_t number = load64(*at + 1) & ~(UINT64_MAX << 4 * size << 4 * size);
-    *at += 1 + size;
+    unsigned code = (unsigned char)**at >> 4;
+    uint64_t number = row_take_number(at);
     if (code <= TR_DOUBLE)
         return tr_number((Type)code, row_unzigzag(number));
     if (!type_has_bytes((Type)code))

@@ -15,15 +15,6 @@ enum {
     HEADER_LINES = 5,     /* A header may stand below a title and a blank line or two. */
 };
 
-struct Warning {
-    Span where;
-    uint64_t count;
-    uint64_t slice;    /* That held the sample. */
-    char *cause;       /* Owns the block that holds all three texts. */
-    const char *facts; /* The sample and its place. */
-    const char *hint;
-};
-
 /* ---- Wording ---- */
 
 /* The start of the bad value's text, and where it was found. */
@@ -291,27 +282,41 @@ Value context_warn(Context *context, Span where, const char *cause, Value sample
     return tr_null();
 }
 
+/* Takes the warning's texts, even if it fails. */
+static bool merge_one(Warnings *into, Warning item, Error *err)
+{
+    size_t place = 0;
+    Warning *known = find(into, item.where, item.cause, &place);
+    if (!known)
+        return insert(into, place, item, err);
+    uint64_t total = known->count + item.count;
+    bool earlier = item.slice < known->slice;
+    free(earlier ? known->cause : item.cause);
+    if (earlier)
+        *known = item;
+    known->count = total;
+    return true;
+}
+
 bool warnings_merge(Warnings *into, Warnings *from, Error *err)
 {
     bool merged = true;
-    for (size_t i = 0; i < from->count; i++) {
-        Warning item = from->items[i];
-        size_t place = 0;
-        Warning *known = find(into, item.where, item.cause, &place);
-        if (!known) {
-            merged &= insert(into, place, item, err);
-            continue;
-        }
-        uint64_t total = known->count + item.count;
-        bool earlier = item.slice < known->slice;
-        free(earlier ? known->cause : item.cause);
-        if (earlier)
-            *known = item;
-        known->count = total;
-    }
+    for (size_t i = 0; i < from->count; i++)
+        merged &= merge_one(into, from->items[i], err);
     from->count = 0;
     warnings_free(from);
     return merged;
+}
+
+bool warnings_add_copy(Warnings *into, Warning warning, Error *err)
+{
+    char *texts;
+    if (asprintf(&texts, "%s%c%s%c%s", warning.cause, 0, warning.facts, 0, warning.hint) < 0)
+        return error_no_memory(err);
+    warning.cause = texts;
+    warning.facts = texts + strlen(texts) + 1;
+    warning.hint = warning.facts + strlen(warning.facts) + 1;
+    return merge_one(into, warning, err);
 }
 
 static void print_label(FILE *out, const char *label, const char *colour)

@@ -6,7 +6,14 @@
 #include "base/error.h"
 #include "value/value.h"
 
-typedef struct Warning Warning;
+typedef struct Warning {
+    Span where;
+    uint64_t count;
+    uint64_t slice;    /* That held the sample. */
+    char *cause;       /* Owns the block that holds all three texts. */
+    const char *facts; /* The sample and its place. */
+    const char *hint;
+} Warning;
 
 typedef struct Warnings {
     Warning *items; /* In script order. */
@@ -29,6 +36,8 @@ typedef struct WarningLocator {
 
 /* Moves `from` into `into`, keeping for each cause the sample that came first in the input. */
 bool warnings_merge(Warnings *into, Warnings *from, Error *err);
+/* The same for one that was counted elsewhere, and whose texts are only lent. */
+bool warnings_add_copy(Warnings *into, Warning warning, Error *err);
 void warnings_print(FILE *out, const Warnings *warnings, bool colour);
 void warnings_free(Warnings *warnings); /* Leaves it empty and usable. */
 

@@ -102,17 +102,19 @@ static Value round_to_places(TrCall *call, const Value *args)
  */
 
 #define RANDOM_MULTIPLIER UINT64_C(0x5DEECE66D)
+#define SEED_STRIDE UINT64_C(0x9E3779B97F4A7C15) /* Close seeds would start with close numbers. */
 
 static void open_random(TrCall *call)
 {
-    int64_t seed = 0;
+    Workspace *workspace = call_context(call)->workspace;
+    int64_t seed = workspace->seed ? (int64_t)atomic_fetch_add(&workspace->seed, SEED_STRIDE) : 0;
     const char *option = call->option_count ? call->options[0] : NULL;
     uint64_t *state = tr_alloc(call, sizeof *state);
     if (call->option_count > 1)
         tr_fail(call, "it takes one seed at most");
     else if (option && !number_parse_long(option, strlen(option), &seed))
         tr_fail(call, "the seed \"%s\" is not a long", option);
-    else if (!option && getentropy(&seed, sizeof seed) != 0)
+    else if (!option && !seed && getentropy(&seed, sizeof seed) != 0)
         tr_fail(call, "cannot get a seed from the system: %s", strerror(errno));
     else if (state)
         *state = (uint64_t)seed ^ RANDOM_MULTIPLIER;

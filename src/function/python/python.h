@@ -12,6 +12,7 @@
 #ifndef TROTTER_FUNCTION_PYTHON_PYTHON_H
 #define TROTTER_FUNCTION_PYTHON_PYTHON_H
 
+#include "base/buffer.h"
 #include "base/settings.h"
 #include "function/registry.h"
 
@@ -22,5 +23,8 @@ bool python_is_language(const char *name);
  * after AS, or NULL. The functions replace those of the same names from earlier files. */
 bool python_register(Registry *registry, const char *path, const char *package,
                      const char *script_folder, const Settings *settings, Span where, Error *err);
+/* The same for a file that was read elsewhere. */
+bool python_register_source(Registry *registry, const char *path, const Buffer *source,
+                            const Settings *settings, Error *err);
 
 #endif

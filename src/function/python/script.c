@@ -209,6 +209,7 @@ typedef struct Registration {
     const char *path; /* As written. */
     const char *package;
     const char *script_folder;
+    const Buffer *source; /* NULL when the file is to be read. */
     Context context;
 } Registration;
 
@@ -237,6 +238,11 @@ static void release_script(void *argument)
 static bool read_source(Script *script, Registration *job)
 {
     const char *path = job->path;
+    if (job->source) {
+        snprintf(script->path, sizeof script->path, "%s", path);
+        buffer_add(&script->source, job->source->bytes, job->source->length);
+        return !script->source.failed || error_no_memory(&job->context.error);
+    }
     if (strncmp(path, "file://", strlen("file://")) == 0)
         path += strlen("file://");
     if (path[0] != '/' && job->script_folder && job->script_folder[0] && access(path, F_OK) != 0)
@@ -296,18 +302,17 @@ static bool add_script(void *argument)
         .package = job->package ? arena_text(arena, job->package, strlen(job->package)) : NULL,
         .functions = make_functions(script, listing, arena),
     };
-    Entry entry = { &script->tables, script->path, .supersedes = true };
+    Entry entry = { &script->tables, script->path, .supersedes = true, .source = &script->source };
     ARENA_PUSH(arena, job->registry->entries, job->registry->count, entry);
     return true;
 }
 
-bool python_register(Registry *registry, const char *path, const char *package,
-                     const char *script_folder, const Settings *settings, Span where, Error *err)
+static bool run_registration(Registration job, const Settings *settings, Span where, Error *err)
 {
+    Registry *registry = job.registry;
     Workspace workspace;
     if (!workspace_open(&workspace, settings, err))
         return false;
-    Registration job = { registry, path, package, script_folder, { 0 } };
     context_open(&job.context, &workspace);
     ArenaMark mark = arena_mark(&registry->arena);
     bool added = arena_guard(&registry->arena, add_script, &job, &job.context.error);
@@ -319,4 +324,18 @@ bool python_register(Registry *registry, const char *path, const char *package,
     context_close(&job.context);
     workspace_close(&workspace);
     return added;
+}
+
+bool python_register(Registry *registry, const char *path, const char *package,
+                     const char *script_folder, const Settings *settings, Span where, Error *err)
+{
+    Registration job = { registry, path, package, .script_folder = script_folder };
+    return run_registration(job, settings, where, err);
+}
+
+bool python_register_source(Registry *registry, const char *path, const Buffer *source,
+                            const Settings *settings, Error *err)
+{
+    Registration job = { registry, path, .source = source };
+    return run_registration(job, settings, NOWHERE, err);
 }

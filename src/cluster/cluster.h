@@ -1,0 +1,42 @@
+/* cluster.h - running jobs on Apache Spark. This is all that the shell knows of the cluster.
+ *
+ * Spark schedules tasks, carries blocks of bytes between them and runs again what was lost. All
+ * else is done by this program, in two parts: the submitter, which is the user's own process, and a
+ * task, which runs one stage on one partition with the operators of a local run.
+ *
+ *     stages.c    cuts the graph into stages; the submitter and every task get the same ones
+ *     parcel.c    what a task is told and what it reports, over wire.c
+ *     blocks.c    a sorter's records as blocks, and back
+ *     shares.c    which bytes of the input and which keys fall to which task
+ *     parts.c     the output folder, put together from the tasks' parts
+ *     run.c       one stage on one partition
+ *     task.c      the process that Spark starts for that
+ *     submit.c    the submitter's side of a job
+ *     spark.c     the spark-submit process, which runs driver.py
+ *
+ * A Cluster belongs to the interpreter's thread. */
+#ifndef TROTTER_CLUSTER_CLUSTER_H
+#define TROTTER_CLUSTER_CLUSTER_H
+
+#include "exec/job.h"
+
+typedef struct Spark Spark;
+
+/* Fill in the first members and zero the rest. */
+typedef struct Cluster {
+    const Registry *registry;
+    const char *master; /* NULL leaves the choice to Spark's own configuration. */
+    size_t task_memory; /* 0 for the default. */
+    Spark *spark;       /* Started by the first job, and kept for later ones. */
+} Cluster;
+
+/* As job_run. Inputs and outputs are checked before Spark is started. */
+bool cluster_run(Cluster *cluster, const Job *job);
+void cluster_close(Cluster *cluster);
+
+/* The whole life of a task's process: driver.py says what it reads and writes. `registry` holds
+ * the builtins. What goes wrong with the rows is reported to the submitter and is no failure here.
+ */
+bool cluster_task(Registry *registry, const char *shipped_folder, Error *err);
+
+#endif

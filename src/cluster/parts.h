@@ -1,0 +1,31 @@
+/* parts.h - an output folder that many tasks write.
+ *
+ * The submitter stages the folder under a hidden name, as a local run does. Each attempt of a task
+ * stores its part in a folder of its own inside, and commits it there by rename. The submitter then
+ * moves up the files of the one attempt that Spark has accepted for each task, and removes the
+ * rest, so a task that ran twice leaves one part.
+ *
+ * Each `arena` is under a guard, and holds the result. */
+#ifndef TROTTER_CLUSTER_PARTS_H
+#define TROTTER_CLUSTER_PARTS_H
+
+#include "cluster/parcel.h"
+#include "storage/staging.h"
+
+typedef struct Parts {
+    const StoreSpec *spec;
+    Staging *staging;
+    const char *attempts;
+} Parts;
+
+/* NULL on failure. Freeing the arena closes it. */
+Parts *parts_open(const StoreSpec *spec, const Settings *settings, Arena *arena, Error *err);
+/* Takes the parts that the step's tasks have reported. */
+bool parts_commit(Parts *parts, const ClusterStep *step, const Report *reports, Error *err);
+void parts_close(Parts *parts); /* Removes all traces, unless it was committed. */
+
+/* In a task: the path to store to. It is NULL, with no failure, if `attempts` is not there, as when
+ * the output is finished and the task runs again for the sake of its other rows. */
+const char *parts_attempt(const char *attempts, Arena *arena, Error *err);
+
+#endif

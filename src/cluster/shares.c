@@ -1,0 +1,105 @@
+#include "cluster/shares.h"
+
+#include "sort/record.h"
+#include "storage/scan.h"
+
+#include <stdlib.h>
+
+/* ---- Files ---- */
+
+size_t files_most_tasks(const LoadSpec *spec, const InputFiles *files)
+{
+    size_t most = 0;
+    for (const InputFile *file = files->items; file < files->items + files->count; file++)
+        most += scan_can_split(spec, file) ? file->size : 1;
+    return spec->loader->flags & TR_PARALLEL ? most : 1;
+}
+
+static uint64_t range_start(uint64_t total, size_t task, size_t tasks)
+{
+    return (uint64_t)((unsigned __int128)total * task / tasks);
+}
+
+const InputFiles *files_share(const LoadSpec *spec, const StepOrders *orders, size_t task,
+                              size_t tasks, Arena *arena)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < orders->file_count; i++)
+        total += orders->files[i].size;
+    uint64_t from = range_start(total, task, tasks);
+    uint64_t to = task + 1 == tasks ? UINT64_MAX : range_start(total, task + 1, tasks);
+
+    InputFiles *share = ARENA_NEW(arena, InputFiles);
+    uint64_t start = 0;
+    for (size_t i = 0; i < orders->file_count; start += orders->files[i++].size) {
+        InputFile file = orders->files[i];
+        bool is_mine = from <= start && start < to;
+        if (scan_can_split(spec, &file)) {
+            file.from = size_max(from, start) - start;
+            file.to = size_clamp(to, start, start + file.size) - start;
+            is_mine = file.from < file.to;
+        }
+        if (is_mine)
+            ARENA_PUSH(arena, share->items, share->count, file);
+    }
+    return share;
+}
+
+/* ---- Keys ---- */
+
+static int compare_keys(const void *a, const void *b)
+{
+    const Record *first = a;
+    const Record *second = b;
+    return bytes_compare(first->key, first->key_length, second->key, second->key_length);
+}
+
+void keys_divide(const ClusterStep *sender, const Report *reports, StepOrders *orders, Arena *arena)
+{
+    Record *samples = ARENA_ARRAY(arena, Record, 1);
+    size_t count = 0;
+    uint64_t total = 0;
+    for (size_t task = 0; task < sender->stage->tasks; task++) {
+        const Buffer *taken = &reports[task].steps[sender->index].samples;
+        for (size_t at = 0; at < taken->length; at += record_size(samples[count - 1])) {
+            ARENA_PUSH(arena, samples, count, record_read(taken->bytes + at));
+            total += load64(samples[count - 1].payload);
+        }
+    }
+    qsort(samples, count, sizeof *samples, compare_keys);
+    uint64_t passed = 0;
+    for (size_t i = 0; i < count; passed += load64(samples[i++].payload)) {
+        while (orders->bound_count + 1 < sender->partitions &&
+               passed >= range_start(total, orders->bound_count + 1, sender->partitions)) {
+            Bytes bound = { samples[i].key, samples[i].key_length };
+            ARENA_PUSH(arena, orders->bounds, orders->bound_count, bound);
+        }
+    }
+}
+
+static size_t partition_holding(Record record, const StepOrders *orders)
+{
+    size_t low = 0;
+    for (size_t high = orders->bound_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        Bytes bound = orders->bounds[middle];
+        if (bytes_compare(record.key, record.key_length, bound.at, bound.length) < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+void keys_print_routes(Buffer *out, const Buffer *samples, const StepOrders *orders)
+{
+    size_t first = 0;
+    for (size_t at = 0, count = 0; at < samples->length; count++) {
+        Record sample = record_read(samples->bytes + at);
+        at += record_size(sample);
+        size_t last = partition_holding(sample, orders);
+        if (count > 0)
+            buffer_printf(out, "%s[%zu,%zu]", count > 1 ? "," : "", first, last);
+        first = last;
+    }
+}

@@ -1,0 +1,88 @@
+"""The few calls of PySpark that the driver makes, in one process and with no JVM.
+
+It has four cores, and is as awkward as Spark may be: a shuffle delivers in reverse order. With
+STAND_IN_FORGETS set, every task runs twice, as under speculation, and then loses its output once.
+"""
+
+import os
+import shutil
+import tempfile
+from urllib.parse import unquote, urlparse
+
+FORGETS = bool(os.environ.get("STAND_IN_FORGETS"))
+
+
+class StorageLevel:
+    DISK_ONLY = None
+
+
+class SparkFiles:
+    folder = None
+
+    @classmethod
+    def get(cls, name):
+        return os.path.join(cls.folder, name)
+
+
+class RDD:
+    def __init__(self, count, compute):
+        self.count = count
+        self.compute = compute
+
+    def mapPartitionsWithIndex(self, function):
+        return RDD(self.count, lambda index: function(index, iter(self.compute(index))))
+
+    def mapPartitions(self, function):
+        return self.mapPartitionsWithIndex(lambda _, items: function(items))
+
+    def values(self):
+        return self.mapPartitions(lambda pairs: (value for _, value in pairs))
+
+    def partitionBy(self, count, partition_of):
+        pairs = self.collect()[::-1]
+        return RDD(count, lambda index: [pair for pair in pairs if partition_of(pair[0]) % count == index])
+
+    def persist(self, _):
+        kept = {}
+        lost = set()
+
+        def compute(index):
+            if index in kept:
+                return kept[index]
+            items = list(self.compute(index))
+            if FORGETS and index not in lost:
+                lost.add(index)
+                return list(self.compute(index))
+            return kept.setdefault(index, items)
+
+        return RDD(self.count, compute)
+
+    def unpersist(self):
+        pass
+
+    def collect(self):
+        return [item for index in range(self.count) for item in self.compute(index)]
+
+
+class SparkContext:
+    defaultParallelism = 4
+
+    def __init__(self):
+        SparkFiles.folder = tempfile.mkdtemp(prefix="trotter-stand-in-")
+
+    def addFile(self, uri):
+        os.chmod(shutil.copy(unquote(urlparse(uri).path), SparkFiles.folder), 0o755)
+
+    def parallelize(self, items, count):
+        assert not items
+        return RDD(count, lambda _: [])
+
+    def union(self, rdds):
+        partitions = [(rdd, index) for rdd in rdds for index in range(rdd.count)]
+        return RDD(len(partitions), lambda index: partitions[index][0].compute(partitions[index][1]))
+
+    def runJob(self, rdd, function, partitions):
+        return [item for index in partitions for item in function(rdd.compute(index))]
+
+    def stop(self):
+        shutil.rmtree(SparkFiles.folder)
