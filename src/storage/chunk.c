@@ -12,15 +12,35 @@ static bool starts_with(const Buffer *bytes, const char *mark, size_t length)
     return bytes->length >= length && memcmp(bytes->bytes, mark, length) == 0;
 }
 
+#define MARK(bytes) bytes, sizeof(bytes) - 1
+
+/* How files start that would otherwise be read as rows of garbage. */
+static const struct {
+    const char *mark;
+    size_t length;
+    const char *kind;
+    const char *repair;
+} foreign_files[] = {
+    { MARK("\xFF\xFE\0\0"), "UTF-32 text", "Convert it with iconv -f UTF-32 -t UTF-8." },
+    { MARK("\0\0\xFE\xFF"), "UTF-32 text", "Convert it with iconv -f UTF-32 -t UTF-8." },
+    { MARK("\xFF\xFE"), "UTF-16 text", "Convert it with iconv -f UTF-16 -t UTF-8." },
+    { MARK("\xFE\xFF"), "UTF-16 text", "Convert it with iconv -f UTF-16 -t UTF-8." },
+    { MARK("\x1F\x8B\x08"), "gzip data", "End its name with .gz, or decompress it first." },
+    { MARK("BZh91AY&SY"), "bzip2 data", "End its name with .bz2, or decompress it first." },
+    { MARK("\x28\xB5\x2F\xFD"), "zstd data", "End its name with .zst, or decompress it first." },
+    { MARK("\xFD\x37zXZ\0"), "xz data", "Decompress it first." },
+    { MARK("PK\3\4"), "a zip archive or a workbook", "Unpack it, or save the sheet as CSV." },
+    { MARK("PAR1\x15"), "Parquet data", "Export it as CSV or JSON lines." },
+    { MARK("\1\2\3n\0"), "BinStorage data", "Load it USING BinStorage." },
+};
+
 static bool handle_mark(const Chunker *chunker, Buffer *bytes, Error *err)
 {
-    bool wide = starts_with(bytes, "\xFF\xFE\0\0", 4) || starts_with(bytes, "\0\0\xFE\xFF", 4);
-    if (wide || starts_with(bytes, "\xFF\xFE", 2) || starts_with(bytes, "\xFE\xFF", 2)) {
-        const char *encoding = wide ? "UTF-32" : "UTF-16";
-        error_run(err, "\"%s\" is %s text, and only UTF-8 can be read", chunker->file->name,
-                  encoding);
-        return error_hint(err, "Save it as UTF-8, or convert it with iconv -f %s -t UTF-8.",
-                          encoding);
+    for (size_t i = 0; i < COUNT_OF(foreign_files); i++) {
+        if (!starts_with(bytes, foreign_files[i].mark, foreign_files[i].length))
+            continue;
+        error_run(err, "\"%s\" is %s, not UTF-8 text", chunker->file->name, foreign_files[i].kind);
+        return error_hint(err, "%s", foreign_files[i].repair);
     }
     if (starts_with(bytes, "\xEF\xBB\xBF", 3)) {
         bytes->length -= 3;

@@ -238,14 +238,24 @@ static void release_matches(void *matches)
     globfree(matches);
 }
 
-const char *paths_first(const Paths *paths, Arena *arena)
+/* As paths_match, where no match is no failure. */
+static bool search(const Paths *paths, const char *item, glob_t *matches, Error *err)
+{
+    int status = paths_match(paths, item, matches);
+    if (status == GLOB_NOSPACE)
+        return error_no_memory(err);
+    return status != GLOB_ABORTED ||
+           error_system(err, "cannot search for \"%s\"", shown(paths, item));
+}
+
+const char *paths_first(const Paths *paths, Arena *arena, Error *err)
 {
     for (size_t i = 0; i < paths->count; i++) {
         glob_t *matches = ARENA_NEW(arena, glob_t);
         arena_defer(arena, release_matches, matches);
-        if (path_is_standard_stream(paths->items[i]) ||
-            paths_match(paths, paths->items[i], matches) != 0)
-            continue;
+        if (!path_is_standard_stream(paths->items[i]) &&
+            !search(paths, paths->items[i], matches, err))
+            return NULL;
         for (size_t m = 0; m < matches->gl_pathc; m++) {
             if (!is_hidden(path_base_name(matches->gl_pathv[m])))
                 return matches->gl_pathv[m];
@@ -334,12 +344,7 @@ static bool add_item(Listing *listing, const char *item)
     if (path_is_standard_stream(item))
         return add_file(listing, (InputFile){ .path = item, .name = "standard input" });
     glob_t matches;
-    int status = paths_match(listing->paths, item, &matches);
-    bool listed = status == 0 || status == GLOB_NOMATCH;
-    if (status == GLOB_NOSPACE)
-        error_no_memory(listing->err);
-    else if (!listed)
-        error_system(listing->err, "cannot search for \"%s\"", shown(listing->paths, item));
+    bool listed = search(listing->paths, item, &matches, listing->err);
     bool found = false;
     for (size_t m = 0; listed && m < matches.gl_pathc; m++) {
         const char *path = matches.gl_pathv[m];

@@ -56,8 +56,8 @@ bool paths_resolve(Paths *paths, const char *location, const Settings *settings,
  * does, and the caller calls globfree whatever the result. A path that exists is taken as it is,
  * and so is the working folder, whatever marks they hold. */
 int paths_match(const Paths *paths, const char *item, glob_t *matches);
-/* The first file or folder that exists, or NULL. */
-const char *paths_first(const Paths *paths, Arena *arena);
+/* The first file or folder that exists. NULL if there is none, and on failure. */
+const char *paths_first(const Paths *paths, Arena *arena, Error *err);
 /* Whether they may take in `folder`, or something inside it. */
 bool paths_may_reach(const Paths *paths, const char *folder);
 

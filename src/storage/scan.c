@@ -416,5 +416,5 @@ bool scan_read(ScanReader *reader, BatchSink sink)
     store32(scan->line_counts.bytes + reader->slice * sizeof(uint32_t),
             (uint32_t)reader->decoder->lines);
     pthread_mutex_unlock(&scan->lock);
-    return going;
+    return error_failed(err) ? error_locate(err, scan->spec->where) : going;
 }

@@ -62,7 +62,8 @@ static Field copy_field(const Field *field, Arena *arena)
 static void ask_loader(LoadSpec *spec, Call *call, Arena *arena)
 {
     const TrLoader *loader = spec->loader;
-    const char *path = loader->schema ? paths_first(&spec->paths, arena) : NULL;
+    const char *path =
+        loader->schema ? paths_first(&spec->paths, arena, &call->context->error) : NULL;
     const Call *outer = call_enter(call);
     const Field *schema = loader->schema ? loader->schema(&call->public, path) : NULL;
     bool has_lines = loader->has_lines && loader->has_lines(&call->public);

@@ -313,7 +313,7 @@ static bool drain(Buffer *text)
 /* A buffer grows by half, and compressing or routing takes a second one. */
 static void reset_allowance(StoreWriter *writer)
 {
-    size_t most = writer->context->await_turn ? MOST_HELD : HELD_IN_TURN;
+    size_t most = writer->context->workspace->settings->threads > 1 ? MOST_HELD : HELD_IN_TURN;
     writer->encoder.bytes.drain_at = size_clamp(writer->memory / 2, 4 * KIB, most);
 }
 

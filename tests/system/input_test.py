@@ -113,6 +113,11 @@ class CompressionTest(InputTest):
                     self.assertRegex(self.refusal(f"in.{extension}"),
                                      f'"in.{extension}" is (cut off|corrupt)')
 
+    def test_compressed_data_is_not_taken_for_text(self):
+        for extension, compress in {**COMPRESSORS, "bz2": bz2.compress}.items():
+            self.write("in", compress(log(10)))
+            self.assertIn(f"End its name with .{extension}", self.refusal("in"))
+
     def test_a_bzip2_block_may_hold_the_mark_of_a_block(self):
         # A block lists the bytes that it uses in a bit map, so this alphabet spells the mark.
         alphabet = [32 + i for i in range(48) if 0x314159265359 >> (47 - i) & 1]

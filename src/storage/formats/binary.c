@@ -298,9 +298,8 @@ const Field *bin_storage_schema(TrCall *call, const char *path)
         scan_read(reader, (BatchSink){ take_first_batch, &guess });
     scan_reader_free(reader);
     scan_close(scan);
-    /* What is wrong with the files is reported when they are read. They may be replaced first. */
-    if (strcmp(context.error.message, "out of memory") == 0)
-        error_no_memory(&call_context(call)->error);
+    if (context_failed(&context))
+        call_context(call)->error = context.error;
     context_close(&context);
     return guess.schema;
 }

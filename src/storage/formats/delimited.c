@@ -222,7 +222,7 @@ void pig_storage_write(TrCall *call, Value row, TrOutput *output)
     }
 }
 
-static void dump_write(TrCall *call, Value row, TrOutput *output)
+void dump_write(TrCall *call, Value row, TrOutput *output)
 {
     (void)call;
     value_print(output_buffer(output), row);

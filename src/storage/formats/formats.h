@@ -34,6 +34,7 @@ const Field *pig_storage_schema(TrCall *call, const char *path);
 void pig_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder);
 void pig_storage_write(TrCall *call, Value row, TrOutput *output);
 void text_loader_open(TrCall *call);
+void dump_write(TrCall *call, Value row, TrOutput *output);
 
 /* ---- json_load.c and json_store.c ---- */
 

@@ -197,24 +197,18 @@ static bool write_outline(JsonLine *line)
 
 /* ---- jansson ---- */
 
-/* While a line is parsed, jansson allocates from its arena. Its other users get malloc. */
-static _Thread_local struct {
-    Arena *arena;
-    bool exhausted;
-} parsing;
+/* While it parses, jansson allocates from an arena under a guard, so it never sees memory run out.
+ * At other times it gets malloc. */
+static _Thread_local Arena *lent;
 
 static void *allocate(size_t size)
 {
-    if (!parsing.arena)
-        return malloc(size);
-    void *memory = arena_alloc(parsing.arena, size);
-    parsing.exhausted |= !memory;
-    return memory;
+    return lent ? arena_alloc(lent, size) : malloc(size);
 }
 
 static void release(void *memory)
 {
-    if (!parsing.arena)
+    if (!lent)
         free(memory);
 }
 
@@ -223,24 +217,38 @@ __attribute__((constructor)) static void lend_allocator(void)
     json_set_alloc_funcs(allocate, release);
 }
 
+typedef struct Parse {
+    const Buffer *text;
+    json_t *result;
+} Parse;
+
+static bool run_parse(void *argument)
+{
+    Parse *parse = argument;
+    parse->result = json_loadb(parse->text->bytes, parse->text->length, JSON_ALLOW_NUL, NULL);
+    return true;
+}
+
+json_t *json_parse_in(Arena *arena, const Buffer *text, Error *err)
+{
+    Parse parse = { text, NULL };
+    lent = arena;
+    if (text->failed)
+        error_no_memory(err);
+    else
+        arena_guard(arena, run_parse, &parse, err);
+    lent = NULL;
+    return parse.result;
+}
+
 json_t *json_line_parse(JsonLine *line, Value record, Context *context)
 {
     arena_rewind(&line->arena, (ArenaMark){ 0 });
     line->outline.length = 0;
     line->text = record.as.text;
     line->disguised = line->too_deep = false;
-    if (!write_outline(line))
-        return NULL;
-    json_t *object = NULL;
-    parsing.arena = &line->arena;
-    parsing.exhausted = line->outline.failed;
-    if (!parsing.exhausted)
-        object = json_loadb(line->outline.bytes, line->outline.length, JSON_ALLOW_NUL, NULL);
-    parsing.arena = NULL;
-    if (!parsing.exhausted)
-        return object;
-    error_no_memory(&context->error);
-    return NULL;
+    return write_outline(line) ? json_parse_in(&line->arena, &line->outline, &context->error)
+                               : NULL;
 }
 
 void json_line_free(JsonLine *line)

@@ -24,6 +24,9 @@ typedef struct JsonLine {
     Arena arena; /* jansson's. */
 } JsonLine;
 
+/* Any JSON, as a tree that lives in `arena`. NULL if it is malformed, and on failure. */
+json_t *json_parse_in(Arena *arena, const Buffer *text, Error *err);
+
 /* The line's object. NULL if it is none, and after failing the context. */
 json_t *json_line_parse(JsonLine *line, Value record, Context *context);
 void json_line_free(JsonLine *line);

@@ -6,9 +6,9 @@
  * A tuple's or a map's "schema" is another such object. A bag's holds one field, its tuple. */
 #include "base/file.h"
 #include "storage/formats/formats.h"
+#include "storage/formats/json_line.h"
 
 #include <errno.h>
-#include <jansson.h>
 #include <limits.h>
 #include <sys/stat.h>
 
@@ -86,15 +86,14 @@ const Field *pig_schema_read(TrCall *call, const char *path)
     Buffer text = { 0 };
     Field *schema = NULL;
     if (file_load(file, LONGEST_SCHEMA_FILE, &text)) {
-        json_t *json = json_loadb(text.bytes, text.length, 0, NULL);
+        const json_t *json = json_parse_in(&call_context(call)->arena, &text, err);
         schema = tr_alloc(call, sizeof *schema);
         if (schema)
             *schema = field_of(TR_TUPLE);
-        if (schema && !read_fields(call, json, schema, 0)) {
+        if (schema && !read_fields(call, json, schema, 0) && !error_failed(err)) {
             error_run(err, "cannot read a schema from \"%s\"", file);
             error_hint(err, "To ignore the file, give PigStorage the option -noschema.");
         }
-        json_decref(json);
     } else if (errno != ENOENT && errno != ENOTDIR) {
         error_system(err, "cannot read \"%s\"", file);
     }
