@@ -11,6 +11,7 @@
 #endif
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 
@@ -68,7 +69,7 @@ static inline void prefetch(const void *address)
 
 /* memcpy for the short texts that most fields are. Lengths vary from row to row, so what counts is
  * few branches: one covers 4 to 16 bytes. `from` may be NULL when `length` is 0. */
-static inline void bytes_copy(void *to, const void *from, size_t length)
+ALWAYS_INLINE void bytes_copy(void *to, const void *from, size_t length)
 {
     char *out = to;
     const char *in = from;

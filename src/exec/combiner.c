@@ -3,7 +3,10 @@
  *     | state cells | the slice that it was first seen in:4 | record: key, head |
  *
  * A slot holds 32 bits of the key's hash, which is enough to move it when the table grows, and the
- * entry's offset. A batch is looked up in steps, so that the cache misses of its rows overlap. */
+ * entry's offset. A batch is looked up in steps, so that the cache misses of its rows overlap.
+ *
+ * A table that outgrows the cache is a loss unless keys recur. So it stays small, and is emptied
+ * often, until a sample of the keys shows that those it let go are coming back. */
 #include "exec/combiner.h"
 
 #include "base/pages.h"
@@ -14,6 +17,15 @@
 #define FIRST_SLOT_COUNT 1024
 #define LARGEST_ENTRIES (256 * MIB)
 #define CACHED_SLOT_COUNT (16 * KIB) /* A table up to here gains nothing from prefetching. */
+
+#define SAMPLED_ONE_IN 64
+#define SAMPLE_SIZE (32 * KIB)
+
+typedef struct Sample {
+    uint16_t marks[SAMPLE_SIZE]; /* Bits of the hashes of keys that were added. */
+    size_t added;
+    size_t added_again;
+} Sample;
 
 typedef struct Slot {
     uint32_t hash;
@@ -37,6 +49,7 @@ typedef struct Combiner {
     size_t slot_count;
     Arena kept; /* What states point at. */
 
+    Sample sample;
     Buffer head; /* Of the entry being added. */
     HashedKeys keys;
     Value *states[BATCH_ROWS]; /* For each row of the batch. */
@@ -131,13 +144,35 @@ static bool start_afresh(Combiner *combiner)
     return empty_table(combiner);
 }
 
+static void sample_key(Sample *sample, uint64_t hash)
+{
+    if (hash >> 32 & (SAMPLED_ONE_IN - 1))
+        return;
+    uint16_t *mark = &sample->marks[hash % SAMPLE_SIZE];
+    sample->added++;
+    sample->added_again += *mark == (uint16_t)(hash >> 48);
+    *mark = (uint16_t)(hash >> 48);
+}
+
+static bool should_grow(Combiner *combiner)
+{
+    if (2 * combiner->slot_count * sizeof(Slot) > combiner->memory / 3)
+        return false;
+    if (combiner->slot_count != CACHED_SLOT_COUNT)
+        return true;
+    Sample *sample = &combiner->sample;
+    bool recur = 4 * sample->added_again > sample->added;
+    sample->added = 0;
+    sample->added_again = 0;
+    return recur;
+}
+
 /* For when an entry of `size` bytes found the slots half full or the buffer full. */
 static bool make_room(Combiner *combiner, size_t size)
 {
-    size_t doubled = 2 * combiner->slot_count;
     bool fits = combiner->used + size <= combiner->capacity;
-    if (fits && doubled * sizeof(Slot) <= combiner->memory / 3)
-        return resize_slots(combiner, doubled);
+    if (fits && should_grow(combiner))
+        return resize_slots(combiner, 2 * combiner->slot_count);
     return start_afresh(combiner) && (size <= combiner->capacity || resize_entries(combiner, size));
 }
 
@@ -178,6 +213,7 @@ static size_t add_entry(Combiner *combiner, Slot *slot, const Batch *batch, size
     *slot = (Slot){ (uint32_t)combiner->keys.hashes[row], (uint32_t)(combiner->used / 8 + 1) };
     combiner->used += size;
     combiner->count++;
+    sample_key(&combiner->sample, combiner->keys.hashes[row]);
     return 0;
 }
 

@@ -102,7 +102,7 @@ static void add_record(Task *task, bool is_first)
     Merging *merging = &grouping->merging;
     Context *context = task->context;
     ArenaMark mark = arena_mark(&context->arena);
-    Unpacking from = unpack_begin(context, merging_hold(merging, context));
+    Unpacking from = unpack_begin(context, merge_hold(&merging->merge));
     const Packing *packing = &((Sorting *)task->op->state)->packings[from.tag];
     const NodeInput *input = &task->op->node->inputs[from.tag];
     Gathered *gathered = &grouping->inputs[from.tag];

@@ -2,24 +2,16 @@
  * then becomes a table, and the other input streams past it. If not, the other input follows it
  * into the sorter, where the build side's rows of each key come first, and the two meet in the
  * merge. */
-#include "exec/join_table.h"
-#include "exec/sorting.h"
-#include "value/bag.h"
+#include "exec/join.h"
 
 #include <stdlib.h>
 
 /* Below this the right input is built whatever the sizes, so that rows keep the left one's order.
  */
 #define SMALL_INPUT (1.0 * MIB)
-
-typedef struct Join {
-    Sorting sorting;
-    size_t build;
-    size_t probe;
-    size_t first_cell[2]; /* For each input, the first of its live columns among all. */
-    JoinTable table;
-    size_t table_size; /* Taken from the budget; 0 when there is no table. */
-} Join;
+/* Past this many rows for each, a CROSS has too much work in one slice of its streamed input. Going
+ * through the sorter is then cheap by comparison, and spreads the work over the threads. */
+#define WIDE_CROSS 100
 
 static size_t choose_build_side(const Operator *op)
 {
@@ -35,14 +27,17 @@ static bool open_join(Operator *op, Context *context)
     Join *join = op->state;
     const Node *node = op->node;
     Arena *arena = &op->execution->arena;
-    sorting_open(op, CUT_BETWEEN_KEYS);
+    /* Only a stretch that has all of a key can tell that the build side's rows found no match. */
+    bool is_full = node->inputs[0].outer && node->inputs[1].outer;
+    sorting_open(op, is_full ? CUT_BETWEEN_KEYS : CUT_ANYWHERE);
     join->build = choose_build_side(op);
     join->probe = 1 - join->build;
     for (size_t i = 0; i < 2; i++) {
         const NodeInput *input = &node->inputs[i];
         Columns fields = live_fields(arena, node, input, i ? node->inputs[0].fields.count : 0);
         Packing *packing = &join->sorting.packings[i];
-        *packing = packing_new(arena, i == join->probe, input->keys, fields);
+        *packing =
+            packing_new(arena, i == join->probe ? TAG_PROBE : TAG_BUILD, input->keys, fields);
         packing->keeps_nulls_apart = true;
         packing->side = i;
         packing->drops_null_keys = !input->outer;
@@ -65,6 +60,10 @@ static bool end_join_input(Operator *op, size_t input, Context *context)
     Join *join = op->state;
     if (input != join->build || op->node->inputs[input].outer)
         return true;
+    if (op->node->inputs->keys.count == 0 && join->sorting.sorter.records > WIDE_CROSS) {
+        join->sorting.cuts = CUT_FINELY;
+        return true;
+    }
     size_t size = join_table_size(&join->sorting.sorter);
     if (!budget_take(&op->execution->tables, size))
         return true;
@@ -73,20 +72,6 @@ static bool end_join_input(Operator *op, size_t input, Context *context)
         join_table_build(&join->table, &join->sorting.sorter, op->execution->threads, context);
     sorting_close(op);
     return built;
-}
-
-/* Where an input's fields go in the block's next row. */
-static inline Value *cells_for(const Join *join, const RowBlock *block, size_t input)
-{
-    return block->cells + join->first_cell[input] * block->capacity + block->rows;
-}
-
-/* Pads with nulls when `fields` is NULL. */
-static inline void put_fields(const Join *join, RowBlock *block, size_t input, const Value *fields)
-{
-    Value *out = cells_for(join, block, input);
-    for (size_t i = 0; i < join->sorting.packings[input].fields.count; i++)
-        out[i * block->capacity] = fields ? fields[i] : tr_null();
 }
 
 /* ---- Streaming past the table ---- */
@@ -200,119 +185,6 @@ static const Role *choose_join_input(const Operator *op, size_t input)
         return NULL;
     return join->table_size ? &probing_input : &sorting_input;
 }
-
-/* ---- Meeting in the merge ---- */
-
-static bool next_is_from(const Merging *merging, bool starts_key, size_t tag)
-{
-    const Merge *merge = &merging->merge;
-    return merge->record && (starts_key || merge->repeats_key) &&
-           unpack_begin(merge->context, *merge->record).tag == tag;
-}
-
-/* Takes the merge's record. NULL on failure. */
-static const Value *take_fields(Task *task, size_t input)
-{
-    Merging *merging = task->state;
-    Context *context = task->context;
-    const Packing *packing = &((Sorting *)task->op->state)->packings[input];
-    Value *fields = context_cells(context, packing->fields.count);
-    if (fields)
-        unpack_fields(context, packing, unpack_begin(context, merging_hold(merging, context)),
-                      merging->keys, fields, 1);
-    merge_next(&merging->merge);
-    return context_failed(context) ? NULL : fields;
-}
-
-static Value gather_built(Task *task)
-{
-    const Join *join = task->op->state;
-    Arena *arena = &task->context->arena;
-    size_t width = join->sorting.packings[join->build].fields.count;
-    BagBuilder bag = bag_begin(task->context);
-    for (bool first = true; next_is_from(task->state, first, 0); first = false) {
-        ArenaMark mark = arena_mark(arena);
-        bool copies = bag.large != NULL;
-        const Value *fields = take_fields(task, join->build);
-        if (fields)
-            bag_add_tuple(&bag, value_tuple(fields, width));
-        if (copies)
-            arena_rewind(arena, mark);
-    }
-    return bag_end(&bag);
-}
-
-static inline bool add_pair(Task *task, const Value *probed, const Value *built)
-{
-    const Join *join = task->op->state;
-    RowBlock *block = &((Merging *)task->state)->block;
-    put_fields(join, block, join->probe, probed);
-    put_fields(join, block, join->build, built);
-    return ++block->rows < block->capacity || row_block_emit(block, task);
-}
-
-static bool pair_with_bag(Task *task, const Value *probed, Value bag)
-{
-    for (const BagBlock *block = &bag.as.bag->first; block; block = bag_pass_block(block)) {
-        for (size_t i = 0; i < block->count; i++) {
-            if (!add_pair(task, probed, block->tuples[i].as.fields))
-                return false;
-        }
-        if (block->mapped_size && !row_block_emit(&((Merging *)task->state)->block, task))
-            return false;
-    }
-    return true;
-}
-
-static bool join_one_key(Task *task)
-{
-    Merging *merging = task->state;
-    const Join *join = task->op->state;
-    const NodeInput *inputs = task->op->node->inputs;
-    Arena *arena = &task->context->arena;
-    Value built = gather_built(task);
-    if (built.type != TR_BAG)
-        return false;
-    ArenaMark mark = arena_mark(arena);
-    size_t used = arena_used(arena);
-    bool unmatched = bag_size(built) == 0;
-    size_t probes = 0;
-    for (; next_is_from(merging, unmatched && probes == 0, 1); probes++) {
-        const Value *probed = take_fields(task, join->probe);
-        if (!probed || !pair_with_bag(task, probed, built) ||
-            (unmatched && inputs[join->probe].outer && !add_pair(task, probed, NULL)))
-            return false;
-        if (arena_used(arena) - used < BATCH_MEMORY)
-            continue;
-        if (!row_block_emit(&merging->block, task))
-            return false;
-        arena_rewind(arena, mark);
-    }
-    if (probes == 0 && inputs[join->build].outer && !pair_with_bag(task, NULL, built))
-        return false;
-    return merging_row_added(merging, task, bag_is_large(built));
-}
-
-static bool produce_joined(Task *task)
-{
-    Merging *merging = task->state;
-    for (merge_start(&merging->merge); merging->merge.record;) {
-        if (!join_one_key(task))
-            return false;
-    }
-    return row_block_emit(&merging->block, task);
-}
-
-static const Role joined_source = {
-    .state_size = sizeof(Merging),
-    .verb = "joining",
-    .prepare = merging_prepare,
-    .start = merging_start,
-    .claim = merging_claim,
-    .produce = produce_joined,
-    .stop = merging_stop,
-    .progress = merging_progress,
-};
 
 const OperatorType join_operator = {
     .state_size = sizeof(Join),

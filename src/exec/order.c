@@ -23,7 +23,7 @@ static bool produce_sorted(Task *task)
     const Packing *packing = ((Sorting *)task->op->state)->packings;
     RowBlock *block = &merging->block;
     for (merge_start(&merging->merge); merging->merge.record; merge_next(&merging->merge)) {
-        Unpacking from = unpack_begin(context, merging_hold(merging, context));
+        Unpacking from = unpack_begin(context, merge_hold(&merging->merge));
         unpack_fields(context, packing, from, merging->keys, block->cells + block->rows++,
                       block->capacity);
         if (!merging_row_added(merging, task, false))

@@ -44,21 +44,6 @@ bool merging_claim(Task *task);
 void merging_stop(Task *task);
 double merging_progress(const Operator *op);
 
-/* The merge's record, where it lasts until the arena is rewound. On failure the context has failed
- * and the record is the merge's own. */
-static inline Record merging_hold(Merging *merging, Context *context)
-{
-    Record record = *merging->merge.record;
-    if (merging->merge.in_memory)
-        return record;
-    size_t size = record.key_length + record.payload_length;
-    char *copy = context_alloc(context, size + sizeof(uint64_t));
-    if (!copy)
-        return record;
-    bytes_copy(copy, record.key, size);
-    return (Record){ copy, copy + record.key_length, record.key_length, record.payload_length };
-}
-
 /* Rows are emitted when the block is full, or when their values take this much of the arena. */
 #define BATCH_MEMORY (512 * KIB)
 

@@ -104,6 +104,12 @@ const Expr *expr_field(Arena *arena, const Expr *tuple, size_t index, Field type
 /* Checks the value of a LIMIT's count. */
 bool limit_count(Value value, Span where, uint64_t *count, Error *err);
 
+/* Whether it is just a field of a row without a schema, or of a bag's tuple. */
+static inline bool expr_picks_field(const Expr *expr)
+{
+    return expr->kind == EXPR_FIELD && expr->args[0]->kind == EXPR_COLUMN;
+}
+
 /* The fields that an item adds to a row, or ANY_WIDTH. */
 static inline size_t item_width(const Item *item)
 {

@@ -15,8 +15,9 @@
 typedef struct Output {
     const Item *item;
     Step *step;
-    Value part;   /* Flattened: the tuple or lone value that it has reached, */
-    Value *parts; /* and that for each row of the chunk. */
+    const Item *picks; /* For FLATTEN(b.(x, y)): `step` is b itself, and these are x and y. */
+    Value part;        /* Flattened: the tuple or lone value that it has reached, */
+    Value *parts;      /* and that for each row of the chunk. */
 } Output;
 
 struct Generator {
@@ -71,6 +72,20 @@ static void make_chunk(Generator *generator)
     arena_defer(arena, free_buffer, &generator->ragged_cells);
 }
 
+/* Flattening a projection of a bag needs no projected bag. */
+static bool flattens_projection(const Item *item)
+{
+    const Expr *expr = item->expr;
+    if (!item->flatten || expr->kind != EXPR_BAG_GENERATE || !expr->index ||
+        item->width != expr->inner.count || expr->args[0]->type.type != TR_BAG)
+        return false;
+    for (size_t i = 0; i < expr->inner.count; i++) {
+        if (expr->inner.at[i].flatten || !expr_picks_field(expr->inner.at[i].expr))
+            return false;
+    }
+    return true;
+}
+
 static void compile(Generator *generator, Scope *scope, const Recipe *recipe)
 {
     Arena *arena = scope->arena;
@@ -85,7 +100,9 @@ static void compile(Generator *generator, Scope *scope, const Recipe *recipe)
     for (size_t i = 0; i < recipe->items.count; i++) {
         Output *output = &generator->outputs[i];
         output->item = &recipe->items.at[i];
-        output->step = step_compile(scope, output->item->expr);
+        const Expr *expr = output->item->expr;
+        output->picks = flattens_projection(output->item) ? expr->inner.at : NULL;
+        output->step = step_compile(scope, output->picks ? expr->args[0] : expr);
         if (output->item->flatten)
             ARENA_PUSH(arena, generator->flattened, generator->flattened_count, output);
     }
@@ -148,13 +165,19 @@ static inline Value part_field(Value part, size_t index)
     return index == 0 ? part : tr_null();
 }
 
+static size_t picked(const Output *output, size_t field)
+{
+    return output->picks ? output->picks[field].expr->index : field;
+}
+
 static const Value *fill_column(const Generator *generator, const Output *output, size_t field,
                                 Value *cells)
 {
     size_t rows = generator->filled;
     if (output->parts) {
+        size_t index = picked(output, field);
         for (size_t i = 0; i < rows; i++)
-            cells[i] = part_field(output->parts[i], field);
+            cells[i] = part_field(output->parts[i], index);
         return cells;
     }
     Column column = output->step->out;
@@ -190,7 +213,7 @@ static void add_fields(Buffer *cells, const Output *output, size_t source, size_
     if (!room)
         return;
     for (size_t field = 0; field < width; field++)
-        room[field] = output->parts ? part_field(value, field) : value;
+        room[field] = output->parts ? part_field(value, picked(output, field)) : value;
     cells->length += width * sizeof value;
 }
 
@@ -217,10 +240,26 @@ static bool fill_tuples(Generator *generator)
     return true;
 }
 
+/* The script could not know that an untyped value would hold more fields than it has room for. */
+static void count_cut_tuples(const Generator *generator, const Output *output)
+{
+    const Item *item = output->item;
+    if (item->expr->type.type != TR_BYTEARRAY)
+        return;
+    for (size_t row = 0; row < generator->filled; row++) {
+        Value part = output->parts[row];
+        if (part.type == TR_TUPLE && part.length > item->width)
+            context_warn(generator->scope->context, item->expr->where,
+                         "FLATTEN dropped fields of an untyped value that no AS list names", part);
+    }
+}
+
 static bool flush(Generator *generator)
 {
     if (generator->filled == 0)
         return true;
+    for (size_t i = 0; i < generator->flattened_count; i++)
+        count_cut_tuples(generator, generator->flattened[i]);
     if (!generator->recipe->ragged)
         fill_columns(generator);
     else if (!fill_tuples(generator))

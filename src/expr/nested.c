@@ -18,11 +18,6 @@ typedef struct BagOrder {
     size_t count;
 } BagOrder;
 
-static bool picks_field(const Expr *expr)
-{
-    return expr->kind == EXPR_FIELD && expr->args[0]->kind == EXPR_COLUMN;
-}
-
 /* ---- FILTER and FOREACH ---- */
 
 static Inner *prepare_inner(Step *step, Recipe recipe)
@@ -53,7 +48,7 @@ void prepare_bag_generate(Step *step)
         const Item *item = &items.at[i];
         inner->first = items.at[0].expr->index;
         inner->is_window =
-            !item->flatten && picks_field(item->expr) && item->expr->index == inner->first + i;
+            !item->flatten && expr_picks_field(item->expr) && item->expr->index == inner->first + i;
     }
 }
 
@@ -141,7 +136,7 @@ void prepare_bag_order(Step *step)
         const Expr *key = items.at[i].expr;
         order->keys[i] = (BagSortKey){
             .field = key->kind == EXPR_COLUMN ? 0 : key->index,
-            .and_later_fields = !picks_field(key),
+            .and_later_fields = !expr_picks_field(key),
             .order = items.at[i].descending ? KEY_DESCENDING : KEY_ASCENDING,
         };
     }

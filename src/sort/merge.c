@@ -192,6 +192,15 @@ void merge_start(Merge *merge)
     crown(merge, merge->count ? play_out(merge, 1) : (MergeNode){ EXHAUSTED, 0 });
 }
 
+void merge_start_at_key(Merge *merge, const Merge *other)
+{
+    for (size_t i = 0; i < merge->count; i++)
+        merge->cursors[i].next_block = other->cursors[i].key_block;
+    if (!bound_copy(&merge->from, &(Bound){ .is_set = true, .key = other->from.key }))
+        error_no_memory(&merge->context->error);
+    merge_start(merge);
+}
+
 /* Steps a cursor, and returns the code of its new record against its old one. */
 static inline uint64_t step(Merge *merge, size_t index)
 {

@@ -25,6 +25,7 @@ bool bound_copy(Bound *to, const Bound *from);
 typedef struct MergeCursor {
     uint64_t next_block; /* The caller sets these two before merge_start: the blocks of its run */
     uint64_t end_block;  /* that may hold records between the bounds. */
+    uint64_t key_block;  /* No record with the key of `from` lies in an earlier block. */
     size_t next_size;    /* Of the next block; 0 if it is not yet known. */
     const char *at;      /* The record in play, behind its slice number. */
     const char *end;
@@ -60,5 +61,23 @@ void merge_close(Merge *merge); /* Accepts a zeroed Merge. */
 
 void merge_start(Merge *merge); /* Goes to the first record. */
 void merge_next(Merge *merge);
+
+/* The record in hand, where it lasts until the arena is rewound. On failure the context has failed
+ * and the record is the merge's own. */
+static inline Record merge_hold(const Merge *merge)
+{
+    Record record = *merge->record;
+    if (merge->in_memory)
+        return record;
+    size_t size = record.key_length + record.payload_length;
+    char *copy = context_alloc(merge->context, size + sizeof(uint64_t));
+    if (!copy)
+        return record;
+    bytes_copy(copy, record.key, size);
+    return (Record){ copy, copy + record.key_length, record.key_length, record.payload_length };
+}
+
+/* Starts `merge` at the first of all records with the key of `other`'s lower bound. */
+void merge_start_at_key(Merge *merge, const Merge *other);
 
 #endif

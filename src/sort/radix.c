@@ -139,13 +139,26 @@ static void sort_range(const char *records, Range range)
     }
 }
 
+static bool follows(Record record, Record last)
+{
+    size_t common = size_min(record.key_length, last.key_length);
+    size_t at = keys_diverge(record.key, last.key, common, 0);
+    return at >= common || (unsigned char)record.key[at] > (unsigned char)last.key[at];
+}
+
+/* What comes out of one shuffle is often in order for the next. */
 void radix_sort(const char *records, size_t count, SortEntry *room)
 {
     const char *at = records;
+    Record last = { .key = records };
+    bool in_order = true;
     for (size_t i = 0; i < count; i++) {
         Record record = sorted_record_read(at);
         room[i] = make_entry(record, (size_t)(at - records), 0);
+        in_order = in_order && follows(record, last);
+        last = record;
         at = record_end(record);
     }
-    sort_range(records, (Range){ room, room + count, count, 0 });
+    if (!in_order)
+        sort_range(records, (Range){ room, room + count, count, 0 });
 }

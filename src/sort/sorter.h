@@ -115,6 +115,7 @@ static inline bool sort_writer_add(SortWriter *writer, Record record, uint64_t s
 typedef enum SortCuts {
     CUT_ANYWHERE,
     CUT_BETWEEN_KEYS, /* All records of a key fall in one stretch. */
+    CUT_FINELY,       /* Anywhere, and often: for records that each cause much work. */
     CUT_NOWHERE,
 } SortCuts;
 

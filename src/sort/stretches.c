@@ -8,8 +8,9 @@
 #define USUAL_PEEK 256
 
 typedef struct RunFront {
-    Bound start;     /* Of the next block; unset after the last. */
-    uint64_t passed; /* The block passed last. */
+    Bound start;             /* Of the next block; unset after the last. */
+    uint64_t passed;         /* The block passed last. */
+    uint64_t passed_for_key; /* The same, when the next block first had the key that it has now. */
     uint64_t next;
     size_t next_size;
 } RunFront;
@@ -46,7 +47,7 @@ static bool peek(Stretches *stretches, size_t index, Context *context)
     front->next_size = load32(block);
     Record first = sorted_record_read(block + BLOCK_HEAD_SIZE);
     Bound start = { .is_set = true, .key = { (char *)first.key, first.key_length } };
-    if (stretches->cuts == CUT_ANYWHERE)
+    if (stretches->cuts != CUT_BETWEEN_KEYS)
         start = (Bound){ true, start.key, load32(block + BLOCK_HEAD_SIZE), index, front->next };
     return bound_copy(&front->start, &start) || error_no_memory(&context->error);
 }
@@ -62,6 +63,8 @@ Stretches *stretches_new(const Run *runs, size_t count, SortCuts cuts, Context *
     stretches->count = count;
     stretches->cuts = cuts;
     stretches->stretch_size = size_max(SMALLEST_STRETCH, count * BLOCKS_FOR_EACH_RUN * RUN_BLOCK);
+    if (cuts == CUT_FINELY)
+        stretches->stretch_size = count * RUN_BLOCK / 2;
     if (cuts == CUT_NOWHERE)
         stretches->stretch_size = UINT64_MAX;
     for (size_t i = 0; i < count; i++) {
@@ -108,18 +111,32 @@ static bool pass_block(Stretches *stretches, RunFront *front, Context *context)
     return peek(stretches, (size_t)(front - stretches->fronts), context);
 }
 
+static void note_new_key(Stretches *stretches, const RunFront *next)
+{
+    const Buffer *last = &stretches->last_passed.key;
+    const Buffer *key = &next->start.key;
+    if (bytes_compare(last->bytes, last->length, key->bytes, key->length) == 0)
+        return;
+    for (size_t i = 0; i < stretches->count; i++)
+        stretches->fronts[i].passed_for_key = stretches->fronts[i].passed;
+}
+
 bool stretches_next(Stretches *stretches, Merge *merge)
 {
     RunFront *front = earliest(stretches);
     if (!front)
         return false;
-    for (size_t i = 0; i < stretches->count; i++)
+    for (size_t i = 0; i < stretches->count; i++) {
         merge->cursors[i].next_block = stretches->fronts[i].passed;
+        merge->cursors[i].key_block = stretches->fronts[i].passed_for_key;
+    }
     uint64_t start = stretches->passed;
     do {
         if (!pass_block(stretches, front, merge->context))
             return false;
         front = earliest(stretches);
+        if (front)
+            note_new_key(stretches, front);
     } while (front && (stretches->passed - start < stretches->stretch_size ||
                        bound_compare(&front->start, &stretches->last_passed) == 0));
     for (size_t i = 0; i < stretches->count; i++)

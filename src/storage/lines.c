@@ -5,7 +5,6 @@
 #include <immintrin.h>
 #endif
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 
 enum {

@@ -76,7 +76,7 @@ static uint64_t low_bytes_in(uint64_t word)
 }
 
 /* It reads the words that bytes_copy does, so that the two share their loads and their branches. */
-static inline bool needs_escapes(const char *text, size_t length)
+ALWAYS_INLINE bool needs_escapes(const char *text, size_t length)
 {
     if (length - 4 <= 12) {
         size_t middle = (length / 8) * 4;
@@ -108,7 +108,7 @@ static void add_escaped(Buffer *out, Value text)
     buffer_add_byte(out, 0);
 }
 
-static inline void add_text(Buffer *out, int tag, Value text)
+ALWAYS_INLINE void add_text(Buffer *out, int tag, Value text)
 {
     char *room = buffer_reserve(out, (size_t)text.length + 2);
     if (!room)

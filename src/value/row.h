@@ -39,7 +39,7 @@ static inline int64_t row_unzigzag(uint64_t number)
 }
 
 /* The caller checks out->failed. */
-static inline void row_encode(Buffer *out, Value value)
+ALWAYS_INLINE void row_encode(Buffer *out, Value value)
 {
     if (type_has_bytes(value.type)) {
         char *room = buffer_reserve(out, ROW_NUMBER_ROOM + (size_t)value.length);
@@ -67,7 +67,7 @@ static inline uint64_t row_take_number(const char **at)
 }
 
 /* Moves `*at` past one value. Text points into the bytes, after which 8 more must be readable. */
-static inline Value row_decode(Context *context, const char **at)
+ALWAYS_INLINE Value row_decode(Context *context, const char **at)
 {
     unsigned code = (unsigned char)**at >> 4;
     uint64_t number = row_take_number(at);

@@ -37,7 +37,7 @@ static bool leaves_scope(const Expr *expr, size_t depth)
 
 static bool picks_field(const Expr *expr, size_t depth)
 {
-    return depth == 0 && expr->kind == EXPR_FIELD && expr->args[0]->kind == EXPR_COLUMN;
+    return depth == 0 && expr_picks_field(expr);
 }
 
 /* ---- Finding what is read ---- */

@@ -127,7 +127,7 @@ ExprFacts expr_facts(Graph *graph, const Expr *expr)
         .impure = kind == EXPR_CALL && (expr->binding->function->flags & TR_PURE) != TR_PURE,
         .calls = kind == EXPR_CALL,
         .branches = kind == EXPR_AND || kind == EXPR_OR || kind == EXPR_CHOICE || kind == EXPR_IN,
-        .captures = kind == EXPR_OUTER,
+        .captures = kind == EXPR_OUTER || kind == EXPR_SCALAR,
     };
     for (size_t i = 0; i < expr->arg_count; i++)
         facts = facts_union(facts, expr_facts(graph, expr->args[i]));

@@ -34,7 +34,7 @@ typedef struct ExprFacts {
     bool impure;   /* It calls a function that must see exactly its own rows. */
     bool calls;    /* It calls any function, and so might fail. */
     bool branches; /* Some part of it is computed only for some rows. */
-    bool captures; /* It holds an EXPR_OUTER. */
+    bool captures; /* It reads an outer row or a scalar. */
 } ExprFacts;
 
 ExprFacts expr_facts(Graph *graph, const Expr *expr);

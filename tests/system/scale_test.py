@@ -1,0 +1,94 @@
+"""Inputs of many slices: the same rows, in the same order, whatever the threads and the budget."""
+
+import collections
+import random
+
+from support import TrotterTest
+
+ROWS = 300_000
+TIGHT = ["--threads", "2", "--memory", "16M"]
+LOAD = "a = LOAD 'a.tsv' AS (n:int, key:int, text:chararray);\n"
+
+
+def make_rows():
+    chance = random.Random(1)
+    return [(n, 0 if chance.random() < 0.7 else chance.randrange(50_000), f"{chance.getrandbits(160):040x}")
+            for n in range(ROWS)]
+
+
+def lines(rows):
+    return "".join("\t".join(map(str, row)) + "\n" for row in rows).encode()
+
+
+class ScaleTest(TrotterTest):
+    rows = make_rows()
+
+    def setUp(self):
+        super().setUp()
+        self.write("a.tsv", lines(self.rows))
+
+    def result(self, script, *options):
+        self.run_script(LOAD + script + "STORE r INTO 'out';", "--overwrite", *options)
+        return self.stored("out")
+
+    def check(self, script, expected):
+        for options in (["--threads", "1"], ["--threads", "4"], TIGHT):
+            with self.subTest(options=options):
+                self.assertTrue(self.result(script, *options) == lines(expected))
+
+    def test_order_is_stable(self):
+        self.check("r = ORDER a BY key DESC;", sorted(self.rows, key=lambda row: -row[1]))
+
+    def test_the_top_of_an_order(self):
+        self.check("r = LIMIT (ORDER a BY key) 1000;", sorted(self.rows, key=lambda row: row[1])[:1000])
+
+    def test_a_bag_larger_than_memory_keeps_its_order(self):
+        self.check("r = FOREACH (GROUP a BY key) GENERATE FLATTEN(a);",
+                   sorted(self.rows, key=lambda row: row[1]))
+
+    def test_nested_order_and_distinct_on_a_bag_larger_than_memory(self):
+        script = """r = FOREACH (GROUP a ALL) {
+            texts = ORDER a BY text;
+            keys = DISTINCT a.key;
+            GENERATE COUNT(keys), FLATTEN(texts.n);
+        };"""
+        keys = len({row[1] for row in self.rows})
+        self.check(script, [(keys, row[0]) for row in sorted(self.rows, key=lambda row: row[2])])
+
+    def test_aggregates_over_more_keys_than_a_table_holds(self):
+        groups = collections.defaultdict(list)
+        for n, _, text in self.rows:
+            groups[text[:4]].append((n, text))
+        self.check("r = FOREACH (GROUP a BY SUBSTRING(text, 0, 4)) GENERATE group, SUM(a.n), MAX(a.text);",
+                   [(key, sum(n for n, _ in rows), max(text for _, text in rows))
+                    for key, rows in sorted(groups.items())])
+
+    def test_rank_numbers_across_slices(self):
+        firsts = {}
+        ordered = sorted(self.rows, key=lambda row: row[1])
+        self.check("r = RANK a BY key;",
+                   [(firsts.setdefault(row[1], i + 1), *row) for i, row in enumerate(ordered)])
+
+    def test_a_union_of_a_relation_with_itself_keeps_left_to_right(self):
+        self.check("SPLIT a INTO x IF key > 0, y OTHERWISE; r = UNION y, x;",
+                   sorted(self.rows, key=lambda row: row[1] > 0))
+
+    def test_a_join_too_large_for_a_table_with_one_key_holding_most_rows(self):
+        script = """b = FOREACH a GENERATE n / 2 AS key, CONCAT(text, text) AS text;
+            j = JOIN a BY key LEFT OUTER, b BY key;
+            r = FOREACH j GENERATE n, b::text;"""
+        expected = [(n, 2 * self.rows[2 * key + half][2]) for n, key, _ in self.rows for half in (0, 1)]
+        self.assertTrue(self.result(script) == lines(expected))
+        by_key = sorted(expected, key=lambda row: self.rows[row[0]][1])
+        self.assertTrue(self.result(script, *TIGHT) == lines(by_key))
+
+    def test_a_wide_cross(self):
+        self.check("""x = LIMIT a 9000; y = LIMIT a 200;
+            r = FOREACH (FILTER (CROSS x, y) BY (x::n + y::n) % 50 == 0) GENERATE x::n, y::n;""",
+                   [(x, y) for x in range(9000) for y in range(200) if (x + y) % 50 == 0])
+
+    def test_bad_data_beyond_a_limit_does_not_count(self):
+        self.write("a.tsv", lines(self.rows[:100] + [("bad", *row[1:]) for row in self.rows]))
+        for _ in range(5):
+            done = self.run_script(LOAD + "r = LIMIT a 3; DUMP r;", "--threads", "4", "--batch-rows", "50")
+            self.assertEqual((done.stdout.count("\n"), done.stderr), (3, ""))
