@@ -15,7 +15,7 @@ static Solo *solo_new(Callee callee, const void *data, void (*open)(TrCall *),
     if (workspace_open(&solo->workspace, settings, err) &&
         call_start(&solo->call, callee, data, open, &solo->context))
         return solo;
-    solo_free(solo, err);
+    solo_end_check(solo, err);
     return NULL;
 }
 
@@ -42,4 +42,11 @@ bool solo_free(Solo *solo, Error *err)
     workspace_close(&solo->workspace);
     free(solo);
     return !failed;
+}
+
+bool solo_end_check(Solo *solo, Error *err)
+{
+    if (solo->call.refused)
+        solo->context.error.kind = ERROR_SCRIPT;
+    return solo_free(solo, err);
 }

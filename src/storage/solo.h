@@ -19,5 +19,7 @@ Solo *solo_storer(const TrStorer *storer, Callee callee, const Settings *setting
 
 /* Accepts NULL. False if a callback failed in its own context; `err` may be NULL. */
 bool solo_free(Solo *solo, Error *err);
+/* The same before any row is handled, when what the instance refuses is a mistake in the script. */
+bool solo_end_check(Solo *solo, Error *err);
 
 #endif

@@ -12,14 +12,6 @@ static void *fail_at(Error *err, Span where)
     return NULL;
 }
 
-/* What a loader or storer refuses before the run is a mistake in the script. */
-static void *fail_callee(Error *err, Callee callee)
-{
-    if (err->kind == ERROR_RUN && err->where.source)
-        err->kind = ERROR_SCRIPT;
-    return fail_at(err, callee.where);
-}
-
 static void release_solo(void *slot)
 {
     solo_free(*(Solo **)slot, NULL);
@@ -37,7 +29,7 @@ static bool empty_slot(Solo **slot, Error *err)
 {
     Solo *solo = *slot;
     *slot = NULL;
-    return solo && solo_free(solo, err);
+    return solo && solo_end_check(solo, err);
 }
 
 static const char *copy_name(const char *name, Arena *arena)
@@ -96,7 +88,7 @@ const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span whe
     *slot = solo_loader(loader, callee, scope.settings, scope.err);
     if (*slot)
         ask_loader(spec, &(*slot)->call, scope.arena);
-    return empty_slot(slot, scope.err) ? spec : fail_callee(scope.err, callee);
+    return empty_slot(slot, scope.err) ? spec : fail_at(scope.err, callee.where);
 }
 
 /* The storer's wish comes first, then the folder's name, then Pig's properties. */
@@ -150,7 +142,7 @@ StoreSpec *store_spec_new(StorageScope scope, const char *location, Span where, 
     spec->path = path_is_standard_stream(path) ? NULL : path;
     spec->storer = registry_storer(scope.registry, callee.name, callee.where, scope.err);
     if (!spec->storer || !prepare_storer(scope, spec))
-        return fail_callee(scope.err, callee);
+        return fail_at(scope.err, callee.where);
     return choose_codec(spec, scope.settings, scope.err) ? spec : NULL;
 }
 
