@@ -1,0 +1,11 @@
+-- The five users who came on the most days. It takes the same parameters as users.pig.
+%default period week
+REGISTER piggybank.jar;
+IMPORT 'period.pig';
+
+logins = logins_of('$period', '$date');
+visits = DISTINCT (FOREACH logins GENERATE user, day);
+counts = FOREACH (GROUP visits BY user) GENERATE group AS user, COUNT(visits) AS days;
+report = LIMIT (ORDER counts BY days DESC, user) 5;
+STORE report INTO 'out/regulars/$period/$date'
+    USING CSVExcelStorage(',', 'NO_MULTILINE', 'UNIX', 'WRITE_OUTPUT_HEADER');
