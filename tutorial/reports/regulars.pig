@@ -3,7 +3,7 @@
 REGISTER piggybank.jar;
 IMPORT 'period.pig';
 
-logins = logins_of('$period', '$date');
+logins = logins_of('$period');
 visits = DISTINCT (FOREACH logins GENERATE user, day);
 counts = FOREACH (GROUP visits BY user) GENERATE group AS user, COUNT(visits) AS days;
 report = LIMIT (ORDER counts BY days DESC, user) 5;

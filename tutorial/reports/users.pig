@@ -3,7 +3,7 @@
 REGISTER piggybank.jar;
 IMPORT 'period.pig';
 
-logins = logins_of('$period', '$date');
+logins = logins_of('$period');
 report = FOREACH (GROUP logins BY app) {
     people = DISTINCT logins.user;
     GENERATE group AS app, COUNT(people) AS users, COUNT(logins) AS logins,
