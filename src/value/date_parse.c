@@ -186,7 +186,7 @@ DateFault date_pattern_parse(const DatePattern *pattern, const char *text, size_
     if (!parser.has_offset)
         return datetime_from_local(local, parser.zone, datetime);
     DateFault fault = datetime_from_local(local, parser.offset, datetime);
-    if (!fault)
+    if (!fault && !pattern->keeps_offset)
         *datetime = datetime_at(datetime->as.integer, parser.zone);
     return fault;
 }

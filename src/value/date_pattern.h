@@ -31,6 +31,7 @@ typedef struct DatePattern {
     const DateToken *tokens;
     size_t count;
     int64_t first_short_year; /* Two digits mean one of the hundred years from this one on. */
+    bool keeps_offset; /* A parsed offset becomes the result's zone. Set it after compiling. */
 } DatePattern;
 
 /* The values that a part may take, and the names of those that have any. */
