@@ -430,6 +430,19 @@ static void find_omission(Parser *p)
         advise(p, "Write a comma between two items, or AS before a new name.");
 }
 
+/* The quoted line shows $name, where the message speaks of text that the user cannot see there. */
+static void mention_substitution(Parser *p)
+{
+    Span span = p->err->where;
+    if (!span.source || span.length < 2 || p->at->length == 0 || p->at->text[0] == '$' ||
+        span.source != p->at->span.source || span.offset != p->at->span.offset)
+        return;
+    const char *written = span.source->text + span.offset;
+    if (written[0] == '$')
+        error_detail(p->err, "That comes from the value of %.*s, which is put in as plain text.",
+                     text_excerpt(written, span.length), written);
+}
+
 bool parser_explain_mistake(Parser *p)
 {
     static void (*const diagnoses[])(Parser *) = {
@@ -451,5 +464,6 @@ bool parser_explain_mistake(Parser *p)
         p->at--; /* An open block took the last semicolon as one of its own. */
     for (size_t i = 0; !error_failed(p->err); i++)
         diagnoses[i](p);
+    mention_substitution(p);
     return false;
 }

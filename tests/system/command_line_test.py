@@ -106,6 +106,10 @@ class CommandLineTest(TrotterTest):
         self.assertEqual(done.stdout, "a: {k: chararray,n: int}\n")
         self.assertEqual(self.listing(), ["in.tsv", "script.pig"])
 
+    def test_an_assertion_needs_no_message(self):
+        done = self.run_script(LOAD + "ASSERT a BY n < 0; DUMP a;", status=2)
+        self.assertIn("error: assertion violated\n", done.stderr)
+
     def test_a_failed_store_leaves_the_others_and_stops_the_script(self):
         script = LOAD + """b = LOAD 'in.tsv' AS (k, n:int); ASSERT b BY n < 5, 'too tall';
             STORE a INTO 'good'; STORE b INTO 'bad'; STORE b INTO 'worse';

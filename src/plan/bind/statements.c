@@ -160,12 +160,11 @@ static const Plan *bind_assert(Binder *binder, const Statement *statement, const
     const Expr *args[] = {
         bind_condition(scope_of_relation(binder, input), statement->expression,
                        "the condition of ASSERT"),
-        build_text(binder, message ? message->text : "", message ? message->length : 0,
-                   statement->span),
+        message ? build_text(binder, message->text, message->length, statement->span) : NULL,
     };
     if (!args[0])
         return NULL;
-    ExprList list = { args, COUNT_OF(args) };
+    ExprList list = { args, message ? 2 : 1 };
     return add_filter(binder, input->plan,
                       call_builtin(binder, BUILTIN("Assert"), list, statement->span));
 }
