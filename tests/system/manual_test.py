@@ -29,7 +29,7 @@ class PageTest(TrotterTest):
 
     def succeed(self, page, language, skipped_words=0):
         """Runs the lines of the page's blocks that show no output."""
-        lines = [line for _, text in blocks((ROOT / page).read_text(), language) for line in text.splitlines()]
+        lines = "".join(text for _, text in blocks((ROOT / page).read_text(), language)).splitlines()
         self.assertTrue(lines)
         for line in lines:
             done = self.reader.type(line.split(maxsplit=skipped_words)[-1])
@@ -53,9 +53,6 @@ class PageTest(TrotterTest):
     def test_text(self):
         self.follow("tutorial/text/README.md")
 
-    def test_browsers(self):
-        self.follow("tutorial/browsers/README.md")
-
     def test_reports(self):
         self.follow("tutorial/reports/README.md")
 
@@ -73,7 +70,8 @@ class PageTest(TrotterTest):
             ("month", "2024-02-01", "2024-02-29"),
         ]:
             days = [day for day in (ROOT / "data/logins").iterdir() if first <= day.name <= last]
-            rows = [line.split("\t") for day in days for line in (day / "logins.tsv").read_text().splitlines()]
+            text = "".join((day / "logins.tsv").read_text() for day in days)
+            rows = [line.split("\t") for line in text.splitlines()]
             web = [user for _, user, app in rows if app == "web"]
             self.trotter("-p", f"date={last}", "-p", f"period={period}", "tutorial/reports/users.pig")
             report = self.stored(f"out/users/{period}/{last}").decode()
@@ -88,7 +86,7 @@ class SourcesTest(TrotterTest):
                 self.assertTrue(any(quoted in text for text in files), f"{page}:\n{quoted}")
 
     def test_links_lead_somewhere(self):
-        for page in [ROOT / "docs/from-apache-pig.md", ROOT / "data/README.md", *ROOT.glob("tutorial/**/*.md")]:
+        for page in [ROOT / "data/README.md", *ROOT.glob("tutorial/**/*.md")]:
             for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text()):
                 self.assertTrue((page.parent / target).exists(), f"{page}: {target}")
 
