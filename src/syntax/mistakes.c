@@ -418,6 +418,9 @@ static void find_omission(Parser *p)
         advise(p, "Each relation has its own key: JOIN a BY x, b BY y.");
     else if (at->kind == TK_DOT && at[-1].kind == TK_NAME && at[-2].kind == TK_ASSIGN)
         advise(p, "Pick fields with a FOREACH: b = FOREACH a GENERATE x;");
+    else if (at->kind == TK_LP && at[-1].kind == TK_NAME &&
+             is_among(at[-2].kind, nested_operations) && stands_in_block(p))
+        advise(p, "Name the function's result first: w = TOKENIZE(line); d = DISTINCT w;");
     else if (is_among(at->kind, KINDS(TK_LT, TK_LE, TK_GT, TK_GE, TK_EQ)) &&
              grammar_accepts(p, TK_AND))
         advise(p, "Comparisons do not chain: write low < x AND x < high.");

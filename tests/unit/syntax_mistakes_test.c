@@ -39,6 +39,7 @@ static const char *const mistakes[][2] = {
     { "b = JOIN a BY x LEFT, c BY x, ^d BY x;", "exactly two" },
     { "b = FOREACH a { c = ^GROUP d BY x; GENERATE c; }", "inside a FOREACH block" },
     { "b = FOREACH a { ^FILTER d BY x; GENERATE c; }", "needs a name" },
+    { "b = FOREACH a { c = DISTINCT F^(x); GENERATE c; }", "result first" },
     { "b = ^SPLIT a INTO c IF x, d IF y;", "no result" },
     { "SPLIT a INTO ^b IF x;", "two branches" },
     { "SPLIT a INTO ^b OTHERWISE, c IF x;", "last branch" },
