@@ -297,6 +297,8 @@ static const struct {
     { "RIGHT", TK_COMMA, "The side follows the first key: JOIN a BY x RIGHT, b BY y." },
     { "FULL", TK_COMMA, "The side follows the first key: JOIN a BY x FULL, b BY y." },
     { "LEFT", TK_LOAD, "The side follows the first key: JOIN a BY x LEFT, b BY y." },
+    { "JOIN", TK_OUTER, "A comma comes before the second input: JOIN a BY x LEFT, b BY y." },
+    { ":", TK_DOT, "A prefix takes two colons, as in a::x, and a cast is written (int)x." },
     { "-", TK_ASSIGN, "A name holds only letters, digits and _." },
     { ".", TK_PARTITION, "This takes a whole relation. Pick its fields first, with a FOREACH." },
     { "BY", TK_PARTITION, "This takes a whole relation. Pick its fields first, with a FOREACH." },
@@ -418,6 +420,8 @@ static void find_omission(Parser *p)
         advise(p, "Each relation has its own key: JOIN a BY x, b BY y.");
     else if (at->kind == TK_DOT && at[-1].kind == TK_NAME && at[-2].kind == TK_ASSIGN)
         advise(p, "Pick fields with a FOREACH: b = FOREACH a GENERATE x;");
+    else if (at[-1].kind == TK_IN && !grammar_accepts(p, TK_AS) && grammar_accepts(p, TK_LP))
+        advise(p, "IN takes a list in parentheses. To look among a relation's rows, JOIN with it.");
     else if (at->kind == TK_LP && at[-1].kind == TK_NAME &&
              is_among(at[-2].kind, nested_operations) && stands_in_block(p))
         advise(p, "Name the function's result first: w = TOKENIZE(line); d = DISTINCT w;");
