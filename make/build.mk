@@ -16,7 +16,8 @@ OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(SOURCES))) \
            $(patsubst %.c,%.o,$(GRAMMARS) $(LEXERS) $(EMBEDDED))
 MAIN := $(BUILD)/obj/src/shell/main.o
 LIBRARY := $(BUILD)/libtrotter.a
-PLUGIN_NAMES := $(patsubst udf/%/,%,$(sort $(dir $(wildcard udf/*/*.c))))
+# Each file in udf/examples is a plugin of its own, which the tests build as a user would.
+PLUGIN_NAMES := $(filter-out examples,$(patsubst udf/%/,%,$(sort $(dir $(wildcard udf/*/*.c)))))
 PLUGINS := $(PLUGIN_NAMES:%=$(BUILD)/plugins/%.so)
 
 all: $(BUILD)/trotter $(PLUGINS)

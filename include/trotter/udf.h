@@ -26,6 +26,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,7 +67,7 @@ typedef struct TrZone {
 /* Zeroed, it is null. */
 typedef struct TrValue {
     TrType type;
-    union {
+    __extension__ union {
         uint32_t length;
         TrZone zone;
     };
@@ -110,7 +111,13 @@ typedef struct TrCall {
 typedef struct TrBagBuilder TrBagBuilder;
 typedef struct TrRegex TrRegex;
 
-/* A place in a bag. The members are Trotter's. */
+/* An instance of one of Trotter's own functions. Its callbacks take `call`. */
+typedef struct TrBuiltin {
+    TrCall *call;
+    const struct TrFunction *function;
+} TrBuiltin;
+
+/* A place in a bag. A copy reads on from there by itself. The members are Trotter's. */
 typedef struct TrBagReader {
     const TrValue *next;
     const TrValue *end;
@@ -134,6 +141,9 @@ struct TrHost {
     TrValue (*bag_end)(TrBagBuilder *builder);
     TrRegex *(*regex)(TrCall *call, TrValue pattern, bool whole);
     TrValue (*regex_groups)(TrCall *call, TrRegex *regex, TrValue text);
+    void (*bag_tidy)(TrBagBuilder *builder, TrValue *keep, size_t count);
+    const TrBuiltin *(*builtin)(TrCall *call, const char *name, const char *types);
+    TrValue (*invoke)(const TrBuiltin *builtin, const TrValue *args, const char *excuse);
 };
 
 /* ---- Making values ---- */
@@ -199,6 +209,12 @@ static inline TrValue tr_map(TrCall *call, const TrValue *keys_and_values, size_
     return call->host->copy(call, TR_MAP, keys_and_values, pairs);
 }
 
+/* A chararray from a C string; null for NULL. */
+static inline TrValue tr_string(TrCall *call, const char *string)
+{
+    return string ? tr_text(call, string, strlen(string)) : tr_null();
+}
+
 /* Bytes `from` up to `to` of a text, without copying; null if they lie outside it. */
 static inline TrValue tr_slice(TrValue text, size_t from, size_t to)
 {
@@ -209,10 +225,28 @@ static inline TrValue tr_slice(TrValue text, size_t from, size_t to)
     return text;
 }
 
-/* Scratch memory with the lifetime of a value, or NULL. */
+/* Scratch memory with the lifetime of a value, or NULL. It is aligned to 8 bytes and not zeroed.
+ * Taken in open, it lasts until close has returned. */
 static inline void *tr_alloc(TrCall *call, size_t size)
 {
     return call->host->alloc(call, size);
+}
+
+/* A chararray, as printf would write it. */
+__attribute__((format(printf, 2, 3))) static inline TrValue tr_printf(TrCall *call,
+                                                                      const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, args);
+    va_end(args);
+    char *text = length < INT32_MAX ? (char *)tr_alloc(call, length + 1) : NULL;
+    if (text) {
+        va_start(args, format);
+        vsnprintf(text, length + 1, format, args);
+        va_end(args);
+    }
+    return tr_text(call, text, text || length >= INT32_MAX ? length : 0);
 }
 
 /* ---- Reading values ---- */
@@ -228,6 +262,17 @@ static inline TrValue tr_cast(TrCall *call, TrValue value, TrType type)
 {
     TrField field = { NULL, type, NULL, 0, NULL };
     return call->host->cast(call, value, &field);
+}
+
+/* Any value as STORE prints it, with a NUL after it. It is "" for null, and never NULL. */
+static inline const char *tr_c_string(TrCall *call, TrValue value)
+{
+    TrValue text = tr_cast(call, value, TR_CHARARRAY);
+    char *string = text.length ? (char *)tr_alloc(call, (size_t)text.length + 1) : NULL;
+    if (!string)
+        return "";
+    string[text.length] = '\0';
+    return (const char *)memcpy(string, text.as.text, text.length);
 }
 
 /* Below, at or above zero, as ORDER would rank them. */
@@ -288,6 +333,37 @@ static inline void tr_bag_add(TrCall *call, TrBagBuilder *bag, const TrValue *fi
 static inline TrValue tr_bag_end(TrCall *call, TrBagBuilder *bag)
 {
     return call->host->bag_end(bag);
+}
+
+/* For a bag too large for memory, whose fields are newly made: call this between additions. It may
+ * release every value and allocation made since tr_bag_begin, except the bag and the `count` values
+ * at `keep`, which it updates. `keep` itself must be older than the bag. */
+static inline void tr_bag_tidy(TrCall *call, TrBagBuilder *bag, TrValue *keep, size_t count)
+{
+    call->host->bag_tidy(bag, keep, count);
+}
+
+/* ---- Calling the builtins ---- */
+
+/* The overload for arguments of these types, as in tr_builtin(call, "UPPER", "chararray"); NULL
+ * after failing the call. It lasts until the callback returns, and asking again is cheap. */
+static inline const TrBuiltin *tr_builtin(TrCall *call, const char *name, const char *types)
+{
+    return call->host->builtin(call, name, types);
+}
+
+/* Calls a builtin with one argument for each of `types`. If it fails, so does your function. */
+static inline TrValue tr_invoke(TrCall *call, const char *name, const char *types,
+                                const TrValue *args)
+{
+    return call->host->invoke(tr_builtin(call, name, types), args, NULL);
+}
+
+/* The same, but arguments that the builtin refuses give null, counted under `cause`. */
+static inline TrValue tr_attempt(TrCall *call, const char *name, const char *types,
+                                 const TrValue *args, const char *cause)
+{
+    return call->host->invoke(tr_builtin(call, name, types), args, cause);
 }
 
 /* ---- Trouble. Both return null, for `return tr_fail(...)`. ---- */
@@ -361,6 +437,8 @@ typedef struct TrFunction {
     /* Many rows at once. Row r has its arguments at args[r * call->arg_count]. */
     void (*eval_rows)(TrCall *call, const TrValue *args, size_t rows, TrValue *results);
     const void *data; /* Lets several rows share one callback. */
+    /* In place of all but the name: the row is another name for this builtin. */
+    const char *builtin;
 } TrFunction;
 
 /* ---- Loaders and storers ----

@@ -209,6 +209,16 @@ static bool blame_descriptor(Callee callee, const char *member, const char *text
 
 /* ---- Binding ---- */
 
+static bool parse_takes(const TrFunction *form, Arena *arena, Signature *signature, Error *err)
+{
+    if (!signature_parse(form->takes, arena, signature, err))
+        return false;
+    bool takes_a_bag =
+        signature->least == 1 && signature->most == 1 && signature->params[0].type == TR_BAG;
+    return !form->aggregate || takes_a_bag ||
+           error_script(err, NOWHERE, "an aggregate must take one bag");
+}
+
 static bool choose(const TrFunction *first, Callee callee, CallShape shape, Arena *arena,
                    Candidate *best, Error *err)
 {
@@ -217,8 +227,8 @@ static bool choose(const TrFunction *first, Callee callee, CallShape shape, Aren
     const TrFunction *form = first;
     do {
         Candidate candidate = { .function = form };
-        if (!signature_parse(form->takes, arena, &candidate.signature, err))
-            return blame_descriptor(callee, "takes", form->takes, err);
+        if (!parse_takes(form, arena, &candidate.signature, err))
+            return blame_descriptor(callee, "takes", form->takes ? form->takes : "", err);
         candidate.cost = call_cost(&candidate.signature, shape);
         if (form == first || candidate.cost < best->cost) {
             *best = candidate;

@@ -6,22 +6,44 @@
 #include "value/cast.h"
 #include "value/copy.h"
 
-/* While an aggregate runs over one bag, its leftovers are dropped whenever they pass this size. */
-#define MOST_LEFTOVERS (256 * KIB)
+#include <signal.h>
+#include <stdatomic.h>
+
+#define SIGNAL_STACK_SIZE (64 * KIB)
 
 enum {
     FOLD_ROWS = 256 /* The tuples that an aggregate is given at a time. */
 };
 
 static _Thread_local const Call *volatile running;
+static _Thread_local bool has_signal_stack;
+static _Atomic(const Call *) latest;
 
 const Call *call_running(void)
 {
     return running;
 }
 
+const Call *call_latest(void)
+{
+    return atomic_load(&latest);
+}
+
+/* A handler needs a stack of its own to report that the thread's has overflowed. A sanitizer's
+ * stays in place. */
+static void give_thread_a_signal_stack(void)
+{
+    static _Thread_local char room[SIGNAL_STACK_SIZE];
+    stack_t present;
+    if (sigaltstack(NULL, &present) == 0 && (present.ss_flags & SS_DISABLE))
+        sigaltstack(&(stack_t){ .ss_sp = room, .ss_size = sizeof room }, NULL);
+    has_signal_stack = true;
+}
+
 const Call *call_enter(const Call *call)
 {
+    if (!has_signal_stack)
+        give_thread_a_signal_stack();
     const Call *outer = running;
     running = call;
     return outer;
@@ -94,7 +116,10 @@ void call_finish(Call *call, void (*close)(TrCall *))
         close(&call->public);
         call_leave(outer);
     }
+    const Call *expected = call;
+    atomic_compare_exchange_strong(&latest, &expected, NULL);
     call->opened = false;
+    call->borrowed = NULL;
     arena_free(&call->own);
 }
 
@@ -138,6 +163,7 @@ bool call_schema(const Binding *binding, const Settings *settings, Arena *arena,
         if (call.refused)
             err->kind = ERROR_SCRIPT;
     }
+    arena_free(&call.own);
     context_close(&context);
     workspace_close(&workspace);
     return worked;
@@ -340,6 +366,8 @@ bool call_rows(Call *call, Value *args, size_t arg_count, size_t rows, Value *re
         return false;
     convert_args(call, args, arg_count, rows);
     call->public.arg_count = arg_count;
+    if (!call->binding->builtin && atomic_load_explicit(&latest, memory_order_relaxed) != call)
+        atomic_store(&latest, call);
     size_t required = function->flags & TR_SKIP_NULLS ? arg_count : 0;
 
     const Call *outer = call_enter(call);

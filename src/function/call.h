@@ -6,6 +6,11 @@
 #include "function/binding.h"
 #include "value/context.h"
 
+/* What a function makes on its way through one bag is dropped whenever it passes this size. */
+#define MOST_LEFTOVERS (256 * KIB)
+
+typedef struct Borrowed Borrowed;
+
 typedef struct Call {
     TrCall public;    /* First, so that a callback's TrCall is its Call. */
     Context *context; /* May be switched between rows, when an instance changes threads. */
@@ -13,6 +18,7 @@ typedef struct Call {
     const Binding *binding; /* NULL for a loader or storer. */
     Arena *lasting; /* While set, as in open and schema callbacks, tr_alloc takes from it. */
     Arena own;
+    Borrowed *borrowed; /* The builtins that it has called; they lie in `own`. */
     bool opened;
     bool refused; /* It has called tr_fail, so the machine is not to blame. */
 } Call;
@@ -26,6 +32,9 @@ static inline Context *call_context(TrCall *call)
 /* What this thread is inside, for the last words after a crash, or NULL. Code that makes a callback
  * itself brackets it with call_enter and call_leave. */
 const Call *call_running(void); /* Safe in a signal handler. */
+/* The plugin function that any thread called last and that is still open, or NULL. It is the
+ * suspect when a thread that Trotter did not start crashes. Safe in a signal handler. */
+const Call *call_latest(void);
 const Call *call_enter(const Call *call);
 void call_leave(const Call *outer); /* Takes what call_enter returned. */
 

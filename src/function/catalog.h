@@ -46,6 +46,11 @@ const Row *entry_row(const Entry *entry, RowKind kind, size_t index); /* NULL at
 const char *last_name_part(const char *name);                         /* What follows the dots. */
 
 Match registry_find(const Registry *registry, RowKind kind, const char *name);
+/* For a function that is another name for a builtin, that builtin; otherwise the match itself. */
+Match registry_follow(const Registry *registry, Match match);
+
+/* Loads a plugin, such as "piggybank.so", from among the bundled ones alone, if it is there. */
+bool registry_load_bundled(Registry *registry, const char *file, Span where, Error *err);
 
 /* Fails `err` for a name that registry_find did not find. */
 void registry_explain_miss(const Registry *registry, RowKind kind, const char *name, Span where,

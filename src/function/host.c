@@ -1,9 +1,11 @@
 #include "function/host.h"
 
+#include "function/borrow.h"
 #include "function/regex/regex.h"
 #include "value/bag.h"
 #include "value/cast.h"
 #include "value/compare.h"
+#include "value/copy.h"
 #include "value/print.h"
 
 static Arena *arena_of(TrCall *public)
@@ -97,23 +99,80 @@ static const Field *host_parse_schema(TrCall *public, const char *text)
     return NULL;
 }
 
+/* A bag that a plugin is building. */
+typedef struct OpenBag {
+    BagBuilder builder; /* First, so that the plugin's builder is its OpenBag. */
+    TrCall *call;
+    bool ended;
+    bool marked;
+    ArenaMark mark;    /* Tidying rewinds to here, */
+    size_t tidy_above; /* once the arena holds this much. */
+} OpenBag;
+
 static BagBuilder *host_bag_begin(TrCall *call)
 {
-    BagBuilder *builder = context_alloc(call_context(call), sizeof *builder);
-    if (builder)
-        *builder = bag_begin(call_context(call));
-    return builder;
+    Context *context = call_context(call);
+    OpenBag *bag = context_alloc(context, sizeof *bag);
+    if (!bag)
+        return NULL;
+    *bag = (OpenBag){ .builder = bag_begin(context),
+                      .call = call,
+                      .tidy_above = arena_used(&context->arena) + MOST_LEFTOVERS };
+    return &bag->builder;
+}
+
+static bool is_usable(BagBuilder *builder)
+{
+    const OpenBag *bag = (OpenBag *)builder;
+    if (bag && bag->ended)
+        tr_fail(bag->call, "it used a bag's builder after tr_bag_end");
+    return bag && !context_failed(builder->context);
 }
 
 static void host_bag_add(BagBuilder *builder, const Value *fields, size_t count)
 {
-    if (builder && !context_failed(builder->context))
+    if (is_usable(builder))
         bag_add(builder, fields, count);
 }
 
 static Value host_bag_end(BagBuilder *builder)
 {
-    return builder ? bag_end(builder) : tr_null();
+    if (!is_usable(builder))
+        return tr_null();
+    ((OpenBag *)builder)->ended = true;
+    return bag_end(builder);
+}
+
+static bool keep_all(Value *values, size_t count, Arena *arena)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!value_keep(&values[i], arena))
+            return false;
+    }
+    return true;
+}
+
+static void host_bag_tidy(BagBuilder *builder, Value *keep, size_t count)
+{
+    OpenBag *bag = (OpenBag *)builder;
+    if (!is_usable(builder) || arena_used(&builder->context->arena) <= bag->tidy_above)
+        return;
+    Arena *arena = &builder->context->arena;
+    if (!bag->marked) {
+        /* A detached bag is released with the arena, so the mark comes after it. */
+        bag->marked = bag_detach(builder);
+        bag->mark = arena_mark(arena);
+    }
+    Arena shelter = { 0 };
+    bool kept = keep_all(keep, count, &shelter);
+    if (kept)
+        arena_rewind(arena, bag->mark);
+    if (!kept || !keep_all(keep, count, arena)) {
+        error_no_memory(&builder->context->error);
+        memset(keep, 0, count * sizeof *keep);
+    }
+    bag->tidy_above = arena_used(arena) + MOST_LEFTOVERS + shelter.size + count * sizeof *keep;
+    arena_free(&shelter);
 }
 
 static void release_regex(void *regex)
@@ -168,6 +227,9 @@ const TrHost trotter_host = {
     .bag_end = host_bag_end,
     .regex = host_regex,
     .regex_groups = host_regex_groups,
+    .bag_tidy = host_bag_tidy,
+    .builtin = borrow_builtin,
+    .invoke = borrow_invoke,
 };
 
 /* ---- Checking a plugin's values ---- */

@@ -1,5 +1,6 @@
 /* plugin.c - REGISTER: finding a shared object and loading its tables. */
 #include "base/buffer.h"
+#include "function/call.h"
 #include "function/catalog.h"
 
 #include <dlfcn.h>
@@ -128,7 +129,11 @@ static bool load_one(Registry *registry, const char *path, const char *script_fo
     search_everywhere(&search, path, script_folder);
     bool loaded = false;
     if (search.found) {
+        /* Its constructors run now, and its tables are read: either may crash. */
+        Call loading = { .callee = { .name = search.path, .where = where } };
+        const Call *outer = call_enter(&loading);
         loaded = load_library(registry, search.path, where, err);
+        call_leave(outer);
     } else if (ends_with(path, ".jar") || (strstr(path, "://") && !ends_with(path, ".so"))) {
         registry->skipped_jar = arena_text(&registry->arena, path, strlen(path));
         loaded = registry->skipped_jar || error_no_memory(err);
@@ -139,6 +144,14 @@ static bool load_one(Registry *registry, const char *path, const char *script_fo
     }
     buffer_free(&search.tried);
     return loaded;
+}
+
+bool registry_load_bundled(Registry *registry, const char *file, Span where, Error *err)
+{
+    Search search = { .found = false };
+    try_bundled(&search, file);
+    buffer_free(&search.tried);
+    return !search.found || load_library(registry, search.path, where, err);
 }
 
 bool registry_load(Registry *registry, const char *path, const char *script_folder, Span where,

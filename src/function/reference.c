@@ -97,7 +97,8 @@ static void print_function(FILE *out, const TrFunction *first)
 
 bool reference_print_entry(FILE *out, const Registry *registry, const char *name, Error *err)
 {
-    const TrFunction *function = (const void *)registry_find(registry, ROW_FUNCTION, name).row;
+    Match match = registry_follow(registry, registry_find(registry, ROW_FUNCTION, name));
+    const TrFunction *function = (const void *)match.row;
     const TrLoader *loader = (const void *)registry_find(registry, ROW_LOADER, name).row;
     const TrStorer *storer = (const void *)registry_find(registry, ROW_STORER, name).row;
     if (function)

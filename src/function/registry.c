@@ -4,6 +4,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#define PIGGYBANK_PREFIX "org.apache.pig.piggybank."
+
 /* ---- Rows ---- */
 
 const char *row_kind_name(RowKind kind)
@@ -109,10 +111,29 @@ Match registry_find(const Registry *registry, RowKind kind, const char *name)
     return generic ? find_as_spelled(registry, kind, generic) : match;
 }
 
-static Match find_one(const Registry *registry, RowKind kind, const char *name, Span where,
-                      Error *err)
+static Match find_builtin(const Registry *registry, const char *name)
+{
+    char full[128];
+    snprintf(full, sizeof full, BUILTIN_PACKAGE ".%s", name);
+    Match match = find_as_spelled(registry, ROW_FUNCTION, full);
+    return match.entry && !match.entry->origin ? match : (Match){ 0 };
+}
+
+Match registry_follow(const Registry *registry, Match match)
+{
+    const TrFunction *function = (const TrFunction *)match.row;
+    return function && function->builtin ? find_builtin(registry, function->builtin) : match;
+}
+
+static Match find_one(Registry *registry, RowKind kind, const char *name, Span where, Error *err)
 {
     Match match = registry_find(registry, kind, name);
+    /* A class's full name is beyond doubt, so it needs no REGISTER. */
+    if (!match.entry && strncmp(name, PIGGYBANK_PREFIX, strlen(PIGGYBANK_PREFIX)) == 0) {
+        if (!registry_load_bundled(registry, "piggybank.so", where, err))
+            return match;
+        match = registry_find(registry, kind, name);
+    }
     if (!match.entry) {
         registry_explain_miss(registry, kind, name, where, err);
     } else if (match.rival) {
@@ -126,10 +147,10 @@ static Match find_one(const Registry *registry, RowKind kind, const char *name, 
     return match;
 }
 
-bool registry_function(const Registry *registry, const char *name, Span where, Overloads *found,
+bool registry_function(Registry *registry, const char *name, Span where, Overloads *found,
                        Error *err)
 {
-    Match match = find_one(registry, ROW_FUNCTION, name, where, err);
+    Match match = registry_follow(registry, find_one(registry, ROW_FUNCTION, name, where, err));
     if (match.entry)
         *found = (Overloads){ (const TrFunction *)match.row, !match.entry->origin };
     return match.entry != NULL;
@@ -147,18 +168,39 @@ const TrStorer *registry_storer(Registry *registry, const char *name, Span where
 
 /* ---- Checking a plugin's tables ---- */
 
-static const char *function_fault(const TrFunction *function)
+static const char *aggregate_fault(const TrFunction *function)
 {
     const TrAggregate *aggregate = function->aggregate;
+    if (!(aggregate->update && aggregate->merge && aggregate->finish))
+        return "is an aggregate without all of update, merge and finish";
+    if (aggregate->state_count == 0)
+        return "is an aggregate without a state_count";
+    if (aggregate->state_count > MOST_STATE_CELLS)
+        return "has more than 64 values in its state";
+    if (aggregate->update_rows && !(function->flags & (TR_READS_FIRST_FIELD | TR_READS_NO_FIELD)))
+        return "has update_rows without a TR_READS_ flag";
+    return NULL;
+}
+
+static const char *function_fault(const Registry *registry, const TrFunction *function)
+{
+    const TrAggregate *aggregate = function->aggregate;
+    if (function->builtin)
+        return find_builtin(registry, function->builtin).entry ? NULL : "stands for no builtin";
     if (!function->eval && !function->eval_rows && !aggregate)
         return "has none of eval, eval_rows and aggregate";
     if (!function->returns && !function->schema)
         return "has neither returns nor schema";
-    if (aggregate && !(aggregate->update && aggregate->merge && aggregate->finish))
-        return "is an aggregate without all of update, merge and finish";
-    if (aggregate && aggregate->state_count > MOST_STATE_CELLS)
-        return "has more than 64 values in its state";
-    return NULL;
+    return aggregate ? aggregate_fault(function) : NULL;
+}
+
+static const char *row_fault(const Registry *registry, RowKind kind, const Row *row)
+{
+    if (kind == ROW_LOADER)
+        return ((const TrLoader *)row)->read ? NULL : "has no read";
+    if (kind == ROW_STORER)
+        return ((const TrStorer *)row)->write ? NULL : "has no write";
+    return function_fault(registry, (const TrFunction *)row);
 }
 
 static bool is_repeated(const Entry *entry, RowKind kind, size_t index)
@@ -197,7 +239,7 @@ static bool check_rows(const Registry *registry, const Entry *entry, RowKind kin
 {
     const Row *row;
     for (size_t i = 0; (row = entry_row(entry, kind, i)); i++) {
-        const char *fault = kind == ROW_FUNCTION ? function_fault((const TrFunction *)row) : NULL;
+        const char *fault = row_fault(registry, kind, row);
         const Entry *owner = earlier_owner(registry, entry, kind, row);
         if (!fault && is_repeated(entry, kind, i))
             fault = "is a duplicate: it is listed twice";

@@ -37,7 +37,7 @@ const TrFunction *overload_after(const TrFunction *function); /* NULL after the 
 
 /* A name may leave out any leading parts of its package; builtins then come before plugins. On a
  * miss these fail, with the near miss or the REGISTER to add. */
-bool registry_function(const Registry *registry, const char *name, Span where, Overloads *found,
+bool registry_function(Registry *registry, const char *name, Span where, Overloads *found,
                        Error *err);
 const TrLoader *registry_loader(Registry *registry, const char *name, Span where, Error *err);
 const TrStorer *registry_storer(Registry *registry, const char *name, Span where, Error *err);

@@ -27,9 +27,15 @@ static const Advice habits[] = {
     { "EXPLODE", "Write FLATTEN(bag)." },
 };
 
+/* Each bundled plugin, and the jar that it stands for. */
 static const Advice bundled[] = {
-    { "org.apache.pig.piggybank.", "piggybank.jar" },
-    { "org.apache.pig.tutorial.", "tutorial.jar" },
+    { "piggybank.so", "piggybank.jar" },
+    { "tutorial.so", "tutorial.jar" },
+};
+
+static const char *const formats_left_out[] = {
+    "AccumuloStorage", "AvroStorage",   "HBaseStorage",  "HCatLoader",    "HCatStorer",
+    "OrcStorage",      "ParquetLoader", "ParquetStorer", "TrevniStorage",
 };
 
 static const char *const need_a_jvm[] = { "InvokeFor", "Invoker", "HiveUD" };
@@ -70,15 +76,38 @@ static void hint_near_miss(const Registry *registry, RowKind kind, const char *n
         error_hint(err, "Did you mean %s?", suggestion.best);
 }
 
-static void explain_java_class(const Registry *registry, const char *name, Error *err)
+static bool is_bundled(const char *file, RowKind kind, const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(bundled); i++) {
-        if (starts_with(name, bundled[i].name)) {
-            error_hint(err, "Add \"REGISTER %s;\" before it, which loads the bundled plugin.",
-                       bundled[i].text);
-            return;
+    Error ignored = { 0 }; /* This is only for a hint. */
+    Registry *trial = registry_new(&ignored);
+    bool found = trial && registry_load_bundled(trial, file, NOWHERE, &ignored) &&
+                 registry_find(trial, kind, name).entry;
+    registry_free(trial);
+    return found;
+}
+
+/* Gives the hint for a name that Trotter knows of, and says whether it did. */
+static bool hint_known_name(RowKind kind, const char *name, Error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(formats_left_out); i++) {
+        if (strcmp(last_name_part(name), formats_left_out[i]) == 0) {
+            error_hint(err, "Trotter leaves that format out. Exchange the data as text, CSV or "
+                            "JSON, or write a plugin for it.");
+            return true;
         }
     }
+    for (size_t i = 0; i < COUNT_OF(bundled); i++) {
+        if (is_bundled(bundled[i].name, kind, name)) {
+            error_hint(err, "Add \"REGISTER %s;\" before it, which loads the bundled plugin.",
+                       bundled[i].text);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void explain_java_class(const Registry *registry, Error *err)
+{
     if (registry->skipped_jar)
         error_detail(err, "Trotter runs no Java, and found no plugin in place of \"%s\".",
                      registry->skipped_jar);
@@ -105,13 +134,15 @@ void registry_explain_miss(const Registry *registry, RowKind kind, const char *n
         }
     }
     error_script(err, where, "there is no %s \"%s\"", noun, name);
+    if (hint_known_name(kind, name, err))
+        return;
     bool qualified = strchr(name, '.') != NULL;
     if (!qualified || has_package(registry, name))
         hint_near_miss(registry, kind, name, err);
     else
-        explain_java_class(registry, name, err);
+        explain_java_class(registry, err);
     if (!qualified && registry->skipped_jar)
-        explain_java_class(registry, name, err);
+        explain_java_class(registry, err);
     error_hint(err,
                "\"trotter --functions\" lists the builtins. Others come from a plugin that the "
                "script REGISTERs.");

@@ -2,7 +2,9 @@
 #include "base/interrupt.h"
 #include "function/reference.h"
 #include "shell/console.h"
+#include "shell/crash.h"
 #include "shell/files.h"
+#include "shell/new_plugin.h"
 #include "shell/prompt.h"
 #include "shell/properties.h"
 #include "shell/signals.h"
@@ -149,6 +151,10 @@ static bool act(Scope *scope, Error *err)
         break;
     case ACTION_SPARK_TASK:
         return cluster_task(scope->shell->registry, scope->shell->options->shipped_folder, err);
+    case ACTION_NEW_PLUGIN:
+        if (!new_plugin(scope->shell->options->plugin_name, &out, err))
+            return false;
+        break;
     case ACTION_RUN:
     case ACTION_CHECK:
     case ACTION_DRY_RUN:
@@ -161,6 +167,7 @@ int main(int argc, char **argv)
 {
     fill_standard_descriptors();
     signals_catch();
+    crashes_catch();
     Error err = { 0 };
     Options options;
     Shell shell = { .options = &options };

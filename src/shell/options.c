@@ -66,6 +66,12 @@ static bool choose_action(Parse *parse, const Option *option, const char *value)
     return true;
 }
 
+static bool name_new_plugin(Parse *parse, const Option *option, const char *value)
+{
+    parse->options->plugin_name = value;
+    return choose_action(parse, option, value);
+}
+
 static bool add_word(Parse *parse, const Option *option, const char *value)
 {
     Words *words = member(parse, option);
@@ -252,6 +258,7 @@ static const Option table[] = {
     { 'x', "exectype", "MODE", set_mode, 0, "local, spark or spark_local; others run locally", NULL },
     { 0, "master", "URL", set_text, MEMBER(master), "The cluster for -x spark; default: Spark's own", NULL },
     { 0, "spark-task", "FOLDER", become_task, MEMBER(shipped_folder), NULL, NULL },
+    { 0, "new-plugin", "NAME", name_new_plugin, ACTION_NEW_PLUGIN, "Start a C plugin in the new folder NAME", NULL },
 
     { 'p', "param", "NAME=VALUE", add_word, MEMBER(parameters.values), "Give $NAME a value", "Parameters and properties" },
     { 'm', "param_file", "FILE", add_word, MEMBER(parameters.files), "Read NAME=VALUE lines", NULL },

@@ -15,6 +15,7 @@ typedef enum Action {
     ACTION_VERSION,
     ACTION_FUNCTIONS,
     ACTION_SPARK_TASK,
+    ACTION_NEW_PLUGIN,
 } Action;
 
 typedef struct Words {
@@ -30,9 +31,10 @@ typedef struct Parameters {
 
 typedef struct Options {
     Action action;
-    const char *script; /* A path, or "-". With no `text` either, standard input is read. */
-    const char *text;   /* From -e. */
-    bool interactive;   /* Prompt even where standard input is no terminal. */
+    const char *script;      /* A path, or "-". With no `text` either, standard input is read. */
+    const char *text;        /* From -e. */
+    bool interactive;        /* Prompt even where standard input is no terminal. */
+    const char *plugin_name; /* From --new-plugin. */
     Parameters parameters;
     const char *foreign_mode; /* From -x: a cluster's mode, which runs here instead. */
     bool on_spark;

@@ -115,5 +115,13 @@ class PluginLoadingTest(TrotterTest):
         self.build("liar.so", value="tr_double(1)")
         self.assert_refused(["Answer", "returned double", "declares int"], "liar.so", status=2)
 
+    def test_a_full_piggybank_name_needs_no_register(self):
+        done = self.call(expression="org.apache.pig.piggybank.evaluation.string.Reverse('ab')")
+        self.assertEqual(done.stdout, "(ba)\n")
+
+    def test_a_format_that_is_left_out_is_known(self):
+        self.assertIn("leaves that format out", self.run_script("r = LOAD 'x' USING OrcStorage();", status=6).stderr)
+
     def test_an_unregistered_bundled_function_names_its_jar(self):
+        self.assert_refused(["REGISTER piggybank.jar;"], expression="Reverse('ab')")
         self.assert_refused(["REGISTER tutorial.jar;"], expression="org.apache.pig.tutorial.ToLower('A')")

@@ -1,26 +1,6 @@
 /* piggybank.c - what the plugin offers, under the class names of Apache Pig's piggybank. */
 #include "piggybank.h"
 
-static const TrFunction functions[] = {
-    { .name = "evaluation.xml.XPath",
-      .takes = "xml:chararray, path:chararray, cache:boolean?, ignore_namespaces:boolean?",
-      .returns = "chararray",
-      .summary = "The text of the first node that an XPath selects.",
-      .flags = TR_PURE | TR_SKIP_NULLS,
-      .open = xpath_open,
-      .close = xpath_close,
-      .eval = xpath_first },
-    { .name = "evaluation.xml.XPathAll",
-      .takes = "xml:chararray, path:chararray, cache:boolean?, ignore_namespaces:boolean?",
-      .returns = "tuple()",
-      .summary = "The text of each node that an XPath selects.",
-      .flags = TR_PURE | TR_SKIP_NULLS,
-      .open = xpath_open,
-      .close = xpath_close,
-      .eval = xpath_all },
-    { 0 },
-};
-
 static const TrLoader loaders[] = {
     { .name = "storage.CSVExcelStorage",
       .summary = "Reads CSV as spreadsheets write it.",
@@ -90,5 +70,5 @@ static const TrStorer storers[] = {
     { 0 },
 };
 
-TR_PLUGIN(.package = "org.apache.pig.piggybank", .functions = functions, .loaders = loaders,
-          .storers = storers)
+TR_PLUGIN(.package = "org.apache.pig.piggybank", .functions = piggybank_functions,
+          .loaders = loaders, .storers = storers)

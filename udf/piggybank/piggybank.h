@@ -4,6 +4,8 @@
 
 #include <trotter/udf.h>
 
+extern const TrFunction piggybank_functions[]; /* In functions.c. */
+
 /* ---- formats.c: for all loaders and storers ---- */
 
 /* Zeroed state for an instance that has between `least` and `most` options; NULL after failing. */

@@ -33,7 +33,7 @@ static void close_dates(TrCall *call)
     arena_free(&state->arena);
 }
 
-static const DatePattern *pattern_for(TrCall *call, Value text)
+static DatePattern *pattern_for(TrCall *call, Value text)
 {
     DateState *state = call->state;
     DatePattern *pattern = &state->pattern;
@@ -89,11 +89,14 @@ static Value from_pattern(TrCall *call, const Value *args)
 {
     const DateState *state = call->state;
     Error *err = &call_context(call)->error;
-    const DatePattern *pattern = pattern_for(call, args[1]);
+    DatePattern *pattern = pattern_for(call, args[1]);
     Zone zone = state->zone;
-    bool has_zone = call->arg_count > 2;
+    bool keeps_offset = call->arg_count > 2 &&
+                        bytes_compare(args[2].as.text, args[2].length, "keep", strlen("keep")) == 0;
+    bool has_zone = call->arg_count > 2 && !keeps_offset;
     if (!pattern || (has_zone && !zone_find(args[2].as.text, args[2].length, &zone, err)))
         return tr_null();
+    pattern->keeps_offset = keeps_offset;
     Value datetime;
     DateFault fault =
         date_pattern_parse(pattern, args[0].as.text, args[0].length, zone, &datetime, err);
@@ -207,7 +210,7 @@ const TrFunction datetime_functions[] = {
                  "Joda-Time pattern." },
     { ROW("ToDate", "iso:chararray", "datetime", from_iso), WITH_STATE },
     { ROW("ToDate", "text:chararray, pattern:chararray, zone:chararray?", "datetime", from_pattern),
-      WITH_STATE },
+      WITH_STATE, .summary = "The zone 'keep' keeps the offset that the text has." },
     { ROW("ToMilliSeconds", "datetime", "long", since_1970),
       NUMBERED(1, "Milliseconds since 1970 began in UTC.") },
     { ROW("ToString", "datetime, pattern:chararray?", "chararray", to_string), WITH_STATE,

@@ -1,0 +1,121 @@
+/* lookup.c - LookupInFiles. The files that the first row names are read into one sorted list. */
+#include "functions.h"
+
+#include <errno.h>
+
+#define MOST_BYTES ((size_t)1 << 30)
+#define READ_SIZE ((size_t)1 << 16)
+
+typedef struct Lookup {
+    char *text; /* The files end to end, with a line end after every line. */
+    size_t length;
+    size_t capacity;
+    TrValue *lines; /* NULL until the files have been read. */
+    size_t count;
+} Lookup;
+
+void lookup_open(TrCall *call)
+{
+    open_state(call, sizeof(Lookup), 0, 0);
+}
+
+void lookup_close(TrCall *call)
+{
+    Lookup *lookup = call->state;
+    free(lookup->text);
+    free(lookup->lines);
+}
+
+static bool is_line_end(char byte)
+{
+    return byte == '\n' || byte == '\r';
+}
+
+/* Leaves room for one more byte. On failure, errno says why. */
+static bool read_to_end(Lookup *lookup, FILE *file)
+{
+    while (!feof(file)) {
+        if (lookup->length > MOST_BYTES) {
+            errno = EFBIG;
+            return false;
+        }
+        if (lookup->capacity - lookup->length <= READ_SIZE) {
+            size_t capacity = 2 * (lookup->length + READ_SIZE);
+            char *text = realloc(lookup->text, capacity);
+            if (!text)
+                return false;
+            lookup->text = text;
+            lookup->capacity = capacity;
+        }
+        lookup->length += fread(lookup->text + lookup->length, 1, READ_SIZE, file);
+        if (ferror(file))
+            return false;
+    }
+    return true;
+}
+
+static bool append_file(TrCall *call, Lookup *lookup, const char *path)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    size_t start = lookup->length;
+    FILE *file = fopen(path, "re");
+    bool read = file && read_to_end(lookup, file);
+    if (!read)
+        tr_fail(call, "cannot read \"%s\": %s", path, strerror(errno));
+    if (file)
+        fclose(file);
+    if (!read || lookup->length == start)
+        return read;
+    char *text = lookup->text + start;
+    if (lookup->length - start >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0) {
+        lookup->length -= strlen(mark);
+        memmove(text, text + strlen(mark), lookup->length - start);
+    }
+    if (lookup->length > start && !is_line_end(lookup->text[lookup->length - 1]))
+        lookup->text[lookup->length++] = '\n';
+    return true;
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+    const TrValue *a = left;
+    const TrValue *b = right;
+    if (a->length != b->length)
+        return a->length < b->length ? -1 : 1;
+    return memcmp(a->as.text, b->as.text, a->length);
+}
+
+static bool list_lines(TrCall *call, Lookup *lookup)
+{
+    const char *text = lookup->text;
+    size_t ends = 0;
+    for (size_t at = 0; at < lookup->length; at++)
+        ends += is_line_end(text[at]);
+    lookup->lines = calloc(ends + 1, sizeof *lookup->lines);
+    if (!lookup->lines) {
+        tr_fail(call, "out of memory");
+        return false;
+    }
+    for (size_t start = 0, at = 0; at < lookup->length; at++) {
+        if (!is_line_end(text[at]))
+            continue;
+        if (!(at > 0 && text[at - 1] == '\r' && text[at] == '\n'))
+            lookup->lines[lookup->count++] = bytes_between(text + start, text + at);
+        start = at + 1;
+    }
+    qsort(lookup->lines, lookup->count, sizeof *lookup->lines, compare_lines);
+    return true;
+}
+
+TrValue lookup_in_files(TrCall *call, const TrValue *args)
+{
+    Lookup *lookup = call->state;
+    for (size_t i = 1; !lookup->lines && i < call->arg_count; i++) {
+        if (!append_file(call, lookup, tr_c_string(call, args[i])))
+            return tr_null();
+    }
+    if (!lookup->lines && !list_lines(call, lookup))
+        return tr_null();
+    TrValue key = printed(call, args[0]);
+    return tr_int(bsearch(&key, lookup->lines, lookup->count, sizeof key, compare_lines) != NULL);
+}
