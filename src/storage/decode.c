@@ -14,8 +14,10 @@ static bool allocate_columns(Decoder *decoder)
 {
     const bool *wanted = decoder->input.wanted;
     size_t live = 0;
-    for (size_t c = 0; c < decoder->column_count; c++)
-        live += !wanted || wanted[c];
+    for (size_t c = 0; c < decoder->column_count; c++) {
+        if (!wanted || wanted[c])
+            live++;
+    }
     decoder->capacity = batch_capacity(decoder->context->workspace->settings, live);
     size_t stride = decoder->capacity + COLUMN_GAP;
     decoder->columns = calloc(decoder->column_count + 1, sizeof(Value *));

@@ -122,7 +122,7 @@ static Value read_members(Walk *walk, Type type, uint64_t count, size_t depth)
     if (walk->context && !cells)
         return stop(walk, CORRUPT);
     for (size_t i = 0; i < members && walk->outcome == WHOLE; i++) {
-        if (type == TR_BAG && reader_peek(&walk->in) == pig_type_code(TR_BAG))
+        if (type == TR_BAG && reader_peek(&walk->in) == (char)pig_type_code(TR_BAG))
             return stop(walk,
                         CORRUPT); /* A bag and its tuples are one level, so this has no bound. */
         Value member = read_value(walk, depth);
