@@ -1,7 +1,7 @@
 # The tests: Check programs in tests/unit, script cases in tests/conformance and tests/scripts, and
 # Python tests that drive the built program in tests/system.
 
-.PHONY: check check-unit check-cases check-system test-packages
+.PHONY: check check-unit check-cases check-system check-differential test-packages
 
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 UNIT_SUPPORT := $(BUILD)/obj/tests/unit/support.o
@@ -15,7 +15,7 @@ $(RUN_CASES) --cases $(1) --pig '$(BUILD)/trotter --threads 3 --memory 16M --bat
 $(RUN_CASES) --cases $(1) --pig '$(BUILD)/trotter --no-rewrites'
 endef
 
-check: check-unit check-cases check-system ## Run the tests
+check: check-unit check-cases check-system check-differential ## Run the tests
 
 test-packages: | build-packages
 	@make/packages require test
@@ -35,3 +35,6 @@ check-cases: all | test-packages
 
 check-system: all | test-packages
 	TROTTER=$(abspath $(BUILD)/trotter) python3 -B -m unittest discover -s tests/system -p '*_test.py'
+
+check-differential: all | test-packages
+	TROTTER=$(abspath $(BUILD)/trotter) tests/differential/run

@@ -122,10 +122,7 @@ static bool empty_table(Combiner *combiner)
     for (const char *entry = combiner->entries; entry < combiner->entries + combiner->used;) {
         const char *stored = entry + combiner->states_size;
         Record record = sorted_record_read(stored);
-        Buffer *out = sort_record_begin(writer, load32(stored));
-        buffer_add(out, record.key, record.key_length);
-        sort_record_end_key(writer, true);
-        buffer_add(out, record.payload, record.payload_length);
+        Buffer *out = sort_record_begin_with(writer, record, load32(stored));
         for (size_t i = 0; i < combiner->aggregators.state_count; i++)
             row_encode(out, ((const Value *)entry)[i]);
         if (!sort_record_end(writer))

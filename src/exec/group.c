@@ -8,6 +8,9 @@
 
 /* What one input has given to the group in hand. */
 typedef struct Gathered {
+    const NodeInput *input;
+    const Packing *packing;
+    bool makes_bag;
     BagBuilder bag;
     Aggregators aggregators;
     Value *states; /* Those so far, then room for the next record's. */
@@ -17,7 +20,7 @@ typedef struct Gathered {
 typedef struct Grouping {
     Merging merging;
     Gathered *inputs;
-    bool keys_are_read;
+    size_t keys_read; /* All of the key's parts, or none. */
 } Grouping;
 
 static bool open_group(Operator *op, Context *context)
@@ -47,13 +50,17 @@ static bool start_grouping(Task *task)
 {
     Grouping *grouping = task->state;
     const Node *node = task->op->node;
-    for (size_t i = 0; i < node->inputs->keys.count; i++)
-        grouping->keys_are_read |= node->live[i];
+    if (memchr(node->live, true, node->inputs->keys.count))
+        grouping->keys_read = node->inputs->keys.count;
     grouping->inputs = calloc(node->input_count, sizeof(Gathered));
     if (!grouping->inputs)
         return error_no_memory(&task->context->error);
     for (size_t i = 0; i < node->input_count; i++) {
         Gathered *gathered = &grouping->inputs[i];
+        *gathered = (Gathered){ .input = &node->inputs[i],
+                                .packing = &((Sorting *)task->op->state)->packings[i],
+                                .makes_bag = node->inputs[i].bag != NO_COLUMN,
+                                .bag = bag_begin(task->context) };
         if (!aggregators_open(&gathered->aggregators, &node->inputs[i], task->context))
             return false;
         gathered->states = calloc(2 * gathered->aggregators.state_count + 1, sizeof(Value));
@@ -82,7 +89,7 @@ static void set_cell(RowBlock *block, size_t column, Value value)
 
 /* ---- One group ---- */
 
-static void add_states(Context *context, Gathered *gathered, const char *at)
+static inline void add_states(Context *context, Gathered *gathered, const char *at)
 {
     size_t count = gathered->aggregators.state_count;
     Value *read = gathered->states + (gathered->has_states ? count : 0);
@@ -96,77 +103,81 @@ static void add_states(Context *context, Gathered *gathered, const char *at)
     gathered->has_states = true;
 }
 
-static void add_record(Task *task, bool is_first)
+static inline void add_tuple(Context *context, Gathered *gathered, Unpacking from, Value *keys)
 {
-    Grouping *grouping = task->state;
+    size_t width = gathered->packing->fields.count;
+    Value *fields = context_cells(context, width);
+    if (!fields)
+        return;
+    unpack_fields(context, gathered->packing, from, keys, fields, 1);
+    bag_add_tuple(&gathered->bag, gathered->input->ragged ? *fields : value_tuple(fields, width));
+}
+
+/* `keys_read` is 0 for all records of the group but its first. */
+static inline void add_record(Grouping *grouping, Context *context, size_t keys_read)
+{
     Merging *merging = &grouping->merging;
-    Context *context = task->context;
     ArenaMark mark = arena_mark(&context->arena);
     Unpacking from = unpack_begin(context, merge_hold(&merging->merge));
-    const Packing *packing = &((Sorting *)task->op->state)->packings[from.tag];
-    const NodeInput *input = &task->op->node->inputs[from.tag];
     Gathered *gathered = &grouping->inputs[from.tag];
-
     Unpacking past_keys = from;
-    bool gives_keys = is_first && grouping->keys_are_read;
-    if (gives_keys || input->bag == NO_COLUMN)
-        unpack_keys(context, packing, &past_keys, gives_keys, merging->keys);
-    for (size_t i = 0; gives_keys && i < packing->keys.count; i++)
+    unpack_keys(context, gathered->packing, &past_keys, keys_read > 0, merging->keys);
+    for (size_t i = 0; i < keys_read; i++)
         set_cell(&merging->block, i, merging->keys[i]);
-    if (input->bag == NO_COLUMN) {
+    if (!gathered->makes_bag) {
         add_states(context, gathered, past_keys.at);
         return;
     }
-
-    Value *fields = context_cells(context, packing->fields.count);
-    if (!fields)
-        return;
-    unpack_fields(context, packing, from, merging->keys, fields, 1);
     bool copies = gathered->bag.large != NULL;
-    bag_add_tuple(&gathered->bag,
-                  input->ragged ? *fields : value_tuple(fields, packing->fields.count));
+    add_tuple(context, gathered, from, merging->keys);
     if (copies)
         arena_rewind(&context->arena, mark);
 }
 
-/* Returns whether it made a large bag, which should not wait in the block. */
-static bool end_input(RowBlock *block, const NodeInput *input, Gathered *gathered)
+/* Returns whether the bag is a large one, which should not wait in the block. */
+static bool end_bag(RowBlock *block, Gathered *gathered)
 {
-    if (input->bag != NO_COLUMN) {
-        Value bag = bag_end(&gathered->bag);
-        set_cell(block, input->bag, bag);
-        return bag_is_large(bag);
-    }
+    Value bag = bag_end(&gathered->bag);
+    set_cell(block, gathered->input->bag, bag);
+    gathered->bag = bag_begin(gathered->bag.context);
+    return bag_is_large(bag);
+}
+
+static inline void end_aggregates(RowBlock *block, Gathered *gathered)
+{
     if (!gathered->has_states)
         memset(gathered->states, 0, gathered->aggregators.state_count * sizeof(Value));
-    for (size_t i = 0, offset = 0; i < input->aggregate_count; i++) {
+    gathered->has_states = false;
+    for (size_t i = 0, offset = 0; i < gathered->aggregators.count; i++) {
         Call *call = &gathered->aggregators.calls[i];
-        set_cell(block, input->aggregates[i].output,
+        set_cell(block, gathered->input->aggregates[i].output,
                  call_finish_aggregate(call, gathered->states + offset));
         offset += aggregator_state_count(call);
     }
-    return false;
 }
 
 static bool produce_groups(Task *task)
 {
     Grouping *grouping = task->state;
     Merging *merging = &grouping->merging;
-    const Node *node = task->op->node;
+    Context *context = task->context;
+    Gathered *end = grouping->inputs + task->op->node->input_count;
     for (merge_start(&merging->merge); merging->merge.record;) {
-        for (size_t i = 0; i < node->input_count; i++) {
-            grouping->inputs[i].bag = bag_begin(task->context);
-            grouping->inputs[i].has_states = false;
-        }
-        bool is_first = true;
+        size_t keys_read = grouping->keys_read;
         do {
-            add_record(task, is_first);
-            is_first = false;
+            add_record(grouping, context, keys_read);
+            keys_read = 0;
             merge_next(&merging->merge);
         } while (merging->merge.repeats_key);
+        if (context_failed(context))
+            return false;
         bool has_large_bag = false;
-        for (size_t i = 0; i < node->input_count && !context_failed(task->context); i++)
-            has_large_bag |= end_input(&merging->block, &node->inputs[i], &grouping->inputs[i]);
+        for (Gathered *gathered = grouping->inputs; gathered < end; gathered++) {
+            if (gathered->makes_bag)
+                has_large_bag |= end_bag(&merging->block, gathered);
+            else
+                end_aggregates(&merging->block, gathered);
+        }
         merging->block.rows++;
         if (!merging_row_added(merging, task, has_large_bag))
             return false;

@@ -12,7 +12,8 @@ static bool open_order(Operator *op, Context *context)
     Packing *packing = sorting->packings;
     *packing = packing_new(arena, 0, node->inputs->keys, live_fields(arena, node, node->inputs, 0));
     for (size_t i = 0; i < packing->keys.count; i++)
-        packing->orders[i] = node->plan->items.at[i].descending ? KEY_DESCENDING : KEY_ASCENDING;
+        packing->keys.at[i].order =
+            node->plan->items.at[i].descending ? KEY_DESCENDING : KEY_ASCENDING;
     return true;
 }
 

@@ -3,13 +3,12 @@
 Packing packing_new(Arena *arena, size_t tag, Columns keys, Columns fields)
 {
     Packing packing = { .tag = tag,
-                        .keys = keys,
-                        .orders = ARENA_ARRAY(arena, KeyOrder, keys.count),
+                        .keys = { ARENA_ARRAY(arena, KeyPart, keys.count), keys.count },
                         .fields = fields,
                         .key_of_field = ARENA_ARRAY(arena, size_t, fields.count) };
     PointerMap key_at = { .arena = arena };
     for (size_t i = 0; i < keys.count; i++) {
-        packing.orders[i] = KEY_NULLS_LAST;
+        packing.keys.at[i] = (KeyPart){ keys.at[i], KEY_NULLS_LAST };
         pointer_map_put(&key_at, keys.at, keys.at[i], &keys.at[i]);
     }
     for (size_t i = 0; i < fields.count; i++) {

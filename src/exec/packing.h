@@ -16,8 +16,7 @@
 /* Read-only once made. */
 typedef struct Packing {
     size_t tag;
-    Columns keys;
-    KeyOrder *orders; /* For each key. They start out as KEY_NULLS_LAST. */
+    KeyParts keys; /* They start out as KEY_NULLS_LAST. */
     bool keeps_nulls_apart;
     size_t side;
     bool drops_null_keys;
@@ -37,9 +36,7 @@ Columns live_fields(Arena *arena, const Node *node, const NodeInput *input, size
 /* Returns the KEY_ flags. */
 static inline unsigned pack_key(Buffer *out, const Packing *packing, const Batch *batch, size_t row)
 {
-    unsigned flags = 0;
-    for (size_t i = 0; i < packing->keys.count; i++)
-        flags |= key_encode(out, batch->columns[packing->keys.at[i]][row], packing->orders[i]);
+    unsigned flags = key_encode_row(out, batch, row, packing->keys);
     if ((flags & KEY_HAS_NULL) && packing->keeps_nulls_apart)
         key_encode(out, tr_long((int64_t)packing->side), KEY_ASCENDING);
     return flags;
@@ -52,7 +49,7 @@ static inline void pack_head(Buffer *out, const Packing *packing, const Batch *b
     bool lossy = flags & KEY_IS_LOSSY;
     row_encode(out, tr_long((int64_t)(2 * packing->tag + lossy)));
     for (size_t i = 0; lossy && i < packing->keys.count; i++)
-        row_encode(out, batch->columns[packing->keys.at[i]][row]);
+        row_encode(out, batch->columns[packing->keys.at[i].column][row]);
 }
 
 /* The keys of a whole batch, hashed, so that a table's memory can be fetched ahead of need. */
@@ -92,9 +89,11 @@ static inline Unpacking unpack_begin(Context *context, Record record)
 static inline void unpack_keys(Context *context, const Packing *packing, Unpacking *from,
                                bool wanted, Value *keys)
 {
-    for (size_t i = 0; (wanted || from->lossy) && i < packing->keys.count; i++) {
-        keys[i] = from->lossy ? row_decode(context, &from->at)
-                              : key_decode(context, &from->key, packing->orders[i]);
+    if (from->lossy) {
+        for (size_t i = 0; i < packing->keys.count; i++)
+            keys[i] = row_decode(context, &from->at);
+    } else if (wanted) {
+        key_decode_row(context, from->key, packing->keys, keys);
     }
 }
 

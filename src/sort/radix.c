@@ -146,19 +146,31 @@ static bool follows(Record record, Record last)
     return at >= common || (unsigned char)record.key[at] > (unsigned char)last.key[at];
 }
 
-/* What comes out of one shuffle is often in order for the next. */
-void radix_sort(const char *records, size_t count, SortEntry *room)
+/* What comes out of one shuffle is often in order for the next, and a spool always is. */
+static bool list_if_in_order(const char *records, size_t count, SortEntry *entries)
 {
     const char *at = records;
     Record last = { .key = records };
-    bool in_order = true;
     for (size_t i = 0; i < count; i++) {
         Record record = sorted_record_read(at);
-        room[i] = make_entry(record, (size_t)(at - records), 0);
-        in_order = in_order && follows(record, last);
+        if (record.key_length && !follows(record, last))
+            return false;
+        entries[i].low = (size_t)(at - records);
         last = record;
         at = record_end(record);
     }
-    if (!in_order)
-        sort_range(records, (Range){ room, room + count, count, 0 });
+    return true;
+}
+
+void radix_sort(const char *records, size_t count, SortEntry *room)
+{
+    if (list_if_in_order(records, count, room))
+        return;
+    const char *at = records;
+    for (size_t i = 0; i < count; i++) {
+        Record record = sorted_record_read(at);
+        room[i] = make_entry(record, (size_t)(at - records), 0);
+        at = record_end(record);
+    }
+    sort_range(records, (Range){ room, room + count, count, 0 });
 }

@@ -102,7 +102,22 @@ static inline bool sort_record_end(SortWriter *writer)
     return staged->length < STAGED_SIZE || sort_writer_commit(writer);
 }
 
-/* The same in one step, for a record that is encoded already. */
+/* Begins with a record that lies in one piece and has its slack, and leaves the payload open. The
+ * limit is not applied. */
+static inline Buffer *sort_record_begin_with(SortWriter *writer, Record record, uint64_t slice)
+{
+    Buffer *staged = sort_record_begin(writer, slice);
+    size_t size = record.key_length + record.payload_length;
+    char *room = buffer_reserve(staged, size);
+    if (room) {
+        bytes_copy_padded(room, record.key, size);
+        staged->length += size;
+    }
+    writer->key_length = record.key_length;
+    return staged;
+}
+
+/* All in one step, for a record that is encoded already. */
 static inline bool sort_writer_add(SortWriter *writer, Record record, uint64_t slice)
 {
     buffer_add(sort_record_begin(writer, slice), record.key, record.key_length);

@@ -281,29 +281,37 @@ __attribute__((noinline)) static unsigned encode_other(Buffer *out, Value value,
     }
 }
 
-static inline unsigned encode(Buffer *out, Value value, bool nulls_last)
+ALWAYS_INLINE unsigned encode(Buffer *out, Value value, KeyOrder order)
 {
+    size_t start = out->length;
+    unsigned flags = 0;
     if (type_is_text(value.type))
         add_text(out, value.type == TR_BYTEARRAY ? TAG_BYTEARRAY : TAG_CHARARRAY, value);
     else if (value.type == TR_INT || value.type == TR_LONG)
         add_integer(out, value.type == TR_INT ? TAG_INT : TAG_LONG, value.as.integer);
     else
-        return encode_other(out, value, nulls_last);
-    return 0;
-}
-
-unsigned key_encode(Buffer *out, Value value, KeyOrder order)
-{
-    size_t start = out->length;
-    unsigned flags = encode(out, value, order == KEY_NULLS_LAST);
+        flags = encode_other(out, value, order == KEY_NULLS_LAST);
     if (order == KEY_DESCENDING)
         invert(out, start);
     return flags;
 }
 
+unsigned key_encode(Buffer *out, Value value, KeyOrder order)
+{
+    return encode(out, value, order);
+}
+
+unsigned key_encode_row(Buffer *out, const Batch *batch, size_t row, KeyParts parts)
+{
+    unsigned flags = 0;
+    for (const KeyPart *part = parts.at; part < parts.at + parts.count; part++)
+        flags |= encode(out, batch->columns[part->column][row], part->order);
+    return flags;
+}
+
 /* ---- Decoding. `flip` is all ones for a descending key. ---- */
 
-static int64_t read_integer(const char **at, int reach, uint64_t flip)
+static inline int64_t read_integer(const char **at, int reach, uint64_t flip)
 {
     int size = reach < 0 ? -1 - reach : reach;
     uint64_t bytes = __builtin_bswap64(load64(*at) ^ flip);
@@ -348,7 +356,7 @@ static Value read_altered_text(Context *context, const char **at, Type type, uin
     return value_bytes(type, text, length);
 }
 
-static Value read_text(Context *context, const char **at, Type type, uint64_t flip)
+ALWAYS_INLINE Value read_text(Context *context, const char **at, Type type, uint64_t flip)
 {
     if (flip)
         return read_altered_text(context, at, type, flip);
@@ -376,16 +384,9 @@ static Value read_tuple(Context *context, const char **at, KeyOrder order, uint6
     return fields ? value_tuple(fields, width) : tr_null();
 }
 
-Value key_decode(Context *context, const char **at, KeyOrder order)
+__attribute__((noinline)) static Value decode_other(Context *context, const char **at, int tag,
+                                                    KeyOrder order, uint64_t flip)
 {
-    uint64_t flip = order == KEY_DESCENDING ? UINT64_MAX : 0;
-    int tag = read_tag(at, flip);
-    if (tag == TAG_CHARARRAY || tag == TAG_BYTEARRAY)
-        return read_text(context, at, tag == TAG_CHARARRAY ? TR_CHARARRAY : TR_BYTEARRAY, flip);
-    if (abs(tag - TAG_INT) <= INTEGER_REACH)
-        return tr_number(TR_INT, read_integer(at, tag - TAG_INT, flip));
-    if (abs(tag - TAG_LONG) <= INTEGER_REACH)
-        return tr_long(read_integer(at, tag - TAG_LONG, flip));
     switch (tag) {
     case TAG_FALSE:
     case TAG_TRUE:
@@ -400,4 +401,28 @@ Value key_decode(Context *context, const char **at, KeyOrder order)
     default:
         return tr_null();
     }
+}
+
+ALWAYS_INLINE Value decode(Context *context, const char **at, KeyOrder order)
+{
+    uint64_t flip = order == KEY_DESCENDING ? UINT64_MAX : 0;
+    int tag = read_tag(at, flip);
+    if (tag == TAG_CHARARRAY || tag == TAG_BYTEARRAY)
+        return read_text(context, at, tag == TAG_CHARARRAY ? TR_CHARARRAY : TR_BYTEARRAY, flip);
+    if (abs(tag - TAG_INT) <= INTEGER_REACH)
+        return tr_number(TR_INT, read_integer(at, tag - TAG_INT, flip));
+    if (abs(tag - TAG_LONG) <= INTEGER_REACH)
+        return tr_long(read_integer(at, tag - TAG_LONG, flip));
+    return decode_other(context, at, tag, order, flip);
+}
+
+Value key_decode(Context *context, const char **at, KeyOrder order)
+{
+    return decode(context, at, order);
+}
+
+void key_decode_row(Context *context, const char *key, KeyParts parts, Value *values)
+{
+    for (size_t i = 0; i < parts.count; i++)
+        values[i] = decode(context, &key, parts.at[i].order);
 }

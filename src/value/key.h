@@ -3,6 +3,7 @@
 #ifndef TROTTER_VALUE_KEY_H
 #define TROTTER_VALUE_KEY_H
 
+#include "value/batch.h"
 #include "value/context.h"
 
 /* What key_encode noticed. */
@@ -23,5 +24,20 @@ unsigned key_encode(Buffer *out, Value value, KeyOrder order);
 /* Reads a key that is not lossy and moves `*at` past it. Text may point into the key, and 8 bytes
  * after the key must be readable. */
 Value key_decode(Context *context, const char **at, KeyOrder order);
+
+/* The same for a key that is made of some columns of a row. */
+
+typedef struct KeyPart {
+    size_t column;
+    KeyOrder order;
+} KeyPart;
+
+typedef struct KeyParts {
+    KeyPart *at;
+    size_t count;
+} KeyParts;
+
+unsigned key_encode_row(Buffer *out, const Batch *batch, size_t row, KeyParts parts);
+void key_decode_row(Context *context, const char *key, KeyParts parts, Value *values);
 
 #endif
