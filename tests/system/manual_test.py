@@ -53,6 +53,9 @@ class PageTest(TrotterTest):
     def test_text(self):
         self.follow("tutorial/text/README.md")
 
+    def test_browsers(self):
+        self.follow("tutorial/browsers/README.md")
+
     def test_reports(self):
         self.follow("tutorial/reports/README.md")
 
