@@ -313,7 +313,8 @@ static inline TrBagReader tr_bag_read(TrCall *call, TrValue bag)
     return call->host->bag_read(bag);
 }
 
-/* The next tuple, which lasts as long as the bag does, or NULL after the last. */
+/* The next tuple, which lasts as long as the bag does, or NULL after the last. In a bag on disk,
+ * going back to a tuple brings its page into memory until another reader passes it. */
 static inline const TrValue *tr_bag_next(TrBagReader *reader)
 {
     return reader->next != reader->end || reader->advance(reader) ? reader->next++ : NULL;

@@ -250,6 +250,16 @@ static void drop_leftovers(Call *call, Value *state, Arena *shelter, ArenaMark m
     arena_rewind(&call->context->arena, mark);
 }
 
+/* Looking back at text in a block that has been passed would bring its pages into memory for good.
+ */
+static void keep_texts(Call *call, Value *state, size_t count)
+{
+    for (Value *cell = state; cell < state + count; cell++) {
+        if (type_has_bytes(cell->type))
+            *cell = context_copy_bytes(call->context, cell->type, cell->as.text, cell->length);
+    }
+}
+
 static Value fold_bag(Call *call, Value bag)
 {
     if (bag.type != TR_BAG)
@@ -268,6 +278,8 @@ static Value fold_bag(Call *call, Value bag)
     const Value *tuples;
     for (size_t count; (count = bag_next_tuples(&reader, FOLD_ROWS, &tuples));) {
         update_with_tuples(call, state, tuples, count);
+        if (bag_is_large(bag) && reader.next == reader.end)
+            keep_texts(call, state, aggregate->state_count);
         if (arena_used(&context->arena) > used + MOST_LEFTOVERS + 2 * shelter.size)
             drop_leftovers(call, state, &shelter, mark);
         if (context_failed(context) || (bag_is_large(bag) && !interrupt_check(&context->error)))

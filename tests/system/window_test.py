@@ -36,8 +36,10 @@ class WindowTest(TrotterTest):
         self.write("in.tsv", "".join(f"{n}\t{n:0200}\n" for n in range(count)))
         self.write("script.pig", START + """
             w = FOREACH g GENERATE FLATTEN(Stitch(r, Over(r.text, 'lead'), Over(r.text, 'min(chararray)', 0, -1),
-                                                  Over(r.n, 'sum(bigdecimal)', 100000, 0)));
-            last = FILTER w BY n == 399998; STORE last INTO 'out';""")
+                                                  Over(r.n, 'sum(bigdecimal)', 100000, 0),
+                                                  Over(r, 'rank', -1, -1, 1))),
+                                   FLATTEN(MaxTupleBy1stField(r.(n))) AS most, MAX(r.text);
+            last = FILTER w BY $0 == 399998; STORE last INTO 'out';""")
         process = subprocess.Popen([TROTTER, "--memory", "16M", "script.pig"], cwd=self.folder)
         peak = 0
         while process.returncode is None:
@@ -50,6 +52,7 @@ class WindowTest(TrotterTest):
                 pass
         self.assertEqual(process.returncode, 0)
         fields = [int(field) for field in self.stored("out").split()]
-        self.assertEqual(fields, [399998, 399998, 399999, 399998, sum(range(299998, 399999))])
+        self.assertEqual(fields, [399998, 399998, 399999, 399998, sum(range(299998, 399999)),
+                                  *[399999] * 3])
         if b"__asan_init" not in Path(TROTTER).read_bytes() and "TSAN_OPTIONS" not in os.environ:
             self.assertLess(peak, (20 + 32) * 1024)

@@ -119,13 +119,17 @@ TrValue extremal_tuple(TrCall *call, const TrValue *args)
     const Extremal *extremal = call->state;
     TrValue best = tr_null();
     TrBagReader reader = tr_bag_read(call, args[0]);
-    for (const TrValue *tuple; (tuple = tr_bag_next(&reader));) {
+    TrBagReader at_best = reader; /* Follows on, so that earlier bests leave memory again. */
+    uint64_t lead = 1;
+    for (const TrValue *tuple; (tuple = tr_bag_next(&reader)); lead++) {
         TrValue key = tr_field(*tuple, extremal->field);
         if (key.type == TR_NULL)
             continue;
         int order = tr_compare(call, key, tr_field(best, extremal->field));
-        if (best.type == TR_NULL || (extremal->lowest ? order < 0 : order > 0))
-            best = *tuple;
+        if (best.type != TR_NULL && (extremal->lowest ? order >= 0 : order <= 0))
+            continue;
+        for (; lead; lead--)
+            best = *tr_bag_next(&at_best);
     }
     return best;
 }

@@ -204,13 +204,12 @@ static bool is_tied(Over *over, TrValue tuple, TrValue previous)
 static void rank_rows(Over *over, int kind)
 {
     TrBagReader reader = tr_bag_read(over->call, over->bag);
-    TrValue previous = tr_null();
+    TrBagReader behind = reader;
     int64_t rank = 0;
     for (int64_t row = 0; row < over->size && !over->failed; row++) {
         TrValue tuple = *tr_bag_next(&reader);
-        if (!is_tied(over, tuple, previous) || row == 0)
+        if (!is_tied(over, tuple, row ? *tr_bag_next(&behind) : tuple) || row == 0)
             rank = (kind == DENSE_RANK ? rank : row) + 1;
-        previous = tuple;
         emit_and_tidy(over, kind == PERCENT_RANK
                                 ? tr_double((double)(rank - 1) / (double)(over->size - 1))
                                 : tr_int((int32_t)rank));

@@ -47,6 +47,9 @@ static void add_next(const Window *window, TrValue *state, TrBagReader *reader)
     TrValue first = tr_field(*tr_bag_next(reader), 0);
     if (window->type != TR_NULL && first.type != window->type)
         first = tr_cast(window->call, first, window->type);
+    /* A state that pointed into the bag would pull pages that have been passed back into memory. */
+    if (first.type == TR_CHARARRAY || first.type == TR_BIGDECIMAL)
+        first = window->call->host->copy(window->call, first.type, first.as.text, first.length);
     TrValue tuple = { .type = TR_TUPLE, .length = 1, .as.fields = &first };
     window->builtin->function->aggregate->update(window->builtin->call, state, tuple);
 }
