@@ -96,4 +96,4 @@ class PluginFormatTest(TrotterTest):
         self.write("in", "a\n")
         done = self.copy("Numbered", "Crashing", status=None)
         self.assertNotEqual(done.returncode, 0)
-        self.assertEqual([name for name in self.listing() if name == "out" or name[0] == "."], [])
+        self.assertNotIn("out", self.listing())

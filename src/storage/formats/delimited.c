@@ -213,6 +213,8 @@ void pig_storage_write(TrCall *call, Value row, TrOutput *output)
             length = cell.length;
         else if (cell.type != TR_NULL)
             value_print(out, cell);
+        for (; length > MIB; length -= MIB, cell.as.text += MIB)
+            buffer_add(out, cell.as.text, MIB); /* In pieces, a huge text drains as it goes. */
         char *room = buffer_reserve(out, length + 1);
         if (!room)
             return;
