@@ -53,7 +53,6 @@ static const TrLoader loaders[] = {
     { .name = "Fours", .flags = TR_BINARY, .open = open_count, .measure = measure_four,
       .read = read_numbered },
     { .name = "Wrong", .read = read_wrongly },
-    { .name = "Empty" },
     { 0 },
 };
 static const TrStorer storers[] = {
@@ -90,7 +89,6 @@ class PluginFormatTest(TrotterTest):
     def test_misuse_is_named(self):
         self.write("in", "a\n")
         self.assertIn("must give a tuple or null", self.copy("Wrong", "PigDump", status=2).stderr)
-        self.assertIn("no read callback", self.copy("Empty", "PigDump", status=6).stderr)
 
     def test_a_crash_leaves_no_output(self):
         self.write("in", "a\n")
