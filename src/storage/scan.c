@@ -19,8 +19,8 @@
 
 #define SLICE_SIZE MIB
 #define UNKNOWN_SIZE (UINT64_C(1) << 50)
-#define LONGEST_COUNTED (256 * MIB) /* A share that starts further in does not number its lines.   \
-                                     */
+/* A share that starts further in does not number its lines. */
+#define LONGEST_COUNTED (256 * MIB)
 
 enum {
     PROBE_SIZE = 4 << 10,  /* Read at a time in search of a line's start. */

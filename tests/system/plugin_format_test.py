@@ -90,8 +90,9 @@ class PluginFormatTest(TrotterTest):
         self.write("in", "a\n")
         self.assertIn("must give a tuple or null", self.copy("Wrong", "PigDump", status=2).stderr)
 
-    def test_a_crash_leaves_no_output(self):
+    def test_a_crash_names_the_storer_and_leaves_no_output(self):
         self.write("in", "a\n")
         done = self.copy("Numbered", "Crashing", status=None)
         self.assertNotEqual(done.returncode, 0)
-        self.assertNotIn("out", self.listing())
+        self.assertIn("Crashing", done.stderr)
+        self.assertEqual([name for name in self.listing() if name == "out" or name[0] == "."], [])
