@@ -120,7 +120,8 @@ class PluginLoadingTest(TrotterTest):
         self.assertEqual(done.stdout, "(ba)\n")
 
     def test_a_format_that_is_left_out_is_known(self):
-        self.assertIn("leaves that format out", self.run_script("r = LOAD 'x' USING OrcStorage();", status=6).stderr)
+        done = self.run_script("r = LOAD 'x' USING OrcStorage();", status=6)
+        self.assertIn("leaves that format out", done.stderr)
 
     def test_an_unregistered_bundled_function_names_its_jar(self):
         self.assert_refused(["REGISTER piggybank.jar;"], expression="Reverse('ab')")

@@ -10,8 +10,9 @@ from support import ROOT, TROTTER, TrotterTest
 
 class InstallTest(TrotterTest):
     def run_tool(self, *command, status=0, **changes):
-        outer = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "TROTTER"))}
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, env={**outer, **changes})
+        outer = {key: value for key, value in os.environ.items() if not key.startswith(("MAKE", "TROTTER"))}
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True,
+                              env={**outer, **changes})
         self.assertEqual(done.returncode, status, done.stderr)
         return done.stdout if status == 0 else done.stderr
 
@@ -31,7 +32,8 @@ class InstallTest(TrotterTest):
     def test_a_new_plugin_builds_against_the_installed_header_and_runs(self):
         prefix = self.install_and_move()
         self.run_tool(prefix / "bin" / "trotter", "--new-plugin", "greeter")
-        said = self.run_tool("make", "-s", "-C", "greeter", "run", "CFLAGS=-std=c99 -Wall -Wextra -pedantic -Werror")
+        said = self.run_tool("make", "-s", "-C", "greeter", "run",
+                             "CFLAGS=-std=c99 -Wall -Wextra -pedantic -Werror")
         self.assertEqual(said, "(Hello, Ada!)\n(Hello, Grace!)\n")
         self.assertNotIn(str(ROOT), (self.folder / "greeter" / "Makefile").read_text())
         exported = self.run_tool("nm", "-D", "--defined-only", "-j", "greeter/greeter.so")

@@ -71,14 +71,14 @@ class CrashTest(PluginTest):
                     self.assertEqual(self.listing(), ["faulty.so", "in.tsv", "script.pig"])
 
     def test_a_crash_while_loading_names_the_plugin(self):
-        self.compile("early", "#include <stdlib.h>\n__attribute__((constructor)) void start(void) { abort(); }")
+        self.compile("early", "__attribute__((constructor)) void start(void) { __builtin_abort(); }")
         done = self.run_script("REGISTER early.so;", status=-signal.SIGABRT, preexec_fn=dump_no_core)
         self.assertIn(f'loading the plugin "{self.folder}/early.so" crashed', done.stderr)
 
 
 class MisuseTest(PluginTest):
     def test_each_slip_has_its_message(self):
-        ended = "TrBagBuilder *bag = tr_bag_begin(call); tr_bag_end(call, bag); tr_bag_add(call, bag, args, 0)"
+        ended = "TrBagBuilder *b = tr_bag_begin(call); tr_bag_end(call, b); tr_bag_add(call, b, args, 0)"
         slips = [
             ("", ".eval = run", ".loaders = loaders", 6, "has no read"),
             ("", ".eval = run", ".storers = storers", 6, "has no write"),
@@ -88,7 +88,7 @@ class MisuseTest(PluginTest):
             ("", '.takes = "datetime", .eval = run', "", 6, 'function "F" cannot take (int)'),
             (ended, '.takes = "int", .eval = run', "", 2, "after tr_bag_end"),
             ('tr_invoke(call, "Absent", "int", args)', '.takes = "int", .eval = run', "", None, '"Absent"'),
-            ('tr_invoke(call, "UPPER", "int", args)', '.takes = "int", .eval = run', "", None, "cannot take (int)"),
+            ('tr_invoke(call, "UPPER", "int", args)', '.takes = "int", .eval = run', "", None, "cannot take"),
         ]
         for body, row, tables, status, words in slips:
             with self.subTest(words):

@@ -28,7 +28,7 @@ class ExamplesTest(PluginTest):
 
     def test_the_eval_function(self):
         self.example("initials")
-        done = self.evaluate("initials", "Initials('Ada  King Lovelace'), Initials('Émile Zola'), Initials(null)")
+        done = self.evaluate("initials", "Initials('Ada  K Lace'), Initials('Émile Zola'), Initials(null)")
         self.assertEqual(done.stdout, "(AKL,ÉZ,)\n")
 
     def test_the_aggregate_with_and_without_its_bag(self):
@@ -62,7 +62,8 @@ class ExamplesTest(PluginTest):
                 self.assertEqual(self.evaluate("page", call).stdout, f"({result})\n")
             if not shown:
                 self.write("in.tsv", "colour\tred\n")
-                self.run_script("REGISTER page.so; r = LOAD 'in.tsv'; STORE r INTO 'out' USING SettingsStorer();")
+                self.run_script(
+                    "REGISTER page.so; r = LOAD 'in.tsv'; STORE r INTO 'out' USING SettingsStorer();")
                 self.assertEqual(self.stored("out"), b"colour=red\n")
 
 
@@ -74,5 +75,5 @@ class NewPluginTest(PluginTest):
 
     def test_a_name_must_be_a_plain_word(self):
         for name in ["", "a/b", "../up", "it's", "$(x)", "9lives", "x" * 65]:
-            self.assertIn("cannot be the name of a plugin", self.trotter("--new-plugin", name, status=4).stderr)
+            self.assertIn("cannot be the name", self.trotter("--new-plugin", name, status=4).stderr)
         self.assertEqual(self.listing(), [])

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import subprocess
 from pathlib import Path
 
@@ -16,9 +17,10 @@ class WindowTest(TrotterTest):
         chance = random.Random(7)
         numbers = [chance.choice([None, 1, 1, 1]) and chance.randrange(-10**6, 10**6) for _ in range(3300)]
         self.write("in.tsv", "".join(f"{'' if n is None else n}\tx\n" for n in numbers))
-        windows = [(-1, 0), (-1, -1), (0, -1), (0, 0), (2, 1), (1023, 0), (1024, 0), (1100, 1100), (-3, 5), (4, -2),
-                   (-5, 1), (5000, 5000)]
-        calls = ", ".join(f"Over(r.n, '{name}', {before}, {after})" for before, after in windows for name in AGGREGATES)
+        windows = [(-1, 0), (-1, -1), (0, -1), (0, 0), (2, 1), (1023, 0), (1024, 0), (1100, 1100),
+                   (-3, 5), (4, -2), (-5, 1), (5000, 5000)]
+        calls = ", ".join(f"Over(r.n, '{name}', {before}, {after})"
+                          for before, after in windows for name in AGGREGATES)
         self.run_script(START + f"w = FOREACH g GENERATE FLATTEN(Stitch({calls})); STORE w INTO 'out';")
         rows = self.stored("out").decode().splitlines()
         self.assertEqual(len(rows), len(numbers))
@@ -35,7 +37,8 @@ class WindowTest(TrotterTest):
         count = 400000
         self.write("in.tsv", "".join(f"{n}\t{n:0200}\n" for n in range(count)))
         self.write("script.pig", START + """
-            w = FOREACH g GENERATE FLATTEN(Stitch(r, Over(r.text, 'lead'), Over(r.text, 'min(chararray)', 0, -1),
+            w = FOREACH g GENERATE FLATTEN(Stitch(r, Over(r.text, 'lead'),
+                                                  Over(r.text, 'min(chararray)', 0, -1),
                                                   Over(r.n, 'sum(bigdecimal)', 100000, 0),
                                                   Over(r, 'rank', -1, -1, 1))),
                                    FLATTEN(MaxTupleBy1stField(r.(n))) AS most, MAX(r.text);
@@ -45,7 +48,7 @@ class WindowTest(TrotterTest):
         while process.returncode is None:
             # Unlike rusage, this leaves out the memory that the child had before exec.
             status = Path(f"/proc/{process.pid}/status").read_text()
-            peak = max([peak, *(int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM"))])
+            peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
             try:
                 process.wait(0.05)
             except subprocess.TimeoutExpired:
