@@ -4,7 +4,7 @@
 #include "plan/rewrite/explain.h"
 
 /* Of the budget. docs/architecture.md has the whole division. */
-#define TABLE_SHARE 0.65
+#define TABLE_SHARE 0.8
 /* A thread's buffers and batches take a few MiB, beside what it is given to sort with. */
 #define MEMORY_FOR_EACH_THREAD (8 * MIB)
 

@@ -26,6 +26,18 @@ static void close_call(void *call)
     call_close(call);
 }
 
+/* SUM(b.x) can read x where it lies, with no bag of x alone. */
+static void skip_projection(Step *step, Call *call)
+{
+    const TrFunction *function = step->expr->binding->function;
+    if (!(function->flags & TR_READS_FIRST_FIELD) || function->eval || function->eval_rows ||
+        step->expr->arg_count != 1 || !expr_is_projection(step->expr->args[0]))
+        return;
+    call->first_field = step->expr->args[0]->inner.at->expr->index;
+    step->args[0] = step->args[0]->args[0];
+    step->args[0]->shared = true;
+}
+
 void prepare_call(Step *step)
 {
     const Binding *binding = step->expr->binding;
@@ -34,6 +46,7 @@ void prepare_call(Step *step)
     step->state = ARENA_NEW(step->scope->arena, Call);
     arena_defer(step->scope->arena, close_call, step->state);
     call_open(step->state, binding, step_context(step));
+    skip_projection(step, step->state);
 }
 
 static Call *serial_instance(const Step *step)

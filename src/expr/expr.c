@@ -33,6 +33,17 @@ const Expr *expr_field(Arena *arena, const Expr *tuple, size_t index, Field type
     return expr;
 }
 
+bool expr_is_projection(const Expr *expr)
+{
+    if (expr->kind != EXPR_BAG_GENERATE || !expr->index || expr->args[0]->type.type != TR_BAG)
+        return false;
+    for (size_t i = 0; i < expr->inner.count; i++) {
+        if (expr->inner.at[i].flatten || !expr_picks_field(expr->inner.at[i].expr))
+            return false;
+    }
+    return expr->inner.count > 0;
+}
+
 bool limit_count(Value value, Span where, uint64_t *count, Error *err)
 {
     *count = (uint64_t)value.as.integer;

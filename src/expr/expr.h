@@ -110,6 +110,9 @@ static inline bool expr_picks_field(const Expr *expr)
     return expr->kind == EXPR_FIELD && expr->args[0]->kind == EXPR_COLUMN;
 }
 
+/* Whether it is b.x or b.(x, y). */
+bool expr_is_projection(const Expr *expr);
+
 /* The fields that an item adds to a row, or ANY_WIDTH. */
 static inline size_t item_width(const Item *item)
 {

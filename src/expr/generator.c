@@ -75,15 +75,8 @@ static void make_chunk(Generator *generator)
 /* Flattening a projection of a bag needs no projected bag. */
 static bool flattens_projection(const Item *item)
 {
-    const Expr *expr = item->expr;
-    if (!item->flatten || expr->kind != EXPR_BAG_GENERATE || !expr->index ||
-        item->width != expr->inner.count || expr->args[0]->type.type != TR_BAG)
-        return false;
-    for (size_t i = 0; i < expr->inner.count; i++) {
-        if (expr->inner.at[i].flatten || !expr_picks_field(expr->inner.at[i].expr))
-            return false;
-    }
-    return true;
+    return item->flatten && expr_is_projection(item->expr) &&
+           item->width == item->expr->inner.count;
 }
 
 static void compile(Generator *generator, Scope *scope, const Recipe *recipe)

@@ -222,14 +222,14 @@ static void update_with_tuples(Call *call, Value *state, const Value *tuples, si
     const TrAggregate *aggregate = call->binding->function->aggregate;
     if (!aggregate->update_rows) {
         for (size_t i = 0; i < count && !context_failed(call->context); i++)
-            aggregate->update(&call->public, state, tuples[i]);
+            aggregate->update(&call->public, state, tuple_tail(tuples[i], call->first_field));
         return;
     }
     Value *states[FOLD_ROWS];
     Value firsts[FOLD_ROWS];
     for (size_t i = 0; i < count; i++) {
         states[i] = state;
-        firsts[i] = tr_field(tuples[i], 0);
+        firsts[i] = tr_field(tuples[i], call->first_field);
     }
     aggregate->update_rows(&call->public, states, firsts, count);
 }

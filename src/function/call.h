@@ -19,6 +19,7 @@ typedef struct Call {
     Arena *lasting; /* While set, as in open and schema callbacks, tr_alloc takes from it. */
     Arena own;
     Borrowed *borrowed; /* The builtins that it has called; they lie in `own`. */
+    size_t first_field; /* An aggregate over a bag takes each tuple from this field on. */
     bool opened;
     bool refused; /* It has called tr_fail, so the machine is not to blame. */
 } Call;
