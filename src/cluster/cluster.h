@@ -12,6 +12,7 @@
  *     run.c       one stage on one partition
  *     task.c      the process that Spark starts for that
  *     submit.c    the submitter's side of a job
+ *     dispatch.c  its orders for each stage
  *     spark.c     the spark-submit process, which runs driver.py
  *
  * A Cluster belongs to the interpreter's thread. */

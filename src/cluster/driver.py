@@ -3,7 +3,6 @@
 Its one argument is a folder that it shares with the submitter. A byte on the pipe `requests` says
 that the file `request` holds a JSON object, whose "do" names a method of Driver. The answer goes to
 the pipe `replies`, and ends with a NUL: "+" and a result, or "-", a message and lines of detail.
-The first comes unasked, and gives the number of cores.
 
 A stage is an RDD that is kept on the executors' disks. Each partition holds a Summary, and then the
 blocks that its task has written. task.c and blocks.h describe the bytes.
@@ -35,6 +34,7 @@ HEAD_SIZE = struct.calcsize(HEAD_FORMAT)
 REPORT_STEP = 0xFFFFFFFF
 KEPT_STDERR = 64 << 10  # From the end of each task's.
 GATHERED_AT_ONCE = 64 << 20
+LONGEST_REPLY = 4000
 OUR_WORDS = re.compile(r"<trotter>([^<{].*?)</trotter>", re.S)
 
 
@@ -103,8 +103,9 @@ def run_task(program: str, parcel: bytes, task: int, blocks: Iterable[bytes]) ->
         yield from (head + outbox.read(length) for head, step, length in heads(outbox) if step != REPORT_STEP)
 
 
-def first_item(items: Iterable[Any]) -> Iterator[Any]:
-    return itertools.islice(items, 1)
+def summary_of(items: Iterable[Any]) -> list[Any]:
+    """Reads to the end, since Spark replaces a Python worker that does not, which costs more."""
+    return [item for item in items if not isinstance(item, bytes)]
 
 
 def blocks_of(step: int, seals: list[int | None], task: int, items: Iterable[Any]) -> Iterator[bytes]:
@@ -141,6 +142,11 @@ class Driver:
         self.folder = folder
         self.stages: dict[int, Stage] = {}
 
+    def cores(self) -> int:
+        """Executors join after the start, so this first waits until one has run a task."""
+        self.context.parallelize([], 1).collect()
+        return int(self.context.defaultParallelism)
+
     def distribute(self, name: str) -> None:
         """Sends a file of the folder to every node. Spark would name a link after its target."""
         path = self.folder / name
@@ -169,7 +175,7 @@ class Driver:
         rdd = self.shuffle(inputs, tasks).mapPartitionsWithIndex(task).persist(StorageLevel.DISK_ONLY)
         summaries: list[Summary] = []
         self.stages[stage] = Stage(rdd, summaries)
-        summaries += rdd.mapPartitions(first_item).collect()
+        summaries += rdd.mapPartitions(summary_of).collect()
         with open(self.folder / "reports", "wb") as out:
             out.writelines(summary.report for summary in summaries)
             out.writelines(summary.stderr for summary in summaries)
@@ -192,8 +198,7 @@ class Driver:
     def answer(self) -> str:
         try:
             request = json.loads((self.folder / "request").read_bytes())
-            getattr(self, request.pop("do"))(**request)
-            return "+"
+            return f"+{getattr(self, request.pop('do'))(**request)}"
         except Exception as error:
             return explain(error)
 
@@ -215,10 +220,9 @@ def serve(context: SparkContext, folder: Path) -> None:
     waiting: SimpleQueue[bytes] = SimpleQueue()
 
     def work() -> None:
-        reply = f"+{context.defaultParallelism}"
         with open(replies, "wb", buffering=0) as out:
-            while out.write(reply.replace("\0", "").encode(errors="replace")[:4000] + b"\0") and waiting.get():
-                reply = driver.answer()
+            while waiting.get():
+                out.write(driver.answer().replace("\0", "").encode(errors="replace")[:LONGEST_REPLY] + b"\0")
 
     threading.Thread(target=work, daemon=True).start()
     with open(requests, "rb", buffering=0) as pipe:

@@ -214,9 +214,9 @@ Spark *spark_start(const char *master, const Settings *settings, Error *err)
         error_no_memory(err);
         return NULL;
     }
-    *spark = (Spark){ .fd = -1, .requests = -1, .replies = -1, .log = -1 };
+    *spark = (Spark){ .fd = -1, .requests = -1, .replies = -1, .log = -1, .ready = true };
     if (!make_folder(spark, settings, err) || !start_child(spark, master, settings, err) ||
-        !await_reply(spark, err)) {
+        !spark_ask(spark, "{\"do\":\"cores\"}", err)) {
         spark_stop(spark);
         return NULL;
     }

@@ -65,7 +65,7 @@ class RDD:
 
 
 class SparkContext:
-    defaultParallelism = 4
+    defaultParallelism = int(os.environ.get("STAND_IN_CORES", 4))
 
     def __init__(self):
         SparkFiles.folder = tempfile.mkdtemp(prefix="trotter-stand-in-")
