@@ -143,9 +143,12 @@ static bool receive_shuffled(const StageRun *run, const ClusterStep *step, Opera
 
 static bool receive(const StageRun *run, const ClusterStep *step, Operator *op)
 {
+    Context *context = &op->execution->context;
+    uint64_t spilled = context->spilled;
     bool received = step->routing == ROUTE_TO_ALL ? receive_gathered(run, step, op)
                                                   : receive_shuffled(run, step, op);
-    return received || error_locate(&op->execution->context.error, step->node->plan->where);
+    op->usage.spilled += context->spilled - spilled;
+    return received || error_locate(&context->error, step->node->plan->where);
 }
 
 /* ---- Running ---- */

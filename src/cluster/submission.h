@@ -37,7 +37,8 @@ static inline StepState *state_of(const Submission *job, const ClusterStep *step
     return &job->states[step->stage->index].steps[step->index];
 }
 
-static inline const StepReport *report_of(const Submission *job, const ClusterStep *step, size_t task)
+static inline const StepReport *report_of(const Submission *job, const ClusterStep *step,
+                                          size_t task)
 {
     return &job->states[step->stage->index].reports[task].steps[step->index];
 }

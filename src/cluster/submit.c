@@ -185,7 +185,8 @@ static bool submit(void *argument)
 {
     Submission *job = argument;
     Error *err = &job->execution.context.error;
-    if (!survey(job, err) || !start_spark(job->cluster, job->execution.job, err) || !dispatch_prepare(job, err))
+    if (!survey(job, err) || !start_spark(job->cluster, job->execution.job, err) ||
+        !dispatch_prepare(job, err))
         return false;
     job->stages = stages_cut(job->execution.graph, job->parcel.facts, job->parcel.cores);
     job->states = ARENA_ARRAY(job->arena, StageState, job->stages.count);

@@ -13,8 +13,9 @@ static bool refuse_second_row(const Node *node, Error *err)
     const char *alias = node->plan->alias ? node->plan->alias : "?";
     error_set(err, ERROR_RUN, node->used_at,
               "relation \"%s\" is used as a scalar, but has more than one row", alias);
-    return error_hint(err, "For a field that a JOIN took from it, write %s::name, not %s.name.",
-                      alias, alias);
+    return error_hint(
+        err, "For a field of the row in hand write name, or after a JOIN %s::name, not %s.name.",
+        alias, alias);
 }
 
 static bool keep_row(Task *task, const Batch *batch)

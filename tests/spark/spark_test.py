@@ -75,8 +75,8 @@ class SparkTest(TrotterTest):
         self.run_script(script, "-p", "out=here", "-p", "command=cat")
         self.run_script(
             script, "-p", "out=there", "-p", f"command=killer.sh {self.folder}", "-x", "spark", "--master",
-            CLUSTER, SPLIT_ALL, NO_BROADCAST, "-Dtrotter.spark.log=log", *(f"-D{each}" for each in PROPERTIES),
-            env=ENVIRONMENT,
+            CLUSTER, SPLIT_ALL, NO_BROADCAST, "-Dtrotter.spark.log=log",
+            *(f"-D{each}" for each in PROPERTIES), env=ENVIRONMENT,
         )
         self.assertIn("Lost executor", (self.folder / "log").read_text())
         self.assertEqual(self.stored("there/sorted"), self.stored("here/sorted"))

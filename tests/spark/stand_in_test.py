@@ -201,7 +201,7 @@ class FailureTest(StandInTest):
         self.assertIn("cannot read standard input", done.stderr)
 
     def test_a_missing_spark_says_how_to_install_it(self):
-        done = self.on_spark(LOAD + "STORE rows INTO 'out';", status=2, env={"SPARK_HOME": "", "PATH": "/none"})
+        done = self.on_spark(LOAD + "DUMP rows;", status=2, env={"SPARK_HOME": "", "PATH": "/none"})
         self.assertIn("Spark is not installed", done.stderr)
         self.assertIn("conda-forge pyspark", done.stderr)
 
