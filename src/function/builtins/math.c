@@ -19,6 +19,12 @@ static Value apply_real(TrCall *call, const Value *args)
     return tr_double(function->apply(args[0].as.real));
 }
 
+/* glibc's cbrt misses exact roots: that of 27 comes out as 3.0000000000000004. */
+static double cube_root(double number)
+{
+    return (double)cbrtl(number);
+}
+
 static Value absolute(TrCall *call, const Value *args)
 {
     Type type = call->result->type;
@@ -164,7 +170,7 @@ const TrFunction math_functions[] = {
     REAL("ACOS", acos, "The angle, from 0 to pi, that has this cosine."),
     REAL("ASIN", asin, "The angle, from -pi/2 to pi/2, that has this sine."),
     REAL("ATAN", atan, "The angle, from -pi/2 to pi/2, that has this tangent."),
-    REAL("CBRT", cbrt, "The cube root."),
+    REAL("CBRT", cube_root, "The cube root."),
     REAL("CEIL", ceil, "The number rounded up to a whole one."),
     REAL("COS", cos, "The cosine of an angle in radians."),
     REAL("COSH", cosh, "The hyperbolic cosine."),
