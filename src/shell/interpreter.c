@@ -150,10 +150,26 @@ static bool plan_command(Scope *scope, const Statement *statement, Error *err)
            (timing != TIMING_AT_ONCE || agenda_run(shell, agenda, err));
 }
 
+static bool interpret_list(Scope *scope, const Source *source, StatementList statements, Error *err)
+{
+    for (size_t i = 0; i < statements.count && !scope->quitting; i++) {
+        if (!interpret_statement(scope, source, statements.items[i], err)) {
+            scope->shell->cut_short |= i + 1 < statements.count;
+            return false;
+        }
+    }
+    return true;
+}
+
 bool interpret_statement(Scope *scope, const Source *source, const Statement *statement, Error *err)
 {
     if (!interrupt_check(err))
         return false;
+    if (statement->kind == STATEMENT_LATE_CALL) {
+        StatementList body;
+        return script_expand_late(&scope->reader, statement, &body, err) &&
+               interpret_list(scope, source, body, err);
+    }
     bool planned;
     if (statement->kind == STATEMENT_COMMAND)
         planned = plan_command(scope, statement, err);
@@ -169,13 +185,6 @@ bool interpret_statement(Scope *scope, const Source *source, const Statement *st
 bool interpret_source(Scope *scope, const Source *source, Error *err)
 {
     StatementList statements;
-    if (!scope_parse(scope, source, &statements, err))
-        return false;
-    for (size_t i = 0; i < statements.count && !scope->quitting; i++) {
-        if (!interpret_statement(scope, source, statements.items[i], err)) {
-            scope->shell->cut_short |= i + 1 < statements.count;
-            return false;
-        }
-    }
-    return true;
+    return scope_parse(scope, source, &statements, err) &&
+           interpret_list(scope, source, statements, err);
 }

@@ -131,6 +131,8 @@ typedef enum StatementKind {
     STATEMENT_REGISTER,  /* text: the path; [function]: USING's language; [alias]: AS's namespace */
     STATEMENT_COMMAND,   /* A Grunt command, DUMP, DESCRIBE and SET among them: command; [list]: its
                             words as NODE_STRINGs, without quotes; text: all of them, as written */
+    STATEMENT_LATE_CALL, /* Of a macro that a `run` before it may yet define: call, which
+                            script_expand_late takes */
     STATEMENT_EXPRESSION /* Only in a block, for `x = a * b;` and `p = bag.x;`: expression */
 } StatementKind;
 
@@ -174,6 +176,7 @@ struct Statement {
     Node *partitioner;   /* A NODE_CALL or NULL. */
     StatementList block; /* What precedes GENERATE in braces; each statement has an alias. */
     const char *command; /* As script_command spells it: \d is "dump". */
+    struct Step *call;
     JoinSide join;
     bool on_schema;
     bool dense;

@@ -1,5 +1,6 @@
 /* A script is read in two rounds. The first parses it and all that it imports, and learns the
- * macros, so that a call may come before the definition. The second replaces the calls. */
+ * macros, so that a call may come before the definition. The second replaces the calls, but
+ * for those of unknown macros after a `run`, whose script is not read until its turn comes. */
 #include "syntax/script.h"
 
 #include "syntax/aliases.h"
@@ -25,13 +26,14 @@ typedef struct Reading {
     ScriptReader reader;
     Arena *arena;
     Error *err;
-    const Source *source;
+    const Source *source; /* NULL when only a late call is read. */
     size_t room_for_bytes;
     size_t room_for_tokens;
     const NameTable *new_macros; /* Defined by this text, where a second definition is a mistake. */
     const NameTable *imported;   /* By real path. */
     StepList steps;              /* The first round's result: statements and calls. */
     StatementList statements;    /* The second's. */
+    bool follows_run;
 } Reading;
 
 static bool read_steps(Reading *r, ScriptReader *scope, const char *written, Span where,
@@ -138,10 +140,15 @@ static bool import(Reading *r, const Step *step, size_t depth)
     return collect(r, source, depth + 1);
 }
 
+static bool is_command(const Statement *s, const char *command)
+{
+    return s && s->kind == STATEMENT_COMMAND && strcmp(s->command, command) == 0;
+}
+
 /* IMPORT acts before any command runs, so this one setting is heeded here. */
 static void heed_import_path(Reading *r, const Statement *s)
 {
-    if (s && s->kind == STATEMENT_COMMAND && strcmp(s->command, "set") == 0 && s->list.count == 2 &&
+    if (is_command(s, "set") && s->list.count == 2 &&
         strcmp(s->list.items[0]->text, "pig.import.search.path") == 0)
         r->reader.import_path = s->list.items[1]->text;
 }
@@ -177,6 +184,26 @@ static void print_step(Buffer *out, const Step *step)
             buffer_add(out, end, (size_t)(token[1].text - end));
     }
     buffer_add_text(out, ";\n");
+}
+
+static Span step_span(const Step *step)
+{
+    return span_join(step->first->span, step->last[-1].span);
+}
+
+static bool emit(Reading *r, const Step *step, Statement *statement)
+{
+    ARENA_PUSH(r->arena, r->statements.items, r->statements.count, statement);
+    r->follows_run |= is_command(statement, "run");
+    if (r->reader.expanded)
+        print_step(r->reader.expanded, step);
+    return true;
+}
+
+static bool emit_late_call(Reading *r, Step *step)
+{
+    Statement late = { .kind = STATEMENT_LATE_CALL, .span = step_span(step), .call = step };
+    return emit(r, step, arena_copy(r->arena, &late, sizeof late));
 }
 
 static bool refuse_unknown_macro(Reading *r, const Node *name)
@@ -230,7 +257,7 @@ static Span enter_body(Reading *r, const Macro *macro, const Step *step)
 {
     Span braces = macro->definition->body->span;
     Source *source = arena_copy(r->arena, braces.source, sizeof *source);
-    source->entered_at = span_join(step->first->span, step->last[-1].span);
+    source->entered_at = step_span(step);
     source->entered = "in the macro called";
     return (Span){ source, braces.offset + 1, 0 };
 }
@@ -263,15 +290,11 @@ static bool check_results(Reading *r, const Macro *macro, const Step *step,
 
 static bool expand(Reading *r, Step *step, const Call *outer)
 {
-    if (step->kind == STEP_STATEMENT) {
-        ARENA_PUSH(r->arena, r->statements.items, r->statements.count, step->statement);
-        if (r->reader.expanded)
-            print_step(r->reader.expanded, step);
-        return true;
-    }
+    if (step->kind == STEP_STATEMENT)
+        return emit(r, step, step->statement);
     Macro *macro = names_find(r->reader.macros, step->name->text, step->name->length);
     if (!macro)
-        return refuse_unknown_macro(r, step->name);
+        return r->follows_run ? emit_late_call(r, step) : refuse_unknown_macro(r, step->name);
     Call call = { macro, outer, outer ? outer->depth + 1 : 1 };
     if (!check_call(r, step, &call))
         return false;
@@ -296,7 +319,7 @@ static bool expand(Reading *r, Step *step, const Call *outer)
 static bool read_script(void *argument)
 {
     Reading *r = argument;
-    if (!collect(r, r->source, 0))
+    if (r->source && !collect(r, r->source, 0))
         return false;
     for (size_t i = 0; i < r->steps.count; i++) {
         if (!expand(r, r->steps.items[i], NULL))
@@ -305,13 +328,15 @@ static bool read_script(void *argument)
     return !(r->reader.expanded && r->reader.expanded->failed) || error_no_memory(r->err);
 }
 
-bool script_parse(ScriptReader *reader, const Source *source, StatementList *out, Error *err)
+static bool read_all(ScriptReader *reader, const Source *source, StepList steps, StatementList *out,
+                     Error *err)
 {
     Reading r = {
         .reader = *reader,
         .arena = reader->arena,
         .err = err,
         .source = source,
+        .steps = steps,
         .room_for_bytes = SCRIPT_MAX_BYTES,
         .room_for_tokens = SCRIPT_MAX_TOKENS,
     };
@@ -320,6 +345,17 @@ bool script_parse(ScriptReader *reader, const Source *source, StatementList *out
     *reader = r.reader;
     *out = r.statements;
     return true;
+}
+
+bool script_parse(ScriptReader *reader, const Source *source, StatementList *out, Error *err)
+{
+    return read_all(reader, source, (StepList){ 0 }, out, err);
+}
+
+bool script_expand_late(ScriptReader *reader, const Statement *call, StatementList *out, Error *err)
+{
+    Step *step = call->call;
+    return read_all(reader, NULL, (StepList){ &step, 1 }, out, err);
 }
 
 bool script_needs_more(ScriptProgress *progress, const char *text)

@@ -50,6 +50,10 @@ Source *script_load(Arena *arena, const char *path, Error *err);
 /* Parses a whole text. Its last statement needs no semicolon. */
 bool script_parse(ScriptReader *reader, const Source *source, StatementList *out, Error *err);
 
+/* Gives the statements that a STATEMENT_LATE_CALL stands for, once those before it are done. */
+bool script_expand_late(ScriptReader *reader, const Statement *call, StatementList *out,
+                        Error *err);
+
 /* How much of a growing text has been looked at. Start with a zeroed one for each text. */
 typedef struct ScriptProgress {
     size_t offset;
