@@ -18,10 +18,12 @@ enum {
     ANNOUNCE = 1 << 2, /* Prints what it removes. */
     LITERAL = 1 << 3,  /* Its paths are no globs, and need not exist. */
     HAS_GOAL = 1 << 5, /* The last path is where the others go. */
-    FOLDER = 1 << 6,   /* What -test asks for. */
+    FOLDER = 1 << 6,   /* What -test asks for; -ls shows a folder, not its entries. */
     PLAIN = 1 << 7,
     EMPTY = 1 << 8,
-    HAS_MODE = 1 << 9, /* The first word is a mode in octal. */
+    HAS_MODE = 1 << 9,   /* The first word is a mode in octal. */
+    HAS_COUNT = 1 << 10, /* The first word is a number of copies. */
+    SUMMED = 1 << 11,
 };
 
 typedef struct Work {
@@ -29,6 +31,7 @@ typedef struct Work {
     Words paths; /* With globs expanded. */
     const char *goal;
     mode_t mode;
+    const Settings *settings;
     Arena arena;
     Error *err;
 } Work;
@@ -36,7 +39,7 @@ typedef struct Work {
 typedef struct FileCommand {
     const char *usage; /* Starts with its name, which has a dash if it follows `fs`. */
     bool (*each)(Work *work, const char *path);
-    bool (*whole)(Work *work); /* Comes first. Either may be NULL. */
+    bool (*whole)(Work *work); /* Comes first. Either or both may be NULL. */
     unsigned flags;
     const char *usual; /* The path that stands in for none. */
 } FileCommand;
@@ -80,7 +83,7 @@ static bool list_entry(Work *work, const char *path)
 /* The limit on a path's length bounds the recursion. */
 static bool list_path(Work *work, const char *path)
 {
-    if (!files_is_folder(path))
+    if (!files_is_folder(path) || (work->flags & FOLDER))
         return list_entry(work, path);
     Words entries = { 0 };
     bool listed = files_list(path, &entries, &work->arena, work->err);
@@ -116,6 +119,42 @@ static bool open_folders(Work *work)
 static bool print_file(Work *work, const char *path)
 {
     return files_print(path, work->err);
+}
+
+static bool print_text(Work *work, const char *path)
+{
+    return files_print_decompressed(path, work->settings, work->err);
+}
+
+static bool print_tail(Work *work, const char *path)
+{
+    return files_print_end(path, KIB, work->err);
+}
+
+static bool print_counts(Work *work, const char *path)
+{
+    Usage usage = { 0 };
+    if (!files_measure(path, &usage, &work->arena, work->err))
+        return false;
+    char counts[80];
+    snprintf(counts, sizeof counts, "%12lld %12lld %18lld ", usage.folders, usage.files,
+             usage.bytes);
+    return print_line(work, counts, path, "");
+}
+
+static bool print_sizes(Work *work, const char *path)
+{
+    bool opens = files_is_folder(path) && !(work->flags & SUMMED);
+    Words entries = opens ? (Words){ 0 } : (Words){ &path, 1 };
+    bool printed = !opens || files_list(path, &entries, &work->arena, work->err);
+    for (size_t i = 0; printed && i < entries.count; i++) {
+        Usage usage = { 0 };
+        printed = files_measure(entries.at[i], &usage, &work->arena, work->err);
+        char size[32];
+        snprintf(size, sizeof size, "%lld  ", usage.bytes);
+        printed = printed && print_line(work, size, entries.at[i], "");
+    }
+    return printed;
 }
 
 static bool print_working_folder(Work *work)
@@ -274,10 +313,13 @@ static const FileCommand file_commands[] = {
     { "-chmod [-R] OCTAL PATH...", change_mode, NULL, HAS_MODE, NULL },
     { "-copyFromLocal [-f] FROM... TO", copy_path, check_goal, HAS_GOAL, NULL },
     { "-copyToLocal [-f] FROM... TO", copy_path, check_goal, HAS_GOAL, NULL },
+    { "-count [-h] PATH...", print_counts, NULL, 0, NULL },
     { "-cp [-f] FROM... TO", copy_path, check_goal, HAS_GOAL, NULL },
+    { "-du [-s] [-h] [PATH...]", print_sizes, NULL, 0, "." },
+    { "-dus [-h] [PATH...]", print_sizes, NULL, SUMMED, "." },
     { "-get [-f] FROM... TO", copy_path, check_goal, HAS_GOAL, NULL },
     { "-getmerge FROM... FILE", NULL, merge_files, HAS_GOAL, NULL },
-    { "-ls [-R] [-h] [PATH...]", list_path, NULL, 0, "." },
+    { "-ls [-d] [-R] [-h] [PATH...]", list_path, NULL, 0, "." },
     { "-lsr [PATH...]", list_path, NULL, RECURSE, "." },
     { "-mkdir [-p] FOLDER...", make_folder, NULL, LITERAL, NULL },
     { "-moveFromLocal FROM... TO", move_path, check_move, HAS_GOAL, NULL },
@@ -286,7 +328,10 @@ static const FileCommand file_commands[] = {
     { "-rm [-r] [-R] [-f] [-skipTrash] PATH...", remove_path, refuse_protected, ANNOUNCE, NULL },
     { "-rmdir FOLDER...", remove_empty_folder, refuse_protected, 0, NULL },
     { "-rmr [-f] [-skipTrash] PATH...", remove_path, refuse_protected, ANNOUNCE | RECURSE, NULL },
+    { "-setrep [-R] [-w] COPIES PATH...", NULL, NULL, HAS_COUNT, NULL },
+    { "-tail FILE...", print_tail, NULL, 0, NULL },
     { "-test [-e] [-d] [-f] [-z] PATH", test_path, NULL, 0, NULL },
+    { "-text PATH...", print_text, open_folders, 0, NULL },
     { "-touchz FILE...", make_empty_file, NULL, LITERAL, NULL },
 };
 
@@ -314,13 +359,14 @@ static const FileCommand *find_command(const char *name, bool after_fs)
 static bool add_option(Request *request, const char *option)
 {
     static const unsigned meanings[UCHAR_MAX + 1] = {
-        ['r'] = RECURSE, ['R'] = RECURSE, ['f'] = FORCE | PLAIN, ['d'] = FOLDER, ['z'] = EMPTY,
+        ['r'] = RECURSE, ['R'] = RECURSE, ['f'] = FORCE | PLAIN,
+        ['d'] = FOLDER,  ['z'] = EMPTY,   ['s'] = SUMMED,
     };
     char shown[32];
     snprintf(shown, sizeof shown, "[%s]", option);
     if (!strstr(request->command->usage, shown))
         return false;
-    request->flags |= meanings[(unsigned char)option[1]];
+    request->flags |= option[2] ? 0 : meanings[(unsigned char)option[1]];
     return true;
 }
 
@@ -340,6 +386,12 @@ static bool read_fs_words(const Task *task, Request *request, Error *err)
             return error_script(err, task_word_span(task, at), "\"%s\" is not a mode in octal",
                                 words->at[at]);
         request->mode = (mode_t)mode;
+        at++;
+    }
+    if ((request->flags & HAS_COUNT) && at < words->count) {
+        if (words->at[at][strspn(words->at[at], "0123456789")])
+            return error_script(err, task_word_span(task, at), "\"%s\" is not a number of copies",
+                                words->at[at]);
         at++;
     }
     request->first_path = at;
@@ -403,7 +455,9 @@ bool run_file_command(Shell *shell, const Task *task, Error *err)
 {
     const Request *request = task->state;
     const FileCommand *command = request->command;
-    Work work = { .flags = request->flags, .mode = request->mode, .err = err };
+    Work work = {
+        .flags = request->flags, .mode = request->mode, .settings = &shell->settings, .err = err
+    };
     bool done =
         find_paths(&work, &shell->settings, task) && (!command->whole || command->whole(&work));
     for (size_t i = 0; done && command->each && i < work.paths.count; i++)

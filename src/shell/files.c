@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "shell/console.h"
 #include "shell/list.h"
+#include "storage/codec.h"
 #include "storage/paths.h"
 #include "storage/tree.h"
 
@@ -111,6 +112,32 @@ bool files_list(const char *folder, Words *entries, Arena *arena, Error *err)
     return listed;
 }
 
+/* The limit on a path's length bounds the recursion. */
+static bool measure(const char *path, bool follow, Usage *usage, Arena *arena, Error *err)
+{
+    struct stat status;
+    if ((follow ? stat : lstat)(path, &status) != 0)
+        return files_fail(err, "measure", path);
+    if (!S_ISDIR(status.st_mode)) {
+        usage->files++;
+        usage->bytes += status.st_size;
+        return true;
+    }
+    usage->folders++;
+    ArenaMark mark = arena_mark(arena);
+    Words entries = { 0 };
+    bool measured = files_list(path, &entries, arena, err);
+    for (size_t i = 0; measured && i < entries.count; i++)
+        measured = interrupt_check(err) && measure(entries.at[i], false, usage, arena, err);
+    arena_rewind(arena, mark);
+    return measured;
+}
+
+bool files_measure(const char *path, Usage *usage, Arena *arena, Error *err)
+{
+    return measure(path, true, usage, arena, err);
+}
+
 bool files_is_folder(const char *path)
 {
     struct stat status;
@@ -200,29 +227,61 @@ bool files_remove(const char *path, Error *err)
 /* ---- Copying ---- */
 
 /* `to` is NULL for standard output. */
+static bool pour_flow(Inflow *in, int out, const char *to, Error *err)
+{
+    char bytes[64 * KIB];
+    for (ssize_t got; (got = inflow_read(in, bytes, sizeof bytes, err)) != 0;) {
+        bool poured = got > 0 && (to ? file_write(out, bytes, (size_t)got) || fail_writing(err, to)
+                                     : console_write(bytes, (size_t)got, err));
+        if (!poured || !interrupt_check(err))
+            return false;
+    }
+    return true;
+}
+
+static bool open_flow(Inflow *in, const char *path, Error *err)
+{
+    *in = (Inflow){ .fd = open(path, O_RDONLY | O_CLOEXEC), .name = path };
+    return in->fd >= 0 || files_fail(err, "read", path);
+}
+
+static bool close_flow(Inflow *in, bool outcome)
+{
+    inflow_close(in);
+    close(in->fd);
+    return outcome;
+}
+
 static bool pour(const char *from, int out, const char *to, Error *err)
 {
-    int in = open(from, O_RDONLY | O_CLOEXEC);
-    if (in < 0)
-        return files_fail(err, "read", from);
-    char bytes[64 * KIB];
-    bool sound = true;
-    for (ssize_t got; sound && (got = read(in, bytes, sizeof bytes)) != 0;) {
-        if (got < 0)
-            sound = errno == EINTR || files_fail(err, "read", from);
-        else if (to)
-            sound = file_write(out, bytes, (size_t)got) || fail_writing(err, to);
-        else
-            sound = console_write(bytes, (size_t)got, err);
-        sound = sound && interrupt_check(err);
-    }
-    close(in);
-    return sound;
+    Inflow in;
+    return open_flow(&in, from, err) && close_flow(&in, pour_flow(&in, out, to, err));
 }
 
 bool files_print(const char *path, Error *err)
 {
     return pour(path, STDOUT_FILENO, NULL, err);
+}
+
+bool files_print_end(const char *path, size_t length, Error *err)
+{
+    Inflow in;
+    if (!open_flow(&in, path, err))
+        return false;
+    /* A shorter file refuses the move, and so is read from its start. */
+    bool placed = lseek(in.fd, -(off_t)length, SEEK_END) >= 0 || errno == EINVAL ||
+                  files_fail(err, "read", path);
+    return close_flow(&in, placed && pour_flow(&in, STDOUT_FILENO, NULL, err));
+}
+
+bool files_print_decompressed(const char *path, const Settings *settings, Error *err)
+{
+    Inflow in;
+    if (!open_flow(&in, path, err))
+        return false;
+    const Codec *codec = codec_for_path(path);
+    bool ready = !codec || inflow_decompress(&in, codec, settings, err);
+    return close_flow(&in, ready && pour_flow(&in, STDOUT_FILENO, NULL, err));
 }
 
 /* A copy grows under a hidden name, beside the place that it is to take. */

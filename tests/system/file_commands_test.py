@@ -1,5 +1,6 @@
 """The file commands. The home folder and the working folder both lie in the test's scratch folder."""
 
+import gzip
 import os
 
 from support import TrotterTest
@@ -90,7 +91,28 @@ class FileCommandsTest(TrotterTest):
         self.assertEqual((self.here / "merged").read_text(), "work/here/a.txt\nwork/here/tree/deep/b.txt\n")
         self.assertEqual({path.stat().st_mode & 0o777 for path in (self.here / "out").iterdir()}, {0o700})
         self.assertIn("not a folder", self.commands("fs -test -d a.txt", status=2).stderr)
-        self.assertIn('"-setrep"', self.commands("fs -setrep 3 a.txt", status=6).stderr)
+        self.assertIn('"-setfacl"', self.commands("fs -setfacl a.txt", status=6).stderr)
+
+    def test_setrep_checks_its_words(self):
+        self.assertEqual(self.commands("fs -setrep -w 3 a.txt").stdout, "")
+        self.assertIn("does not exist", self.commands("fs -setrep 3 absent", status=2).stderr)
+        self.assertIn("number of copies", self.commands("fs -setrep a.txt tree", status=6).stderr)
+
+    def test_sizes_and_counts(self):
+        self.write("work/here/tree/five", "12345")
+        self.assertEqual(self.commands("fs -du tree").stdout, "26  tree/deep\n5  tree/five\n")
+        self.assertEqual(self.commands("fs -du -s tree\nfs -dus a.txt").stdout, "31  tree\n16  a.txt\n")
+        self.assertEqual(self.commands("fs -count tree").stdout.split(), ["2", "2", "31", "tree"])
+        self.assertEqual(self.commands("fs -ls -d tree").stdout, "tree\t<dir>\n")
+
+    def test_text_and_tail(self):
+        self.write("work/here/long", "a" * 2000 + "b" * 1000)
+        self.write("work/here/packed.gz", gzip.compress(b"inside\n"))
+        self.write("work/here/cut.gz", gzip.compress(b"inside\n")[:-6])
+        self.assertEqual(self.commands("fs -text packed.gz a.txt").stdout, "inside\nwork/here/a.txt\n")
+        self.assertIn("cut.gz", self.commands("fs -text cut.gz", status=2).stderr)
+        self.assertEqual(self.commands("fs -tail long").stdout, "a" * 24 + "b" * 1000)
+        self.assertEqual(self.commands("fs -tail a.txt").stdout, "work/here/a.txt\n")
 
     def test_names_are_listed_without_their_control_characters(self):
         self.write("work/here/odd/a\x1b[2Jb", "")
