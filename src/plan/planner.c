@@ -184,6 +184,32 @@ static Field nested_schema(const Relation *relation, const char *name)
     return field_of(TR_TUPLE);
 }
 
+static void start_line(Buffer *out, int depth)
+{
+    buffer_printf(out, "\n%*s", 4 * depth, "");
+}
+
+/* Spreads a schema's text out, with a line for each field and each closing bracket. */
+static void print_indented(Buffer *out, const Field *schema)
+{
+    Buffer flat = { 0 };
+    schema_print(&flat, schema);
+    int depth = 0;
+    for (const char *at = buffer_text(&flat); *at; at++) {
+        if (strchr(")}]", *at)) {
+            depth--;
+            if (at[-1] != '[')
+                start_line(out, depth);
+        }
+        buffer_add_byte(out, *at);
+        depth += strchr("({[", *at) != NULL;
+        if (strchr("({[,", *at) && !strchr(")}]", at[1]))
+            start_line(out, depth);
+    }
+    out->failed |= flat.failed;
+    buffer_free(&flat);
+}
+
 static bool describe_step(Task *task)
 {
     Binder *binder = &task->binder;
@@ -201,9 +227,14 @@ static bool describe_step(Task *task)
     Field schema = nested ? nested_schema(relation, nested + strlen("::")) : relation->plan->schema;
     const char *title = arena_printf(
         binder->scratch, "%s%s", relation->alias ? relation->alias : alias, nested ? nested : "");
+    if (!nested && !present_schema(binder, &schema, task->where))
+        return false;
     if (schema_is_known(&schema)) {
         buffer_printf(task->out, "%s: ", title);
-        schema_print(task->out, &schema);
+        if (!nested && binder_property_is(binder, "pig.pretty.print.schema", "true"))
+            print_indented(task->out, &schema);
+        else
+            schema_print(task->out, &schema);
         buffer_add_byte(task->out, '\n');
     } else {
         buffer_printf(task->out, "Schema for %s unknown.\n", title);

@@ -1,5 +1,6 @@
 """STREAM: its process, its files, and its failures."""
 
+import os
 import signal
 
 from children import STRESS, ChildTest
@@ -93,6 +94,16 @@ class FilesTest(ChildTest):
         self.run_tidily(through("tool", "SHIP('bin/tool') CACHE('data/part-0#names')"))
         self.assertEqual(self.stored("out"), b"0\nash\n")
         self.assertEqual(self.listing(), ["bin", "data", "in.tsv", "out", "script.pig", "tmp"])
+
+    def test_script_is_shipped_from_path(self):
+        self.numbers(1)
+        self.write("bin/greet.py", "print('from the path')").chmod(0o755)
+        path = {"PATH": f"{self.folder}/absent::{self.folder}/bin:{os.environ['PATH']}"}
+        self.run_script(through("python3 -u greet.py"), env=path)
+        self.assertEqual(self.stored("out"), b"from the path\n")
+        self.write("greet.py", "print('from here')")
+        self.run_script(through("python3 -u greet.py"), "--overwrite", env=path)
+        self.assertEqual(self.stored("out"), b"from here\n")
 
     def test_missing_shipped_file(self):
         self.numbers(1)

@@ -3,7 +3,10 @@
 #include "plan/bind/statements.h"
 #include "plan/bind/types.h"
 
+#include <stdlib.h>
 #include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* `call` is what follows USING, or NULL. */
 static bool bind_format(Binder *binder, const Node *call, Span where, Callee *callee)
@@ -74,7 +77,6 @@ static void record_order(Binder *binder, const Plan *rows, StoreSpec *spec)
     spec->sort_count = rows->items.count;
 }
 
-/* For the property pig.store.schema.disambiguate. */
 static bool drop_prefixes(Binder *binder, Field *schema, Span where)
 {
     if (!schema->fields)
@@ -86,13 +88,25 @@ static bool drop_prefixes(Binder *binder, Field *schema, Span where)
         field->name = field->name ? name_without_prefix(field->name) : NULL;
         if (field->name && table_put(&names, NULL, field->name)->number++) {
             error_script(binder->err, where, "duplicate field name \"%s\"", field->name);
-            return error_detail(binder->err, "pig.store.schema.disambiguate is false, so STORE "
-                                             "drops the prefixes that tell them apart.");
+            return error_detail(binder->err, "pig.store.schema.disambiguate is false, which drops "
+                                             "the prefixes that tell them apart.");
         }
         if (!drop_prefixes(binder, field, where))
             return false;
     }
     return true;
+}
+
+bool binder_property_is(const Binder *binder, const char *key, const char *value)
+{
+    const char *found = settings_property(binder->environment->settings, key);
+    return found && strcasecmp(found, value) == 0;
+}
+
+bool present_schema(Binder *binder, Field *schema, Span where)
+{
+    return !binder_property_is(binder, "pig.store.schema.disambiguate", "false") ||
+           drop_prefixes(binder, schema, where);
 }
 
 static bool needs_no_schema(Callee storer)
@@ -116,10 +130,7 @@ const Plan *bind_store(Binder *binder, const Statement *statement, const Relatio
         return NULL;
     const Plan *rows = needs_no_schema(callee) ? whole_rows(binder, input->plan) : input->plan;
     Field *schema = arena_copy(binder->arena, &rows->schema, sizeof *schema);
-    const char *keeps_prefixes =
-        settings_property(binder->environment->settings, "pig.store.schema.disambiguate");
-    if (keeps_prefixes && strcasecmp(keeps_prefixes, "false") == 0 &&
-        !drop_prefixes(binder, schema, statement->span))
+    if (!present_schema(binder, schema, statement->span))
         return NULL;
     StoreSpec *spec =
         store_spec_new(binder_storage(binder), path->text, path->span, callee, schema);
@@ -144,12 +155,44 @@ static bool bind_port(Binder *binder, const Node *clause, StreamPort *port)
     return bind_format(binder, channel->items[1], channel->span, &port->callee);
 }
 
+/* The script in `perl -w x.pl` or `python x.py`; NULL for any other command. */
+static const char *interpreted_script(Arena *arena, const char *command)
+{
+    static const char blanks[] = " \t\r\n";
+    char *rest;
+    const char *word = strtok_r(arena_text(arena, command, strlen(command)), blanks, &rest);
+    if (!word || (strcmp(word, "perl") != 0 && strncmp(word, "python", strlen("python")) != 0))
+        return NULL;
+    do
+        word = strtok_r(NULL, blanks, &rest);
+    while (word && word[0] == '-');
+    return word;
+}
+
+/* An interpreter does not look on PATH for its script, so Apache Pig ships it from there. */
+static const char *script_on_path(Binder *binder, const char *command)
+{
+    const char *script = interpreted_script(binder->scratch, command);
+    const char *folders = getenv("PATH");
+    if (!script || !folders || strchr(script, '/') || access(script, F_OK) == 0)
+        return NULL;
+    for (const char *at = folders; *(at += strspn(at, ":")); at += strcspn(at, ":")) {
+        char *path = arena_printf(binder->arena, "%.*s/%s", (int)strcspn(at, ":"), at, script);
+        struct stat file;
+        if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
+}
+
 static bool bind_clauses(Binder *binder, NodeList clauses, StreamCommand *command)
 {
     const char **shipped = NULL;
+    bool has_ship = false;
     for (size_t i = 0; i < clauses.count; i++) {
         const Node *clause = clauses.items[i];
         bool is_input = strcmp(clause->text, "input") == 0;
+        has_ship |= strcmp(clause->text, "ship") == 0;
         if (is_input || strcmp(clause->text, "output") == 0) {
             if (!bind_port(binder, clause, is_input ? &command->input : &command->output))
                 return false;
@@ -158,6 +201,9 @@ static bool bind_clauses(Binder *binder, NodeList clauses, StreamCommand *comman
                 ARENA_PUSH(binder->arena, shipped, command->shipped_count, clause->items[k]->text);
         }
     }
+    const char *script = has_ship ? NULL : script_on_path(binder, command->command);
+    if (script)
+        ARENA_PUSH(binder->arena, shipped, command->shipped_count, script);
     command->shipped = shipped;
     return true;
 }

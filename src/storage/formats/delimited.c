@@ -37,7 +37,7 @@ static void parse_options(TrCall *call, Delimited *format, const char *options)
         if (after_overwrite && !dashes) {
             format->overwrite = is_word(word, length, "true");
         } else if (dashes && !is_overwrite && !apply_option(format, word, length)) {
-            tr_fail(call, "PigStorage has no option \"-%.*s\"", (int)length, word);
+            tr_fail(call, "it has no option \"-%.*s\"", (int)length, word);
             error_hint(&call_context(call)->error,
                        "It has -schema, -noschema, -tagFile, -tagPath and -overwrite true.");
         }
