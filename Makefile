@@ -14,6 +14,7 @@ include make/build.mk
 include make/test.mk
 include make/spark.mk
 include make/install.mk
+include make/trust.mk
 include make/bench.mk
 include make/lint.mk
 include make/tutorial.mk

@@ -16,8 +16,11 @@ struct ArenaCleanup {
     void *object;
 };
 
-/* Larger requests get a block of their own, which is not kept for reuse. */
-#define BLOCK_SIZE (64 * KIB - 64)
+/* Larger requests get a block of their own, which is not kept for reuse. Sanitizer builds make it
+ * 0, so that each allocation is watched, and can fail, by itself. */
+#ifndef ARENA_BLOCK_SIZE
+#define ARENA_BLOCK_SIZE (64 * KIB - 64)
+#endif
 
 static void *exhausted(Arena *arena)
 {
@@ -29,7 +32,7 @@ static void *exhausted(Arena *arena)
 static ArenaBlock *obtain_block(Arena *arena, size_t size)
 {
     ArenaBlock *block = arena->spare;
-    if (block && size == BLOCK_SIZE) {
+    if (block && size == ARENA_BLOCK_SIZE) {
         arena->spare = block->older;
         return block;
     }
@@ -44,7 +47,7 @@ void *arena_alloc_in_new_block(Arena *arena, size_t size)
     if (size > SIZE_MAX / 2)
         return exhausted(arena);
     size = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
-    ArenaBlock *block = obtain_block(arena, size_max(size, BLOCK_SIZE));
+    ArenaBlock *block = obtain_block(arena, size_max(size, ARENA_BLOCK_SIZE));
     if (!block)
         return exhausted(arena);
     block->older = arena->blocks;
@@ -135,7 +138,7 @@ void arena_rewind(Arena *arena, ArenaMark mark)
         ArenaBlock *block = arena->blocks;
         arena->blocks = block->older;
         arena->size -= block->size;
-        if (block->size == BLOCK_SIZE) {
+        if (block->size == ARENA_BLOCK_SIZE) {
             block->older = arena->spare;
             arena->spare = block;
         } else {

@@ -1,0 +1,5 @@
+cp ../in/pets.tsv copy.tsv
+cat copy.tsv
+pets = LOAD 'copy.tsv' AS (owner:int, pet:chararray);
+show pets
+ILLUSTRATE (FILTER pets BY owner > 1);

@@ -1,0 +1,2 @@
+REGISTER '../in/functions.py' USING jython AS py;
+DUMP (FOREACH (LOAD '../in/pets.tsv' AS (owner:int, pet:chararray)) GENERATE py.words(pet));

@@ -1,0 +1,3 @@
+-- args: --interactive
+pets = LOAD '../in/pets.tsv' AS (owner:int, pet);
+STORE (ORDER pets BY pet DESC) INTO 'sorted';
