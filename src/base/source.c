@@ -106,9 +106,13 @@ void span_print_excerpt(FILE *out, Span span)
     size_t indent = show(&line, text + from, start - from);
     size_t width = show(&line, text + start, end - start);
     show(&line, text + end, to - end);
-    fprintf(out, "%5zu | %s\n      | %*s^", span_line(span), buffer_text(&line), (int)indent, "");
-    for (size_t i = 1; i < width; i++)
-        fputc('~', out);
-    fputc('\n', out);
+    /* Without memory the excerpt is left out; the message has named the place already. */
+    if (!line.failed) {
+        fprintf(out, "%5zu | %s\n      | %*s^", span_line(span), buffer_text(&line), (int)indent,
+                "");
+        for (size_t i = 1; i < width; i++)
+            fputc('~', out);
+        fputc('\n', out);
+    }
     buffer_free(&line);
 }

@@ -1,12 +1,12 @@
 /* bignum.c - the arithmetic is GMP's, through its low-level functions, which work in memory that
- * the caller supplies. So running out of it is an ordinary failure. */
+ * the caller supplies; see also limb_room.h. So running out of it is an ordinary failure. */
 #include "value/bignum.h"
 
 #include "value/decimal.h"
+#include "value/limb_room.h"
 #include "value/number.h"
 #include "value/reader.h"
 
-#include <gmp.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -192,8 +192,11 @@ static bool natural_of(Context *context, const Decimal *decimal, Natural *natura
         return false;
     for (size_t i = 0; i < decimal->count; i++)
         values[i] = (unsigned char)(decimal->digits[i] - '0');
+    if (!limb_room_lend(context, natural->size))
+        return false;
     natural->size =
         decimal_is_zero(decimal) ? 1 : mpn_set_str(natural->limbs, values, decimal->count, 10);
+    limb_room_end(context);
     return true;
 }
 
@@ -203,10 +206,11 @@ static bool set_digits(Context *context, Natural natural, Decimal *decimal)
     while (natural.size > 0 && natural.limbs[natural.size - 1] == 0)
         natural.size--;
     unsigned char *digits = context_alloc(context, (size_t)natural.size * (DIGITS_IN_LIMB + 1) + 2);
-    if (!digits)
+    if (!digits || !limb_room_lend(context, natural.size))
         return false;
     digits[0] = 0;
     size_t count = natural.size ? mpn_get_str(digits, 10, natural.limbs, natural.size) : 1;
+    limb_room_end(context);
     for (; count > 1 && digits[0] == 0; count--)
         digits++;
     for (size_t i = 0; i < count; i++)
@@ -252,9 +256,10 @@ static bool multiply(Context *context, Decimal *a, Decimal *b)
     Natural y;
     Natural product;
     if (!natural_of(context, a, &x) || !natural_of(context, b, &y) ||
-        !natural_new(context, x.size + y.size, &product))
+        !natural_new(context, x.size + y.size, &product) || !limb_room_lend(context, product.size))
         return false;
     mpn_mul(product.limbs, x.limbs, x.size, y.limbs, y.size);
+    limb_room_end(context);
     a->scale += b->scale;
     a->negative ^= b->negative;
     return set_digits(context, product, a);
@@ -270,12 +275,13 @@ static bool divide(Context *context, Decimal *a, Decimal *b, int64_t scale, Deci
         return false;
     Natural quotient;
     Natural remainder = x;
-    if (!natural_new(context, x.size, &quotient))
+    if (!natural_new(context, x.size, &quotient) || !limb_room_lend(context, x.size))
         return false;
     if (x.size >= y.size) {
         mpn_tdiv_qr(quotient.limbs, remainder.limbs, 0, x.limbs, x.size, y.limbs, y.size);
         remainder.size = y.size;
     }
+    limb_room_end(context);
     *left = *a;
     a->scale = scale;
     a->negative ^= b->negative;

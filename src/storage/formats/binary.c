@@ -11,9 +11,8 @@
 #include "storage/scan.h"
 #include "value/bag.h"
 #include "value/bignum.h"
+#include "value/limb_room.h"
 #include "value/reader.h"
-
-#include <gmp.h>
 
 #define ROW_MARK "\1\2\3"
 
@@ -79,7 +78,7 @@ static Value read_biginteger(Context *context, const char *bytes, size_t length)
     size_t room = (size_t)size * sizeof(mp_limb_t);
     mp_limb_t *limbs = context_alloc(context, room + sizeof(mp_limb_t));
     char *text = context_alloc(context, 3 * room + 2);
-    if (!limbs || !text)
+    if (!limbs || !text || !limb_room_lend(context, size))
         return tr_null();
     bool negative = bytes[0] & 0x80;
     memset(limbs, negative ? 0xFF : 0, room);
@@ -90,6 +89,7 @@ static Value read_biginteger(Context *context, const char *bytes, size_t length)
     while (size > 0 && limbs[size - 1] == 0)
         size--;
     size_t digits = size ? mpn_get_str((unsigned char *)text + 2, 10, limbs, size) : 0;
+    limb_room_end(context);
     for (size_t i = 0; i < digits; i++)
         text[2 + i] += '0';
     text[0] = negative ? '-' : '+';
@@ -321,11 +321,12 @@ static void put_biginteger(Context *context, Buffer *out, Value value)
     size_t count = value.length - negative;
     unsigned char *digits = context_alloc(context, count);
     mp_limb_t *limbs = context_alloc(context, count / 2 + 4 * sizeof(mp_limb_t));
-    if (!digits || !limbs)
+    if (!digits || !limbs || !limb_room_lend(context, (mp_size_t)(count / 16)))
         return;
     for (size_t i = 0; i < count; i++)
         digits[i] = (unsigned char)(value.as.text[negative + i] - '0');
     mp_size_t size = mpn_set_str(limbs, digits, count, 10);
+    limb_room_end(context);
     limbs[size++] = 0;
     if (negative)
         mpn_neg(limbs, limbs, size);
