@@ -1,22 +1,86 @@
 # The checks that docs/reliability.md describes. Each builds a variant of the program in a folder
 # of its own, by running make again with other flags; the targets named variant-* are for that run.
 
-.PHONY: fuzz variant-fuzz
+.PHONY: check-sanitizers check-memory check-threads check-faults fuzz coverage trust-packages
+.PHONY: variant-memory variant-threads variant-faults variant-fuzz variant-coverage
 
-SANITIZE := -O1 -gline-tables-only -fno-omit-frame-pointer -fno-sanitize-recover=all
+FUZZ ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
+FUZZERS := $(FUZZ:%=$(BUILD)/fuzzers/%)
+SANITIZE := -O1 -gline-tables-only -fno-omit-frame-pointer -fno-sanitize-recover=all \
+            -Wno-missing-field-initializers
 SANITIZE_MEMORY := $(SANITIZE) -fsanitize=address,undefined -DARENA_BLOCK_SIZE=0
 variant = $(MAKE) --no-print-directory BUILD=$(BUILD)/$(1) CC=clang CXX=clang++ CFLAGS='$(2)'
 wrap = $(foreach name,$(1),-Wl,--wrap=$(name))
+system_tests = cd tests/system && TROTTER=$(abspath $(BUILD)/trotter) python3 -B -m unittest
+
+# The status of a report must not pass for that of a script that is meant to fail.
+export ASAN_OPTIONS ?= exitcode=199:allocator_may_return_null=1
+export UBSAN_OPTIONS ?= exitcode=199:print_stacktrace=1
+export TSAN_OPTIONS ?= exitcode=199:halt_on_error=1:atexit_sleep_ms=0
+
+trust-packages: | test-packages
+	@make/packages require sanitize
+
+# ---- Sanitizers ----
+
+CASE_FOLDERS := tests/conformance/cases tests/scripts
+CROWDED := --threads 3 --memory 16M --batch-rows 2
+
+check-sanitizers: check-memory check-threads ## Run the tests under sanitizers, and inject faults
+
+check-memory: | trust-packages
+	+@$(call variant,asan,$(SANITIZE_MEMORY)) variant-memory variant-faults
+
+check-threads: | trust-packages
+	+@$(call variant,tsan,$(SANITIZE) -fsanitize=thread) variant-threads
+
+variant-memory: all check-unit $(FUZZERS)
+	$(foreach cases,$(CASE_FOLDERS),$(RUN_CASES) --cases $(cases) --pig '$(BUILD)/trotter' &&) true
+	$(system_tests) threads_test limits_test
+	@set -e; for target in $(FUZZ); do \
+	    $(BUILD)/fuzzers/$$target -verbosity=0 tests/fuzz/seeds/$$target/* 2>$(BUILD)/seeds.log || \
+	    { cat $(BUILD)/seeds.log; exit 1; }; done
+
+variant-threads: all
+	$(RUN_CASES) --cases tests/scripts --pig '$(BUILD)/trotter $(CROWDED)'
+	$(system_tests) threads_test
+
+# ---- Fault injection. `make check-faults FAULTS='--every join'` passes arguments on. ----
+
+INJECTED := main malloc calloc realloc strdup strndup mmap pthread_create read pread write pwrite \
+            sendfile close rename renameat2
+# The linker can divert a library's calls only if it is linked statically.
+FAULTY_LIBS := -ljansson -lpcre2-8 -lunistring -lgmp -lzstd -lbz2 -lz
+
+check-faults: | trust-packages ## Make allocations and system calls fail in turn
+	+@$(call variant,asan,$(SANITIZE_MEMORY)) variant-faults
+
+variant-faults: $(BUILD)/faulty $(PLUGINS)
+	tests/faults/run $< $(FAULTS)
+
+$(BUILD)/faulty: $(BUILD)/obj/tests/faults/inject.o $(MAIN) $(LIBRARY)
+	@$(LINK) $(call wrap,$(INJECTED)) -o $@ $^ -Wl,-Bstatic $(FAULTY_LIBS) -Wl,-Bdynamic $(LIBS)
+
+# ---- Coverage ----
+
+LEAST_COVERAGE := 90
+
+coverage: ## Print the share of the lines in src/ that the tests run
+	+@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage' variant-coverage
+
+variant-coverage: all $(UNIT_TESTS)
+	@find $(BUILD) -name '*.gcda' -delete
+	+@$(MAKE) --no-print-directory check
+	@tests/coverage $(BUILD) $(LEAST_COVERAGE)
 
 # ---- Fuzzing. `make fuzz FUZZ='csv zone' FUZZ_SECONDS=60` runs less. ----
 
-FUZZ ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ_SECONDS ?= 300
 
-fuzz: ## Run each fuzz target for five minutes
-	@$(call variant,fuzz,$(SANITIZE_MEMORY) -fsanitize=fuzzer-no-link) variant-fuzz
+fuzz: | trust-packages ## Run each fuzz target for five minutes
+	+@$(call variant,fuzz,$(SANITIZE_MEMORY) -fsanitize=fuzzer-no-link) variant-fuzz
 
-variant-fuzz: $(FUZZ:%=$(BUILD)/fuzzers/%)
+variant-fuzz: $(FUZZERS)
 	@tests/fuzz/run $(BUILD) $(FUZZ_SECONDS) $(FUZZ)
 
 $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/tests/fuzz/support.o $(LIBRARY)

@@ -22,7 +22,7 @@
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker names these. */
 
 enum {
-    SITE_FRAMES = 8 /* Three are the sanitizer's and this file's. */
+    SITE_FRAMES = 8 /* The first few are the sanitizer's and this file's. */
 };
 
 static struct {
@@ -60,13 +60,15 @@ static void log_call(const char *kind, uint64_t site)
 
 static bool is_chosen(const char *kind)
 {
-    if (!fault.kind[0])
-        log_call(kind, current_site());
-    if (strcmp(kind, fault.kind) != 0)
+    bool surveying = !fault.kind[0];
+    if (!surveying && strcmp(kind, fault.kind) != 0)
         return false;
     if (fault.struck)
         return fault.lasting;
-    if (current_site() != fault.site || ++fault.calls != fault.number)
+    uint64_t site = current_site();
+    if (surveying)
+        log_call(kind, site);
+    if (surveying || site != fault.site || ++fault.calls != fault.number)
         return false;
     fault.struck = true;
     log_call(kind, fault.site);

@@ -19,7 +19,9 @@ void fuzz_one(Context *context, Input input)
         return;
     for (size_t i = 0; i < COUNT_OF(instants); i++) {
         ZoneClock clock = zone_rules_clock(&rules, instants[i]);
-        require(-DAY_SECONDS < clock.offset && clock.offset < DAY_SECONDS, "an offset is under a day");
-        require(memchr(clock.abbreviation, '\0', sizeof clock.abbreviation), "an abbreviation ends");
+        require(-DAY_SECONDS < clock.offset && clock.offset < DAY_SECONDS,
+                "an offset is under a day");
+        require(memchr(clock.abbreviation, '\0', sizeof clock.abbreviation),
+                "an abbreviation ends");
     }
 }

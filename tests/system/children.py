@@ -1,12 +1,11 @@
 """What the tests of STREAM and of Python functions share."""
 
 import os
-import re
 import subprocess
 import time
 from pathlib import Path
 
-from support import TROTTER, TrotterTest
+from support import SANITIZED, TROTTER, TrotterTest
 
 STRESS = ("--threads", "3", "--memory", "16M", "--batch-rows", "2")
 MEMORY_PROMISE_KIB = (16 * 1024 * 5 // 4) + 32 * 1024
@@ -53,5 +52,5 @@ class ChildTest(TrotterTest):
         """The shell that `sh` starts reads its parent's peak, which leaves out other children."""
         self.write("peak.sh", 'grep VmHWM "/proc/$1/status"')
         done = self.run_script(script + "\nexec;\nsh sh peak.sh \\$PPID\n", "--memory", "16M")
-        if not re.search(rb"__[at]san_init", Path(TROTTER).read_bytes()):  # Sanitizers add their own.
+        if not SANITIZED:
             self.assertLess(int(done.stdout.split()[-2]), MEMORY_PROMISE_KIB)

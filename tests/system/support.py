@@ -1,6 +1,7 @@
 """What the tests that drive the built program share."""
 
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -8,6 +9,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 TROTTER = os.environ.get("TROTTER", str(ROOT / "build" / "trotter"))
+# Sanitizers take memory and address space of their own.
+SANITIZED = bool(re.search(rb"__[at]san_init", Path(TROTTER).read_bytes()))
 
 
 class TrotterTest(unittest.TestCase):

@@ -4,4 +4,5 @@ totals = FOREACH (GROUP people BY name) {
     GENERATE group, COUNT(ids), SUM(people.score), MAX(people.name), AVG(people.id);
 };
 STORE totals INTO 'totals';
-DUMP (FOREACH (GROUP people ALL) GENERATE COUNT(people), MIN(people.name));
+r = FOREACH (GROUP people ALL) GENERATE COUNT(people), MIN(people.name);
+DUMP r;

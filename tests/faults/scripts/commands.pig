@@ -2,4 +2,5 @@ cp ../in/pets.tsv copy.tsv
 cat copy.tsv
 pets = LOAD 'copy.tsv' AS (owner:int, pet:chararray);
 show pets
-ILLUSTRATE (FILTER pets BY owner > 1);
+some = FILTER pets BY owner > 1;
+ILLUSTRATE some;

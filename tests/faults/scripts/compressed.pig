@@ -2,4 +2,5 @@ people = LOAD '../in/people.{gz,bz2}';
 STORE people INTO 'out.gz';
 STORE people INTO 'out.bz2';
 STORE people INTO 'out.zst';
-DUMP (LOAD 'out.zst');
+r = LOAD 'out.zst';
+DUMP r;

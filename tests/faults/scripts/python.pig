@@ -1,2 +1,3 @@
 REGISTER '../in/functions.py' USING jython AS py;
-DUMP (FOREACH (LOAD '../in/pets.tsv' AS (owner:int, pet:chararray)) GENERATE py.words(pet));
+r = FOREACH (LOAD '../in/pets.tsv' AS (owner:int, pet:chararray)) GENERATE py.words(pet);
+DUMP r;
