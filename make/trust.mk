@@ -12,6 +12,12 @@ SANITIZE_MEMORY := $(SANITIZE) -fsanitize=address,undefined -DARENA_BLOCK_SIZE=0
 variant = $(MAKE) --no-print-directory BUILD=$(BUILD)/$(1) CC=clang CXX=clang++ CFLAGS='$(2)'
 wrap = $(foreach name,$(1),-Wl,--wrap=$(name))
 system_tests = cd tests/system && TROTTER=$(abspath $(BUILD)/trotter) python3 -B -m unittest
+CROWDED := --threads 3 --memory 16M --batch-rows 2
+
+define run_cases
+$(RUN_CASES) --cases tests/conformance/cases --pig '$(BUILD)/trotter $(1)'
+$(RUN_CASES) --cases tests/scripts --pig '$(BUILD)/trotter $(1)'
+endef
 
 # The status of a report must not pass for that of a script that is meant to fail.
 export ASAN_OPTIONS ?= exitcode=199:allocator_may_return_null=1
@@ -23,9 +29,6 @@ trust-packages: | test-packages
 
 # ---- Sanitizers ----
 
-CASE_FOLDERS := tests/conformance/cases tests/scripts
-CROWDED := --threads 3 --memory 16M --batch-rows 2
-
 check-sanitizers: check-memory check-threads ## Run the tests under sanitizers, and inject faults
 
 check-memory: | trust-packages
@@ -35,14 +38,14 @@ check-threads: | trust-packages
 	+@$(call variant,tsan,$(SANITIZE) -fsanitize=thread) variant-threads
 
 variant-memory: all check-unit $(FUZZERS)
-	$(foreach cases,$(CASE_FOLDERS),$(RUN_CASES) --cases $(cases) --pig '$(BUILD)/trotter' &&) true
+	$(call run_cases,)
 	$(system_tests) threads_test limits_test
 	@set -e; for target in $(FUZZ); do \
 	    $(BUILD)/fuzzers/$$target -verbosity=0 tests/fuzz/seeds/$$target/* 2>$(BUILD)/seeds.log || \
 	    { cat $(BUILD)/seeds.log; exit 1; }; done
 
 variant-threads: all
-	$(RUN_CASES) --cases tests/scripts --pig '$(BUILD)/trotter $(CROWDED)'
+	$(call run_cases,$(CROWDED))
 	$(system_tests) threads_test
 
 # ---- Fault injection. `make check-faults FAULTS='--every join'` passes arguments on. ----
@@ -70,7 +73,9 @@ coverage: ## Print the share of the lines in src/ that the tests run
 
 variant-coverage: all $(UNIT_TESTS)
 	@find $(BUILD) -name '*.gcda' -delete
-	+@$(MAKE) --no-print-directory check
+	+@$(MAKE) --no-print-directory check-unit check-system
+	$(call run_cases,)
+	$(call run_cases,$(CROWDED))
 	@tests/coverage $(BUILD) $(LEAST_COVERAGE)
 
 # ---- Fuzzing. `make fuzz FUZZ='csv zone' FUZZ_SECONDS=60` runs less. ----

@@ -57,9 +57,9 @@ class OutputTest(TrotterTest):
     def test_a_failed_write_leaves_nothing(self):
         def limit_files():
             signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 
-        self.write("in", "row\n" * 1000)
+        self.write("in", "row\n" * 300000)
         done = self.run_script(COPY, status=2, preexec_fn=limit_files)
         self.assertIn('cannot write "out/part-m-00000": File too large', done.stderr)
         self.assertEqual(self.listing(), ["in", "script.pig"])
