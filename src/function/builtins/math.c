@@ -141,9 +141,11 @@ static Value next_random(TrCall *call, const Value *args)
 }
 
 /* A seeded sequence must reach the rows in order, so it has a single instance. */
-const TrFunction seeded_random = {
-    .name = "RANDOM", .takes = "", .returns = "double", .eval = next_random, .open = open_random
-};
+const TrFunction seeded_random = { .name = "RANDOM",
+                                   .takes = "ignored:any?...",
+                                   .returns = "double",
+                                   .eval = next_random,
+                                   .open = open_random };
 
 /* ---- The table ---- */
 
@@ -179,7 +181,7 @@ const TrFunction math_functions[] = {
     REAL("LOG", log, "The natural logarithm; -Infinity for zero and NaN below it."),
     REAL("LOG10", log10, "The logarithm to base 10."),
     { .name = "RANDOM",
-      .takes = "",
+      .takes = "ignored:any?...",
       .returns = "double",
       .flags = TR_PARALLEL,
       .eval = next_random,
