@@ -8,11 +8,36 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* `call` is what follows USING, or NULL. */
-static bool bind_format(Binder *binder, const Node *call, Span where, Callee *callee)
+/* Reads a property's `Name` or `Name('option', ...)`, whose options have no escapes. */
+static bool read_callee(Arena *arena, const char *text, Callee *callee)
 {
-    *callee = (Callee){ .name = BUILTIN("PigStorage"), .where = where };
-    return !call || bind_callee(binder, call, true, callee);
+    size_t length = strcspn(text, " (");
+    callee->name = arena_text(arena, text, length);
+    const char **options = NULL;
+    const char *at = text + length;
+    for (const char *end; *(at += strspn(at, " (,)")) == '\''; at = end + 1) {
+        if (!(end = strchr(at + 1, '\'')))
+            return false;
+        const char *option = arena_text(arena, at + 1, (size_t)(end - at - 1));
+        ARENA_PUSH(arena, options, callee->option_count, option);
+    }
+    callee->options = options;
+    return length > 0 && !*at;
+}
+
+/* Without USING, `property` may name the loader or storer. */
+static bool bind_format(Binder *binder, const Statement *statement, const char *property,
+                        Callee *callee)
+{
+    if (statement->function)
+        return bind_callee(binder, statement->function, true, callee);
+    *callee = (Callee){ .name = BUILTIN("PigStorage"), .where = statement->text->span };
+    const char *chosen = settings_property(binder->environment->settings, property);
+    if (!chosen || read_callee(binder->arena, chosen, callee))
+        return true;
+    error_script(binder->err, callee->where, "the property %s is \"%s\", which names no function",
+                 property, chosen);
+    return error_hint(binder->err, "Write a name, perhaps with options: PigStorage(',').");
 }
 
 static bool check_text(Binder *binder, const Node *string)
@@ -49,7 +74,8 @@ const Plan *bind_load(Binder *binder, const Statement *statement, const Relation
     (void)inputs;
     const Node *path = statement->text;
     Callee callee;
-    if (!check_text(binder, path) || !bind_format(binder, statement->function, path->span, &callee))
+    if (!check_text(binder, path) ||
+        !bind_format(binder, statement, "pig.default.load.func", &callee))
         return NULL;
     Plan *plan = add_node(binder, PLAN_LOAD, NULL, statement->span);
     plan->load = load_spec_new(binder_storage(binder), path->text, path->span, callee);
@@ -126,7 +152,8 @@ const Plan *bind_store(Binder *binder, const Statement *statement, const Relatio
         error_script(binder->err, statement->span, "a statement can hold only one STORE");
         return NULL;
     }
-    if (!check_text(binder, path) || !bind_format(binder, statement->function, path->span, &callee))
+    if (!check_text(binder, path) ||
+        !bind_format(binder, statement, "pig.default.store.func", &callee))
         return NULL;
     const Plan *rows = needs_no_schema(callee) ? whole_rows(binder, input->plan) : input->plan;
     Field *schema = arena_copy(binder->arena, &rows->schema, sizeof *schema);
@@ -152,7 +179,7 @@ static bool bind_port(Binder *binder, const Node *clause, StreamPort *port)
     if (target->kind == NODE_STRING && !check_text(binder, target))
         return false;
     port->file = target->kind == NODE_STRING ? target->text : NULL;
-    return bind_format(binder, channel->items[1], channel->span, &port->callee);
+    return !channel->items[1] || bind_callee(binder, channel->items[1], true, &port->callee);
 }
 
 /* The script in `perl -w x.pl` or `python x.py`; NULL for any other command. */
@@ -223,7 +250,7 @@ static const StreamCommand *bind_command(Binder *binder, const Node *through)
     }
     StreamCommand *command = ARENA_NEW(binder->arena, StreamCommand);
     command->command = text->text;
-    bind_format(binder, NULL, through->span, &command->input.callee);
+    command->input.callee = (Callee){ .name = BUILTIN("PigStreaming"), .where = through->span };
     command->output = command->input;
     if (!check_text(binder, text) || !bind_clauses(binder, clauses, command))
         return NULL;

@@ -52,6 +52,9 @@ static Delimited *open_format(TrCall *call, Delimited initial, size_t most_optio
         tr_fail(call, "too many arguments: it takes %s", most_options ? "two at most" : "none");
         return NULL;
     }
+    const char *end = settings_property(call_context(call)->workspace->settings,
+                                        "textinputformat.record.delimiter");
+    initial.record_end = end && *end ? end : NULL;
     Delimited *format = tr_alloc(call, sizeof *format);
     if (format)
         *format = initial;
@@ -61,7 +64,7 @@ static Delimited *open_format(TrCall *call, Delimited initial, size_t most_optio
 
 void pig_storage_open(TrCall *call)
 {
-    Delimited *format = open_format(call, (Delimited){ .delimiter = '\t' }, 2);
+    Delimited *format = open_format(call, (Delimited){ .delimiter = '\t', .splits = true }, 2);
     if (format && call->option_count > 0)
         format->delimiter = tr_delimiter(call, call->options[0]);
     if (format && call->option_count > 1)
@@ -180,22 +183,70 @@ static void cut_tuples(const Delimited *format, Decoder *decoder, const char *te
     }
 }
 
+static Value make_tag(const Delimited *format, Context *context, const char *path)
+{
+    if (format->tag == TAG_NONE)
+        return tr_null();
+    Buffer *scratch = &context->scratch;
+    scratch->length = 0;
+    buffer_add_text(scratch, format->tag == TAG_PATH ? "file:" : "");
+    buffer_add_text(scratch, format->tag == TAG_PATH ? path : path_base_name(path));
+    return context_take_scratch(context, TR_BYTEARRAY);
+}
+
 void delimited_read(const Delimited *format, Decoder *decoder, const char *text)
 {
-    Value tag = tr_null();
-    if (format->tag != TAG_NONE) {
-        Buffer *scratch = &decoder->context->scratch;
-        const char *path = decoder->input.path;
-        scratch->length = 0;
-        buffer_add_text(scratch, format->tag == TAG_PATH ? "file:" : "");
-        buffer_add_text(scratch, format->tag == TAG_PATH ? path : path_base_name(path));
-        tag = context_take_scratch(decoder->context, TR_BYTEARRAY);
-    }
+    Value tag = make_tag(format, decoder->context, decoder->input.path);
     if (decoder->input.wanted)
         cut_columns(format, decoder, text, tag);
     else
         cut_tuples(format, decoder, text, tag);
     decoder->rows = decoder->index.lines;
+}
+
+/* ---- Records that are not lines ---- */
+
+bool delimited_has_lines(TrCall *call)
+{
+    return !((const Delimited *)call->state)->record_end;
+}
+
+/* The property may have been cleared since the LOAD was checked. */
+static const char *record_end(const Delimited *format)
+{
+    return format->record_end ? format->record_end : "\n";
+}
+
+size_t delimited_measure(TrCall *call, const char *bytes, size_t length)
+{
+    const char *end = record_end(call->state);
+    const char *found = memmem(bytes, length, end, strlen(end));
+    return found ? (size_t)(found - bytes) + strlen(end) : 0;
+}
+
+Value delimited_read_record(TrCall *call, Value record, const TrInput *input)
+{
+    const Delimited *format = call->state;
+    const char *text = record.as.text;
+    size_t whole = delimited_measure(call, text, record.length);
+    uint32_t length = whole ? (uint32_t)(whole - strlen(record_end(format))) : record.length;
+    size_t tags = format->tag != TAG_NONE;
+    size_t count = tags + 1;
+    for (uint32_t i = 0; format->splits && i < length; i++)
+        count += text[i] == format->delimiter;
+    Value *cells = context_cells(call_context(call), count);
+    if (!cells)
+        return tr_null();
+    cells[0] = make_tag(format, call_context(call), input->path);
+    uint32_t start = 0;
+    for (size_t c = tags; c < count; c++) {
+        uint32_t end = c + 1 == count ? length : start;
+        while (end < length && text[end] != format->delimiter)
+            end++;
+        cells[c] = cut_field(text, start, end, format->empty);
+        start = end + 1;
+    }
+    return value_tuple(cells, count);
 }
 
 /* ---- Writing ---- */

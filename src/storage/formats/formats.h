@@ -16,8 +16,10 @@ typedef enum Tag {
 /* The state of an instance. */
 typedef struct Delimited {
     char delimiter;
-    Type empty; /* What an empty field is: null, or for TextLoader a bytearray. */
-    Tag tag;    /* What goes before the fields. */
+    Type empty;             /* What an empty field is: null, or for TextLoader a bytearray. */
+    Tag tag;                /* What goes before the fields. */
+    const char *record_end; /* What a property puts in the place of line ends, or NULL. */
+    bool splits;            /* A record is cut into fields; TextLoader's is not. */
     bool schema;
     bool no_schema;
     bool overwrite;
@@ -25,9 +27,14 @@ typedef struct Delimited {
 
 extern const TrStorer dump_storer;
 
-/* Such a loader has no `read`. In its place, this fills the decoder's batch from its index. */
+/* Where its records are lines, such a loader's `read` is not used. In its place, delimited_read
+ * fills the decoder's batch from its index. */
 bool loader_is_delimited(const TrLoader *loader);
 void delimited_read(const Delimited *format, Decoder *decoder, const char *text);
+
+bool delimited_has_lines(TrCall *call);
+size_t delimited_measure(TrCall *call, const char *bytes, size_t length);
+Value delimited_read_record(TrCall *call, Value record, const TrInput *input);
 
 void pig_storage_open(TrCall *call);
 const Field *pig_storage_schema(TrCall *call, const char *path);
