@@ -4,6 +4,7 @@
 
 PREFIX ?= /usr/local
 MAINTAINER ?= The Trotter project
+GENERATED := $(BUILD)/package
 # Recipes read it from the environment, where no character in it needs quoting.
 export INSTALL_ROOT = $(DESTDIR)$(PREFIX)
 
@@ -15,20 +16,20 @@ SHARED_FILES = $(sort $(shell find $(wildcard $(SHARED)) -type f ! -name '*.pyc'
 INSTALLED = $(BUILD)/trotter:bin/trotter \
             $(foreach name,$(PLUGIN_NAMES),$(BUILD)/plugins/$(name).so:lib/trotter/$(name).so) \
             include/trotter/udf.h:include/trotter/udf.h \
-            $(BUILD)/package/trotter.pc:lib/pkgconfig/trotter.pc \
-            $(BUILD)/package/trotter.1:share/man/man1/trotter.1 \
+            $(GENERATED)/trotter.pc:lib/pkgconfig/trotter.pc \
+            $(GENERATED)/trotter.1:share/man/man1/trotter.1 \
             packaging/trotter.bash:share/bash-completion/completions/trotter \
             $(foreach file,$(SHARED_FILES),$(file):share/trotter/$(file))
 
-$(BUILD)/package/trotter.pc: packaging/trotter.pc.in Makefile
+$(GENERATED)/trotter.pc: packaging/trotter.pc.in Makefile
 	@mkdir -p $(@D)
 	sed 's/@VERSION@/$(VERSION)/' $< > $@
 
-$(BUILD)/package/trotter.1: packaging/trotter.1.in packaging/manual.awk $(BUILD)/trotter
+$(GENERATED)/trotter.1: packaging/trotter.1.in packaging/manual.awk $(BUILD)/trotter
 	@mkdir -p $(@D)
 	$(BUILD)/trotter --help | awk -v version=$(VERSION) -f packaging/manual.awk - $< > $@
 
-install: all $(BUILD)/package/trotter.pc $(BUILD)/package/trotter.1 ## Install under PREFIX, inside DESTDIR
+install: all $(GENERATED)/trotter.pc $(GENERATED)/trotter.1 ## Install under PREFIX, inside DESTDIR
 	@packaging/place install "$$INSTALL_ROOT" $(INSTALLED)
 
 install-pig-alias: install ## Install, with `pig` as a second name

@@ -20,7 +20,8 @@ class InstallTest(TrotterTest):
         """Builds nothing but the man page and the pkg-config file."""
         build = os.path.relpath(Path(TROTTER).parent, ROOT)
         return self.run_tool("make", "-C", ROOT, "-o", "all", "-o", f"{build}/trotter", f"BUILD={build}",
-                             f"DESTDIR={self.folder}/stage", "PREFIX=/my tools", *words, **options)
+                             f"GENERATED={self.folder}/generated", f"DESTDIR={self.folder}/stage",
+                             "PREFIX=/my tools", *words, **options)
 
     def install_and_move(self):
         self.make("install")
