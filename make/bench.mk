@@ -1,6 +1,9 @@
 # The race against DuckDB. `make bench BENCH='sort --memory 64'` passes arguments on.
 
-.PHONY: bench
+.PHONY: bench bench-calls
 
 bench: all ## Time the workloads against DuckDB, which must be on the path
 	tests/bench/run --pig $(BUILD)/trotter $(BENCH)
+
+bench-calls: all ## Time a trivial C function and a trivial Python one
+	tests/bench/calls/run $(BUILD)/trotter

@@ -50,7 +50,11 @@ bool drain_open(Drain *drain, Operator *op, Error *err)
     const char *name = command->output.file ? command->output.file : command->command;
     *drain = (Drain){
         .op = op,
-        .spec = { name, plan->where, command->output.callee, command->loader, field_of(TR_TUPLE) },
+        .spec = { .location = name,
+                  .where = plan->where,
+                  .callee = command->output.callee,
+                  .loader = command->loader,
+                  .schema = field_of(TR_TUPLE) },
         .file = { .path = name, .name = name },
         .spooling = { .op = op, .role = &sorting_input, .context = &drain->context },
         .fd = -1,

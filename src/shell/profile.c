@@ -7,8 +7,24 @@
 #include <jansson.h>
 #include <unistd.h>
 
+/* The casts of a LOAD and the keys of a GROUP are steps of their own, but not to the reader. */
+static bool joins_last_step(Profile *profile, const StepProfile *step)
+{
+    ProfiledStep *kept =
+        profile->count > profile->printed ? &profile->steps[profile->count - 1] : NULL;
+    StepProfile *last = kept && kept->job == profile->jobs ? &kept->step : NULL;
+    if (!last || !last->alias || !step->alias || strcmp(last->alias, step->alias) != 0 ||
+        strcmp(step->step, "compute") != 0 || last->rows != step->rows)
+        return false;
+    last->seconds += step->seconds;
+    last->spilled += step->spilled;
+    return true;
+}
+
 void profile_add(Profile *profile, const StepProfile *step)
 {
+    if (joins_last_step(profile, step))
+        return;
     Arena *arena = &profile->arena;
     ProfiledStep kept = { profile->jobs, *step };
     kept.step.step = arena_printf(arena, "%s", step->step);

@@ -46,7 +46,8 @@ static bool peek(Stretches *stretches, size_t index, Context *context)
 
     front->next_size = load32(block);
     Record first = sorted_record_read(block + BLOCK_HEAD_SIZE);
-    Bound start = { .is_set = true, .key = { (char *)first.key, first.key_length } };
+    Bound start = { .is_set = true,
+                    .key = { .bytes = (char *)first.key, .length = first.key_length } };
     if (stretches->cuts != CUT_BETWEEN_KEYS)
         start = (Bound){ true, start.key, load32(block + BLOCK_HEAD_SIZE), index, front->next };
     return bound_copy(&front->start, &start) || error_no_memory(&context->error);

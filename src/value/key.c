@@ -134,7 +134,7 @@ static void invert(Buffer *out, size_t from)
 static int64_t exponent_after(const char *at, const char *end)
 {
     char digits[24] = { 0 };
-    bytes_copy(digits, at, size_min((size_t)(end - at), sizeof digits - 1));
+    memcpy(digits, at, size_min((size_t)(end - at), sizeof digits - 1));
     return digits[0] ? strtoll(digits + 1, NULL, 10) : 0;
 }
 

@@ -214,7 +214,7 @@ ZoneClock zone_rules_clock(const ZoneRules *rules, int64_t millis)
     const unsigned char *entry =
         rules->clocks + CLOCK_SIZE * (changes ? rules->clock_numbers[changes - 1] : 0);
     ZoneClock clock = { .offset = (int32_t)big_endian(entry, 4) };
-    bytes_copy(clock.abbreviation, rules->abbreviations + entry[5],
-               size_min(rules->abbreviation_bytes - entry[5], sizeof clock.abbreviation - 1));
+    memcpy(clock.abbreviation, rules->abbreviations + entry[5],
+           size_min(rules->abbreviation_bytes - entry[5], sizeof clock.abbreviation - 1));
     return clock;
 }

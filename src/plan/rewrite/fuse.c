@@ -52,7 +52,8 @@ static void inherit_history(Graph *graph, Node *node, const Node *input)
     node->absorbed_count = 0;
     node->absorbed = NULL;
     Absorbed last = { input->plan->alias, input->condition_count };
-    for (size_t i = 0; i <= input->absorbed_count; i++) {
+    bool is_own_step = input->plan->kind == PLAN_FILTER || input->plan->kind == PLAN_FOREACH;
+    for (size_t i = 0; i < input->absorbed_count + is_own_step; i++) {
         Absorbed earlier = i < input->absorbed_count ? input->absorbed[i] : last;
         ARENA_PUSH(graph->arena, node->absorbed, node->absorbed_count, earlier);
     }

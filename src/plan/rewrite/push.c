@@ -33,15 +33,16 @@ static const Expr *condition_on_input(Graph *graph, const Node *node, size_t inp
     return shift.strays ? NULL : shifted;
 }
 
-static bool move_condition(Graph *graph, Node *source, Node **filters, const Expr *condition)
+static bool move_condition(Graph *graph, const Node *node, Node **filters, const Expr *condition)
 {
+    Node *source = node->inputs[0].node;
     for (size_t i = 0; i < source->input_count; i++) {
         const Expr *moved = condition_on_input(graph, source, i, condition);
         if (!moved)
             continue;
         NodeInput *input = &source->inputs[i];
         if (!filters[i])
-            input->node = filters[i] = compute_identity(graph, input->node->plan, input->node);
+            input->node = filters[i] = compute_identity(graph, node->plan, input->node);
         ARENA_PUSH(graph->arena, filters[i]->conditions, filters[i]->condition_count, moved);
         return true;
     }
@@ -62,7 +63,7 @@ static void push_conditions(Graph *graph, Node *node, size_t reach)
         const Expr *condition = node->conditions[i];
         ExprFacts facts = expr_facts(graph, condition);
         movable &= !facts.impure;
-        if (!movable || facts.calls || !move_condition(graph, source, filters, condition))
+        if (!movable || facts.calls || !move_condition(graph, node, filters, condition))
             node->conditions[kept++] = condition;
         kept_before[i + 1] = kept;
     }
