@@ -224,9 +224,17 @@ bool bind_list(const Scope *scope, Node *const *nodes, size_t count, ExprList *l
 
 /* ---- Expressions with a part to play ---- */
 
+/* A lone constant in parentheses is a tuple, except where no tuple could stand. */
+static const Expr *bind_unbracketed(const Scope *scope, const Node *node)
+{
+    while (node->kind == NODE_TUPLE && node->count == 1)
+        node = node->items[0];
+    return bind_expr(scope, node);
+}
+
 const Expr *bind_condition(const Scope *scope, const Node *node, const char *use)
 {
-    const Expr *expr = bind_expr(scope, node);
+    const Expr *expr = bind_unbracketed(scope, node);
     if (expr && expr->type.type != TR_BOOLEAN && expr->type.type != TR_BYTEARRAY) {
         Error *err = scope->binder->err;
         error_script(err, node->span, "%s must be a boolean, but this is of type %s", use,
@@ -240,8 +248,7 @@ const Expr *bind_condition(const Scope *scope, const Node *node, const char *use
 const Expr *bind_row_count(const Scope *scope, const Node *node)
 {
     Error *err = scope->binder->err;
-    bool bracketed = node->kind == NODE_TUPLE && node->count == 1;
-    const Expr *count = bind_expr(scope, bracketed ? node->items[0] : node);
+    const Expr *count = bind_unbracketed(scope, node);
     if (!count)
         return NULL;
     Type type = count->type.type;
