@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* If one were closed, the first file that we opened would take its place and its output. */
@@ -113,6 +114,24 @@ static bool register_jars(Shell *shell, Error *err)
     return true;
 }
 
+/* As in Apache Pig, the file may be missing, and -e goes without it. */
+static bool read_bootup_file(Scope *scope, Error *err)
+{
+    Shell *shell = scope->shell;
+    const char *path = settings_property(&shell->settings, BOOTUP_PROPERTY);
+    const char *home = getenv("HOME");
+    if (!path && home && !(path = arena_printf(&shell->arena, "%s/.pigbootup", home)))
+        return error_no_memory(err);
+    if (!path || shell->options->text || access(path, F_OK) != 0)
+        return true;
+    const Source *source = script_load(&shell->arena, path, err);
+    if (!source)
+        return false;
+    StatementList unused;
+    return shell->options->action == ACTION_DRY_RUN ? scope_parse(scope, source, &unused, err)
+                                                    : interpret_source(scope, source, err);
+}
+
 static bool run(Scope *scope, Error *err)
 {
     const Options *options = scope->shell->options;
@@ -121,6 +140,8 @@ static bool run(Scope *scope, Error *err)
     if (!scope_add_parameters(scope, &options->parameters, err) ||
         !register_jars(scope->shell, err))
         return blame_command_line(err);
+    if (!read_bootup_file(scope, err))
+        return false;
     return wants_prompt(options) ? prompt_run(scope, err) : run_script(scope, err);
 }
 

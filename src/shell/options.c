@@ -291,6 +291,8 @@ static const Option table[] = {
     { 't', "optimizer_off", "RULE", NULL, 0, NULL, NULL },
     { 'v', "verbose", NULL, NULL, 0, NULL, NULL },
     { 'w', "warning", NULL, NULL, 0, NULL, NULL },
+    { 0, "printCmdDebug", NULL, NULL, 0, NULL, NULL },
+    { 0, "useHCatalog", NULL, NULL, 0, NULL, NULL },
 };
 /* clang-format on */
 
@@ -421,10 +423,12 @@ void options_print_help(Buffer *out)
         if (option->summary)
             print_option(out, option);
     }
-    buffer_add_text(out, "\nLong options may have one dash. Accepted and ignored:");
+    buffer_add_text(out, "\nLong options may have one dash.\nAccepted and ignored:");
     for (const Option *option = table; option < table + COUNT_OF(table); option++) {
-        if (!option->apply)
+        if (!option->apply && option->letter)
             buffer_printf(out, " -%c", option->letter);
+        else if (!option->apply)
+            buffer_printf(out, " -%s", option->name);
     }
     buffer_add_text(out, "\nExit status: 0 success, 2 the run failed, 3 only some STOREs failed,\n"
                          "4 bad command line, 6 a mistake in the script.\n");

@@ -8,6 +8,7 @@
 
 #define MULTIQUERY_PROPERTY "opt.multiquery"
 #define STOP_ON_FAILURE_PROPERTY "stop.on.failure"
+#define BOOTUP_PROPERTY "pig.load.default.statements"
 #define JARS_PROPERTY "pig.additional.jars"
 #define IMPORT_PATH_PROPERTY "pig.import.search.path"
 

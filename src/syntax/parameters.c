@@ -300,6 +300,8 @@ static bool read_argument(void *argument)
         return error_hint(s->err, "A name starts with a letter, and holds letters, digits and _.");
     }
     parts.value_end += strlen(parts.value);
+    if (*parts.name_end != '=') /* Blanks pad the sign in "a = b", but are the value in "a= ". */
+        parts.value += strspn(parts.value, " \t");
     return assign(s, parts);
 }
 

@@ -17,10 +17,27 @@ class CommandLineTest(TrotterTest):
         self.write("in.tsv", "ash\t3\nelm\t20\n")
 
     def test_a_good_run_is_silent(self):
-        ignored = "-x local -4 log.conf -l run.log -b -d INFO -v -w -t All -N -Dany.key=1".split()
+        ignored = "-x local -4 log.conf -l run.log -b -d INFO -v -w -t All -N -useHCatalog -Dany.key=1".split()
         done = self.run_script(LOAD + "STORE a INTO 'out';", *ignored)
         self.assertEqual(done.stdout + done.stderr, "")
         self.assertEqual(self.listing(), ["in.tsv", "out", "script.pig"])
+
+    def test_blanks_around_a_parameters_sign(self):
+        script = LOAD + "b = FOREACH (LIMIT a 1) GENERATE '<$padded>', '<$blank>'; DUMP b;"
+        done = self.run_script(script, "-p", "padded = two words", "-p", "blank= ")
+        self.assertEqual(done.stdout, "(<two words>,< >)\n")
+
+    def test_the_bootup_file_comes_first(self):
+        self.write("home/.pigbootup", "%default least 10\nDEFINE loud UPPER();\n")
+        self.write("other", "%default least 1\nDEFINE loud LOWER();\n")
+        home = {"HOME": str(self.folder / "home")}
+        script = LOAD + "b = FOREACH (FILTER a BY n > $least) GENERATE loud(k); DUMP b;"
+        self.assertEqual(self.run_script(script, env=home).stdout, "(ELM)\n")
+        self.assertIn("(ELM)", self.trotter("--interactive", input=script + "\n", env=home).stdout)
+        self.assertIn("n > 10", self.trotter("-r", input=script, env=home).stdout)
+        done = self.run_script(script, "-Dpig.load.default.statements=other", env=home)
+        self.assertEqual(done.stdout, "(ash)\n(elm)\n")
+        self.assertIn('"least"', self.trotter("-e", script, env=home, status=6).stderr)
 
     def test_a_cluster_mode_runs_locally_with_a_notice(self):
         done = self.run_script(LOAD + "DUMP a;", "-x", "tez")
