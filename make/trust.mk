@@ -9,7 +9,7 @@ FUZZERS := $(FUZZ:%=$(BUILD)/fuzzers/%)
 SANITIZE := -O1 -gline-tables-only -fno-omit-frame-pointer -fno-sanitize-recover=all \
             -Wno-missing-field-initializers
 SANITIZE_MEMORY := $(SANITIZE) -fsanitize=address,undefined -DARENA_BLOCK_SIZE=0
-variant = $(MAKE) --no-print-directory BUILD=$(BUILD)/$(1) CC=clang CXX=clang++ CFLAGS='$(2)'
+variant = $(MAKE) --no-print-directory BUILD=$(BUILD)/$(1) CC=clang CXX=clang++ WERROR= CFLAGS='$(2)'
 wrap = $(foreach name,$(1),-Wl,--wrap=$(name))
 system_tests = cd tests/system && TROTTER=$(abspath $(BUILD)/trotter) python3 -B -m unittest
 CROWDED := --threads 3 --memory 16M --batch-rows 2

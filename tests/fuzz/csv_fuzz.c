@@ -1,8 +1,6 @@
 /* A byte that chooses the options of piggybank's CSV loaders, then a file. */
 #include "support.h"
 
-const TrPlugin *trotter_plugin(void);
-
 void fuzz_one(Context *context, Input input)
 {
     static const char *const multiline[] = { ",", "YES_MULTILINE", "UNIX", "SKIP_INPUT_HEADER" };

@@ -72,7 +72,8 @@ static void plan(StatementList script, const Settings *settings)
     for (size_t i = 0; i < script.count; i++) {
         const Statement *statement = script.items[i];
         PlannedStore store;
-        if (statement->kind == STATEMENT_COMMAND || statement->kind == STATEMENT_REGISTER)
+        if (statement->kind == STATEMENT_COMMAND || statement->kind == STATEMENT_REGISTER ||
+            statement->kind == STATEMENT_LATE_CALL)
             continue;
         if (planner_bind(planner, statement, &store, &err))
             continue;
