@@ -28,7 +28,7 @@ class RealFaultsTest(TrotterTest):
 
     def start(self, script, *args, **options):
         process = subprocess.Popen([TROTTER, *args, "-e", script], cwd=self.folder, stderr=subprocess.PIPE,
-                                   preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **options)
+                                   **options)
         self.enterContext(process)
         self.addCleanup(process.kill)
         return process

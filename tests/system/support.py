@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import tempfile
 import unittest
@@ -11,6 +12,9 @@ ROOT = Path(__file__).resolve().parents[2]
 TROTTER = os.environ.get("TROTTER", str(ROOT / "build" / "trotter"))
 # Sanitizers take memory and address space of their own.
 SANITIZED = bool(re.search(rb"__[at]san_init", Path(TROTTER).read_bytes()))
+
+# A background job inherits an ignored SIGINT, and would pass that on to the program.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class TrotterTest(unittest.TestCase):
