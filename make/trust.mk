@@ -73,7 +73,7 @@ coverage: ## Print the share of the lines in src/ that the tests run
 
 variant-coverage: all $(UNIT_TESTS)
 	@find $(BUILD) -name '*.gcda' -delete
-	+@$(MAKE) --no-print-directory check-unit check-system
+	+@$(MAKE) --no-print-directory check-unit check-system check-stages
 	$(call run_cases,)
 	$(call run_cases,$(CROWDED))
 	@tests/coverage $(BUILD) $(LEAST_COVERAGE)
