@@ -26,8 +26,11 @@ lint-scripts:
 	$(if $(PYTHON_SOURCE),mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy $(PYTHON_SOURCE))
 	$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
 
+# The analyzer's default of 225,000 steps for each function takes too long for CI.
+TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=12000
+
 tidy/%.c: | $(GRAMMARS)
-	@clang-tidy --quiet $*.c -- -std=c11 $(DEFINES) $(INCLUDES) $(piggybank_CFLAGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $*.c -- -std=c11 $(DEFINES) $(INCLUDES) $(piggybank_CFLAGS) $(TIDY_FLAGS)
 
 tidy/%.cpp:
-	@clang-tidy --quiet $*.cpp -- -std=c++17 $(INCLUDES) -fno-caret-diagnostics
+	@clang-tidy --quiet $*.cpp -- -std=c++17 $(INCLUDES) $(TIDY_FLAGS)

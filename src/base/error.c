@@ -52,11 +52,6 @@ bool error_system(Error *err, const char *format, ...)
     return error_run(err, "%.440s: %s", statement, strerror(cause));
 }
 
-bool error_no_memory(Error *err)
-{
-    return error_run(err, "out of memory");
-}
-
 bool error_detail(Error *err, const char *format, ...)
 {
     va_list args;

@@ -37,7 +37,12 @@ bool error_script(Error *err, Span where, const char *format, ...) PRINTF_LIKE(3
 bool error_run(Error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 bool error_system(Error *err, const char *format, ...)
     PRINTF_LIKE(2, 3); /* Appends errno's text. */
-bool error_no_memory(Error *err);
+
+static inline bool error_no_memory(Error *err)
+{
+    error_run(err, "out of memory");
+    return false;
+}
 
 /* Each fills in its part if that is still empty, and returns false. */
 bool error_detail(Error *err, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -61,7 +61,8 @@ void spill_free(SpillFile *spill)
 static bool fail(const SpillFile *spill, const char *verb, Error *err)
 {
     error_system(err, "cannot %s a temporary file in \"%s\"", verb, spill->folder);
-    return error_hint(err, "Name a folder with more room with --temp-dir, or raise --memory.");
+    error_hint(err, "Name a folder with more room with --temp-dir, or raise --memory.");
+    return false;
 }
 
 static uint64_t aligned(uint64_t size)

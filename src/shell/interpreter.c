@@ -106,6 +106,7 @@ static bool register_plugin(Scope *scope, const Statement *statement, Error *err
 {
     if (statement->function && python_is_language(statement->function->text))
         return python_register(scope->shell->registry, statement->text->text,
+                               statement->function->text,
                                statement->alias ? statement->alias->text : NULL, scope->folder,
                                &scope->shell->settings, statement->text->span, err);
     if (statement->function)

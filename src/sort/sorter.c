@@ -234,8 +234,8 @@ static size_t most_runs_at_once(const Sorter *sorter)
 {
     size_t window = RUN_BLOCK;
     for (size_t i = 0; i < sorter->run_count; i++) {
-        if (!sorter->runs[i].memory)
-            window = size_max(window, sorter->runs[i].largest_block);
+        if (!sorter->runs[i].memory && sorter->runs[i].largest_block > window)
+            window = sorter->runs[i].largest_block;
     }
     return size_clamp(sorter->workspace->thread_memory / window, 2, MOST_MERGED_RUNS);
 }
@@ -244,7 +244,7 @@ static size_t most_runs_at_once(const Sorter *sorter)
 static bool merge_pass(Sorter *sorter, size_t most, size_t threads, Context *context)
 {
     size_t surplus = sorter->run_count - most;
-    size_t fan_in = size_clamp(surplus / threads + 2, 2, most);
+    size_t fan_in = size_max(size_min(surplus / threads + 2, most), 2);
     size_t groups_needed = (surplus + fan_in - 2) / (fan_in - 1);
     size_t groups = size_min(groups_needed, (sorter->run_count + fan_in - 1) / fan_in);
     Pass pass = { .sorter = sorter, .fan_in = fan_in, .groups = groups, .outcome = context };

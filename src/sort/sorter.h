@@ -96,7 +96,7 @@ static inline bool sort_record_end(SortWriter *writer)
     Record lengths = { .key_length = writer->key_length,
                        .payload_length = staged->length - writer->key_start - writer->key_length };
     writer->staged_count++;
-    if (staged->failed || !record_is_short(lengths))
+    if (staged->failed || !staged->bytes || !record_is_short(lengths))
         return sort_record_end_long(writer);
     record_write_head(staged->bytes + writer->key_start - 2, lengths);
     return staged->length < STAGED_SIZE || sort_writer_commit(writer);

@@ -22,7 +22,7 @@ typedef struct BatchSink {
 /* The rows to put in a batch of `width` live columns, so that wide ones stay small. */
 static inline size_t batch_capacity(const Settings *settings, size_t width)
 {
-    return size_clamp(32 * KIB / size_max(width, 1), 1, settings->batch_rows);
+    return size_clamp(32 * KIB / (width ? width : 1), 1, settings->batch_rows);
 }
 
 #endif

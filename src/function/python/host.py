@@ -9,6 +9,8 @@ A request is a pickled tuple. It is read in full before any of its reply is writ
     ("schema", name, field, ...)   -> a field, or the text of one
     ("call", name, arguments, ...) -> one value for each tuple of arguments
 
+A source starts with one more byte: 2 or 3, the Python that it was written for.
+
 A reply is None and then those values, or else the tuple (message, detail, hint), after which the
 process ends. A value is a type byte and a number of eight bytes: the value itself, the length of
 the text that follows, or the count of the members that follow.
@@ -16,6 +18,7 @@ the text that follows, or the count of the members that follow.
 
 from __future__ import annotations
 
+import ast
 import datetime
 import decimal
 import functools
@@ -255,7 +258,7 @@ def add_module(name: str, members: Mapping[str, object]) -> dict[str, Any]:
 def is_offered(name: str, value: object) -> bool:
     if name.startswith("__") or name in DECORATORS or not callable(value) or isinstance(value, type):
         return False
-    if isinstance(getattr(value, "schemaFunction", None), str):
+    if value is round_half_up or isinstance(getattr(value, "schemaFunction", None), str):
         return False
     return isinstance(value, types.FunctionType) or isinstance(getattr(value, "outputSchema", None), str)
 
@@ -285,6 +288,39 @@ def listing(name: str, function: Function) -> tuple[str, str, str | None, str]:
 # ---- Requests ----
 
 
+class WholeDivisor(int):
+    """A whole number divided by this one rounds down."""
+
+    def __rtruediv__(self, dividend: Any) -> Any:
+        return dividend // int(self)
+
+
+def divisor(value: Any) -> Any:
+    return WholeDivisor(value) if type(value) in (int, bool) else value
+
+
+def round_half_up(number: Any, ndigits: int = 0) -> float:
+    exact = decimal.Decimal(float(number))
+    if not exact.is_finite():
+        return float(exact)
+    context = decimal.Context(prec=decimal.MAX_PREC, rounding=decimal.ROUND_HALF_UP)
+    return float(exact.quantize(decimal.Decimal(1).scaleb(-ndigits), context=context))
+
+
+def keep_jython_arithmetic(tree: ast.Module, names: dict[str, Any]) -> None:
+    """Python 3 would run these two of Python 2's rules without complaint, and give other numbers."""
+    names.update(round=round_half_up, __divisor__=divisor)
+    futures = (node for node in tree.body if isinstance(node, ast.ImportFrom) and node.module == "__future__")
+    if any(feature.name == "division" for node in futures for feature in node.names):
+        return
+    for node in list(ast.walk(tree)):
+        if isinstance(node, (ast.BinOp, ast.AugAssign)) and isinstance(node.op, ast.Div):
+            side = "right" if isinstance(node, ast.BinOp) else "value"
+            wrapped = ast.Call(ast.Name("__divisor__", ast.Load()), [getattr(node, side)], [])
+            setattr(node, side, ast.copy_location(wrapped, node))
+    ast.fix_missing_locations(tree)
+
+
 class Host:
     def __init__(self) -> None:
         self.names: dict[str, Any] = {}
@@ -297,7 +333,10 @@ class Host:
         add_module("pig_util", {**DECORATORS, "udf_logging": udf_logging})
         # Files that are also programs test for this name, which Apache Pig gives them.
         self.names = add_module("__lib__", {**DECORATORS, **PYTHON_2_NAMES, "__file__": path})
-        exec(compile(bytes(source), path, "exec", dont_inherit=True), self.names)
+        tree = ast.parse(source[1:], path)
+        if source.startswith(b"2"):
+            keep_jython_arithmetic(tree, self.names)
+        exec(compile(tree, path, "exec", dont_inherit=True), self.names)
         return [encode([listing(*named) for named in self.names.items() if is_offered(*named)])]
 
     def schema(self, name: str, *fields: tuple[Any, ...]) -> list[bytes]:

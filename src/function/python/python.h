@@ -21,8 +21,9 @@ bool python_is_language(const char *name);
 
 /* A relative `path` is sought in the working folder, then in `script_folder`. `package` is the name
  * after AS, or NULL. The functions replace those of the same names from earlier files. */
-bool python_register(Registry *registry, const char *path, const char *package,
-                     const char *script_folder, const Settings *settings, Span where, Error *err);
+bool python_register(Registry *registry, const char *path, const char *language,
+                     const char *package, const char *script_folder, const Settings *settings,
+                     Span where, Error *err);
 /* The same for a file that was read elsewhere. */
 bool python_register_source(Registry *registry, const char *path, const Buffer *source,
                             const Settings *settings, Error *err);

@@ -19,7 +19,9 @@ static const Field untyped = { .type = TR_BYTEARRAY };
 /* A registered file. It lives in the registry's arena. */
 typedef struct Script {
     char path[PATH_MAX]; /* Absolute. */
-    Buffer source;       /* As it was at REGISTER, so that every process runs the same code. */
+    /* The Python that the file was written for, '2' or '3', then the file as it was at REGISTER, so
+     * that every process runs the same code. */
+    Buffer source;
     /* Has run the file but seen no row. It answers for schemas, until a call takes it. */
     _Atomic(Process *) spare;
     TrPlugin tables;
@@ -208,24 +210,34 @@ typedef struct Registration {
     Registry *registry;
     const char *path; /* As written. */
     const char *package;
+    char dialect;
     const char *script_folder;
     const Buffer *source; /* NULL when the file is to be read. */
     Context context;
 } Registration;
 
+/* 0 for another language. */
+static char dialect_of(const char *language)
+{
+    static const struct {
+        const char *name;
+        char dialect;
+    } languages[] = {
+        { "jython", '2' },
+        { "streaming_python", '3' },
+        { "org.apache.pig.scripting.jython.JythonScriptEngine", '2' },
+        { "org.apache.pig.scripting.streaming.python.PythonScriptEngine", '3' },
+    };
+    for (size_t i = 0; i < COUNT_OF(languages); i++) {
+        if (strcasecmp(language, languages[i].name) == 0)
+            return languages[i].dialect;
+    }
+    return 0;
+}
+
 bool python_is_language(const char *name)
 {
-    static const char *const names[] = {
-        "jython",
-        "streaming_python",
-        "org.apache.pig.scripting.jython.JythonScriptEngine",
-        "org.apache.pig.scripting.streaming.python.PythonScriptEngine",
-    };
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (strcasecmp(name, names[i]) == 0)
-            return true;
-    }
-    return false;
+    return dialect_of(name) != 0;
 }
 
 static void release_script(void *argument)
@@ -247,6 +259,7 @@ static bool read_source(Script *script, Registration *job)
         path += strlen("file://");
     if (path[0] != '/' && job->script_folder && job->script_folder[0] && access(path, F_OK) != 0)
         path = arena_printf(&job->registry->arena, "%s/%s", job->script_folder, path);
+    buffer_add_byte(&script->source, job->dialect);
     if (realpath(path, script->path) && file_load(script->path, LONGEST_SOURCE, &script->source))
         return true;
     Error *err = &job->context.error;
@@ -326,10 +339,12 @@ static bool run_registration(Registration job, const Settings *settings, Span wh
     return added;
 }
 
-bool python_register(Registry *registry, const char *path, const char *package,
-                     const char *script_folder, const Settings *settings, Span where, Error *err)
+bool python_register(Registry *registry, const char *path, const char *language,
+                     const char *package, const char *script_folder, const Settings *settings,
+                     Span where, Error *err)
 {
-    Registration job = { registry, path, package, .script_folder = script_folder };
+    Registration job = { registry, path, package, dialect_of(language),
+                         .script_folder = script_folder };
     return run_registration(job, settings, where, err);
 }
 

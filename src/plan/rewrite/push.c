@@ -36,7 +36,7 @@ static const Expr *condition_on_input(Graph *graph, const Node *node, size_t inp
 static bool move_condition(Graph *graph, const Node *node, Node **filters, const Expr *condition)
 {
     Node *source = node->inputs[0].node;
-    for (size_t i = 0; i < source->input_count; i++) {
+    for (size_t i = 0; i < (source->kind == NODE_JOIN ? 2 : 1); i++) {
         const Expr *moved = condition_on_input(graph, source, i, condition);
         if (!moved)
             continue;
