@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 /* The number in a cgroup's limit file; "max" and a missing file mean no limit. */
@@ -69,4 +70,10 @@ const char *settings_property(const Settings *settings, const char *key)
             return settings->properties[i].value;
     }
     return NULL;
+}
+
+bool property_is(const Settings *settings, const char *key, const char *value)
+{
+    const char *set = settings_property(settings, key);
+    return set && strcasecmp(set, value) == 0;
 }

@@ -36,5 +36,6 @@ Settings settings_default(void);
 
 /* The newest value of a property, or NULL. */
 const char *settings_property(const Settings *settings, const char *key);
+bool property_is(const Settings *settings, const char *key, const char *value); /* In any case. */
 
 #endif

@@ -231,7 +231,8 @@ static bool describe_step(Task *task)
         return false;
     if (schema_is_known(&schema)) {
         buffer_printf(task->out, "%s: ", title);
-        if (!nested && binder_property_is(binder, "pig.pretty.print.schema", "true"))
+        if (!nested &&
+            property_is(binder->environment->settings, "pig.pretty.print.schema", "true"))
             print_indented(task->out, &schema);
         else
             schema_print(task->out, &schema);

@@ -4,7 +4,6 @@
 #include "syntax/script.h"
 
 #include <stdlib.h>
-#include <strings.h>
 #include <unistr.h>
 
 #define BLANKS " \t\f"
@@ -13,12 +12,6 @@
 bool properties_set(Settings *settings, Property property, Arena *arena, Error *err)
 {
     return LIST_PUSH(arena, settings->properties, settings->property_count, property, err);
-}
-
-bool property_is(const Settings *settings, const char *key, const char *value)
-{
-    const char *found = settings_property(settings, key);
-    return found && strcasecmp(found, value) == 0;
 }
 
 /* Decodes what follows a backslash, and returns the place after it. */

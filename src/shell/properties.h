@@ -17,7 +17,4 @@ bool properties_set(Settings *settings, Property property, Arena *arena, Error *
 /* Reads a file in the format of Java's Properties class, taking it as UTF-8. */
 bool properties_load(Settings *settings, const char *path, Arena *arena, Error *err);
 
-/* Whether the property has this value, in any letter case. */
-bool property_is(const Settings *settings, const char *key, const char *value);
-
 #endif

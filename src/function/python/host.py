@@ -256,9 +256,11 @@ def add_module(name: str, members: Mapping[str, object]) -> dict[str, Any]:
 
 
 def is_offered(name: str, value: object) -> bool:
+    if value is round_half_up:
+        return False
     if name.startswith("__") or name in DECORATORS or not callable(value) or isinstance(value, type):
         return False
-    if value is round_half_up or isinstance(getattr(value, "schemaFunction", None), str):
+    if isinstance(getattr(value, "schemaFunction", None), str):
         return False
     return isinstance(value, types.FunctionType) or isinstance(getattr(value, "outputSchema", None), str)
 

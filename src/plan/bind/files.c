@@ -123,15 +123,9 @@ static bool drop_prefixes(Binder *binder, Field *schema, Span where)
     return true;
 }
 
-bool binder_property_is(const Binder *binder, const char *key, const char *value)
-{
-    const char *found = settings_property(binder->environment->settings, key);
-    return found && strcasecmp(found, value) == 0;
-}
-
 bool present_schema(Binder *binder, Field *schema, Span where)
 {
-    return !binder_property_is(binder, "pig.store.schema.disambiguate", "false") ||
+    return !property_is(binder->environment->settings, "pig.store.schema.disambiguate", "false") ||
            drop_prefixes(binder, schema, where);
 }
 

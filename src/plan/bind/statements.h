@@ -28,8 +28,6 @@ const Plan *drop_schema(Binder *binder, const Plan *plan, const bool *packed);
 /* The rows to write in a format that needs no schema; see widen_untyped. */
 const Plan *whole_rows(Binder *binder, const Plan *plan);
 
-bool binder_property_is(const Binder *binder, const char *key, const char *value);
-
 /* Gives a schema the names that STORE and DESCRIBE show, which a property can shorten. */
 bool present_schema(Binder *binder, Field *schema, Span where);
 
