@@ -233,7 +233,9 @@ static bool take_block(const Inbound *inbound, Placed block, Buffer *window, Sor
         if ((inbound->from && lies_before(record, inbound->from)) ||
             (inbound->to && !lies_before(record, inbound->to)))
             continue;
-        if (!sort_writer_add(writer, record, 0))
+        if (!sort_record_begin_with(writer, record, 0)->bytes)
+            return error_no_memory(err);
+        if (!sort_record_end(writer))
             return false;
     }
     return interrupt_check(err);
