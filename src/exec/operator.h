@@ -32,6 +32,8 @@ typedef struct Execution {
     Budget tables;        /* For join tables. */
     Operator **operators; /* Each after all that it needs. */
     size_t operator_count;
+    size_t first_unfinished;
+    Operator *just_finished; /* A list of those whose inputs have not yet been told. */
     PointerMap by_node;
     uint64_t next_slice;
     size_t stages_run;
@@ -103,7 +105,8 @@ struct Operator {
     atomic_bool satisfied; /* It wants no more rows. */
     bool finished;
     bool failed;
-    bool needed;
+    size_t dependants; /* Uses of it, as an input or a scalar, by operators that are unfinished. */
+    Operator *next_finished;
     bool is_open;
     Usage usage;
     uint64_t *absorbed_rows; /* For each of the node's `absorbed`. */

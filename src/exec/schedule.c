@@ -87,10 +87,13 @@ static void look_ahead(const Operator *op, size_t depth, Outlook *outlook)
     }
 }
 
-static Operator *choose_source(const Execution *execution)
+static Operator *choose_source(Execution *execution)
 {
+    while (execution->first_unfinished < execution->operator_count &&
+           execution->operators[execution->first_unfinished]->finished)
+        execution->first_unfinished++;
     Operator *fallback = NULL;
-    for (size_t i = 0; i < execution->operator_count; i++) {
+    for (size_t i = execution->first_unfinished; i < execution->operator_count; i++) {
         Operator *op = execution->operators[i];
         if (op->finished || !op->type->source || op->inputs_done < op->node->input_count)
             continue;
@@ -128,6 +131,7 @@ static void insert_spool(Operator *writer, Edge *edge)
     Operator *spool = operator_new(execution, node);
     move_before(execution, spool, edge->reader);
     spool->inputs[0] = writer;
+    spool->dependants = 1;
     ARENA_PUSH(&execution->arena, spool->readers, spool->reader_count, *edge);
     edge->reader->inputs[edge->input] = spool;
     *edge = (Edge){ spool, 0 };
@@ -155,6 +159,15 @@ static void add_readers(Layout *layout, size_t parent, size_t depth)
 
 /* ---- Finishing ---- */
 
+static void mark_finished(Operator *op)
+{
+    if (op->finished)
+        return;
+    op->finished = true;
+    op->next_finished = op->execution->just_finished;
+    op->execution->just_finished = op;
+}
+
 static bool depends_on_failure(const Operator *op)
 {
     bool failed = false;
@@ -175,7 +188,7 @@ static void spread_failure(Execution *execution)
         if (op->finished || !(ends_all || op->failed || depends_on_failure(op)))
             continue;
         op->failed = true;
-        op->finished = true;
+        mark_finished(op);
         if (op->outcome)
             *op->outcome = *err;
     }
@@ -201,27 +214,44 @@ static void finish_input(Edge edge)
 
 static void finish(Operator *op)
 {
-    op->finished = true;
+    mark_finished(op);
     for (size_t i = 0; i < op->reader_count; i++) {
         if (!op->readers[i].reader->finished)
             finish_input(op->readers[i]);
     }
 }
 
-/* Closes what no unfinished target still needs, such as the input of a LIMIT that has its rows. */
+static void lose_dependant(Operator *op)
+{
+    if (--op->dependants > 0 || op->outcome)
+        return;
+    mark_finished(op);
+    operator_close(op);
+}
+
+/* Closes what has finished, and what no unfinished target still needs, such as the input of a LIMIT
+ * that has its rows. A scalar stays open for as long as it may be read. */
 static void close_the_unneeded(Execution *execution)
 {
-    for (size_t i = 0; i < execution->operator_count; i++)
-        execution->operators[i]->needed = execution->operators[i]->outcome != NULL;
-    for (size_t i = execution->operator_count; i-- > 0;) {
-        Operator *op = execution->operators[i];
-        op->finished |= !op->needed;
-        for (size_t j = 0; !op->finished && j < op->node->input_count; j++)
-            op->inputs[j]->needed = true;
-        for (size_t j = 0; !op->finished && j < op->node->scalar_count; j++)
-            op->awaited[j]->needed = true;
-        if (op->finished && !(op->needed && op->node->kind == NODE_SCALAR))
+    for (Operator *op; (op = execution->just_finished);) {
+        execution->just_finished = op->next_finished;
+        if (op->node->kind != NODE_SCALAR || op->dependants == 0)
             operator_close(op);
+        for (size_t i = 0; i < op->node->input_count; i++)
+            lose_dependant(op->inputs[i]);
+        for (size_t i = 0; i < op->node->scalar_count; i++)
+            lose_dependant(op->awaited[i]);
+    }
+}
+
+static void count_dependants(const Execution *execution)
+{
+    for (size_t i = 0; i < execution->operator_count; i++) {
+        const Operator *op = execution->operators[i];
+        for (size_t k = 0; k < op->node->input_count; k++)
+            op->inputs[k]->dependants++;
+        for (size_t k = 0; k < op->node->scalar_count; k++)
+            op->awaited[k]->dependants++;
     }
 }
 
@@ -248,6 +278,7 @@ static void run_source(Execution *execution, Operator *source)
 
 void schedule_run(Execution *execution)
 {
+    count_dependants(execution);
     for (Operator *source; (source = choose_source(execution));) {
         run_source(execution, source);
         close_the_unneeded(execution);
