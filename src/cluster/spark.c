@@ -220,7 +220,7 @@ Spark *spark_start(const char *master, const Settings *settings, Error *err)
         spark_stop(spark);
         return NULL;
     }
-    spark->cores = strtoul(spark->reply.bytes + 1, NULL, 10);
+    spark->cores = strtoul(buffer_text(&spark->reply) + 1, NULL, 10);
     return spark;
 }
 

@@ -99,8 +99,8 @@ static ClusterStep *send_input(Cutter *cutter, const Node *node, size_t input)
     return follow(cutter, input_of(cutter, node, input), STEP_SEND, node, input);
 }
 
-static ClusterStep *connect(Cutter *cutter, ClusterStep *sender, Routing routing,
-                            ClusterStep *receiver)
+static ClusterStep *link_steps(Cutter *cutter, ClusterStep *sender, Routing routing,
+                               ClusterStep *receiver)
 {
     ClusterStage *stage = receiver->stage;
     sender->routing = routing;
@@ -117,8 +117,8 @@ static ClusterStep *move_rows(Cutter *cutter, ClusterStep *rows, Routing routing
     const Node *node = rows->node;
     const Node *spool = node->kind == NODE_SPOOL ? node : graph_spool(cutter->graph, node);
     ClusterStage *stage = new_stage(cutter, routing == ROUTE_IN_ORDER ? rows->stage->tasks : 1);
-    return connect(cutter, follow(cutter, rows, STEP_SEND, spool, 0), routing,
-                   add_step(cutter, stage, spool));
+    return link_steps(cutter, follow(cutter, rows, STEP_SEND, spool, 0), routing,
+                      add_step(cutter, stage, spool));
 }
 
 static ClusterStep *into_one_task(Cutter *cutter, ClusterStep *rows)
@@ -159,7 +159,8 @@ static void bring_scalar(Cutter *cutter, ClusterStage *stage, const Node *scalar
     if (pointer_map_get(&cutter->scalars, scalar, stage->index))
         return;
     ClusterStep *sender = cutter->steps[scalar->index];
-    ClusterStep *row = connect(cutter, sender, ROUTE_TO_ALL, add_step(cutter, stage, sender->node));
+    ClusterStep *row =
+        link_steps(cutter, sender, ROUTE_TO_ALL, add_step(cutter, stage, sender->node));
     pointer_map_put(&cutter->scalars, scalar, stage->index,
                     follow(cutter, row, STEP_RUN, scalar, 0));
 }
@@ -219,8 +220,8 @@ static ClusterStep *cut_shuffle(Cutter *cutter, const Node *node)
     bool by_range = node->kind == NODE_ORDER && step->stage->tasks > 1;
     for (size_t i = 0; i < node->input_count; i++) {
         size_t input = (cutter->facts[node->index].build + i) % node->input_count;
-        connect(cutter, send_input(cutter, node, input), by_range ? ROUTE_BY_RANGE : ROUTE_BY_HASH,
-                step);
+        link_steps(cutter, send_input(cutter, node, input),
+                   by_range ? ROUTE_BY_RANGE : ROUTE_BY_HASH, step);
     }
     return step;
 }
@@ -235,7 +236,8 @@ static ClusterStep *cut_join(Cutter *cutter, const Node *node)
         return cut_shuffle(cutter, node);
     ClusterStep *sender = send_input(cutter, node, build);
     ClusterStep *rows = after(cutter, input_of(cutter, node, 1 - build), sender);
-    return connect(cutter, sender, ROUTE_TO_ALL, follow(cutter, rows, STEP_RUN, node, 1 - build));
+    return link_steps(cutter, sender, ROUTE_TO_ALL,
+                      follow(cutter, rows, STEP_RUN, node, 1 - build));
 }
 
 static ClusterStep *cut_union(Cutter *cutter, const Node *node)
@@ -246,8 +248,8 @@ static ClusterStep *cut_union(Cutter *cutter, const Node *node)
     const Node *spool = graph_spool(cutter->graph, node);
     ClusterStep *step = add_step(cutter, new_stage(cutter, tasks), spool);
     for (size_t i = 0; i < node->input_count; i++)
-        connect(cutter, follow(cutter, input_of(cutter, node, i), STEP_SEND, spool, 0),
-                ROUTE_IN_ORDER, step);
+        link_steps(cutter, follow(cutter, input_of(cutter, node, i), STEP_SEND, spool, 0),
+                   ROUTE_IN_ORDER, step);
     return step;
 }
 

@@ -5,11 +5,16 @@ import os
 import random
 import signal
 import subprocess
+import sys
 import time
 
 from support import CASES, HERE, NO_BROADCAST, SPLIT_ALL, TROTTER, TrotterTest, listed_cases, run_cases
 
-STAND_IN = {"SPARK_HOME": str(HERE / "stand-in")}
+# This Python comes first, since a version manager's wrapper would start slower than a case runs.
+STAND_IN = {
+    "SPARK_HOME": str(HERE / "stand-in"),
+    "PATH": f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}",
+}
 FORGETFUL = {"STAND_IN_FORGETS": "1"}
 LOAD = "rows = LOAD 'rows.tsv' AS (id:int, key:int, word:chararray);\n"
 
