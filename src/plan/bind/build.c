@@ -11,8 +11,7 @@ static size_t depth_of(const Binder *binder, const Expr *expr)
 static bool belongs_outside(const Expr *expr)
 {
     bool is_projection = expr->kind == EXPR_BAG_GENERATE && expr->index == 1;
-    bool is_pure_call =
-        expr->kind == EXPR_CALL && (expr->binding->function->flags & TR_PURE) == TR_PURE;
+    bool is_pure_call = expr->binding && (expr->binding->function->flags & TR_PURE) == TR_PURE;
     if (!is_projection && !is_pure_call && expr->kind != EXPR_CAST)
         return false;
     bool reads_bag = false;

@@ -138,7 +138,7 @@ static bool declare(Generator *generator, size_t first, const Node *as, const Fi
                      declared->count, declared->count == 1 ? "" : "s", count);
         Columns columns = { generator->columns.at + first, count };
         Field given = columns_given(binder, columns);
-        if (count == 1 && type_is_complex(given.fields[0].type))
+        if (count == 1 && type_is_complex(columns.at->given.type))
             error_hint(binder->err, "FLATTEN it to name the fields inside it.");
         return error_detail(binder->err, "Its fields make the %s.", type_text(&given).text);
     }
