@@ -129,6 +129,10 @@ struct Task {
 /* Hands a batch to each reader. False on failure, and when no reader wants more. */
 bool task_emit(Task *task, const Batch *batch);
 BatchSink task_sink(Task *task); /* The same, as a sink. */
+/* A shorter wait than context_await_turn: only until each earlier slice has ended its turn at this
+ * task, which it does in `end_slice`. */
+bool task_await_turn(Task *task);
+void task_end_turn(Task *task);
 /* How far through its source the slice in hand starts, from 0 to 1. */
 double task_share(const Task *task);
 /* For adding to an operator's figures while a task stops. */

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #define NO_SLICE UINT64_MAX
+#define END_OF_SLICE SIZE_MAX   /* As a stage. */
 #define FLUSHING (NO_SLICE - 1) /* Stands for the work after all slices. */
 
 /* Of the budget. docs/architecture.md has the whole division. */
@@ -21,7 +22,8 @@ struct Worker {
     Pipeline *pipeline;
     Task *tasks;
     Arena states;
-    uint64_t slice; /* In hand, or NO_SLICE. Other threads read it, under `turns`. */
+    uint64_t slice;       /* In hand, or NO_SLICE. Other threads read it, under `turns`. */
+    size_t stages_passed; /* Of the slice in hand, by task_end_turn. Likewise. */
     uint64_t failed_in;
     bool has_turn;
     double share;
@@ -48,7 +50,7 @@ struct Pipeline {
     Progress progress;
 
     pthread_mutex_t turns; /* Guards each worker's `slice`, and changes to the two below. */
-    pthread_cond_t slice_ended;
+    pthread_cond_t turn_ended;
     _Atomic uint64_t failed_in;    /* The earliest slice that failed, */
     _Atomic uint64_t satisfied_in; /* and after which no rows were wanted. */
 };
@@ -87,28 +89,46 @@ static bool give_up(Worker *worker)
     return error_set(&worker->context.error, ERROR_INTERRUPTED, NOWHERE, "interrupted");
 }
 
-static bool earlier_slice_runs(const Worker *worker)
+static bool earlier_slice_is_before(const Worker *worker, size_t stage)
 {
     const Pipeline *pipeline = worker->pipeline;
     for (size_t i = 0; i < pipeline->worker_count; i++) {
-        if (pipeline->workers[i].slice < worker->context.slice)
+        const Worker *other = &pipeline->workers[i];
+        if (other->slice < worker->context.slice && other->stages_passed <= stage)
             return true;
     }
     return false;
 }
 
+static bool await_stage(Worker *worker, size_t stage)
+{
+    Pipeline *pipeline = worker->pipeline;
+    pthread_mutex_lock(&pipeline->turns);
+    while (!is_overtaken(worker) && earlier_slice_is_before(worker, stage))
+        pthread_cond_wait(&pipeline->turn_ended, &pipeline->turns);
+    bool reached = !is_overtaken(worker);
+    pthread_mutex_unlock(&pipeline->turns);
+    return reached || give_up(worker);
+}
+
 static bool await_turn(Context *context)
 {
     Worker *worker = (Worker *)context;
-    Pipeline *pipeline = worker->pipeline;
-    if (worker->has_turn)
-        return true;
-    pthread_mutex_lock(&pipeline->turns);
-    while (!is_overtaken(worker) && earlier_slice_runs(worker))
-        pthread_cond_wait(&pipeline->slice_ended, &pipeline->turns);
-    worker->has_turn = !is_overtaken(worker);
-    pthread_mutex_unlock(&pipeline->turns);
-    return worker->has_turn || give_up(worker);
+    worker->has_turn = worker->has_turn || await_stage(worker, END_OF_SLICE);
+    return worker->has_turn;
+}
+
+bool task_await_turn(Task *task)
+{
+    return await_stage(task->worker, (size_t)(task - task->worker->tasks));
+}
+
+void task_end_turn(Task *task)
+{
+    task_lock(task);
+    task->worker->stages_passed = (size_t)(task - task->worker->tasks) + 1;
+    pthread_cond_broadcast(&task->worker->pipeline->turn_ended);
+    task_unlock(task);
 }
 
 bool task_emit(Task *task, const Batch *batch)
@@ -249,8 +269,9 @@ static void set_slice(Worker *worker, uint64_t slice, bool satisfied)
         lower_to(&pipeline->failed_in, worker->failed_in);
     }
     worker->slice = slice;
+    worker->stages_passed = 0;
     worker->has_turn = false;
-    pthread_cond_broadcast(&pipeline->slice_ended);
+    pthread_cond_broadcast(&pipeline->turn_ended);
     pthread_mutex_unlock(&pipeline->turns);
 }
 
@@ -292,10 +313,11 @@ static void confirm_warnings(Worker *worker)
         warnings_merge(&worker->confirmed, &context->warnings, &context->error);
 }
 
-static bool readers_are_satisfied(const Task *source)
+static bool readers_are_satisfied(const Task *task)
 {
-    for (const Task *reader = source->first_reader; reader; reader = reader->next_sibling) {
-        if (!reader->op->satisfied)
+    for (const Task *reader = task->first_reader; reader; reader = reader->next_sibling) {
+        bool passes_on = reader->role->passes_rows_on;
+        if (!reader->op->satisfied && !(passes_on && readers_are_satisfied(reader)))
             return false;
     }
     return true;
@@ -334,8 +356,8 @@ static void forget_if_surplus(Worker *worker)
     if (!pipeline->stops_early || worker->failed_in == NO_SLICE)
         return;
     pthread_mutex_lock(&pipeline->turns);
-    while (earlier_slice_runs(worker))
-        pthread_cond_wait(&pipeline->slice_ended, &pipeline->turns);
+    while (earlier_slice_is_before(worker, END_OF_SLICE))
+        pthread_cond_wait(&pipeline->turn_ended, &pipeline->turns);
     pthread_mutex_unlock(&pipeline->turns);
     if (pipeline->satisfied_in < worker->failed_in) {
         error_clear(&worker->context.error);
@@ -426,7 +448,7 @@ bool pipeline_run(const Stage *stages, size_t count, Context *context)
                           .worker_count = execution->threads,
                           .claims = PTHREAD_MUTEX_INITIALIZER,
                           .turns = PTHREAD_MUTEX_INITIALIZER,
-                          .slice_ended = PTHREAD_COND_INITIALIZER,
+                          .turn_ended = PTHREAD_COND_INITIALIZER,
                           .failed_in = NO_SLICE,
                           .satisfied_in = NO_SLICE };
     divide_memory(&pipeline);

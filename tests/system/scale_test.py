@@ -92,3 +92,8 @@ class ScaleTest(TrotterTest):
         for _ in range(5):
             done = self.run_script(LOAD + "r = LIMIT a 3; DUMP r;", "--threads", "4", "--batch-rows", "50")
             self.assertEqual((done.stdout.count("\n"), done.stderr), (3, ""))
+
+    def test_ranks_one_after_another_and_then_a_limit(self):
+        self.check("x = RANK a; y = RANK (FILTER x BY key > 0); r = LIMIT y 50000;",
+                   [(i + 1, row[0] + 1, *row)
+                    for i, row in enumerate(row for row in self.rows if row[1] > 0)][:50000])
