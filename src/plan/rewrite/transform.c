@@ -71,7 +71,9 @@ const Expr *transform_expr(Transform *transform, const Expr *expr, size_t depth)
         const Expr *better = transform->after ? transform->after(transform, result, depth) : NULL;
         result = better ? better : result;
     }
-    pointer_map_put(&transform->done, expr, depth, result);
+    /* A column costs nothing to visit again, and wide relations have very many. */
+    if (expr->kind != EXPR_COLUMN || result != expr)
+        pointer_map_put(&transform->done, expr, depth, result);
     return result;
 }
 
