@@ -68,7 +68,9 @@ $(BUILD)/faulty: $(BUILD)/obj/tests/faults/inject.o $(MAIN) $(LIBRARY)
 
 LEAST_COVERAGE := 90
 
+# A new plugin's Makefile looks for include/ beside the program's folder.
 coverage: ## Print the share of the lines in src/ that the tests run
+	@mkdir -p $(BUILD) && ln -sfn $(CURDIR)/include $(BUILD)/include
 	+@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage' variant-coverage
 
 variant-coverage: all $(UNIT_TESTS)
