@@ -510,6 +510,7 @@ typedef struct TrFolder {
     const char *compression; /* "gz", "bz2" or "zst", whatever the folder's name. */
     bool overwrite;          /* A finished folder of that name may be replaced. */
     char schema_delimiter;   /* Nonzero to keep .pig_schema, and a .pig_header joined by this. */
+    bool one_part; /* Even a cluster writes a single file, so that a header stands once. */
 } TrFolder;
 
 typedef struct TrStorer {

@@ -348,6 +348,12 @@ void csv_write(TrCall *call, TrValue row, TrOutput *output)
     tr_write(output, windows ? "\r\n" : "\n", 1 + windows);
 }
 
+void csv_prepare(TrCall *call, const TrField *schema, TrFolder *folder)
+{
+    (void)schema;
+    folder->one_part = ((const Csv *)call->state)->header == HEADER_WRITE_OUTPUT;
+}
+
 void csv_header(TrCall *call, TrOutput *output)
 {
     if (((const Csv *)call->state)->header == HEADER_WRITE_OUTPUT && output->schema->fields)

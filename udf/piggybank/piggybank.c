@@ -51,6 +51,7 @@ static const TrStorer storers[] = {
       .summary = "Writes CSV for spreadsheets.",
       .flags = TR_PARALLEL,
       .open = csv_excel_open,
+      .prepare = csv_prepare,
       .header = csv_header,
       .write = csv_write },
     { .name = "storage.FixedWidthStorer",

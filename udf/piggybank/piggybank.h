@@ -44,6 +44,7 @@ void csv_loader_open(TrCall *call);
 bool csv_has_lines(TrCall *call);
 size_t csv_measure(TrCall *call, const char *bytes, size_t length);
 TrValue csv_read(TrCall *call, TrValue record, const TrInput *input);
+void csv_prepare(TrCall *call, const TrField *schema, TrFolder *folder);
 void csv_header(TrCall *call, TrOutput *output);
 void csv_write(TrCall *call, TrValue row, TrOutput *output);
 
