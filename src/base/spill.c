@@ -27,12 +27,18 @@ typedef struct Window {
     size_t used;
 } Window;
 
+typedef struct MappedStretch {
+    const void *address;
+    uint64_t offset;
+} MappedStretch;
+
 struct SpillFile {
     const char *folder;
     pthread_mutex_t lock; /* Guards the rest; `fd` never changes once a stretch is allotted. */
     int fd;
     uint64_t size;
     Window *windows;
+    Buffer spares; /* A stack of MappedStretch. */
 };
 
 SpillFile *spill_new(const char *folder)
@@ -55,6 +61,7 @@ void spill_free(SpillFile *spill)
     }
     if (spill->fd >= 0)
         close(spill->fd);
+    buffer_free(&spill->spares);
     free(spill);
 }
 
@@ -120,20 +127,29 @@ static bool open_window(SpillFile *spill, size_t least, Error *err)
     return true;
 }
 
+static MappedStretch allot_mapped(SpillFile *spill, size_t size, Error *err)
+{
+    Buffer *spares = &spill->spares;
+    if (size == SPILL_USUAL_SIZE && spares->length) {
+        spares->length -= sizeof(MappedStretch);
+        return *(MappedStretch *)(spares->bytes + spares->length);
+    }
+    bool fits = spill->windows && size + MARGIN <= spill->windows->size - spill->windows->used;
+    if (!fits && !open_window(spill, size, err))
+        return (MappedStretch){ 0 };
+    Window *window = spill->windows;
+    MappedStretch stretch = { window->address + window->used, window->offset + window->used };
+    window->used += size;
+    return stretch;
+}
+
 const void *spill_allot_mapped(SpillFile *spill, size_t size, uint64_t *offset, Error *err)
 {
-    size = aligned(size);
-    const char *address = NULL;
     pthread_mutex_lock(&spill->lock);
-    bool fits = spill->windows && size + MARGIN <= spill->windows->size - spill->windows->used;
-    if (fits || open_window(spill, size, err)) {
-        Window *window = spill->windows;
-        address = window->address + window->used;
-        *offset = window->offset + window->used;
-        window->used += size;
-    }
+    MappedStretch stretch = allot_mapped(spill, aligned(size), err);
     pthread_mutex_unlock(&spill->lock);
-    return address;
+    *offset = stretch.offset;
+    return stretch.address;
 }
 
 void spill_evict(const void *address, size_t size)
@@ -161,4 +177,16 @@ void spill_release(SpillFile *spill, uint64_t offset, uint64_t size)
     /* Where the file system cannot do this, the room comes back when the job ends. */
     int mode = FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE;
     fallocate(spill->fd, mode, (off_t)offset, (off_t)aligned(size));
+}
+
+void spill_release_mapped(SpillFile *spill, const void *address, uint64_t offset, size_t size)
+{
+    spill_evict(address, size);
+    if (size != SPILL_USUAL_SIZE) {
+        spill_release(spill, offset, size);
+        return;
+    }
+    pthread_mutex_lock(&spill->lock);
+    buffer_add(&spill->spares, &(MappedStretch){ address, offset }, sizeof(MappedStretch));
+    pthread_mutex_unlock(&spill->lock);
 }

@@ -4,6 +4,7 @@
 #ifndef TROTTER_BASE_SPILL_H
 #define TROTTER_BASE_SPILL_H
 
+#include "base/bytes.h"
 #include "base/error.h"
 
 typedef struct SpillFile SpillFile;
@@ -25,5 +26,9 @@ bool spill_read(SpillFile *spill, void *bytes, size_t size, uint64_t offset, Err
 
 /* Frees the disk under a stretch that will not be read again. */
 void spill_release(SpillFile *spill, uint64_t offset, uint64_t size);
+/* The same for a mapped one. One of SPILL_USUAL_SIZE is kept for the next to be allotted, since
+ * writing over cached pages costs much less than getting new ones. */
+void spill_release_mapped(SpillFile *spill, const void *address, uint64_t offset, size_t size);
+#define SPILL_USUAL_SIZE (256 * KIB)
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #define FIRST_BLOCK (2 * SMALL_BAG)
-#define LARGEST_BLOCK (256 * KIB)
+#define LARGEST_BLOCK SPILL_USUAL_SIZE
 
 /* A block is one piece of memory, filled from both ends:
  *
@@ -32,16 +32,11 @@ struct LargeBag {
 
 /* ---- Reading ---- */
 
-static void evict(const BagBlock *block)
-{
-    if (block->mapped_size)
-        spill_evict(block, block->mapped_size);
-}
-
 const BagBlock *bag_pass_block(const BagBlock *block)
 {
     const BagBlock *next = block->next;
-    evict(block);
+    if (block->mapped_size)
+        spill_evict(block, block->mapped_size);
     return next;
 }
 
@@ -108,8 +103,7 @@ static void free_large(LargeBag *large)
     while (block) {
         StoredBlock stored = *(const StoredBlock *)block;
         if (stored.block.mapped_size) {
-            evict(block);
-            spill_release(large->workspace->spill, stored.offset, stored.size);
+            spill_release_mapped(large->workspace->spill, block, stored.offset, stored.size);
         } else {
             budget_return(&large->workspace->resident, stored.size);
             free((void *)block);
