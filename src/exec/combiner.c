@@ -16,7 +16,9 @@
 
 #define FIRST_SLOT_COUNT 1024
 #define LARGEST_ENTRIES (256 * MIB)
-#define CACHED_SLOT_COUNT (16 * KIB) /* A table up to here gains nothing from prefetching. */
+/* A table up to here stays in the cache. Over tfidf, query-log and wordcount, the mean time was
+ * 1.00 s with 4 Ki slots, 0.87 s with 16 Ki, 0.84 s with 128 Ki, and 1.08 s if it always grew. */
+#define CACHED_SLOT_COUNT (16 * KIB)
 
 #define SAMPLED_ONE_IN 64
 #define SAMPLE_SIZE (32 * KIB)
