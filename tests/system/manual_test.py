@@ -89,7 +89,7 @@ class SourcesTest(TrotterTest):
                 self.assertTrue(any(quoted in text for text in files), f"{page}:\n{quoted}")
 
     def test_links_lead_somewhere(self):
-        for page in [ROOT / "data/README.md", *ROOT.glob("tutorial/**/*.md")]:
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("d*/*.md"), *ROOT.glob("tutorial/**/*.md")]:
             for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text()):
                 self.assertTrue((page.parent / target).exists(), f"{page}: {target}")
 
