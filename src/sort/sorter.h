@@ -117,16 +117,6 @@ static inline Buffer *sort_record_begin_with(SortWriter *writer, Record record, 
     return staged;
 }
 
-/* All in one step, for a record that is encoded already. */
-static inline bool sort_writer_add(SortWriter *writer, Record record, uint64_t slice)
-{
-    buffer_add(sort_record_begin(writer, slice), record.key, record.key_length);
-    if (!sort_record_end_key(writer, true))
-        return true;
-    buffer_add(&writer->staged, record.payload, record.payload_length);
-    return sort_record_end(writer);
-}
-
 typedef enum SortCuts {
     CUT_ANYWHERE,
     CUT_BETWEEN_KEYS, /* All records of a key fall in one stretch. */

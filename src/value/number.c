@@ -163,11 +163,6 @@ Digits number_double_digits(double number)
     return shortest_digits(number, false);
 }
 
-Digits number_float_digits(float number)
-{
-    return shortest_digits(number, true);
-}
-
 static char *put(char *out, const char *text, size_t length)
 {
     bytes_copy(out, text, length);

@@ -34,7 +34,6 @@ typedef struct Digits {
 
 /* `number` is finite. */
 Digits number_double_digits(double number);
-Digits number_float_digits(float number);
 
 /* Java's conversions of a double: toward zero, stopping at the type's ends, and 0 for NaN. */
 static inline int64_t number_to_long(double number)
