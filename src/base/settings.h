@@ -28,6 +28,7 @@ typedef struct Settings {
 
 enum {
     BATCH_ROWS = 1024,
+    MOST_THREADS = 1024,
     SMALLEST_MEMORY = 16 << 20,
 };
 

@@ -1,6 +1,7 @@
 /* All but crashes_catch may run in a signal handler, on any thread, with the heap in ruins. */
 #include "shell/crash.h"
 
+#include "base/settings.h"
 #include "function/call.h"
 #include "storage/store.h"
 
@@ -108,5 +109,8 @@ void crashes_catch(void)
     sigfillset(&action.sa_mask);
     for (size_t i = 0; i < COUNT_OF(fatals); i++)
         sigaction(fatals[i].signal_number, &action, &inherited[i]);
-    atexit(on_exit_call);
+    /* Threads that call exit at once share the list of handlers, and one that found it empty would
+     * end the process in silence. So there is an entry for each, with some for plugins' own. */
+    for (size_t i = 0; i < 2 * (size_t)MOST_THREADS; i++)
+        atexit(on_exit_call);
 }

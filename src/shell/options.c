@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 enum {
-    MOST_THREADS = 1024,
     HELP_COLUMN = 29, /* Where the summaries start. */
 };
 

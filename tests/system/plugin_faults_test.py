@@ -11,6 +11,14 @@ FAULTY = """
 static int *volatile nowhere;
 static int dive(volatile int *above) { volatile int room[64] = { *above }; return dive(room) + room[1]; }
 static void *stray(void *unused) { *nowhere = 1; return unused; }
+static pthread_barrier_t together;
+static void *leave(void *unused) { pthread_barrier_wait(&together); exit(0); }
+static void leave_at_once(unsigned count) {
+    pthread_t thread;
+    pthread_barrier_init(&together, NULL, count);
+    for (unsigned i = 1; i < count; i++) pthread_create(&thread, NULL, leave, NULL);
+    leave(NULL);
+}
 static TrValue faulty(TrCall *call, const TrValue *args) {
     const char *how = call->options[0];
     volatile int start = 0;
@@ -20,6 +28,7 @@ static TrValue faulty(TrCall *call, const TrValue *args) {
     if (!strcmp(how, "stack")) dive(&start);
     if (!strcmp(how, "abort")) abort();
     if (!strcmp(how, "exit")) exit(0);
+    if (!strcmp(how, "exits") && args[0].as.integer == 150000) leave_at_once(8);
     if (!strcmp(how, "thread") && !pthread_create(&thread, NULL, stray, NULL)) pthread_join(thread, NULL);
     return args[0];
 }
@@ -55,6 +64,7 @@ class CrashTest(PluginTest):
             ("stack", -signal.SIGSEGV, named + "crashed with a bad memory access or a stack overflow"),
             ("abort", -signal.SIGABRT, named + "crashed with an abort"),
             ("exit", 2, named + "called exit"),
+            ("exits", 2, "called exit"),
             ("thread", -signal.SIGSEGV, 'called last is "Faulty"'),
         ]
         for how, status, words in ways:
