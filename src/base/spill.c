@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -19,8 +18,8 @@
 #define LARGEST_WINDOW (1024 * MIB)
 
 /* A mapped part of the file, from which spill_allot_mapped serves. */
-typedef struct Window {
-    struct Window *older;
+typedef struct SpillWindow {
+    struct SpillWindow *older;
     char *address;
     uint64_t offset;
     size_t size;
@@ -32,27 +31,16 @@ typedef struct MappedStretch {
     uint64_t offset;
 } MappedStretch;
 
-struct SpillFile {
-    const char *folder;
-    pthread_mutex_t lock; /* Guards the rest; `fd` never changes once a stretch is allotted. */
-    int fd;
-    uint64_t size;
-    Window *windows;
-    Buffer spares; /* A stack of MappedStretch. */
-};
-
-SpillFile *spill_new(const char *folder)
+void spill_open(SpillFile *spill, const char *folder)
 {
-    SpillFile *spill = malloc(sizeof *spill);
-    if (spill)
-        *spill = (SpillFile){ .folder = folder, .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1 };
-    return spill;
+    *spill = (SpillFile){
+        .folder = folder, .puncher = PUNCHER_IDLE, .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1
+    };
 }
 
-void spill_free(SpillFile *spill)
+void spill_close(SpillFile *spill)
 {
-    if (!spill)
-        return;
+    puncher_stop(&spill->puncher);
     while (spill->windows) {
         Window *window = spill->windows;
         spill->windows = window->older;
@@ -62,7 +50,6 @@ void spill_free(SpillFile *spill)
     if (spill->fd >= 0)
         close(spill->fd);
     buffer_free(&spill->spares);
-    free(spill);
 }
 
 static bool fail(const SpillFile *spill, const char *verb, Error *err)
@@ -175,8 +162,7 @@ bool spill_read(SpillFile *spill, void *bytes, size_t size, uint64_t offset, Err
 void spill_release(SpillFile *spill, uint64_t offset, uint64_t size)
 {
     /* Where the file system cannot do this, the room comes back when the job ends. */
-    int mode = FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE;
-    fallocate(spill->fd, mode, (off_t)offset, (off_t)aligned(size));
+    puncher_request(&spill->puncher, (Hole){ spill->fd, offset, aligned(size) });
 }
 
 void spill_release_mapped(SpillFile *spill, const void *address, uint64_t offset, size_t size)

@@ -186,12 +186,11 @@ void stage_run(StageRun *run)
 {
     Assembly assembly = { .run = run };
     Execution *execution = &assembly.execution;
-    if (execution_open(execution, &run->job)) {
-        uint64_t identity[] = { run->parcel->seed, run->stage->index, run->task };
-        execution->workspace.seed = hash_bytes(identity, sizeof identity) | 1;
-        execution->workspace.started_millis = run->parcel->started_millis;
-        arena_guard(&execution->arena, assemble_and_run, &assembly, &execution->context.error);
-    }
+    execution_open(execution, &run->job);
+    uint64_t identity[] = { run->parcel->seed, run->stage->index, run->task };
+    execution->workspace.seed = hash_bytes(identity, sizeof identity) | 1;
+    execution->workspace.started_millis = run->parcel->started_millis;
+    arena_guard(&execution->arena, assemble_and_run, &assembly, &execution->context.error);
     for (size_t i = 0; assembly.operators && i < run->stage->step_count; i++) {
         if (assembly.operators[i])
             note_usage(&run->report.steps[i], assembly.operators[i]);

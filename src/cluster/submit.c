@@ -203,8 +203,8 @@ bool cluster_run(Cluster *cluster, const Job *job)
 {
     Submission submission = { .arena = &submission.execution.arena, .cluster = cluster };
     Execution *execution = &submission.execution;
-    if (execution_open(execution, job))
-        arena_guard(&execution->arena, submit, &submission, &execution->context.error);
+    execution_open(execution, job);
+    arena_guard(&execution->arena, submit, &submission, &execution->context.error);
     if (cluster->spark && !spark_ask(cluster->spark, "{\"do\":\"forget\"}", &(Error){ 0 }))
         cluster_close(cluster);
     buffer_free(&submission.request);

@@ -104,7 +104,7 @@ static void fail_the_rest(const Execution *execution)
     }
 }
 
-bool execution_open(Execution *execution, const Job *job)
+void execution_open(Execution *execution, const Job *job)
 {
     const Settings *settings = job->settings;
     *execution = (Execution){
@@ -113,9 +113,9 @@ bool execution_open(Execution *execution, const Job *job)
         .tables.limit = (size_t)(TABLE_SHARE * (double)settings->memory),
         .by_node.arena = &execution->arena,
     };
+    workspace_open(&execution->workspace, settings);
     context_open(&execution->context, &execution->workspace);
     execution->context.warnings = *job->warnings;
-    return workspace_open(&execution->workspace, settings, &execution->context.error);
 }
 
 bool execution_close(Execution *execution)
@@ -143,8 +143,8 @@ bool execution_close(Execution *execution)
 bool job_run(const Job *job)
 {
     Execution execution;
-    if (execution_open(&execution, job))
-        arena_guard(&execution.arena, run, &execution, &execution.context.error);
+    execution_open(&execution, job);
+    arena_guard(&execution.arena, run, &execution, &execution.context.error);
     return execution_close(&execution);
 }
 

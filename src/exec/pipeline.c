@@ -459,7 +459,7 @@ bool pipeline_run(const Stage *stages, size_t count, Context *context)
         return error_no_memory(&context->error);
     for (size_t i = 0; i < pipeline.worker_count; i++) {
         Worker *worker = &pipeline.workers[i];
-        context_open(&worker->context, &execution->workspace);
+        context_open_for_thread(&worker->context, &execution->workspace, i);
         worker->context.await_turn = await_turn;
         worker->pipeline = &pipeline;
         worker->slice = NO_SLICE;

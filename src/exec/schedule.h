@@ -4,7 +4,7 @@
 
 #include "exec/operator.h"
 
-bool execution_open(Execution *execution, const Job *job); /* Close it even if this fails. */
+void execution_open(Execution *execution, const Job *job);
 /* Gives a failure in its context to the targets that had not finished, reports the profile and
  * hands back the warnings. Returns as job_run does. */
 bool execution_close(Execution *execution);

@@ -138,8 +138,7 @@ bool call_schema(const Binding *binding, const Settings *settings, Arena *arena,
                  Error *err)
 {
     Workspace workspace;
-    if (!workspace_open(&workspace, settings, err))
-        return false;
+    workspace_open(&workspace, settings);
     Context context;
     context_open(&context, &workspace);
     Call call;

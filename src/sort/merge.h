@@ -46,6 +46,7 @@ typedef struct Merge {
     MergeNode *tree;
     Bound from; /* The caller may set these before merge_start. */
     Bound to;
+    uint64_t stretch;  /* The number of the one that it has claimed, from 1. */
     Buffer passed_key; /* The last key given, while its block is replaced. */
 
     /* The record in hand, until the next call; `record` is NULL after the last and on failure. */

@@ -4,6 +4,7 @@
 #include "base/pages.h"
 
 #define WRITE_SIZE (256 * KIB)
+#define RELEASE_SIZE (2 * MIB) /* 8 MiB was no faster. */
 
 void run_free(Run *run, Workspace *workspace)
 {
@@ -11,9 +12,18 @@ void run_free(Run *run, Workspace *workspace)
         pages_free(run->memory, run->room);
         budget_return(&workspace->resident, run->room);
     } else if (run->room) {
-        spill_release(workspace->spill, run->offset, run->room);
+        spill_release(run->spill, run->offset + run->released, run->room - run->released);
     }
     *run = (Run){ 0 };
+}
+
+void run_release_before(Run *run, uint64_t offset)
+{
+    uint64_t end = offset / RELEASE_SIZE * RELEASE_SIZE;
+    if (run->memory || end <= run->released)
+        return;
+    spill_release(run->spill, run->offset + run->released, end - run->released);
+    run->released = end;
 }
 
 const char *run_view(const Run *run, uint64_t offset, size_t size, Buffer *window, Context *context)
@@ -26,8 +36,7 @@ const char *run_view(const Run *run, uint64_t offset, size_t size, Buffer *windo
         error_no_memory(&context->error);
         return NULL;
     }
-    SpillFile *spill = context->workspace->spill;
-    return spill_read(spill, room, size, run->offset + offset, &context->error) ? room : NULL;
+    return spill_read(run->spill, room, size, run->offset + offset, &context->error) ? room : NULL;
 }
 
 static void open_block(RunWriter *writer)
@@ -39,7 +48,7 @@ static void open_block(RunWriter *writer)
 
 bool run_begin(RunWriter *writer, uint64_t bytes, Context *context)
 {
-    *writer = (RunWriter){ .context = context };
+    *writer = (RunWriter){ .run.spill = context->spill, .context = context };
     Workspace *workspace = context->workspace;
     uint64_t blocks = bytes / (RUN_BLOCK - BLOCK_HEAD_SIZE) + 2;
     uint64_t room = bytes + blocks * BLOCK_HEAD_SIZE + BUFFER_SLACK;
@@ -50,7 +59,7 @@ bool run_begin(RunWriter *writer, uint64_t bytes, Context *context)
             return error_no_memory(&context->error);
         }
         writer->staged = (Buffer){ .bytes = writer->run.memory, .capacity = room };
-    } else if (!spill_allot(workspace->spill, room, &writer->run.offset, &context->error)) {
+    } else if (!spill_allot(context->spill, room, &writer->run.offset, &context->error)) {
         return false;
     }
     writer->run.room = room;
@@ -71,7 +80,7 @@ static bool write_staged(RunWriter *writer)
     writer->written += size;
     context->spilled += size;
     staged->length = 0;
-    return spill_write(context->workspace->spill, staged->bytes, size, offset, &context->error);
+    return spill_write(writer->run.spill, staged->bytes, size, offset, &context->error);
 }
 
 bool run_next_block(RunWriter *writer)

@@ -1,4 +1,4 @@
-/* run.h - a sorted sequence of records, in memory or in the spill file.
+/* run.h - a sorted sequence of records, in memory or in a spill file.
  *
  *     | size:4 | records | size:4 | records | ... | 0:4 |
  *
@@ -14,14 +14,18 @@
 #define BLOCK_HEAD_SIZE sizeof(uint32_t)
 
 typedef struct Run {
-    char *memory;    /* NULL when it is in the spill file, */
-    uint64_t offset; /* at this place. */
-    uint64_t room;   /* Bytes set aside for it. */
-    uint64_t size;   /* Up to the closing zero. */
+    char *memory;      /* NULL when it is in */
+    SpillFile *spill;  /* this file, */
+    uint64_t offset;   /* at this place. */
+    uint64_t room;     /* Bytes set aside for it. */
+    uint64_t size;     /* Up to the closing zero. */
+    uint64_t released; /* Bytes at its start that are gone. */
     size_t largest_block;
 } Run;
 
 void run_free(Run *run, Workspace *workspace);
+/* Nothing before `offset` will be read again. One thread at a time, while others read the rest. */
+void run_release_before(Run *run, uint64_t offset);
 
 /* Lends `size` bytes from `offset` on, with RECORD_SLACK after them. They are read into `window` if
  * the run is on disk. NULL on failure. */

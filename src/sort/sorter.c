@@ -213,11 +213,10 @@ static bool merge_group(Run *runs, size_t count, Context *context)
 
 static void merge_groups(void *argument, size_t thread)
 {
-    (void)thread;
     Pass *pass = argument;
     Sorter *sorter = pass->sorter;
     Context context;
-    context_open(&context, sorter->workspace);
+    context_open_for_thread(&context, sorter->workspace, thread);
     for (size_t group; (group = atomic_fetch_add(&pass->next_group, 1)) < pass->groups;) {
         size_t first = group * pass->fan_in;
         size_t count = size_min(pass->fan_in, sorter->run_count - first);
@@ -268,7 +267,6 @@ bool sorter_seal(Sorter *sorter, SortCuts cuts, size_t threads, Context *context
         if (!merge_pass(sorter, most, threads, context))
             return false;
     }
-    stretches_free(sorter->stretches);
     sorter->stretches = stretches_new(sorter->runs, sorter->run_count, cuts, context);
     return sorter->stretches != NULL;
 }

@@ -124,7 +124,7 @@ typedef enum SortCuts {
     CUT_NOWHERE,
 } SortCuts;
 
-/* Readies the sorter for claims, with up to `threads` threads. */
+/* Readies the sorter to be read once, with up to `threads` threads. */
 bool sorter_seal(Sorter *sorter, SortCuts cuts, size_t threads, Context *context);
 bool sorter_merge_open(Sorter *sorter, Merge *merge, Context *context);
 /* One thread at a time. Aims `merge` at the next stretch; merge_start then reads it. False after

@@ -11,17 +11,22 @@ typedef struct RunFront {
     Bound start;             /* Of the next block; unset after the last. */
     uint64_t passed;         /* The block passed last. */
     uint64_t passed_for_key; /* The same, when the next block first had the key that it has now. */
+    uint64_t marked;         /* `passed_for_key` when the marked stretch began. */
     uint64_t next;
     size_t next_size;
 } RunFront;
 
 struct Stretches {
-    const Run *runs;
+    Run *runs;
     size_t count;
     SortCuts cuts;
     uint64_t stretch_size;
     uint64_t total;
     uint64_t passed;
+    uint64_t claimed;  /* The number of the latest stretch. */
+    uint64_t finished; /* How many have been read. */
+    uint64_t marked;   /* A stretch behind which the runs are released, once */
+    uint64_t awaited;  /* this many earlier ones have been read too. */
     Bound cut;         /* Where the next stretch starts. */
     Bound last_passed; /* The start of the block passed last. */
     Buffer window;
@@ -53,7 +58,7 @@ static bool peek(Stretches *stretches, size_t index, Context *context)
     return bound_copy(&front->start, &start) || error_no_memory(&context->error);
 }
 
-Stretches *stretches_new(const Run *runs, size_t count, SortCuts cuts, Context *context)
+Stretches *stretches_new(Run *runs, size_t count, SortCuts cuts, Context *context)
 {
     Stretches *stretches = calloc(1, sizeof *stretches + count * sizeof(RunFront));
     if (!stretches) {
@@ -122,11 +127,29 @@ static void note_new_key(Stretches *stretches, const RunFront *next)
         stretches->fronts[i].passed_for_key = stretches->fronts[i].passed;
 }
 
+/* A merge that asks for a stretch has finished its last. */
+static void release_behind(Stretches *stretches, Merge *merge)
+{
+    stretches->finished += merge->stretch > 0;
+    stretches->awaited -= merge->stretch > 0 && merge->stretch < stretches->marked;
+    merge->stretch = ++stretches->claimed;
+    if (stretches->awaited > 0)
+        return;
+    for (size_t i = 0; i < stretches->count; i++) {
+        RunFront *front = &stretches->fronts[i];
+        run_release_before(&stretches->runs[i], front->marked);
+        front->marked = front->passed_for_key;
+    }
+    stretches->marked = stretches->claimed;
+    stretches->awaited = stretches->claimed - 1 - stretches->finished;
+}
+
 bool stretches_next(Stretches *stretches, Merge *merge)
 {
     RunFront *front = earliest(stretches);
     if (!front)
         return false;
+    release_behind(stretches, merge);
     for (size_t i = 0; i < stretches->count; i++) {
         merge->cursors[i].next_block = stretches->fronts[i].passed;
         merge->cursors[i].key_block = stretches->fronts[i].passed_for_key;

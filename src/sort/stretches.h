@@ -2,14 +2,17 @@
  *
  * It needs no index. It looks only at the first record of each run's next block, and passes blocks
  * in the order of those records until it has enough; the next block's start is then the cut. Blocks
- * that straddle a cut belong to the stretches on both sides, and the Merge trims them. */
+ * that straddle a cut belong to the stretches on both sides, and the Merge trims them.
+ *
+ * The disk under a run is given back behind the oldest stretch that is still being read, so what
+ * the merge writes can take its place. */
 #ifndef TROTTER_SORT_STRETCHES_H
 #define TROTTER_SORT_STRETCHES_H
 
 #include "sort/sorter.h"
 
 /* Borrows the runs. NULL on failure. */
-Stretches *stretches_new(const Run *runs, size_t count, SortCuts cuts, Context *context);
+Stretches *stretches_new(Run *runs, size_t count, SortCuts cuts, Context *context);
 void stretches_free(Stretches *stretches); /* Accepts NULL. */
 
 bool stretches_next(Stretches *stretches, Merge *merge);

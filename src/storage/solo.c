@@ -11,9 +11,9 @@ static Solo *solo_new(Callee callee, const void *data, void (*open)(TrCall *),
         return NULL;
     }
     solo->close = close;
+    workspace_open(&solo->workspace, settings);
     context_open(&solo->context, &solo->workspace);
-    if (workspace_open(&solo->workspace, settings, err) &&
-        call_start(&solo->call, callee, data, open, &solo->context))
+    if (call_start(&solo->call, callee, data, open, &solo->context))
         return solo;
     solo_end_check(solo, err);
     return NULL;

@@ -20,6 +20,7 @@ typedef struct StoredBlock {
 struct LargeBag {
     Bag bag;
     Workspace *workspace;
+    SpillFile *spill;
     atomic_bool pinned;
     LargeBag *next_pinned;
     const StoredBlock *last; /* The end of the chain; NULL while it is empty. */
@@ -103,7 +104,7 @@ static void free_large(LargeBag *large)
     while (block) {
         StoredBlock stored = *(const StoredBlock *)block;
         if (stored.block.mapped_size) {
-            spill_release_mapped(large->workspace->spill, block, stored.offset, stored.size);
+            spill_release_mapped(large->spill, block, stored.offset, stored.size);
         } else {
             budget_return(&large->workspace->resident, stored.size);
             free((void *)block);
@@ -148,7 +149,7 @@ static bool link_block(LargeBag *large, const StoredBlock *block, uint64_t offse
         large->bag.first.next = next;
     else if (large->last_offset == NOT_SPILLED)
         ((StoredBlock *)large->last)->block.next = next;
-    else if (!spill_write(large->workspace->spill, &next, sizeof next,
+    else if (!spill_write(large->spill, &next, sizeof next,
                           large->last_offset + offsetof(BagBlock, next), err))
         return false;
     large->last = block;
@@ -158,7 +159,7 @@ static bool link_block(LargeBag *large, const StoredBlock *block, uint64_t offse
 
 static bool spill_block(LargeBag *large, StoredBlock *open, Context *context)
 {
-    SpillFile *spill = large->workspace->spill;
+    SpillFile *spill = large->spill;
     const StoredBlock *mapped =
         spill_allot_mapped(spill, open->size, &open->offset, &context->error);
     if (!mapped)
@@ -239,6 +240,7 @@ bool bag_detach(BagBuilder *builder)
         return error_no_memory(&context->error);
     large->bag.large = large;
     large->workspace = context->workspace;
+    large->spill = context->spill;
     if (!arena_defer(&context->arena, release_unless_pinned, large))
         return error_no_memory(&context->error);
     builder->large = large;

@@ -6,28 +6,34 @@
 /* The share of the budget for data at rest. docs/architecture.md has the whole division. */
 #define RESIDENT_SHARE 0.2
 
-bool workspace_open(Workspace *workspace, const Settings *settings, Error *err)
+void workspace_open(Workspace *workspace, const Settings *settings)
 {
     *workspace = (Workspace){
         .settings = settings,
-        .spill = spill_new(settings->temp_dir),
         .started_millis = datetime_clock_millis(),
         .resident.limit = (size_t)(RESIDENT_SHARE * (double)settings->memory),
         .thread_memory = settings->memory / 8,
     };
-    return workspace->spill || error_no_memory(err);
+    for (size_t i = 0; i < SPILL_FILES; i++)
+        spill_open(&workspace->spills[i], settings->temp_dir);
 }
 
 void workspace_close(Workspace *workspace)
 {
     bags_free_pinned(workspace);
-    spill_free(workspace->spill);
-    workspace->spill = NULL;
+    for (size_t i = 0; i < SPILL_FILES; i++)
+        spill_close(&workspace->spills[i]);
 }
 
 void context_open(Context *context, Workspace *workspace)
 {
-    *context = (Context){ .workspace = workspace };
+    context_open_for_thread(context, workspace, 0);
+}
+
+void context_open_for_thread(Context *context, Workspace *workspace, size_t thread)
+{
+    *context =
+        (Context){ .workspace = workspace, .spill = &workspace->spills[thread % SPILL_FILES] };
 }
 
 void context_close(Context *context)

@@ -12,9 +12,15 @@
 
 typedef struct LargeBag LargeBag;
 
+/* Writes to one file wait for each other in the kernel, so threads have files of their own, up to
+ * this many. */
+enum {
+    SPILL_FILES = 8
+};
+
 typedef struct Workspace {
     const Settings *settings;
-    SpillFile *spill;
+    SpillFile spills[SPILL_FILES];
     int64_t started_millis;     /* The one instant that the whole job calls now. */
     _Atomic uint64_t seed;      /* If not 0, RANDOM's next seed, so that a rerun is the same. */
     Budget resident;            /* Finished runs and large bags stay in memory while it lasts. */
@@ -26,12 +32,13 @@ typedef struct Context Context;
 
 struct Context {
     Workspace *workspace;
-    Arena arena;    /* New values go here. It is rewound when their batch has been handled. */
-    Buffer scratch; /* For building one text; no call that takes the Context preserves it. */
+    SpillFile *spill; /* One of the workspace's. */
+    Arena arena;      /* New values go here. It is rewound when their batch has been handled. */
+    Buffer scratch;   /* For building one text; no call that takes the Context preserves it. */
     Error error;
     Warnings warnings;
     uint64_t slice;         /* The slice of input in hand. Numbers rise in input order. */
-    uint64_t spilled;       /* Bytes that this thread has written to the spill file. */
+    uint64_t spilled;       /* Bytes that this thread has written to its spill file. */
     WarningLocator locator; /* Set by a scan while its bytes are in hand. */
     /* Waits until every earlier slice has been handled in full; false if the job is stopping.
      * NULL where there is only one thread. */
@@ -39,10 +46,12 @@ struct Context {
 };
 
 /* Borrows `settings`. Close every Context first. */
-bool workspace_open(Workspace *workspace, const Settings *settings, Error *err);
+void workspace_open(Workspace *workspace, const Settings *settings);
 void workspace_close(Workspace *workspace);
 
 void context_open(Context *context, Workspace *workspace);
+/* The same, for one of several threads that work side by side. */
+void context_open_for_thread(Context *context, Workspace *workspace, size_t thread);
 void context_close(Context *context);
 
 static inline bool context_failed(const Context *context)

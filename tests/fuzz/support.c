@@ -126,10 +126,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
                                        .batch_rows = BATCH_ROWS,
                                        .temp_dir = "/tmp",
                                        .rewrite = true };
-    Error err = { 0 };
     Workspace workspace;
     Context context;
-    require(workspace_open(&workspace, &settings, &err), "a workspace opens");
+    workspace_open(&workspace, &settings);
     context_open(&context, &workspace);
     fuzz_one(&context, (Input){ (const char *)bytes, length });
     warnings_print(nowhere(), &context.warnings, false);

@@ -133,10 +133,10 @@ class RealFaultsTest(TrotterTest):
         self.assertTrue(b"".join(ROWS).startswith(rows))
         self.assert_nothing_is_left()
 
-    def test_the_spill_file_has_no_name_and_is_private(self):
+    def test_spill_files_have_no_name_and_are_private(self):
         process = self.start(SORT.replace("'out'", "'-'"), *TIGHT, stdout=subprocess.PIPE, umask=0)
         process.stdout.peek(1)
         links = Path(f"/proc/{process.pid}/fd").iterdir()
-        [link] = [link for link in links if link.readlink().parent == self.folder / "spill"]
-        self.assertEqual((link.stat().st_mode & 0o777, link.stat().st_nlink), (0o600, 0))
+        files = [link.stat() for link in links if link.readlink().parent == self.folder / "spill"]
+        self.assertEqual({(file.st_mode & 0o777, file.st_nlink) for file in files}, {(0o600, 0)})
         self.assert_nothing_is_left()

@@ -137,12 +137,46 @@ START_TEST(records_come_back_in_stable_order)
 }
 END_TEST
 
+static void fill_one_run(Sorter *sorter)
+{
+    static const Trial long_keys = { .distinct_keys = 40, .shared_prefix = 400 };
+    SortWriter writer = sort_writer_open(sorter, 16 * MIB, test_context());
+    for (uint32_t i = 0; i < COUNT / 2; i++)
+        add_row(&writer, &long_keys, (Row){ (uint32_t)test_random(long_keys.distinct_keys), i });
+    ck_assert(sort_writer_flush(&writer));
+    sort_writer_close(&writer);
+}
+
+START_TEST(runs_are_released_only_behind_every_reader)
+{
+    test_context()->workspace->resident.limit = 0;
+    Sorter sorter;
+    sorter_open(&sorter, test_context()->workspace);
+    fill_one_run(&sorter);
+    fill_one_run(&sorter);
+    ck_assert(sorter_seal(&sorter, CUT_FINELY, 1, test_context()));
+    Merge merges[WRITERS];
+    for (size_t i = 0; i < WRITERS; i++)
+        ck_assert(sorter_merge_open(&sorter, &merges[i], test_context()));
+    /* The first reader is much slower than the others. */
+    while (sorter_claim(&sorter, &merges[test_random(60) ? 1 + test_random(WRITERS - 1) : 0])) {
+        for (const Merge *merge = merges; merge < merges + WRITERS; merge++) {
+            if (merge->stretch)
+                ck_assert_uint_le(sorter.runs->released, merge->cursors->key_block);
+        }
+    }
+    ck_assert_uint_gt(sorter.runs->released, sorter.runs->size / 2);
+    for (size_t i = 0; i < WRITERS; i++)
+        merge_close(&merges[i]);
+    sorter_close(&sorter);
+}
+END_TEST
+
 START_TEST(a_missing_spill_folder_is_named)
 {
     Workspace *workspace = test_context()->workspace;
     workspace->resident.limit = 0;
-    spill_free(workspace->spill);
-    workspace->spill = spill_new("/no/such/folder");
+    spill_open(test_context()->spill, "/no/such/folder");
     Sorter sorter;
     sorter_open(&sorter, workspace);
     SortWriter writer = sort_writer_open(&sorter, MIB, test_context());
@@ -157,5 +191,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, records_come_back_in_stable_order, 0, COUNT_OF(trials));
+    tcase_add_test(tests, runs_are_released_only_behind_every_reader);
     tcase_add_test(tests, a_missing_spill_folder_is_named);
 }

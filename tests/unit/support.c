@@ -11,8 +11,7 @@ static void set_up(void)
 {
     settings = settings_default();
     settings.memory = SMALLEST_MEMORY;
-    Error err = { 0 };
-    ck_assert(workspace_open(&workspace, &settings, &err));
+    workspace_open(&workspace, &settings);
     context_open(&context, &workspace);
     random_state = 1;
 }

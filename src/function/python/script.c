@@ -324,8 +324,7 @@ static bool run_registration(Registration job, const Settings *settings, Span wh
 {
     Registry *registry = job.registry;
     Workspace workspace;
-    if (!workspace_open(&workspace, settings, err))
-        return false;
+    workspace_open(&workspace, settings);
     context_open(&job.context, &workspace);
     ArenaMark mark = arena_mark(&registry->arena);
     bool added = arena_guard(&registry->arena, add_script, &job, &job.context.error);

@@ -55,13 +55,12 @@ static bool can_fold(Graph *graph, const Expr *expr)
 static const Expr *fold(Graph *graph, const Expr *expr)
 {
     Workspace workspace;
+    workspace_open(&workspace, graph->settings);
     Context context;
     context_open(&context, &workspace);
-    Value value = tr_null();
     jmp_buf *guard = graph->arena->guard;
     graph->arena->guard = NULL; /* There is more than arena memory to release here. */
-    if (workspace_open(&workspace, graph->settings, &context.error))
-        value = expr_evaluate(expr, &(Surroundings){ 0 }, &context, graph->arena);
+    Value value = expr_evaluate(expr, &(Surroundings){ 0 }, &context, graph->arena);
     graph->arena->guard = guard;
     bool clean = !context_failed(&context) && context.warnings.count == 0;
     context_close(&context);

@@ -288,7 +288,8 @@ const Field *bin_storage_schema(TrCall *call, const char *path)
     Guess guess = { .call = (Call *)call };
     Settings settings = *call_context(call)->workspace->settings;
     settings.batch_rows = BATCH_ROWS;
-    Workspace workspace = { .settings = &settings };
+    Workspace workspace;
+    workspace_open(&workspace, &settings);
     Context context;
     context_open(&context, &workspace);
     LoadSpec spec = { .callee = guess.call->callee, .loader = &loader, .paths = { "/", &path, 1 } };
@@ -301,6 +302,7 @@ const Field *bin_storage_schema(TrCall *call, const char *path)
     if (context_failed(&context))
         call_context(call)->error = context.error;
     context_close(&context);
+    workspace_close(&workspace);
     return guess.schema;
 }
 
