@@ -39,7 +39,7 @@ check-threads: | trust-packages
 
 variant-memory: all check-unit $(FUZZERS)
 	$(call run_cases,)
-	$(system_tests) threads_test limits_test
+	$(system_tests) discover -p '*_test.py'
 	@set -e; for target in $(FUZZ); do \
 	    $(BUILD)/fuzzers/$$target -verbosity=0 tests/fuzz/seeds/$$target/* 2>$(BUILD)/seeds.log || \
 	    { cat $(BUILD)/seeds.log; exit 1; }; done
@@ -48,21 +48,22 @@ variant-threads: all
 	$(call run_cases,$(CROWDED))
 	$(system_tests) threads_test
 
-# ---- Fault injection. `make check-faults FAULTS='--every join'` passes arguments on. ----
+# ---- Fault injection. `make check-faults FAULTS=join` runs one script. ----
 
 INJECTED := main malloc calloc realloc strdup strndup mmap pthread_create read pread write pwrite \
             sendfile close rename renameat2
 # The linker can divert a library's calls only if it is linked statically.
 FAULTY_LIBS := -ljansson -lpcre2-8 -lunistring -lgmp -lzstd -lbz2 -lz
 
-check-faults: | trust-packages ## Make allocations and system calls fail in turn
-	+@$(call variant,asan,$(SANITIZE_MEMORY)) variant-faults
+check-faults: $(BUILD)/faulty $(PLUGINS) ## Make every allocation and system call fail in turn
+	tests/faults/run $< --every $(FAULTS)
 
 variant-faults: $(BUILD)/faulty $(PLUGINS)
 	tests/faults/run $< $(FAULTS)
 
 $(BUILD)/faulty: $(BUILD)/obj/tests/faults/inject.o $(MAIN) $(LIBRARY)
-	@$(LINK) $(call wrap,$(INJECTED)) -o $@ $^ -Wl,-Bstatic $(FAULTY_LIBS) -Wl,-Bdynamic $(LIBS)
+	@$(LINK) -fsanitize=leak $(call wrap,$(INJECTED)) -o $@ $^ \
+	    -Wl,-Bstatic $(FAULTY_LIBS) -Wl,-Bdynamic $(LIBS)
 
 # ---- Coverage ----
 

@@ -2,6 +2,7 @@
  * combiner's partial states, and each run of records with one key becomes a row. */
 #include "exec/combiner.h"
 #include "exec/sorting.h"
+#include "exec/trimmer.h"
 #include "value/bag.h"
 
 #include <stdlib.h>
@@ -43,7 +44,9 @@ static bool open_group(Operator *op, Context *context)
 
 static const Role *choose_group_input(const Operator *op, size_t input)
 {
-    return op->node->inputs[input].bag == NO_COLUMN ? &combining_input : &sorting_input;
+    if (op->node->inputs[input].bag == NO_COLUMN)
+        return &combining_input;
+    return op->node->inputs[input].top ? &trimming_input : &sorting_input;
 }
 
 static bool start_grouping(Task *task)

@@ -15,16 +15,16 @@ void sorting_close(Operator *op)
     sorter_close(&((Sorting *)op->state)->sorter);
 }
 
-/* ---- Rows in. A task's state is a SortWriter. ---- */
+/* ---- Rows in ---- */
 
-static bool start_input(Task *task)
+bool sorting_start(Task *task)
 {
     Sorting *sorting = task->op->state;
     *(SortWriter *)task->state = sort_writer_open(&sorting->sorter, task->memory, task->context);
     return true;
 }
 
-static bool push_rows(Task *task, const Batch *batch)
+bool sorting_push(Task *task, const Batch *batch)
 {
     SortWriter *writer = task->state;
     const Packing *packing = &((Sorting *)task->op->state)->packings[task->input];
@@ -42,12 +42,12 @@ static bool push_rows(Task *task, const Batch *batch)
     return true;
 }
 
-static bool flush_input(Task *task)
+bool sorting_flush(Task *task)
 {
     return sort_writer_flush(task->state);
 }
 
-static void stop_input(Task *task)
+void sorting_stop(Task *task)
 {
     sort_writer_close(task->state);
 }
@@ -55,10 +55,10 @@ static void stop_input(Task *task)
 const Role sorting_input = {
     .state_size = sizeof(SortWriter),
     .takes_memory = true,
-    .start = start_input,
-    .push = push_rows,
-    .flush = flush_input,
-    .stop = stop_input,
+    .start = sorting_start,
+    .push = sorting_push,
+    .flush = sorting_flush,
+    .stop = sorting_stop,
 };
 
 /* ---- Rows out ---- */

@@ -16,6 +16,11 @@ void sorting_open(Operator *op, SortCuts cuts); /* The caller then fills in the 
 void sorting_close(Operator *op);
 
 extern const Role sorting_input;
+/* Its parts, for a task whose state starts with a SortWriter. */
+bool sorting_start(Task *task);
+bool sorting_push(Task *task, const Batch *batch);
+bool sorting_flush(Task *task);
+void sorting_stop(Task *task);
 
 /* Output rows, gathered by column. Live column i of row r is cells[i * capacity + r]. */
 typedef struct RowBlock {

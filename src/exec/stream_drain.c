@@ -84,7 +84,7 @@ static void hang_up(const Drain *drain)
 
 static bool spool_batch(void *task, const Batch *batch)
 {
-    return sorting_input.push(task, batch) && !context_failed(((Task *)task)->context);
+    return sorting_push(task, batch) && !context_failed(((Task *)task)->context);
 }
 
 static void spool_chunks(Drain *drain, Decoder *decoder)
@@ -109,11 +109,11 @@ static void *run_drain(void *argument)
     const Node *node = drain->op->node;
     Decoder *decoder =
         decoder_new(&drain->spec, &node->plan->schema, node->live, &drain->loader->call, context);
-    if (sorting_input.start(&drain->spooling) && decoder)
+    if (sorting_start(&drain->spooling) && decoder)
         spool_chunks(drain, decoder);
     if (!context_failed(context))
-        sorting_input.flush(&drain->spooling);
-    sorting_input.stop(&drain->spooling);
+        sorting_flush(&drain->spooling);
+    sorting_stop(&drain->spooling);
     decoder_free(decoder);
     if (context_failed(context)) {
         drain->failed = true;

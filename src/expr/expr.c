@@ -54,3 +54,18 @@ bool limit_count(Value value, Span where, uint64_t *count, Error *err)
                          (long long)value.as.integer);
     return true;
 }
+
+BagOrder expr_bag_order(Arena *arena, const Expr *order)
+{
+    Items items = order->inner;
+    BagSortKey *keys = ARENA_ARRAY(arena, BagSortKey, items.count);
+    for (size_t i = 0; i < items.count; i++) {
+        const Expr *key = items.at[i].expr;
+        keys[i] = (BagSortKey){
+            .field = key->kind == EXPR_COLUMN ? 0 : key->index,
+            .and_later_fields = !expr_picks_field(key),
+            .order = items.at[i].descending ? KEY_DESCENDING : KEY_ASCENDING,
+        };
+    }
+    return (BagOrder){ keys, items.count };
+}

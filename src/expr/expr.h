@@ -7,6 +7,7 @@
 #define TROTTER_EXPR_EXPR_H
 
 #include "function/binding.h"
+#include "sort/bag_sort.h"
 
 typedef enum ExprKind {
     EXPR_CONSTANT, /* `value` */
@@ -118,5 +119,7 @@ static inline size_t item_width(const Item *item)
 {
     return item->flatten ? item->width : 1;
 }
+
+BagOrder expr_bag_order(Arena *arena, const Expr *order); /* Of an EXPR_BAG_ORDER. */
 
 #endif

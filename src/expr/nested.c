@@ -13,11 +13,6 @@ typedef struct Inner {
     size_t first;   /* from this one on. */
 } Inner;
 
-typedef struct BagOrder {
-    BagSortKey *keys;
-    size_t count;
-} BagOrder;
-
 /* ---- FILTER and FOREACH ---- */
 
 static Inner *prepare_inner(Step *step, Recipe recipe)
@@ -128,18 +123,8 @@ static Value generate(const Step *step, size_t row, Value bag)
 
 void prepare_bag_order(Step *step)
 {
-    Items items = step->expr->inner;
     BagOrder *order = ARENA_NEW(step->scope->arena, BagOrder);
-    order->keys = ARENA_ARRAY(step->scope->arena, BagSortKey, items.count);
-    order->count = items.count;
-    for (size_t i = 0; i < items.count; i++) {
-        const Expr *key = items.at[i].expr;
-        order->keys[i] = (BagSortKey){
-            .field = key->kind == EXPR_COLUMN ? 0 : key->index,
-            .and_later_fields = !expr_picks_field(key),
-            .order = items.at[i].descending ? KEY_DESCENDING : KEY_ASCENDING,
-        };
-    }
+    *order = expr_bag_order(step->scope->arena, step->expr);
     step->state = order;
 }
 
@@ -148,7 +133,7 @@ static Value order(const Step *step, size_t row, Value bag)
     (void)row;
     const BagOrder *by = step->state;
     uint64_t limit = step->expr->index ? step->expr->index : NO_LIMIT;
-    return bag_sort(step_context(step), bag, by->keys, by->count, limit);
+    return bag_sort(step_context(step), bag, *by, limit);
 }
 
 static Value distinct(const Step *step, size_t row, Value bag)

@@ -6,16 +6,15 @@
 #include "value/row.h"
 
 typedef struct Ordering {
-    const BagSortKey *keys;
-    size_t key_count;
+    BagOrder order;
     uint64_t limit;
     bool distinct;
 } Ordering;
 
-static void encode_key(Buffer *out, const Ordering *ordering, Value tuple)
+void bag_order_encode(Buffer *out, BagOrder order, Value tuple)
 {
-    for (size_t i = 0; i < ordering->key_count; i++) {
-        BagSortKey key = ordering->keys[i];
+    for (size_t i = 0; i < order.count; i++) {
+        BagSortKey key = order.keys[i];
         Value value =
             key.and_later_fields ? tuple_tail(tuple, key.field) : tr_field(tuple, key.field);
         key_encode(out, value, key.order);
@@ -34,7 +33,7 @@ static char *make_records(Context *context, const Ordering *ordering, const Valu
     char *records = NULL;
     for (size_t i = 0; i < count; i++) {
         key->length = 0;
-        encode_key(key, ordering, tuples[i]);
+        bag_order_encode(key, ordering->order, tuples[i]);
         if (key->failed)
             return NULL;
         Record record = { .key = key->bytes, .key_length = key->length };
@@ -87,7 +86,7 @@ static bool fill(Sorter *sorter, Context *context, const Ordering *ordering, Val
     BagReader reader = bag_read(bag);
     for (const Value *tuple; (tuple = tr_bag_next(&reader));) {
         Buffer *record = sort_record_begin(&writer, 0);
-        encode_key(record, ordering, *tuple);
+        bag_order_encode(record, ordering->order, *tuple);
         if (!sort_record_end_key(&writer, true))
             continue;
         row_encode(record, *tuple);
@@ -146,14 +145,13 @@ static Value arrange(Context *context, const Ordering *ordering, Value bag)
     return sorted;
 }
 
-Value bag_sort(Context *context, Value bag, const BagSortKey *keys, size_t key_count,
-               uint64_t limit)
+Value bag_sort(Context *context, Value bag, BagOrder order, uint64_t limit)
 {
-    return arrange(context, &(Ordering){ keys, key_count, limit, false }, bag);
+    return arrange(context, &(Ordering){ order, limit, false }, bag);
 }
 
 Value bag_distinct(Context *context, Value bag, KeyOrder order)
 {
     BagSortKey whole = { 0, order, true };
-    return arrange(context, &(Ordering){ &whole, 1, NO_LIMIT, true }, bag);
+    return arrange(context, &(Ordering){ { &whole, 1 }, NO_LIMIT, true }, bag);
 }

@@ -14,9 +14,16 @@ typedef struct BagSortKey {
     bool and_later_fields; /* The key is the tuple of all fields from `field` on. */
 } BagSortKey;
 
-/* The first `limit` tuples by these keys; equal ones keep their order. */
-Value bag_sort(Context *context, Value bag, const BagSortKey *keys, size_t key_count,
-               uint64_t limit);
+typedef struct BagOrder {
+    const BagSortKey *keys;
+    size_t count;
+} BagOrder;
+
+/* Appends the bytes by which a tuple ranks. The caller checks out->failed. */
+void bag_order_encode(Buffer *out, BagOrder order, Value tuple);
+
+/* The first `limit` tuples in this order; equal ones keep their order. */
+Value bag_sort(Context *context, Value bag, BagOrder order, uint64_t limit);
 
 /* The first of each set of equal tuples, in the given order. */
 Value bag_distinct(Context *context, Value bag, KeyOrder order);

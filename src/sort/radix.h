@@ -18,6 +18,17 @@ static inline size_t entry_offset(SortEntry entry)
     return (uint32_t)entry.low;
 }
 
+/* Marks a sorted entry whose record is not wanted. No record lies at that offset. */
+static inline void entry_drop(SortEntry *entry)
+{
+    entry->low = UINT32_MAX;
+}
+
+static inline bool entry_is_dropped(SortEntry entry)
+{
+    return entry_offset(entry) == UINT32_MAX;
+}
+
 /* `records` holds `count` records behind their slice numbers, in under 4 GiB, and no key is a
  * prefix of another. The first `count` entries of `room` end up in order. */
 void radix_sort(const char *records, size_t count, SortEntry *room);

@@ -2,7 +2,6 @@
 
 #include "base/pages.h"
 #include "base/threads.h"
-#include "sort/radix.h"
 #include "sort/stretches.h"
 
 #include <stdlib.h>
@@ -81,21 +80,61 @@ static bool apply_limit(SortWriter *writer, const SortEntry *entries)
     writer->used = 0;
     for (size_t i = 0; i < limit; i++)
         writer->used += stored_size(writer->buffer + entry_offset(entries[i]));
-    Record last = sorted_record_read(writer->buffer + entry_offset(entries[limit - 1]));
+    Record last = sort_writer_record(writer, entries[limit - 1]);
     writer->cutoff.length = 0;
     buffer_add(&writer->cutoff, last.key, last.key_length);
     return !writer->cutoff.failed || error_no_memory(&writer->context->error);
+}
+
+static inline void prefetch_ahead(const char *records, const SortEntry *entries, size_t at,
+                                  size_t count)
+{
+    if (at + PREFETCH_AHEAD >= count)
+        return;
+    const char *ahead = records + entry_offset(entries[at + PREFETCH_AHEAD]);
+    prefetch(ahead);
+    prefetch(ahead + 64);
+}
+
+/* Where the entries that have the key of number `start` end. */
+static size_t end_of_key(const SortWriter *writer, const SortEntry *entries, size_t start)
+{
+    Record first = sort_writer_record(writer, entries[start]);
+    size_t end = start + 1;
+    for (; end < writer->count; end++) {
+        prefetch_ahead(writer->buffer, entries, end, writer->count);
+        Record record = sort_writer_record(writer, entries[end]);
+        if (!keys_equal(record.key, record.key_length, first.key, first.key_length))
+            break;
+    }
+    return end;
+}
+
+static bool apply_sieve(SortWriter *writer, SortEntry *entries)
+{
+    if (!writer->sieve)
+        return true;
+    size_t kept = 0;
+    writer->used = 0;
+    for (size_t at = 0; at < writer->count && !context_failed(writer->context);) {
+        size_t end = end_of_key(writer, entries, at);
+        writer->sieve(writer, entries + at, end - at);
+        for (; at < end; at++) {
+            if (entry_is_dropped(entries[at]))
+                continue;
+            writer->used += stored_size(writer->buffer + entry_offset(entries[at]));
+            entries[kept++] = entries[at];
+        }
+    }
+    writer->count = kept;
+    return !context_failed(writer->context);
 }
 
 static void copy_in_order(RunWriter *run, const char *records, const SortEntry *entries,
                           size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (i + PREFETCH_AHEAD < count) {
-            const char *ahead = records + entry_offset(entries[i + PREFETCH_AHEAD]);
-            prefetch(ahead);
-            prefetch(ahead + 64);
-        }
+        prefetch_ahead(records, entries, i, count);
         const char *stored = records + entry_offset(entries[i]);
         if (!run_add(run, stored, stored_size(stored)))
             return;
@@ -109,7 +148,7 @@ static bool make_run(SortWriter *writer)
     size_t after_slack = (writer->used + BUFFER_MARGIN) & ~(sizeof(SortEntry) - 1);
     SortEntry *entries = (SortEntry *)(writer->buffer + after_slack);
     radix_sort(writer->buffer, writer->count, entries);
-    if (!apply_limit(writer, entries))
+    if (!apply_sieve(writer, entries) || !apply_limit(writer, entries))
         return false;
 
     RunWriter run_writer;

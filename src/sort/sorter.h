@@ -14,6 +14,7 @@
 #define TROTTER_SORT_SORTER_H
 
 #include "sort/merge.h"
+#include "sort/radix.h"
 
 #include <pthread.h>
 
@@ -44,6 +45,8 @@ typedef struct SortWriter {
     size_t key_start; /* Of the record being encoded. */
     size_t key_length;
     Buffer cutoff; /* With a limit: a key that enough earlier records have reached. */
+    /* Optional. Is shown each key's entries of a sorted buffer, and may call entry_drop on some. */
+    void (*sieve)(struct SortWriter *writer, SortEntry *entries, size_t count);
 } SortWriter;
 
 void sorter_open(Sorter *sorter, Workspace *workspace);
@@ -52,6 +55,11 @@ void sorter_close(Sorter *sorter); /* Accepts a zeroed Sorter, and leaves one. *
 SortWriter sort_writer_open(Sorter *sorter, size_t memory, Context *context);
 void sort_writer_close(SortWriter *writer); /* Drops what was not flushed. */
 bool sort_writer_flush(SortWriter *writer);
+
+static inline Record sort_writer_record(const SortWriter *writer, SortEntry entry)
+{
+    return sorted_record_read(writer->buffer + entry_offset(entry));
+}
 
 /* A record is encoded in place: begin it, append its key to the buffer, end the key, append its
  * payload, and end it. A writer's records of one key come with rising slice numbers. */

@@ -42,6 +42,19 @@ class ScaleTest(TrotterTest):
     def test_the_top_of_an_order(self):
         self.check("r = LIMIT (ORDER a BY key) 1000;", sorted(self.rows, key=lambda row: row[1])[:1000])
 
+    def test_the_top_of_each_group(self):
+        script = """a = FOREACH a GENERATE n, key % 9000 AS key, SUBSTRING(text, 0, 1) AS digit, text;
+            r = FOREACH (GROUP a BY key) {
+                ranked = ORDER a BY digit DESC;
+                few = LIMIT ranked 3;
+                GENERATE group, FLATTEN(few.(n, text));
+            };"""
+        groups = collections.defaultdict(list)
+        for n, key, text in sorted(self.rows, key=lambda row: row[2][0], reverse=True):
+            groups[key % 9000].append((key % 9000, n, text))
+        self.check(script, [row for key in sorted(groups) for row in groups[key][:3]])
+        self.assertIn("trimmed to the top 3", self.run_script(LOAD + script + "EXPLAIN r;").stdout)
+
     def test_a_bag_larger_than_memory_keeps_its_order(self):
         self.check("r = FOREACH (GROUP a BY key) GENERATE FLATTEN(a);",
                    sorted(self.rows, key=lambda row: row[1]))

@@ -64,7 +64,7 @@ START_TEST(sorting_is_stable_and_obeys_a_limit)
     test_context()->workspace->thread_memory = 64 * KIB;
     Value bag = numbered_bag(count, context_cells(test_context(), count));
     BagSortKey key = { 1, KEY_DESCENDING, false };
-    Value sorted = bag_sort(test_context(), bag, &key, 1, limit);
+    Value sorted = bag_sort(test_context(), bag, (BagOrder){ &key, 1 }, limit);
     ck_assert_uint_eq(bag_size(sorted), size_min(count, limit));
     BagReader reader = bag_read(sorted);
     for (size_t value = 50; value-- > 0;) {

@@ -162,7 +162,7 @@ static Value top(TrCall *call, const Value *args)
     bool ascending = call->option_count && strcasecmp(call->options[0], "ASC") == 0;
     BagSortKey key = { .field = (size_t)column,
                        .order = ascending ? KEY_ASCENDING : KEY_DESCENDING };
-    return bag_sort(call_context(call), args[2], &key, 1, (uint64_t)count);
+    return bag_sort(call_context(call), args[2], (BagOrder){ &key, 1 }, (uint64_t)count);
 }
 
 const TrFunction bag_functions[] = {

@@ -211,7 +211,7 @@ static Value swapped_entries(TrCall *call, Value map)
             bag_add(&entries, (Value[]){ value_as_text(context, value), key }, 2);
     }
     BagSortKey by_text = { .field = 0 };
-    return bag_sort(context, bag_end(&entries), &by_text, 1, NO_LIMIT);
+    return bag_sort(context, bag_end(&entries), (BagOrder){ &by_text, 1 }, NO_LIMIT);
 }
 
 static Value inverse_map(TrCall *call, const Value *args)

@@ -34,7 +34,7 @@ static const Expr *bind_input(const Scope *scope, const StatementInput *input)
  * of the first. */
 typedef bool BagOperator(const Scope *scope, const Statement *statement, Expr *result);
 
-static bool bag_filter(const Scope *scope, const Statement *statement, Expr *result)
+static bool nested_filter(const Scope *scope, const Statement *statement, Expr *result)
 {
     const Scope *inside = scope_of_bag(scope, &result->type);
     Item condition = { .expr = bind_condition(inside, statement->expression,
@@ -44,13 +44,13 @@ static bool bag_filter(const Scope *scope, const Statement *statement, Expr *res
     return condition.expr != NULL;
 }
 
-static bool bag_order(const Scope *scope, const Statement *statement, Expr *result)
+static bool nested_order(const Scope *scope, const Statement *statement, Expr *result)
 {
     result->kind = EXPR_BAG_ORDER;
     return bind_order(scope_of_bag(scope, &result->type), statement, &result->inner);
 }
 
-static bool bag_distinct(const Scope *scope, const Statement *statement, Expr *result)
+static bool nested_distinct(const Scope *scope, const Statement *statement, Expr *result)
 {
     (void)scope;
     (void)statement;
@@ -58,7 +58,7 @@ static bool bag_distinct(const Scope *scope, const Statement *statement, Expr *r
     return true;
 }
 
-static bool bag_limit(const Scope *scope, const Statement *statement, Expr *result)
+static bool nested_limit(const Scope *scope, const Statement *statement, Expr *result)
 {
     const Expr *args[] = { result->args[0], bind_row_count(scope, statement->expression) };
     result->kind = EXPR_BAG_LIMIT;
@@ -73,7 +73,7 @@ static void set_tuples(Field *bag, Field schema)
     bag->count = schema.count;
 }
 
-static bool bag_cross(const Scope *scope, const Statement *statement, Expr *result)
+static bool nested_cross(const Scope *scope, const Statement *statement, Expr *result)
 {
     Binder *binder = scope->binder;
     Field *fields = NULL;
@@ -95,7 +95,7 @@ static bool bag_cross(const Scope *scope, const Statement *statement, Expr *resu
     return true;
 }
 
-static bool bag_foreach(const Scope *scope, const Statement *statement, Expr *result)
+static bool nested_foreach(const Scope *scope, const Statement *statement, Expr *result)
 {
     Binder *binder = scope->binder;
     Columns columns;
@@ -113,9 +113,9 @@ static bool bag_foreach(const Scope *scope, const Statement *statement, Expr *re
 }
 
 static BagOperator *const bag_operators[] = {
-    [STATEMENT_FILTER] = bag_filter,     [STATEMENT_ORDER] = bag_order,
-    [STATEMENT_DISTINCT] = bag_distinct, [STATEMENT_LIMIT] = bag_limit,
-    [STATEMENT_CROSS] = bag_cross,       [STATEMENT_FOREACH] = bag_foreach,
+    [STATEMENT_FILTER] = nested_filter,     [STATEMENT_ORDER] = nested_order,
+    [STATEMENT_DISTINCT] = nested_distinct, [STATEMENT_LIMIT] = nested_limit,
+    [STATEMENT_CROSS] = nested_cross,       [STATEMENT_FOREACH] = nested_foreach,
 };
 
 static const Expr *bind_bag_operator(const Scope *scope, const Statement *statement)

@@ -84,6 +84,8 @@ static void describe_keyed(Buffer *lines, const Node *node)
         buffer_add_text(lines, input->outer ? " (outer)" : "");
         if (input->bag != NO_COLUMN)
             add_columns(lines, "bag of", input->node, input->fields);
+        if (input->top)
+            buffer_printf(lines, " (trimmed to the top %zu)", input->top);
         for (size_t i = 0; i < input->aggregate_count; i++) {
             const Aggregate *aggregate = &input->aggregates[i];
             begin_line(lines, "combine ");

@@ -205,8 +205,8 @@ static void keep_all_columns(Graph *graph)
 Graph *graph_build(const Plan *const *targets, size_t count, const Settings *settings, Arena *arena)
 {
     static void (*const rewrites[])(Graph *) = {
-        fuse_computes,  push_filters,  fuse_computes, push_limits, prune_columns,
-        combine_groups, fuse_computes, prune_columns, narrow_bags, prune_columns,
+        fuse_computes, push_filters,  fuse_computes, push_limits,   prune_columns, combine_groups,
+        fuse_computes, prune_columns, narrow_bags,   prune_columns, trim_bags,
     };
     Graph *graph = ARENA_NEW(arena, Graph);
     *graph = (Graph){

@@ -51,9 +51,11 @@ typedef struct NodeInput {
     bool outer;
 
     /* GROUP: an input gives either a bag or aggregates. */
-    size_t side; /* Keys that hold a null match only within a side. */
-    size_t bag;  /* Its output column, or NO_COLUMN. */
-    bool ragged; /* The one field is the bag's tuple. */
+    size_t side;    /* Keys that hold a null match only within a side. */
+    size_t bag;     /* Its output column, or NO_COLUMN. */
+    bool ragged;    /* The one field is the bag's tuple. */
+    size_t top;     /* If not 0, only this many tuples of the bag are read: */
+    BagOrder order; /* the first in this order. */
     Aggregate *aggregates;
     size_t aggregate_count;
 } NodeInput;

@@ -12,6 +12,7 @@ void push_limits(Graph *graph);    /* Tells an ORDER how few rows will be read. 
 void prune_columns(Graph *graph);  /* Sets `live`, and drops the work for dead columns. */
 void combine_groups(Graph *graph); /* Turns bags that only feed aggregates into aggregates. */
 void narrow_bags(Graph *graph);    /* Leaves out of a GROUP's bags the fields that nothing reads. */
+void trim_bags(Graph *graph);      /* Tells a GROUP how few rows of a bag will be read. */
 void simplify_node(Graph *graph, Node *node);
 
 /* Lists the nodes that the targets need, and gives each its readers and scalars. */
