@@ -49,6 +49,7 @@ bool error_system(Error *err, const char *format, ...)
     va_start(args, format);
     vsnprintf(statement, sizeof statement, format, args);
     va_end(args);
+    err->by_system |= !error_failed(err);
     return error_run(err, "%.440s: %s", statement, strerror(cause));
 }
 
@@ -82,6 +83,7 @@ bool error_locate(Error *err, Span where)
 void error_clear(Error *err)
 {
     err->kind = ERROR_NONE;
+    err->by_system = false;
     err->where = NOWHERE;
     err->message[0] = '\0';
     err->detail[0] = '\0';

@@ -23,6 +23,7 @@ typedef enum ErrorKind {
 
 typedef struct Error {
     ErrorKind kind;
+    bool by_system; /* Memory or a system call failed, so the input is not to blame. */
     Span where;
     char message[512]; /* One line, in lower case and with no full stop. */
     char detail[2048]; /* Facts, in sentences. */
@@ -40,6 +41,7 @@ bool error_system(Error *err, const char *format, ...)
 
 static inline bool error_no_memory(Error *err)
 {
+    err->by_system |= err->kind == ERROR_NONE;
     error_run(err, "out of memory");
     return false;
 }

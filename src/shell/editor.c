@@ -372,7 +372,8 @@ bool editor_read_line(Editor *editor, Buffer *entry, Error *err)
     stop_reading(editor);
     uselocale(outer);
 
-    if (line && !interrupt_signal()) {
+    /* After a failed read libedit gives the line so far, which must not run. */
+    if (line && !editor->failure && !interrupt_signal()) {
         buffer_add_text(entry, line);
         return !entry->failed || error_no_memory(err);
     }

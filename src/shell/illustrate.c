@@ -166,24 +166,27 @@ static bool grow(Search *search)
 
 static bool may_go_on(const Search *search)
 {
-    return search->trials < MOST_TRIALS && search->work < MOST_WORK && !interrupt_signal();
+    return search->trials < MOST_TRIALS && search->work < MOST_WORK && !interrupt_signal() &&
+           !error_failed(search->err);
 }
 
-/* Later rows go first, so that the earliest examples stay. A trial that fails, as an ASSERT on a
- * total may, just keeps its rows. */
+/* Later rows go first, so that the earliest examples stay. A trial that fails on its rows, as an
+ * ASSERT on a total may, just keeps its rows. */
 static void drop_stretches(Search *search, size_t input, size_t length, unsigned kinds)
 {
     Choice *choice = &search->choices[input];
     for (size_t to = choice->count; to > 0 && may_go_on(search);) {
         Gap gap = { input, to - size_min(length, to), to };
-        Error ignored = { 0 };
-        if (run_trial(search, gap, &ignored) &&
+        Error failure = { 0 };
+        if (run_trial(search, gap, &failure) &&
             !shows_more(search, search->best, search->trial, kinds)) {
             accept_trial(search);
             memmove(choice->rows + gap.from, choice->rows + gap.to,
                     (choice->count - gap.to) * sizeof *choice->rows);
             choice->count -= gap.to - gap.from;
         }
+        if (failure.by_system)
+            *search->err = failure;
         to = gap.from;
     }
 }
@@ -209,7 +212,7 @@ static bool shrink(Search *search)
         overflows |= search->best[i].seen > ROWS_SHOWN;
     if (overflows)
         shrink_keeping(search, SHOWS_ROW);
-    return interrupt_check(search->err);
+    return !error_failed(search->err) && interrupt_check(search->err);
 }
 
 static bool print_steps(Search *search, Look look, Buffer *out)

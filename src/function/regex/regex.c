@@ -67,7 +67,7 @@ static bool compile(Regex *regex, Buffer *translated, Error *err)
     const char *text = buffer_text(&source);
     pcre2_compile_context *options = pcre2_compile_context_create(NULL);
     int code = PCRE2_ERROR_HEAP_FAILED;
-    if (options && !source.failed && !translated->failed) {
+    if (options && !source.failed) {
         PCRE2_SIZE offset;
         pcre2_set_compile_extra_options(options, PCRE2_EXTRA_ALLOW_SURROGATE_ESCAPES);
         pcre2_set_parens_nest_limit(options, 4 * DEEPEST_PATTERN);
@@ -101,7 +101,7 @@ static bool translate_and_compile(Regex *regex, Value pattern, bool trim, Error 
     regex->literal = translation.literal;
     regex->bounds = regex->literal_bounds;
     bool ready;
-    if (translation.literal.failed)
+    if (translation.literal.failed || translation.pattern.failed)
         ready = error_no_memory(err);
     else if (translation.fault)
         ready = refuse(regex, !translation.too_deep, translation.fault, err);

@@ -8,3 +8,9 @@ best = FOREACH (GROUP people BY (name, m#'k')) {
 DESCRIBE best;
 EXPLAIN best;
 STORE (RANK (DISTINCT (UNION best, (LIMIT best 1))) BY found DENSE) INTO 'ranked';
+top = FOREACH (GROUP people BY name) {
+    ranked = ORDER people BY score DESC;
+    one = LIMIT ranked 1;
+    GENERATE one;
+};
+DUMP top;
