@@ -8,10 +8,12 @@ FUZZ ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZERS := $(FUZZ:%=$(BUILD)/fuzzers/%)
 SANITIZE := -O1 -gline-tables-only -fno-omit-frame-pointer -fno-sanitize-recover=all \
             -Wno-missing-field-initializers
-SANITIZE_MEMORY := $(SANITIZE) -fsanitize=address,undefined -DARENA_BLOCK_SIZE=0
+SANITIZE_MEMORY := $(SANITIZE) -fsanitize=address,undefined -DARENA_BLOCK_SIZE=0 -DPAGES_FROM_HEAP
 variant = $(MAKE) --no-print-directory BUILD=$(BUILD)/$(1) CC=clang CXX=clang++ WERROR= CFLAGS='$(2)'
 wrap = $(foreach name,$(1),-Wl,--wrap=$(name))
 system_tests = cd tests/system && TROTTER=$(abspath $(BUILD)/trotter) python3 -B -m unittest
+# All but the replay of every case, which takes four minutes under AddressSanitizer.
+STAGE_TESTS := RowsTest RerunTest FailureTest CommandLineTest
 CROWDED := --threads 3 --memory 16M --batch-rows 2
 
 define run_cases
@@ -29,7 +31,7 @@ trust-packages: | test-packages
 
 # ---- Sanitizers ----
 
-check-sanitizers: check-memory check-threads ## Run the tests under sanitizers, and inject faults
+check-sanitizers: check-memory check-threads ## Run the tests under sanitizers
 
 check-memory: | trust-packages
 	+@$(call variant,asan,$(SANITIZE_MEMORY)) variant-memory variant-faults
@@ -40,6 +42,8 @@ check-threads: | trust-packages
 variant-memory: all check-unit $(FUZZERS)
 	$(call run_cases,)
 	$(system_tests) discover -p '*_test.py'
+	$(SPARK_TESTS) stand_in_test.py $(STAGE_TESTS:%=-k %)
+	TROTTER=$(abspath $(BUILD)/trotter) tests/differential/run --pipelines 100
 	@set -e; for target in $(FUZZ); do \
 	    $(BUILD)/fuzzers/$$target -verbosity=0 tests/fuzz/seeds/$$target/* 2>$(BUILD)/seeds.log || \
 	    { cat $(BUILD)/seeds.log; exit 1; }; done

@@ -2,12 +2,20 @@
 
 #include "base/bytes.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
+
+/* Sanitizers watch only the heap for overruns and leaks. */
+#ifndef PAGES_FROM_HEAP
+#define PAGES_FROM_HEAP 0
+#endif
 
 #define HUGE_PAGE (2 * MIB)
 
 void *pages_alloc(size_t size)
 {
+    if (PAGES_FROM_HEAP)
+        return calloc(1, size);
     int flags = MAP_PRIVATE | MAP_ANONYMOUS;
     char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
     if (pages == MAP_FAILED)
@@ -21,6 +29,8 @@ void *pages_alloc(size_t size)
 
 void pages_free(void *pages, size_t size)
 {
-    if (pages)
+    if (PAGES_FROM_HEAP)
+        free(pages);
+    else if (pages)
         munmap(pages, size);
 }

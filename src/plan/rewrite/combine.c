@@ -139,7 +139,7 @@ static Stream trace_distinct(Combining *combining, const Expr *bag, Stream strea
     size_t key_count = from->keys.count;
     for (size_t i = 0; i < key_count; i++)
         compute_add(graph, rows, node_column(graph, source, from->keys.at[i]));
-    bool opened = expr_is_plain_tuple(stream.tuple);
+    bool opened = expr_is_plain_tuple(graph, stream.tuple);
     size_t width = opened ? stream.tuple->arg_count : 1;
     for (size_t i = 0; i < width; i++)
         compute_add(graph, rows, opened ? stream.tuple->args[i] : stream.tuple);

@@ -11,7 +11,7 @@
 static const Expr *pick_from_tuple(Graph *graph, const Expr *field)
 {
     const Expr *tuple = field->args[0];
-    if (!expr_is_plain_tuple(tuple) || expr_facts(graph, tuple).impure)
+    if (!expr_is_plain_tuple(graph, tuple) || expr_facts(graph, tuple).impure)
         return NULL;
     return field->index < tuple->arg_count ? tuple->args[field->index]
                                            : expr_null(graph, field->type);
@@ -183,7 +183,8 @@ static void open_tuples(Graph *graph, Node *node)
     node->items = NULL;
     for (const Item *item = items; item < items + count; item++) {
         const Expr *expr = item->expr;
-        bool opens = item->flatten && expr_is_plain_tuple(expr) && item->width == expr->arg_count;
+        bool opens =
+            item->flatten && expr_is_plain_tuple(graph, expr) && item->width == expr->arg_count;
         if (!opens)
             ARENA_PUSH(graph->arena, node->items, node->item_count, *item);
         for (size_t i = 0; opens && i < expr->arg_count; i++)

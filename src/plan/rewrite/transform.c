@@ -10,13 +10,9 @@ const Expr *expr_null(Graph *graph, Field type)
     return expr_constant(graph->arena, tr_null(), type, NOWHERE);
 }
 
-bool expr_is_plain_tuple(const Expr *expr)
+bool expr_is_plain_tuple(Graph *graph, const Expr *expr)
 {
-    for (size_t i = 0; i < expr->arg_count; i++) {
-        if (expr->args[i]->kind == EXPR_SPREAD)
-            return false;
-    }
-    return expr->kind == EXPR_TUPLE;
+    return expr->kind == EXPR_TUPLE && !expr_facts(graph, expr).spreads;
 }
 
 /* ---- Transforming ---- */
@@ -113,8 +109,8 @@ Transform column_marker(Graph *graph, bool *marks)
 
 ExprFacts facts_union(ExprFacts a, ExprFacts b)
 {
-    return (ExprFacts){ size_max(a.height, b.height), a.impure || b.impure, a.calls || b.calls,
-                        a.branches || b.branches, a.captures || b.captures };
+    return (ExprFacts){ size_max(a.height, b.height), a.impure || b.impure,     a.calls || b.calls,
+                        a.branches || b.branches,     a.captures || b.captures, a.spreads };
 }
 
 ExprFacts expr_facts(Graph *graph, const Expr *expr)
@@ -131,8 +127,10 @@ ExprFacts expr_facts(Graph *graph, const Expr *expr)
         .branches = kind == EXPR_AND || kind == EXPR_OR || kind == EXPR_CHOICE || kind == EXPR_IN,
         .captures = kind == EXPR_OUTER || kind == EXPR_SCALAR,
     };
-    for (size_t i = 0; i < expr->arg_count; i++)
+    for (size_t i = 0; i < expr->arg_count; i++) {
         facts = facts_union(facts, expr_facts(graph, expr->args[i]));
+        facts.spreads |= expr->args[i]->kind == EXPR_SPREAD;
+    }
     for (size_t i = 0; i < expr->inner.count; i++) {
         ExprFacts inner = expr_facts(graph, expr->inner.at[i].expr);
         inner.branches = false;

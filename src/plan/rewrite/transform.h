@@ -35,6 +35,7 @@ typedef struct ExprFacts {
     bool calls;    /* It calls any function, and so might fail. */
     bool branches; /* Some part of it is computed only for some rows. */
     bool captures; /* It reads an outer row or a scalar. */
+    bool spreads;  /* One of its own arguments is an EXPR_SPREAD. */
 } ExprFacts;
 
 ExprFacts expr_facts(Graph *graph, const Expr *expr);
@@ -42,6 +43,6 @@ ExprFacts facts_union(ExprFacts a, ExprFacts b);
 
 Expr *expr_clone(Graph *graph, const Expr *expr);
 const Expr *expr_null(Graph *graph, Field type);
-bool expr_is_plain_tuple(const Expr *expr); /* An EXPR_TUPLE with no EXPR_SPREAD. */
+bool expr_is_plain_tuple(Graph *graph, const Expr *expr); /* An EXPR_TUPLE with no EXPR_SPREAD. */
 
 #endif
