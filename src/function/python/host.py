@@ -320,7 +320,31 @@ def keep_jython_arithmetic(tree: ast.Module, names: dict[str, Any]) -> None:
             side = "right" if isinstance(node, ast.BinOp) else "value"
             wrapped = ast.Call(ast.Name("__divisor__", ast.Load()), [getattr(node, side)], [])
             setattr(node, side, ast.copy_location(wrapped, node))
-    ast.fix_missing_locations(tree)
+
+
+DICT_METHODS: dict[str, Callable[..., Any]] = {
+    "iteritems": lambda mapping: iter(mapping.items()),
+    "iterkeys": iter,
+    "itervalues": lambda mapping: iter(mapping.values()),
+    "has_key": lambda mapping, key: key in mapping,
+}
+
+
+def dict_method(owner: Any, name: str) -> Any:
+    if isinstance(owner, dict) and not hasattr(owner, name):
+        return functools.partial(DICT_METHODS[name], owner)
+    return getattr(owner, name)
+
+
+def keep_jython_dict_methods(tree: ast.Module, names: dict[str, Any]) -> None:
+    names.update(__dict_method__=dict_method)
+    for node in list(ast.walk(tree)):
+        if not isinstance(node, ast.Call):
+            continue
+        if isinstance(node.func, ast.Attribute) and node.func.attr in DICT_METHODS:
+            arguments: list[ast.expr] = [node.func.value, ast.Constant(node.func.attr)]
+            found = ast.Call(ast.Name("__dict_method__", ast.Load()), arguments, [])
+            node.func = ast.copy_location(found, node.func)
 
 
 class Host:
@@ -338,7 +362,8 @@ class Host:
         tree = ast.parse(source[1:], path)
         if source.startswith(b"2"):
             keep_jython_arithmetic(tree, self.names)
-        exec(compile(tree, path, "exec", dont_inherit=True), self.names)
+            keep_jython_dict_methods(tree, self.names)
+        exec(compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True), self.names)
         return [encode([listing(*named) for named in self.names.items() if is_offered(*named)])]
 
     def schema(self, name: str, *fields: tuple[Any, ...]) -> list[bytes]:
