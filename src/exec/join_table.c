@@ -11,7 +11,7 @@
 
 #define OFFSET_BITS 40
 #define OFFSET_MASK (((uint64_t)1 << OFFSET_BITS) - 1)
-#define PENDING_INSERTS 32
+#define PENDING_INSERTS 32 /* With 1, join-group took 1.03 times as long. */
 
 static size_t slots_for(const Sorter *sorter)
 {

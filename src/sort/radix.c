@@ -7,7 +7,7 @@ enum {
     /* Up to here an insertion sort is used. Over top-n, distinct and query-log, the mean time was
      * 1.00 s with 12, 0.91 s with 32 and 0.88 s with 96. */
     SMALL_RANGE = 32,
-    PREFETCH_AHEAD = 8,
+    PREFETCH_AHEAD = 8, /* top-n took 0.67 s, and 0.77 s with none. */
 };
 
 #define PREFIX_IN_LOW ((uint64_t)UINT32_MAX << 32)

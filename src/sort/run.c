@@ -3,7 +3,7 @@
 #include "base/interrupt.h"
 #include "base/pages.h"
 
-#define WRITE_SIZE (256 * KIB)
+#define WRITE_SIZE (256 * KIB) /* With 64 KiB, sort in 256 MiB took 1.05 times as long. */
 #define RELEASE_SIZE (2 * MIB) /* 8 MiB was no faster. */
 
 void run_free(Run *run, Workspace *workspace)

@@ -10,6 +10,7 @@
 #include "sort/record.h"
 #include "value/context.h"
 
+/* 64 KiB was up to a tenth faster, but a budget then merges a quarter as many runs at once. */
 #define RUN_BLOCK (16 * KIB)
 #define BLOCK_HEAD_SIZE sizeof(uint32_t)
 

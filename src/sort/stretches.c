@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #define SMALLEST_STRETCH (512 * KIB)
-/* Each run adds one straddling block to a stretch, which is read twice. */
+/* Each run adds one straddling block to a stretch, which is read twice. Yet 12 was no faster. */
 #define BLOCKS_FOR_EACH_RUN 4
 #define USUAL_PEEK 256
 

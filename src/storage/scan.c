@@ -17,7 +17,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define SLICE_SIZE MIB
+#define SLICE_SIZE MIB /* With 4 MiB, scan and join-group were no faster. */
 #define UNKNOWN_SIZE (UINT64_C(1) << 50)
 /* A share that starts further in does not number its lines. */
 #define LONGEST_COUNTED (256 * MIB)
