@@ -9,6 +9,8 @@ FUZZERS := $(FUZZ:%=$(BUILD)/fuzzers/%)
 SANITIZE := -O1 -gline-tables-only -fno-omit-frame-pointer -fno-sanitize-recover=all \
             -Wno-missing-field-initializers
 SANITIZE_MEMORY := $(SANITIZE) -fsanitize=address,undefined -DARENA_BLOCK_SIZE=0 -DPAGES_FROM_HEAP
+# A new plugin's Makefile looks for include/ beside the program's folder.
+link_headers = mkdir -p $(BUILD) && ln -sfn $(CURDIR)/include $(BUILD)/include
 variant = $(MAKE) --no-print-directory BUILD=$(BUILD)/$(1) CC=clang CXX=clang++ WERROR= CFLAGS='$(2)'
 wrap = $(foreach name,$(1),-Wl,--wrap=$(name))
 system_tests = cd tests/system && TROTTER=$(abspath $(BUILD)/trotter) python3 -B -m unittest
@@ -34,6 +36,7 @@ trust-packages: | test-packages
 check-sanitizers: check-memory check-threads ## Run the tests under sanitizers
 
 check-memory: | trust-packages
+	@$(link_headers)
 	+@$(call variant,asan,$(SANITIZE_MEMORY)) variant-memory variant-faults
 
 check-threads: | trust-packages
@@ -73,9 +76,8 @@ $(BUILD)/faulty: $(BUILD)/obj/tests/faults/inject.o $(MAIN) $(LIBRARY)
 
 LEAST_COVERAGE := 90
 
-# A new plugin's Makefile looks for include/ beside the program's folder.
 coverage: ## Print the share of the lines in src/ that the tests run
-	@mkdir -p $(BUILD) && ln -sfn $(CURDIR)/include $(BUILD)/include
+	@$(link_headers)
 	+@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage' variant-coverage
 
 variant-coverage: all $(UNIT_TESTS)

@@ -17,16 +17,21 @@ enum {
 
 static _Thread_local const Call *volatile running;
 static _Thread_local bool has_signal_stack;
-static _Atomic(const Call *) latest;
+static _Atomic(const char *) latest;
 
 const Call *call_running(void)
 {
     return running;
 }
 
-const Call *call_latest(void)
+const char *call_latest(void)
 {
     return atomic_load(&latest);
+}
+
+void call_forget_latest(void)
+{
+    atomic_store(&latest, NULL);
 }
 
 /* A handler needs a stack of its own to report that the thread's has overflowed. A sanitizer's
@@ -116,8 +121,6 @@ void call_finish(Call *call, void (*close)(TrCall *))
         close(&call->public);
         call_leave(outer);
     }
-    const Call *expected = call;
-    atomic_compare_exchange_strong(&latest, &expected, NULL);
     call->opened = false;
     call->borrowed = NULL;
     arena_free(&call->own);
@@ -377,8 +380,9 @@ bool call_rows(Call *call, Value *args, size_t arg_count, size_t rows, Value *re
         return false;
     convert_args(call, args, arg_count, rows);
     call->public.arg_count = arg_count;
-    if (!call->binding->builtin && atomic_load_explicit(&latest, memory_order_relaxed) != call)
-        atomic_store(&latest, call);
+    if (!call->binding->builtin &&
+        atomic_load_explicit(&latest, memory_order_relaxed) != function->name)
+        atomic_store(&latest, function->name);
     size_t required = function->flags & TR_SKIP_NULLS ? arg_count : 0;
 
     const Call *outer = call_enter(call);

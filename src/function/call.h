@@ -33,9 +33,10 @@ static inline Context *call_context(TrCall *call)
 /* What this thread is inside, for the last words after a crash, or NULL. Code that makes a callback
  * itself brackets it with call_enter and call_leave. */
 const Call *call_running(void); /* Safe in a signal handler. */
-/* The plugin function that any thread called last and that is still open, or NULL. It is the
- * suspect when a thread that Trotter did not start crashes. Safe in a signal handler. */
-const Call *call_latest(void);
+/* The name of the plugin function that any thread called last, or NULL. It is the suspect when a
+ * thread that Trotter did not start crashes. Safe in a signal handler. */
+const char *call_latest(void);
+void call_forget_latest(void); /* Before a function's descriptor goes away. */
 const Call *call_enter(const Call *call);
 void call_leave(const Call *outer); /* Takes what call_enter returned. */
 

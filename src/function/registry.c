@@ -1,4 +1,5 @@
 #include "function/builtins/builtins.h"
+#include "function/call.h"
 #include "function/catalog.h"
 
 #include <limits.h>
@@ -314,6 +315,7 @@ Registry *registry_new(Error *err)
 
 void registry_free(Registry *registry)
 {
+    call_forget_latest();
     if (!registry)
         return;
     arena_free(&registry->arena);

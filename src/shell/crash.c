@@ -1,4 +1,5 @@
-/* All but crashes_catch may run in a signal handler, on any thread, with the heap in ruins. */
+/* All but the last two functions may run in a signal handler, on any thread, with the heap in
+ * ruins. */
 #include "shell/crash.h"
 
 #include "base/settings.h"
@@ -29,6 +30,9 @@ static const Fatal fatals[] = {
 
 static struct sigaction inherited[COUNT_OF(fatals)]; /* Such as a sanitizer's. */
 
+/* 0 once it ends of its own accord. A child that a plugin forks must leave our output alone. */
+static _Atomic pid_t watched_process;
+
 static void say(const char *text)
 {
     ssize_t written = write(STDERR_FILENO, text, strlen(text));
@@ -55,10 +59,10 @@ static void say_place(Span where)
     say(": error: ");
 }
 
-static void say_name(const char *before, const Call *call, const char *after)
+static void say_name(const char *before, const char *name, const char *after)
 {
     say(before);
-    say(call->callee.name);
+    say(name);
     say(after);
 }
 
@@ -71,10 +75,11 @@ static void last_words(const char *what)
     stores_abandon();
 
     const Call *culprit = call_running();
-    const Call *suspect = call_latest();
+    const char *suspect = call_latest();
     say_place(culprit ? culprit->callee.where : NOWHERE);
     if (culprit)
-        say_name(culprit->context ? "function \"" : "loading the plugin \"", culprit, "\" ");
+        say_name(culprit->context ? "function \"" : "loading the plugin \"", culprit->callee.name,
+                 "\" ");
     else
         say("a thread ");
     say(what);
@@ -89,7 +94,8 @@ static void on_fatal_signal(int signal_number)
     size_t which = 0;
     while (fatals[which].signal_number != signal_number)
         which++;
-    last_words(fatals[which].what);
+    if (getpid() == watched_process)
+        last_words(fatals[which].what);
     /* Delivered when this returns, so that a core dump shows the faulty frame. */
     sigaction(signal_number, &inherited[which], NULL);
     raise(signal_number);
@@ -97,7 +103,7 @@ static void on_fatal_signal(int signal_number)
 
 static void on_exit_call(void)
 {
-    if (!call_running() && !call_latest())
+    if (getpid() != watched_process)
         return;
     last_words("called exit, where it should call tr_fail");
     _exit(STATUS_RUN_FAILED);
@@ -106,6 +112,7 @@ static void on_exit_call(void)
 void crashes_catch(void)
 {
     struct sigaction action = { .sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK };
+    watched_process = getpid();
     sigfillset(&action.sa_mask);
     for (size_t i = 0; i < COUNT_OF(fatals); i++)
         sigaction(fatals[i].signal_number, &action, &inherited[i]);
@@ -113,4 +120,9 @@ void crashes_catch(void)
      * end the process in silence. So there is an entry for each, with some for plugins' own. */
     for (size_t i = 0; i < 2 * (size_t)MOST_THREADS; i++)
         atexit(on_exit_call);
+}
+
+void crashes_allow_exit(void)
+{
+    watched_process = 0;
 }

@@ -3,6 +3,7 @@
 #ifndef TROTTER_SHELL_CRASH_H
 #define TROTTER_SHELL_CRASH_H
 
-void crashes_catch(void); /* Call it before any thread starts. */
+void crashes_catch(void);      /* Call it before any thread starts. */
+void crashes_allow_exit(void); /* And this before main returns. */
 
 #endif

@@ -207,5 +207,6 @@ int main(int argc, char **argv)
         signals_die_by(interrupt_signal());
     if (left_undone)
         signals_die_by(SIGPIPE);
+    crashes_allow_exit();
     return (int)status;
 }

@@ -7,7 +7,9 @@ from plugin_support import PluginTest
 
 FAULTY = """
 #include <pthread.h>
+#include <sys/wait.h>
 #include <trotter/udf.h>
+#include <unistd.h>
 static int *volatile nowhere;
 static int dive(volatile int *above) { volatile int room[64] = { *above }; return dive(room) + room[1]; }
 static void *stray(void *unused) { *nowhere = 1; return unused; }
@@ -29,6 +31,8 @@ static TrValue faulty(TrCall *call, const TrValue *args) {
     if (!strcmp(how, "abort")) abort();
     if (!strcmp(how, "exit")) exit(0);
     if (!strcmp(how, "exits") && args[0].as.integer == 150000) leave_at_once(8);
+    if (!strcmp(how, "fork") && !fork()) exit(0);
+    if (!strcmp(how, "fork")) wait(NULL);
     if (!strcmp(how, "thread") && !pthread_create(&thread, NULL, stray, NULL)) pthread_join(thread, NULL);
     return args[0];
 }
@@ -79,6 +83,14 @@ class CrashTest(PluginTest):
                     if "Sanitizer" not in done.stderr:
                         self.assertEqual(done.returncode, status)
                     self.assertEqual(self.listing(), ["faulty.so", "in.tsv", "script.pig"])
+
+    def test_a_forked_child_may_call_exit(self):
+        self.compile("faulty", FAULTY, "-pthread")
+        self.write("in.tsv", "150000\n")
+        done = self.run_script("""REGISTER faulty.so; DEFINE Faulty Faulty('fork');
+            STORE (FOREACH (LOAD 'in.tsv' AS (n:int)) GENERATE Faulty(n)) INTO 'out';""", "--threads", "1")
+        self.assertNotIn("called exit", done.stderr)
+        self.assertEqual(self.stored("out"), b"150000\n")
 
     def test_a_crash_while_loading_names_the_plugin(self):
         self.compile("early", "__attribute__((constructor)) void start(void) { __builtin_abort(); }")
