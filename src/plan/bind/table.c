@@ -2,6 +2,8 @@
 
 #include "value/hash.h"
 
+#include <string.h>
+
 static const char no_owner; /* A PointerMap takes no NULL. */
 
 static size_t hash_name(const char *name)
