@@ -62,7 +62,7 @@ INJECTED := main malloc calloc realloc strdup strndup mmap pthread_create read p
 # The linker can divert a library's calls only if it is linked statically.
 FAULTY_LIBS := -ljansson -lpcre2-8 -lunistring -lgmp -lzstd -lbz2 -lz
 
-check-faults: $(BUILD)/faulty $(PLUGINS) ## Make every allocation and system call fail in turn
+check-faults: $(BUILD)/faulty $(PLUGINS) ## Fail each allocation, read, write, close and rename in turn
 	tests/faults/run $< --every $(FAULTS)
 
 variant-faults: $(BUILD)/faulty $(PLUGINS)
