@@ -18,6 +18,9 @@
 #include <unistd.h>
 
 #define SLICE_SIZE MIB /* With 4 MiB, scan and join-group were no faster. */
+/* Over 3.6 GB that were not cached, scan took 5.2 s with none, 4.5 s with 4 MiB and 4.0 s with 16.
+ */
+#define READ_AHEAD (16 * MIB)
 #define UNKNOWN_SIZE (UINT64_C(1) << 50)
 /* A share that starts further in does not number its lines. */
 #define LONGEST_COUNTED (256 * MIB)
@@ -373,6 +376,14 @@ static bool read_chunk(ScanReader *reader, BatchSink sink)
     return going;
 }
 
+/* Slices are read side by side, which hides from the kernel that the file is read in order. */
+static void fetch_ahead(const ScanReader *reader, int fd)
+{
+    uint64_t offset = reader->offset + READ_AHEAD;
+    if (offset < range_end(reader->file))
+        posix_fadvise(fd, (off_t)offset, SLICE_SIZE, POSIX_FADV_WILLNEED);
+}
+
 static bool read_range(ScanReader *reader, int fd, BatchSink sink)
 {
     InputFile *file = reader->file;
@@ -380,6 +391,7 @@ static bool read_range(ScanReader *reader, int fd, BatchSink sink)
     Inflow inflow = { .fd = fd, .name = file->name, .bounded = true, .end = file->size };
     uint64_t start = reader->offset;
     uint64_t end = size_min(start + SLICE_SIZE, range_end(file));
+    fetch_ahead(reader, fd);
     if (!seek_line(inflow, &start, end, err))
         return false;
     if (start >= end)
