@@ -21,6 +21,7 @@ struct LargeBag {
     Bag bag;
     Workspace *workspace;
     SpillFile *spill;
+    bool has_spilled;
     atomic_bool pinned;
     LargeBag *next_pinned;
     const StoredBlock *last; /* The end of the chain; NULL while it is empty. */
@@ -32,6 +33,11 @@ struct LargeBag {
 #define NOT_SPILLED UINT64_MAX
 
 /* ---- Reading ---- */
+
+bool bag_has_spilled(Value bag)
+{
+    return bag_is_large(bag) && bag.as.bag->large->has_spilled;
+}
 
 const BagBlock *bag_pass_block(const BagBlock *block)
 {
@@ -173,6 +179,7 @@ static bool spill_block(LargeBag *large, StoredBlock *open, Context *context)
     char *unused = (char *)(tuples + open->block.count);
     memset(unused, 0, (size_t)(large->open_data - unused));
     context->spilled += open->size;
+    large->has_spilled = true;
     return spill_write(spill, open, open->size, open->offset, &context->error) &&
            link_block(large, mapped, open->offset, &context->error);
 }

@@ -52,6 +52,9 @@ static inline bool bag_is_large(Value bag)
     return bag.type == TR_BAG && bag.as.bag->large;
 }
 
+/* If so, its tuples should be read in order, which keeps few of them in memory. */
+bool bag_has_spilled(Value bag);
+
 BagReader bag_read(Value bag);
 /* Lends up to `most` tuples that lie side by side, and returns how many; 0 after the last. */
 size_t bag_next_tuples(BagReader *reader, size_t most, const Value **tuples);

@@ -13,26 +13,48 @@ static void add_number(Buffer *out, unsigned code, uint64_t number)
         out->length += row_put_number(room, code, number);
 }
 
-static void add_cells(Buffer *out, Type type, const Value *cells, size_t count)
+static void add_rare(Buffer *out, Value value, bool keeps_zones);
+
+static inline void add_value(Buffer *out, Value value, bool keeps_zones)
+{
+    if (keeps_zones && (value.type == TR_DATETIME || type_is_complex(value.type)))
+        add_rare(out, value, true);
+    else
+        row_encode(out, value);
+}
+
+static void add_cells(Buffer *out, Type type, const Value *cells, size_t count, bool keeps_zones)
 {
     add_number(out, type, count);
     for (size_t i = 0; i < count; i++)
-        row_encode(out, cells[i]);
+        add_value(out, cells[i], keeps_zones);
 }
 
-void row_encode_rare(Buffer *out, Value value)
+static void add_rare(Buffer *out, Value value, bool keeps_zones)
 {
     if (value.type == TR_DATETIME) {
+        value.zone.id = keeps_zones ? value.zone.id : 0;
         add_number(out, TR_DATETIME, row_zigzag(value.as.integer));
-        row_encode(out, tr_int(value.zone.offset));
+        add_number(out, TR_LONG, value.length); /* Which is the zone, as one word. */
     } else if (value.type != TR_BAG) {
-        add_cells(out, value.type, value.as.fields, value_cell_count(value));
+        add_cells(out, value.type, value.as.fields, value_cell_count(value), keeps_zones);
     } else if (bag_is_large(value)) {
         bag_pin(value.as.bag);
         add_number(out, CODE_BAG_ADDRESS, (uint64_t)value.as.integer);
     } else {
-        add_cells(out, TR_BAG, value.as.bag->first.tuples, value.as.bag->first.count);
+        const BagBlock *block = &value.as.bag->first;
+        add_cells(out, TR_BAG, block->tuples, block->count, keeps_zones);
     }
+}
+
+void row_encode_rare(Buffer *out, Value value)
+{
+    add_rare(out, value, false);
+}
+
+void row_encode_with_zones(Buffer *out, Value value)
+{
+    add_value(out, value, true);
 }
 
 /* Moves past them even when there is no memory to hold them. */
@@ -53,7 +75,7 @@ Value row_decode_rare(Context *context, const char **at, unsigned code, uint64_t
         return tr_number(TR_BAG, (int64_t)number);
     if (code == TR_DATETIME) {
         Value datetime = tr_number(TR_DATETIME, row_unzigzag(number));
-        datetime.zone.offset = (int)row_decode(context, at).as.integer;
+        datetime.length = (uint32_t)row_take_number(at);
         return datetime;
     }
     const Value *cells = read_cells(context, at, number);

@@ -3,8 +3,8 @@
  *     | type:4 size:4 | a little-endian number of `size` bytes | what the number counts |
  *
  * The number is the value itself (zigzagged, or the bits of a real) or a length. A datetime is
- * followed by its offset, and loses its zone's name. A large bag is pinned and its address written,
- * so such a row is good only within its job, unless row_export rewrites it. */
+ * followed by its zone, which loses its name, as in Pig's shuffle. A large bag is pinned and its
+ * address written, so such a row is good only within its job, unless row_export rewrites it. */
 #ifndef TROTTER_VALUE_ROW_H
 #define TROTTER_VALUE_ROW_H
 
@@ -16,6 +16,9 @@ enum {
 
 void row_encode_rare(Buffer *out, Value value);
 Value row_decode_rare(Context *context, const char **at, unsigned code, uint64_t number);
+
+/* Like row_encode, but zones keep their names, which mean nothing to another process. */
+void row_encode_with_zones(Buffer *out, Value value);
 
 /* Appends packed values with their large bags written out whole, for another process to read. */
 void row_export(Buffer *out, const char *values, size_t length);
