@@ -232,11 +232,32 @@ static void put_greater_first(Decimal *a, Decimal *b)
     }
 }
 
+static uint64_t small_magnitude(const Decimal *decimal)
+{
+    uint64_t magnitude = 0;
+    for (size_t i = 0; i < decimal->count; i++)
+        magnitude = 10 * magnitude + (uint64_t)(decimal->digits[i] - '0');
+    return magnitude;
+}
+
+/* Sums of money are short, and converting them for GMP is most of the work. */
+static bool set_small(Context *context, uint64_t magnitude, Decimal *decimal)
+{
+    decimal->digits = context_alloc(context, NUMBER_ROOM);
+    if (decimal->digits)
+        decimal->count = number_print_long(decimal->digits, (int64_t)magnitude);
+    return decimal->digits != NULL;
+}
+
 static bool add(Context *context, Decimal *a, Decimal *b)
 {
     if (!pad(context, a, b->scale) || !pad(context, b, a->scale))
         return false;
     put_greater_first(a, b);
+    if (a->count < LONG_DIGITS) {
+        uint64_t term = a->negative == b->negative ? small_magnitude(b) : -small_magnitude(b);
+        return set_small(context, small_magnitude(a) + term, a);
+    }
     Natural x;
     Natural y;
     Natural sum;
@@ -252,6 +273,10 @@ static bool add(Context *context, Decimal *a, Decimal *b)
 static bool multiply(Context *context, Decimal *a, Decimal *b)
 {
     put_greater_first(a, b);
+    a->scale += b->scale;
+    a->negative ^= b->negative;
+    if (a->count + b->count < LONG_DIGITS)
+        return set_small(context, small_magnitude(a) * small_magnitude(b), a);
     Natural x;
     Natural y;
     Natural product;
@@ -260,8 +285,6 @@ static bool multiply(Context *context, Decimal *a, Decimal *b)
         return false;
     mpn_mul(product.limbs, x.limbs, x.size, y.limbs, y.size);
     limb_room_end(context);
-    a->scale += b->scale;
-    a->negative ^= b->negative;
     return set_digits(context, product, a);
 }
 

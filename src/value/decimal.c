@@ -5,12 +5,17 @@
 
 static size_t take_digits(Reader *in, Decimal *decimal)
 {
-    const char *start = in->at;
-    for (; ascii_is_digit(reader_peek(in)); in->at++) {
-        if (decimal->count > 0 || *in->at != '0')
-            decimal->digits[decimal->count++] = *in->at;
+    Reader rest = *in;
+    char *digits = decimal->digits;
+    size_t count = decimal->count;
+    for (; ascii_is_digit(reader_peek(&rest)); rest.at++) {
+        digits[count] = *rest.at;
+        count += count > 0 || *rest.at != '0';
     }
-    return (size_t)(in->at - start);
+    decimal->count = count;
+    size_t taken = (size_t)(rest.at - in->at);
+    *in = rest;
+    return taken;
 }
 
 bool decimal_parse(const char *text, size_t length, char *room, Decimal *decimal)
