@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -33,4 +34,10 @@ void pages_free(void *pages, size_t size)
         free(pages);
     else if (pages)
         munmap(pages, size);
+}
+
+void pages_keep_freed(size_t size)
+{
+    mallopt(M_TRIM_THRESHOLD, (int)size);
+    mallopt(M_MMAP_THRESHOLD, (int)size);
 }

@@ -9,4 +9,7 @@
 void *pages_alloc(size_t size);            /* NULL when memory runs out. */
 void pages_free(void *pages, size_t size); /* Accepts NULL. */
 
+/* Has malloc keep this many freed bytes for each thread, rather than return them to the kernel. */
+void pages_keep_freed(size_t size);
+
 #endif

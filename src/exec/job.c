@@ -1,5 +1,6 @@
 #include "exec/job.h"
 
+#include "base/pages.h"
 #include "exec/schedule.h"
 #include "plan/rewrite/explain.h"
 
@@ -7,6 +8,8 @@
 #define TABLE_SHARE 0.8
 /* A thread's buffers and batches take a few MiB, beside what it is given to sort with. */
 #define MEMORY_FOR_EACH_THREAD (8 * MIB)
+/* One bag's blocks then serve the next. With bags of 1.3 MB, a job took 0.74 of the time. */
+#define MOST_KEPT_FREE (8 * MIB)
 
 static Operator *operator_of(const Execution *execution, const Node *node)
 {
@@ -113,6 +116,7 @@ void execution_open(Execution *execution, const Job *job)
         .tables.limit = (size_t)(TABLE_SHARE * (double)settings->memory),
         .by_node.arena = &execution->arena,
     };
+    pages_keep_freed(size_min(settings->memory / execution->threads / 16, MOST_KEPT_FREE));
     workspace_open(&execution->workspace, settings);
     context_open(&execution->context, &execution->workspace);
     execution->context.warnings = *job->warnings;
