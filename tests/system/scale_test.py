@@ -55,6 +55,32 @@ class ScaleTest(TrotterTest):
         self.check(script, [row for key in sorted(groups) for row in groups[key][:3]])
         self.assertIn("trimmed to the top 3", self.run_script(LOAD + script + "EXPLAIN r;").stdout)
 
+    def test_the_function_top_on_each_group(self):
+        for option, descending in (("ASC", False), ("DESC", True)):
+            script = f"""DEFINE pick TOP('{option}');
+                a = FOREACH a GENERATE n, key % 900 AS key, SUBSTRING(text, 0, 1) AS digit;
+                r = FOREACH (GROUP a BY key) GENERATE FLATTEN(pick(3, 2, a));"""
+            groups = collections.defaultdict(list)
+            for n, key, text in sorted(self.rows, key=lambda row: row[2][0], reverse=descending):
+                groups[key % 900].append((n, key % 900, text[0]))
+            self.check(script, [row for key in sorted(groups) for row in groups[key][:3]])
+            self.assertIn("trimmed to the top 3", self.run_script(LOAD + script + "EXPLAIN r;").stdout)
+
+    def test_nested_order_on_bags_whose_keys_may_or_may_not_fit(self):
+        script = """a = FOREACH a GENERATE n, text, CONCAT(text, text, text, text) AS wide;
+            r = FOREACH (GROUP a BY (int)SQRT(n / 400)) { o = ORDER a BY wide; GENERATE FLATTEN(o.n); };"""
+        ordered = sorted(self.rows, key=lambda row: (int((row[0] // 400) ** 0.5), row[2]))
+        self.check(script, [row[:1] for row in ordered])
+
+    def test_a_nested_order_keeps_the_names_of_zones_in_any_budget(self):
+        script = """r = FOREACH (GROUP (LIMIT a 40000) ALL) {
+            days = FOREACH $1 GENERATE n, ToDate('2024-01-01', 'yyyy-MM-dd', 'America/New_York') AS day;
+            ordered = ORDER days BY n DESC;
+            later = FOREACH ordered GENERATE AddDuration(day, 'P6M');
+            GENERATE FLATTEN(later);
+        };"""
+        self.check(script, [("2024-07-01T00:00:00.000-04:00",)] * 40_000)
+
     def test_a_bag_larger_than_memory_keeps_its_order(self):
         self.check("r = FOREACH (GROUP a BY key) GENERATE FLATTEN(a);",
                    sorted(self.rows, key=lambda row: row[1]))

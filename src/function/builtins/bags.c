@@ -1,6 +1,7 @@
 /* bags.c - making bags, and making other things of them. Whatever needs an order asks the sorter,
  * so a bag may be of any size. */
 #include "function/builtins/builtins.h"
+#include "function/builtins/top.h"
 #include "function/call.h"
 #include "sort/bag_sort.h"
 #include "value/bag.h"
@@ -151,6 +152,13 @@ static Field top_schema(TrCall *call)
     return call_is_ragged(call) ? field_of(TR_BAG) : call->params[2];
 }
 
+BagSortKey top_key(const Binding *binding, size_t column)
+{
+    const Callee *callee = &binding->callee;
+    bool ascending = callee->option_count && strcasecmp(callee->options[0], "ASC") == 0;
+    return (BagSortKey){ .field = column, .order = ascending ? KEY_ASCENDING : KEY_DESCENDING };
+}
+
 static Value top(TrCall *call, const Value *args)
 {
     int64_t count = args[0].as.integer;
@@ -159,10 +167,13 @@ static Value top(TrCall *call, const Value *args)
         return tr_fail(call, "it cannot keep %d tuples", (int)count);
     if (column < 0 || (call->result->count && (size_t)column >= call->result->count))
         return tr_fail(call, "the bag has no column %d; they count from 0", (int)column);
-    bool ascending = call->option_count && strcasecmp(call->options[0], "ASC") == 0;
-    BagSortKey key = { .field = (size_t)column,
-                       .order = ascending ? KEY_ASCENDING : KEY_DESCENDING };
+    BagSortKey key = top_key(((Call *)call)->binding, (size_t)column);
     return bag_sort(call_context(call), args[2], (BagOrder){ &key, 1 }, (uint64_t)count);
+}
+
+bool binding_is_top(const Binding *binding)
+{
+    return binding->function->eval == top;
 }
 
 const TrFunction bag_functions[] = {

@@ -1,5 +1,6 @@
-/* A GROUP's bag that is read only through one nested ORDER and LIMIT needs few of its rows.
- * Dropping the others early took top-n from 1.05 s to 0.88 s, and from 250 MiB to 150. */
+/* A GROUP's bag that is read only through one nested ORDER and LIMIT, or one TOP, needs few of its
+ * rows. Dropping the others early took top-n from 1.05 s to 0.88 s, and from 250 MiB to 150. */
+#include "function/builtins/top.h"
 #include "plan/rewrite/passes.h"
 #include "plan/rewrite/transform.h"
 
@@ -8,7 +9,8 @@
 
 typedef struct Trimming {
     size_t bag; /* The column. */
-    const Expr *order;
+    BagOrder order;
+    size_t top; /* 0 until a use has been found. */
     bool has_other_use;
 } Trimming;
 
@@ -17,12 +19,42 @@ static bool is_the_bag(const Trimming *trimming, const Expr *expr, size_t depth)
     return depth == 0 && expr->kind == EXPR_COLUMN && expr->index == trimming->bag;
 }
 
+static bool note_order(Trimming *trimming, Arena *arena, const Expr *expr, size_t depth)
+{
+    if (expr->kind != EXPR_BAG_ORDER || expr->index == 0 ||
+        !is_the_bag(trimming, expr->args[0], depth))
+        return false;
+    trimming->order = expr_bag_order(arena, expr);
+    trimming->top = expr->index;
+    return true;
+}
+
+static bool is_int_from(const Expr *expr, int64_t least)
+{
+    return expr->kind == EXPR_CONSTANT && expr->value.type == TR_INT &&
+           expr->value.as.integer >= least;
+}
+
+static bool note_top(Trimming *trimming, Arena *arena, const Expr *expr, size_t depth)
+{
+    if (expr->kind != EXPR_CALL || !binding_is_top(expr->binding) || expr->arg_count != 3 ||
+        !is_int_from(expr->args[0], 1) || !is_int_from(expr->args[1], 0) ||
+        !is_the_bag(trimming, expr->args[2], depth))
+        return false;
+    BagSortKey *key = ARENA_NEW(arena, BagSortKey);
+    *key = top_key(expr->binding, (size_t)expr->args[1]->value.as.integer);
+    trimming->order = (BagOrder){ key, 1 };
+    trimming->top = (size_t)expr->args[0]->value.as.integer;
+    return true;
+}
+
 static const Expr *note_use(Transform *transform, const Expr *expr, size_t depth)
 {
     Trimming *trimming = transform->data;
-    bool takes_top = expr->kind == EXPR_BAG_ORDER && expr->index > 0 && expr->index <= MOST_KEPT;
-    if (takes_top && !trimming->order && is_the_bag(trimming, expr->args[0], depth))
-        return trimming->order = expr;
+    Arena *arena = transform->graph->arena;
+    if (trimming->top == 0 &&
+        (note_order(trimming, arena, expr, depth) || note_top(trimming, arena, expr, depth)))
+        return expr;
     trimming->has_other_use |= is_the_bag(trimming, expr, depth);
     return NULL;
 }
@@ -33,10 +65,10 @@ static void trim(Graph *graph, const Node *group, NodeInput *input)
     Transform finder = { .graph = graph, .before = note_use, .data = &trimming };
     for (size_t i = 0; i < group->reader_count; i++)
         transform_node(&finder, group->readers[i]);
-    if (!trimming.order || trimming.has_other_use)
+    if (trimming.top == 0 || trimming.top > MOST_KEPT || trimming.has_other_use)
         return;
-    input->order = expr_bag_order(graph->arena, trimming.order);
-    input->top = trimming.order->index;
+    input->order = trimming.order;
+    input->top = trimming.top;
 }
 
 void trim_bags(Graph *graph)

@@ -1,0 +1,11 @@
+/* top.h - what the planner needs to know of TOP(count, column, bag), to keep its bag small. */
+#ifndef TROTTER_FUNCTION_TOP_H
+#define TROTTER_FUNCTION_TOP_H
+
+#include "function/binding.h"
+#include "sort/bag_sort.h"
+
+bool binding_is_top(const Binding *binding);
+BagSortKey top_key(const Binding *binding, size_t column);
+
+#endif
