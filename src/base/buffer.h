@@ -51,6 +51,16 @@ static inline void buffer_add_byte(Buffer *buffer, char byte)
     buffer->length++;
 }
 
+/* For a buffer that is used as a stack. False if it is empty. */
+static inline bool buffer_pop(Buffer *buffer, void *item, size_t size)
+{
+    if (buffer->length == 0)
+        return false;
+    buffer->length -= size;
+    memcpy(item, buffer->bytes + buffer->length, size);
+    return true;
+}
+
 void buffer_add_text(Buffer *buffer, const char *text);
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -9,11 +9,7 @@ static bool await_hole(Puncher *puncher, Hole *hole)
     pthread_mutex_lock(&puncher->lock);
     while (!puncher->stopping && puncher->holes.length == 0)
         pthread_cond_wait(&puncher->changed, &puncher->lock);
-    bool taken = !puncher->stopping;
-    if (taken) {
-        puncher->holes.length -= sizeof *hole;
-        memcpy(hole, puncher->holes.bytes + puncher->holes.length, sizeof *hole);
-    }
+    bool taken = !puncher->stopping && buffer_pop(&puncher->holes, hole, sizeof *hole);
     pthread_mutex_unlock(&puncher->lock);
     return taken;
 }

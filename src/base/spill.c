@@ -116,11 +116,9 @@ static bool open_window(SpillFile *spill, size_t least, Error *err)
 
 static MappedStretch allot_mapped(SpillFile *spill, size_t size, Error *err)
 {
-    Buffer *spares = &spill->spares;
-    if (size == SPILL_USUAL_SIZE && spares->length) {
-        spares->length -= sizeof(MappedStretch);
-        return *(MappedStretch *)(spares->bytes + spares->length);
-    }
+    MappedStretch spare;
+    if (size == SPILL_USUAL_SIZE && buffer_pop(&spill->spares, &spare, sizeof spare))
+        return spare;
     bool fits = spill->windows && size + MARGIN <= spill->windows->size - spill->windows->used;
     if (!fits && !open_window(spill, size, err))
         return (MappedStretch){ 0 };
@@ -161,7 +159,6 @@ bool spill_read(SpillFile *spill, void *bytes, size_t size, uint64_t offset, Err
 
 void spill_release(SpillFile *spill, uint64_t offset, uint64_t size)
 {
-    /* Where the file system cannot do this, the room comes back when the job ends. */
     puncher_request(&spill->puncher, (Hole){ spill->fd, offset, aligned(size) });
 }
 

@@ -30,6 +30,7 @@ static bool open_join(Operator *op, Context *context)
     /* Only a stretch that has all of a key can tell that the build side's rows found no match. */
     bool is_full = node->inputs[0].outer && node->inputs[1].outer;
     sorting_open(op, is_full ? CUT_BETWEEN_KEYS : CUT_ANYWHERE);
+    join->sorting.sorter.looks_back = !is_full;
     join->build = choose_build_side(op);
     join->probe = 1 - join->build;
     for (size_t i = 0; i < 2; i++) {

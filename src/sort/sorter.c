@@ -77,9 +77,6 @@ static bool apply_limit(SortWriter *writer, const SortEntry *entries)
     if (limit == 0 || writer->count <= limit)
         return true;
     writer->count = limit;
-    writer->used = 0;
-    for (size_t i = 0; i < limit; i++)
-        writer->used += stored_size(writer->buffer + entry_offset(entries[i]));
     Record last = sort_writer_record(writer, entries[limit - 1]);
     writer->cutoff.length = 0;
     buffer_add(&writer->cutoff, last.key, last.key_length);
@@ -115,19 +112,31 @@ static bool apply_sieve(SortWriter *writer, SortEntry *entries)
     if (!writer->sieve)
         return true;
     size_t kept = 0;
-    writer->used = 0;
     for (size_t at = 0; at < writer->count && !context_failed(writer->context);) {
         size_t end = end_of_key(writer, entries, at);
         writer->sieve(writer, entries + at, end - at);
         for (; at < end; at++) {
-            if (entry_is_dropped(entries[at]))
-                continue;
-            writer->used += stored_size(writer->buffer + entry_offset(entries[at]));
-            entries[kept++] = entries[at];
+            if (!entry_is_dropped(entries[at]))
+                entries[kept++] = entries[at];
         }
     }
     writer->count = kept;
     return !context_failed(writer->context);
+}
+
+static bool drop_the_unwanted(SortWriter *writer, SortEntry *entries)
+{
+    size_t count = writer->count;
+    if (!apply_sieve(writer, entries) || !apply_limit(writer, entries))
+        return false;
+    if (writer->count == count)
+        return true;
+    writer->used = 0;
+    for (size_t i = 0; i < writer->count; i++) {
+        prefetch_ahead(writer->buffer, entries, i, writer->count);
+        writer->used += stored_size(writer->buffer + entry_offset(entries[i]));
+    }
+    return true;
 }
 
 static void copy_in_order(RunWriter *run, const char *records, const SortEntry *entries,
@@ -148,7 +157,7 @@ static bool make_run(SortWriter *writer)
     size_t after_slack = (writer->used + BUFFER_MARGIN) & ~(sizeof(SortEntry) - 1);
     SortEntry *entries = (SortEntry *)(writer->buffer + after_slack);
     radix_sort(writer->buffer, writer->count, entries);
-    if (!apply_sieve(writer, entries) || !apply_limit(writer, entries))
+    if (!drop_the_unwanted(writer, entries))
         return false;
 
     RunWriter run_writer;
@@ -306,7 +315,7 @@ bool sorter_seal(Sorter *sorter, SortCuts cuts, size_t threads, Context *context
         if (!merge_pass(sorter, most, threads, context))
             return false;
     }
-    sorter->stretches = stretches_new(sorter->runs, sorter->run_count, cuts, context);
+    sorter->stretches = stretches_new(sorter, cuts, context);
     return sorter->stretches != NULL;
 }
 

@@ -22,7 +22,8 @@ typedef struct Stretches Stretches;
 
 typedef struct Sorter {
     Workspace *workspace;
-    uint64_t limit;       /* If not 0, only this many of the first records will be read. */
+    uint64_t limit;  /* If not 0, only this many of the first records will be read. */
+    bool looks_back; /* Its readers call merge_start_at_key, so a key is released only whole. */
     pthread_mutex_t lock; /* Guards the next four while there are writers. */
     Run *runs;
     size_t run_count;

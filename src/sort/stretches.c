@@ -10,7 +10,7 @@
 typedef struct RunFront {
     Bound start;             /* Of the next block; unset after the last. */
     uint64_t passed;         /* The block passed last. */
-    uint64_t passed_for_key; /* The same, when the next block first had the key that it has now. */
+    uint64_t passed_for_key; /* The same; or, to look back, as it was when the key last changed. */
     uint64_t marked;         /* `passed_for_key` when the marked stretch began. */
     uint64_t next;
     size_t next_size;
@@ -20,6 +20,7 @@ struct Stretches {
     Run *runs;
     size_t count;
     SortCuts cuts;
+    bool looks_back;
     uint64_t stretch_size;
     uint64_t total;
     uint64_t passed;
@@ -58,8 +59,10 @@ static bool peek(Stretches *stretches, size_t index, Context *context)
     return bound_copy(&front->start, &start) || error_no_memory(&context->error);
 }
 
-Stretches *stretches_new(Run *runs, size_t count, SortCuts cuts, Context *context)
+Stretches *stretches_new(const Sorter *sorter, SortCuts cuts, Context *context)
 {
+    Run *runs = sorter->runs;
+    size_t count = sorter->run_count;
     Stretches *stretches = calloc(1, sizeof *stretches + count * sizeof(RunFront));
     if (!stretches) {
         error_no_memory(&context->error);
@@ -68,6 +71,7 @@ Stretches *stretches_new(Run *runs, size_t count, SortCuts cuts, Context *contex
     stretches->runs = runs;
     stretches->count = count;
     stretches->cuts = cuts;
+    stretches->looks_back = sorter->looks_back;
     stretches->stretch_size = size_max(SMALLEST_STRETCH, count * BLOCKS_FOR_EACH_RUN * RUN_BLOCK);
     if (cuts == CUT_FINELY)
         stretches->stretch_size = count * RUN_BLOCK / 2;
@@ -121,7 +125,8 @@ static void note_new_key(Stretches *stretches, const RunFront *next)
 {
     const Buffer *last = &stretches->last_passed.key;
     const Buffer *key = &next->start.key;
-    if (bytes_compare(last->bytes, last->length, key->bytes, key->length) == 0)
+    if (stretches->looks_back &&
+        bytes_compare(last->bytes, last->length, key->bytes, key->length) == 0)
         return;
     for (size_t i = 0; i < stretches->count; i++)
         stretches->fronts[i].passed_for_key = stretches->fronts[i].passed;

@@ -11,8 +11,8 @@
 
 #include "sort/sorter.h"
 
-/* Borrows the runs. NULL on failure. */
-Stretches *stretches_new(Run *runs, size_t count, SortCuts cuts, Context *context);
+/* Borrows the sorter's runs. NULL on failure. */
+Stretches *stretches_new(const Sorter *sorter, SortCuts cuts, Context *context);
 void stretches_free(Stretches *stretches); /* Accepts NULL. */
 
 bool stretches_next(Stretches *stretches, Merge *merge);

@@ -115,6 +115,7 @@ START_TEST(records_come_back_in_stable_order)
     Sorter sorter;
     sorter_open(&sorter, workspace);
     sorter.limit = trial->limit;
+    sorter.looks_back = true;
     fill(&sorter, trial, rows);
     qsort(rows, COUNT, sizeof *rows, compare_rows);
 
@@ -137,9 +138,9 @@ START_TEST(records_come_back_in_stable_order)
 }
 END_TEST
 
-static void fill_one_run(Sorter *sorter)
+static void fill_one_run(Sorter *sorter, uint64_t distinct_keys)
 {
-    static const Trial long_keys = { .distinct_keys = 40, .shared_prefix = 400 };
+    const Trial long_keys = { .distinct_keys = distinct_keys, .shared_prefix = 400 };
     SortWriter writer = sort_writer_open(sorter, 16 * MIB, test_context());
     for (uint32_t i = 0; i < COUNT / 2; i++)
         add_row(&writer, &long_keys, (Row){ (uint32_t)test_random(long_keys.distinct_keys), i });
@@ -152,8 +153,9 @@ START_TEST(runs_are_released_only_behind_every_reader)
     test_context()->workspace->resident.limit = 0;
     Sorter sorter;
     sorter_open(&sorter, test_context()->workspace);
-    fill_one_run(&sorter);
-    fill_one_run(&sorter);
+    sorter.looks_back = _i; /* Without that, even a single key is released as it is read. */
+    fill_one_run(&sorter, sorter.looks_back ? 40 : 1);
+    fill_one_run(&sorter, sorter.looks_back ? 40 : 1);
     ck_assert(sorter_seal(&sorter, CUT_FINELY, 1, test_context()));
     Merge merges[WRITERS];
     for (size_t i = 0; i < WRITERS; i++)
@@ -191,6 +193,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, records_come_back_in_stable_order, 0, COUNT_OF(trials));
-    tcase_add_test(tests, runs_are_released_only_behind_every_reader);
+    tcase_add_loop_test(tests, runs_are_released_only_behind_every_reader, 0, 2);
     tcase_add_test(tests, a_missing_spill_folder_is_named);
 }
