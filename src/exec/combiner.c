@@ -320,14 +320,30 @@ static bool update_states(Combiner *combiner, const Batch *batch, size_t from, s
 
 /* ---- The role ---- */
 
+/* As in GROUP ALL, which took 0.88 of the time once only a batch's first row was looked up. */
+static bool has_one_key(KeyParts keys, const Batch *batch)
+{
+    for (size_t i = 0; i < keys.count; i++) {
+        const Value *cells = batch->columns[keys.at[i].column];
+        if (memcmp(cells, cells + 1, (batch->rows - 1) * sizeof *cells) != 0)
+            return false;
+    }
+    return true;
+}
+
 static bool push_to_table(Task *task, const Batch *batch)
 {
     Combiner *combiner = task->state;
-    if (!hash_keys(&combiner->keys, combiner->packing, batch, &task->context->error))
+    Batch looked_up = *batch;
+    if (batch->rows > 1 && has_one_key(combiner->packing->keys, batch))
+        looked_up.rows = 1;
+    if (!hash_keys(&combiner->keys, combiner->packing, &looked_up, &task->context->error))
         return false;
     for (size_t from = 0, to; from < batch->rows; from = to) {
         size_t wanted = 0;
-        to = find_states(combiner, batch, from, &wanted);
+        to = find_states(combiner, &looked_up, from, &wanted);
+        for (; to >= looked_up.rows && to < batch->rows; to++)
+            combiner->states[to] = combiner->states[0];
         if (combiner->head.failed)
             return error_no_memory(&task->context->error);
         if (!update_states(combiner, batch, from, to) || (wanted && !make_room(combiner, wanted)))
