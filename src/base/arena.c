@@ -17,7 +17,8 @@ struct ArenaCleanup {
 };
 
 /* Larger requests get a block of their own, which is not kept for reuse. Sanitizer builds make it
- * 0, so that each allocation is watched, and can fail, by itself. */
+ * 0, so that each allocation is watched, and can fail, by itself. With 16 or 256 KiB, wordcount
+ * took 1.04 and 1.03 times as long. */
 #ifndef ARENA_BLOCK_SIZE
 #define ARENA_BLOCK_SIZE (64 * KIB - 64)
 #endif

@@ -21,7 +21,8 @@ void *pages_alloc(size_t size)
     char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
     if (pages == MAP_FAILED)
         return NULL;
-    /* Clearing a huge page costs a small job more than it saves, so the start keeps small ones. */
+    /* Clearing a huge page costs a small job more than it saves, so the start keeps small ones.
+     * With none at all, group-many took 1.10 times as long. */
     size_t small_start = 256 * KIB;
     if (size >= 2 * HUGE_PAGE)
         madvise(pages + small_start, size - small_start, MADV_HUGEPAGE);

@@ -27,7 +27,7 @@ typedef struct Settings {
 } Settings;
 
 enum {
-    BATCH_ROWS = 1024,
+    BATCH_ROWS = 1024, /* With 256, group-few and join-group took 1.03 times as long. */
     MOST_THREADS = 1024,
     SMALLEST_MEMORY = 16 << 20,
 };

@@ -20,7 +20,9 @@
  * 1.00 s with 4 Ki slots, 0.87 s with 16 Ki, 0.84 s with 128 Ki, and 1.08 s if it always grew. */
 #define CACHED_SLOT_COUNT (16 * KIB)
 
-#define SAMPLED_ONE_IN 64
+/* group-many took 1.2 times as long if half of the keys had to recur, and 1.1 with an eighth. */
+#define RECURRING_ONE_IN 4
+#define SAMPLED_ONE_IN 64 /* With 8 or 512, untyped moved by 4% at most. */
 #define SAMPLE_SIZE (32 * KIB)
 
 typedef struct Sample {
@@ -160,7 +162,7 @@ static bool should_grow(Combiner *combiner)
     if (combiner->slot_count != CACHED_SLOT_COUNT)
         return true;
     Sample *sample = &combiner->sample;
-    bool recur = 4 * sample->added_again > sample->added;
+    bool recur = RECURRING_ONE_IN * sample->added_again > sample->added;
     sample->added = 0;
     sample->added_again = 0;
     return recur;

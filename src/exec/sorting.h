@@ -49,7 +49,8 @@ bool merging_claim(Task *task);
 void merging_stop(Task *task);
 double merging_progress(const Operator *op);
 
-/* Rows are emitted when the block is full, or when their values take this much of the arena. */
+/* Rows are emitted when the block is full, or when their values take this much of the arena.
+ * Building a bag for each user was 1% slower with 64 KiB, and 4% with 4 MiB. */
 #define BATCH_MEMORY (512 * KIB)
 
 /* After a row is added to the block: emits it if it is time, and rewinds the whole arena. */

@@ -8,7 +8,8 @@
 
 #include <stdlib.h>
 
-/* A batch is evaluated in pieces, sized so that each takes about this much of the arena. */
+/* A batch is evaluated in pieces, sized so that each takes about this much of the arena.
+ * From 128 KiB to 8 MiB, wordcount moved by 10% at most. */
 #define PIECE_MEMORY (1 * MIB)
 #define FIRST_PIECE_ROWS 16
 

@@ -12,7 +12,7 @@
 #define SIGNAL_STACK_SIZE (64 * KIB)
 
 enum {
-    FOLD_ROWS = 256 /* The tuples that an aggregate is given at a time. */
+    FOLD_ROWS = 256 /* The tuples that an aggregate is given at a time. 16 was 2% slower. */
 };
 
 static _Thread_local const Call *volatile running;

@@ -11,7 +11,7 @@
  * Over sort, top-n and group-many, the mean time was 1.07 s with 4 MiB, 1.04 s with 8, 0.98 s with
  * 16 and 0.95 s with 32. */
 #define FIRST_BUFFER (16 * MIB)
-#define FIRST_LIMITED_BUFFER (512 * KIB)
+#define FIRST_LIMITED_BUFFER (512 * KIB) /* A top 100 took 1.06 times as long with 16 MiB. */
 #define LARGEST_BUFFER (1024 * MIB)
 #define RUNS_FOR_EACH_SIZE 8
 #define PREFETCH_AHEAD 12 /* sort took 1.38 s, and 1.51 s with none. */

@@ -66,7 +66,7 @@ static inline Record sort_writer_record(const SortWriter *writer, SortEntry entr
  * payload, and end it. A writer's records of one key come with rising slice numbers. */
 
 #define SHORT_HEAD_SIZE (SLICE_NUMBER_SIZE + 2)
-#define STAGED_SIZE (8 * KIB)
+#define STAGED_SIZE (8 * KIB) /* Sorting numbers was 2% slower with 1 KiB, and 7% with 64. */
 
 bool sort_writer_commit(SortWriter *writer);
 bool sort_record_end_long(SortWriter *writer);

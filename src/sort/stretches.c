@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#define SMALLEST_STRETCH (512 * KIB)
+#define SMALLEST_STRETCH (512 * KIB) /* From 64 KiB to 4 MiB, distinct moved by 6% at most. */
 /* Each run adds one straddling block to a stretch, which is read twice. Yet 12 was no faster. */
 #define BLOCKS_FOR_EACH_RUN 4
 #define USUAL_PEEK 256

@@ -6,10 +6,6 @@
 
 #include <stdlib.h>
 
-enum {
-    COLUMN_GAP = 4 /* Cells, so that the columns of one row do not share a cache set. */
-};
-
 static bool allocate_columns(Decoder *decoder)
 {
     const bool *wanted = decoder->input.wanted;
@@ -19,15 +15,14 @@ static bool allocate_columns(Decoder *decoder)
             live++;
     }
     decoder->capacity = batch_capacity(decoder->context->workspace->settings, live);
-    size_t stride = decoder->capacity + COLUMN_GAP;
     decoder->columns = calloc(decoder->column_count + 1, sizeof(Value *));
-    decoder->cells = malloc((live * stride + 1) * sizeof(Value));
+    decoder->cells = malloc((live * decoder->capacity + 1) * sizeof(Value));
     if (!decoder->columns || !decoder->cells)
         return false;
     for (size_t c = 0, placed = 0; c < decoder->column_count; c++) {
         if (wanted && !wanted[c])
             continue;
-        decoder->columns[c] = decoder->cells + stride * placed++;
+        decoder->columns[c] = decoder->cells + decoder->capacity * placed++;
         decoder->needed = wanted ? c + 1 : 0;
     }
     return true;

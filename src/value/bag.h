@@ -39,6 +39,7 @@ struct TrBagBuilder {
     LargeBag *large;
 };
 
+/* Ordering bags of 1,250 rows took 1.12 times as long with 16 KiB, and no less with 128. */
 #define SMALL_BAG (64 * KIB)
 
 /* What is no bag reads as empty. */
