@@ -35,7 +35,7 @@ static inline Value random_collection(Type type, size_t depth)
     Value *cells = context_cells(test_context(), 2 * count);
     for (size_t i = 0; i < count; i++) {
         if (type == TR_MAP) {
-            cells[2 * i] = value_text("abcd" + i, 1);
+            cells[2 * i] = value_text(&"abcd"[i], 1);
             cells[2 * i + 1] = random_value(depth);
         } else {
             cells[i] = type == TR_BAG ? random_collection(TR_TUPLE, depth) : random_value(depth);

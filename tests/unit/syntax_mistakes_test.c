@@ -81,9 +81,7 @@ END_TEST
 
 START_TEST(other_encodings_are_named)
 {
-    static const char *const texts[] = { "\xff\xfe"
-                                         "a\0",
-                                         "\xfe\xff\0a", "a\0=\0" };
+    static const char *const texts[] = { "\377\376a\0", "\xfe\xff\0a", "a\0=\0" };
     Error err = { 0 };
     ck_assert_ptr_null(script_source(&test_context()->arena, "s.pig", texts[_i], 4, &err));
     ck_assert(strstr(err.message, "UTF-16") || strstr(err.hint, "UTF-16"));
