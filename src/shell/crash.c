@@ -103,7 +103,8 @@ static void on_fatal_signal(int signal_number)
 
 static void on_exit_call(void)
 {
-    if (getpid() != watched_process)
+    /* At an ordinary exit every entry comes here, so that case makes no system call. */
+    if (!watched_process || getpid() != watched_process)
         return;
     last_words("called exit, where it should call tr_fail");
     _exit(STATUS_RUN_FAILED);
