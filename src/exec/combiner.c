@@ -22,7 +22,7 @@
 
 /* group-many took 1.2 times as long if half of the keys had to recur, and 1.1 with an eighth. */
 #define RECURRING_ONE_IN 4
-#define SAMPLED_ONE_IN 64 /* With 8 or 512, untyped moved by 4% at most. */
+#define SAMPLED_ONE_IN 64 /* With 8 or 512, untyped moved by 4% and group-many by 15%. */
 #define SAMPLE_SIZE (32 * KIB)
 
 typedef struct Sample {

@@ -8,7 +8,7 @@
 #define TABLE_SHARE 0.8
 /* A thread's buffers and batches take a few MiB, beside what it is given to sort with. */
 #define MEMORY_FOR_EACH_THREAD (8 * MIB)
-/* One bag's blocks then serve the next. With bags of 1.3 MB, a job took 0.74 of the time. */
+/* One bag's blocks then serve the next. With bags of 1.3 MB, a job took 0.80 of the time. */
 #define MOST_KEPT_FREE (8 * MIB)
 
 static Operator *operator_of(const Execution *execution, const Node *node)
