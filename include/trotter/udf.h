@@ -35,7 +35,7 @@ extern "C" {
 #endif
 
 /* Goes up when a struct here grows at its end. Trotter loads plugins up to its own version. */
-#define TR_VERSION 1
+#define TR_VERSION 2
 
 /* ---- Values ---- */
 
@@ -125,6 +125,14 @@ typedef struct TrBagReader {
     bool (*advance)(struct TrBagReader *reader);
 } TrBagReader;
 
+/* Why something is counted for the closing summary. The texts are copied, so they may be made on
+ * the spot. All that are counted at one place in the script with the same `text` share a line. */
+typedef struct TrCause {
+    const char *text; /* Such as "a time without an hour became null". */
+    const char *hint; /* The repair, in whole sentences, or NULL. */
+    bool harmless;    /* It is reported, but does not fail --strict. */
+} TrCause;
+
 /* Trotter's services; call them through the tr_ functions below. It grows only at its end. */
 struct TrHost {
     void *(*alloc)(TrCall *call, size_t size);
@@ -144,6 +152,9 @@ struct TrHost {
     void (*bag_tidy)(TrBagBuilder *builder, TrValue *keep, size_t count);
     const TrBuiltin *(*builtin)(TrCall *call, const char *name, const char *types);
     TrValue (*invoke)(const TrBuiltin *builtin, const TrValue *args, const char *excuse);
+    /* Since version 2. */
+    void (*count)(TrCall *call, const TrCause *cause, TrValue sample);
+    const char *(*property)(TrCall *call, const char *key);
 };
 
 /* ---- Making values ---- */
@@ -367,7 +378,13 @@ static inline TrValue tr_attempt(TrCall *call, const char *name, const char *typ
     return call->host->invoke(tr_builtin(call, name, types), args, cause);
 }
 
-/* ---- Trouble. Both return null, for `return tr_fail(...)`. ---- */
+/* The value that SET, -D or -P gave a property, or NULL. It lasts as long as the call. */
+static inline const char *tr_property(TrCall *call, const char *key)
+{
+    return call->host->property(call, key);
+}
+
+/* ---- Trouble. All return null, for `return tr_fail(...)`. ---- */
 
 /* Ends the run with the callee's name and this message, at the call's place in the script. */
 __attribute__((format(printf, 2, 3))) static inline TrValue tr_fail(TrCall *call,
@@ -380,8 +397,14 @@ __attribute__((format(printf, 2, 3))) static inline TrValue tr_fail(TrCall *call
     return tr_null();
 }
 
-/* Counts a piece of bad data for the closing summary. `cause` is a fixed phrase, such as "a time
- * without an hour became null". */
+/* Counts a piece of bad data for the closing summary, which shows the first `sample`. */
+static inline TrValue tr_count(TrCall *call, const TrCause *cause, TrValue sample)
+{
+    call->host->count(call, cause, sample);
+    return tr_null();
+}
+
+/* The same, for a cause that has no hint and fails --strict. */
 static inline TrValue tr_warn(TrCall *call, const char *cause, TrValue sample)
 {
     call->host->warn(call, cause, sample);

@@ -32,10 +32,21 @@ static void host_fail(TrCall *public, const char *format, va_list args)
     error_set(err, ERROR_RUN, call->callee.where, "%s: %s", call->callee.name, message);
 }
 
-static void host_warn(TrCall *public, const char *cause, Value sample)
+static void host_count(TrCall *public, const TrCause *given, Value sample)
 {
     Call *call = (Call *)public;
-    context_warn(call->context, call->callee.where, cause, sample);
+    Cause cause = { .text = given->text, .hint = given->hint, .harmless = given->harmless };
+    context_count(call->context, call->callee.where, &cause, sample);
+}
+
+static void host_warn(TrCall *call, const char *cause, Value sample)
+{
+    host_count(call, &(TrCause){ .text = cause }, sample);
+}
+
+static const char *host_property(TrCall *call, const char *key)
+{
+    return settings_property(call_context(call)->workspace->settings, key);
 }
 
 static Value host_copy(TrCall *call, Type type, const void *items, size_t count)
@@ -230,6 +241,8 @@ const TrHost trotter_host = {
     .bag_tidy = host_bag_tidy,
     .builtin = borrow_builtin,
     .invoke = borrow_invoke,
+    .count = host_count,
+    .property = host_property,
 };
 
 /* ---- Checking a plugin's values ---- */

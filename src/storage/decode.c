@@ -72,8 +72,9 @@ void decoder_warn_short(Decoder *decoder, Value record, size_t fields)
         record.length = 0;
     while (record.length > 0 && strchr("\r\n", record.as.text[record.length - 1]))
         record.length--;
-    context_warn(decoder->context, decoder->spec->where,
-                 "a line with too few fields was padded with null", record);
+    static const Cause cause = { .text = "a line with too few fields was padded with null",
+                                 .code = HINT_SHORT_LINE };
+    context_count(decoder->context, decoder->spec->where, &cause, record);
 }
 
 /* A plugin's row may hold any values, as long as they are values. */

@@ -193,7 +193,10 @@ static Value refuse(Context *context, Value value, Type type, Span where)
     bool is_text = type_is_text(value.type);
     if (context_failed(context) || (is_text && value.length == 0))
         return tr_null();
-    return context_warn(context, where, causes[type][is_text], value);
+    Cause cause = { .text = causes[type][is_text] };
+    if (is_text)
+        cause.code = type == TR_DATETIME ? HINT_BAD_DATETIME : HINT_BAD_TEXT;
+    return context_count(context, where, &cause, value);
 }
 
 /* ---- Tuples, bags and maps ---- */

@@ -82,8 +82,13 @@ static inline Value *context_cells(Context *context, size_t count)
 Value context_copy_bytes(Context *context, Type type, const void *bytes, size_t length);
 Value context_take_scratch(Context *context, Type type); /* Also empties `scratch`. */
 
-/* Counts bad data, or under --strict fails on it, and returns null. `cause` is a fixed phrase in
- * the style of an error message: "text that is not an int became null". */
-Value context_warn(Context *context, Span where, const char *cause, Value sample);
+/* Counts bad data, or under --strict fails on it, and returns null. */
+Value context_count(Context *context, Span where, const Cause *cause, Value sample);
+
+/* The same, for a cause that has no hint and fails --strict. */
+static inline Value context_warn(Context *context, Span where, const char *cause, Value sample)
+{
+    return context_count(context, where, &(Cause){ .text = cause }, sample);
+}
 
 #endif

@@ -133,15 +133,9 @@ static bool is_quoted(const Sample *sample)
            (sample->text[0] == '"' || sample->text[sample->length - 1] == '"');
 }
 
-static const char *repair(const char *cause, const Sample *sample)
+static const char *repair(HintCode code, const Sample *sample)
 {
-    if (strstr(cause, "JSON"))
-        return sample->text[0] == '[' || strcmp(sample->text, "{") == 0
-                   ? "Each object must have a line to itself. jq -c '.[]' rewrites an array so, "
-                     "and "
-                     "jq -c . indented objects."
-                   : NULL;
-    if (strstr(cause, "datetime") && strpbrk(sample->text, "0123456789"))
+    if (code == HINT_BAD_DATETIME && strpbrk(sample->text, "0123456789"))
         return "Only ISO 8601 converts by itself. Load the field as a chararray, and give ToDate "
                "its "
                "pattern, as in ToDate(field, 'dd/MM/yyyy').";
@@ -154,10 +148,10 @@ static const char *repair(const char *cause, const Sample *sample)
            "each file's first line, with 'SKIP_INPUT_HEADER'.";
 }
 
-static void add_hints(Buffer *out, const char *cause, const Sample *sample)
+static void add_hints(Buffer *out, HintCode code, const Sample *sample)
 {
     const char *plural = NULL;
-    const char *delimiter = strstr(cause, "JSON") ? NULL : likely_delimiter(sample, &plural);
+    const char *delimiter = likely_delimiter(sample, &plural);
     if (delimiter)
         buffer_printf(out,
                       "The line was read as one field. If %s separate its fields, give the loader "
@@ -165,23 +159,26 @@ static void add_hints(Buffer *out, const char *cause, const Sample *sample)
                       plural, delimiter);
     /* A title may hold a comma too, but then a blank follows it. */
     bool is_prose = !delimiter || strstr(sample->text, ", ") || number_hint(sample->text);
-    const char *other = is_prose ? repair(cause, sample) : NULL;
+    const char *other = is_prose ? repair(code, sample) : NULL;
     if (other)
         buffer_printf(out, "%s%s", delimiter ? "\n      " : "", other);
 }
 
 /* False when memory runs out. */
-static bool word_warning(Context *context, const char *cause, Value value, Warning *warning)
+static bool word_warning(Context *context, const Cause *cause, Value value, Warning *warning)
 {
     Sample sample = { 0 };
     take_sample(context, value, &sample);
     Buffer texts = { 0 };
-    buffer_add(&texts, cause, strlen(cause) + 1);
+    buffer_add(&texts, cause->text, strlen(cause->text) + 1);
     size_t facts = texts.length;
     add_facts(&texts, &sample);
     buffer_add_byte(&texts, '\0');
     size_t hint = texts.length;
-    add_hints(&texts, cause, &sample);
+    if (cause->hint)
+        terminal_escape(&texts, cause->hint, strlen(cause->hint));
+    else if (cause->code != HINT_NONE)
+        add_hints(&texts, cause->code, &sample);
     buffer_add_byte(&texts, '\0');
     if (texts.failed) {
         buffer_free(&texts);
@@ -262,10 +259,10 @@ static void fail_strictly(Context *context, const Warning *warning)
     error_hint(err, "%s", warning->hint);
 }
 
-Value context_warn(Context *context, Span where, const char *cause, Value sample)
+Value context_count(Context *context, Span where, const Cause *cause, Value sample)
 {
     size_t place = 0;
-    Warning *known = find(&context->warnings, where, cause, &place);
+    Warning *known = find(&context->warnings, where, cause->text, &place);
     if (known) {
         known->count++;
         return tr_null();
@@ -273,7 +270,7 @@ Value context_warn(Context *context, Span where, const char *cause, Value sample
     Warning warning = { .where = where, .count = 1, .slice = context->slice };
     if (context_failed(context) || !word_warning(context, cause, sample, &warning))
         return tr_null();
-    if (context->workspace->settings->strict) {
+    if (context->workspace->settings->strict && !cause->harmless) {
         fail_strictly(context, &warning);
         free(warning.cause);
     } else {

@@ -1,10 +1,26 @@
 /* warnings.h - the tally of bad data that closes a run: a count and a sample for each cause.
- * Each thread keeps its own (see context_warn), and the job merges them. Zeroed, it is empty. */
+ * Each thread keeps its own (see context_count), and the job merges them. Zeroed, it is empty. */
 #ifndef TROTTER_VALUE_WARNINGS_H
 #define TROTTER_VALUE_WARNINGS_H
 
 #include "base/error.h"
 #include "value/value.h"
+
+/* Which repairs to look for in the sample of a cause that brings no hint. */
+typedef enum HintCode {
+    HINT_NONE,
+    HINT_SHORT_LINE,   /* The sample is a line with too few fields. */
+    HINT_BAD_TEXT,     /* It is text that does not spell its type, */
+    HINT_BAD_DATETIME, /* or a datetime. */
+} HintCode;
+
+/* A TrCause, and a code. Its texts are copied. */
+typedef struct Cause {
+    const char *text; /* In the style of an error message: "text that is not an int became null". */
+    const char *hint; /* Or NULL. */
+    bool harmless;    /* It does not fail --strict. */
+    HintCode code;
+} Cause;
 
 typedef struct Warning {
     Span where;

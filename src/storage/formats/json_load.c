@@ -324,8 +324,12 @@ static Value read_any_line(Loader *loader, Value record)
         error_set(&context->error, ERROR_RUN, where,
                   "\"%s\" has JSON nested deeper than the limit of %d levels",
                   loader->decoder->chunk->file->name, DEEPEST_VALUE);
-    context_warn(context, where, "a line that is not one whole JSON object became a row of nulls",
-                 record);
+    Cause cause = { .text = "a line that is not one whole JSON object became a row of nulls" };
+    if (record.length > 0 &&
+        (*record.as.text == '[' || (record.length == 1 && *record.as.text == '{')))
+        cause.hint = "Each object must have a line to itself. jq -c '.[]' rewrites an array so, "
+                     "and jq -c . indented objects.";
+    context_count(context, where, &cause, record);
     Filling nulls;
     return begin_tuple(loader, &loader->root, &nulls)
                ? value_tuple(nulls.cells, loader->root.field->count)
