@@ -1,9 +1,12 @@
 #include "storage/tree.h"
 
+#include "base/child.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +15,95 @@ enum {
     DEEPEST_TREE = 200, /* It bounds the stack, which is small in a signal handler. */
     PASSES = 3,         /* Other threads may still be adding files. */
 };
+
+/* Replaces a link at the end of the path with where it leads, and says whether the path exists. */
+static bool follow_link(char path[PATH_MAX], bool *exists)
+{
+    struct stat status;
+    *exists = lstat(path, &status) == 0;
+    if (!*exists || !S_ISLNK(status.st_mode))
+        return *exists || errno == ENOENT;
+    char target[PATH_MAX];
+    if (!realpath(path, target))
+        return false;
+    snprintf(path, PATH_MAX, "%s", target[1] ? target : "");
+    return true;
+}
+
+int tree_resolve(const char *path, char resolved[PATH_MAX])
+{
+    size_t existing = 0;
+    resolved[0] = '\0';
+    for (size_t part; *(path += strspn(path, "/")); path += part) {
+        part = strcspn(path, "/");
+        size_t length = strlen(resolved);
+        bool exists = length == existing;
+        if (part == 2 && strncmp(path, "..", 2) == 0) {
+            length = length ? (size_t)(strrchr(resolved, '/') - resolved) : 0;
+            resolved[length] = '\0';
+            exists = length <= existing;
+        } else if (length + 1 + part >= PATH_MAX) {
+            errno = ENAMETOOLONG;
+            return -1;
+        } else if (part != 1 || *path != '.') {
+            snprintf(resolved + length, PATH_MAX - length, "/%.*s", (int)part, path);
+            if (exists && !follow_link(resolved, &exists))
+                return -1;
+        }
+        existing = exists ? strlen(resolved) : existing;
+    }
+    if (!resolved[0])
+        memcpy(resolved, "/", sizeof "/");
+    return (int)existing;
+}
+
+bool tree_holds(const char *folder, const char *path)
+{
+    size_t length = folder[1] ? strlen(folder) : 0;
+    return strncmp(folder, path, length) == 0 && (path[length] == '/' || !path[length]);
+}
+
+bool tree_sync(int fd)
+{
+    return fsync(fd) == 0 || errno == EINVAL || errno == ENOTSUP;
+}
+
+static bool count_entry(int base, const struct dirent *entry, bool sync, size_t *count)
+{
+    const char *name = entry->d_name;
+    if (name[0] == '_' || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+        return true;
+    if (entry->d_type != DT_REG && tree_count_files(base, name, sync, count))
+        return true;
+    if (entry->d_type != DT_REG && errno != ENOTDIR)
+        return false;
+    ++*count;
+    if (!sync)
+        return true;
+    int fd = openat(base, name, O_RDONLY | O_CLOEXEC);
+    bool synced = fd >= 0 && tree_sync(fd);
+    descriptor_close(&fd);
+    return synced;
+}
+
+bool tree_count_files(int base, const char *path, bool sync, size_t *count)
+{
+    int fd = openat(base, path, OPEN_FOLDER);
+    DIR *listing = fd < 0 ? NULL : fdopendir(fd);
+    if (!listing) {
+        descriptor_close(&fd);
+        return false;
+    }
+    const struct dirent *entry;
+    do {
+        errno = 0;
+    } while ((entry = readdir(listing)) && count_entry(fd, entry, sync, count));
+    bool counted = !entry && errno == 0 && (!sync || tree_sync(fd));
+    int cause = errno;
+    closedir(listing);
+    errno = cause;
+    return counted;
+}
 
 bool tree_make_parents(int base, const char *path)
 {

@@ -1,0 +1,192 @@
+"""Putting outputs in place: no run loses another's rows, or the rows that it replaces."""
+
+import os
+import shutil
+import stat
+import subprocess
+
+from plugin_support import PluginTest
+from support import TROTTER
+
+COPY = "r = LOAD 'in'; STORE r INTO 'out';"
+HEAD = """
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#pragma GCC visibility push(default)
+"""
+# Through another FUSE or NFS mount, every lock on a folder looks free.
+OTHER_MOUNT = HEAD + "int flock(int fd, int operation) { return 0; }"
+# "out" lies in a lower layer of an overlayfs, or where renameat2 has no flags.
+REFUSED_RENAMES = HEAD + """
+static int is_out(const char *path) { return strcmp(strrchr(path, '/'), "/out") == 0; }
+int renameat2(int a, const char *from, int b, const char *to, unsigned flags)
+{
+    if (CAUSE == EINVAL ? flags != 0 : is_out(from) || flags == RENAME_EXCHANGE)
+        return errno = CAUSE, -1;
+    if (STUCK && is_out(to))
+        return errno = EIO, -1;
+    return syscall(SYS_renameat2, a, from, b, to, flags);
+}
+int rename(const char *from, const char *to) { return renameat2(AT_FDCWD, from, AT_FDCWD, to, 0); }
+"""
+TRACE = HEAD + """
+int fsync(int fd)
+{
+    char link[64], path[4096] = "";
+    sprintf(link, "/proc/self/fd/%d", fd);
+    dprintf(2, "sync %s\\n", readlink(link, path, sizeof path - 1) > 0 ? path : "?");
+    return FAILS ? errno = EIO, -1 : 0;
+}
+int renameat2(int a, const char *from, int b, const char *to, unsigned flags)
+{
+    dprintf(2, "swap\\n");
+    return syscall(SYS_renameat2, a, from, b, to, flags);
+}
+int unlinkat(int base, const char *name, int flags)
+{
+    dprintf(2, "remove\\n");
+    return syscall(SYS_unlinkat, base, name, flags);
+}
+"""
+
+
+class CommitTest(PluginTest):
+    def preloading(self, source, *flags):
+        """The environment of a run in which `source` stands in for the file system's calls."""
+        self.compile("calls", source, *flags)
+        return {"LD_PRELOAD": str(self.folder / "calls.so")}
+
+    def start(self, script, *args):
+        """Returns a run that has opened its outputs and waits to read "pipe", and the other end."""
+        os.mkfifo(self.folder / "pipe")
+        process = subprocess.Popen([TROTTER, *args, "-e", script], cwd=self.folder, stderr=subprocess.PIPE,
+                                   text=True)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.stderr.close)
+        pipe = open(self.folder / "pipe", "wb")
+        self.addCleanup(pipe.close)
+        return process, pipe
+
+    def finish(self, process, pipe, status, rows=b"last\n"):
+        pipe.write(rows)
+        pipe.close()
+        errors = process.stderr.read()
+        self.assertEqual(process.wait(), status, errors)
+        return errors
+
+    def old_output(self, name, rows="old\n"):
+        self.write(f"{name}/part-m-00000", rows)
+        self.write(f"{name}/_SUCCESS", "")
+
+    def hidden(self):
+        return sorted(self.folder.glob(".trotter-*"))
+
+
+class UnfinishedTest(CommitTest):
+    def test_a_run_through_another_mount_leaves_a_live_output_alone(self):
+        self.write("in", "first\n")
+        process, pipe = self.start("r = LOAD 'in,pipe'; STORE r INTO 'slow';")
+        self.run_script(COPY, env=self.preloading(OTHER_MOUNT))
+        self.finish(process, pipe, 0)
+        self.assertEqual(self.stored("slow"), b"first\nlast\n")
+
+    def test_only_the_leftovers_of_this_boot_and_namespace_are_removed(self):
+        process, _ = self.start("r = LOAD 'pipe'; STORE r INTO 'out';")
+        process.kill()
+        process.wait()
+        [dead] = self.hidden()
+        start, space, pid, number = dead.name.rsplit("-", 3)
+        others = [self.folder / name for name in (f"{start[:-1]}x-{space}-{pid}-{number}",
+                                                  f"{start}-{space}1-{pid}-{number}",
+                                                  f"{start}-{space}-{os.getpid()}-{number}")]
+        for other in others:
+            other.mkdir()
+        self.write("in", "a\n")
+        self.run_script(COPY)
+        self.assertEqual(self.hidden(), sorted(others))
+
+    def test_an_output_that_loses_a_part_is_not_committed(self):
+        self.write("in", "a\t1\nb\t2\n")
+        for using in ("", "USING MultiStorage('out', '0')"):
+            with self.subTest(using):
+                process, pipe = self.start("REGISTER piggybank.jar; a = LOAD 'in'; b = LOAD 'pipe';"
+                                           f"u = UNION a, b; STORE u INTO 'out' {using};")
+                victim = min(self.hidden()[0].iterdir())
+                (shutil.rmtree if victim.is_dir() else os.unlink)(victim)
+                self.assertIn('files of output "out" vanished', self.finish(process, pipe, 2, b"a\t3\n"))
+                os.unlink(self.folder / "pipe")
+                self.assertEqual(self.listing(), ["in"])
+
+
+class OverlapTest(CommitTest):
+    def test_outputs_that_overlap_are_refused_before_any_work(self):
+        self.write("in", "new\n")
+        self.old_output("real/out")
+        (self.folder / "link").symlink_to("real")
+        (self.folder / "deep").symlink_to("real/out")
+        for other in ("./real/out", "real//out/", "link/out", "real/out/.", "deep/../out", "none/../real/out",
+                      f"file://{self.folder}/link/out", "real/out/a/b", "link/out/a", "deep/a"):
+            for first, second in (("real/out", other), (other, "real/out")):
+                with self.subTest(first=first, second=second):
+                    done = self.run_script(f"r = LOAD 'in'; STORE r INTO '{first}'; STORE r INTO '{second}';",
+                                           "--overwrite", status=2)
+                    self.assertRegex(done.stderr, "is stored twice|lies inside output")
+                    self.assertEqual(self.stored("real/out"), b"old\n")
+                    self.assertEqual([len(os.listdir(self.folder / name)) for name in ("real", "deep")], [1, 2])
+
+    def test_a_link_that_leads_nowhere_makes_no_folder(self):
+        self.write("in", "new\n")
+        (self.folder / "link").symlink_to("unmounted")
+        self.run_script("r = LOAD 'in'; STORE r INTO 'link/out';", status=2)
+        self.assertEqual(self.listing(), ["in", "link", "script.pig"])
+
+
+class OverwriteTest(CommitTest):
+    def setUp(self):
+        super().setUp()
+        self.write("in", "new\n")
+        self.old_output("out")
+
+    def test_the_mode_is_kept(self):
+        for mode in (0o700, 0o2775, 0o550):
+            (self.folder / "out").chmod(mode)
+            self.run_script(COPY, "--overwrite")
+            self.assertEqual(stat.S_IMODE((self.folder / "out").stat().st_mode), mode)
+            self.assertEqual(self.hidden(), [])
+
+    def test_a_private_output_is_private_while_it_is_written(self):
+        (self.folder / "out").chmod(0o700)
+        self.start("r = LOAD 'pipe'; STORE r INTO 'out';", "--overwrite")
+        self.assertEqual(stat.S_IMODE(self.hidden()[0].stat().st_mode), 0o700)
+
+    def test_the_new_output_is_synced_before_the_old_one_goes(self):
+        calls = self.run_script(COPY, "--overwrite", env=self.preloading(TRACE, "-DFAILS=0")).stderr
+        self.assertRegex(calls, rf"^sync \S*/part-m-00000\n(sync \S*unfinished[^/]*\n)+swap\nsync {self.folder}\n"
+                                r"(remove\n)+$")
+
+    def test_the_old_output_stays_if_the_new_one_cannot_be_synced(self):
+        self.run_script(COPY, "--overwrite", env=self.preloading(TRACE, "-DFAILS=1"), status=2)
+        self.assertEqual(self.stored("out"), b"old\n")
+
+    def test_file_systems_that_cannot_swap_folders(self):
+        for cause in ("EXDEV", "EINVAL"):
+            self.write("in", cause + "\n")
+            self.write("out/old/file", "")
+            self.run_script(COPY, "--overwrite",
+                            env=self.preloading(REFUSED_RENAMES, f"-DCAUSE={cause}", "-DSTUCK=0"))
+            self.assertEqual(self.stored("out"), cause.encode() + b"\n")
+            self.assertEqual(sorted(os.listdir(self.folder / "out")), ["_SUCCESS", "part-m-00000"])
+            self.assertEqual(self.hidden(), [])
+
+    def test_the_new_output_is_kept_if_the_old_one_is_gone(self):
+        done = self.run_script(COPY, "--overwrite", status=2,
+                               env=self.preloading(REFUSED_RENAMES, "-DCAUSE=EXDEV", "-DSTUCK=1"))
+        self.run_script(COPY)
+        [kept] = self.hidden()
+        self.assertIn(f"is kept in {kept}.", done.stderr)
+        self.assertEqual(self.stored(kept), b"new\n")
