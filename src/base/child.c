@@ -1,6 +1,7 @@
 #include "base/child.h"
 
 #include "base/bytes.h"
+#include "base/file.h"
 #include "base/interrupt.h"
 
 #include <errno.h>
@@ -57,16 +58,91 @@ static int spawn(pid_t *pid, const posix_spawn_file_actions_t *actions, const Ch
     return failure;
 }
 
-bool child_start(Child *child, const ChildSetup *setup)
+static int start_process(pid_t *pid, const ChildSetup *setup)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    pid_t pid = 0;
     int failure = add_actions(&actions, setup);
     if (!failure)
-        failure = spawn(&pid, &actions, setup);
+        failure = spawn(pid, &actions, setup);
     posix_spawn_file_actions_destroy(&actions);
-    *child = (Child){ .pid = failure ? 0 : pid, .apart = setup->apart };
+    if (failure)
+        *pid = 0;
+    return failure;
+}
+
+/* ---- The watcher ----
+ * The kernel's signal at a parent's death would reach no grandchild, and would come as soon as the
+ * starting thread ends. So a shell reads a pipe that only we hold open. The first line is the
+ * child's number, and each later one is a signal for it and its descendants, or 0 to dismiss the
+ * watcher. The end of the pipe means that we have died. A child that is apart also leads a process
+ * group, which takes in those that have lost their parents. */
+static const char watcher_script[] =
+    "family() {\n"
+    "    all=\"$all $1\"\n"
+    "    for list in /proc/$1/task/*/children; do\n"
+    "        children=; read children < $list\n"
+    "        for member in $children; do family $member; done\n"
+    "    done\n"
+    "}\n"
+    "read child && [ $child != 0 ] || exit\n"
+    "while read signal; do\n"
+    "    [ $signal = 0 ] && exit\n"
+    "    all=; family $child; kill -$signal $all\n"
+    "done\n"
+    "all=; family $child; kill -s TERM -- -$child $all\n"
+    "sleep 0.3\n"
+    "for known in $all; do family $known; done; kill -s KILL -- -$child $all\n";
+
+static bool start_watcher(Child *child)
+{
+    const char *arguments[] = { "/bin/sh", "-c", watcher_script, "trotter-watcher", NULL };
+    ChildSetup setup = { .arguments = arguments,
+                         .environment = (const char *const[]){ NULL },
+                         .folder = "/",
+                         .input = -1,
+                         .output = open("/dev/null", O_WRONLY | O_CLOEXEC),
+                         .errors_to_output = true,
+                         .apart = true };
+    if (setup.output >= 0 && child_pipe(&child->orders, &setup.input, true))
+        errno = start_process(&child->watcher, &setup);
+    descriptor_close(&setup.input);
+    descriptor_close(&setup.output);
+    if (!child->watcher)
+        descriptor_close(&child->orders);
+    return child->watcher != 0;
+}
+
+static bool tell_watcher(const Child *child, int number)
+{
+    char line[16];
+    int length = snprintf(line, sizeof line, "%d\n", number);
+    return file_write(child->orders, line, (size_t)length);
+}
+
+/* The child has been reaped, or was never started. */
+static void dismiss_watcher(Child *child)
+{
+    if (!tell_watcher(child, 0))
+        kill(child->watcher, SIGKILL);
+    descriptor_close(&child->orders);
+    while (waitpid(child->watcher, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    child->pid = 0;
+}
+
+bool child_start(Child *child, const ChildSetup *setup)
+{
+    *child = (Child){ .apart = setup->apart, .orders = -1 };
+    if (!start_watcher(child))
+        return false;
+    int failure = start_process(&child->pid, setup);
+    if (failure) {
+        dismiss_watcher(child);
+    } else if (!tell_watcher(child, child->pid)) {
+        failure = errno;
+        child_stop(child);
+    }
     errno = failure;
     return !failure;
 }
@@ -105,7 +181,7 @@ void child_stop(Child *child)
         kill(all, SIGKILL);
     while (!reaped)
         reaped = waitpid(child->pid, &child->status, 0) >= 0 || errno != EINTR;
-    child->pid = 0;
+    dismiss_watcher(child);
 }
 
 bool child_await(Child *child, Error *err)
@@ -117,7 +193,7 @@ bool child_await(Child *child, Error *err)
             child_stop(child);
             break;
         }
-        if (signal_number && signal_number != passed_on)
+        if (signal_number && signal_number != passed_on && !tell_watcher(child, signal_number))
             kill(child->pid, signal_number);
         passed_on = signal_number;
         pid_t ended = waitpid(child->pid, &child->status, WNOHANG);
@@ -127,7 +203,7 @@ bool child_await(Child *child, Error *err)
             return false;
         }
         if (ended)
-            child->pid = 0;
+            dismiss_watcher(child);
     }
     return interrupt_check(err);
 }

@@ -1,7 +1,10 @@
 /* child.h - other programs, run as child processes.
  * A child starts with no signal blocked and with those that we ignore back at their defaults. Each
  * start is followed by child_await or child_stop, so that no zombie stays behind. A Child belongs
- * to one thread at a time. */
+ * to one thread at a time.
+ *
+ * Each child has a watcher, a small process that outlives us. If we die first, even by SIGKILL, it
+ * ends the child and all that the child has started. */
 #ifndef TROTTER_BASE_CHILD_H
 #define TROTTER_BASE_CHILD_H
 
@@ -27,6 +30,8 @@ typedef struct ChildSetup {
 typedef struct Child {
     pid_t pid;
     bool apart;
+    pid_t watcher;
+    int orders; /* The pipe to the watcher. */
     int status; /* As from waitpid, once it has been awaited. */
 } Child;
 

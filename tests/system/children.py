@@ -24,9 +24,9 @@ class ChildTest(TrotterTest):
         self.write("in.tsv", text)
         return text.encode()
 
-    def start(self, script, env=None):
+    def start(self, script, env=None, args=()):
         self.write("script.pig", script)
-        process = subprocess.Popen([TROTTER, "script.pig"], cwd=self.folder, stdout=subprocess.DEVNULL,
+        process = subprocess.Popen([TROTTER, *args, "script.pig"], cwd=self.folder, stdout=subprocess.DEVNULL,
                                    stderr=subprocess.DEVNULL, env={**os.environ, **(env or {})})
         self.addCleanup(process.wait)
         self.addCleanup(process.kill)
