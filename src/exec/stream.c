@@ -15,6 +15,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stddef.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -62,11 +63,21 @@ static bool connect_ports(Stream *stream, ChildSetup *setup, int *printed)
     return setup->output >= 0;
 }
 
+/* Bash heeds only the last stage of a pipeline, and its pipefail would also fail a grep that finds
+ * nothing. These traps look at all the stages once a pipeline has ended, and exit with the status
+ * of one that could not be run (126 and 127) or that a signal other than SIGPIPE ended. */
+static const char check_stages[] =
+    "trap 'for trotter_status in ${PIPESTATUS[1]+\"${PIPESTATUS[@]}\"}; do "
+    "if ((trotter_status >= 126 && trotter_status <= 192 && trotter_status != 128 && "
+    "trotter_status != 141)); then trap - DEBUG EXIT; exit $trotter_status; fi; done' DEBUG EXIT\n";
+
 static bool launch(Stream *stream, Error *err)
 {
     const char *text = stream->command->command;
+    Buffer script = { 0 };
+    buffer_printf(&script, "%s%s", strchr(text, '|') ? check_stages : "", text);
     /* Apache Pig runs bash, and scripts rely on it, as in sort -t$'\t'. */
-    const char *arguments[] = { "/bin/bash", "-c", "--", text, NULL };
+    const char *arguments[] = { "/bin/bash", "-c", "--", buffer_text(&script), NULL };
     ChildSetup setup = { .arguments = arguments,
                          .environment = stream->site.environment,
                          .folder = stream->site.is_private ? stream->site.folder : NULL,
@@ -74,7 +85,9 @@ static bool launch(Stream *stream, Error *err)
                          .output = -1,
                          .apart = true };
     int printed = -1;
-    bool started = connect_ports(stream, &setup, &printed) && child_start(&stream->child, &setup);
+    bool started = (!script.failed || error_no_memory(err)) &&
+                   connect_ports(stream, &setup, &printed) && child_start(&stream->child, &setup);
+    buffer_free(&script);
     descriptor_close(&setup.input);
     descriptor_close(&setup.output);
     if (!started) {
@@ -91,7 +104,10 @@ static bool await_command(Stream *stream, Error *err)
         return false;
     if (child_check(child, err, "the command `%s`", stream->command->command))
         return true;
-    if (WIFEXITED(child->status) && WEXITSTATUS(child->status) == 127)
+    int status = WIFEXITED(child->status) ? WEXITSTATUS(child->status) : 0;
+    if (status > 128 && status <= 128 + SIGRTMAX)
+        error_detail(err, "That status means that a program was ended by signal %d.", status - 128);
+    if (status == 127)
         error_hint(err, "That status means that a program was not found. Put it on PATH or in the "
                         "working folder, or SHIP it.");
     return false;

@@ -154,3 +154,25 @@ class FailureTest(ChildTest):
                 (self.folder / "pid").unlink()
                 self.assertEqual(self.listing(), ["in.tsv", "lib", "script.pig", "tmp"])
                 self.assertEqual(list((self.folder / "tmp").iterdir()), [])
+
+
+class PipelineTest(ChildTest):
+    def setUp(self):
+        super().setUp()
+        self.numbers(3)
+        self.write("dies.sh", "cat\nkill -KILL $$\n")
+
+    def test_any_stage_that_is_lost_fails_the_store(self):
+        for command, words in (("no_such_filter | sort", "not found"), ("cat | ./dies.sh | cat", "status 126"),
+                               ("cat | sh dies.sh | cat", "signal 9"), ("sh dies.sh | cat; echo end", "signal 9"),
+                               ("true && no_such_filter | cat && true # note", "not found")):
+            with self.subTest(command):
+                self.assertIn(words, self.run_script(through(command), status=2).stderr)
+                self.assertNotIn("out", self.listing())
+
+    def test_other_statuses_are_as_in_bash(self):
+        self.run_script(through("no_such_filter || grep 7 | wc -l && yes | head -1; false; echo \\$?"))
+        self.assertEqual(self.stored("out"), b"0\ny\n1\n")
+
+    def test_last_stage_keeps_its_status(self):
+        self.assertIn("status 1", self.run_script(through("cat | grep 7"), status=2).stderr)
