@@ -17,12 +17,12 @@ static bool read_output(int fd, Buffer *output, size_t limit, Error *err)
     return interrupt_check(err) && error_system(err, "cannot read the command's output");
 }
 
-bool child_run(const char *command, Buffer *output, size_t limit, Error *err)
+bool child_run(const char *shell, const char *command, Buffer *output, size_t limit, Error *err)
 {
     int ends[2] = { -1, STDOUT_FILENO };
     if (output && pipe2(ends, O_CLOEXEC) != 0)
         return error_system(err, "cannot run the command `%s`", command);
-    const char *arguments[] = { "/bin/sh", "-c", "--", command, NULL };
+    const char *arguments[] = { shell, "-c", "--", command, NULL };
     ChildSetup setup = { .arguments = arguments, .input = STDIN_FILENO, .output = ends[1] };
     Child child;
     bool started =

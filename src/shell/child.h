@@ -1,11 +1,11 @@
-/* child.h - the commands of `sh` and of back quotes, run through /bin/sh. */
+/* child.h - the commands of `sh` and of back quotes. */
 #ifndef TROTTER_SHELL_CHILD_H
 #define TROTTER_SHELL_CHILD_H
 
 #include "base/buffer.h"
 
-/* Waits for the command, and fails if it does. Its standard output is ours when `output` is NULL,
- * and is otherwise appended there, up to `limit` bytes. */
-bool child_run(const char *command, Buffer *output, size_t limit, Error *err);
+/* Has `shell` run the command, waits for it, and fails if it does. Its standard output is ours when
+ * `output` is NULL, and is otherwise appended there, up to `limit` bytes. */
+bool child_run(const char *shell, const char *command, Buffer *output, size_t limit, Error *err);
 
 #endif

@@ -153,7 +153,7 @@ static bool run_kill(Shell *shell, const Task *task, Error *err)
 static bool run_sh(Shell *shell, const Task *task, Error *err)
 {
     (void)shell;
-    return child_run(task->statement->text->text, NULL, 0, err);
+    return child_run("/bin/sh", task->statement->text->text, NULL, 0, err);
 }
 
 /* ---- The table ---- */

@@ -24,6 +24,7 @@ enum {
     HAS_MODE = 1 << 9,   /* The first word is a mode in octal. */
     HAS_COUNT = 1 << 10, /* The first word is a number of copies. */
     SUMMED = 1 << 11,
+    LINE_BREAKS = 1 << 12, /* One follows each file that is merged. */
 };
 
 typedef struct Work {
@@ -197,7 +198,7 @@ static bool make_empty_file(Work *work, const char *path)
     work->flags |= PLAIN | EMPTY;
     if (access(path, F_OK) == 0)
         return test_path(work, path);
-    return files_merge(&(Words){ 0 }, path, work->err);
+    return files_merge(&(Words){ 0 }, "", path, work->err);
 }
 
 static bool change_mode(Work *work, const char *path)
@@ -221,9 +222,8 @@ static bool refuse_protected(Work *work)
     for (size_t i = 0; i < work->paths.count; i++) {
         const char *protection = files_protection(work->paths.at[i]);
         if (protection) {
-            error_run(work->err, "refusing to remove \"%s\": it is %s", work->paths.at[i],
-                      protection);
-            return error_hint(work->err, "If the path comes from a parameter, is that empty?");
+            return error_run(work->err, "refusing to remove \"%s\": it is %s", work->paths.at[i],
+                             protection);
         }
     }
     return true;
@@ -289,7 +289,8 @@ static bool move_path(Work *work, const char *path)
 
 static bool merge_files(Work *work)
 {
-    return open_folders(work) && files_merge(&work->paths, work->goal, work->err);
+    const char *ending = work->flags & LINE_BREAKS ? "\n" : "";
+    return open_folders(work) && files_merge(&work->paths, ending, work->goal, work->err);
 }
 
 /* ---- The table ---- */
@@ -318,7 +319,7 @@ static const FileCommand file_commands[] = {
     { "-du [-s] [-h] [PATH...]", print_sizes, NULL, 0, "." },
     { "-dus [-h] [PATH...]", print_sizes, NULL, SUMMED, "." },
     { "-get [-f] FROM... TO", copy_path, check_goal, HAS_GOAL, NULL },
-    { "-getmerge FROM... FILE", NULL, merge_files, HAS_GOAL, NULL },
+    { "-getmerge [-nl] FROM... FILE", NULL, merge_files, HAS_GOAL, NULL },
     { "-ls [-d] [-R] [-h] [PATH...]", list_path, NULL, 0, "." },
     { "-lsr [PATH...]", list_path, NULL, RECURSE, "." },
     { "-mkdir [-p] FOLDER...", make_folder, NULL, LITERAL, NULL },
@@ -358,15 +359,19 @@ static const FileCommand *find_command(const char *name, bool after_fs)
 /* A command takes the options that its usage shows. Those not listed here change nothing. */
 static bool add_option(Request *request, const char *option)
 {
-    static const unsigned meanings[UCHAR_MAX + 1] = {
-        ['r'] = RECURSE, ['R'] = RECURSE, ['f'] = FORCE | PLAIN,
-        ['d'] = FOLDER,  ['z'] = EMPTY,   ['s'] = SUMMED,
+    static const struct {
+        const char *option;
+        unsigned flags;
+    } meanings[] = {
+        { "-r", RECURSE }, { "-R", RECURSE }, { "-f", FORCE | PLAIN }, { "-d", FOLDER },
+        { "-z", EMPTY },   { "-s", SUMMED },  { "-nl", LINE_BREAKS },
     };
     char shown[32];
     snprintf(shown, sizeof shown, "[%s]", option);
     if (!strstr(request->command->usage, shown))
         return false;
-    request->flags |= option[2] ? 0 : meanings[(unsigned char)option[1]];
+    for (size_t i = 0; i < COUNT_OF(meanings); i++)
+        request->flags |= strcmp(option, meanings[i].option) == 0 ? meanings[i].flags : 0;
     return true;
 }
 
@@ -400,6 +405,23 @@ static bool read_fs_words(const Task *task, Request *request, Error *err)
            error_script(err, task->statement->span, "fs %s is missing a path", words->at[0]);
 }
 
+/* A move takes its paths away as a removal does. */
+static bool removes(const FileCommand *command)
+{
+    return command->whole == refuse_protected || command->whole == check_move;
+}
+
+static bool check_removals(const Task *task, const Request *request, Error *err)
+{
+    bool has_goal = request->flags & HAS_GOAL;
+    for (size_t i = request->first_path; i + has_goal < task->words.count; i++) {
+        if (!script_check_removal(task->statement->list.items[i], has_goal ? "move" : "remove",
+                                  err))
+            return false;
+    }
+    return true;
+}
+
 bool prepare_file_command(Scope *scope, Task *task, Error *err)
 {
     bool is_fs = strcmp(task->command->name, "fs") == 0;
@@ -412,6 +434,8 @@ bool prepare_file_command(Scope *scope, Task *task, Error *err)
     Request request = { .command = command, .flags = command->flags };
     if (is_fs && !read_fs_words(task, &request, err))
         return error_hint(err, "Write: fs %s", command->usage);
+    if (removes(command) && !check_removals(task, &request, err))
+        return false;
     task->state = arena_copy(&scope->shell->arena, &request, sizeof request);
     return task->state || error_no_memory(err);
 }

@@ -319,15 +319,16 @@ static bool draft_finish(const Draft *draft, bool whole, Error *err)
     return false;
 }
 
-static bool write_joined(const Words *from, const char *path, mode_t mode, const char *name,
-                         Error *err)
+static bool write_joined(const Words *from, const char *ending, const char *path, mode_t mode,
+                         const char *name, Error *err)
 {
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (fd < 0)
         return fail_writing(err, name);
     bool written = true;
     for (size_t i = 0; written && i < from->count; i++)
-        written = pour(from->at[i], fd, name, err);
+        written = pour(from->at[i], fd, name, err) &&
+                  (file_write(fd, ending, strlen(ending)) || fail_writing(err, name));
     return close_written(fd, written, name, err);
 }
 
@@ -356,7 +357,7 @@ static bool copy_entry(Copying *copying, const char *from, const char *to, bool 
         return files_fail(err, "copy", from);
     mode_t mode = status.st_mode & ACCESSPERMS;
     if (S_ISREG(status.st_mode))
-        return write_joined(&(Words){ &from, 1 }, to, mode, copying->name, err);
+        return write_joined(&(Words){ &from, 1 }, "", to, mode, copying->name, err);
     if (S_ISLNK(status.st_mode))
         return copy_link(from, to, copying->name, err);
     if (!S_ISDIR(status.st_mode))
@@ -404,11 +405,11 @@ bool files_copy(const char *from, const char *to, Error *err)
     return copy_tree(from, to, true, err);
 }
 
-bool files_merge(const Words *from, const char *to, Error *err)
+bool files_merge(const Words *from, const char *ending, const char *to, Error *err)
 {
     Draft draft = { 0 };
     return draft_start(&draft, to, err) &&
-           draft_finish(&draft, write_joined(from, draft.path, 0666, to, err), err);
+           draft_finish(&draft, write_joined(from, ending, draft.path, 0666, to, err), err);
 }
 
 bool files_move(const char *from, const char *to, Error *err)

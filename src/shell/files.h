@@ -23,7 +23,8 @@ bool files_make_folder(const char *path, Error *err); /* And its parents. It may
 /* These three make the parents of `to`, and replace a file there. `to` is whole or as it was. */
 bool files_copy(const char *from, const char *to, Error *err);
 bool files_move(const char *from, const char *to, Error *err);
-bool files_merge(const Words *from, const char *to, Error *err);
+/* Writes `ending` after each file. */
+bool files_merge(const Words *from, const char *ending, const char *to, Error *err);
 
 bool files_print(const char *path, Error *err);
 bool files_print_end(const char *path, size_t length, Error *err);

@@ -12,7 +12,7 @@
 static bool run_back_quotes(void *host, const char *command, Buffer *output, Error *err)
 {
     (void)host;
-    return child_run(command, output, SCRIPT_MAX_BYTES, err);
+    return child_run("/bin/bash", command, output, SCRIPT_MAX_BYTES, err);
 }
 
 bool shell_open(Shell *shell, Agenda *agenda, Scope *scope, Error *err)
@@ -117,6 +117,15 @@ static bool register_plugin(Scope *scope, const Statement *statement, Error *err
                          statement->text->span, err);
 }
 
+/* The STORE that a statement is, or that it holds as an inline relation; or NULL. */
+static const Statement *find_store(const Statement *statement)
+{
+    const Statement *store = statement && statement->kind == STATEMENT_STORE ? statement : NULL;
+    for (size_t i = 0; statement && !store && i < statement->input_count; i++)
+        store = find_store(statement->inputs[i].statement);
+    return store;
+}
+
 static bool plan_statement(Scope *scope, const Statement *statement, Error *err)
 {
     Shell *shell = scope->shell;
@@ -126,6 +135,9 @@ static bool plan_statement(Scope *scope, const Statement *statement, Error *err)
         return false;
     if (!output.store.plan)
         return true;
+    bool replaces = shell->settings.overwrite || output.store.plan->store->folder.overwrite;
+    if (replaces && !script_check_removal(find_store(statement)->text, "overwrite", err))
+        return false;
     if (!LIST_PUSH(&shell->arena, agenda->outputs, agenda->output_count, output, err))
         return false;
     return !property_is(&shell->settings, MULTIQUERY_PROPERTY, "false") ||

@@ -97,6 +97,10 @@ bool script_call_interpret(Scope *inner, const Task *task, const ScriptCall *cal
             err->kind = ERROR_SCRIPT;
         return false;
     }
+    for (size_t i = 1; i < task->words.count; i++) {
+        if (is_either(task->words.at[i - 1], "-param", "-p"))
+            script_pass_empty_part(&inner->reader, task->statement->list.items[i]);
+    }
     source->entered_at = task->statement->span;
     source->entered = "in the script run";
     return interpret_source(inner, source, err);

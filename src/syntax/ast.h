@@ -96,6 +96,8 @@ typedef struct Node {
     Span span;
     const char *text;
     size_t length; /* Of `text`. */
+    /* For a string that is taken as a path: an empty parameter that stands for a whole part. */
+    const char *empty_part;
     struct Node **items;
     size_t count;
 } Node;

@@ -176,9 +176,12 @@ Node *node_string(Parser *p, const Token *token)
     Node *node = node_new(p, NODE_STRING, token->span);
     node->literal = true;
     const char *end = token->text + token->length;
-    if (token->kind == TK_WORD &&
-        (scan_token(token->text, &end) == TK_UNCLOSED || end != token->text + token->length ||
-         (*token->text != '\'' && *token->text != '"')))
+    bool bare = token->kind == TK_WORD && (scan_token(token->text, &end) == TK_UNCLOSED ||
+                                           end != token->text + token->length ||
+                                           (*token->text != '\'' && *token->text != '"'));
+    node->empty_part =
+        text_empty_part(p->text, token->text + !bare, token->text + token->length - !bare);
+    if (bare)
         return with_text(p, node, token->text, token->length);
 
     char *out = arena_alloc(p->arena, token->length);
@@ -209,6 +212,7 @@ Node *node_macro_argument(Parser *p, Token *token)
         text[node->length++] = token->text[i];
     }
     node->text = text;
+    node->empty_part = text_empty_part(p->text, token->text + 1, token->text + token->length - 1);
     return node;
 }
 

@@ -4,6 +4,13 @@
 #include "syntax/names.h"
 #include "syntax/scan.h"
 
+typedef struct Parameter {
+    const char *name;
+    const char *value;
+    const char *empty_part; /* As in Edit. */
+    bool used;
+} Parameter;
+
 typedef struct Substitution {
     ScriptReader *reader;
     Error *err;
@@ -47,7 +54,7 @@ static void emit(Substitution *s, const char *start, const char *end)
 static void record_edit(Substitution *s, size_t offset, const char *start, const char *end)
 {
     Edit edit = { (uint32_t)offset, (uint32_t)(s->out->length - offset),
-                  span_between(s, start, end) };
+                  span_between(s, start, end), NULL };
     ARENA_PUSH(s->reader->arena, s->text.edits, s->text.edit_count, edit);
 }
 
@@ -90,14 +97,17 @@ static bool insert_value(Substitution *s, const char *dollar, const char *end, i
     bool braced = dollar[1] == '{';
     const char *name = dollar + 1 + braced;
     size_t length = (size_t)(end - braced - name);
-    const char *value = names_find(s->reader->parameters, name, length);
-    if (!value)
+    Parameter *parameter = names_find(s->reader->parameters, name, length);
+    if (!parameter)
         return refuse_undefined(s, name, length, span_between(s, dollar, end));
+    parameter->used = true;
+    const char *value = parameter->value;
     if (!take_room(s, strlen(value), span_between(s, dollar, end)))
         return false;
     size_t offset = s->out->length;
     copy_plain(s, value, value + strlen(value), how & ~EXPAND);
     record_edit(s, offset, dollar, end);
+    s->text.edits[s->text.edit_count - 1].empty_part = parameter->empty_part;
     return true;
 }
 
@@ -164,29 +174,45 @@ static bool copy_quoted(Substitution *s, const char *open, const char *close)
     return copy(s, from, close, EXPAND);
 }
 
-static char *evaluate(Substitution *s, const char *start, const char *end)
+static char *evaluate(Substitution *s, const char *start, const char *end, const char **empty_part)
 {
     Arena *arena = s->reader->arena;
     bool quoted = end > start && scan_quoted(start) == end;
     Substitution inner = *s;
     inner.out = text_buffer(arena);
     inner.text = (Text){ 0 };
+    record_edit(&inner, 0, start, start);
     if (!(quoted ? copy_quoted(&inner, start, end - 1) : copy(&inner, start, end, EXPAND)))
         return NULL;
     const char *text = finish(s, inner.out);
-    if (text && quoted && *start == '`')
+    if (!text)
+        return NULL;
+    if (quoted && *start == '`')
         return command_output(s, text, span_between(s, start, end));
-    return text ? arena_text(arena, text, inner.out->length) : NULL;
+    inner.text.bytes = text;
+    *empty_part = text_empty_part(&inner.text, text, text + inner.out->length);
+    return arena_text(arena, text, inner.out->length);
+}
+
+void parameters_define(ScriptReader *reader, const char *name, const char *value,
+                       const char *empty_part)
+{
+    Parameter *parameter = ARENA_NEW(reader->arena, Parameter);
+    bool is_blank = !value[strspn(value, " \t")];
+    *parameter =
+        (Parameter){ name, value, .empty_part = is_blank && !empty_part ? name : empty_part };
+    reader->parameters = names_with(reader->arena, reader->parameters, name, parameter);
 }
 
 static bool assign(Substitution *s, Assignment parts)
 {
-    char *value = evaluate(s, parts.value, parts.value_end);
+    const char *empty_part = NULL;
+    char *value = evaluate(s, parts.value, parts.value_end, &empty_part);
     if (!value)
         return false;
     ScriptReader *reader = s->reader;
     const char *name = arena_text(reader->arena, parts.name, (size_t)(parts.name_end - parts.name));
-    reader->parameters = names_with(reader->arena, reader->parameters, name, value);
+    parameters_define(reader, name, value, empty_part);
     return true;
 }
 
@@ -329,4 +355,33 @@ bool script_set_parameter(ScriptReader *reader, const char *name_equals_value, E
     const Source *source =
         script_source(reader->arena, "-param", name_equals_value, strlen(name_equals_value), err);
     return read_parameters(reader, source, read_argument, err);
+}
+
+static Parameter *find_assigned(const ScriptReader *reader, const char *name_equals_value)
+{
+    Assignment parts = start_assignment(name_equals_value + strspn(name_equals_value, " \t"));
+    return names_find(reader->parameters, parts.name, (size_t)(parts.name_end - parts.name));
+}
+
+void script_pass_empty_part(ScriptReader *reader, const Node *name_equals_value)
+{
+    Parameter *parameter = find_assigned(reader, name_equals_value->text);
+    if (parameter && name_equals_value->empty_part)
+        parameter->empty_part = name_equals_value->empty_part;
+}
+
+const char *script_unused_parameter(const ScriptReader *reader, const char *name_equals_value)
+{
+    const Parameter *parameter = find_assigned(reader, name_equals_value);
+    return parameter && !parameter->used ? parameter->name : NULL;
+}
+
+bool script_check_removal(const Node *path, const char *verb, Error *err)
+{
+    if (!path->empty_part)
+        return true;
+    error_script(err, path->span, "refusing to %s \"%s\": parameter \"%s\" is empty", verb,
+                 path->text, path->empty_part);
+    error_detail(err, "It stands for a whole part of the path, which now names another place.");
+    return error_hint(err, "Give it a value, or write the path without it.");
 }

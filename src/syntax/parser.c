@@ -80,7 +80,7 @@ bool parser_feed_all(Parser *p)
 
 bool parse_steps(Arena *arena, const Text *text, size_t *room, StepList *out, Error *err)
 {
-    Parser p = { .arena = arena, .err = err };
+    Parser p = { .arena = arena, .err = err, .text = text };
     if (!tokenize(&p, text, room) || !grammar_run(&p))
         return false;
     *out = p.steps;

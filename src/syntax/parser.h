@@ -39,6 +39,7 @@ bool parse_steps(Arena *arena, const Text *text, size_t *room, StepList *out, Er
 typedef struct Parser {
     Arena *arena;
     Error *err;
+    const Text *text;
     Token *tokens; /* The first is an unwritten end of statement, and the last has kind 0. */
     Token *at;     /* The one that is being fed. */
     void *engine;  /* Lemon's state. */

@@ -231,7 +231,7 @@ static bool check_call(Reading *r, const Step *step, const Call *call)
 {
     const Node *name = step->name;
     for (const Call *outer = call->outer; outer; outer = outer->outer) {
-        if (outer->macro == call->macro)
+        if (outer->macro->definition == call->macro->definition)
             return error_script(r->err, name->span, "macro \"%s\" calls itself", name->text);
     }
     if (call->depth > SCRIPT_MAX_NESTING)
@@ -246,8 +246,7 @@ static void bind(ScriptReader *scope, AliasScope *aliases, NodeList names, NodeL
 {
     for (size_t i = 0; i < names.count; i++) {
         Node *value = values.items[i];
-        scope->parameters =
-            names_with(scope->arena, scope->parameters, names.items[i]->text, (char *)value->text);
+        parameters_define(scope, names.items[i]->text, value->text, value->empty_part);
         aliases->callers = names_with(scope->arena, aliases->callers, value->text, value);
     }
 }
@@ -292,16 +291,19 @@ static bool expand(Reading *r, Step *step, const Call *outer)
 {
     if (step->kind == STEP_STATEMENT)
         return emit(r, step, step->statement);
-    Macro *macro = names_find(r->reader.macros, step->name->text, step->name->length);
+    const Macro *macro = names_find(r->reader.macros, step->name->text, step->name->length);
     if (!macro)
         return r->follows_run ? emit_late_call(r, step) : refuse_unknown_macro(r, step->name);
     Call call = { macro, outer, outer ? outer->depth + 1 : 1 };
     if (!check_call(r, step, &call))
         return false;
 
+    /* The count goes in a new table, so that other copies of the reader keep theirs. */
+    Macro *called = arena_copy(r->arena, macro, sizeof *macro);
+    r->reader.macros = names_with(r->arena, r->reader.macros, step->name->text, called);
     ScriptReader scope = r->reader;
     AliasScope aliases = {
-        .arena = r->arena, .err = r->err, .macro = step->name->text, .call = macro->calls++
+        .arena = r->arena, .err = r->err, .macro = step->name->text, .call = called->calls++
     };
     bind(&scope, &aliases, macro->definition->arguments, step->arguments);
     bind(&scope, &aliases, macro->definition->results, step->results);

@@ -10,7 +10,8 @@ enum {
     LONGEST_EXCERPT = 60
 };
 
-static Span span_of_byte(const Text *text, size_t offset)
+/* The last edit that starts at or before `offset`. */
+static const Edit *edit_before(const Text *text, size_t offset)
 {
     size_t low = 0;
     for (size_t high = text->edit_count; high - low > 1;) {
@@ -20,7 +21,12 @@ static Span span_of_byte(const Text *text, size_t offset)
         else
             high = middle;
     }
-    const Edit *edit = &text->edits[low];
+    return &text->edits[low];
+}
+
+static Span span_of_byte(const Text *text, size_t offset)
+{
+    const Edit *edit = edit_before(text, offset);
     if (offset < edit->offset + edit->length)
         return edit->written;
     size_t beyond = offset - edit->offset - edit->length;
@@ -35,6 +41,36 @@ Span text_span(const Text *text, const char *start, size_t length)
     if (length == 0)
         return (Span){ first.source, first.offset, 0 };
     return span_join(first, span_of_byte(text, offset + length - 1));
+}
+
+/* Whether the bytes from `left` to `right` are all that lies between two slashes of the path, or
+ * between a slash and its end. One choice of a glob's {a,b} stands for the braces. */
+static bool is_whole_part(const char *start, const char *end, const char *left, const char *right)
+{
+    if (left > start && right < end && strchr("{,", left[-1]) && strchr(",}", *right)) {
+        left = memrchr(start, '{', (size_t)(left - start));
+        right = memchr(right, '}', (size_t)(end - right));
+        if (!left || !right++)
+            return false;
+    }
+    return (left <= start || left[-1] == '/') && (right >= end || *right == '/');
+}
+
+const char *text_empty_part(const Text *text, const char *start, const char *end)
+{
+    const Edit *edit = edit_before(text, (size_t)(start - text->bytes));
+    while (edit > text->edits && text->bytes + edit[-1].offset + edit[-1].length >= start)
+        edit--;
+    for (; edit < text->edits + text->edit_count && text->bytes + edit->offset <= end; edit++) {
+        const char *left = text->bytes + edit->offset;
+        const char *right = left + edit->length;
+        if (!edit->empty_part || right < start)
+            continue;
+        bool is_blank = strspn(left, " \t") >= edit->length;
+        if (!is_blank || is_whole_part(start, end, left, right))
+            return edit->empty_part;
+    }
+    return NULL;
 }
 
 static void release_buffer(void *buffer)

@@ -9,7 +9,8 @@
 typedef struct Edit {
     uint32_t offset; /* In the text. */
     uint32_t length;
-    Span written; /* What it replaced. */
+    Span written;           /* What it replaced. */
+    const char *empty_part; /* The empty parameter that it is, or that is a whole part of it. */
 } Edit;
 
 typedef struct Text {
@@ -20,6 +21,10 @@ typedef struct Text {
 } Text;
 
 Span text_span(const Text *text, const char *start, size_t length);
+
+/* Takes the stretch as a path. Returns the name of an empty parameter that stands for a whole part
+ * of it, as in base/$day, or NULL. */
+const char *text_empty_part(const Text *text, const char *start, const char *end);
 
 /* A buffer that is freed with the arena, so that leaving a guard cannot leak it. Needs a guard. */
 Buffer *text_buffer(Arena *arena);

@@ -24,7 +24,7 @@ class FileCommandsTest(TrotterTest):
     def test_dear_folders_are_refused_and_nothing_else_goes(self):
         before = self.tree()
         for command in "rm", "rmf", "fs -rm -r -f", "fs -rmr":
-            for path in ".", "./$empty", "..", "tree/..", "../../users/me/", "../../users", self.folder:
+            for path in ".", "./", "..", "tree/..", "../../users/me/", "../../users", self.folder:
                 done = self.commands(f"{command} a.txt {path}", "-p", "empty=", status=2)
                 self.assertIn("refusing to remove", done.stderr)
         self.commands("fs -rm -r ../../*", status=2)
