@@ -421,5 +421,6 @@ static bool bzip2_compress(Buffer *out, const char *bytes, size_t length)
 }
 
 const Codec bzip2_codec = {
-    "bzip2", ".bz2", "BZip2Codec", 16 * MIB, bzip2_compress, bzip2_open, bzip2_read, bzip2_close,
+    "bzip2",    ".bz2",     "BZip2Codec", 16 * MIB, bzip2_compress,
+    bzip2_open, bzip2_read, bzip2_close,  NULL,
 };

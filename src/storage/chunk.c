@@ -1,5 +1,6 @@
 #include "storage/chunk.h"
 
+#include "storage/foreign.h"
 #include "storage/lines.h"
 
 /* Small enough to stay in the processor's cache between the read and the parse; 65 and
@@ -7,42 +8,11 @@
  * reads take a slice along with the line that hangs over its end. */
 #define CHUNK_SIZE (257 * KIB)
 
-static bool starts_with(const Buffer *bytes, const char *mark, size_t length)
-{
-    return bytes->length >= length && memcmp(bytes->bytes, mark, length) == 0;
-}
-
-#define MARK(bytes) bytes, sizeof(bytes) - 1
-
-/* How files start that would otherwise be read as rows of garbage. */
-static const struct {
-    const char *mark;
-    size_t length;
-    const char *kind;
-    const char *repair;
-} foreign_files[] = {
-    { MARK("\xFF\xFE\0\0"), "UTF-32 text", "Convert it with iconv -f UTF-32 -t UTF-8." },
-    { MARK("\0\0\xFE\xFF"), "UTF-32 text", "Convert it with iconv -f UTF-32 -t UTF-8." },
-    { MARK("\xFF\xFE"), "UTF-16 text", "Convert it with iconv -f UTF-16 -t UTF-8." },
-    { MARK("\xFE\xFF"), "UTF-16 text", "Convert it with iconv -f UTF-16 -t UTF-8." },
-    { MARK("\x1F\x8B\x08"), "gzip data", "End its name with .gz, or decompress it first." },
-    { MARK("BZh91AY&SY"), "bzip2 data", "End its name with .bz2, or decompress it first." },
-    { MARK("\x28\xB5\x2F\xFD"), "zstd data", "End its name with .zst, or decompress it first." },
-    { MARK("\xFD\x37zXZ\0"), "xz data", "Decompress it first." },
-    { MARK("PK\3\4"), "a zip archive or a workbook", "Unpack it, or save the sheet as CSV." },
-    { MARK("PAR1\x15"), "Parquet data", "Export it as CSV or JSON lines." },
-    { MARK("\1\2\3n\0"), "BinStorage data", "Load it USING BinStorage." },
-};
-
 static bool handle_mark(const Chunker *chunker, Buffer *bytes, Error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(foreign_files); i++) {
-        if (!starts_with(bytes, foreign_files[i].mark, foreign_files[i].length))
-            continue;
-        error_run(err, "\"%s\" is %s, not UTF-8 text", chunker->file->name, foreign_files[i].kind);
-        return error_hint(err, "%s", foreign_files[i].repair);
-    }
-    if (starts_with(bytes, "\xEF\xBB\xBF", 3)) {
+    if (!foreign_refuse(&chunker->inflow, bytes, err))
+        return false;
+    if (bytes->length >= 3 && memcmp(bytes->bytes, "\xEF\xBB\xBF", 3) == 0) {
         bytes->length -= 3;
         memmove(bytes->bytes, bytes->bytes + 3, bytes->length);
     }

@@ -13,7 +13,10 @@ enum {
     GZIP_MEMORY_LEVEL = 8,
 };
 
-static const Codec *const codecs[] = { &gzip_codec, &bzip2_codec, &zstd_codec };
+static const Codec *const codecs[] = {
+    &gzip_codec,   &bzip2_codec,         &zstd_codec, &deflate_codec,
+    &snappy_codec, &hadoop_snappy_codec, &lz4_codec,  &hadoop_lz4_codec,
+};
 
 const Codec *codec_for_path(const char *path)
 {
@@ -34,10 +37,15 @@ const Codec *codec_named(const char *name)
     for (size_t i = 0; i < COUNT_OF(codecs); i++) {
         const Codec *codec = codecs[i];
         if (strcasecmp(name, codec->name) == 0 || strcasecmp(name, codec->extension + 1) == 0 ||
-            strcasecmp(name, codec->class_name) == 0)
+            (codec->class_name && strcasecmp(name, codec->class_name) == 0))
             return codec;
     }
-    return NULL;
+    return strcasecmp(name, "DeflateCodec") == 0 ? &deflate_codec : NULL;
+}
+
+bool codec_load(const Codec *codec, Error *err)
+{
+    return !codec || !codec->library || library_load(codec->library, err);
 }
 
 void codec_compress(const Codec *codec, Buffer *out, const char *bytes, size_t length)
@@ -64,14 +72,14 @@ ssize_t codec_corrupt(const Inflow *inflow, const char *reason, Error *err)
     return -1;
 }
 
-/* ---- What gzip and zstd share: a library that turns some input into some output ---- */
+/* ---- What zlib and zstd share: a library that turns some input into some output ---- */
 
 typedef struct Unpacker {
     bool in_stream; /* One has begun and not ended. */
     const char *next;
     size_t left;
     union {
-        z_stream gzip;
+        z_stream zlib;
         ZSTD_DCtx *zstd;
     };
     char packed[PACKED_READ];
@@ -111,12 +119,12 @@ static ssize_t fail_no_memory(Error *err)
     return -1;
 }
 
-/* ---- gzip ---- */
+/* ---- gzip, and deflate, which is the same in zlib's wrapper ---- */
 
-static bool gzip_compress(Buffer *out, const char *bytes, size_t length)
+static bool zlib_compress(Buffer *out, const char *bytes, size_t length, int window)
 {
     z_stream stream = { .next_in = (const Bytef *)bytes, .avail_in = (uInt)length };
-    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY_LEVEL,
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, window, GZIP_MEMORY_LEVEL,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         return false;
     stream.avail_out = (uInt)deflateBound(&stream, length);
@@ -127,25 +135,25 @@ static bool gzip_compress(Buffer *out, const char *bytes, size_t length)
     return compressed;
 }
 
-static void *gzip_open(const Settings *settings)
+static void *zlib_open(int window)
 {
-    (void)settings;
     Unpacker *unpacker = calloc(1, sizeof *unpacker);
-    if (unpacker && inflateInit2(&unpacker->gzip, GZIP_WINDOW) == Z_OK)
+    if (unpacker && inflateInit2(&unpacker->zlib, window) == Z_OK)
         return unpacker;
     free(unpacker);
     return NULL;
 }
 
-static ssize_t gzip_step(Inflow *inflow, char *bytes, size_t length, Error *err)
+static ssize_t zlib_step(Inflow *inflow, char *bytes, size_t length, Error *err)
 {
     Unpacker *unpacker = inflow->state;
-    if (!unpacker->in_stream && *unpacker->next == 0) { /* Tapes and some tools pad with zeros. */
+    /* Tapes and some tools pad with zeros. */
+    if (!unpacker->in_stream && *unpacker->next == 0) {
         unpacker->next++;
         unpacker->left--;
         return 0;
     }
-    z_stream *stream = &unpacker->gzip;
+    z_stream *stream = &unpacker->zlib;
     stream->next_in = (const Bytef *)unpacker->next;
     stream->avail_in = (uInt)unpacker->left;
     stream->next_out = (Bytef *)bytes;
@@ -163,20 +171,47 @@ static ssize_t gzip_step(Inflow *inflow, char *bytes, size_t length, Error *err)
     return (ssize_t)(length - stream->avail_out);
 }
 
-static ssize_t gzip_read(Inflow *inflow, char *bytes, size_t length, Error *err)
+static ssize_t zlib_read(Inflow *inflow, char *bytes, size_t length, Error *err)
 {
-    return unpack(inflow, gzip_step, bytes, length, err);
+    return unpack(inflow, zlib_step, bytes, length, err);
 }
 
-static void gzip_close(void *state)
+static void zlib_close(void *state)
 {
     Unpacker *unpacker = state;
-    inflateEnd(&unpacker->gzip);
+    inflateEnd(&unpacker->zlib);
     free(unpacker);
 }
 
+static bool gzip_compress(Buffer *out, const char *bytes, size_t length)
+{
+    return zlib_compress(out, bytes, length, GZIP_WINDOW);
+}
+
+static void *gzip_open(const Settings *settings)
+{
+    (void)settings;
+    return zlib_open(GZIP_WINDOW);
+}
+
 const Codec gzip_codec = {
-    "gzip", ".gz", "GzipCodec", 16 * MIB, gzip_compress, gzip_open, gzip_read, gzip_close,
+    "gzip", ".gz", "GzipCodec", 16 * MIB, gzip_compress, gzip_open, zlib_read, zlib_close, NULL,
+};
+
+static bool deflate_compress(Buffer *out, const char *bytes, size_t length)
+{
+    return zlib_compress(out, bytes, length, MAX_WBITS);
+}
+
+static void *deflate_open(const Settings *settings)
+{
+    (void)settings;
+    return zlib_open(MAX_WBITS);
+}
+
+const Codec deflate_codec = {
+    "deflate",    ".deflate", "DefaultCodec", 16 * MIB, deflate_compress,
+    deflate_open, zlib_read,  zlib_close,     NULL,
 };
 
 /* ---- zstd ---- */
@@ -244,5 +279,6 @@ static void zstd_close(void *state)
 }
 
 const Codec zstd_codec = {
-    "zstd", ".zst", "ZStandardCodec", 16 * MIB, zstd_compress, zstd_open, zstd_read, zstd_close,
+    "zstd",    ".zst",    "ZStandardCodec", 16 * MIB, zstd_compress,
+    zstd_open, zstd_read, zstd_close,       NULL,
 };

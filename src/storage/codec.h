@@ -1,31 +1,39 @@
-/* codec.h - gzip, bzip2 and zstd.
+/* codec.h - gzip, deflate, bzip2, zstd, Snappy and LZ4.
  * In each format, compressed streams laid end to end read as one. So every thread compresses its
  * own stretch of an output, and every reader goes on past the end of a stream. */
 #ifndef TROTTER_STORAGE_CODEC_H
 #define TROTTER_STORAGE_CODEC_H
 
 #include "base/buffer.h"
+#include "base/library.h"
 #include "storage/inflow.h"
 
 struct Codec {
     const char *name;
     const char *extension;
-    const char *class_name; /* Hadoop's, without its package. */
+    const char *class_name; /* Hadoop's, without its package; or NULL. */
     size_t longest_stream;  /* The most that one call of `compress` is given. */
     /* Appends one whole stream. It fails only for lack of memory. */
     bool (*compress)(Buffer *out, const char *bytes, size_t length);
     void *(*open)(const Settings *settings); /* NULL when memory runs out. */
     ssize_t (*read)(Inflow *inflow, char *bytes, size_t length, Error *err); /* As inflow_read. */
     void (*close)(void *state);
+    LazyLibrary *library; /* What codec_load loads, if anything. */
 };
 
 extern const Codec gzip_codec;
 extern const Codec bzip2_codec;
 extern const Codec zstd_codec;
+extern const Codec deflate_codec;
+/* Both of a pair read either framing. They differ in the one that they write. */
+extern const Codec snappy_codec, hadoop_snappy_codec;
+extern const Codec lz4_codec, hadoop_lz4_codec;
 
 /* Each returns NULL for none. */
 const Codec *codec_for_path(const char *path);
 const Codec *codec_named(const char *name); /* By name, extension or class. */
+
+bool codec_load(const Codec *codec, Error *err); /* Comes before any use. Accepts NULL. */
 
 /* Appends at least one stream, or sets out->failed. */
 void codec_compress(const Codec *codec, Buffer *out, const char *bytes, size_t length);

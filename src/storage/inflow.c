@@ -71,6 +71,8 @@ ssize_t inflow_read_raw(Inflow *inflow, char *bytes, size_t length, Error *err)
 
 bool inflow_decompress(Inflow *inflow, const Codec *codec, const Settings *settings, Error *err)
 {
+    if (!codec_load(codec, err))
+        return false;
     inflow->state = codec->open(settings);
     inflow->codec = inflow->state ? codec : NULL;
     return inflow->state || error_no_memory(err);

@@ -91,24 +91,48 @@ const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span whe
     return empty_slot(slot, scope.err) ? spec : fail_at(scope.err, callee.where);
 }
 
-/* The storer's wish comes first, then the folder's name, then Pig's properties. */
+/* Hadoop has two names for a property, and the one that was set last holds. */
+static const char *hadoop_property(const Settings *settings, const char *key, const char *old_key,
+                                   const char *otherwise)
+{
+    for (size_t i = settings->property_count; i-- > 0;) {
+        const Property *property = &settings->properties[i];
+        if (strcmp(property->key, key) == 0 || strcmp(property->key, old_key) == 0)
+            return property->value;
+    }
+    return otherwise;
+}
+
+/* The codec that Pig's properties name, or else Hadoop's. NULL if neither asks for one. */
+static const char *codec_property(const Settings *settings)
+{
+    const char *hadoop_codec =
+        hadoop_property(settings, "mapreduce.output.fileoutputformat.compress.codec",
+                        "mapred.output.compression.codec", "DefaultCodec");
+    if (property_is(settings, "output.compression.enabled", "true")) {
+        const char *name = settings_property(settings, "output.compression.codec");
+        return name ? name : hadoop_codec;
+    }
+    const char *enabled = hadoop_property(settings, "mapreduce.output.fileoutputformat.compress",
+                                          "mapred.output.compress", "false");
+    return strcasecmp(enabled, "true") == 0 ? hadoop_codec : NULL;
+}
+
+/* The storer's wish comes first, then the folder's name, then the properties. Where those two agree
+ * on the extension, the properties choose the framing. */
 static bool choose_codec(StoreSpec *spec, const Settings *settings, Error *err)
 {
     const char *name = spec->folder.compression;
-    const char *enabled = settings_property(settings, "output.compression.enabled");
-    spec->codec = spec->path && !name ? codec_for_path(spec->path) : NULL;
-    if (!name && !spec->codec && spec->path && enabled && strcasecmp(enabled, "true") == 0) {
-        name = settings_property(settings, "output.compression.codec");
-        name = name ? name : "";
-    }
-    if (!name)
-        return true;
-    spec->codec = codec_named(name);
-    if (spec->codec)
+    const Codec *by_path = spec->path && !name ? codec_for_path(spec->path) : NULL;
+    name = spec->path && !name ? codec_property(settings) : name;
+    spec->codec = name ? codec_named(name) : NULL;
+    if (by_path && (!spec->codec || strcmp(spec->codec->extension, by_path->extension) != 0))
+        spec->codec = by_path;
+    if (spec->codec || !name)
         return true;
     error_script(err, spec->where, "compression codec \"%s\" is not known", name);
-    return error_hint(err, "SET output.compression.codec to GzipCodec, BZip2Codec or "
-                           "ZStandardCodec.");
+    return error_hint(err, "The codecs are GzipCodec, BZip2Codec, ZStandardCodec, DefaultCodec, "
+                           "SnappyCodec and Lz4Codec.");
 }
 
 static bool prepare_storer(StorageScope scope, StoreSpec *spec)

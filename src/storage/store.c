@@ -60,6 +60,10 @@ struct StoreWriter {
 
 Store *store_open(const StoreSpec *spec, StoreLayout layout, const Settings *settings, Error *err)
 {
+    if (!codec_load(spec->codec, err)) {
+        error_locate(err, spec->where);
+        return NULL;
+    }
     Store *store = malloc(sizeof *store);
     if (!store) {
         error_no_memory(err);

@@ -8,6 +8,7 @@ import resource
 import signal
 import subprocess
 import threading
+import zlib
 
 from support import TROTTER, TrotterTest
 
@@ -18,7 +19,12 @@ def zstd(data):
     return subprocess.run(["zstd", "-c"], input=data, capture_output=True, check=True).stdout
 
 
-COMPRESSORS = {"gz": gzip.compress, "bz2": lambda data: bz2.compress(data, 1), "zst": zstd}
+def lz4(data, *flags):
+    return subprocess.run(["lz4", "-c", *flags], input=data, capture_output=True, check=True).stdout
+
+
+COMPRESSORS = {"gz": gzip.compress, "bz2": lambda data: bz2.compress(data, 1), "zst": zstd,
+               "deflate": zlib.compress, "lz4": lz4}
 
 
 def log(lines, seed=1):
