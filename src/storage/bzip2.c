@@ -421,6 +421,12 @@ static bool bzip2_compress(Buffer *out, const char *bytes, size_t length)
 }
 
 const Codec bzip2_codec = {
-    "bzip2",    ".bz2",     "BZip2Codec", 16 * MIB, bzip2_compress,
-    bzip2_open, bzip2_read, bzip2_close,  NULL,
+    .name = "bzip2",
+    .extension = ".bz2",
+    .class_name = "BZip2Codec",
+    .longest_stream = 16 * MIB,
+    .compress = bzip2_compress,
+    .open = bzip2_open,
+    .read = bzip2_read,
+    .close = bzip2_close,
 };

@@ -1,7 +1,10 @@
 #include "storage/codec.h"
 
+#include "base/file.h"
+
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
@@ -56,6 +59,12 @@ void codec_compress(const Codec *codec, Buffer *out, const char *bytes, size_t l
         bytes += taken;
         length -= taken;
     } while (length > 0 && !out->failed);
+}
+
+bool codec_append(const Codec *codec, int fd, const Buffer *packed)
+{
+    return codec && codec->append ? codec->append(fd, packed)
+                                  : file_write(fd, packed->bytes, packed->length);
 }
 
 ssize_t codec_cut_off(const Inflow *inflow, Error *err)
@@ -121,15 +130,15 @@ static ssize_t fail_no_memory(Error *err)
 
 /* ---- gzip, and deflate, which is the same in zlib's wrapper ---- */
 
-static bool zlib_compress(Buffer *out, const char *bytes, size_t length, int window)
+static bool zlib_compress(Buffer *out, const char *bytes, size_t length, int window, int flush)
 {
     z_stream stream = { .next_in = (const Bytef *)bytes, .avail_in = (uInt)length };
     if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, window, GZIP_MEMORY_LEVEL,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         return false;
-    stream.avail_out = (uInt)deflateBound(&stream, length);
+    stream.avail_out = (uInt)deflateBound(&stream, length) + 16; /* With room for a flush. */
     stream.next_out = (Bytef *)buffer_reserve(out, stream.avail_out);
-    bool compressed = stream.next_out && deflate(&stream, Z_FINISH) == Z_STREAM_END;
+    bool compressed = stream.next_out && deflate(&stream, flush) >= Z_OK && stream.avail_out > 0;
     out->length += stream.total_out;
     deflateEnd(&stream);
     return compressed;
@@ -185,7 +194,7 @@ static void zlib_close(void *state)
 
 static bool gzip_compress(Buffer *out, const char *bytes, size_t length)
 {
-    return zlib_compress(out, bytes, length, GZIP_WINDOW);
+    return zlib_compress(out, bytes, length, GZIP_WINDOW, Z_FINISH);
 }
 
 static void *gzip_open(const Settings *settings)
@@ -195,12 +204,68 @@ static void *gzip_open(const Settings *settings)
 }
 
 const Codec gzip_codec = {
-    "gzip", ".gz", "GzipCodec", 16 * MIB, gzip_compress, gzip_open, zlib_read, zlib_close, NULL,
+    .name = "gzip",
+    .extension = ".gz",
+    .class_name = "GzipCodec",
+    .longest_stream = 16 * MIB,
+    .compress = gzip_compress,
+    .open = gzip_open,
+    .read = zlib_read,
+    .close = zlib_close,
 };
+
+/* What deflate_compress puts before its blocks, for deflate_append. */
+typedef struct Stretch {
+    uint32_t plain_length;
+    uint32_t checksum;
+    uint32_t packed_length;
+} Stretch;
+
+/* An empty last block, and the checksum of all that came before. */
+typedef struct Trailer {
+    uint8_t block[2];
+    uint8_t checksum[4];
+} Trailer;
 
 static bool deflate_compress(Buffer *out, const char *bytes, size_t length)
 {
-    return zlib_compress(out, bytes, length, MAX_WBITS);
+    Stretch stretch = { (uint32_t)length, (uint32_t)adler32_z(1, (const Bytef *)bytes, length), 0 };
+    buffer_add(out, &stretch, sizeof stretch);
+    size_t start = out->length;
+    if (out->failed || !zlib_compress(out, bytes, length, -MAX_WBITS, Z_SYNC_FLUSH))
+        return false;
+    store32(out->bytes + start - sizeof(uint32_t), (uint32_t)(out->length - start));
+    return true;
+}
+
+/* Takes the trailer off the file's stream, or starts one. */
+static bool deflate_resume(int fd, Trailer *trailer)
+{
+    *trailer = (Trailer){ { 3, 0 }, { 0, 0, 0, 1 } };
+    off_t size = lseek(fd, 0, SEEK_END);
+    if (size <= 0)
+        return size == 0 && file_write(fd, "\x78\x9C", 2);
+    size -= (off_t)sizeof *trailer;
+    return file_read_at(fd, trailer, sizeof *trailer, (uint64_t)size) == sizeof *trailer &&
+           ftruncate(fd, size) == 0;
+}
+
+static bool deflate_append(int fd, const Buffer *packed)
+{
+    Trailer trailer;
+    if (!deflate_resume(fd, &trailer))
+        return false;
+    uLong checksum = __builtin_bswap32(load32(trailer.checksum));
+    for (size_t at = 0; at < packed->length;) {
+        Stretch stretch;
+        memcpy(&stretch, packed->bytes + at, sizeof stretch);
+        if (!file_write(fd, packed->bytes + at + sizeof stretch, stretch.packed_length))
+            return false;
+        checksum = adler32_combine(checksum, stretch.checksum, stretch.plain_length);
+        at += sizeof stretch + stretch.packed_length;
+    }
+    store32(trailer.checksum, __builtin_bswap32((uint32_t)checksum));
+    return file_write(fd, &trailer, sizeof trailer);
 }
 
 static void *deflate_open(const Settings *settings)
@@ -210,8 +275,15 @@ static void *deflate_open(const Settings *settings)
 }
 
 const Codec deflate_codec = {
-    "deflate",    ".deflate", "DefaultCodec", 16 * MIB, deflate_compress,
-    deflate_open, zlib_read,  zlib_close,     NULL,
+    .name = "deflate",
+    .extension = ".deflate",
+    .class_name = "DefaultCodec",
+    .longest_stream = 16 * MIB,
+    .compress = deflate_compress,
+    .open = deflate_open,
+    .read = zlib_read,
+    .close = zlib_close,
+    .append = deflate_append,
 };
 
 /* ---- zstd ---- */
@@ -279,6 +351,12 @@ static void zstd_close(void *state)
 }
 
 const Codec zstd_codec = {
-    "zstd",    ".zst",    "ZStandardCodec", 16 * MIB, zstd_compress,
-    zstd_open, zstd_read, zstd_close,       NULL,
+    .name = "zstd",
+    .extension = ".zst",
+    .class_name = "ZStandardCodec",
+    .longest_stream = 16 * MIB,
+    .compress = zstd_compress,
+    .open = zstd_open,
+    .read = zstd_read,
+    .close = zstd_close,
 };

@@ -1,6 +1,7 @@
 /* codec.h - gzip, deflate, bzip2, zstd, Snappy and LZ4.
  * In each format, compressed streams laid end to end read as one. So every thread compresses its
- * own stretch of an output, and every reader goes on past the end of a stream. */
+ * own stretch of an output, and every reader goes on past the end of a stream. Most other readers
+ * of deflate stop there, so its stretches are joined into one stream as they are written. */
 #ifndef TROTTER_STORAGE_CODEC_H
 #define TROTTER_STORAGE_CODEC_H
 
@@ -18,7 +19,8 @@ struct Codec {
     void *(*open)(const Settings *settings); /* NULL when memory runs out. */
     ssize_t (*read)(Inflow *inflow, char *bytes, size_t length, Error *err); /* As inflow_read. */
     void (*close)(void *state);
-    LazyLibrary *library; /* What codec_load loads, if anything. */
+    LazyLibrary *library;                         /* What codec_load loads, if anything. */
+    bool (*append)(int fd, const Buffer *packed); /* Where a plain write will not do. */
 };
 
 extern const Codec gzip_codec;
@@ -37,6 +39,10 @@ bool codec_load(const Codec *codec, Error *err); /* Comes before any use. Accept
 
 /* Appends at least one stream, or sets out->failed. */
 void codec_compress(const Codec *codec, Buffer *out, const char *bytes, size_t length);
+
+/* Adds what codec_compress made to the end of a file, which is open for reading too. `codec` may be
+ * NULL. Leaves errno. */
+bool codec_append(const Codec *codec, int fd, const Buffer *packed);
 
 /* These word a codec's failures, and return -1. */
 ssize_t codec_cut_off(const Inflow *inflow, Error *err);

@@ -153,11 +153,24 @@ static bool compress_hadoop(Buffer *out, const char *bytes, size_t length)
 }
 
 const Codec lz4_codec = {
-    "LZ4",       ".lz4",       NULL,         16 * MIB, compress_standard,
-    open_reader, framing_read, close_reader, &library,
+    .name = "LZ4",
+    .extension = ".lz4",
+    .longest_stream = 16 * MIB,
+    .compress = compress_standard,
+    .open = open_reader,
+    .read = framing_read,
+    .close = close_reader,
+    .library = &library,
 };
 
 const Codec hadoop_lz4_codec = {
-    "Hadoop LZ4", ".lz4",       "Lz4Codec",   FRAMING_BLOCK, compress_hadoop,
-    open_reader,  framing_read, close_reader, &library,
+    .name = "Hadoop LZ4",
+    .extension = ".lz4",
+    .class_name = "Lz4Codec",
+    .longest_stream = FRAMING_BLOCK,
+    .compress = compress_hadoop,
+    .open = open_reader,
+    .read = framing_read,
+    .close = close_reader,
+    .library = &library,
 };

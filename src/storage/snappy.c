@@ -164,11 +164,24 @@ static bool compress_hadoop(Buffer *out, const char *bytes, size_t length)
 }
 
 const Codec snappy_codec = {
-    "Snappy",    ".snappy",    NULL,          FRAMING_BLOCK, compress_standard,
-    open_reader, framing_read, framing_close, &library,
+    .name = "Snappy",
+    .extension = ".snappy",
+    .longest_stream = FRAMING_BLOCK,
+    .compress = compress_standard,
+    .open = open_reader,
+    .read = framing_read,
+    .close = framing_close,
+    .library = &library,
 };
 
 const Codec hadoop_snappy_codec = {
-    "Hadoop Snappy", ".snappy",    "SnappyCodec", FRAMING_BLOCK, compress_hadoop,
-    open_reader,     framing_read, framing_close, &library,
+    .name = "Hadoop Snappy",
+    .extension = ".snappy",
+    .class_name = "SnappyCodec",
+    .longest_stream = FRAMING_BLOCK,
+    .compress = compress_hadoop,
+    .open = open_reader,
+    .read = framing_read,
+    .close = framing_close,
+    .library = &library,
 };

@@ -128,6 +128,8 @@ static bool choose_codec(StoreSpec *spec, const Settings *settings, Error *err)
     spec->codec = name ? codec_named(name) : NULL;
     if (by_path && (!spec->codec || strcmp(spec->codec->extension, by_path->extension) != 0))
         spec->codec = by_path;
+    if (spec->codec && spec->codec->append && !spec->path)
+        return error_script(err, spec->where, "%s needs a folder to write to", spec->codec->name);
     if (spec->codec || !name)
         return true;
     error_script(err, spec->where, "compression codec \"%s\" is not known", name);

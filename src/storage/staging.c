@@ -246,7 +246,7 @@ bool staging_fail_vanished(const Staging *staging, Error *err)
 
 int staging_file(Staging *staging, const char *file, Error *err)
 {
-    const int flags = O_WRONLY | O_APPEND | O_CLOEXEC;
+    const int flags = O_RDWR | O_APPEND | O_CLOEXEC;
     int fd = openat(staging->fd, file, flags);
     if (fd < 0 && errno == ENOENT && tree_make_parents(staging->fd, file)) {
         fd = openat(staging->fd, file, flags | O_CREAT, 0666);

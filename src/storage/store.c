@@ -3,7 +3,6 @@
  * only for the time of a write, so there can be any number of them. */
 #include "storage/store.h"
 
-#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/terminal.h"
 #include "storage/codec.h"
@@ -121,8 +120,8 @@ static void name_part(const Store *store, size_t part, Buffer *name)
 }
 
 /* `opening` goes first into a file that is still empty. */
-static bool append(Store *store, const char *file, const Buffer *opening, const Buffer *bytes,
-                   Error *err)
+static bool append(Store *store, const char *file, const Codec *codec, const Buffer *opening,
+                   const Buffer *bytes, Error *err)
 {
     if (opening->failed || bytes->failed)
         return error_no_memory(err);
@@ -130,8 +129,7 @@ static bool append(Store *store, const char *file, const Buffer *opening, const 
     if (fd < 0)
         return false;
     bool opens = opening->length > 0 && lseek(fd, 0, SEEK_END) == 0;
-    bool written = (!opens || file_write(fd, opening->bytes, opening->length)) &&
-                   file_write(fd, bytes->bytes, bytes->length);
+    bool written = (!opens || codec_append(codec, fd, opening)) && codec_append(codec, fd, bytes);
     int cause = errno;
     if (close(fd) == 0 && written)
         return true;
@@ -150,7 +148,8 @@ static bool complete_parts(Store *store, Error *err)
     for (size_t part = 0; completed && part < size_max(store->layout.parts, 1); part++) {
         name_part(store, part, &name);
         Buffer nothing = { .failed = name.failed };
-        completed = interrupt_check(err) && append(store, name.bytes, &empty, &nothing, err);
+        completed = interrupt_check(err) &&
+                    append(store, name.bytes, store->spec->codec, &empty, &nothing, err);
     }
     buffer_free(&name);
     buffer_free(&empty);
@@ -163,8 +162,8 @@ static bool keep_schema(Store *store, Error *err)
     Buffer header = { 0 };
     pig_schema_print(&schema, store->spec);
     pig_header_print(&header, &store->spec->schema, store->spec->folder.schema_delimiter);
-    bool kept = append(store, ".pig_schema", &(Buffer){ 0 }, &schema, err) &&
-                append(store, ".pig_header", &(Buffer){ 0 }, &header, err);
+    bool kept = append(store, ".pig_schema", NULL, &(Buffer){ 0 }, &schema, err) &&
+                append(store, ".pig_header", NULL, &(Buffer){ 0 }, &header, err);
     buffer_free(&schema);
     buffer_free(&header);
     return kept;
@@ -248,7 +247,7 @@ static bool deliver(StoreWriter *writer, const char *file, const Buffer *text)
     if (!await_turn(writer->context))
         return false;
     if (store->staging)
-        return append(store, file, &writer->header, bytes, err) ||
+        return append(store, file, store->spec->codec, &writer->header, bytes, err) ||
                error_locate(err, store->spec->where);
     fflush(stdout); /* What DESCRIBE printed comes first. */
     bool begun = store->begun;

@@ -101,6 +101,13 @@ class WritingTest(InputTest):
             self.assertEqual((unpacked.returncode, unpacked.stdout), (0, data))
             self.assertTrue(self.store("o.snappy")[1].startswith(SNAPPY_START))
 
+    def test_a_deflate_part_is_one_stream(self):
+        for data in (log(90000), b""):
+            self.write("in", data)
+            inflater = zlib.decompressobj()
+            self.assertEqual(inflater.decompress(self.store("o.deflate")[1]), data)
+            self.assertEqual((inflater.eof, inflater.unused_data), (True, b""))
+
     def test_a_class_gives_hadoops_framing(self):
         for data, start in ((log(60000), b"\0\1\0\0"), (b"", b"\0\0\0\0")):
             self.write("in", data)
