@@ -1,6 +1,8 @@
-/* Java's arithmetic: whole numbers wrap, and a float is rounded after each operation. */
+/* Arithmetic. Whole numbers are checked for overflow, and a float is rounded after each operation,
+ * as in Java. */
 #include "expr/kernels.h"
 #include "value/bignum.h"
+#include "value/overflow.h"
 
 #include <math.h>
 
@@ -8,11 +10,6 @@ static Value divided_by_zero(const Step *step, Value dividend)
 {
     return context_warn(step_context(step), step->expr->where, "a division by zero became null",
                         dividend);
-}
-
-static inline Value whole_number(Type type, uint64_t bits)
-{
-    return tr_number(type, type == TR_INT ? (int32_t)(uint32_t)bits : (int64_t)bits);
 }
 
 static inline Value real_number(Type type, double real)
@@ -24,17 +21,23 @@ static inline Value on_whole_numbers(const Step *step, ExprKind kind, Value left
 {
     int64_t a = left.as.integer;
     int64_t b = right.as.integer;
+    int64_t result = 0;
+    bool overflows = false;
     if (kind == EXPR_ADD)
-        return whole_number(left.type, (uint64_t)a + (uint64_t)b);
-    if (kind == EXPR_SUBTRACT)
-        return whole_number(left.type, (uint64_t)a - (uint64_t)b);
-    if (kind == EXPR_MULTIPLY)
-        return whole_number(left.type, (uint64_t)a * (uint64_t)b);
-    if (b == 0)
+        overflows = __builtin_add_overflow(a, b, &result);
+    else if (kind == EXPR_SUBTRACT)
+        overflows = __builtin_sub_overflow(a, b, &result);
+    else if (kind == EXPR_MULTIPLY)
+        overflows = __builtin_mul_overflow(a, b, &result);
+    else if (b == 0)
         return divided_by_zero(step, left);
-    if (b == -1) /* The smallest long would trap. */
-        return whole_number(left.type, kind == EXPR_DIVIDE ? 0 - (uint64_t)a : 0);
-    return tr_number(left.type, kind == EXPR_DIVIDE ? a / b : a % b);
+    else if (b != -1) /* With -1, the smallest long would trap. */
+        return tr_number(left.type, kind == EXPR_DIVIDE ? a / b : a % b);
+    else if (kind == EXPR_DIVIDE)
+        overflows = __builtin_sub_overflow(0, a, &result);
+    if (__builtin_expect(overflows || !whole_fits(left.type, result), false))
+        return whole_overflowed(step_context(step), step->expr->where, left.type, result, left);
+    return tr_number(left.type, result);
 }
 
 static inline Value on_reals(const Step *step, ExprKind kind, Value left, Value right)
@@ -88,10 +91,11 @@ bool run_arithmetic(Step *step, Rows rows, Value *out)
     return true;
 }
 
-static Value negated(Context *context, Value value)
+static Value negated(const Step *step, Value value)
 {
+    Context *context = step_context(step);
     if (value.type == TR_INT || value.type == TR_LONG)
-        return whole_number(value.type, 0 - (uint64_t)value.as.integer);
+        return whole_negated(context, step->expr->where, value);
     if (value.type == TR_FLOAT || value.type == TR_DOUBLE)
         return real_number(value.type, -value.as.real);
     return type_is_number(value.type) ? bignum_negate(context, value) : tr_null();
@@ -100,6 +104,6 @@ static Value negated(Context *context, Value value)
 bool run_negate(Step *step, Rows rows, Value *out)
 {
     for (size_t i = 0; i < rows.count; i++)
-        out[rows.at[i]] = negated(step_context(step), cell_at(step->args[0]->out, rows.at[i]));
+        out[rows.at[i]] = negated(step, cell_at(step->args[0]->out, rows.at[i]));
     return true;
 }

@@ -70,6 +70,7 @@ typedef struct Item {
     /* The fields that a flattened item is padded or cut to. With ANY_WIDTH each tuple gives what it
      * has (a null one gives one null), and the result can have no schema. */
     size_t width;
+    bool keeps_rest; /* It is padded to `width` but never cut, so again there is no schema. */
     bool descending; /* For a sort key. */
 } Item;
 
@@ -118,6 +119,14 @@ bool expr_is_projection(const Expr *expr);
 static inline size_t item_width(const Item *item)
 {
     return item->flatten ? item->width : 1;
+}
+
+/* Whether it is flattened to a set width, though the width of its tuples is unknown. */
+static inline bool item_may_cut(const Item *item)
+{
+    const Field *type = &item->expr->type;
+    return item->flatten && item->width != ANY_WIDTH && !item->keeps_rest && !type->fields &&
+           type->type != TR_MAP;
 }
 
 BagOrder expr_bag_order(Arena *arena, const Expr *order); /* Of an EXPR_BAG_ORDER. */

@@ -203,6 +203,8 @@ static void add_fields(Buffer *cells, const Output *output, size_t source, size_
     size_t width = item_width(output->item);
     if (width == ANY_WIDTH)
         width = value.type == TR_TUPLE ? value.length : 1;
+    else if (output->item->keeps_rest && value.type == TR_TUPLE && value.length > width)
+        width = value.length;
     Value *room = (Value *)buffer_reserve(cells, width * sizeof value);
     if (!room)
         return;
@@ -234,17 +236,26 @@ static bool fill_tuples(Generator *generator)
     return true;
 }
 
-/* The script could not know that an untyped value would hold more fields than it has room for. */
+/* The script could not know that a value would hold more fields than it has room for. An AS list
+ * over a tuple or a bag may be meant to take only the first ones. */
 static void count_cut_tuples(const Generator *generator, const Output *output)
 {
+    static const Cause untyped = {
+        .text = "FLATTEN dropped fields of an untyped value that no AS list names",
+    };
+    static const Cause unlisted = {
+        .text = "fields past the end of an AS list were dropped",
+        .hint = "To keep them, give each a name in the list, or leave AS out.",
+        .harmless = true,
+    };
     const Item *item = output->item;
-    if (item->expr->type.type != TR_BYTEARRAY)
+    if (!item_may_cut(item))
         return;
+    const Cause *cause = item->expr->type.type == TR_BYTEARRAY ? &untyped : &unlisted;
     for (size_t row = 0; row < generator->filled; row++) {
         Value part = output->parts[row];
         if (part.type == TR_TUPLE && part.length > item->width)
-            context_warn(generator->scope->context, item->expr->where,
-                         "FLATTEN dropped fields of an untyped value that no AS list names", part);
+            context_count(generator->scope->context, item->expr->where, cause, part);
     }
 }
 

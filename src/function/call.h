@@ -25,6 +25,11 @@ typedef struct Call {
 } Call;
 
 /* For builtins, which may use the runtime's own interfaces. */
+static inline Span call_where(TrCall *call)
+{
+    return ((Call *)call)->callee.where;
+}
+
 static inline Context *call_context(TrCall *call)
 {
     return ((Call *)call)->context;

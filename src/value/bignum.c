@@ -126,7 +126,7 @@ Value bignum_convert(Context *context, Type type, Value value)
     return finish(context, mark, type, &decimal);
 }
 
-int64_t bignum_low_bits(Value value)
+bool bignum_to_long(Value value, int64_t *low_bits)
 {
     Reader in = reader_of(value.as.text, value.length);
     int sign = reader_take_sign(&in);
@@ -139,13 +139,17 @@ int64_t bignum_low_bits(Value value)
     in.end = tail.at;
     if (reader_take(&tail, 'E'))
         reader_take_signed(&tail, SIZE_MAX, &exponent);
-    uint64_t bits = 0;
+    int64_t bits = 0;
+    bool overflows = false;
     /* Each trailing zero shifts a bit out, so this ends soon whatever the exponent. */
     for (int64_t i = 0; i < whole_digits + exponent && (bits || !reader_done(&in)); i++) {
         reader_take(&in, '.');
-        bits = 10 * bits + (reader_done(&in) ? 0 : (uint64_t)(*in.at++ - '0'));
+        int digit = reader_done(&in) ? 0 : *in.at++ - '0';
+        overflows |= __builtin_mul_overflow(bits, 10, &bits);
+        overflows |= __builtin_add_overflow(bits, sign * digit, &bits);
     }
-    return (int64_t)(sign < 0 ? -bits : bits);
+    *low_bits = bits;
+    return !overflows;
 }
 
 bool bignum_is_zero(Value value)

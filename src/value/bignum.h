@@ -20,7 +20,8 @@ Value bignum_from_long(Context *context, Type type, int64_t number);
 /* From the printed digits of a finite number; a biginteger drops the fraction. */
 Value bignum_from_double(Context *context, Type type, double number);
 Value bignum_convert(Context *context, Type type, Value value); /* From the other big type. */
-int64_t bignum_low_bits(Value value);                           /* Of its whole part. */
+/* Gives the low bits of its whole part, and whether they are all of it. */
+bool bignum_to_long(Value value, int64_t *low_bits);
 bool bignum_is_zero(Value value);
 
 /* `operation` is one of + - * / %, and both values have the same type. Null for a zero divisor. */

@@ -7,6 +7,7 @@
 #include "value/nested.h"
 #include "value/number.h"
 #include "value/number_quick.h"
+#include "value/overflow.h"
 #include "value/print.h"
 #include "value/reader.h"
 
@@ -58,7 +59,7 @@ static Value text_to_whole(Value text, Type type)
             return tr_null();
         whole = (int64_t)real;
     }
-    return type == TR_LONG || whole == (int32_t)whole ? tr_number(type, whole) : tr_null();
+    return whole_fits(type, whole) ? tr_number(type, whole) : tr_null();
 }
 
 static Value text_to_real(Value text, Type type)
@@ -134,6 +135,7 @@ static inline Value from_real(Context *context, double real, Type type)
 
 static Value from_big(Context *context, Value big, Type type)
 {
+    int64_t whole;
     switch (type) {
     case TR_BOOLEAN:
         return tr_boolean(!bignum_is_zero(big));
@@ -144,7 +146,7 @@ static Value from_big(Context *context, Value big, Type type)
     case TR_BIGDECIMAL:
         return bignum_convert(context, type, big);
     default:
-        return from_whole(context, bignum_low_bits(big), type);
+        return bignum_to_long(big, &whole) ? from_whole(context, whole, type) : tr_null();
     }
 }
 
@@ -199,23 +201,29 @@ static Value refuse(Context *context, Value value, Type type, Span where)
     return context_count(context, where, &cause, value);
 }
 
-/* ---- Tuples, bags and maps ---- */
+/* For a long or a big number that becomes an int or a long. */
+static Value narrow(Context *context, Value number, Type type, Span where)
+{
+    int64_t whole = number.as.integer;
+    if ((number.type == TR_LONG || bignum_to_long(number, &whole)) && whole_fits(type, whole))
+        return tr_number(type, whole);
+    return whole_overflowed(context, where, type, whole, number);
+}
 
-static bool conforms(Value value, const Field *to);
+/* ---- Tuples, bags and maps ---- */
 
 static bool fields_conform(Value tuple, const Field *to)
 {
     if (tuple.length != to->count)
         return false;
     for (size_t i = 0; i < to->count; i++) {
-        if (!conforms(tuple.as.fields[i], &to->fields[i]))
+        if (!value_conforms(tuple.as.fields[i], &to->fields[i]))
             return false;
     }
     return true;
 }
 
-/* Whether a cast would change nothing. */
-static bool conforms(Value value, const Field *to)
+bool value_conforms(Value value, const Field *to)
 {
     if (value.type != to->type)
         return value.type == TR_NULL || to->type == TR_BYTEARRAY || to->type == TR_NULL;
@@ -225,7 +233,7 @@ static bool conforms(Value value, const Field *to)
         return fields_conform(value, to);
     if (value.type == TR_MAP) {
         for (size_t i = 0; i < value.length; i++) {
-            if (!conforms(value.as.fields[2 * i + 1], to->fields))
+            if (!value_conforms(value.as.fields[2 * i + 1], to->fields))
                 return false;
         }
         return true;
@@ -303,7 +311,7 @@ static Value text_to_complex(Context *context, Value text, const Field *to, Span
 
 Value value_cast(Context *context, Value value, const Field *to, Span where)
 {
-    if (conforms(value, to))
+    if (value_conforms(value, to))
         return value;
     if (to->type == TR_CHARARRAY)
         return to_text(context, value);
@@ -311,6 +319,9 @@ Value value_cast(Context *context, Value value, const Field *to, Span where)
         return cast_members(context, value, to, where);
     if (type_is_complex(to->type) && type_is_text(value.type))
         return text_to_complex(context, value, to, where);
+    if ((to->type == TR_INT || to->type == TR_LONG) &&
+        (value.type == TR_LONG || value.type == TR_BIGINTEGER || value.type == TR_BIGDECIMAL))
+        return narrow(context, value, to->type, where);
     Value cast = type_is_complex(to->type) ? tr_null() : to_simple(context, value, to->type);
     return cast.type != TR_NULL ? cast : refuse(context, value, to->type, where);
 }
@@ -331,13 +342,14 @@ __attribute__((always_inline)) static inline bool cast_quickly(Value value, Type
         *out = is_whole  ? from_whole(NULL, value.as.integer, type)
                : is_real ? from_real(NULL, value.as.real, type)
                          : value;
-        return is_whole || is_real || value.type == TR_NULL;
+        return is_whole ? type != TR_INT || whole_fits(type, value.as.integer)
+                        : is_real || value.type == TR_NULL;
     }
     *out = tr_number(type, 0);
     if (type == TR_FLOAT || type == TR_DOUBLE)
         return number_quick_real(value.as.text, value.length, type == TR_FLOAT, &out->as.real);
     return number_quick_long(value.as.text, value.length, &out->as.integer) &&
-           (type == TR_LONG || out->as.integer == (int32_t)out->as.integer);
+           whole_fits(type, out->as.integer);
 }
 
 /* A macro, so that each type gets a loop of its own with no choice left in it. */

@@ -13,6 +13,9 @@
 /* Whether a script may write this cast. */
 bool cast_is_allowed(const Field *from, const Field *to);
 
+/* Whether a cast would change nothing. */
+bool value_conforms(Value value, const Field *to);
+
 Value value_cast(Context *context, Value value, const Field *to, Span where);
 
 /* Sets out[r] to the cast of in[r] for each r in `rows`. `out` may be `in`. */

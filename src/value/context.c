@@ -2,6 +2,7 @@
 
 #include "value/bag.h"
 #include "value/datetime.h"
+#include "value/overflow.h"
 
 /* The share of the budget for data at rest. docs/architecture.md has the whole division. */
 #define RESIDENT_SHARE 0.2
@@ -10,6 +11,7 @@ void workspace_open(Workspace *workspace, const Settings *settings)
 {
     *workspace = (Workspace){
         .settings = settings,
+        .wraps = property_is(settings, WRAP_PROPERTY, "true"),
         .started_millis = datetime_clock_millis(),
         .resident.limit = (size_t)(RESIDENT_SHARE * (double)settings->memory),
         .thread_memory = settings->memory / 8,

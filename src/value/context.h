@@ -20,6 +20,7 @@ enum {
 
 typedef struct Workspace {
     const Settings *settings;
+    bool wraps; /* Whole numbers do; see overflow.h. */
     SpillFile spills[SPILL_FILES];
     int64_t started_millis;     /* The one instant that the whole job calls now. */
     _Atomic uint64_t seed;      /* If not 0, RANDOM's next seed, so that a rerun is the same. */

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Callable
 
 from values import (BOOLEAN, BYTEARRAY, CHARARRAY, DOUBLE, INT, LONG, Field, Type, Unspecified, cast,
-                    common_type, field_at, sort_key, text_of, wrap)
+                    common_type, field_at, fitted, sort_key, text_of)
 
 
 @dataclass(eq=False)
@@ -111,7 +111,7 @@ def arithmetic(sign, left, right):
         if sign in "/%" and b == 0:
             return None
         result = ARITHMETIC[sign](a, b)
-        return result if type == DOUBLE else wrap(result, type)
+        return result if type == DOUBLE else fitted(result, type)
 
     return unless_null(f"({left.text} {sign} {right.text})", type, compute,
                        implicitly(left, type), implicitly(right, type))
@@ -215,15 +215,15 @@ def count_star(bag):
 def total(numbers):
     """A sum of doubles is promised only where no order of adding would round it."""
     if isinstance(numbers[0], int):
-        return wrap(sum(numbers), LONG)
+        return fitted(sum(numbers), LONG)
     if not sum(map(abs, numbers)) < 2**42 or any(number * 1024 % 1 for number in numbers):
         raise Unspecified
     return sum(numbers)
 
 
 def average(numbers):
-    if isinstance(numbers[0], int) and sum(map(abs, numbers)) >= 2**53:
-        raise Unspecified
+    if isinstance(numbers[0], int):
+        return float(sum(numbers)) / len(numbers)
     return total(numbers) / len(numbers)
 
 

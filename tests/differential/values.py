@@ -155,7 +155,7 @@ def parse_number(text, type):
         raise Unspecified
     else:
         return None
-    return number if wrap(number, type) == number else None
+    return fitted(number, type)
 
 
 def members(text):
@@ -192,9 +192,10 @@ def parse(text, type):
 
 # ---- Converting ----
 
-def wrap(number, type):
+def fitted(number, type):
+    """A whole number that overflows its type is null."""
     half = 1 << BITS[type] - 1
-    return (number + half) % (2 * half) - half
+    return number if -half <= number < half else None
 
 
 def cast(value, type):
@@ -209,6 +210,6 @@ def cast(value, type):
     if type == DOUBLE:
         return float(value)
     if isinstance(value, int):
-        return wrap(value, type)
+        return fitted(value, type)
     half = 1 << BITS[type] - 1
     return 0 if math.isnan(value) else int(max(-half, min(half - 1, value)))

@@ -68,7 +68,7 @@ END_TEST
 
 /* A type, a value of it, another type, and the result. */
 static const char *const conversions[][4] = {
-    { "long", "4294967297", "int", "1" },
+    { "long", "4294967297", "int", "null" },
     { "long", "16777217", "float", "1.6777216E7" },
     { "double", "-1e20", "int", "-2147483648" },
     { "double", "1e20", "long", "9223372036854775807" },
@@ -81,9 +81,9 @@ static const char *const conversions[][4] = {
     { "int", "-3", "boolean", "true" },
     { "bigdecimal", "0e-9", "boolean", "false" },
     { "bigdecimal", "-1.29e1", "int", "-12" },
-    { "bigdecimal", "1e99", "long", "0" },
+    { "bigdecimal", "1e99", "long", "null" },
     { "bigdecimal", "-0.9", "biginteger", "0" },
-    { "biginteger", "18446744073709551619", "long", "3" },
+    { "biginteger", "18446744073709551619", "long", "null" },
     { "chararray", "12L", "long", "null" },
     { "datetime", "1970-01-01T01:00:01+01:00", "long", "1000" },
     { "{(int, map[])}", "{(1,[a#b])}", "chararray", "{(1,[a#b])}" },

@@ -75,10 +75,9 @@ static bool is_whole(TrType type)
     return type == TR_INT || type == TR_LONG;
 }
 
+/* The cast itself deals with a long that overflows an int. */
 static bool is_changed(TrCall *call, TrValue value, TrValue whole)
 {
-    if (is_whole(value.type))
-        return value.as.integer != whole.as.integer;
     return value.type >= TR_FLOAT && value.type != TR_BYTEARRAY && value.type != TR_CHARARRAY &&
            tr_cast(call, value, TR_DOUBLE).as.real != (double)whole.as.integer;
 }

@@ -2,7 +2,8 @@
  * A state's null cells are zeroed, so they read as 0 and 0.0. The states are:
  *
  *     counts               count
- *     integers, big ones   sum, and for AVG the count
+ *     integers             sum modulo 2^64, the times that it wrapped, and for AVG the count
+ *     big numbers          sum, and for AVG the count
  *     reals                sum, what rounding lost, and for AVG the count
  *     MIN and MAX          the extreme so far
  */
@@ -13,6 +14,7 @@
 #include "value/bag.h"
 #include "value/bignum.h"
 #include "value/compare.h"
+#include "value/overflow.h"
 
 /* Defines NAME_update and NAME_rows from NAME_step(state, first field). */
 #define UPDATES_FROM_STEP(name)                                                                    \
@@ -34,44 +36,67 @@ static Value first_cell(TrCall *call, const Value *state)
     return state[0];
 }
 
-/* It wraps on overflow, as Java's does. */
-static inline void add_long(Value *sum, int64_t number)
+static inline void add_count(Value *count, int64_t number)
 {
-    sum->type = TR_LONG;
-    sum->as.integer = (int64_t)((uint64_t)sum->as.integer + (uint64_t)number);
+    count->type = TR_LONG;
+    count->as.integer += number;
+}
+
+static void count_merge(TrCall *call, Value *state, const Value *other)
+{
+    (void)call;
+    add_count(state, other[0].as.integer);
 }
 
 /* ---- Integers ---- */
 
+/* Wraps upward and downward cancel, so the total is exact in any order of rows. */
 static inline void sum_long_step(Value *state, Value number)
 {
-    if (number.type != TR_NULL)
-        add_long(state, number.as.integer);
+    if (number.type == TR_NULL)
+        return;
+    state[0].type = TR_LONG;
+    int64_t sum;
+    if (__builtin_add_overflow(state[0].as.integer, number.as.integer, &sum))
+        add_count(&state[1], number.as.integer < 0 ? -1 : 1);
+    state[0].as.integer = sum;
 }
 UPDATES_FROM_STEP(sum_long)
 
 static void sum_long_merge(TrCall *call, Value *state, const Value *other)
 {
-    (void)call;
     sum_long_step(state, other[0]);
+    if (other[1].type != TR_NULL)
+        count_merge(call, &state[1], &other[1]);
 }
 
-static const TrAggregate sum_long = { 1, sum_long_update, sum_long_merge, first_cell,
+static double rounded_total(const Value *state)
+{
+    return (double)(state[1].as.integer * ((__int128)1 << 64) + state[0].as.integer);
+}
+
+static Value sum_long_finish(TrCall *call, const Value *state)
+{
+    if (state[1].as.integer == 0)
+        return state[0];
+    return whole_overflowed(call_context(call), call_where(call), TR_LONG, state[0].as.integer,
+                            tr_double(rounded_total(state)));
+}
+
+static const TrAggregate sum_long = { 2, sum_long_update, sum_long_merge, sum_long_finish,
                                       sum_long_rows };
 
 static inline void average_long_step(Value *state, Value number)
 {
-    if (number.type == TR_NULL)
-        return;
-    add_long(&state[0], number.as.integer);
-    add_long(&state[1], 1);
+    sum_long_step(state, number);
+    add_count(&state[2], number.type != TR_NULL);
 }
 UPDATES_FROM_STEP(average_long)
 
 static void average_long_merge(TrCall *call, Value *state, const Value *other)
 {
-    sum_long_merge(call, &state[0], &other[0]);
-    sum_long_merge(call, &state[1], &other[1]);
+    sum_long_merge(call, state, other);
+    count_merge(call, &state[2], &other[2]);
 }
 
 static Value average_long_finish(TrCall *call, const Value *state)
@@ -79,24 +104,24 @@ static Value average_long_finish(TrCall *call, const Value *state)
     (void)call;
     if (state[0].type == TR_NULL)
         return tr_null();
-    return tr_double((double)state[0].as.integer / (double)state[1].as.integer);
+    return tr_double(rounded_total(state) / (double)state[2].as.integer);
 }
 
-static const TrAggregate average_long = { 2, average_long_update, average_long_merge,
+static const TrAggregate average_long = { 3, average_long_update, average_long_merge,
                                           average_long_finish, average_long_rows };
 
 /* ---- Counting ---- */
 
 static inline void count_step(Value *state, Value first)
 {
-    add_long(state, first.type != TR_NULL);
+    add_count(state, first.type != TR_NULL);
 }
 UPDATES_FROM_STEP(count)
 
 static inline void count_all_step(Value *state, Value first)
 {
     (void)first;
-    add_long(state, 1);
+    add_count(state, 1);
 }
 UPDATES_FROM_STEP(count_all)
 
@@ -112,10 +137,10 @@ static Value empty_finish(TrCall *call, const Value *state)
     return tr_boolean(state[0].as.integer == 0);
 }
 
-static const TrAggregate count = { 1, count_update, sum_long_merge, count_finish, count_rows };
-static const TrAggregate count_all = { 1, count_all_update, sum_long_merge, count_finish,
+static const TrAggregate count = { 1, count_update, count_merge, count_finish, count_rows };
+static const TrAggregate count_all = { 1, count_all_update, count_merge, count_finish,
                                        count_all_rows };
-static const TrAggregate emptiness = { 1, count_all_update, sum_long_merge, empty_finish,
+static const TrAggregate emptiness = { 1, count_all_update, count_merge, empty_finish,
                                        count_all_rows };
 
 static Value size(TrCall *call, const Value *args)
@@ -191,7 +216,7 @@ UPDATES_FROM_STEP(average_real)
 static void average_real_merge(TrCall *call, Value *state, const Value *other)
 {
     sum_real_merge(call, state, other);
-    sum_long_merge(call, &state[2], &other[2]);
+    count_merge(call, &state[2], &other[2]);
 }
 
 static Value average_real_finish(TrCall *call, const Value *state)
@@ -228,7 +253,7 @@ static void average_big_update(TrCall *call, Value *state, Value tuple)
 static void average_big_merge(TrCall *call, Value *state, const Value *other)
 {
     sum_big_merge(call, state, other);
-    sum_long_merge(call, &state[1], &other[1]);
+    count_merge(call, &state[1], &other[1]);
 }
 
 static Value average_big_finish(TrCall *call, const Value *state)
@@ -350,7 +375,8 @@ const TrFunction aggregate_functions[] = {
                  "chararray or bytes of a bytearray; 1 for anything else." },
     { .name = "SIZE", .takes = "any", .returns = "long", .flags = PURE_ON_VALUES, .eval = size },
     { OF_COLUMN("SUM", "int", "long", sum_long),
-      .summary = "The total. A long wraps on overflow, and doubles are added with compensation." },
+      .summary = "The total, or a counted null if it does not fit a long. Doubles are added with "
+                 "compensation." },
     { OF_COLUMN("SUM", "long", "long", sum_long) },
     { OF_COLUMN("SUM", "float", "double", sum_real) },
     { OF_COLUMN("SUM", "double", "double", sum_real) },

@@ -1,6 +1,7 @@
 #include "function/builtins/builtins.h"
 #include "function/call.h"
 #include "value/date_pattern.h"
+#include "value/overflow.h"
 
 enum {
     LONGEST_QUOTE = 100 /* Bytes of a user's text that a message shows. */
@@ -140,8 +141,13 @@ static Value since_1970(TrCall *call, const Value *args)
 
 static Value units_between(TrCall *call, const Value *args)
 {
-    int64_t millis = (int64_t)((uint64_t)args[0].as.integer - (uint64_t)args[1].as.integer);
-    return tr_long(millis / row_number(call));
+    int64_t millis;
+    if (!__builtin_sub_overflow(args[0].as.integer, args[1].as.integer, &millis))
+        return tr_long(millis / row_number(call));
+    if (row_number(call) == 1)
+        return whole_overflowed(call_context(call), call_where(call), TR_LONG, millis, args[0]);
+    return tr_long(
+        (int64_t)(((__int128)args[0].as.integer - args[1].as.integer) / row_number(call)));
 }
 
 static Value months_between(TrCall *call, const Value *args)

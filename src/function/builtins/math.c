@@ -2,6 +2,7 @@
 #include "function/call.h"
 #include "value/decimal.h"
 #include "value/number.h"
+#include "value/overflow.h"
 
 #include <errno.h>
 #include <math.h>
@@ -29,12 +30,11 @@ static Value absolute(TrCall *call, const Value *args)
 {
     Type type = call->result->type;
     Value number = args[0].type == type ? args[0] : tr_cast(call, args[0], type);
-    uint64_t bits = (uint64_t)number.as.integer;
     switch (number.type) {
     case TR_INT:
-        return tr_int((int32_t)(number.as.integer < 0 ? -bits : bits));
     case TR_LONG:
-        return tr_long((int64_t)(number.as.integer < 0 ? -bits : bits));
+        return number.as.integer < 0 ? whole_negated(call_context(call), call_where(call), number)
+                                     : number;
     case TR_FLOAT:
     case TR_DOUBLE:
         number.as.real = fabs(number.as.real);

@@ -52,7 +52,7 @@ static bool check_text(Binder *binder, const Node *string)
 static const Plan *add_schema(Binder *binder, Plan *plan, const Field *stored, const Node *as)
 {
     Field declared = field_of(TR_TUPLE);
-    if (as && !bind_type(binder, as, &declared))
+    if (as && !bind_schema(binder, as, &declared))
         return NULL;
     const Field *widest = declared.fields ? &declared : stored;
     Columns columns = { 0 };

@@ -53,7 +53,7 @@ Items columns_casts(const Scope *scope, Columns columns)
 /* How a column came by its name decides what happens when another has the same. */
 typedef enum Naming {
     NAMING_FIRM,     /* It is an error. */
-    NAMING_BORROWED, /* From the first result of a choice: the column goes without. */
+    NAMING_BORROWED, /* From a choice's first result, an alias or a type: it goes without. */
     NAMING_BARE,     /* From a nameless bag or tuple: it gets Apache Pig's prefix, "null::". */
 } Naming;
 
@@ -124,16 +124,20 @@ static bool add_value(Generator *generator, const Expr *expr, bool flatten, size
     if (flatten && (type_is_complex(expr->type.type) || expr->type.type == TR_BYTEARRAY))
         return add_flattened(generator, expr, declared_width, where);
     add_item(generator, (Item){ .expr = expr });
-    return add_column(generator, expr->type,
-                      expr->kind == EXPR_CHOICE ? NAMING_BORROWED : NAMING_FIRM, where);
+    bool borrows = expr->kind == EXPR_CHOICE || expr->kind == EXPR_CONSTANT;
+    return add_column(generator, expr->type, borrows ? NAMING_BORROWED : NAMING_FIRM, where);
 }
 
-/* Lays an AS list over the columns from `first` on. */
+/* Lays an AS list over the columns from `first` on. Of a flattened map it may name the key alone.
+ */
 static bool declare(Generator *generator, size_t first, const Node *as, const Field *declared)
 {
     Binder *binder = generator->binder;
     size_t count = generator->columns.count - first;
-    if (count != declared->count) {
+    const Item *item = generator->item_count ? &generator->items[generator->item_count - 1] : NULL;
+    bool names_key = item && item->flatten && item->expr->type.type == TR_MAP && count == 2 &&
+                     declared->count == 1;
+    if (count != declared->count && !names_key) {
         error_script(binder->err, as->span, "AS lists %zu field%s, but the item gives %zu",
                      declared->count, declared->count == 1 ? "" : "s", count);
         Columns columns = { generator->columns.at + first, count };
@@ -142,11 +146,11 @@ static bool declare(Generator *generator, size_t first, const Node *as, const Fi
             error_hint(binder->err, "FLATTEN it to name the fields inside it.");
         return error_detail(binder->err, "Its fields make the %s.", type_text(&given).text);
     }
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < declared->count; i++) {
         Column *column = &generator->columns.at[first + i];
         column->where = as->items[i]->span;
         if (declared->fields[i].name)
-            generator->namings[first + i] = NAMING_FIRM;
+            generator->namings[first + i] = as->items[i]->text ? NAMING_FIRM : NAMING_BORROWED;
         if (!apply_declaration(binder, &declared->fields[i], &column->given, column->where,
                                &column->wanted))
             return false;
@@ -158,7 +162,7 @@ static bool generate_item(Generator *generator, const Scope *scope, const Node *
 {
     Field declared = field_of(TR_TUPLE);
     const Node *as = node->kind == NODE_AS ? node->items[1] : NULL;
-    if (as && !bind_type(generator->binder, as, &declared))
+    if (as && !bind_schema(generator->binder, as, &declared))
         return false;
     if (as)
         node = node->items[0];
@@ -207,11 +211,13 @@ bool widen_untyped(Binder *binder, Items *items)
     Item *wide = NULL;
     for (size_t i = 0; i < items->count; i++) {
         const Item *item = &items->at[i];
-        if (!item->flatten || item->expr->type.type != TR_BYTEARRAY || item->width != 1)
+        bool is_single = item->expr->type.type == TR_BYTEARRAY && item->width == 1;
+        if (!item_may_cut(item) || !(is_single || i + 1 == items->count))
             continue;
         if (!wide)
             items->at = wide = arena_copy(binder->arena, items->at, items->count * sizeof *wide);
-        wide[i].width = ANY_WIDTH;
+        wide[i].width = is_single ? ANY_WIDTH : item->width;
+        wide[i].keeps_rest = !is_single;
     }
     return wide != NULL;
 }

@@ -29,8 +29,9 @@ Items columns_casts(const Scope *scope, Columns columns);
 bool bind_generate(const Scope *scope, NodeList nodes, Items *items, Columns *columns);
 
 /* A schema allows one field for FLATTEN of an untyped value, which may yet be a tuple or a bag of
- * any width. Where rows need no schema, this lets such items give all that they find, and returns
- * whether there were any. */
+ * any width, and what AS lists for tuples of unknown width. Where rows need no schema, this lets
+ * the first kind give all that it finds, and the second too if no item follows that would shift.
+ * It returns whether there were any. */
 bool widen_untyped(Binder *binder, Items *items);
 
 /* Binds a FOREACH's block, if any, and then its GENERATE (nested.c). The aliases stay listed in

@@ -227,6 +227,16 @@ bool name_is_in_scope(const Scope *scope, const char *name)
     return scope || find_local(binder, name);
 }
 
+const Expr *bind_alias_value(const Scope *scope, const Local *local)
+{
+    const Expr *value = bind_expr(scope, local->statement->expression);
+    if (!value || (value->kind != EXPR_CHOICE && value->kind != EXPR_CONSTANT))
+        return value;
+    Expr *named = arena_copy(scope->binder->arena, value, sizeof *value);
+    named->type.name = local->statement->alias->text;
+    return named;
+}
+
 static const Expr *substitute(const Scope *scope, Local *local)
 {
     if (scope == local->home && local->expr)
@@ -235,7 +245,7 @@ static const Expr *substitute(const Scope *scope, Local *local)
         Binder *binder = scope->binder;
         size_t visible = binder->visible_locals;
         binder->visible_locals = local->position;
-        local->expr_away = bind_expr(scope, local->statement->expression);
+        local->expr_away = bind_alias_value(scope, local);
         local->away = local->expr_away ? scope : NULL;
         binder->visible_locals = visible;
     }

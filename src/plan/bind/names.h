@@ -43,6 +43,9 @@ const Expr *bind_own_field(const Scope *scope, const Node *node); /* As bind_ind
 
 Local *find_local(const Binder *binder, const char *name); /* Or NULL. */
 
+/* The value of an expression alias in this scope. A choice or a constant takes the alias's name. */
+const Expr *bind_alias_value(const Scope *scope, const Local *local);
+
 /* Whether the name is a field, here or further out, or an alias in the block. */
 bool name_is_in_scope(const Scope *scope, const char *name);
 const Expr *bind_name(const Scope *scope, const Node *node);

@@ -150,7 +150,7 @@ static bool bind_expression_alias(const Scope *scope, Local *local)
     Error trial = { 0 };
     binder->err = &trial;
     binder->on_trial = true;
-    local->expr = bind_expr(scope, node);
+    local->expr = bind_alias_value(scope, local);
     binder->on_trial = false;
     binder->err = err;
     if (!local->expr) {

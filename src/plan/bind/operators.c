@@ -235,9 +235,28 @@ static bool is_result(ExprList args, size_t index)
     return index % 2 == 1 || index + 1 == args.count;
 }
 
+/* A constant map declares no type for its values. It takes that of another result if they all have
+ * it, so that a default does not make a typed map untyped. */
+static void type_constant_maps(Binder *binder, ExprList args)
+{
+    const Field *typed = NULL;
+    for (size_t i = 1; i < args.count && !typed; i++) {
+        if (args.at[i]->type.type == TR_MAP && args.at[i]->type.fields)
+            typed = &args.at[i]->type;
+    }
+    for (size_t i = 1; i < args.count && typed; i++) {
+        const Expr *map = args.at[i];
+        if (map->kind == EXPR_CONSTANT && map->type.type == TR_MAP &&
+            value_conforms(map->value, typed))
+            args.at[i] = expr_constant(binder->arena, map->value,
+                                       field_named(*typed, map->type.name), map->where);
+    }
+}
+
 /* `args` are those of an EXPR_CHOICE. It takes its name from the first result. */
 static const Expr *choose(Binder *binder, ExprList args, Span where)
 {
+    type_constant_maps(binder, args);
     const Expr *first = args.at[1];
     Field type = first->type;
     MergeRule rule = { .yields = { first->kind == EXPR_CONSTANT } };

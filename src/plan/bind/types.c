@@ -110,6 +110,39 @@ bool bind_type(Binder *binder, const Node *node, Field *type)
     return read_type(binder, node, type) && check_type_size(binder, type, node->span);
 }
 
+/* Scalars, maps, tuples and bags are counted apart. A name that the list itself uses is left to it.
+ */
+static void name_by_type(Binder *binder, Field *type)
+{
+    if (!type->fields)
+        return;
+    Field *fields = arena_copy(binder->arena, type->fields, type->count * sizeof *fields);
+    type->fields = fields;
+    Table taken = { .arena = binder->scratch };
+    for (size_t i = 0; i < type->count; i++) {
+        name_by_type(binder, &fields[i]);
+        if (fields[i].name)
+            table_put(&taken, NULL, fields[i].name)->number++;
+    }
+    size_t counts[TYPE_COUNT] = { 0 };
+    for (size_t i = 0; type->type != TR_MAP && i < type->count; i++) {
+        if (fields[i].name)
+            continue;
+        const char *stem = type_is_complex(fields[i].type) ? type_name(fields[i].type) : "val";
+        size_t number = counts[type_is_complex(fields[i].type) ? fields[i].type : TR_NULL]++;
+        const char *name = arena_printf(binder->arena, "%s_%zu", stem, number);
+        fields[i].name = table_get(&taken, NULL, name).number ? NULL : name;
+    }
+}
+
+bool bind_schema(Binder *binder, const Node *as, Field *schema)
+{
+    if (!bind_type(binder, as, schema))
+        return false;
+    name_by_type(binder, schema);
+    return true;
+}
+
 static bool refuse_declaration(Binder *binder, const Field *declared, const Field *given,
                                Span where)
 {
@@ -169,7 +202,7 @@ static bool merge_insides(Arena *arena, const Field *a, const Field *b, MergeRul
     if (rule.exact && !field_same_type(a, b))
         return true;
     if (!a->fields || !b->fields) {
-        if (rule.yields[a->fields ? 1 : 0])
+        if (a->type != TR_MAP && rule.yields[a->fields ? 1 : 0])
             *merged = a->fields ? *a : *b;
         return true;
     }

@@ -44,6 +44,9 @@ bool check_type_size(Binder *binder, const Field *type, Span where);
 /* Takes a NODE_FIELD or any of the type nodes. */
 bool bind_type(Binder *binder, const Node *node, Field *type);
 
+/* The list after AS, in which a field that has only a type is named val_0, val_1 and so on. */
+bool bind_schema(Binder *binder, const Node *as, Field *schema);
+
 /* Lays what AS declares over a value's own name and type: the parts that AS leaves out stay. */
 bool apply_declaration(Binder *binder, const Field *declared, const Field *given, Span where,
                        Field *result);
@@ -51,7 +54,7 @@ bool apply_declaration(Binder *binder, const Field *declared, const Field *given
 /* How to merge the insides of two tuples, bags or maps. */
 typedef struct MergeRule {
     /* Whether an untyped or unknown part of that side takes the other side's type. Otherwise the
-     * merged part is untyped too, and no value is converted. */
+     * merged part is untyped too, and no value is converted. A map of unknown values never does. */
     bool yields[2];
     bool exact; /* Insides that differ at all become unknown. */
 } MergeRule;

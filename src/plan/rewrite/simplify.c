@@ -107,7 +107,8 @@ static bool same_inner(Items a, Items b)
 {
     for (size_t i = 0; a.count == b.count && i < a.count; i++) {
         if (a.at[i].expr != b.at[i].expr || a.at[i].flatten != b.at[i].flatten ||
-            a.at[i].width != b.at[i].width || a.at[i].descending != b.at[i].descending)
+            a.at[i].width != b.at[i].width || a.at[i].keeps_rest != b.at[i].keeps_rest ||
+            a.at[i].descending != b.at[i].descending)
             return false;
     }
     return a.count == b.count;
