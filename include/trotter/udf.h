@@ -514,9 +514,14 @@ typedef struct TrOutput {
     const TrField *schema; /* Of the rows. Its `fields` are NULL when unknown. */
     void (*write)(struct TrOutput *output, const void *bytes, size_t length);
     void (*write_value)(struct TrOutput *output, TrValue value);
+    /* Since version 2. */
+    void (*write_line)(struct TrOutput *output, TrValue row, char delimiter);
 } TrOutput;
 
-/* For these two, failure needs no check. */
+/* The property that, when "true", asks storers to write text as it is, however it loads back. */
+#define TR_VERBATIM "trotter.store.verbatim"
+
+/* For these three, failure needs no check. */
 static inline void tr_write(TrOutput *output, const void *bytes, size_t length)
 {
     output->write(output, bytes, length);
@@ -526,6 +531,13 @@ static inline void tr_write(TrOutput *output, const void *bytes, size_t length)
 static inline void tr_write_value(TrOutput *output, TrValue value)
 {
     output->write_value(output, value);
+}
+
+/* A whole row as PigStorage writes it, with its line end. As there, a row that would load back
+ * shifted or split fails the call or is counted, unless TR_VERBATIM is set. */
+static inline void tr_write_line(TrOutput *output, TrValue row, char delimiter)
+{
+    output->write_line(output, row, delimiter);
 }
 
 /* What a storer asks of its output folder. It starts out zeroed. */

@@ -13,6 +13,7 @@ char *buffer_grow(Buffer *buffer, size_t room)
     if (buffer->failed || room > SIZE_MAX / 4)
         return fail(buffer);
     if (buffer->drain && buffer->length >= buffer->drain_at) {
+        buffer->drains++;
         if (!buffer->drain(buffer))
             return fail(buffer);
         if (room < buffer->capacity - buffer->length)

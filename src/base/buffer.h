@@ -11,6 +11,7 @@ typedef struct Buffer {
     size_t length;
     size_t capacity;
     bool failed;
+    unsigned drains; /* How often growing has called `drain`. */
     /* Optional. Takes the bytes away and zeroes `length`, so that a text of any size can pass
      * through. It is called instead of growing once `drain_at` bytes are held. */
     bool (*drain)(struct Buffer *buffer);

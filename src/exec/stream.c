@@ -227,6 +227,7 @@ static bool start_feeding(Task *task)
     if (!encoder_open(&feeder->encoder, storer, stream->schema, call, task->context))
         return false;
     feeder->task = task;
+    feeder->encoder.verbatim = true; /* What a line means is up to the command. */
     feeder->encoder.bytes.drain = send_when_full;
     feeder->encoder.bytes.drain_at = size_min(task->memory / 4, MOST_HELD_BACK);
     return true;

@@ -1,5 +1,6 @@
 #include "storage/encode.h"
 
+#include "storage/joined.h"
 #include "value/print.h"
 
 #include <stdlib.h>
@@ -18,11 +19,12 @@ bool encoder_open(Encoder *encoder, const TrStorer *storer, const Field *schema,
                   Context *context)
 {
     *encoder = (Encoder){
-        .output = { schema, write_bytes, write_value },
+        .output = { schema, write_bytes, write_value, joined_write },
         .storer = storer,
         .call = call,
         .context = context,
         .row = calloc(schema_width(schema) + 1, sizeof(Value)),
+        .verbatim = property_is(context->workspace->settings, TR_VERBATIM, "true"),
     };
     return encoder->row || error_no_memory(&context->error);
 }

@@ -12,7 +12,8 @@ typedef struct Encoder {
     const TrStorer *storer;
     Call *call;
     Context *context;
-    Value *row; /* The cells of one row, side by side. */
+    Value *row;    /* The cells of one row, side by side. */
+    bool verbatim; /* No row is checked for how it loads back. The owner may set it. */
 } Encoder;
 
 /* Borrows its arguments; `call` is an open instance of the storer. Each fails the context. */

@@ -1,9 +1,10 @@
 /* csv.c - CSVExcelStorage and CSVLoader.
  * A quote opens a field only where nothing but spaces comes before it. Inside, two quotes are one;
- * what follows the closing quote is ordinary text. A field is a slice of its record unless it has
- * to be rewritten. */
+ * what follows the closing quote is ordinary text, and counted. A field is a slice of its record
+ * unless it has to be rewritten. */
 #include "piggybank.h"
 
+#include <strings.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -36,6 +37,7 @@ typedef struct Csv {
     LineEnds line_ends;
     Header header;
     bool excel;         /* Not CSVLoader. */
+    bool verbatim;      /* Formulas are not guarded. */
     uint8_t kinds[256]; /* Of each byte, for storing. */
 } Csv;
 
@@ -45,6 +47,8 @@ void csv_excel_open(TrCall *call)
     if (!csv)
         return;
     csv->excel = true;
+    const char *verbatim = tr_property(call, TR_VERBATIM);
+    csv->verbatim = verbatim && strcasecmp(verbatim, "true") == 0;
     csv->delimiter = tr_delimiter(call, call->option_count ? call->options[0] : ",");
     csv->multiline = choose_word(call, 1, "NO_MULTILINE YES_MULTILINE");
     csv->line_ends = (LineEnds)choose_word(call, 2, "NOCHANGE UNIX WINDOWS");
@@ -112,13 +116,46 @@ static inline const char *closing_quote(const char *at, const char *end)
     return at;
 }
 
-/* Whether a spreadsheet would run the text. Apostrophes before it do not count, so that a text that
- * starts with one of its own gets another, and the round trip is exact. */
-static bool is_formula(const char *at, const char *end)
+/* ---- The formula guard ---- */
+
+static inline bool is_sign(char byte)
 {
+    return byte == '+' || byte == '-' || byte == '@';
+}
+
+/* Whether the text ends with a function's name, such as SUM or LOG10, and perhaps blanks. Bytes
+ * outside ASCII count as letters, since spreadsheets translate the names. */
+static bool ends_with_name(const char *start, const char *end)
+{
+    while (end > start && (unsigned char)end[-1] <= ' ')
+        end--;
+    while (end > start && ((end[-1] >= '0' && end[-1] <= '9') || end[-1] == '.' || end[-1] == '_'))
+        end--;
+    unsigned char last = end > start ? (unsigned char)end[-1] : 0;
+    return last >= 0x80 || ((last | 0x20) >= 'a' && (last | 0x20) <= 'z');
+}
+
+/* Whether a spreadsheet would run the text. */
+static bool is_formula(const char *start, const char *end)
+{
+    if (start == end || !is_sign(*start))
+        return start < end && *start == '=';
+    for (const char *at = start; at < end; at++) {
+        if (*at == '|' || (*at == '(' && ends_with_name(start, at)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the loader takes an apostrophe off the text. It does so before more than formulas,
+ * because Trotter 0.1.0 guarded any text with a sign and a parenthesis. */
+static bool looks_guarded(const char *at, const char *end)
+{
+    if (at == end || *at != '\'')
+        return false;
     while (at < end && *at == '\'')
         at++;
-    if (at == end || (*at != '+' && *at != '-' && *at != '@'))
+    if (at == end || !is_sign(*at))
         return at < end && *at == '=';
     return memchr(at, '(', (size_t)(end - at)) || memchr(at, '|', (size_t)(end - at));
 }
@@ -189,6 +226,27 @@ static void report_open_quote(TrCall *call, TrValue record, const TrInput *input
                 tr_slice(record, 0, 0));
 }
 
+/* Blanks after the closing quote are padding, and no sign that a quote was misread. */
+static void count_stray_text(TrCall *call, Quoted field)
+{
+    const char *after = field.close + 1;
+    while (after < field.stop && *after == ' ')
+        after++;
+    if (after == field.stop)
+        return;
+    TrCause cause = {
+        .text = "text after a closing quote was kept in its field, so columns may have shifted",
+        .hint = "A quote inside a quoted field must be doubled, as in \"a \"\"long\"\" saw\".",
+    };
+    if (field.close[-1] == '\\')
+        cause.hint = "The file seems to escape quotes with a backslash, but CSV doubles them. "
+                     "Export it with doubled quotes, or replace each \\\" with \"\" first.";
+    else if (*after && strchr(",;|\t", *after))
+        cause.hint = "The file seems to have another delimiter. Give it to CSVExcelStorage as the "
+                     "first argument.";
+    tr_count(call, &cause, bytes_between(field.start, field.stop));
+}
+
 static size_t most_fields(const Csv *csv, const char *at, const char *end)
 {
     size_t count = 1;
@@ -218,6 +276,8 @@ static TrValue read_quoted(TrCall *call, TrValue record, const TrInput *input, c
     if (quoted.close == end)
         report_open_quote(call, record, input);
     quoted.stop = *stop = find_byte(quoted.close, end, csv->delimiter);
+    if (quoted.close + 1 < quoted.stop)
+        count_stray_text(call, quoted);
     return unquote(call, quoted);
 }
 
@@ -249,8 +309,18 @@ static inline const char *next_mark(Marks *marks, const char *end, char delimite
 static TrValue unguard(TrValue field)
 {
     bool guarded = field.length > 0 && field.as.text[0] == '\'' &&
-                   is_formula(field.as.text, field.as.text + field.length);
+                   looks_guarded(field.as.text, field.as.text + field.length);
     return guarded ? tr_slice(field, 1, field.length) : field;
+}
+
+/* Room for the rest of a line that is wider than the schema, so that the scan can count it. */
+static TrValue *widen(TrCall *call, const TrValue *fields, size_t *width, const char *at,
+                      const char *end)
+{
+    size_t filled = *width;
+    *width += most_fields(call->state, at, end);
+    TrValue *wider = tr_alloc(call, *width * sizeof *wider);
+    return wider ? memcpy(wider, fields, filled * sizeof *wider) : NULL;
 }
 
 TrValue csv_read(TrCall *call, TrValue record, const TrInput *input)
@@ -277,17 +347,35 @@ TrValue csv_read(TrCall *call, TrValue record, const TrInput *input)
         } else if (at == end && !csv->excel) {
             field = tr_null();
         }
-        fields[count] = csv->excel ? unguard(field) : field;
-        count += count < width;
+        if (count == width && !(fields = widen(call, fields, &width, at, end)))
+            return tr_null();
+        fields[count++] = csv->excel ? unguard(field) : field;
     }
     return input->first && csv->header == HEADER_SKIP_INPUT ? tr_null() : tuple_of(fields, count);
 }
 
 /* ---- Storing ---- */
 
-/* An unquoted line break starts a row, so what follows it could be taken for a formula too. */
-static void write_awkward(const Csv *csv, TrValue text, bool quoted, TrOutput *output)
+/* Writes an apostrophe if the text that follows needs one. */
+static inline void guard(TrCall *call, const char *start, const char *end, TrOutput *output)
 {
+    static const TrCause guarded = {
+        .text = "text was guarded with an apostrophe, so that no spreadsheet runs it as a formula",
+        .hint = "CSVExcelStorage takes the apostrophe off when it loads. To store such text as it "
+                "is, SET trotter.store.verbatim true.",
+        .harmless = true,
+    };
+    if ((is_formula(start, end) || looks_guarded(start, end)) &&
+        !((const Csv *)call->state)->verbatim) {
+        tr_count(call, &guarded, bytes_between(start, end));
+        tr_write(output, "'", 1);
+    }
+}
+
+/* An unquoted line break starts a row, so what follows it could be taken for a formula too. */
+static void write_awkward(TrCall *call, TrValue text, bool quoted, TrOutput *output)
+{
+    const Csv *csv = call->state;
     const char *start = text.as.text;
     const char *end = start + text.length;
     for (const char *at = start; at < end; at++) {
@@ -307,8 +395,7 @@ static void write_awkward(const Csv *csv, TrValue text, bool quoted, TrOutput *o
         const char *line_end = start;
         while (!quoted && line_end < end && *line_end != '\n' && *line_end != '\r')
             line_end++;
-        if (is_formula(start, line_end))
-            tr_write(output, "'", 1);
+        guard(call, start, line_end, output);
         at = start - 1;
     }
     tr_write(output, start, (size_t)(end - start));
@@ -326,10 +413,9 @@ static void write_field(TrCall *call, const Csv *csv, TrValue text, TrOutput *ou
         tr_warn(call, "a line break in a field split its row, for want of 'YES_MULTILINE'", text);
     if (quoted)
         tr_write(output, "\"", 1);
-    if (is_formula(text.as.text, text.as.text + text.length))
-        tr_write(output, "'", 1);
+    guard(call, text.as.text, text.as.text + text.length, output);
     if (has_quote || has_break)
-        write_awkward(csv, text, quoted, output);
+        write_awkward(call, text, quoted, output);
     else
         tr_write(output, text.as.text, text.length);
     if (quoted)

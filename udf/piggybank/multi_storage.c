@@ -73,12 +73,13 @@ static bool is_dropped(const Multi *multi, size_t field)
 void multi_write(TrCall *call, TrValue row, TrOutput *output)
 {
     const Multi *multi = call->state;
-    for (size_t i = 0, written = 0; i < row.length; i++) {
-        if (is_dropped(multi, i))
-            continue;
-        if (written++ > 0)
-            tr_write(output, &multi->delimiter, 1);
-        tr_write_value(output, row.as.fields[i]);
+    TrValue *kept = tr_alloc(call, (row.length + 1) * sizeof *kept);
+    if (!kept)
+        return;
+    size_t count = 0;
+    for (size_t i = 0; i < row.length; i++) {
+        if (!is_dropped(multi, i))
+            kept[count++] = row.as.fields[i];
     }
-    tr_write(output, "\n", 1);
+    tr_write_line(output, tuple_of(kept, count), multi->delimiter);
 }

@@ -1,5 +1,6 @@
 #include "storage/encode.h"
 #include "storage/formats/formats.h"
+#include "storage/joined.h"
 #include "value/print.h"
 
 #include <strings.h>
@@ -253,26 +254,7 @@ Value delimited_read_record(TrCall *call, Value record, const TrInput *input)
 
 void pig_storage_write(TrCall *call, Value row, TrOutput *output)
 {
-    char delimiter = ((const Delimited *)call->state)->delimiter;
-    Buffer *out = output_buffer(output);
-    if (row.length == 0)
-        buffer_add_byte(out, '\n');
-    for (size_t i = 0; i < row.length; i++) {
-        Value cell = row.as.fields[i];
-        size_t length = 0;
-        if (type_has_bytes(cell.type))
-            length = cell.length;
-        else if (cell.type != TR_NULL)
-            value_print(out, cell);
-        for (; length > MIB; length -= MIB, cell.as.text += MIB)
-            buffer_add(out, cell.as.text, MIB); /* In pieces, a huge text drains as it goes. */
-        char *room = buffer_reserve(out, length + 1);
-        if (!room)
-            return;
-        bytes_copy(room, cell.as.text, length);
-        room[length] = i + 1 < row.length ? delimiter : '\n';
-        out->length += length + 1;
-    }
+    joined_write(output, row, ((const Delimited *)call->state)->delimiter);
 }
 
 void dump_write(TrCall *call, Value row, TrOutput *output)
