@@ -14,6 +14,8 @@
 #define WORKING_SHARE 0.8
 #define LEAST_WORKING_SHARE 0.15
 #define LEAST_TASK_MEMORY (32 * KIB)
+/* Of the budget, for each task that takes memory. A combiner needs 200 KiB before its first row. */
+#define ROOM_FOR_EACH_TAKER (512 * KIB)
 
 typedef struct Pipeline Pipeline;
 
@@ -384,19 +386,27 @@ static void work(void *argument, size_t index)
 
 /* ---- The pipeline ---- */
 
+size_t pipeline_most_takers(const Settings *settings)
+{
+    return settings->memory / (2 * ROOM_FOR_EACH_TAKER);
+}
+
 static void divide_memory(Pipeline *pipeline)
 {
     Execution *execution = pipeline->execution;
+    size_t takers = 0;
+    for (size_t i = 0; i < pipeline->stage_count; i++)
+        takers += pipeline->stages[i].role->takes_memory;
+    takers = size_max(takers, 1);
+    size_t affordable = execution->job->settings->memory / (takers * ROOM_FOR_EACH_TAKER);
+    pipeline->worker_count = size_clamp(affordable, 1, execution->threads);
+
     double budget = (double)execution->job->settings->memory;
     double working = WORKING_SHARE * budget - (double)execution->tables.used;
     working = working > LEAST_WORKING_SHARE * budget ? working : LEAST_WORKING_SHARE * budget;
     size_t for_each_thread = (size_t)working / pipeline->worker_count;
-    size_t takers = 0;
-    for (size_t i = 0; i < pipeline->stage_count; i++)
-        takers += pipeline->stages[i].role->takes_memory;
     execution->workspace.thread_memory = for_each_thread / 4;
-    pipeline->task_memory =
-        size_max(for_each_thread / 4 * 3 / size_max(takers, 1), LEAST_TASK_MEMORY);
+    pipeline->task_memory = size_max(for_each_thread / 4 * 3 / takers, LEAST_TASK_MEMORY);
 }
 
 static bool prepare_stages(Pipeline *pipeline, Context *context)
@@ -445,7 +455,6 @@ bool pipeline_run(const Stage *stages, size_t count, Context *context)
     Pipeline pipeline = { .execution = execution,
                           .stages = stages,
                           .stage_count = count,
-                          .worker_count = execution->threads,
                           .claims = PTHREAD_MUTEX_INITIALIZER,
                           .turns = PTHREAD_MUTEX_INITIALIZER,
                           .turn_ended = PTHREAD_COND_INITIALIZER,

@@ -2,6 +2,8 @@
  * be ready: a join's probe side waits for its table, a UNION's input for the one before, an
  * expression for its scalars. So the scheduler prefers a source whose readers are all ready. Where
  * there is none, as in a self-join, it puts a spool in front of each reader that is not.
+ * Where a pipeline would feed more sorters and outputs than fit in memory, the rest of the readers
+ * share a spool, and get their rows from it later.
  *
  * The choices depend on the plan and on sizes alone, never on timing or on the number of threads.
  */
@@ -113,42 +115,68 @@ typedef struct Layout {
     Execution *execution;
     Stage *stages;
     size_t count;
+    size_t takers; /* The stages that take memory. */
 } Layout;
 
-static void move_before(Execution *execution, Operator *last, const Operator *reader)
+static bool reads_from(const Operator *reader, const Operator *writer)
 {
-    size_t at = execution->operator_count - 1;
-    do {
-        execution->operators[at] = execution->operators[at - 1];
-    } while (execution->operators[--at] != reader);
-    execution->operators[at] = last;
+    for (size_t i = 0; i < reader->node->input_count; i++) {
+        if (reader->inputs[i] == writer)
+            return true;
+    }
+    return false;
 }
 
-static void insert_spool(Operator *writer, Edge *edge)
+/* Moves the newest operator to its place in the list, which is before its first reader. */
+static void move_before_readers(Execution *execution)
+{
+    Operator **operators = execution->operators;
+    size_t last = execution->operator_count - 1;
+    Operator *newest = operators[last];
+    size_t at = execution->first_unfinished;
+    while (at < last && !reads_from(operators[at], newest))
+        at++;
+    memmove(operators + at + 1, operators + at, (last - at) * sizeof(Operator *));
+    operators[at] = newest;
+}
+
+/* Puts one spool in place of `count` of the writer's edges, of which the first is unfinished. */
+static void insert_spool(Operator *writer, Edge *edges, size_t count)
 {
     Execution *execution = writer->execution;
-    Node *node = graph_spool(execution->graph, writer->node);
-    Operator *spool = operator_new(execution, node);
-    move_before(execution, spool, edge->reader);
+    Operator *spool = operator_new(execution, graph_spool(execution->graph, writer->node));
     spool->inputs[0] = writer;
-    spool->dependants = 1;
-    ARENA_PUSH(&execution->arena, spool->readers, spool->reader_count, *edge);
-    edge->reader->inputs[edge->input] = spool;
-    *edge = (Edge){ spool, 0 };
+    for (const Edge *edge = edges; edge < edges + count; edge++) {
+        if (edge->reader->finished)
+            continue;
+        ARENA_PUSH(&execution->arena, spool->readers, spool->reader_count, *edge);
+        edge->reader->inputs[edge->input] = spool;
+    }
+    spool->dependants = spool->reader_count;
+    writer->dependants -= spool->reader_count - 1;
+    size_t after = writer->reader_count - (size_t)(edges - writer->readers) - count;
+    memmove(edges + 1, edges + count, after * sizeof *edges);
+    writer->reader_count -= count - 1;
+    *edges = (Edge){ spool, 0 };
+    move_before_readers(execution);
     operator_open(spool);
 }
 
 static void add_readers(Layout *layout, size_t parent, size_t depth)
 {
     Operator *op = layout->stages[parent].op;
+    size_t most_takers = pipeline_most_takers(layout->execution->job->settings);
     for (Edge *edge = op->readers; edge < op->readers + op->reader_count; edge++) {
         if (edge->reader->finished)
             continue;
         const Role *role = role_for(*edge);
-        if (!role || (role->passes_rows_on && depth == DEEPEST_PIPELINE)) {
-            insert_spool(op, edge);
-            role = role_for(*edge);
-        }
+        size_t left = (size_t)(op->readers + op->reader_count - edge);
+        if (layout->takers >= most_takers && left > 1)
+            insert_spool(op, edge, left);
+        else if (!role || (role->passes_rows_on && depth == DEEPEST_PIPELINE))
+            insert_spool(op, edge, 1);
+        role = role_for(*edge);
+        layout->takers += role->takes_memory;
         Stage stage = { edge->reader, role, edge->input, parent };
         ARENA_PUSH(&layout->execution->arena, layout->stages, layout->count, stage);
         edge->reader->passed_rows_on = role->passes_rows_on;

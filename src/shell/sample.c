@@ -170,7 +170,7 @@ bool sample_build(Sample *sample, const Plan *const *targets, size_t target_coun
                   Error *err)
 {
     *sample = (Sample){ 0 };
-    Graph holder = { .arena = arena };
+    Graph holder = { .arena = arena, .scratch = arena };
     Copier copier = {
         .sample = sample,
         .targets = targets,

@@ -175,7 +175,7 @@ static void leave(Graph *graph, Node *node)
 
 void graph_link(Graph *graph)
 {
-    Walk walk = { .graph = graph, .seen.arena = graph->arena };
+    Walk walk = { .graph = graph, .seen.arena = graph->scratch };
     graph->node_count = 0;
     for (size_t i = 0; i < graph->target_count; i++) {
         enter(&walk, graph->targets[i]);
@@ -193,6 +193,11 @@ void graph_link(Graph *graph)
 }
 
 /* ---- Building ---- */
+
+static void free_scratch(void *scratch)
+{
+    arena_free(scratch);
+}
 
 static void keep_all_columns(Graph *graph)
 {
@@ -212,12 +217,17 @@ Graph *graph_build(const Plan *const *targets, size_t count, const Settings *set
     *graph = (Graph){
         .arena = arena, .settings = settings, .scalars.arena = arena, .facts.arena = arena
     };
+    graph->scratch = ARENA_NEW(arena, Arena);
+    graph->scratch->guard = arena->guard;
+    arena_defer(arena, free_scratch, graph->scratch);
     lower_targets(graph, targets, count);
     graph_link(graph);
     keep_all_columns(graph);
     for (size_t i = 0; settings->rewrite && i < COUNT_OF(rewrites); i++) {
         rewrites[i](graph);
         graph_link(graph);
+        arena_free(graph->scratch);
     }
+    graph->scratch = arena;
     return graph;
 }

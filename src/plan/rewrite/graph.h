@@ -95,7 +95,8 @@ struct Node {
 };
 
 typedef struct Graph {
-    Arena *arena; /* Holds it all; under a guard while it is built. */
+    Arena *arena;   /* Holds it all; under a guard while it is built. */
+    Arena *scratch; /* For what no later rewrite needs. Outside graph_build it is `arena`. */
     const Settings *settings;
     Node **targets;
     size_t target_count;

@@ -57,7 +57,7 @@ static const Expr *transform_parts(Transform *transform, const Expr *expr, size_
 
 const Expr *transform_expr(Transform *transform, const Expr *expr, size_t depth)
 {
-    transform->done.arena = transform->graph->arena;
+    transform->done.arena = transform->graph->scratch;
     const Expr *result = pointer_map_get(&transform->done, expr, depth);
     if (result)
         return result;
