@@ -32,7 +32,7 @@ enum {
     SMALLEST_MEMORY = 16 << 20,
 };
 
-/* All cores, half of the memory that the machine or the cgroup allows, and $TMPDIR or /tmp. */
+/* All the cores and half of the memory that this process is allowed, and $TMPDIR or a disk. */
 Settings settings_default(void);
 
 /* The newest value of a property, or NULL. */

@@ -116,7 +116,7 @@ void execution_open(Execution *execution, const Job *job)
         .tables.limit = (size_t)(TABLE_SHARE * (double)settings->memory),
         .by_node.arena = &execution->arena,
     };
-    pages_keep_freed(size_min(settings->memory / execution->threads / 16, MOST_KEPT_FREE));
+    pages_tune_malloc(size_min(settings->memory / execution->threads / 16, MOST_KEPT_FREE));
     workspace_open(&execution->workspace, settings);
     context_open(&execution->context, &execution->workspace);
     execution->context.warnings = *job->warnings;

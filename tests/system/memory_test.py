@@ -1,6 +1,9 @@
 """Peak memory stays within its promise at the smallest budget, for inputs that make that awkward."""
 
+import resource
+
 from children import ChildTest
+from support import SANITIZED
 
 LOAD = "a = LOAD 'in' AS (n:int, key:int, text:chararray);\n"
 STORE = "STORE r INTO 'out';"
@@ -31,3 +34,39 @@ class MemoryTest(ChildTest):
     def test_long_lines(self):
         self.write_rows(120, 500_000)
         self.assert_memory_is_bounded(LOAD + "r = ORDER a BY text;" + STORE)
+
+    def test_the_default_budget_fits_within_ulimit(self):
+        self.write_rows(300_000, 400)
+        for kind in [None] if SANITIZED else [resource.RLIMIT_AS, resource.RLIMIT_DATA]:
+            self.run_script(LOAD + "r = ORDER a BY text;" + STORE, "--overwrite",
+                            preexec_fn=kind and (lambda: resource.setrlimit(kind, (100 << 20, 100 << 20))))
+            self.assertEqual(self.stored("out").count(b"\n"), 300_000)
+
+    def test_hundreds_of_grouped_stores(self):
+        self.write_rows(3000, 40)
+        stores = (f"r = FOREACH (GROUP a BY n + {i}) GENERATE group, COUNT(a); STORE r INTO 'out/{i}';"
+                  for i in range(500))
+        self.assert_memory_is_bounded(LOAD + "".join(stores))
+        for i in range(0, 500, 7):
+            self.assertEqual(self.stored(f"out/{i}").decode(), "".join(f"{n + i}\t1\n" for n in range(3000)))
+
+    def test_hundreds_of_distinct_counts(self):
+        sizes = range(4000, 4200)
+        self.write("in", "".join("\t".join(str(n % size) for size in sizes) + "\n" for n in range(5000)))
+        self.assert_memory_is_bounded(
+            f"a = LOAD 'in' AS ({', '.join(f'c{i}:int' for i in sizes)}); r = FOREACH (GROUP a ALL) {{"
+            + "".join(f"d{i} = DISTINCT a.c{i};" for i in sizes)
+            + f"GENERATE {', '.join(f'COUNT(d{i})' for i in sizes)}; }};" + STORE)
+        self.assertEqual(self.stored("out").decode().split(), list(map(str, sizes)))
+
+    def test_readers_that_wait_for_a_later_pass_get_their_rows_in_order(self):
+        self.write_rows(50, 1)
+        stores = "".join(f"STORE (FILTER twice BY n >= {i}) INTO 'out/{i}';" for i in range(40))
+        self.run_script(LOAD + "b = FOREACH a GENERATE *; twice = UNION a, b;" + stores + """
+            STORE (LIMIT twice 1) INTO 'first';
+            STORE (JOIN twice BY n, a BY n) INTO 'pairs';""", "--memory", "16M")
+        lines = (self.folder / "in").read_bytes().splitlines(keepends=True)
+        for i in range(40):
+            self.assertEqual(self.stored(f"out/{i}"), b"".join(lines[i:]) * 2)
+        self.assertEqual(self.stored("first"), lines[0])
+        self.assertEqual(self.stored("pairs").count(b"\n"), 100)
