@@ -137,6 +137,8 @@ static bool run(Scope *scope, Error *err)
     const Options *options = scope->shell->options;
     if (options->foreign_mode)
         console_notice("-x %s runs on this machine, with local files", options->foreign_mode);
+    if (options->hadoop_file)
+        console_notice("-conf %s is not read; give properties with -D or -P", options->hadoop_file);
     if (!scope_add_parameters(scope, &options->parameters, err) ||
         !register_jars(scope->shell, err))
         return blame_command_line(err);

@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "shell/list.h"
 #include "shell/properties.h"
+#include "storage/paths.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -19,6 +20,7 @@ typedef struct Parse {
     Error *err;
     char **next;     /* The arguments not yet read, up to a NULL. */
     bool wants_text; /* -e has been seen. */
+    Words definitions;
     Words property_files;
     const char *usual_master; /* For the mode. */
 } Parse;
@@ -130,20 +132,11 @@ static bool become_task(Parse *parse, const Option *option, const char *value)
     return set_text(parse, option, value);
 }
 
-static bool split_pair(Parse *parse, const char *text, Property *pair)
-{
-    size_t length = strcspn(text, "=");
-    pair->key = arena_text(parse->arena, text, length);
-    pair->value = text + length + (text[length] == '=');
-    return pair->key || error_no_memory(parse->err);
-}
-
 static bool define_property(Parse *parse, const Option *option, const char *value)
 {
     (void)option;
-    Property property;
-    return split_pair(parse, value, &property) &&
-           properties_set(&parse->options->settings, property, parse->arena, parse->err);
+    Words *definitions = &parse->definitions;
+    return LIST_PUSH(parse->arena, definitions->at, definitions->count, value, parse->err);
 }
 
 static bool add_property_file(Parse *parse, const Option *option, const char *value)
@@ -188,17 +181,25 @@ static bool set_profile(Parse *parse, const Option *option, const char *value)
     return !value || set_path(parse, option, value);
 }
 
+/* FROM and TO may both hold `=`, as in day=07, so each way to cut the text becomes a map. A prefix
+ * must end where a part of the path does, so a path matches only the cut that was meant. */
 static bool add_path_map(Parse *parse, const Option *option, const char *value)
 {
     Settings *settings = &parse->options->settings;
-    Property map;
-    if (!split_pair(parse, value, &map))
-        return false;
-    if (!map.key[0] || !map.value[0])
-        return MISUSE(parse, "--%s needs FROM=TO, not \"%s\"", option->name, value);
-    map.value = absolute(parse, map.value);
-    return map.value &&
-           LIST_PUSH(parse->arena, settings->path_maps, settings->path_map_count, map, parse->err);
+    size_t earlier_count = settings->path_map_count;
+    for (const char *sign = strchr(value, '='); sign; sign = strchr(sign + 1, '=')) {
+        if (sign == value || !sign[1])
+            continue;
+        Property map = { arena_text(parse->arena, value, (size_t)(sign - value)), NULL };
+        if (!map.key)
+            return error_no_memory(parse->err);
+        if (!(map.value = absolute(parse, sign + 1)) ||
+            !LIST_PUSH(parse->arena, settings->path_maps, settings->path_map_count, map,
+                       parse->err))
+            return false;
+    }
+    return settings->path_map_count > earlier_count ||
+           MISUSE(parse, "--%s needs FROM=TO, not \"%s\"", option->name, value);
 }
 
 static bool set_count(Parse *parse, const Option *option, const char *value, size_t most)
@@ -266,7 +267,7 @@ static const Option table[] = {
 
     { 0, "threads", "N", set_threads, MEMBER(settings.threads), "Default: one for each core", "Resources" },
     { 0, "memory", "SIZE", set_memory, 0, "At least 16M; default: half of the memory", NULL },
-    { 0, "temp-dir", "FOLDER", set_path, MEMBER(settings.temp_dir), "For spilled data; default: $TMPDIR or /tmp", NULL },
+    { 0, "temp-dir", "FOLDER", set_path, MEMBER(settings.temp_dir), "For spills; default: $TMPDIR, /tmp or /var/tmp", NULL },
     { 0, "profile", "[=FILE.json]", set_profile, MEMBER(profile_file), "Report each step's rows, time and spilled bytes", NULL },
 
     { 0, "strict", NULL, turn_on, MEMBER(settings.strict), "Fail on bad data instead of making it null", "Inputs and outputs" },
@@ -290,6 +291,9 @@ static const Option table[] = {
     { 't', "optimizer_off", "RULE", NULL, 0, NULL, NULL },
     { 'v', "verbose", NULL, NULL, 0, NULL, NULL },
     { 'w', "warning", NULL, NULL, 0, NULL, NULL },
+    { 0, "conf", "FILE", set_text, MEMBER(hadoop_file), NULL, NULL },
+    { 0, "fs", "URI", NULL, 0, NULL, NULL },
+    { 0, "jt", "ADDRESS", NULL, 0, NULL, NULL },
     { 0, "printCmdDebug", NULL, NULL, 0, NULL, NULL },
     { 0, "useHCatalog", NULL, NULL, 0, NULL, NULL },
 };
@@ -381,6 +385,40 @@ static bool parse_arguments(Parse *parse)
     return true;
 }
 
+/* From the weakest source to the strongest, which is Apache Pig's order. */
+static bool gather_properties(Parse *parse)
+{
+    Action action = parse->options->action;
+    Settings *settings = &parse->options->settings;
+    bool reads_script = action == ACTION_RUN || action == ACTION_CHECK || action == ACTION_DRY_RUN;
+    bool gathered = !reads_script || properties_inherit(settings, parse->arena, parse->err);
+    for (size_t i = 0; gathered && i < parse->definitions.count; i++)
+        gathered = properties_define(settings, parse->definitions.at[i], parse->arena, parse->err);
+    for (size_t i = 0; gathered && i < parse->property_files.count; i++)
+        gathered = properties_load(settings, parse->property_files.at[i], parse->arena, parse->err);
+    return gathered;
+}
+
+/* A plain path stays as it was typed, for messages. */
+static bool resolve_uri(Parse *parse, const char **path)
+{
+    if (!*path || !(strstr(*path, ":/") || strncmp(*path, "file:", strlen("file:")) == 0))
+        return true;
+    *path = path_resolve(*path, &parse->options->settings, parse->arena, parse->err);
+    return *path != NULL;
+}
+
+static bool resolve_uris(void *argument)
+{
+    Parse *parse = argument;
+    Words files = parse->options->parameters.files;
+    for (size_t i = 0; i < files.count; i++) {
+        if (!resolve_uri(parse, &files.at[i]))
+            return false;
+    }
+    return resolve_uri(parse, &parse->options->script);
+}
+
 bool options_parse(Options *options, int argc, char **argv, Arena *arena, Error *err)
 {
     *options = (Options){ .settings = settings_default() };
@@ -394,11 +432,7 @@ bool options_parse(Options *options, int argc, char **argv, Arena *arena, Error 
     if (options->master && !options->on_spark)
         return MISUSE(&parse, "--master needs -x spark");
     options->master = options->master ? options->master : parse.usual_master;
-    for (size_t i = 0; i < parse.property_files.count; i++) {
-        if (!properties_load(&options->settings, parse.property_files.at[i], arena, err))
-            return false;
-    }
-    return true;
+    return gather_properties(&parse) && arena_guard(arena, resolve_uris, &parse, err);
 }
 
 static void print_option(Buffer *out, const Option *option)
@@ -409,6 +443,11 @@ static void print_option(Buffer *out, const Option *option)
              option->letter ? option->letter : ' ', option->letter ? ',' : ' ', option->name,
              value[0] == '[' ? "" : " ", value);
     buffer_printf(out, "%-*s %s\n", HELP_COLUMN, spelling, option->summary);
+}
+
+static bool is_ignored(const Option *option)
+{
+    return !option->summary && option->apply != become_task;
 }
 
 void options_print_help(Buffer *out)
@@ -422,11 +461,11 @@ void options_print_help(Buffer *out)
         if (option->summary)
             print_option(out, option);
     }
-    buffer_add_text(out, "\nLong options may have one dash.\nAccepted and ignored:");
+    buffer_add_text(out, "\nLong options may have one dash. These are accepted and ignored:\n ");
     for (const Option *option = table; option < table + COUNT_OF(table); option++) {
-        if (!option->apply && option->letter)
+        if (is_ignored(option) && option->letter)
             buffer_printf(out, " -%c", option->letter);
-        else if (!option->apply)
+        else if (is_ignored(option))
             buffer_printf(out, " -%s", option->name);
     }
     buffer_add_text(out, "\nExit status: 0 success, 2 the run failed, 3 only some STOREs failed,\n"

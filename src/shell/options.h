@@ -37,6 +37,7 @@ typedef struct Options {
     const char *plugin_name; /* From --new-plugin. */
     Parameters parameters;
     const char *foreign_mode; /* From -x: a cluster's mode, which runs here instead. */
+    const char *hadoop_file;  /* From -conf. It is not read. */
     bool on_spark;
     const char *master;         /* Spark's, or NULL. */
     const char *shipped_folder; /* For ACTION_SPARK_TASK. */

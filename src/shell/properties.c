@@ -4,6 +4,7 @@
 #include "syntax/script.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 #include <unistr.h>
 
 #define BLANKS " \t\f"
@@ -71,6 +72,46 @@ bool properties_load(Settings *settings, const char *path, Arena *arena, Error *
         property.value = out;
         at = read_until(at + strspn(at, BLANKS), LINE_ENDS, &out);
         if (!properties_set(settings, property, arena, err))
+            return false;
+    }
+    return true;
+}
+
+bool properties_define(Settings *settings, const char *pair, Arena *arena, Error *err)
+{
+    size_t length = strcspn(pair, "=");
+    Property property = { arena_text(arena, pair, length), pair + length + (pair[length] == '=') };
+    return property.key ? properties_set(settings, property, arena, err) : error_no_memory(err);
+}
+
+/* Loads the file of that name, if there is one in the folder that the variable names. */
+static bool load_if_present(Settings *settings, const char *variable, const char *name,
+                            Arena *arena, Error *err)
+{
+    const char *folder = getenv(variable);
+    if (!folder || !*folder)
+        return true;
+    const char *path = arena_printf(arena, "%s/%s", folder, name);
+    if (!path)
+        return error_no_memory(err);
+    return access(path, F_OK) != 0 || properties_load(settings, path, arena, err);
+}
+
+bool properties_inherit(Settings *settings, Arena *arena, Error *err)
+{
+    if (!load_if_present(settings, "HOME", ".pigrc", arena, err) ||
+        !load_if_present(settings, "PIG_CONF_DIR", "pig.properties", arena, err))
+        return false;
+    /* Apache Pig's launcher cuts the variable at blanks, and gives quotes no meaning. */
+    const char *at = getenv("PIG_OPTS");
+    for (size_t length; at && *(at += strspn(at, BLANKS LINE_ENDS)); at += length) {
+        length = strcspn(at, BLANKS LINE_ENDS);
+        if (strncmp(at, "-D", 2) != 0)
+            continue;
+        const char *pair = arena_text(arena, at + 2, length - 2);
+        if (!pair)
+            return error_no_memory(err);
+        if (!properties_define(settings, pair, arena, err))
             return false;
     }
     return true;

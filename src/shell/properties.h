@@ -16,5 +16,9 @@
 bool properties_set(Settings *settings, Property property, Arena *arena, Error *err);
 /* Reads a file in the format of Java's Properties class, taking it as UTF-8. */
 bool properties_load(Settings *settings, const char *path, Arena *arena, Error *err);
+/* Sets KEY=VALUE, as -D does. Borrows the text. */
+bool properties_define(Settings *settings, const char *pair, Arena *arena, Error *err);
+/* Reads ~/.pigrc, $PIG_CONF_DIR/pig.properties and the -D flags in $PIG_OPTS, in that order. */
+bool properties_inherit(Settings *settings, Arena *arena, Error *err);
 
 #endif

@@ -54,7 +54,8 @@ def run_once(pipeline, folder, options):
     shutil.rmtree(folder / "out", ignore_errors=True)
     try:
         done = subprocess.run([TROTTER, *options.words(), "script.pig"], cwd=folder, timeout=TIMEOUT_SECONDS,
-                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                              env={**os.environ, "HOME": str(folder), "PIG_CONF_DIR": "", "PIG_OPTS": ""})
     except subprocess.TimeoutExpired:
         return f"no end after {TIMEOUT_SECONDS} seconds", None
     if done.returncode != 0:

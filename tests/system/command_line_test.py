@@ -39,6 +39,52 @@ class CommandLineTest(TrotterTest):
         self.assertEqual(done.stdout, "(ash)\n(elm)\n")
         self.assertIn('"least"', self.trotter("-e", script, env=home, status=6).stderr)
 
+    def test_each_source_of_a_property_beats_those_before_it(self):
+        self.write("in.tsv", "2021-06-07T00:00\n")
+        script = "a = LOAD 'in.tsv' AS (day:datetime); DUMP a;"
+        zone = "pig.datetime.default.tz=+0"
+        env = {"HOME": str(self.folder / "home"), "PIG_CONF_DIR": "conf"}
+
+        def offset(*args):
+            return self.run_script(script, *args, env=env).stdout.removeprefix("(2021-06-07T00:00:00.000")
+
+        self.assertEqual(offset(), "Z)\n")
+        self.write("home/.pigrc", b"# caf\xe9\r\n" + f"{zone}1:00\r\n".encode())
+        self.assertEqual(offset(), "+01:00)\n")
+        self.write("conf/pig.properties", f"{zone}2:00")
+        self.assertEqual(offset(), "+02:00)\n")
+        env["PIG_OPTS"] = f" -Xmx2g -D -D{zone}9:00\n\t-D{zone}3:00 -Dflag "
+        self.assertEqual(offset(), "+03:00)\n")
+        self.assertEqual(offset(f"-D{zone}4:00"), "+04:00)\n")
+        self.write("mine", f"{zone}5:00")
+        self.assertEqual(offset("-P", "mine", f"-D{zone}4:00"), "+05:00)\n")
+
+    def test_an_unreadable_pigrc_is_named_and_does_not_hide_the_help(self):
+        self.write(".pigrc", "a=1".encode("utf-16"))
+        home = {"HOME": str(self.folder)}
+        self.assertIn('.pigrc" is saved as UTF-16', self.run_script(LOAD, env=home, status=4).stderr)
+        self.trotter("--help", env=home)
+
+    def test_both_sides_of_a_path_map_may_hold_equals_signs(self):
+        self.write("local/day=07/in.tsv", "oak\t1\n")
+        for start, pair in [("logs", "logs=local/day=07"), ("logs/day=07", "logs/day=07=local/day=07"),
+                            ("s3://b/y=1/day=07", "s3://b/y=1=local")]:
+            done = self.run_script(f"a = LOAD '{start}/in.tsv'; DUMP a;", "--map-path", pair)
+            self.assertEqual(done.stdout, "(oak,1)\n")
+
+    def test_the_script_and_its_parameters_may_be_named_by_uris(self):
+        script = self.write("s.pig", LOAD + "b = FILTER a BY n > $n; DUMP b;")
+        self.write("values", "n = 5")
+        self.assertEqual(self.trotter("-f", f"file://{script}", "-m", "file:values").stdout, "(elm,20)\n")
+        self.assertIn("--map-path hdfs://head=", self.trotter("hdfs://head/s.pig", status=4).stderr)
+        done = self.trotter("hdfs://head/s.pig", "-p", "n=5", "--map-path", "hdfs://head=.")
+        self.assertEqual(done.stdout, "(elm,20)\n")
+
+    def test_hadoops_file_is_said_to_be_unread(self):
+        done = self.run_script(LOAD + "DUMP a;", "-conf", "site.xml", "-fs", "file:///", "-jt", "local")
+        self.assertEqual(done.stdout, "(ash,3)\n(elm,20)\n")
+        self.assertIn("site.xml is not read", done.stderr)
+
     def test_a_cluster_mode_runs_locally_with_a_notice(self):
         done = self.run_script(LOAD + "DUMP a;", "-x", "tez")
         self.assertEqual(done.stdout, "(ash,3)\n(elm,20)\n")

@@ -1,5 +1,6 @@
 """What the tests that drive the built program share."""
 
+import atexit
 import os
 import re
 import signal
@@ -12,6 +13,11 @@ ROOT = Path(__file__).resolve().parents[2]
 TROTTER = os.environ.get("TROTTER", str(ROOT / "build" / "trotter"))
 # Sanitizers take memory and address space of their own.
 SANITIZED = bool(re.search(rb"__[at]san_init", Path(TROTTER).read_bytes()))
+
+# The user's own ~/.pigrc, ~/.pigbootup and other properties must not reach the program.
+EMPTY_HOME = tempfile.TemporaryDirectory(prefix="trotter-home-")
+atexit.register(EMPTY_HOME.cleanup)
+os.environ.update(HOME=EMPTY_HOME.name, PIG_CONF_DIR="", PIG_OPTS="")
 
 # A background job inherits an ignored SIGINT, and would pass that on to the program.
 signal.signal(signal.SIGINT, signal.default_int_handler)
