@@ -3,8 +3,11 @@
 #include "storage/codec.h"
 #include "storage/formats/formats.h"
 #include "storage/solo.h"
+#include "storage/tree.h"
 
+#include <errno.h>
 #include <strings.h>
+#include <unistd.h>
 
 static void *fail_at(Error *err, Span where)
 {
@@ -69,6 +72,17 @@ static void ask_loader(LoadSpec *spec, Call *call, Arena *arena)
     }
 }
 
+/* A link that leads nowhere yet may come to lead to any output, so it stands for the root. */
+static const char *without_links(const char *path, Arena *arena)
+{
+    char resolved[PATH_MAX];
+    if (path_is_standard_stream(path))
+        return path;
+    if (tree_resolve(path, resolved) >= 0)
+        return copy_name(resolved, arena);
+    return access(path, F_OK) != 0 && errno == ENOENT ? "/" : path;
+}
+
 const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span where, Callee callee)
 {
     LoadSpec *spec = ARENA_NEW(scope.arena, LoadSpec);
@@ -79,6 +93,10 @@ const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span whe
     spec->loader = loader;
     if (!loader || !paths_resolve(&spec->paths, location, scope.settings, scope.arena, scope.err))
         return fail_at(scope.err, where);
+    Paths *real = &spec->real_paths;
+    for (size_t i = 0; i < spec->paths.count; i++)
+        ARENA_PUSH(scope.arena, real->items, real->count,
+                   without_links(spec->paths.items[i], scope.arena));
     if (!loader->read && !loader_is_delimited(loader)) {
         error_script(scope.err, callee.where, "loader \"%s\" has no read callback", callee.name);
         return NULL;
@@ -166,6 +184,7 @@ StoreSpec *store_spec_new(StorageScope scope, const char *location, Span where, 
     if (!path)
         return fail_at(scope.err, where);
     spec->path = path_is_standard_stream(path) ? NULL : path;
+    spec->real_path = without_links(path, scope.arena);
     spec->storer = registry_storer(scope.registry, callee.name, callee.where, scope.err);
     if (!spec->storer || !prepare_storer(scope, spec))
         return fail_at(scope.err, callee.where);
@@ -187,5 +206,6 @@ StoreSpec *store_spec_dump(StorageScope scope, Span where, const Field *schema)
 
 bool load_reads_store(const LoadSpec *load, const StoreSpec *store)
 {
-    return store->path && paths_may_reach(&load->paths, store->path);
+    return store->path && (paths_may_reach(&load->paths, store->path) ||
+                           paths_may_reach(&load->real_paths, store->real_path));
 }

@@ -15,6 +15,7 @@ typedef struct LoadSpec {
     const TrLoader *loader;
     Field schema; /* What the loader or the stored files declare; perhaps unknown. */
     Paths paths;
+    Paths real_paths; /* The same without links, as they were when it was planned. */
     const InputFiles
         *share; /* If set, what this process reads, in place of all that `paths` name. */
 } LoadSpec;
@@ -25,8 +26,9 @@ typedef struct StoreSpec {
     Callee callee;
     const TrStorer *storer;
     Field schema;
-    const char *path;   /* Absolute; NULL for standard output. */
-    const Codec *codec; /* NULL for none. */
+    const char *path;      /* Absolute; NULL for standard output. */
+    const char *real_path; /* Likewise, without links. */
+    const Codec *codec;    /* NULL for none. */
     TrFolder folder;
     const size_t *sole_part; /* If set, all that this process writes goes to this part. */
     /* The planner sets these, for .pig_schema, when the rows come straight from an ORDER. */

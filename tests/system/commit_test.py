@@ -190,3 +190,14 @@ class OverwriteTest(CommitTest):
         [kept] = self.hidden()
         self.assertIn(f"is kept in {kept}.", done.stderr)
         self.assertEqual(self.stored(kept), b"new\n")
+
+
+class LinkTest(CommitTest):
+    def test_a_store_that_reads_an_earlier_one_through_a_link_sees_its_rows(self):
+        self.write("in", "new\n")
+        self.old_output("state")
+        for output in ("state", "fresh"):
+            (self.folder / f"to-{output}").symlink_to(output)
+            self.run_script(f"new = LOAD 'in'; STORE new INTO '{output}'; b = LOAD 'to-{output}';"
+                            "STORE b INTO 'copy';", "--overwrite")
+            self.assertEqual(self.stored("copy"), b"new\n")
