@@ -34,7 +34,7 @@ static const char *local_zone(Arena *arena)
 {
     char path[PATH_MAX];
     const char *zone = getenv("TZ");
-    if (zone)
+    if (zone && zone[0])
         return zone;
     const char *folder = realpath("/etc/localtime", path) ? strstr(path, "zoneinfo/") : NULL;
     return folder ? arena_printf(arena, "%s", folder + strlen("zoneinfo/")) : "/etc/localtime";

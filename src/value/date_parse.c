@@ -7,7 +7,7 @@ typedef struct DateParser {
     Error *err;
     int64_t parts[PART_COUNT];
     bool has[PART_COUNT];
-    bool is_impossible; /* Some part is out of its range. */
+    DateFault range_fault; /* That of the first part that is out of its range. */
     Zone zone;
     Zone offset;
     bool has_offset;
@@ -18,7 +18,9 @@ typedef struct DateParser {
 static void set_part(DateParser *parser, DatePart part, int64_t number)
 {
     const DatePartRange *range = &date_part_ranges[part];
-    parser->is_impossible |= number < range->least || number > range->most;
+    bool is_hour = (part == PART_HALF_DAY_HOUR || part == PART_HALF_DAY_CLOCK_HOUR) && number < 24;
+    if (!parser->range_fault && (number < range->least || number > range->most))
+        parser->range_fault = is_hour ? DATE_PAST_HALF_DAY : DATE_IMPOSSIBLE;
     parser->parts[part] = number;
     parser->has[part] = true;
 }
@@ -179,8 +181,10 @@ DateFault date_pattern_parse(const DatePattern *pattern, const char *text, size_
     }
     if (!reader_done(&parser.in))
         return DATE_MALFORMED;
+    if (parser.range_fault)
+        return parser.range_fault;
     LocalTime local;
-    if (parser.is_impossible || !find_day(&parser, &local.day))
+    if (!find_day(&parser, &local.day))
         return DATE_IMPOSSIBLE;
     local.millis = find_millis(&parser);
     if (!parser.has_offset)

@@ -39,8 +39,9 @@ typedef enum DatePart {
 typedef enum DateFault {
     DATE_FINE,
     DATE_MALFORMED,
-    DATE_IMPOSSIBLE, /* Such as 30 February, or a year beyond 290 million. */
-    DATE_SKIPPED,    /* The zone's clocks jump over it. */
+    DATE_IMPOSSIBLE,    /* Such as 30 February, or a year beyond 290 million. */
+    DATE_PAST_HALF_DAY, /* An hour of the 24-hour clock, where the pattern has the 12-hour one. */
+    DATE_SKIPPED,       /* The zone's clocks jump over it. */
 } DateFault;
 
 Value datetime_at(int64_t millis, Zone zone);

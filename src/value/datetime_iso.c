@@ -63,13 +63,26 @@ static bool read_optional_part(Reader *in, size_t most_digits, int64_t *number)
     return !reader_take(in, '-') || reader_take_digits(in, most_digits, number);
 }
 
+/* Digits with no sign or hyphen: eight are a day, and up to four a year. Any other count is more
+ * likely a month or a timestamp than a year so far away. */
+static DateFault read_bare_digits(int64_t number, size_t digits, int64_t *day)
+{
+    if (digits == strlen("yyyyMMdd"))
+        return fault_unless(
+            calendar_find_date((Date){ number / 10000, number / 100 % 100, number % 100 }, day));
+    return digits > strlen("yyyy") ? DATE_MALFORMED
+                                   : fault_unless(calendar_find_date((Date){ number, 1, 1 }, day));
+}
+
 static DateFault read_date(Reader *in, int64_t *day)
 {
     Date date = { .month = 1, .day = 1 };
+    const char *start = in->at;
     if (!reader_take_signed(in, 9, &date.year))
         return DATE_MALFORMED;
     if (!reader_take(in, '-'))
-        return fault_unless(calendar_find_date(date, day));
+        return ascii_is_digit(*start) ? read_bare_digits(date.year, (size_t)(in->at - start), day)
+                                      : fault_unless(calendar_find_date(date, day));
     if (reader_take(in, 'W')) {
         WeekDate week = { .year = date.year, .weekday = 1 };
         if (!reader_take_digits(in, 2, &week.week) || !read_optional_part(in, 1, &week.weekday))
@@ -89,9 +102,13 @@ static bool take_point(Reader *in)
     return reader_take(in, '.') || reader_take(in, ',');
 }
 
-/* The last unit given may have a fraction. */
+/* Colons part the units, unless it is written hhmm or hhmmss. The last may have a fraction. */
 static DateFault read_time(Reader *in, int64_t *millis)
 {
+    Reader ahead = *in;
+    int64_t ignored;
+    size_t digits = reader_take_digits(&ahead, SIZE_MAX, &ignored);
+    bool is_basic = digits == strlen("hhmm") || digits == strlen("hhmmss");
     for (int64_t unit = HOUR_MILLIS;; unit /= 60) {
         int64_t number;
         if (!reader_take_digits(in, 2, &number))
@@ -105,7 +122,7 @@ static DateFault read_time(Reader *in, int64_t *millis)
             *millis += number;
             return DATE_FINE;
         }
-        if (unit == SECOND_MILLIS || !reader_take(in, ':'))
+        if (unit == SECOND_MILLIS || !(is_basic ? in->at < ahead.at : reader_take(in, ':')))
             return DATE_FINE;
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "value/calendar.h"
+#include "value/zone_names.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -81,12 +82,19 @@ static bool find_loaded(const char *name, size_t length, Zone *zone)
     return false;
 }
 
+static const char *zone_folder(void)
+{
+    const char *folder = getenv("TZDIR");
+    return folder && folder[0] ? folder : ZONE_FOLDER;
+}
+
 static bool unknown_zone(const char *name, size_t length, Error *err)
 {
     error_run(err, "there is no time zone \"%.*s\"", (int)size_min(length, LONGEST_ZONE_NAME),
               name);
-    return error_hint(err, "Write an offset such as '-05:00', or a name from " ZONE_FOLDER
-                           " such as 'America/New_York'.");
+    return error_hint(
+        err, "Write an offset such as '-05:00', or a name from %s such as 'America/New_York'.",
+        zone_folder());
 }
 
 /* Without dots, or a slash that starts it or is doubled, a name stays inside the folder and is the
@@ -106,19 +114,26 @@ typedef enum Lookup {
     ZONE_FAILED,
 } Lookup;
 
+static Lookup read_file(const char *path, Buffer *out, Error *err)
+{
+    if (file_load(path, LARGEST_ZONE_FILE, out))
+        return ZONE_FOUND;
+    if (errno == ENOENT || errno == ENOTDIR || errno == EISDIR)
+        return ZONE_ABSENT;
+    error_system(err, "cannot read the time zone file \"%s\"", path);
+    return ZONE_FAILED;
+}
+
 static Lookup read_rules(NamedZone *named, const char *path, Error *err)
 {
     if (!path)
         return zone_rules_from_posix(named->name, named->name_length, &named->rules) ? ZONE_FOUND
                                                                                      : ZONE_ABSENT;
-    if (file_load(path, LARGEST_ZONE_FILE, &named->file))
-        return zone_rules_from_file(named->file.bytes, named->file.length, &named->rules)
-                   ? ZONE_FOUND
-                   : ZONE_ABSENT;
-    if (errno == ENOENT || errno == ENOTDIR || errno == EISDIR)
-        return ZONE_ABSENT;
-    error_system(err, "cannot read the time zone file \"%s\"", path);
-    return ZONE_FAILED;
+    Lookup lookup = read_file(path, &named->file, err);
+    bool is_other_file =
+        lookup == ZONE_FOUND &&
+        !zone_rules_from_file(named->file.bytes, named->file.length, &named->rules);
+    return is_other_file ? ZONE_ABSENT : lookup;
 }
 
 /* Reads the file at `path`, or without one takes the name as a POSIX rule. Under the lock. */
@@ -149,15 +164,39 @@ static Lookup load(const char *name, size_t length, const char *path, Zone *zone
     return ZONE_FOUND;
 }
 
+/* Gives `name` the rules in the folder's `file`. */
+static Lookup load_as(const char *name, size_t length, Reader file, Zone *zone, Error *err)
+{
+    if (!is_zone_name(file.at, reader_left(&file)))
+        return ZONE_ABSENT;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%.*s", zone_folder(), (int)reader_left(&file), file.at);
+    return load(name, length, path, zone, err);
+}
+
+/* Debian 13 keeps the files of old names such as US/Eastern in a package that is seldom installed,
+ * but tzdata's own catalog still says what each is a link to. */
+static Lookup load_link(const char *name, size_t length, Zone *zone, Error *err)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/tzdata.zi", zone_folder());
+    Buffer catalog = { 0 };
+    Lookup lookup = read_file(path, &catalog, err);
+    if (lookup == ZONE_FOUND) {
+        Reader target = zone_link_target(reader_of(catalog.bytes, catalog.length), name, length);
+        lookup = load_as(name, length, target, zone, err);
+    }
+    buffer_free(&catalog);
+    return lookup;
+}
+
 static Lookup load_from_folder(const char *name, size_t length, Zone *zone, Error *err)
 {
     if (find_loaded(name, length, zone))
         return ZONE_FOUND;
-    if (!is_zone_name(name, length))
-        return ZONE_ABSENT;
-    char path[sizeof ZONE_FOLDER + 1 + LONGEST_ZONE_NAME];
-    snprintf(path, sizeof path, ZONE_FOLDER "/%.*s", (int)length, name);
-    return load(name, length, path, zone, err);
+    Lookup lookup = load_as(name, length, reader_of(name, length), zone, err);
+    return lookup == ZONE_ABSENT && is_zone_name(name, length) ? load_link(name, length, zone, err)
+                                                               : lookup;
 }
 
 bool zone_find(const char *name, size_t length, Zone *zone, Error *err)
@@ -182,21 +221,48 @@ static Lookup load_from_path(const char *path, Zone *zone, Error *err)
     return load(name, strlen(name), path, zone, err);
 }
 
-static Lookup load_system_zone(Zone *zone, Error *err)
+/* Java takes its own IDs first, so GMT+2 lies east of Greenwich, though as a POSIX rule it would
+ * lie west. */
+static Lookup load_from_variable(const char *name, Zone *zone, Error *err)
 {
-    const char *name = getenv("TZ");
-    name = !name ? SYSTEM_ZONE_FILE : name + (name[0] == ':');
+    int offset;
     if (name[0] == '/')
         return load_from_path(name, zone, err);
+    if (strcmp(name, "UTC") == 0)
+        return ZONE_FOUND;
+    if (zone_read_custom_id(name, &offset)) {
+        zone->offset = offset;
+        return ZONE_FOUND;
+    }
+    if (strncmp(name, "posix/", strlen("posix/")) == 0)
+        name += strlen("posix/");
+    name = zone_from_short_id(name);
     Lookup lookup = load_from_folder(name, strlen(name), zone, err);
     return lookup == ZONE_ABSENT ? load(name, strlen(name), NULL, zone, err) : lookup;
 }
 
-/* Like the C library and Java, this falls back on UTC when the system names no zone that exists. */
+/* A machine with no zone of its own is on UTC. `zone` starts out as that. */
+static bool load_system_zone(Zone *zone, Error *err)
+{
+    const char *name = getenv("TZ");
+    name = name ? name + (name[0] == ':') : "";
+    if (!name[0] || strcmp(name, SYSTEM_ZONE_FILE) == 0)
+        return load_from_path(SYSTEM_ZONE_FILE, zone, err) != ZONE_FAILED;
+    Lookup lookup = load_from_variable(name, zone, err);
+    if (lookup != ZONE_ABSENT)
+        return lookup == ZONE_FOUND;
+    error_run(err, "there is no time zone \"%.*s\"", LONGEST_ZONE_NAME, name);
+    error_detail(err, "It is the value of the environment variable TZ.");
+    return error_hint(
+        err,
+        "Set it to a name from %s such as America/New_York, or to an offset such as GMT-05:00.",
+        zone_folder());
+}
+
 static bool settle_system_zone(Error *err)
 {
     Zone zone = { 0 };
-    if (load_system_zone(&zone, err) == ZONE_FAILED)
+    if (!load_system_zone(&zone, err))
         return false;
     bool is_utc = zone.id && zones[zone.id - 1]->rules.time_count == 0 &&
                   strcmp(zone_clock(zone, 0).abbreviation, "UTC") == 0 &&

@@ -22,7 +22,8 @@ static inline bool zone_name_may_hold(char c)
 /* Takes "UTC", an offset such as "-05:00", or a name such as "Asia/Tokyo". */
 bool zone_find(const char *name, size_t length, Zone *zone, Error *err);
 
-/* The one that DEFAULT_ZONE_PROPERTY names, or else the TZ variable, or else the system. */
+/* The one that DEFAULT_ZONE_PROPERTY names, or else the TZ variable as Java reads it, or else the
+ * system. A name that is unknown fails. */
 bool zone_default(const Settings *settings, Zone *zone, Error *err);
 
 /* Takes Z, or a sign and hh, hhmm, hh:mm, hhmmss or hh:mm:ss. */

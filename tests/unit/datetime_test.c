@@ -94,9 +94,10 @@ END_TEST
 
 static const char *outcome(DateFault fault, const Value *datetime)
 {
-    static const char *const faults[] = {
-        [DATE_MALFORMED] = "malformed", [DATE_IMPOSSIBLE] = "impossible", [DATE_SKIPPED] = "skipped"
-    };
+    static const char *const faults[] = { [DATE_MALFORMED] = "malformed",
+                                          [DATE_IMPOSSIBLE] = "impossible",
+                                          [DATE_SKIPPED] = "skipped",
+                                          [DATE_PAST_HALF_DAY] = "12-hour" };
     return fault ? faults[fault] : printed(*datetime);
 }
 
@@ -110,7 +111,15 @@ static const char *const readings[][3] = {
     { NULL, "2016-03-13T02:30", "skipped" },
     { NULL, "2016-W53", "impossible" },
     { NULL, "2016-01-01T24:00", "impossible" },
-    { NULL, "999999999", "impossible" },
+    { NULL, "999999999-01", "impossible" },
+    { NULL, "20210607", "2021-06-07T00:00:00.000-04:00" },
+    { NULL, "20210607 15:30", "2021-06-07T15:30:00.000-04:00" },
+    { NULL, "20210607T153001.5Z", "2021-06-07T15:30:01.500Z" },
+    { NULL, "20210607T1530+0200", "2021-06-07T15:30:00.000+02:00" },
+    { NULL, "20210607T153", "malformed" },
+    { NULL, "20211301", "impossible" },
+    { NULL, "202106", "malformed" },
+    { NULL, "20210607-01-01TZ", "20210607-01-01T00:00:00.000Z" },
     { NULL, "2016-01-01T10:", "malformed" },
     { NULL, "2016-01-01Z", "malformed" },
     { "yyyy.MM.dd G 'at' HH:mm Z", "2009.01.07 AD at 01:07 +0800",
@@ -122,7 +131,9 @@ static const char *const readings[][3] = {
     { "yyyy-MM-dd kk z", "2015-07-04 24 PDT", "2015-07-04T00:00:00.000-07:00" },
     { "yyyy ZZZ", "2015 Asia/Tokyo", "2015-01-01T00:00:00.000+09:00" },
     { "h 'o''clock' a", "12 o'clock pm", "1970-01-01T12:00:00.000-05:00" },
-    { "hh", "13", "impossible" },
+    { "hh", "13", "12-hour" },
+    { "hh", "00", "12-hour" },
+    { "hh", "24", "impossible" },
     { "yyyy-DDD", "2015-366", "impossible" },
     { "yyyy-MM", "2015-07-04", "malformed" },
 };

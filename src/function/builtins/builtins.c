@@ -20,8 +20,9 @@ const Family builtin_families[] = {
       "UTF-8 pass through unchanged.",
       TABLES(text_functions) },
     { "Regular expressions",
-      "Patterns are Java 8's, except that each alternative of a lookbehind must have a fixed "
-      "length. A malformed pattern gives a counted null in REPLACE, STRSPLIT and STRSPLITTOBAG, "
+      "Patterns are Java 8's, in which a lookbehind has a bounded length; here it may vary by some "
+      "hundreds of characters. A malformed pattern gives a counted null in REPLACE, STRSPLIT and "
+      "STRSPLITTOBAG, "
       "and fails the run elsewhere. A search that needs over 100 million steps or 16 MiB always "
       "fails the run.",
       TABLES(pattern_functions) },
@@ -30,6 +31,9 @@ const Family builtin_families[] = {
     { "Mathematics", NULL, TABLES(math_functions) },
     { "Dates and times",
       "The default zone is the property `pig.datetime.default.tz`, else `TZ`, else the system's. "
+      "`TZ` is read as Java reads it, so `GMT+2` lies east of Greenwich and `PST` is Los Angeles; "
+      "an unknown zone is an error. Names are tzdata's, from `TZDIR` if that is set. In ISO text, "
+      "`20210607` is a day. "
       "Patterns use Joda-Time's letters (`G C Y y x M w D d e E a H k K h m s S z Z`) with English "
       "names. A date with no year is in 2000, and a time alone is on 1970-01-01. `yy` covers the "
       "100 years from 80 years ago. `z` parses only UT, UTC, GMT and the four US zones. Bad text "

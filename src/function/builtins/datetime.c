@@ -68,6 +68,12 @@ static Value refuse_date(TrCall *call, Value text, DateFault fault, const DatePa
 {
     if (fault == DATE_IMPOSSIBLE)
         return tr_fail(call, "\"%.*s\" is a date or time that does not exist", QUOTED(text));
+    if (fault == DATE_PAST_HALF_DAY) {
+        tr_fail(call, "the hour in \"%.*s\" is not on the pattern's 12-hour clock", QUOTED(text));
+        error_hint(&call_context(call)->error,
+                   "hh counts from 1 to 12, and KK from 0 to 11. Write HH for 0 to 23.");
+        return tr_null();
+    }
     if (fault == DATE_SKIPPED)
         return tr_fail(call, "\"%.*s\" is a time that the zone's clocks skip", QUOTED(text));
     if (pattern)

@@ -1,6 +1,7 @@
 #include "function/regex/regex.h"
 
 #include "function/builtins/utf8.h"
+#include "function/regex/lookbehind.h"
 #include "function/regex/translate.h"
 
 #include <stdlib.h>
@@ -25,6 +26,7 @@ struct Regex {
     pcre2_match_context *limits;
     pcre2_jit_stack *stack; /* NULL until the machine's stack proves too small. */
     bool compiled_to_machine_code;
+    size_t lookbehind_ends[DEEPEST_PATTERN + 1];
     uint32_t group_count;
     size_t *bounds; /* Two offsets in `subject` for each group. */
     size_t literal_bounds[2];
@@ -59,11 +61,18 @@ static bool refuse_as_pcre2_did(const Regex *regex, int code, Error *err)
     return refuse(regex, malformed, (const char *)why, err);
 }
 
-static bool compile(Regex *regex, Buffer *translated, Error *err)
+static int call_out(pcre2_callout_block *block, void *ends)
 {
+    return !lookbehind_visit(ends, block->callout_number, block->current_position);
+}
+
+static bool compile(Regex *regex, Translation *translation, Error *err)
+{
+    /* PCRE2 would make a repeat before a callout possessive, as if the callout could not fail. */
+    uint32_t flags = PCRE2_UTF | (translation->has_callouts ? PCRE2_NO_AUTO_POSSESS : 0);
     Buffer source = { 0 };
-    buffer_printf(&source, "%s(?:%s)%s", regex->at_start ? "\\A" : "", buffer_text(translated),
-                  regex->at_end ? "\\z" : "");
+    buffer_printf(&source, "%s(?:%s)%s", regex->at_start ? "\\A" : "",
+                  buffer_text(&translation->pattern), regex->at_end ? "\\z" : "");
     const char *text = buffer_text(&source);
     pcre2_compile_context *options = pcre2_compile_context_create(NULL);
     int code = PCRE2_ERROR_HEAP_FAILED;
@@ -72,7 +81,7 @@ static bool compile(Regex *regex, Buffer *translated, Error *err)
         pcre2_set_compile_extra_options(options, PCRE2_EXTRA_ALLOW_SURROGATE_ESCAPES);
         pcre2_set_parens_nest_limit(options, 4 * DEEPEST_PATTERN);
         regex->code =
-            pcre2_compile((PCRE2_SPTR)text, source.length, PCRE2_UTF, &code, &offset, options);
+            pcre2_compile((PCRE2_SPTR)text, source.length, flags, &code, &offset, options);
     }
     pcre2_compile_context_free(options);
     buffer_free(&source);
@@ -84,6 +93,7 @@ static bool compile(Regex *regex, Buffer *translated, Error *err)
     regex->limits = pcre2_match_context_create(NULL);
     if (!regex->match || !regex->limits)
         return error_no_memory(err);
+    pcre2_set_callout(regex->limits, call_out, regex->lookbehind_ends);
     pcre2_set_match_limit(regex->limits, MOST_REGEX_STEPS);
     pcre2_set_heap_limit(regex->limits, MOST_REGEX_STACK / KIB);
     pcre2_pattern_info(regex->code, PCRE2_INFO_CAPTURECOUNT, &regex->group_count);
@@ -104,9 +114,9 @@ static bool translate_and_compile(Regex *regex, Value pattern, bool trim, Error 
     if (translation.literal.failed || translation.pattern.failed)
         ready = error_no_memory(err);
     else if (translation.fault)
-        ready = refuse(regex, !translation.too_deep, translation.fault, err);
+        ready = refuse(regex, !translation.past_limit, translation.fault, err);
     else
-        ready = translation.is_literal || compile(regex, &translation.pattern, err);
+        ready = translation.is_literal || compile(regex, &translation, err);
     buffer_free(&translation.pattern);
     return ready;
 }

@@ -1,11 +1,13 @@
 #include "function/regex/translate.h"
 
+#include "function/regex/lookbehind.h"
 #include "function/regex/scanner.h"
 
 #define LINE_ENDS "\\n\\r\\x{85}\\x{2028}\\x{2029}"
 #define INSIDE_CRLF "(?<=\\r)\\n"
 #define LAST_LINE_END "(?=(?:\\r\\n|(?!" INSIDE_CRLF ")[" LINE_ENDS "])?\\z)"
 #define LAST_UNIX_LINE_END "(?=\\n?\\z)"
+#define REPETITION_MARKS "*+?{"
 #define WORD "[\\p{L}\\p{Nd}\\p{Mn}_]"
 
 /* What an anchor or the dot becomes. */
@@ -14,23 +16,27 @@ typedef struct Spelling {
     unsigned flag; /* The row applies if this is 0 or is set. */
     const char *usual;
     const char *unix_lines; /* NULL when it is the same. */
+    Extent extent;
 } Spelling;
 
 static const Spelling spellings[] = {
-    { ".", FLAG_DOT_ALL, "\\p{Any}", NULL },
-    { ".", 0, "[^" LINE_ENDS "]", "[^\\n]" },
-    { "^", FLAG_MULTILINE, "(?:(?<![^" LINE_ENDS "])(?!" INSIDE_CRLF "|\\z))",
-      "(?:(?<![^\\n])(?!\\z))" },
-    { "^", 0, "(?:\\A)", NULL },
-    { "$", FLAG_MULTILINE, "(?![^" LINE_ENDS "]|" INSIDE_CRLF ")", "(?![^\\n])" },
-    { "$", 0, LAST_LINE_END, LAST_UNIX_LINE_END },
-    { "\\Z", 0, LAST_LINE_END, LAST_UNIX_LINE_END },
-    { "\\A", 0, "(?:\\A)", NULL },
-    { "\\z", 0, "(?:\\z)", NULL },
-    { "\\G", 0, "(?:\\G)", NULL },
-    { "\\R", 0, "(?>\\r\\n|\\v)", NULL },
-    { "\\b", 0, "(?(?<=" WORD ")(?!" WORD ")|(?=" WORD "))", NULL },
-    { "\\B", 0, "(?(?<=" WORD ")(?=" WORD ")|(?!" WORD "))", NULL },
+    { ".", FLAG_DOT_ALL, "\\p{Any}", NULL, { 1, 1, false } },
+    { ".", 0, "[^" LINE_ENDS "]", "[^\\n]", { 1, 1, false } },
+    { "^",
+      FLAG_MULTILINE,
+      "(?:(?<![^" LINE_ENDS "])(?!" INSIDE_CRLF "|\\z))",
+      "(?:(?<![^\\n])(?!\\z))",
+      { 0 } },
+    { "^", 0, "(?:\\A)", NULL, { 0 } },
+    { "$", FLAG_MULTILINE, "(?![^" LINE_ENDS "]|" INSIDE_CRLF ")", "(?![^\\n])", { 0 } },
+    { "$", 0, LAST_LINE_END, LAST_UNIX_LINE_END, { 0 } },
+    { "\\Z", 0, LAST_LINE_END, LAST_UNIX_LINE_END, { 0 } },
+    { "\\A", 0, "(?:\\A)", NULL, { 0 } },
+    { "\\z", 0, "(?:\\z)", NULL, { 0 } },
+    { "\\G", 0, "(?:\\G)", NULL, { 0 } },
+    { "\\R", 0, "(?>\\r\\n|\\v)", NULL, { 1, 2, true } },
+    { "\\b", 0, "(?(?<=" WORD ")(?!" WORD ")|(?=" WORD "))", NULL, { 0 } },
+    { "\\B", 0, "(?(?<=" WORD ")(?=" WORD ")|(?!" WORD "))", NULL, { 0 } },
 };
 
 static const char *const group_openings[] = { "?:", "?=", "?!", "?>", "?<=", "?<!" };
@@ -42,6 +48,7 @@ typedef struct Translator {
     bool spoils_trimming; /* It has alternatives at the top, or \G. */
     size_t depth;
     size_t groups; /* Capturing ones opened so far. */
+    Extent atom;   /* Of the latest thing that a repetition could follow. */
 } Translator;
 
 static void add_and_free(Buffer *out, Buffer *part)
@@ -53,10 +60,10 @@ static void add_and_free(Buffer *out, Buffer *part)
 
 static bool descend(Translator *t)
 {
-    t->result.too_deep |= ++t->depth > DEEPEST_PATTERN;
-    if (t->result.too_deep)
+    t->result.past_limit |= ++t->depth > DEEPEST_PATTERN;
+    if (t->result.past_limit)
         scanner_fail(&t->scanner, "it is nested too deeply");
-    return !t->result.too_deep;
+    return !t->result.past_limit;
 }
 
 /* ---- Characters ---- */
@@ -171,7 +178,8 @@ static void add_operand(Buffer *out, Operand *operand, bool negated)
             buffer_printf(out, "[%s%s]", negated ? "^" : "", members);
     } else {
         buffer_add_text(out, negated ? "(?>(?!" : "(?>");
-        buffer_printf(out, members[0] ? "[%s]" : "(?!%s)", members);
+        /* Even the choice that cannot match is one character long, for a lookbehind's sake. */
+        buffer_printf(out, members[0] ? "[%s]" : "(?!%s)\\p{Any}", members);
         buffer_printf(out, "%s%s%s)", sets, negated ? ")\\p{Any}" : "", nested);
     }
     out->failed |= operand->members.failed || operand->sets.failed || operand->nested.failed;
@@ -215,7 +223,7 @@ static void translate_class(Translator *t, Buffer *out)
 
 /* ---- Groups and escapes ---- */
 
-static void translate_alternatives(Translator *t);
+static Extent translate_alternatives(Translator *t, bool *each_fixed);
 
 static void read_flags(Scanner *scanner)
 {
@@ -271,15 +279,36 @@ static bool open_group(Translator *t)
     return true;
 }
 
+static bool is_next(Scanner scanner, const char *syntax)
+{
+    return scanner_accept(&scanner, syntax);
+}
+
+static void expand_lookbehind(Translator *t, size_t start, Extent extent)
+{
+    t->result.has_callouts = true;
+    if (lookbehind_expand(&t->result.pattern, start, extent, t->depth))
+        return;
+    t->result.past_limit = true;
+    scanner_fail(&t->scanner, "a lookbehind may have too many lengths");
+}
+
 static bool translate_group(Translator *t)
 {
     unsigned outer_flags = t->scanner.flags;
+    size_t start = t->result.pattern.length;
+    bool looks_behind = is_next(t->scanner, "?<=") || is_next(t->scanner, "?<!");
+    bool looks_around = looks_behind || is_next(t->scanner, "?=") || is_next(t->scanner, "?!");
     if (!open_group(t) || !descend(t))
         return false;
-    translate_alternatives(t);
+    bool each_fixed;
+    Extent extent = translate_alternatives(t, &each_fixed);
     if (!scanner_accept(&t->scanner, ")"))
         scanner_fail(&t->scanner, "a ( is not closed");
     buffer_add_byte(&t->result.pattern, ')');
+    if (looks_behind && !each_fixed && extent.most < UNBOUNDED_LENGTH && !t->scanner.fault)
+        expand_lookbehind(t, start, extent);
+    t->atom = looks_around ? (Extent){ 0 } : extent;
     t->scanner.flags = outer_flags;
     t->depth--;
     return true;
@@ -295,6 +324,7 @@ static void translate_reference(Translator *t)
 {
     Scanner *scanner = &t->scanner;
     const char *opening = scanner->flags & FLAG_CASELESS ? "(?i:\\g{" : "(?:\\g{";
+    t->atom = (Extent){ 0, UNBOUNDED_LENGTH, true };
     if (scanner_accept(scanner, "k<")) {
         add_group_name(t, opening, "})");
     } else if (is_digit(scanner_peek(scanner))) {
@@ -333,6 +363,7 @@ static bool translate_spelling(Translator *t)
         if ((flags & row->flag) == row->flag && scanner_accept(&t->scanner, row->syntax)) {
             bool unix_lines = flags & FLAG_UNIX_LINES && row->unix_lines;
             buffer_add_text(&t->result.pattern, unix_lines ? row->unix_lines : row->usual);
+            t->atom = row->extent;
             t->result.is_literal = false;
             t->spoils_trimming |= strcmp(row->syntax, "\\G") == 0;
             return true;
@@ -359,12 +390,17 @@ static bool trim_wildcard(Translator *t)
     return true;
 }
 
-static size_t copy_digits(Translator *t)
+/* Leaves `number` as it is if no digit is next. */
+static bool copy_number(Translator *t, uint64_t *number)
 {
-    size_t count = 0;
-    for (; is_digit(scanner_peek(&t->scanner)); count++)
-        buffer_add_byte(&t->result.pattern, (char)scanner_next(&t->scanner));
-    return count;
+    if (!is_digit(scanner_peek(&t->scanner)))
+        return false;
+    for (*number = 0; is_digit(scanner_peek(&t->scanner));) {
+        ucs4_t digit = scanner_next(&t->scanner);
+        buffer_add_byte(&t->result.pattern, (char)digit);
+        *number = size_min(10 * *number + digit - '0', UNBOUNDED_LENGTH);
+    }
+    return true;
 }
 
 static bool copy_syntax(Translator *t, const char *syntax)
@@ -377,47 +413,76 @@ static bool copy_syntax(Translator *t, const char *syntax)
 static void translate_repetition(Translator *t, char mark)
 {
     buffer_add_byte(&t->result.pattern, mark);
+    Extent times = { .least = mark == '+', .most = mark == '?' ? 1 : UNBOUNDED_LENGTH };
     if (mark == '{') {
-        bool has_least = copy_digits(t) > 0;
+        bool has_least = copy_number(t, &times.least);
         if (copy_syntax(t, ","))
-            copy_digits(t);
+            copy_number(t, &times.most);
+        else
+            times.most = times.least;
         if (!has_least || !copy_syntax(t, "}"))
             scanner_fail(&t->scanner, "a { starts no repetition; write [{] for the character");
     }
     if (!copy_syntax(t, "?"))
         copy_syntax(t, "+");
+    t->atom = extent_repeated(t->atom, times);
 }
 
-static void translate_alternatives(Translator *t)
+static bool is_one_of(ucs4_t character, const char *marks)
+{
+    return character && character < 0x80 && strchr(marks, (int)character);
+}
+
+/* False when it only set flags, so that there is nothing to repeat. */
+static bool translate_atom(Translator *t)
+{
+    t->atom = (Extent){ 1, 1, false };
+    if (trim_wildcard(t) || translate_spelling(t))
+        return true;
+    ucs4_t next = scanner_next(&t->scanner);
+    t->result.is_literal &= !is_one_of(next, "([");
+    if (next == '(')
+        return translate_group(t);
+    if (next == '[')
+        translate_class(t, &t->result.pattern);
+    else if (next == '\\')
+        translate_escape(t);
+    else if (is_one_of(next, REPETITION_MARKS))
+        scanner_fail(&t->scanner, "a *, +, ? or { has nothing to repeat");
+    else
+        add_literal(t, next & ~(ucs4_t)QUOTED);
+    return true;
+}
+
+static Extent translate_sequence(Translator *t)
 {
     Scanner *scanner = &t->scanner;
-    bool repeatable = false;
-    for (ucs4_t next; (next = scanner_peek(scanner)) != PATTERN_END && next != ')';) {
-        bool follows_atom = repeatable;
-        repeatable = true;
-        if (trim_wildcard(t) || translate_spelling(t))
+    Extent extent = { 0 };
+    while (scanner_peek(scanner) != PATTERN_END && !is_one_of(scanner_peek(scanner), "|)")) {
+        if (!translate_atom(t))
             continue;
-        scanner_next(scanner);
-        bool is_syntax = next && next < 0x80 && strchr("([|*+?{", (int)next);
-        t->result.is_literal &= !is_syntax;
-        if (next == '\\') {
-            translate_escape(t);
-        } else if (!is_syntax) {
-            add_literal(t, next & ~(ucs4_t)QUOTED);
-        } else if (next == '(') {
-            repeatable = translate_group(t);
-        } else if (next == '[') {
-            translate_class(t, &t->result.pattern);
-        } else if (next == '|') {
-            buffer_add_byte(&t->result.pattern, '|');
-            t->spoils_trimming |= t->depth == 0;
-            repeatable = false;
-        } else if (follows_atom) {
-            translate_repetition(t, (char)next);
-        } else {
-            scanner_fail(scanner, "a *, +, ? or { has nothing to repeat");
+        while (is_one_of(scanner_peek(scanner), REPETITION_MARKS)) {
+            t->result.is_literal = false;
+            translate_repetition(t, (char)scanner_next(scanner));
         }
+        extent = extent_joined(extent, t->atom);
     }
+    return extent;
+}
+
+/* `each_fixed` says whether each alternative has just one length. */
+static Extent translate_alternatives(Translator *t, bool *each_fixed)
+{
+    Extent extent = translate_sequence(t);
+    *each_fixed = !extent.varies;
+    while (copy_syntax(t, "|")) {
+        t->result.is_literal = false;
+        t->spoils_trimming |= t->depth == 0;
+        Extent other = translate_sequence(t);
+        *each_fixed &= !other.varies;
+        extent = extent_either(extent, other);
+    }
+    return extent;
 }
 
 Translation regex_translate(const char *pattern, size_t length, bool trim)
@@ -425,7 +490,8 @@ Translation regex_translate(const char *pattern, size_t length, bool trim)
     Translator t = { .trims = trim,
                      .scanner = { .text = pattern, .length = length },
                      .result.is_literal = true };
-    translate_alternatives(&t);
+    bool each_fixed;
+    translate_alternatives(&t, &each_fixed);
     if (scanner_peek(&t.scanner) == ')')
         scanner_fail(&t.scanner, "a ) closes nothing");
     if (trim && t.spoils_trimming) {

@@ -8,7 +8,7 @@
 #include "base/buffer.h"
 
 enum {
-    DEEPEST_PATTERN = 100 /* Levels of groups and classes. */
+    DEEPEST_PATTERN = 100, /* Levels of groups and classes. */
 };
 
 typedef struct Translation {
@@ -16,9 +16,10 @@ typedef struct Translation {
     bool is_literal;   /* It matches one fixed text, */
     Buffer literal;    /* which is this. */
     const char *fault; /* Why Java would refuse it, or NULL. */
-    bool too_deep;
-    bool open_start; /* A leading .* was left out, */
-    bool open_end;   /* or a trailing one. */
+    bool past_limit;   /* The fault is a limit of ours instead. */
+    bool has_callouts; /* It needs what lookbehind.h describes. */
+    bool open_start;   /* A leading .* was left out, */
+    bool open_end;     /* or a trailing one. */
 } Translation;
 
 /* With `trim`, a .* at either end is left out where the rest stands by itself. The caller checks
