@@ -1,6 +1,7 @@
 /* Comparisons and three-valued logic. */
 #include "expr/kernels.h"
 #include "value/compare.h"
+#include "value/text_order.h"
 
 #include <stdlib.h>
 
@@ -52,11 +53,20 @@ static inline void compare_rows(const Step *step, Comparer *compare, Rows rows, 
     }
 }
 
+static void check_text_order(const Step *step, Rows rows)
+{
+    for (size_t i = 0; i < rows.count; i++)
+        text_order_check_pair(step_context(step), cell_at(step->args[0]->out, rows.at[i]),
+                              cell_at(step->args[1]->out, rows.at[i]), step->expr->where);
+}
+
 bool run_comparison(Step *step, Rows rows, Value *out)
 {
     const Expr *expr = step->expr;
     Type type = expr->args[0]->type.type;
     bool alike = type == expr->args[1]->type.type;
+    if (alike && type == TR_BYTEARRAY && expr->kind > EXPR_NOT_EQUAL)
+        check_text_order(step, rows);
     if (alike && (type == TR_INT || type == TR_LONG || type == TR_DATETIME))
         compare_rows(step, compare_integers, rows, out);
     else if (alike && type == TR_CHARARRAY && expr->kind <= EXPR_NOT_EQUAL)

@@ -3,6 +3,7 @@
 #include "expr/kernels.h"
 #include "sort/bag_sort.h"
 #include "value/bag.h"
+#include "value/text_order.h"
 
 /* The state of FILTER and FOREACH: a generator over the bag's tuples. */
 typedef struct Inner {
@@ -132,6 +133,12 @@ static Value order(const Step *step, size_t row, Value bag)
 {
     (void)row;
     const BagOrder *by = step->state;
+    for (size_t i = 0; i < step->expr->inner.count; i++) {
+        const Expr *key = step->expr->inner.at[i].expr;
+        if (text_order_applies(&key->type))
+            text_order_check_bag(step_context(step), bag, by->keys[i].field, key->where,
+                                 key->type.name);
+    }
     uint64_t limit = step->expr->index ? step->expr->index : NO_LIMIT;
     return bag_sort(step_context(step), bag, *by, limit);
 }

@@ -78,6 +78,7 @@ bool run_job(Shell *shell, const Settings *settings, const Plan *const *targets,
                 .warnings = &shell->warnings };
     bool done = shell->options->on_spark ? cluster_run(&shell->cluster, &job) : job_run(&job);
     progress_stop(&observer.bar);
+    warnings_drop_suspicions(&shell->warnings);
     for (size_t i = 0; succeeded && i < count; i++)
         succeeded[i] = !error_failed(&outcomes[i]);
     if (!done)

@@ -42,6 +42,7 @@ Decoder *decoder_new(const LoadSpec *spec, const Field *schema, const bool *live
         decoder->spec = spec;
         decoder->call = call;
         decoder->context = context;
+        decoder->widest = known && !(spec->loader->flags & TR_BINARY) ? schema->count : SIZE_MAX;
         decoder->column_count = schema_width(schema);
         if (allocate_columns(decoder))
             return decoder;
@@ -75,6 +76,50 @@ void decoder_warn_short(Decoder *decoder, Value record, size_t fields)
     static const Cause cause = { .text = "a line with too few fields was padded with null",
                                  .code = HINT_SHORT_LINE };
     context_count(decoder->context, decoder->spec->where, &cause, record);
+}
+
+static bool awaits_first_line(const Decoder *decoder)
+{
+    return decoder->chunk->starts_file && decoder->chunk->file->first_width == 0;
+}
+
+/* A schema may name just the first fields of every line, so a line is counted only if it is wider
+ * than its file's first line too. Blank lines before that one are passed over. */
+static void check_width(Decoder *decoder, Value record, size_t fields)
+{
+    InputFile *file = decoder->chunk->file;
+    if (awaits_first_line(decoder)) {
+        Reader visible = reader_trimmed(record.as.text, record.length);
+        file->first_width = reader_done(&visible) ? 0 : fields;
+    }
+    if (fields <= decoder->widest)
+        return;
+    if (file->first_width == 0 && !decoder->chunk->starts_file)
+        context_await_turn(decoder->context);
+    if (file->first_width == 0 || fields <= file->first_width)
+        return;
+    static const Cause cause = {
+        .text = "a line with more fields than the schema and its file's first line was cut",
+        .code = HINT_WIDE_LINE
+    };
+    context_count(decoder->context, decoder->spec->where, &cause, value_text(record.as.text, 0));
+}
+
+static void check_line_widths(Decoder *decoder, const char *text, size_t tags)
+{
+    const LineIndex *index = &decoder->index;
+    size_t r = 0;
+    for (; r < index->lines && awaits_first_line(decoder); r++)
+        check_width(decoder, value_text(text + index->starts[r], lines_length(index, r)),
+                    tags + lines_field_count(index, r));
+    size_t usual = size_max(decoder->widest, decoder->chunk->file->first_width) - tags;
+    if (decoder->widest == SIZE_MAX || (index->width > 0 && index->width <= usual))
+        return;
+    for (; r < index->lines; r++) {
+        if (lines_field_count(index, r) > usual)
+            check_width(decoder, value_text(text + index->starts[r], 0),
+                        tags + lines_field_count(index, r));
+    }
 }
 
 /* A plugin's row may hold any values, as long as they are values. */
@@ -111,6 +156,7 @@ static void read_record(Decoder *decoder, const char *bytes, size_t length)
         if (decoder->columns[c])
             decoder->columns[c][r] = c < row.length ? row.as.fields[c] : tr_null();
     }
+    check_width(decoder, record, row.length);
     if (row.length < decoder->needed)
         decoder_warn_short(decoder, record, row.length);
 }
@@ -128,8 +174,10 @@ static void read_lines(Decoder *decoder, size_t *at)
         error_no_memory(&decoder->context->error);
         return;
     }
-    if (delimited)
+    if (delimited) {
+        check_line_widths(decoder, text, delimited->tag != TAG_NONE);
         delimited_read(delimited, decoder, text);
+    }
     for (size_t r = 0; !delimited && r < index->lines && !context_failed(decoder->context); r++)
         read_record(decoder, text + index->starts[r], lines_length(index, r));
     decoder->lines += index->lines;

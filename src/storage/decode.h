@@ -16,6 +16,7 @@ typedef struct Decoder {
     const Chunk *chunk; /* In hand. */
     uint64_t lines;     /* Counts those of each chunk once it is done. */
     size_t needed;      /* A row with fewer fields than this lacks one that is wanted. */
+    size_t widest;      /* One with more than this loses fields; SIZE_MAX if that is no matter. */
     size_t rows;
     size_t capacity;
     size_t column_count;

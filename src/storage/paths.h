@@ -30,6 +30,7 @@ typedef struct InputFile {
     bool regular;
     uint64_t from; /* In a share of the input, only the lines that start between these bytes. */
     uint64_t to;   /* 0 stands for the end. */
+    _Atomic size_t first_width; /* The fields of its first line; 0 until that has been read. */
     _Atomic(FileNote *) notes;
 } InputFile;
 

@@ -361,8 +361,14 @@ static bool locate(void *self, const char *address, Origin *origin)
         start--;
     while (end < bytes->length && !ends_line(bytes->bytes[end]))
         end++;
-    *origin = (Origin){ reader->file->name, line_number(reader, start), bytes->bytes + start,
-                        end - start };
+    const LoadSpec *spec = reader->scan->spec;
+    *origin = (Origin){ .file = reader->file->name,
+                        .line = line_number(reader, start),
+                        .text = bytes->bytes + start,
+                        .length = end - start,
+                        .loader = spec->loader->name,
+                        .options = spec->callee.options,
+                        .option_count = spec->callee.option_count };
     return true;
 }
 
@@ -384,6 +390,32 @@ static void fetch_ahead(const ScanReader *reader, int fd)
         posix_fadvise(fd, (off_t)offset, SLICE_SIZE, POSIX_FADV_WILLNEED);
 }
 
+static bool lacks_first_width(void *file, const Batch *batch)
+{
+    (void)batch;
+    return ((InputFile *)file)->first_width == 0;
+}
+
+/* For a share that starts further in. Bad data there is left to the task that owns it. */
+static bool learn_first_width(ScanReader *reader, Inflow inflow)
+{
+    Context *context = reader->context;
+    InputFile *file = reader->file;
+    Chunker chunker = { inflow, file, reader->scan->spec->loader, .at_start = true };
+    if (chunker_next(&chunker, &reader->chunk, context)) {
+        Warnings own = context->warnings;
+        context->warnings = (Warnings){ 0 };
+        decoder_run(reader->decoder, &reader->chunk, (BatchSink){ lacks_first_width, file });
+        warnings_free(&context->warnings);
+        context->warnings = own;
+        if (file->first_width > 0)
+            error_clear(&context->error);
+    }
+    chunker_close(&chunker);
+    reader->decoder->lines = 0;
+    return !context_failed(context);
+}
+
 static bool read_range(ScanReader *reader, int fd, BatchSink sink)
 {
     InputFile *file = reader->file;
@@ -392,6 +424,8 @@ static bool read_range(ScanReader *reader, int fd, BatchSink sink)
     uint64_t start = reader->offset;
     uint64_t end = size_min(start + SLICE_SIZE, range_end(file));
     fetch_ahead(reader, fd);
+    if (start > 0 && start == file->from && !learn_first_width(reader, inflow))
+        return false;
     if (!seek_line(inflow, &start, end, err))
         return false;
     if (start >= end)

@@ -3,27 +3,16 @@
 #include "base/terminal.h"
 #include "value/context.h"
 #include "value/print.h"
-#include "value/reader.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum {
-    SHOWN_VALUE = 80, /* Bytes of a sample, and of its line. */
-    SHOWN_LINE = 160,
+    SHOWN_LINE = 160,     /* Bytes. */
     DETAILED_CAUSES = 20, /* Further ones get a line each. */
-    HEADER_LINES = 5,     /* A header may stand below a title and a blank line or two. */
 };
 
 /* ---- Wording ---- */
-
-/* The start of the bad value's text, and where it was found. */
-typedef struct Sample {
-    char text[SHOWN_VALUE + 2];
-    size_t length;
-    bool is_whole_line;
-    Origin origin;
-} Sample;
 
 static bool stop_printing(Buffer *buffer)
 {
@@ -31,8 +20,9 @@ static bool stop_printing(Buffer *buffer)
     return false;
 }
 
-static void take_sample(Context *context, Value value, Sample *sample)
+static void take_sample(Context *context, Value value, BadValue *sample)
 {
+    sample->type = value.type;
     Buffer printed = { .drain = stop_printing, .drain_at = SHOWN_VALUE + 1 };
     if (!type_has_bytes(value.type)) {
         value_print(&printed, value);
@@ -55,7 +45,7 @@ static void add_shortened(Buffer *out, const char *text, size_t length, size_t m
     buffer_add_text(out, shown < length ? "..." : "");
 }
 
-static void add_facts(Buffer *out, const Sample *sample)
+static void add_facts(Buffer *out, const BadValue *sample)
 {
     const Origin *origin = &sample->origin;
     buffer_add_text(out, "The first is");
@@ -74,100 +64,10 @@ static void add_facts(Buffer *out, const Sample *sample)
     add_shortened(out, origin->text, origin->length, SHOWN_LINE);
 }
 
-/* The commonest of the usual delimiters in a line that was read as one field, or NULL. */
-static const char *likely_delimiter(const Sample *sample, const char **plural)
-{
-    static const struct {
-        char byte;
-        const char *spelling;
-        const char *plural;
-    } delimiters[] = {
-        { '\t', "\\t", "tabs" }, { ';', ";", "semicolons" },          { '|', "|", "bars" },
-        { ',', ",", "commas" },  { 1, "\\u0001", "control-A bytes" },
-    };
-    const char *spelling = NULL;
-    size_t most = 0;
-    for (size_t d = 0; sample->is_whole_line && d < COUNT_OF(delimiters); d++) {
-        size_t count = 0;
-        for (size_t i = 0; i < sample->length; i++)
-            count += sample->text[i] == delimiters[d].byte;
-        if (count > most) {
-            most = count;
-            spelling = delimiters[d].spelling;
-            *plural = delimiters[d].plural;
-        }
-    }
-    return spelling;
-}
-
-static const char *number_hint(const char *text)
-{
-    const char *comma = strrchr(text, ',');
-    if (!comma || text[strspn(text, "+-0123456789., ")] || !strpbrk(comma, "0123456789"))
-        return NULL;
-    if (strchr(comma, '.') || strchr(text, ',') != comma)
-        return "The commas seem to mark thousands. Load the field as a chararray, then write "
-               "(double)REPLACE(field, ',', '').";
-    return "If that is a decimal comma, load the field as a chararray, then write "
-           "(double)REPLACE(REPLACE(field, '[. ]', ''), ',', '.'). If it marks thousands, write "
-           "(double)REPLACE(field, ',', '').";
-}
-
-/* An early line that is one field, or in which no field starts as a number does. */
-static bool may_be_header(const Sample *sample)
-{
-    const Origin *origin = &sample->origin;
-    if (origin->line == 0 || origin->line > HEADER_LINES ||
-        !sample->text[strspn(sample->text, " ")])
-        return false;
-    for (size_t i = 0; !sample->is_whole_line && i < origin->length; i++) {
-        if (ascii_is_digit(origin->text[i]) && (i == 0 || strchr("\t,;|\"-", origin->text[i - 1])))
-            return false;
-    }
-    return true;
-}
-
-static bool is_quoted(const Sample *sample)
-{
-    return sample->origin.file && sample->length > 0 &&
-           (sample->text[0] == '"' || sample->text[sample->length - 1] == '"');
-}
-
-static const char *repair(HintCode code, const Sample *sample)
-{
-    if (code == HINT_BAD_DATETIME && strpbrk(sample->text, "0123456789"))
-        return "Only ISO 8601 converts by itself. Load the field as a chararray, and give ToDate "
-               "its "
-               "pattern, as in ToDate(field, 'dd/MM/yyyy').";
-    if (is_quoted(sample))
-        return "PigStorage keeps quotes. For quoted fields, REGISTER piggybank.jar and load USING "
-               "CSVExcelStorage().";
-    if (number_hint(sample->text) || !may_be_header(sample))
-        return number_hint(sample->text);
-    return "If this line is a header or a title, drop it with a FILTER. CSVExcelStorage can skip "
-           "each file's first line, with 'SKIP_INPUT_HEADER'.";
-}
-
-static void add_hints(Buffer *out, HintCode code, const Sample *sample)
-{
-    const char *plural = NULL;
-    const char *delimiter = likely_delimiter(sample, &plural);
-    if (delimiter)
-        buffer_printf(out,
-                      "The line was read as one field. If %s separate its fields, give the loader "
-                      "that delimiter, as in USING PigStorage('%s').",
-                      plural, delimiter);
-    /* A title may hold a comma too, but then a blank follows it. */
-    bool is_prose = !delimiter || strstr(sample->text, ", ") || number_hint(sample->text);
-    const char *other = is_prose ? repair(code, sample) : NULL;
-    if (other)
-        buffer_printf(out, "%s%s", delimiter ? "\n      " : "", other);
-}
-
 /* False when memory runs out. */
 static bool word_warning(Context *context, const Cause *cause, Value value, Warning *warning)
 {
-    Sample sample = { 0 };
+    BadValue sample = { 0 };
     take_sample(context, value, &sample);
     Buffer texts = { 0 };
     buffer_add(&texts, cause->text, strlen(cause->text) + 1);
@@ -178,7 +78,7 @@ static bool word_warning(Context *context, const Cause *cause, Value value, Warn
     if (cause->hint)
         terminal_escape(&texts, cause->hint, strlen(cause->hint));
     else if (cause->code != HINT_NONE)
-        add_hints(&texts, cause->code, &sample);
+        hints_add(&texts, cause->code, &sample);
     buffer_add_byte(&texts, '\0');
     if (texts.failed) {
         buffer_free(&texts);
@@ -209,7 +109,8 @@ static int compare_places(Span a, Span b)
 }
 
 /* The tally of this cause, or NULL; `*place` is where it stands or would stand. */
-static Warning *find(const Warnings *warnings, Span where, const char *cause, size_t *place)
+static Warning *find(const Warnings *warnings, Span where, const char *cause, size_t owner,
+                     size_t *place)
 {
     size_t low = 0;
     for (size_t high = warnings->count; low < high;) {
@@ -217,6 +118,7 @@ static Warning *find(const Warnings *warnings, Span where, const char *cause, si
         Warning *item = &warnings->items[middle];
         int order = compare_places(item->where, where);
         order = order ? order : strcmp(item->cause, cause);
+        order = order ? order : compare_numbers(item->evidence.owner, owner);
         if (order == 0)
             return item;
         if (order < 0)
@@ -262,7 +164,7 @@ static void fail_strictly(Context *context, const Warning *warning)
 Value context_count(Context *context, Span where, const Cause *cause, Value sample)
 {
     size_t place = 0;
-    Warning *known = find(&context->warnings, where, cause->text, &place);
+    Warning *known = find(&context->warnings, where, cause->text, 0, &place);
     if (known) {
         known->count++;
         return tr_null();
@@ -279,19 +181,27 @@ Value context_count(Context *context, Span where, const Cause *cause, Value samp
     return tr_null();
 }
 
+static void add_up(Warning *into, uint64_t count, Evidence evidence)
+{
+    into->count += count;
+    into->evidence.against += evidence.against;
+    into->evidence.widths |= evidence.widths;
+}
+
 /* Takes the warning's texts, even if it fails. */
 static bool merge_one(Warnings *into, Warning item, Error *err)
 {
     size_t place = 0;
-    Warning *known = find(into, item.where, item.cause, &place);
+    Warning *known = find(into, item.where, item.cause, item.evidence.owner, &place);
     if (!known)
         return insert(into, place, item, err);
-    uint64_t total = known->count + item.count;
-    bool earlier = item.slice < known->slice;
-    free(earlier ? known->cause : item.cause);
-    if (earlier)
+    if (item.count > 0 && (known->count == 0 || item.slice < known->slice)) {
+        Warning later = *known;
         *known = item;
-    known->count = total;
+        item = later;
+    }
+    add_up(known, item.count, item.evidence);
+    free(item.cause);
     return true;
 }
 
@@ -315,6 +225,72 @@ bool warnings_add_copy(Warnings *into, Warning warning, Error *err)
     warning.hint = warning.facts + strlen(warning.facts) + 1;
     return merge_one(into, warning, err);
 }
+
+/* ---- Suspicions ---- */
+
+void context_suspect(Context *context, Span where, const Cause *cause, uint64_t count,
+                     Evidence evidence, Value sample)
+{
+    size_t place = 0;
+    Warning *known = find(&context->warnings, where, cause->text, evidence.owner, &place);
+    if (known && (known->count > 0 || count == 0)) {
+        add_up(known, count, evidence);
+        return;
+    }
+    Warning warning = {
+        .where = where, .count = count, .slice = context->slice, .evidence = evidence
+    };
+    if (!context_failed(context) && word_warning(context, cause, sample, &warning))
+        merge_one(&context->warnings, warning, &context->error);
+}
+
+bool evidence_proves(Evidence evidence, uint64_t count)
+{
+    if (evidence.widths == 0)
+        return count > 0 && evidence.against == 0;
+    return count > evidence.against && (evidence.widths & (evidence.widths - 1)) != 0;
+}
+
+static Warning take_out(Warnings *warnings, size_t place)
+{
+    Warning warning = warnings->items[place];
+    warnings->count--;
+    memmove(warnings->items + place, warnings->items + place + 1,
+            (warnings->count - place) * sizeof warning);
+    return warning;
+}
+
+bool context_settle(Context *context, size_t owner)
+{
+    Warnings *warnings = &context->warnings;
+    for (size_t i = 0; i < warnings->count;) {
+        if (warnings->items[i].evidence.owner != owner) {
+            i++;
+            continue;
+        }
+        Warning warning = take_out(warnings, i);
+        bool proved = evidence_proves(warning.evidence, warning.count);
+        warning.evidence = (Evidence){ 0 };
+        if (proved && !context->workspace->settings->strict) {
+            merge_one(warnings, warning, &context->error);
+            continue;
+        }
+        if (proved)
+            fail_strictly(context, &warning);
+        free(warning.cause);
+    }
+    return !context_failed(context);
+}
+
+void warnings_drop_suspicions(Warnings *warnings)
+{
+    for (size_t i = warnings->count; i-- > 0;) {
+        if (warnings->items[i].evidence.owner)
+            free(take_out(warnings, i).cause);
+    }
+}
+
+/* ---- The summary ---- */
 
 static void print_label(FILE *out, const char *label, const char *colour)
 {

@@ -4,15 +4,9 @@
 #define TROTTER_VALUE_WARNINGS_H
 
 #include "base/error.h"
-#include "value/value.h"
+#include "value/hints.h"
 
-/* Which repairs to look for in the sample of a cause that brings no hint. */
-typedef enum HintCode {
-    HINT_NONE,
-    HINT_SHORT_LINE,   /* The sample is a line with too few fields. */
-    HINT_BAD_TEXT,     /* It is text that does not spell its type, */
-    HINT_BAD_DATETIME, /* or a datetime. */
-} HintCode;
+typedef struct Context Context;
 
 /* A TrCause, and a code. Its texts are copied. */
 typedef struct Cause {
@@ -22,6 +16,14 @@ typedef struct Cause {
     HintCode code;
 } Cause;
 
+/* Some causes show only in all of a step's rows together. Until the step is done they are
+ * suspicions, which threads and tasks add up like any other count. */
+typedef struct Evidence {
+    size_t owner;     /* A number for the step; 0 in a warning that is certain. */
+    uint64_t against; /* Rows that speak against the cause. */
+    uint64_t widths;  /* For numbers that are ordered as text, a bit for each width. */
+} Evidence;
+
 typedef struct Warning {
     Span where;
     uint64_t count;
@@ -29,6 +31,7 @@ typedef struct Warning {
     char *cause;       /* Owns the block that holds all three texts. */
     const char *facts; /* The sample and its place. */
     const char *hint;
+    Evidence evidence;
 } Warning;
 
 typedef struct Warnings {
@@ -36,19 +39,21 @@ typedef struct Warnings {
     size_t count;
 } Warnings;
 
-/* The place in the input that holds a bad value. It is lent by the scan. */
-typedef struct Origin {
-    const char *file;
-    uint64_t line;    /* From 1; 0 when it is not known. */
-    const char *text; /* The whole line. */
-    size_t length;
-} Origin;
-
 /* Finds the file and line that hold the bytes at `address`; false if they are not the scan's. */
 typedef struct WarningLocator {
     bool (*locate)(void *self, const char *address, Origin *origin);
     void *self;
 } WarningLocator;
+
+/* Nothing may speak against `count` rows; or, with widths, they are the majority and have several.
+ */
+bool evidence_proves(Evidence evidence, uint64_t count);
+/* Adds `count` rows, perhaps none, to a suspicion. `sample` is the first of them. */
+void context_suspect(Context *context, Span where, const Cause *cause, uint64_t count,
+                     Evidence evidence, Value sample);
+/* Once all of a step's rows are in: counts what is proved, or under --strict fails on it. */
+bool context_settle(Context *context, size_t owner);
+void warnings_drop_suspicions(Warnings *warnings); /* Of steps that never finished. */
 
 /* Moves `from` into `into`, keeping for each cause the sample that came first in the input. */
 bool warnings_merge(Warnings *into, Warnings *from, Error *err);

@@ -58,6 +58,24 @@ class BadDataTest(TrotterTest):
             with self.subTest(data=data, load=load):
                 self.assertIn(cause, self.summary(data, load))
 
+    def test_no_hint_advises_what_the_script_does(self):
+        skipping = "USING CSVExcelStorage(',', 'NO_MULTILINE', 'UNIX', 'SKIP_INPUT_HEADER')"
+        cases = [
+            ('rope,1"5\n', f"USING CSVExcelStorage() {PRICES}", "quoted"),
+            ('"rope,1"\n', f"USING CSVExcelStorage() {PRICES}", "commas"),
+            ("rope;1\n", f"USING CSVExcelStorage() {PRICES}", "PigStorage"),
+            ("title\nitem,price\n", f"{skipping} {PRICES}", "hint"),
+            ("item\tprice\n", PRICES, "FILTER"),
+            ('{"a":"x"}\n', "USING JsonLoader('a:int')", "hint"),
+            ("1709600000000\n", "AS (ms:int)", "header"),
+            ("1,5\tx\n", "AS (n:chararray, x); r = FOREACH r GENERATE (double)n", "as a chararray"),
+        ]
+        for data, load, advice in cases:
+            with self.subTest(data=data, load=load):
+                summary = self.summary(data, load)
+                self.assertIn("warning", summary)
+                self.assertNotIn(advice, summary.split("detail:")[1])
+
     def test_a_first_line_of_data_is_not_called_a_header(self):
         self.assertNotIn("header", self.summary("rope\tn/a\t4\n"))
 

@@ -7,6 +7,7 @@
 #include "value/bag.h"
 #include "value/compare.h"
 #include "value/print.h"
+#include "value/text_order.h"
 
 #include <strings.h>
 
@@ -159,6 +160,11 @@ BagSortKey top_key(const Binding *binding, size_t column)
     return (BagSortKey){ .field = column, .order = ascending ? KEY_ASCENDING : KEY_DESCENDING };
 }
 
+bool top_key_is_untyped(const Field *bag, size_t column)
+{
+    return column >= bag->count || bag->fields[column].type == TR_BYTEARRAY;
+}
+
 static Value top(TrCall *call, const Value *args)
 {
     int64_t count = args[0].as.integer;
@@ -167,6 +173,9 @@ static Value top(TrCall *call, const Value *args)
         return tr_fail(call, "it cannot keep %d tuples", (int)count);
     if (column < 0 || (call->result->count && (size_t)column >= call->result->count))
         return tr_fail(call, "the bag has no column %d; they count from 0", (int)column);
+    if (top_key_is_untyped(call->result, (size_t)column))
+        text_order_check_bag(call_context(call), args[2], (size_t)column,
+                             ((Call *)call)->callee.where, NULL);
     BagSortKey key = top_key(((Call *)call)->binding, (size_t)column);
     return bag_sort(call_context(call), args[2], (BagOrder){ &key, 1 }, (uint64_t)count);
 }

@@ -7,5 +7,6 @@
 
 bool binding_is_top(const Binding *binding);
 BagSortKey top_key(const Binding *binding, size_t column);
+bool top_key_is_untyped(const Field *bag, size_t column);
 
 #endif

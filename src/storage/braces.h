@@ -1,0 +1,11 @@
+/* braces.h - finding the members of a glob's {a,b,c} that match nothing. */
+#ifndef TROTTER_STORAGE_BRACES_H
+#define TROTTER_STORAGE_BRACES_H
+
+#include "storage/paths.h"
+#include "value/context.h"
+
+/* Counts each against `where`. `arena` is under a guard, and is left as it was. */
+bool braces_check(const Paths *paths, Span where, Arena *arena, Context *context);
+
+#endif

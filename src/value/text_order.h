@@ -1,0 +1,32 @@
+/* text_order.h - noticing untyped numbers that are ordered as text, so that 100 comes before 25.
+ * That happens where their widths differ, a width being the length of all before the point. A few
+ * numbers among more words are taken for words. `name` is the key's, or NULL. */
+#ifndef TROTTER_VALUE_TEXT_ORDER_H
+#define TROTTER_VALUE_TEXT_ORDER_H
+
+#include "value/context.h"
+#include "value/schema.h"
+
+/* What has been seen of one key. Zeroed, it is empty. */
+typedef struct TextOrder {
+    uint64_t numbers;
+    Value first; /* Of them; lent. */
+    Evidence evidence;
+} TextOrder;
+
+/* Whether a key of this type is untyped. Of a row without a schema, the first field is looked at.
+ */
+static inline bool text_order_applies(const Field *key)
+{
+    return key->type == TR_BYTEARRAY || (key->type == TR_TUPLE && !key->fields);
+}
+
+void text_order_add(TextOrder *survey, Value key);
+/* For some of an ORDER's rows; see context_settle. */
+void text_order_suspect(Context *context, const TextOrder *survey, Span where, const char *name);
+
+/* These have all that is ordered in hand, and count at once. */
+void text_order_check_bag(Context *context, Value bag, size_t field, Span where, const char *name);
+void text_order_check_pair(Context *context, Value a, Value b, Span where);
+
+#endif
