@@ -3,6 +3,7 @@
 #include "base/child.h"
 #include "base/threads.h"
 #include "storage/decode.h"
+#include "storage/survey.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -96,8 +97,18 @@ static void spool_chunks(Drain *drain, Decoder *decoder)
                         .at_start = true };
     Chunk chunk = { 0 };
     BatchSink sink = { spool_batch, &drain->spooling };
-    while (chunker_next(&chunker, &chunk, &drain->context) && decoder_run(decoder, &chunk, sink))
-        drain->context.slice++;
+    Survey survey = { 0 };
+    bool surveys = loader_surveys(drain->spec.loader);
+    bool going = !surveys || survey_begin(&survey, decoder, &chunker);
+    decoder->input.notes = survey.notes;
+    while (going && (survey_take_chunk(&survey, &chunk) ||
+                     chunker_next(&chunker, &chunk, &drain->context))) {
+        going = decoder_run(decoder, &chunk, sink);
+        drain->context.slice += going;
+    }
+    if (surveys && going && !context_failed(&drain->context))
+        survey_slice_done(&survey, decoder);
+    survey_free(&survey);
     chunk_free(&chunk);
     chunker_close(&chunker);
 }

@@ -28,6 +28,11 @@ static bool allocate_columns(Decoder *decoder)
     return true;
 }
 
+static void put_back(const TrInput *input, size_t length)
+{
+    ((Decoder *)input)->unread = length;
+}
+
 Decoder *decoder_new(const LoadSpec *spec, const Field *schema, const bool *live, Call *call,
                      Context *context)
 {
@@ -38,6 +43,7 @@ Decoder *decoder_new(const LoadSpec *spec, const Field *schema, const bool *live
             .schema = &spec->schema,
             .width = known ? schema->count : 0,
             .wanted = known ? live : NULL,
+            .put_back = put_back,
         };
         decoder->spec = spec;
         decoder->call = call;
@@ -134,7 +140,7 @@ static bool is_sound(Decoder *decoder, Value row)
     return true;
 }
 
-static void read_record(Decoder *decoder, const char *bytes, size_t length)
+static void read_row(Decoder *decoder, const char *bytes, size_t length)
 {
     Value record = value_bytes(TR_BYTEARRAY, bytes, length);
     Value row = decoder->spec->loader->read(&decoder->call->public, record, &decoder->input);
@@ -159,6 +165,42 @@ static void read_record(Decoder *decoder, const char *bytes, size_t length)
     check_width(decoder, record, row.length);
     if (row.length < decoder->needed)
         decoder_warn_short(decoder, record, row.length);
+}
+
+static void push_batch(Decoder *decoder)
+{
+    Context *context = decoder->context;
+    if (context_failed(context))
+        error_locate(&context->error, decoder->spec->where);
+    Batch batch = { decoder->rows, decoder->column_count, (const Value *const *)decoder->columns };
+    decoder->stopped = decoder->stopped || context_failed(context) ||
+                       (batch.rows > 0 && !decoder->sink.push(decoder->sink.self, &batch));
+    decoder->rows = 0;
+    arena_rewind(&context->arena, decoder->mark);
+}
+
+/* Records that hold several rows can fill the batch early. */
+static void read_record(Decoder *decoder, const char *bytes, size_t length)
+{
+    for (;;) {
+        if (decoder->rows == decoder->capacity) {
+            call_leave(NULL);
+            push_batch(decoder);
+            call_enter(decoder->call);
+        }
+        if (decoder->stopped)
+            return;
+        decoder->unread = 0;
+        read_row(decoder, bytes, length);
+        if (decoder->unread == 0 || context_failed(decoder->context))
+            return;
+        if (decoder->unread >= length) {
+            tr_fail(&decoder->call->public, "it put back a whole record");
+            return;
+        }
+        bytes += length - decoder->unread;
+        length = decoder->unread;
+    }
 }
 
 /* Each of these two reads records from `*at` until the batch is full, or a little sooner. */
@@ -204,22 +246,18 @@ bool decoder_run(Decoder *decoder, const Chunk *chunk, BatchSink sink)
     decoder->chunk = chunk;
     decoder->input.path = chunk->file->path;
     decoder->input.first = chunk->starts_file;
-    ArenaMark mark = arena_mark(&context->arena);
-    bool going = true;
-    for (size_t at = 0, record = 0; going && at < chunk->bytes.length;) {
-        decoder->rows = 0;
+    decoder->input.name = chunk->file->name;
+    decoder->sink = sink;
+    decoder->mark = arena_mark(&context->arena);
+    decoder->stopped = false;
+    for (size_t at = 0, record = 0; !decoder->stopped && at < chunk->bytes.length;) {
         const Call *outer = call_enter(decoder->call);
         if (decoder->spec->loader->measure)
             read_measured(decoder, &at, &record);
         else
             read_lines(decoder, &at);
         call_leave(outer);
-        if (context_failed(context))
-            error_locate(&context->error, decoder->spec->where);
-        Batch batch = { decoder->rows, decoder->column_count,
-                        (const Value *const *)decoder->columns };
-        going = !context_failed(context) && (batch.rows == 0 || sink.push(sink.self, &batch));
-        arena_rewind(&context->arena, mark);
+        push_batch(decoder);
     }
-    return going;
+    return !decoder->stopped;
 }

@@ -17,6 +17,10 @@ typedef struct Decoder {
     uint64_t lines;     /* Counts those of each chunk once it is done. */
     size_t needed;      /* A row with fewer fields than this lacks one that is wanted. */
     size_t widest;      /* One with more than this loses fields; SIZE_MAX if that is no matter. */
+    size_t unread;      /* What the loader has put back of the record in hand. */
+    BatchSink sink;
+    ArenaMark mark; /* Each batch is rewound to here. */
+    bool stopped;   /* By the sink, or by a failure. */
     size_t rows;
     size_t capacity;
     size_t column_count;
