@@ -20,8 +20,9 @@ class DefaultZoneTest(TrotterTest):
                 self.assertEqual(self.loaded(zone), "(2020-07-01T00:00:00.000+02:00,CEST)\n")
 
     def test_tz_means_what_it_means_to_java(self):
-        for zone, offset in (("GMT+2", "+02:00"), ("GMT-05:30", "-05:30"), ("GMT+530", "+05:30"), ("UTC+2", "-02:00"),
-                             ("PST", "-07:00"), ("IST", "+05:30"), ("posix/Asia/Tokyo", "+09:00"), ("UTC", "Z")):
+        offsets = {"GMT+2": "+02:00", "GMT-05:30": "-05:30", "GMT+530": "+05:30", "UTC+2": "-02:00",
+                   "PST": "-07:00", "IST": "+05:30", "posix/Asia/Tokyo": "+09:00", "UTC": "Z"}
+        for zone, offset in offsets.items():
             with self.subTest(zone):
                 self.assertIn(f"(2020-07-01T00:00:00.000{offset},", self.loaded(zone))
 
