@@ -77,10 +77,11 @@ bool run_cast(Step *step, Rows rows, Value *out)
     Column values = step->args[0]->out;
     if (values.mask) {
         column_cast(step_context(step), values.cells, rows.at, rows.count, &expr->type, expr->where,
-                    out);
+                    expr->index, out);
         return true;
     }
     for (size_t i = 0; i < rows.count; i++)
-        out[rows.at[i]] = value_cast(step_context(step), *values.cells, &expr->type, expr->where);
+        column_cast(step_context(step), values.cells, &(uint16_t){ 0 }, 1, &expr->type, expr->where,
+                    expr->index, &out[rows.at[i]]);
     return true;
 }

@@ -197,7 +197,9 @@ static Value refuse(Context *context, Value value, Type type, Span where)
         return tr_null();
     Cause cause = { .text = causes[type][is_text] };
     if (is_text)
-        cause.code = type == TR_DATETIME ? HINT_BAD_DATETIME : HINT_BAD_TEXT;
+        cause.code = type == TR_DATETIME    ? HINT_BAD_DATETIME
+                     : type_is_number(type) ? HINT_BAD_NUMBER
+                                            : HINT_BAD_TEXT;
     return context_count(context, where, &cause, value);
 }
 
@@ -329,7 +331,8 @@ Value value_cast(Context *context, Value value, const Field *to, Span where)
 /* ---- Columns ---- */
 
 /* Converts the common values on the spot, and returns false for the others. */
-__attribute__((always_inline)) static inline bool cast_quickly(Value value, Type type, Value *out)
+__attribute__((always_inline)) static inline bool cast_quickly(Value value, Type type,
+                                                               bool implicit, Value *out)
 {
     bool is_text = type_is_text(value.type);
     if (type == TR_CHARARRAY) {
@@ -343,7 +346,7 @@ __attribute__((always_inline)) static inline bool cast_quickly(Value value, Type
                : is_real ? from_real(NULL, value.as.real, type)
                          : value;
         return is_whole ? type != TR_INT || whole_fits(type, value.as.integer)
-                        : is_real || value.type == TR_NULL;
+                        : (is_real && !implicit) || value.type == TR_NULL;
     }
     *out = tr_number(type, 0);
     if (type == TR_FLOAT || type == TR_DOUBLE)
@@ -352,19 +355,40 @@ __attribute__((always_inline)) static inline bool cast_quickly(Value value, Type
            whole_fits(type, out->as.integer);
 }
 
+static bool has_fraction(Value value)
+{
+    if (type_has_bytes(value.type))
+        value = text_to_real(value, TR_DOUBLE);
+    return (value.type == TR_FLOAT || value.type == TR_DOUBLE) &&
+           value.as.real != trunc(value.as.real);
+}
+
+static Value cast_slowly(Context *context, Value value, const Field *to, Span where, bool implicit)
+{
+    static const Cause cut = {
+        .text = "an untyped number lost its fraction in an implicit cast",
+        .hint = "An untyped value takes the type of what it meets, here a whole number. Declare or "
+                "cast it as a double to keep the fraction, or write (long) to cut it on purpose.",
+    };
+    Value cast = value_cast(context, value, to, where);
+    if (implicit && cast.type != TR_NULL && has_fraction(value))
+        context_count(context, where, &cut, value);
+    return cast;
+}
+
 /* A macro, so that each type gets a loop of its own with no choice left in it. */
 #define CAST_ROWS(type)                                                                            \
     for (size_t i = 0; i < count; i++) {                                                           \
         size_t row = rows[i];                                                                      \
         Value cast;                                                                                \
-        if (cast_quickly(in[row], type, &cast))                                                    \
+        if (cast_quickly(in[row], type, implicit, &cast))                                          \
             out[row] = cast;                                                                       \
         else                                                                                       \
-            out[row] = value_cast(context, in[row], to, where);                                    \
+            out[row] = cast_slowly(context, in[row], to, where, implicit);                         \
     }
 
 void column_cast(Context *context, const Value *in, const uint16_t *rows, size_t count,
-                 const Field *to, Span where, Value *out)
+                 const Field *to, Span where, bool implicit, Value *out)
 {
     switch (to->type) {
     case TR_INT:

@@ -18,8 +18,10 @@ bool value_conforms(Value value, const Field *to);
 
 Value value_cast(Context *context, Value value, const Field *to, Span where);
 
-/* Sets out[r] to the cast of in[r] for each r in `rows`. `out` may be `in`. */
+/* Sets out[r] to the cast of in[r] for each r in `rows`. `out` may be `in`.
+ * `implicit` marks a cast to int or long that the script does not write: a lost fraction is
+ * counted. */
 void column_cast(Context *context, const Value *in, const uint16_t *rows, size_t count,
-                 const Field *to, Span where, Value *out);
+                 const Field *to, Span where, bool implicit, Value *out);
 
 #endif

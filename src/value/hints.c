@@ -216,7 +216,7 @@ void hints_add(Buffer *out, HintCode code, const BadValue *sample)
         begin_hint(out, "Positions start at $0. Check the position and the loader's delimiter.");
         return;
     }
-    if (code == HINT_BAD_TEXT && (hint_range(out, sample) || hint_commas(out, sample)))
+    if (code == HINT_BAD_NUMBER && (hint_range(out, sample) || hint_commas(out, sample)))
         return;
     if (code != HINT_SHORT_LINE && hint_quotes(out, &sample->origin, sample->text, sample->length))
         return;

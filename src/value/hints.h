@@ -12,6 +12,7 @@ typedef enum HintCode {
     HINT_WIDE_LINE,    /* It is in a line with too many. */
     HINT_NO_POSITION,  /* It is the first field of a line that lacks a position. */
     HINT_BAD_TEXT,     /* It is text that does not spell its type, */
+    HINT_BAD_NUMBER,   /* a number, */
     HINT_BAD_DATETIME, /* or a datetime. */
 } HintCode;
 

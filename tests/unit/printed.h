@@ -25,7 +25,7 @@ static inline Value cast_to(const char *type, Value value)
     Field field;
     ck_assert(field_parse(type, &context->arena, &field, &context->error));
     const uint16_t row = 0;
-    column_cast(context, &value, &row, 1, &field, NOWHERE, &value);
+    column_cast(context, &value, &row, 1, &field, NOWHERE, false, &value);
     return value;
 }
 

@@ -115,14 +115,26 @@ bool needs_cast(const Field *from, const Field *to)
     return false;
 }
 
-const Expr *coerce(Binder *binder, const Expr *expr, Field type)
+static const Expr *add_cast(Binder *binder, const Expr *expr, Field type, bool written)
 {
     if (!expr || !needs_cast(&expr->type, &type))
         return expr;
     type.name = expr->type.name;
     if (expr->kind == EXPR_CONSTANT && expr->value.type == TR_NULL)
         return expr_constant(binder->arena, tr_null(), type, expr->where);
-    return build_unary(binder, EXPR_CAST, type, expr->where, expr);
+    bool may_cut = expr->type.type == TR_BYTEARRAY && (type.type == TR_INT || type.type == TR_LONG);
+    return build(binder,
+                 (Expr){ EXPR_CAST, type, expr->where, &expr, 1, .index = may_cut && !written });
+}
+
+const Expr *coerce(Binder *binder, const Expr *expr, Field type)
+{
+    return add_cast(binder, expr, type, false);
+}
+
+const Expr *coerce_as_declared(Binder *binder, const Expr *expr, Field type)
+{
+    return add_cast(binder, expr, type, true);
 }
 
 bool list_add(Binder *binder, ExprList *list, const Expr *expr)

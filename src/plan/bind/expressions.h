@@ -27,6 +27,8 @@ const Expr *from_outer_scope(Binder *binder, const Expr *expr);
 /* Whether a value of one type has to be cast to serve as the other. */
 bool needs_cast(const Field *from, const Field *to);
 const Expr *coerce(Binder *binder, const Expr *expr, Field type); /* Casts if need be. */
+/* The same for a type in AS, which like a written cast may cut a fraction without a warning. */
+const Expr *coerce_as_declared(Binder *binder, const Expr *expr, Field type);
 
 bool list_add(Binder *binder, ExprList *list, const Expr *expr); /* False for NULL. */
 bool list_is_ragged(ExprList list);                     /* Whether it holds an EXPR_SPREAD. */

@@ -43,7 +43,8 @@ Items columns_casts(const Scope *scope, Columns columns)
     Item *items = ARENA_ARRAY(scope->binder->arena, Item, columns.count);
     for (size_t i = 0; i < columns.count; i++) {
         const Column *column = &columns.at[i];
-        items[i].expr = coerce(scope->binder, scope_field(scope, i, column->where), column->wanted);
+        items[i].expr =
+            coerce_as_declared(scope->binder, scope_field(scope, i, column->where), column->wanted);
     }
     return (Items){ items, columns.count };
 }
