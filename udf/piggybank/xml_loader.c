@@ -2,6 +2,8 @@
  * stretches between them, which are skipped. It need not be well formed outside those elements. */
 #include "piggybank.h"
 
+#define CDATA "<![CDATA["
+
 void xml_loader_open(TrCall *call)
 {
     if (open_state(call, 1, 1, 1) &&
@@ -27,7 +29,7 @@ static bool has_name(const char *at, const char *end, const char *name)
 static const char *markup_end(const char *at, const char *end, const char *name)
 {
     static const char *const brackets[][2] = { { "<!--", "-->" },
-                                               { "<![CDATA[", "]]>" },
+                                               { CDATA, "]]>" },
                                                { "<?", "?>" } };
     for (size_t i = 0; end - at > 1 && (at[1] == '!' || at[1] == '?') && i < 3; i++) {
         const char *closer = brackets[i][1];
@@ -67,6 +69,52 @@ size_t xml_measure(TrCall *call, const char *bytes, size_t length)
     return depth == 0 ? length : 0;
 }
 
+static bool is_blank(char byte)
+{
+    return (unsigned char)byte <= ' ';
+}
+
+/* Whether the line breaks from `at` to `after` are all that parts two words or attributes. Those
+ * between two tags, and just inside an element or a bracket, part nothing. */
+static bool parts_words(const char *tag, const char *tag_end, const char *at, const char *after,
+                        const char *end)
+{
+    if (after == end || is_blank(at[-1]) || is_blank(*after))
+        return false;
+    if (at < tag_end) {
+        bool starts_cdata = starts_with(tag, at, CDATA) && at == tag + strlen(CDATA);
+        bool ends_cdata = starts_with(tag, at, CDATA) && after + strlen("]]>") == tag_end;
+        bool ends_tag = after + 1 + (*after == '/') == tag_end;
+        return !starts_cdata && !ends_cdata && !ends_tag;
+    }
+    if (at == tag_end)
+        return *after != '<' && (tag[1] == '/' || tag[1] == '!' || at[-2] == '/');
+    return !starts_with(after, end, "</");
+}
+
+/* Copies an element without its line breaks, and returns the end of the copy. */
+static char *join_lines(char *out, const char *at, const char *end, const char *name)
+{
+    const char *tag = at; /* The latest markup. */
+    const char *tag_end = at;
+    while (at < end) {
+        if (*at == '<' && at >= tag_end) {
+            tag = at;
+            tag_end = markup_end(at, end, name);
+            tag_end = tag_end ? tag_end : end;
+        }
+        const char *after = at;
+        while (after < end && (*after == '\n' || *after == '\r'))
+            after++;
+        if (after == at)
+            *out++ = *after++;
+        else if (parts_words(tag, tag_end, at, after, end))
+            *out++ = ' ';
+        at = after;
+    }
+    return out;
+}
+
 TrValue xml_read(TrCall *call, TrValue record, const TrInput *input)
 {
     const char *name = call->options[0];
@@ -78,11 +126,6 @@ TrValue xml_read(TrCall *call, TrValue record, const TrInput *input)
     char *joined = tr_alloc(call, record.length);
     if (!joined)
         return tr_null();
-    char *out = joined;
-    for (const char *at = record.as.text; at < end; at++) {
-        *out = *at;
-        out += *at != '\n' && *at != '\r';
-    }
-    TrValue element = bytes_between(joined, out);
+    TrValue element = bytes_between(joined, join_lines(joined, record.as.text, end, name));
     return tr_tuple(call, &element, 1);
 }
