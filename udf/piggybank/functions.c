@@ -23,6 +23,11 @@
 #define BETWEEN(units, callback) \
     { ON_VALUES("datetime.diff.ISO" units "Between", "to:chararray, from:chararray", "long", callback), \
       .data = units "Between", .summary = units " from one ISO 8601 time to the other, whole." }
+#define PAIRS(class, callback, before, usage, text) \
+    { ON_NULLS_TOO("decode." class, "any...", "chararray", callback), .schema = pairs_schema, \
+      .data = &(const PairForm){ before, usage }, .summary = (text) }
+#define REFERRER(class, result, callback, text) \
+    { ON_VALUES("util." class, "url:chararray", result, callback), .open = referrer_open, .summary = (text) }
 
 #define REAL(class, params, result, ...) \
     { ON_VALUES("math." class, params, result, apply_real), .data = &(const RealFunction){ __VA_ARGS__ } }
@@ -80,6 +85,24 @@ const TrFunction piggybank_functions[] = {
     { ON_VALUES("util.apachelogparser.DateExtractor", "chararray", "chararray", date_extractor),
       .open = date_extractor_open,
       .summary = "A log's time as yyyy-MM-dd in GMT. Options: (out), (in, out) or (in, out, zone)." },
+
+    PAIRS("Decode", decode_value, 1, "a value, pairs of a key and a text,",
+          "Of (value, key, text, ..., default), the text after the first key that equals the value."),
+    PAIRS("Bin", bin_number, 1, "a number, pairs of a text and an upper bound,",
+          "Of (number, text, bound, ..., default), the text before the first bound that is not below the number."),
+    PAIRS("BinCond", bin_condition, 0, "pairs of a condition and a text,",
+          "Of (condition, text, ..., default), the text after the first true condition."),
+
+    REFERRER("apachelogparser.HostExtractor", "chararray", host_extractor, "The URL's host, in lower case."),
+    REFERRER("apachelogparser.SearchEngineExtractor", "chararray", search_engine_extractor,
+             "The name of the search engine at the URL's host, or null."),
+    REFERRER("apachelogparser.SearchTermExtractor", "chararray", search_term_extractor,
+             "The words in a search engine's URL, or null."),
+    REFERRER("SearchQuery", "query:chararray", search_query,
+             "The q or p parameter of any URL, in lower case, without punctuation and cut to 80 characters."),
+
+    SAME_AS("util.ToBag", "TOBAG"), SAME_AS("util.ToTuple", "TOTUPLE"), SAME_AS("util.Top", "TOP"),
+    SAME_AS("stats.COR", "COR"), SAME_AS("stats.COV", "COV"),
 
     BUILTIN_MATH("ABS"), BUILTIN_MATH("ACOS"), BUILTIN_MATH("ASIN"), BUILTIN_MATH("ATAN"),
     BUILTIN_MATH("CBRT"), BUILTIN_MATH("CEIL"), BUILTIN_MATH("COS"), BUILTIN_MATH("COSH"),

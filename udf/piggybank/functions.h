@@ -35,6 +35,27 @@ TrValue diff_date(TrCall *call, const TrValue *args);
 void date_extractor_open(TrCall *call);
 TrValue date_extractor(TrCall *call, const TrValue *args);
 
+/* ---- decode.c ---- */
+
+/* The `data` of these four. */
+typedef struct PairForm {
+    size_t before;     /* Arguments before the first pair. */
+    const char *usage; /* All arguments but the last, in words. */
+} PairForm;
+
+TrField pairs_schema(TrCall *call);
+TrValue decode_value(TrCall *call, const TrValue *args);
+TrValue bin_number(TrCall *call, const TrValue *args);
+TrValue bin_condition(TrCall *call, const TrValue *args);
+
+/* ---- referrers.c ---- */
+
+void referrer_open(TrCall *call);
+TrValue host_extractor(TrCall *call, const TrValue *args);
+TrValue search_engine_extractor(TrCall *call, const TrValue *args);
+TrValue search_term_extractor(TrCall *call, const TrValue *args);
+TrValue search_query(TrCall *call, const TrValue *args);
+
 /* ---- numbers.c ---- */
 
 /* The `data` of apply_real: one of the two. */
