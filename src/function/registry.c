@@ -322,6 +322,22 @@ void registry_free(Registry *registry)
     free(registry);
 }
 
+RegistryMark registry_mark(const Registry *registry)
+{
+    return (RegistryMark){ arena_mark(&registry->arena), registry->entries, registry->count,
+                           registry->skipped_jar, registry->call_count };
+}
+
+void registry_rewind(Registry *registry, RegistryMark mark)
+{
+    call_forget_latest();
+    arena_rewind(&registry->arena, mark.arena);
+    registry->entries = mark.entries;
+    registry->count = mark.count;
+    registry->skipped_jar = mark.skipped_jar;
+    registry->call_count = mark.call_count;
+}
+
 size_t registry_next_call_number(Registry *registry)
 {
     return ++registry->call_count;

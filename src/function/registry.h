@@ -3,7 +3,7 @@
 #ifndef TROTTER_FUNCTION_REGISTRY_H
 #define TROTTER_FUNCTION_REGISTRY_H
 
-#include "base/error.h"
+#include "base/arena.h"
 
 #include <trotter/udf.h>
 
@@ -26,6 +26,18 @@ bool registry_load(Registry *registry, const char *path, const char *script_fold
 /* Borrows tables whose results are not trusted. `origin` is the file that messages blame. */
 bool registry_add_plugin(Registry *registry, const TrPlugin *tables, const char *origin, Span where,
                          Error *err);
+
+typedef struct RegistryMark {
+    ArenaMark arena;
+    struct Entry *entries;
+    size_t count;
+    const char *skipped_jar;
+    size_t call_count;
+} RegistryMark;
+
+RegistryMark registry_mark(const Registry *registry);
+/* Unloads all that was added after the mark. No plan may still refer to it. */
+void registry_rewind(Registry *registry, RegistryMark mark);
 
 /* The rows of one function. They need not be neighbours. */
 typedef struct Overloads {

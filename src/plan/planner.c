@@ -40,6 +40,7 @@ typedef struct Task {
     Binder binder;
     bool (*step)(struct Task *task);
 
+    const Environment *original;
     const Statement *statement;
     const char *name;
     Span where;
@@ -156,6 +157,35 @@ bool planner_bind(Planner *planner, const Statement *statement, PlannedStore *st
     bool bound = run_task(planner, &task, err);
     *store = bound ? task.store : (PlannedStore){ 0 };
     return bound;
+}
+
+static void copy_names(Namespace *to, const Namespace *from)
+{
+    for (size_t i = 0; i < from->count; i++) {
+        const char *name = from->names[i];
+        size_t listed = to->count;
+        reserve_name(to, name, &listed);
+        define_name(to, name, table_get(&from->meanings, NULL, name).item);
+    }
+}
+
+static bool copy_step(Task *task)
+{
+    Environment *environment = &task->planner->environment;
+    copy_names(&environment->relations, &task->original->relations);
+    copy_names(&environment->definitions, &task->original->definitions);
+    environment->latest = task->original->latest;
+    return true;
+}
+
+Planner *planner_copy(const Planner *original, Error *err)
+{
+    Task task = { .step = copy_step, .original = &original->environment };
+    Planner *planner = planner_new(task.original->registry, task.original->settings, err);
+    if (!planner || run_task(planner, &task, err))
+        return planner;
+    planner_free(planner);
+    return NULL;
 }
 
 /* ---- Looking at relations ---- */

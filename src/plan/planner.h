@@ -13,6 +13,8 @@ typedef struct Planner Planner;
 
 /* Borrows both. The registry must have been given storage_builtins(). */
 Planner *planner_new(Registry *registry, const Settings *settings, Error *err);
+/* Starts with the names of `original`, which must outlive it and is not changed by it. */
+Planner *planner_copy(const Planner *original, Error *err);
 void planner_free(Planner *planner); /* Accepts NULL. */
 
 /* What a STORE statement yields; zeroed for any other. */

@@ -411,6 +411,27 @@ static bool removes(const FileCommand *command)
     return command->whole == refuse_protected || command->whole == check_move;
 }
 
+/* NULL for a statement that is no file command. */
+static const FileCommand *command_of(const Statement *statement)
+{
+    if (statement->kind != STATEMENT_COMMAND)
+        return NULL;
+    bool is_fs = strcmp(statement->command, "fs") == 0 && statement->list.count > 0;
+    return find_command(is_fs ? statement->list.items[0]->text : statement->command, is_fs);
+}
+
+bool file_command_removes(const Statement *statement)
+{
+    const FileCommand *command = command_of(statement);
+    return command && removes(command);
+}
+
+bool file_command_copies(const Statement *statement)
+{
+    const FileCommand *command = command_of(statement);
+    return command && (command->flags & HAS_GOAL);
+}
+
 static bool check_removals(const Task *task, const Request *request, Error *err)
 {
     bool has_goal = request->flags & HAS_GOAL;
@@ -425,10 +446,9 @@ static bool check_removals(const Task *task, const Request *request, Error *err)
 bool prepare_file_command(Scope *scope, Task *task, Error *err)
 {
     bool is_fs = strcmp(task->command->name, "fs") == 0;
-    const char *name = is_fs ? task->words.at[0] : task->command->name;
-    const FileCommand *command = find_command(name, is_fs);
+    const FileCommand *command = command_of(task->statement);
     if (!command) {
-        error_script(err, task_word_span(task, 0), "fs has no command \"%s\"", name);
+        error_script(err, task_word_span(task, 0), "fs has no command \"%s\"", task->words.at[0]);
         return error_hint(err, "\"help fs\" lists them. Any other program can be run with sh.");
     }
     Request request = { .command = command, .flags = command->flags };

@@ -10,6 +10,10 @@
 bool prepare_file_command(Scope *scope, Task *task, Error *err);
 bool run_file_command(Shell *shell, const Task *task, Error *err);
 
+/* Each takes any statement. A move does both. */
+bool file_command_removes(const Statement *statement);
+bool file_command_copies(const Statement *statement);
+
 /* The forms that `fs` takes, as "-cp [-f] FROM... TO"; NULL past the last. */
 const char *fs_usage(size_t index);
 

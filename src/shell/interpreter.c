@@ -5,6 +5,8 @@
 #include "shell/commands.h"
 #include "shell/list.h"
 #include "shell/properties.h"
+#include "shell/rehearsal.h"
+#include "shell/unused.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -45,13 +47,18 @@ static void release_planner(void *planner)
     planner_free(planner);
 }
 
+bool scope_adopt_planner(Scope *scope, Planner *planner, Error *err)
+{
+    scope->planner = planner;
+    return planner &&
+           (arena_defer(&scope->shell->arena, release_planner, planner) || error_no_memory(err));
+}
+
 bool scope_forget_names(Scope *scope, Error *err)
 {
     Shell *shell = scope->shell;
     scope->reader.macros = NULL;
-    scope->planner = planner_new(shell->registry, &shell->settings, err);
-    return scope->planner &&
-           (arena_defer(&shell->arena, release_planner, scope->planner) || error_no_memory(err));
+    return scope_adopt_planner(scope, planner_new(shell->registry, &shell->settings, err), err);
 }
 
 bool scope_add_parameters(Scope *scope, const Parameters *parameters, Error *err)
@@ -165,7 +172,15 @@ static bool plan_command(Scope *scope, const Statement *statement, Error *err)
 
 static bool interpret_list(Scope *scope, const Source *source, StatementList statements, Error *err)
 {
+    size_t rehearsed = scope->agenda->held ? statements.count : 0;
     for (size_t i = 0; i < statements.count && !scope->quitting; i++) {
+        if (i >= rehearsed && statement_may_remove(statements.items[i])) {
+            StatementList rest = { statements.items + i, statements.count - i };
+            size_t covered = 0;
+            if (!rehearse(scope, source, rest, &covered, err))
+                return false;
+            rehearsed = i + covered;
+        }
         if (!interpret_statement(scope, source, statements.items[i], err)) {
             scope->shell->cut_short |= i + 1 < statements.count;
             return false;
@@ -176,7 +191,7 @@ static bool interpret_list(Scope *scope, const Source *source, StatementList sta
 
 bool interpret_statement(Scope *scope, const Source *source, const Statement *statement, Error *err)
 {
-    if (!interrupt_check(err))
+    if (!interrupt_check(err) || (scope->rehearsal && !rehearsal_admits(scope, statement, err)))
         return false;
     if (statement->kind == STATEMENT_LATE_CALL) {
         StatementList body;
@@ -200,4 +215,27 @@ bool interpret_source(Scope *scope, const Source *source, Error *err)
     StatementList statements;
     return scope_parse(scope, source, &statements, err) &&
            interpret_list(scope, source, statements, err);
+}
+
+bool interpret_main_script(Scope *scope, const Source *source, Error *err)
+{
+    Shell *shell = scope->shell;
+    const ScriptReader given = scope->reader;
+    StatementList statements;
+    if (!scope_parse(scope, source, &statements, err))
+        return false;
+    if (!unused_any(shell, &given))
+        return interpret_list(scope, source, statements, err);
+
+    /* A script that this one calls may yet use them. If a rehearsal cannot read them all, the
+     * answer is known only once they have been reached. */
+    size_t read = 0;
+    while (read < statements.count && !statement_calls_script(statements.items[read]))
+        read++;
+    if (read < statements.count && !scope->agenda->held &&
+        !rehearse(scope, source, statements, &read, err))
+        return false;
+    if (read == statements.count)
+        return unused_count(shell, &given, err) && interpret_list(scope, source, statements, err);
+    return interpret_list(scope, source, statements, err) && unused_count(shell, &given, err);
 }

@@ -88,7 +88,8 @@ static bool run_script(Scope *scope, Error *err)
         return false;
     if (scope->shell->options->action == ACTION_DRY_RUN)
         return dry_run(scope, source, err);
-    return interpret_source(scope, source, err) && agenda_run(scope->shell, scope->agenda, err);
+    return interpret_main_script(scope, source, err) &&
+           agenda_run(scope->shell, scope->agenda, err);
 }
 
 static bool wants_prompt(const Options *options)

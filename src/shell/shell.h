@@ -6,7 +6,8 @@
  *   - interpret_source resolves each statement's names and types. What it asks to be done, a STORE
  *     or a command, goes on the Agenda.
  *   - agenda_run does what is on the Agenda. That happens at the end of the text, and earlier only
- *     where later statements depend on it: see Timing in commands.h.
+ *     where later statements depend on it: see Timing in commands.h. Before a file is removed,
+ *     the rest of the text is checked: see rehearsal.h.
  *
  * Syntax trees, plans and errors all point into the Shell's arena, which lasts until the end.
  * All of this belongs to the main thread. */
@@ -20,6 +21,7 @@
 #include "syntax/script.h"
 
 typedef struct Command Command;
+typedef struct Rehearsal Rehearsal;
 
 /* A command that has been prepared, and waits for its turn. */
 typedef struct Task {
@@ -70,9 +72,10 @@ typedef struct Scope {
     Planner *planner;
     ScriptReader reader;
     Agenda *agenda;
-    const char *folder; /* The script's, for REGISTER. */
-    size_t depth;       /* Of run and exec. */
-    bool at_prompt;     /* Each statement is done at once. */
+    Rehearsal *rehearsal; /* NULL in the real run. */
+    const char *folder;   /* The script's, for REGISTER. */
+    size_t depth;         /* Of run and exec. */
+    bool at_prompt;       /* Each statement is done at once. */
     bool quitting;
 } Scope;
 
@@ -83,6 +86,8 @@ bool shell_open(Shell *shell, Agenda *agenda, Scope *scope, Error *err);
 void shell_close(Shell *shell);
 
 bool scope_forget_names(Scope *scope, Error *err); /* Starts afresh: no aliases and no macros. */
+/* Makes it the scope's, and has the shell's arena free it. `planner` is NULL after a failure. */
+bool scope_adopt_planner(Scope *scope, Planner *planner, Error *err);
 bool scope_add_parameters(Scope *scope, const Parameters *parameters, Error *err);
 /* Reads a script file, and makes its folder the scope's. */
 Source *scope_load(Scope *scope, const char *path, Error *err);
@@ -92,6 +97,8 @@ bool interpret_statement(Scope *scope, const Source *source, const Statement *st
                          Error *err);
 /* Stops at the first failure. It may leave work on the agenda. */
 bool interpret_source(Scope *scope, const Source *source, Error *err);
+/* The same for the script that the command line names, which should use each -p. */
+bool interpret_main_script(Scope *scope, const Source *source, Error *err);
 
 /* ---- agenda.c ---- */
 

@@ -57,3 +57,60 @@ class EmptyParameterTest(RemovalTest):
                         "a = LOAD 'in.tsv';\nSTORE a INTO 'out/$day';", "-p", "day=")
         self.assertEqual([path.name for path in (self.folder / "base").iterdir()], ["_SUCCESS"])
         self.assertEqual(self.stored("out"), b"2\n")
+
+
+class LaterMistakeTest(RemovalTest):
+    MISTAKE = "a = LOAD 'in.tsv' AS (amount:int);\nb = FILTER a BY ammount > 0;\n"
+
+    def test_every_command_that_removes(self):
+        for command in "rm base", "rmf base", "fs -rm -r base", "fs -rmr base", "mv base moved":
+            with self.subTest(command):
+                self.assert_refused(f"{command}\n{self.MISTAKE}", "ammount")
+
+    def test_every_kind_of_mistake(self):
+        for mistake, word in (("b = FOREACH a GENERATE NoSuch(n);", "NoSuch"), ("DUMP absent;", "absent"),
+                              ("fs -nothing x", "-nothing"), ("REGISTER lost.so;", "lost.so"),
+                              ("run lost.pig", "lost.pig"), ("%default day ''\nrmf other/$day", "day")):
+            with self.subTest(mistake):
+                done = self.run_script(f"a = LOAD 'in.tsv' AS (n);\nrmf base\n{mistake}", status=None)
+                self.assertNotEqual(done.returncode, 0)
+                self.assertIn(word, done.stderr)
+                self.assertIn("base", self.listing())
+
+    def test_past_other_work(self):
+        self.assert_refused("rmf base\nx = LOAD 'in.tsv';\nSTORE x INTO 'base';\nexec;\nsh touch ran\n"
+                            + self.MISTAKE, "ammount")
+        self.assertNotIn("ran", self.listing())
+
+    def test_across_scripts(self):
+        self.write("clean.pig", "rmf base")
+        self.write("wrong.pig", self.MISTAKE)
+        for script in "run clean.pig\n" + self.MISTAKE, "rmf base\nexec wrong.pig", "exec clean.pig\nrun wrong.pig":
+            with self.subTest(script):
+                self.assert_refused(script, "ammount")
+
+    def test_schema_that_is_yet_to_be_stored_is_no_mistake(self):
+        for name in "old", "new":
+            done = self.run_script(f"rmf out\na = LOAD 'in.tsv' AS ({name}:int);\n"
+                                   "STORE a INTO 'out' USING PigStorage(',', '-schema');\nexec;\n"
+                                   f"b = LOAD 'out';\nc = FOREACH b GENERATE {name};\nDUMP c;")
+            self.assertEqual(done.stdout, "(2)\n")
+
+    def test_script_that_is_yet_to_be_made_is_no_mistake(self):
+        self.write("model.pig", "a = LOAD 'in.tsv';")
+        for command in "cp model.pig made.pig", "sh cp model.pig made.pig":
+            self.write("made.pig", "no statement")
+            self.assertEqual(self.run_script(f"rmf base\n{command}\nrun made.pig\nDUMP a;").stdout, "(2)\n")
+
+    def test_the_check_leaves_no_trace(self):
+        for name, number in ("one", 1), ("two", 2):
+            self.write(name + ".py", f"@outputSchema('n:int')\ndef f():\n    return {number}\n")
+        self.write("inner.pig", "m = named(a);\nDESCRIBE m;\n")
+        self.write("quotes.pig", "%declare x `echo once >> log`")
+        script = ("DEFINE named(r) RETURNS o { t = DISTINCT $r; $o = GROUP t ALL; };\n"
+                  "REGISTER one.py USING jython AS p;\na = LOAD 'in.tsv' AS (n:int);\nrmf base\nset later\n"
+                  "b = FOREACH a GENERATE p.f();\nDUMP b;\nrun inner.pig\nset later 1\n"
+                  "REGISTER two.py USING jython AS p;\na = FOREACH a GENERATE p.f();\nDUMP a;\nrun quotes.pig\n")
+        self.assertEqual(self.run_script(script).stdout,
+                         "(1)\nm: {group: chararray,macro_named_t_0: {(n: int)}}\n(2)\n")
+        self.assertEqual((self.folder / "log").read_text(), "once\n")
