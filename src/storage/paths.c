@@ -298,14 +298,12 @@ static bool add_tree(Listing *listing, const char *path)
     if (!path)
         return error_no_memory(listing->err);
     const char *name = shown(listing->paths, path);
-    struct stat status;
-    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+    InputFile file = { .path = path, .name = name };
+    bool is_folder;
+    if (!input_file_stat(&file, &is_folder) || access(path, R_OK) != 0)
         return error_system(listing->err, "cannot read \"%s\"", name);
-    if (!S_ISDIR(status.st_mode))
-        return add_file(listing, (InputFile){ .path = path,
-                                              .name = name,
-                                              .size = (uint64_t)status.st_size,
-                                              .regular = S_ISREG(status.st_mode) });
+    if (!is_folder)
+        return add_file(listing, file);
     struct dirent **entries;
     int count = scandir(path, &entries, is_visible, compare_entries);
     if (count < 0)

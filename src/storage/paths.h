@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/settings.h"
+#include "storage/identity.h"
 
 #include <glob.h>
 #include <stdatomic.h>
@@ -28,6 +29,7 @@ typedef struct InputFile {
     const char *name; /* For messages. */
     uint64_t size;
     bool regular;
+    FileIdentity identity;
     uint64_t from; /* In a share of the input, only the lines that start between these bytes. */
     uint64_t to;   /* 0 stands for the end. */
     _Atomic size_t first_width; /* The fields of its first line; 0 until that has been read. */

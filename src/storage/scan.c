@@ -67,9 +67,6 @@ struct ScanReader {
     uint64_t offset;
 };
 
-/* Standard input belongs to the process, and can be read only once. */
-static atomic_bool standard_input_taken;
-
 Scan *scan_open(const LoadSpec *spec, const Field *schema, const bool *live,
                 const Settings *settings, Error *err)
 {
@@ -179,22 +176,6 @@ void scan_reader_free(ScanReader *reader)
 
 /* ---- Claiming ---- */
 
-/* Without O_NONBLOCK, opening a named pipe would wait, deaf to interrupts, for its writer. */
-static int open_input(const InputFile *file, Error *err)
-{
-    if (path_is_standard_stream(file->path)) {
-        if (!atomic_exchange(&standard_input_taken, true))
-            return STDIN_FILENO;
-        error_run(err, "standard input has been read already");
-        error_hint(err, "To use it again, STORE it first and LOAD that folder.");
-        return -1;
-    }
-    int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        error_system(err, "cannot open \"%s\"", file->name);
-    return fd;
-}
-
 /* The files in /proc say that they are empty, so a size of 0 is not trusted. */
 static bool has_size(const InputFile *file)
 {
@@ -219,7 +200,7 @@ static uint64_t range_end(const InputFile *file)
 
 static bool open_stream(Scan *scan, InputFile *file, Error *err)
 {
-    int fd = open_input(file, err);
+    int fd = input_file_open(file, err);
     if (fd < 0)
         return false;
     scan->chunker = (Chunker){
@@ -267,6 +248,8 @@ bool scan_claim(ScanReader *reader)
         InputFile *file = &scan->files.items[scan->next_file];
         if (claim_in_file(reader, file))
             return number_slice(reader);
+        if (scan->chunker.file && !context_failed(reader->context))
+            input_file_check(file, scan->chunker.inflow.fd, &reader->context->error);
         close_stream(scan);
         if (context_failed(reader->context)) {
             scan->next_file = scan->files.count;
@@ -311,7 +294,7 @@ static bool count_skipped_lines(ScanReader *reader, uint64_t *lines)
         return file->from == 0;
     Error *err = &reader->context->error;
     Inflow inflow = {
-        .fd = open_input(file, err), .name = file->name, .bounded = true, .end = file->size
+        .fd = input_file_open(file, err), .name = file->name, .bounded = true, .end = file->size
     };
     if (inflow.fd < 0)
         return false;
@@ -451,7 +434,7 @@ bool scan_read(ScanReader *reader, BatchSink sink)
     reader->decoder->lines = 0;
     bool going;
     if (reader->ranged) {
-        int fd = open_input(reader->file, err);
+        int fd = input_file_open(reader->file, err);
         going = fd >= 0 && read_range(reader, fd, sink);
         if (fd >= 0)
             close(fd);

@@ -1,5 +1,6 @@
 """Putting outputs in place: no run loses another's rows, or the rows that it replaces."""
 
+import gzip
 import os
 import shutil
 import stat
@@ -201,3 +202,44 @@ class LinkTest(CommitTest):
             self.run_script(f"new = LOAD 'in'; STORE new INTO '{output}'; b = LOAD 'to-{output}';"
                             "STORE b INTO 'copy';", "--overwrite")
             self.assertEqual(self.stored("copy"), b"new\n")
+
+
+class ChangingInputTest(CommitTest):
+    """The run has listed "in", and reads it only once the pipe has ended."""
+
+    def start_late_reader(self, name="in"):
+        return self.start(f"r = LOAD 'pipe,{name}'; STORE r INTO 'out';")
+
+    def test_a_file_that_is_swapped_by_rename_is_an_error(self):
+        for name, pack in (("in", bytes), ("in.gz", gzip.compress)):
+            self.write(name, pack(b"101\n102\n"))
+            process, pipe = self.start_late_reader(name)
+            self.write("next", pack(b"70001\n70002\n")).rename(self.folder / name)
+            self.assertIn(f'"{name}" was replaced', self.finish(process, pipe, 2))
+            self.assertNotIn("out", self.listing())
+            os.unlink(self.folder / "pipe")
+
+    def test_a_file_that_is_rewritten_is_an_error(self):
+        os.utime(self.write("in", "101\n"), (0, 0))
+        process, pipe = self.start_late_reader()
+        self.write("in", "202\n")
+        self.assertIn('"in" was changed', self.finish(process, pipe, 2))
+
+    def test_a_file_that_grows_is_read_as_it_stood(self):
+        self.write("in", "101\n")
+        process, pipe = self.start_late_reader()
+        with open(self.folder / "in", "a") as log:
+            log.write("102\n")
+        self.finish(process, pipe, 0)
+        self.assertEqual(self.stored("out"), b"last\n101\n")
+
+    def test_a_pipe_is_read_once_under_any_name(self):
+        for first, second in (("-", "/dev/stdin"), ("/dev/stdin", "-"), ("/dev/stdin", "/dev/fd/0")):
+            script = f"a = LOAD '{first}'; b = LOAD '{second}'; j = JOIN a BY $0, b BY $0; DUMP j;"
+            self.assertIn("has been read already", self.run_script(script, input="a\n", status=2).stderr)
+        done = self.run_script("a = LOAD '/dev/stdin'; DUMP a; DUMP a;", input="a\n", status=2)
+        self.assertIn('the pipe "/dev/stdin" has been read already', done.stderr)
+
+    def test_one_load_of_a_pipe_feeds_several_stores(self):
+        self.run_script("a = LOAD '/dev/stdin'; STORE a INTO 'x'; STORE a INTO 'y';", input="a\n")
+        self.assertEqual([self.stored("x"), self.stored("y")], [b"a\n"] * 2)
