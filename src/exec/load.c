@@ -1,9 +1,15 @@
 /* The sources that start a plan: the files of a LOAD, and rows that are given. */
 #include "exec/sorting.h"
+#include "storage/braces.h"
 #include "storage/scan.h"
 #include "value/bag.h"
 
-/* ---- LOAD. The operator's state is a Scan, and a task's a ScanReader. ---- */
+/* ---- LOAD. The operator's state is a Scan, and a task's a Reading. ---- */
+
+typedef struct Reading {
+    ScanReader *reader;
+    bool seeks_position; /* No row so far has had the node's `furthest` field. */
+} Reading;
 
 static bool open_load(Operator *op, Context *context)
 {
@@ -12,7 +18,9 @@ static bool open_load(Operator *op, Context *context)
                            &context->error);
     *(Scan **)op->state = scan;
     op->size = scan ? (double)scan_size(scan) : 0;
-    return scan != NULL;
+    const LoadSpec *spec = plan->load;
+    return scan &&
+           (spec->share || braces_check(&spec->paths, spec->where, &op->execution->arena, context));
 }
 
 static void close_load(Operator *op)
@@ -22,24 +30,73 @@ static void close_load(Operator *op)
 
 static bool start_reading(Task *task)
 {
-    ScanReader **reader = task->state;
-    *reader = scan_reader_new(*(Scan **)task->op->state, task->context);
-    return *reader != NULL;
+    Reading *reading = task->state;
+    reading->reader = scan_reader_new(*(Scan **)task->op->state, task->context);
+    reading->seeks_position = task->op->node->furthest != NULL;
+    return reading->reader != NULL;
 }
 
 static bool claim_file_slice(Task *task)
 {
-    return scan_claim(*(ScanReader **)task->state);
+    return scan_claim(((Reading *)task->state)->reader);
+}
+
+static void suspect_position(Task *task, uint64_t lacking, bool cleared, Value sample)
+{
+    const Node *node = task->op->node;
+    char text[80];
+    snprintf(text, sizeof text, "$%zu, which no line of the input has, became null",
+             node->furthest->index);
+    context_suspect(task->context, node->furthest->where,
+                    &(Cause){ .text = text, .code = HINT_NO_POSITION }, lacking,
+                    (Evidence){ node_owner(node), .against = cleared }, sample);
+    ((Reading *)task->state)->seeks_position = !cleared;
+}
+
+/* A blank line says nothing either way. */
+static void seek_position(Task *task, const Batch *batch)
+{
+    uint64_t lacking = 0;
+    Value sample = tr_null();
+    for (const Value *row = batch->columns[0]; row < batch->columns[0] + batch->rows; row++) {
+        if (row->length > task->op->node->furthest->index) {
+            suspect_position(task, 0, true, tr_null());
+            return;
+        }
+        Value last = tr_field(*row, size_max(row->length, 1) - 1);
+        lacking += row->length > 1 || last.type != TR_NULL;
+        sample = sample.type == TR_NULL ? last : sample;
+    }
+    suspect_position(task, lacking, false, sample);
+}
+
+static bool emit_read(void *self, const Batch *batch)
+{
+    Task *task = self;
+    if (((Reading *)task->state)->seeks_position)
+        seek_position(task, batch);
+    return task_emit(task, batch);
 }
 
 static bool read_file_slice(Task *task)
 {
-    return scan_read(*(ScanReader **)task->state, task_sink(task));
+    Reading *reading = task->state;
+    bool going = scan_read(reading->reader, (BatchSink){ emit_read, task });
+    /* The lines that a LIMIT leaves unread may have the position. */
+    if (!going && reading->seeks_position)
+        suspect_position(task, 0, true, tr_null());
+    return going;
+}
+
+/* A cluster's task has seen only its share, so the submitter settles instead. */
+static bool settle_position(Operator *op, Context *context)
+{
+    return op->node->plan->load->share || context_settle(context, node_owner(op->node));
 }
 
 static void stop_reading(Task *task)
 {
-    scan_reader_free(*(ScanReader **)task->state);
+    scan_reader_free(((Reading *)task->state)->reader);
 }
 
 static double load_progress(const Operator *op)
@@ -48,7 +105,7 @@ static double load_progress(const Operator *op)
 }
 
 static const Role file_source = {
-    .state_size = sizeof(ScanReader *),
+    .state_size = sizeof(Reading),
     .verb = "loading",
     .start = start_reading,
     .claim = claim_file_slice,
@@ -62,6 +119,7 @@ const OperatorType load_operator = {
     .open = open_load,
     .close = close_load,
     .source = &file_source,
+    .source_done = settle_position,
 };
 
 /* ---- Given rows, as one slice. The operator's state says whether it has been claimed. ---- */

@@ -73,6 +73,7 @@ typedef struct OperatorType {
                                 size_t input); /* gives it; NULL means not yet. */
     bool (*input_done)(Operator *op, size_t input, Context *context);
     const Role *source;
+    bool (*source_done)(Operator *op, Context *context); /* Optional; before its readers finish. */
 } OperatorType;
 
 typedef struct Edge {

@@ -1,5 +1,6 @@
 /* ORDER, and the spool, which is an ORDER with no keys. */
 #include "exec/sorting.h"
+#include "value/text_order.h"
 
 static bool open_order(Operator *op, Context *context)
 {
@@ -16,6 +17,41 @@ static bool open_order(Operator *op, Context *context)
             node->plan->items.at[i].descending ? KEY_DESCENDING : KEY_ASCENDING;
     return true;
 }
+
+static void survey_key(Task *task, const Batch *batch, size_t key)
+{
+    const Node *node = task->op->node;
+    const Expr *expr = node->plan->items.at[key].expr;
+    if (!text_order_applies(&expr->type))
+        return;
+    const Value *cells = batch->columns[node->inputs->keys.at[key]];
+    TextOrder survey = { .evidence.owner = node_owner(node) };
+    for (size_t row = 0; row < batch->rows; row++)
+        text_order_add(&survey, cells[row]);
+    text_order_suspect(task->context, &survey, expr->where, expr->type.name);
+}
+
+static bool push_unsorted(Task *task, const Batch *batch)
+{
+    for (size_t key = 0; key < task->op->node->inputs->keys.count; key++)
+        survey_key(task, batch, key);
+    return sorting_push(task, batch);
+}
+
+static bool settle_keys(Operator *op, size_t input, Context *context)
+{
+    (void)input;
+    return op->node->kind == NODE_SPOOL || context_settle(context, node_owner(op->node));
+}
+
+static const Role unsorted_input = {
+    .state_size = sizeof(SortWriter),
+    .takes_memory = true,
+    .start = sorting_start,
+    .push = push_unsorted,
+    .flush = sorting_flush,
+    .stop = sorting_stop,
+};
 
 static bool produce_sorted(Task *task)
 {
@@ -48,6 +84,7 @@ const OperatorType order_operator = {
     .state_size = sizeof(Sorting),
     .open = open_order,
     .close = sorting_close,
-    .input = &sorting_input,
+    .input = &unsorted_input,
+    .input_done = settle_keys,
     .source = &sorted_source,
 };

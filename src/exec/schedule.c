@@ -290,7 +290,8 @@ static void run_source(Execution *execution, Operator *source)
     ARENA_PUSH(&execution->arena, layout.stages, layout.count, first);
     add_readers(&layout, 0, 0);
 
-    if (!pipeline_run(layout.stages, layout.count, &execution->context)) {
+    if (!pipeline_run(layout.stages, layout.count, &execution->context) ||
+        (source->type->source_done && !source->type->source_done(source, &execution->context))) {
         source->failed = true;
         spread_failure(execution);
         return;

@@ -223,6 +223,7 @@ Graph *graph_build(const Plan *const *targets, size_t count, const Settings *set
     lower_targets(graph, targets, count);
     graph_link(graph);
     keep_all_columns(graph);
+    find_positions(graph);
     for (size_t i = 0; settings->rewrite && i < COUNT_OF(rewrites); i++) {
         rewrites[i](graph);
         graph_link(graph);

@@ -83,8 +83,9 @@ struct Node {
     bool ragged;
     Absorbed *absorbed;
     size_t absorbed_count;
-    uint64_t top; /* ORDER and LIMIT: if not 0, at most this many rows will be read. */
-    Span used_at; /* SCALAR: the first place where the script reads it. */
+    uint64_t top;         /* ORDER and LIMIT: if not 0, at most this many rows will be read. */
+    Span used_at;         /* SCALAR: the first place where the script reads it. */
+    const Expr *furthest; /* LOAD without a schema: the highest $n that is read, or NULL. */
 
     /* Set by graph_link. */
     size_t index;
@@ -112,6 +113,12 @@ Graph *graph_build(const Plan *const *targets, size_t count, const Settings *set
 
 /* A NODE_SPOOL of a node's live columns. It is not linked into the graph. */
 Node *graph_spool(Graph *graph, const Node *input);
+
+/* The number under which the node's suspicions are kept; see Evidence. */
+static inline size_t node_owner(const Node *node)
+{
+    return node->index + 1;
+}
 
 const char *node_kind_name(NodeKind kind);
 

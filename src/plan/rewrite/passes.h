@@ -6,6 +6,7 @@
 #include "plan/rewrite/graph.h"
 
 void lower_targets(Graph *graph, const Plan *const *targets, size_t count);
+void find_positions(Graph *graph); /* Sets `furthest`, before any rewrite. */
 void fuse_computes(Graph *graph);  /* Merges neighbouring NODE_COMPUTEs, and simplifies them. */
 void push_filters(Graph *graph);   /* Filters before a JOIN or ORDER rather than after. */
 void push_limits(Graph *graph);    /* Tells an ORDER how few rows will be read. */

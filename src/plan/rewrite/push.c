@@ -49,11 +49,15 @@ static bool move_condition(Graph *graph, const Node *node, Node **filters, const
     return false;
 }
 
-/* A function stays where it is, since it might fail on a row that it was never meant to see. */
+/* A function stays where it is, since it might fail on a row that it was never meant to see.
+ * Bad data is counted in the same rows as without this rewrite: a condition that may count some
+ * stays after a JOIN, with all that follow it, and none passes an ORDER that may count some. */
 static void push_conditions(Graph *graph, Node *node, size_t reach)
 {
     Node *source = node->inputs[0].node;
     if ((source->kind != NODE_JOIN && source->kind != NODE_ORDER) || source->reader_count != 1)
+        return;
+    if (source->kind == NODE_ORDER && has_untyped_key(source->plan->items))
         return;
     Node *filters[2] = { NULL, NULL };
     size_t *kept_before = ARENA_ARRAY(graph->arena, size_t, node->condition_count + 1);
@@ -62,7 +66,7 @@ static void push_conditions(Graph *graph, Node *node, size_t reach)
     for (size_t i = 0; i < node->condition_count; i++) {
         const Expr *condition = node->conditions[i];
         ExprFacts facts = expr_facts(graph, condition);
-        movable &= !facts.impure;
+        movable &= !facts.impure && !(facts.counts && source->kind == NODE_JOIN);
         if (!movable || facts.calls || !move_condition(graph, node, filters, condition))
             node->conditions[kept++] = condition;
         kept_before[i + 1] = kept;

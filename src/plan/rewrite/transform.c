@@ -1,5 +1,7 @@
 #include "plan/rewrite/transform.h"
 
+#include "value/text_order.h"
+
 Expr *expr_clone(Graph *graph, const Expr *expr)
 {
     return arena_copy(graph->arena, expr, sizeof *expr);
@@ -109,8 +111,57 @@ Transform column_marker(Graph *graph, bool *marks)
 
 ExprFacts facts_union(ExprFacts a, ExprFacts b)
 {
-    return (ExprFacts){ size_max(a.height, b.height), a.impure || b.impure,     a.calls || b.calls,
-                        a.branches || b.branches,     a.captures || b.captures, a.spreads };
+    return (ExprFacts){
+        .height = size_max(a.height, b.height),
+        .impure = a.impure || b.impure,
+        .calls = a.calls || b.calls,
+        .counts = a.counts || b.counts,
+        .branches = a.branches || b.branches,
+        .captures = a.captures || b.captures,
+        .spreads = a.spreads,
+    };
+}
+
+bool has_untyped_key(Items keys)
+{
+    for (size_t i = 0; i < keys.count; i++) {
+        if (text_order_applies(&keys.at[i].expr->type))
+            return true;
+    }
+    return false;
+}
+
+static bool cast_may_count(Type from, Type to)
+{
+    bool widens = from >= TR_INT && from < to && to <= TR_DOUBLE;
+    return to != TR_CHARARRAY && !widens;
+}
+
+static bool may_count(const Expr *expr)
+{
+    Type type = expr->type.type;
+    switch (expr->kind) {
+    case EXPR_CAST:
+        return cast_may_count(expr->args[0]->type.type, type);
+    case EXPR_NEGATE:
+    case EXPR_ADD:
+    case EXPR_SUBTRACT:
+    case EXPR_MULTIPLY:
+        return type == TR_INT || type == TR_LONG;
+    case EXPR_DIVIDE:
+    case EXPR_MODULO: {
+        Value divisor = expr->args[1]->value;
+        return expr->args[1]->kind != EXPR_CONSTANT || divisor.type > TR_DOUBLE ||
+               !((divisor.type < TR_FLOAT ? (double)divisor.as.integer : divisor.as.real) > 0);
+    }
+    case EXPR_LESS:
+    case EXPR_LESS_EQUAL:
+    case EXPR_GREATER:
+    case EXPR_GREATER_EQUAL:
+        return expr->args[0]->type.type == TR_BYTEARRAY;
+    default:
+        return expr->kind == EXPR_BAG_ORDER || expr->kind == EXPR_BAG_GENERATE;
+    }
 }
 
 ExprFacts expr_facts(Graph *graph, const Expr *expr)
@@ -124,6 +175,7 @@ ExprFacts expr_facts(Graph *graph, const Expr *expr)
     ExprFacts facts = {
         .impure = kind == EXPR_CALL && (expr->binding->function->flags & TR_PURE) != TR_PURE,
         .calls = kind == EXPR_CALL,
+        .counts = may_count(expr),
         .branches = kind == EXPR_AND || kind == EXPR_OR || kind == EXPR_CHOICE || kind == EXPR_IN,
         .captures = kind == EXPR_OUTER || kind == EXPR_SCALAR,
     };

@@ -33,6 +33,7 @@ typedef struct ExprFacts {
     size_t height;
     bool impure;   /* It calls a function that must see exactly its own rows. */
     bool calls;    /* It calls any function, and so might fail. */
+    bool counts;   /* Some part of it other than a call may count bad data. */
     bool branches; /* Some part of it is computed only for some rows. */
     bool captures; /* It reads an outer row or a scalar. */
     bool spreads;  /* One of its own arguments is an EXPR_SPREAD. */
@@ -40,6 +41,9 @@ typedef struct ExprFacts {
 
 ExprFacts expr_facts(Graph *graph, const Expr *expr);
 ExprFacts facts_union(ExprFacts a, ExprFacts b);
+
+bool has_untyped_key(
+    Items keys); /* Whether an ORDER by them must see all its rows; see text_order.h. */
 
 Expr *expr_clone(Graph *graph, const Expr *expr);
 const Expr *expr_null(Graph *graph, Field type);

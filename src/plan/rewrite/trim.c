@@ -1,5 +1,6 @@
 /* A GROUP's bag that is read only through one nested ORDER and LIMIT, or one TOP, needs few of its
- * rows. Dropping the others early took top-n from 1.05 s to 0.88 s, and from 250 MiB to 150. */
+ * rows. Dropping the others early took top-n from 1.05 s to 0.88 s, and from 250 MiB to 150.
+ * An untyped key needs them all, to be checked for numbers; see text_order.h. */
 #include "function/builtins/top.h"
 #include "plan/rewrite/passes.h"
 #include "plan/rewrite/transform.h"
@@ -21,7 +22,7 @@ static bool is_the_bag(const Trimming *trimming, const Expr *expr, size_t depth)
 
 static bool note_order(Trimming *trimming, Arena *arena, const Expr *expr, size_t depth)
 {
-    if (expr->kind != EXPR_BAG_ORDER || expr->index == 0 ||
+    if (expr->kind != EXPR_BAG_ORDER || expr->index == 0 || has_untyped_key(expr->inner) ||
         !is_the_bag(trimming, expr->args[0], depth))
         return false;
     trimming->order = expr_bag_order(arena, expr);
@@ -39,7 +40,8 @@ static bool note_top(Trimming *trimming, Arena *arena, const Expr *expr, size_t 
 {
     if (expr->kind != EXPR_CALL || !binding_is_top(expr->binding) || expr->arg_count != 3 ||
         !is_int_from(expr->args[0], 1) || !is_int_from(expr->args[1], 0) ||
-        !is_the_bag(trimming, expr->args[2], depth))
+        !is_the_bag(trimming, expr->args[2], depth) ||
+        top_key_is_untyped(&expr->type, (size_t)expr->args[1]->value.as.integer))
         return false;
     BagSortKey *key = ARENA_NEW(arena, BagSortKey);
     *key = top_key(expr->binding, (size_t)expr->args[1]->value.as.integer);
