@@ -1,11 +1,10 @@
 /* xpath.c - XPath and XPathAll, over libxml2. Nothing outside the given text is ever read: no DTD
  * is loaded, and no external entity is expanded. */
-#include "piggybank.h"
+#include "xpath_numbers.h"
 
 #include <libxml/parser.h>
 #include <libxml/xpath.h>
 #include <libxml/xpathInternals.h>
-#include <math.h>
 #include <pthread.h>
 
 #define PARSE_OPTIONS                                                                              \
@@ -19,9 +18,7 @@ typedef struct Query {
     char *text;
     xmlXPathCompExpr *compiled;
     bool exhausted; /* libxml2 has run out of memory. */
-    /* What libxml2 made of the latest sum() or number(), and the same from digits read exactly. */
-    double rough;
-    double exact;
+    XPathNumbers numbers;
 } Query;
 
 static void note_error(void *query, xmlError *error)
@@ -36,60 +33,6 @@ static void say_nothing(void *context, const char *format, ...)
     (void)format;
 }
 
-/* libxml2 adds a number's fraction to its whole part, which reads 1.14 as 1.1400000000000001.
- * Frees `text`. */
-static double read_exactly(xmlChar *text)
-{
-    double number = xmlXPathCastStringToNumber(text);
-    if (text && isfinite(number))
-        number = strtod((const char *)text, NULL);
-    xmlFree(text);
-    return number;
-}
-
-/* The expression goes on with libxml2's number, which equals the same digits written in the path.
- * The exact one takes its place only if it turns out to be the result. */
-static void call_and_note(xmlXPathParserContext *parser, int count, xmlXPathFunction function,
-                          int most_nodes)
-{
-    Query *query = parser->context->funcLookupData;
-    xmlXPathObject *argument = count == 1 ? parser->value : NULL;
-    bool has_nodes = argument && argument->type == XPATH_NODESET;
-    double exact = 0;
-    if (has_nodes) {
-        xmlNodeSet *nodes = argument->nodesetval;
-        xmlXPathNodeSetSort(nodes);
-        for (int i = 0; i < xmlXPathNodeSetGetLength(nodes) && i < most_nodes; i++)
-            exact += read_exactly(xmlXPathCastNodeToString(nodes->nodeTab[i]));
-    } else if (argument) {
-        exact = read_exactly(xmlXPathCastToString(argument));
-    }
-    bool has_text = has_nodes || (argument && argument->type == XPATH_STRING);
-    function(parser, count);
-    if (has_text && parser->value && parser->value->type == XPATH_NUMBER) {
-        query->rough = parser->value->floatval;
-        query->exact = exact;
-    }
-}
-
-static void noting_sum(xmlXPathParserContext *parser, int count)
-{
-    call_and_note(parser, count, xmlXPathSumFunction, INT32_MAX);
-}
-
-static void noting_number(xmlXPathParserContext *parser, int count)
-{
-    call_and_note(parser, count, xmlXPathNumberFunction, 1);
-}
-
-static xmlXPathFunction look_up(void *query, const xmlChar *name, const xmlChar *space)
-{
-    (void)query;
-    if (!space && strcmp((const char *)name, "sum") == 0)
-        return noting_sum;
-    return !space && strcmp((const char *)name, "number") == 0 ? noting_number : NULL;
-}
-
 void xpath_open(TrCall *call)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -97,8 +40,6 @@ void xpath_open(TrCall *call)
     Query *query = open_state(call, sizeof *query, 0, 0);
     if (query && !(query->context = xmlXPathNewContext(NULL)))
         tr_fail(call, "out of memory");
-    else if (query)
-        xmlXPathRegisterFuncLookup(query->context, look_up, query);
 }
 
 void xpath_close(TrCall *call)
@@ -183,33 +124,11 @@ static TrValue take_text(TrCall *call, xmlChar *text)
     return value;
 }
 
-/* As XPath 1.0 asks: all the digits that tell it from its neighbours, and no exponent. */
-static TrValue number_text(TrCall *call, double number)
-{
-    const char *shortest = tr_c_string(call, tr_double(number == 0 ? 0 : number));
-    const char *point = strchr(shortest, '.');
-    if (!point)
-        return tr_string(call, shortest); /* NaN or an infinity. */
-    int sign = shortest[0] == '-';
-    int fraction = (int)strcspn(point + 1, "E");
-    int exponent = point[1 + fraction] ? (int)strtol(point + 2 + fraction, NULL, 10) : 0;
-    fraction -= fraction == 1 && point[1] == '0';
-    int whole = (int)(point - shortest);
-    if (exponent < 0)
-        return tr_printf(call, "%.*s0.%.*d%c%.*s", sign, shortest, -exponent - 1, 0, shortest[sign],
-                         fraction, point + 1);
-    if (exponent >= fraction)
-        return tr_printf(call, "%.*s%.*s%.*d", whole, shortest, fraction, point + 1,
-                         exponent - fraction, 0);
-    return tr_printf(call, "%.*s%.*s.%.*s", whole, shortest, exponent, point + 1,
-                     fraction - exponent, point + 1 + exponent);
-}
-
 static TrValue first_text(TrCall *call, xmlXPathObject *found)
 {
     const Query *query = call->state;
     if (found->type == XPATH_NUMBER)
-        return number_text(call, found->floatval == query->rough ? query->exact : found->floatval);
+        return xpath_number_text(&query->numbers, found->floatval);
     return take_text(call, xmlXPathCastToString(found));
 }
 
@@ -291,13 +210,13 @@ static TrValue evaluate(TrCall *call, const TrValue *args,
     bool plain = call->arg_count < 4 || args[3].type == TR_NULL || args[3].as.integer;
     compile(call, query, args[1], plain);
     xmlDoc *document = read_document(call, args[0]);
-    query->rough = NAN;
     xmlXPathObject *found = NULL;
     if (document && query->compiled) {
         xmlXPathRegisteredNsCleanup(query->context);
         handle_namespaces(query->context, xmlDocGetRootElement(document), plain);
         query->context->doc = document;
         query->context->node = (xmlNode *)document;
+        xpath_numbers_begin(&query->numbers, call, query->context);
         found = xmlXPathCompiledEval(query->compiled, query->context);
     }
     TrValue result = found ? convert(call, found) : tr_null();

@@ -1,9 +1,21 @@
 #include "storage/formats/formats.h"
 
+/* It is piggybank's, but a plugin cannot reach PigStorage. */
+#define PIG_STORAGE_SCHEMA "org.apache.pig.piggybank.storage.PigStorageSchema"
+
 static const TrLoader loaders[] = {
     { .name = "PigStorage",
       .summary = "Reads lines of fields with one delimiter between them, a tab by default.",
       .flags = TR_PARALLEL,
+      .open = pig_storage_open,
+      .schema = pig_storage_schema,
+      .has_lines = delimited_has_lines,
+      .measure = delimited_measure,
+      .read = delimited_read_record },
+    { .name = PIG_STORAGE_SCHEMA,
+      .summary = "PigStorage with -schema.",
+      .flags = TR_PARALLEL,
+      .data = "-schema",
       .open = pig_storage_open,
       .schema = pig_storage_schema,
       .has_lines = delimited_has_lines,
@@ -40,6 +52,13 @@ static const TrStorer storers[] = {
     { .name = "PigStorage",
       .summary = "Writes lines of fields with one delimiter between them, a tab by default.",
       .flags = TR_PARALLEL,
+      .open = pig_storage_open,
+      .prepare = pig_storage_prepare,
+      .write = pig_storage_write },
+    { .name = PIG_STORAGE_SCHEMA,
+      .summary = "PigStorage with -schema.",
+      .flags = TR_PARALLEL,
+      .data = "-schema",
       .open = pig_storage_open,
       .prepare = pig_storage_prepare,
       .write = pig_storage_write },

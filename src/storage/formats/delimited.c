@@ -66,6 +66,8 @@ static Delimited *open_format(TrCall *call, Delimited initial, size_t most_optio
 void pig_storage_open(TrCall *call)
 {
     Delimited *format = open_format(call, (Delimited){ .delimiter = '\t', .splits = true }, 2);
+    if (format && call->data)
+        parse_options(call, format, call->data);
     if (format && call->option_count > 0)
         format->delimiter = tr_delimiter(call, call->options[0]);
     if (format && call->option_count > 1)

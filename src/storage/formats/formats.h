@@ -36,7 +36,7 @@ bool delimited_has_lines(TrCall *call);
 size_t delimited_measure(TrCall *call, const char *bytes, size_t length);
 Value delimited_read_record(TrCall *call, Value record, const TrInput *input);
 
-void pig_storage_open(TrCall *call);
+void pig_storage_open(TrCall *call); /* `data` is NULL, or options that are always given. */
 const Field *pig_storage_schema(TrCall *call, const char *path);
 void pig_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder);
 void pig_storage_write(TrCall *call, Value row, TrOutput *output);
