@@ -28,7 +28,8 @@ typedef struct Cluster {
     const Registry *registry;
     const char *master; /* NULL leaves the choice to Spark's own configuration. */
     size_t task_memory; /* 0 for the default. */
-    Spark *spark;       /* Started by the first job, and kept for later ones. */
+    void (*notice)(const char *format, ...) PRINTF_LIKE(1, 2); /* Tells the user; may be NULL. */
+    Spark *spark; /* Started by the first job, and kept for later ones. */
 } Cluster;
 
 /* As job_run. Inputs and outputs are checked before Spark is started. */

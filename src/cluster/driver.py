@@ -27,7 +27,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any, NamedTuple, TypedDict
 
-from pyspark import RDD, SparkContext, SparkFiles, StorageLevel  # type: ignore
+from pyspark import RDD, SparkConf, SparkContext, SparkFiles, StorageLevel  # type: ignore
 
 HEAD_FORMAT = "<II16xQ8x"  # step, bucket and length
 HEAD_SIZE = struct.calcsize(HEAD_FORMAT)
@@ -35,6 +35,11 @@ REPORT_STEP = 0xFFFFFFFF
 KEPT_STDERR = 64 << 10  # From the end of each task's.
 GATHERED_AT_ONCE = 64 << 20
 LONGEST_REPLY = 4000
+LOOPBACK_ONLY = [
+    ("spark.driver.host", "127.0.0.1"),
+    ("spark.driver.bindAddress", "127.0.0.1"),
+    ("spark.ui.enabled", "false"),
+]
 OUR_WORDS = re.compile(r"<trotter>([^<{].*?)</trotter>", re.S)
 
 
@@ -131,6 +136,10 @@ def address(source: Input, task: int, blocks: Iterable[bytes]) -> Iterator[tuple
 # ---- In the driver ----
 
 
+def is_local(master: str) -> bool:
+    return master.startswith("local")
+
+
 class Stage(NamedTuple):
     rdd: RDD[Any]
     summaries: list[Summary]
@@ -142,10 +151,10 @@ class Driver:
         self.folder = folder
         self.stages: dict[int, Stage] = {}
 
-    def cores(self) -> int:
-        """Executors join after the start, so this first waits until one has run a task."""
+    def describe(self) -> str:
+        """The cores, and where they are. Executors join late, so it waits until one has run a task."""
         self.context.parallelize([], 1).collect()
-        return int(self.context.defaultParallelism)
+        return f"{self.context.defaultParallelism} {'local' if is_local(self.context.master) else 'cluster'}"
 
     def distribute(self, name: str) -> None:
         """Sends a file of the folder to every node. Spark would name a link after its target."""
@@ -232,7 +241,13 @@ def serve(context: SparkContext, folder: Path) -> None:
 
 
 def main() -> None:
-    context = SparkContext()
+    # The master may come from Spark's own files or default. Only the JVM knows, and SparkConf asks it once
+    # it is connected. PySpark's shell connects in the same way.
+    SparkContext._ensure_initialized()
+    conf = SparkConf()
+    if is_local(conf.get("spark.master", "local")):
+        conf.setAll(LOOPBACK_ONLY)
+    context = SparkContext(conf=conf)
     try:
         serve(context, Path(sys.argv[1]))
     finally:

@@ -39,6 +39,7 @@ struct Spark {
     bool ready;
     Buffer reply;
     size_t cores;
+    bool is_local;
     size_t names_given;
     Buffer shipped; /* An array of Shipped. */
 };
@@ -159,12 +160,6 @@ static bool list_arguments(void *argument)
     add_option(launch, "--deploy-mode", "client");
     if (launch->master)
         add_option(launch, "--master", launch->master);
-    /* No other machine takes part, so none should be able to connect. */
-    if (launch->master && strncmp(launch->master, "local", strlen("local")) == 0) {
-        add_option(launch, "--conf", "spark.driver.host=127.0.0.1");
-        add_option(launch, "--conf", "spark.driver.bindAddress=127.0.0.1");
-        add_option(launch, "--conf", "spark.ui.enabled=false");
-    }
     for (size_t i = 0; i < launch->settings->property_count; i++) {
         Property property = launch->settings->properties[i];
         if (strncmp(property.key, "spark.", strlen("spark.")) == 0)
@@ -216,11 +211,13 @@ Spark *spark_start(const char *master, const Settings *settings, Error *err)
     }
     *spark = (Spark){ .fd = -1, .requests = -1, .replies = -1, .log = -1, .ready = true };
     if (!make_folder(spark, settings, err) || !start_child(spark, master, settings, err) ||
-        !spark_ask(spark, "{\"do\":\"cores\"}", err)) {
+        !spark_ask(spark, "{\"do\":\"describe\"}", err)) {
         spark_stop(spark);
         return NULL;
     }
-    spark->cores = strtoul(buffer_text(&spark->reply) + 1, NULL, 10);
+    char *rest;
+    spark->cores = strtoul(buffer_text(&spark->reply) + 1, &rest, 10);
+    spark->is_local = strcmp(rest, " local") == 0;
     return spark;
 }
 
@@ -253,6 +250,11 @@ bool spark_is_ready(const Spark *spark)
 size_t spark_cores(const Spark *spark)
 {
     return spark->cores;
+}
+
+bool spark_is_local(const Spark *spark)
+{
+    return spark->is_local;
 }
 
 const char *spark_folder(const Spark *spark)

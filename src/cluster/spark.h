@@ -16,6 +16,7 @@ void spark_stop(Spark *spark);           /* Accepts NULL. */
 bool spark_is_ready(const Spark *spark); /* False once it has died or was interrupted. */
 
 size_t spark_cores(const Spark *spark);
+bool spark_is_local(const Spark *spark); /* It runs on this machine alone. */
 const char *spark_folder(const Spark *spark);
 
 /* Sends one request, which is JSON, and waits until it has been carried out. */

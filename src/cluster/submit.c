@@ -178,6 +178,8 @@ static bool start_spark(Cluster *cluster, const Job *job, Error *err)
     if (job->progress)
         job->progress(job->observer, &(Progress){ .verb = "starting Spark", .stage = 1 });
     cluster->spark = spark_start(cluster->master, job->settings, err);
+    if (cluster->spark && spark_is_local(cluster->spark) && !cluster->master && cluster->notice)
+        cluster->notice("-x spark stays on this machine; name a cluster with --master");
     return cluster->spark != NULL;
 }
 

@@ -67,6 +67,8 @@ void console_notice(const char *format, ...)
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
+    if (console_takes_escapes(STDERR_FILENO))
+        fputs(ERASE_LINE, stderr); /* The progress bar may be there. */
     fputs("trotter: ", stderr);
     terminal_print(stderr, text);
     fputc('\n', stderr);

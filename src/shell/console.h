@@ -6,6 +6,8 @@
 
 #include "base/buffer.h"
 
+#define ERASE_LINE "\r\033[K"
+
 typedef struct Look {
     size_t width; /* In columns; SIZE_MAX where there is no terminal. */
     bool colour;

@@ -3,6 +3,7 @@
 #include "function/python/python.h"
 #include "shell/child.h"
 #include "shell/commands.h"
+#include "shell/console.h"
 #include "shell/list.h"
 #include "shell/properties.h"
 #include "shell/rehearsal.h"
@@ -27,7 +28,7 @@ bool shell_open(Shell *shell, Agenda *agenda, Scope *scope, Error *err)
                       .folder = "." };
     shell->registry = registry_new(err);
     shell->cluster =
-        (Cluster){ shell->registry, shell->options->master,
+        (Cluster){ shell->registry, shell->options->master, .notice = console_notice,
                    .task_memory = shell->options->memory_given ? shell->settings.memory : 0 };
     return shell->registry && registry_add_builtins(shell->registry, storage_builtins(), err) &&
            scope_forget_names(scope, err);

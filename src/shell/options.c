@@ -105,7 +105,8 @@ static bool set_mode(Parse *parse, const Option *option, const char *value)
     bool is_spark_local = strcasecmp(value, "spark_local") == 0;
     parse->options->on_spark = is_spark_local || strcasecmp(value, "spark") == 0;
     parse->options->foreign_mode = NULL;
-    parse->usual_master = is_spark_local ? "local[*]" : getenv("SPARK_MASTER");
+    const char *master = is_spark_local ? "local[*]" : getenv("SPARK_MASTER");
+    parse->usual_master = master && *master ? master : NULL;
     if (parse->options->on_spark)
         return true;
     static const char *const modes[] = { "local", "mapreduce", "mapred",          "mr",

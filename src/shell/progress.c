@@ -12,7 +12,6 @@
 
 #define QUIET_SECONDS 1.0
 #define REDRAW_SECONDS 0.1
-#define ERASE_LINE "\r\033[K"
 
 enum {
     BAR_WIDTH = 20

@@ -1,6 +1,7 @@
 """The stages and tasks of -x spark, run by the real driver on a stand-in for Spark."""
 
 import json
+import json
 import os
 import random
 import signal
@@ -238,11 +239,20 @@ class CommandLineTest(StandInTest):
                          ["--master", "$(touch x); y", "--conf", "spark.app.name=`touch x` 'y"])
         self.assertNotIn("x", self.listing())
 
-    def test_spark_local_stays_on_loopback(self):
-        self.on_spark(LOAD + "DUMP rows;", "-x", "spark_local",
-                      env={"STAND_IN_ARGUMENTS": str(self.folder / "arguments")})
-        arguments = (self.folder / "arguments").read_text().splitlines()
-        self.assertLessEqual({"local[*]", "spark.driver.bindAddress=127.0.0.1"}, set(arguments))
+    def test_without_a_cluster_spark_stays_on_loopback_and_says_so_unless_asked_to(self):
+        conf = self.folder / "conf"
+        for args, configured, is_local, notices in [
+            ([], "local[*]", True, 1),
+            ([], "yarn", False, 0),
+            (["-x", "spark_local"], "yarn", True, 0),
+            (["--master", "yarn"], "local[*]", False, 0),
+        ]:
+            done = self.on_spark(LOAD + "a = LIMIT rows 1; DUMP a; DUMP a;", *args, env={
+                "SPARK_MASTER": "", "STAND_IN_MASTER": configured, "STAND_IN_CONF": str(conf)})
+            self.assertEqual(done.stderr.count("stays on this machine"), notices)
+            chosen = json.loads(conf.read_text())
+            self.assertEqual([chosen.get("spark.driver.bindAddress"), chosen.get("spark.ui.enabled")],
+                             ["127.0.0.1", "false"] if is_local else [None, None])
 
     def test_master_needs_spark(self):
         self.assertIn("needs -x spark", self.trotter("--master", "yarn", "-e", "quit", status=4).stderr)

@@ -4,6 +4,7 @@ It has four cores, and is as awkward as Spark may be: a shuffle delivers in reve
 STAND_IN_FORGETS set, every task runs twice, as under speculation, and then loses its output once.
 """
 
+import json
 import os
 import shutil
 import tempfile
@@ -64,10 +65,28 @@ class RDD:
         return [item for index in range(self.count) for item in self.compute(index)]
 
 
+class SparkConf(dict):
+    submitted = {}  # By spark-submit. As in PySpark, it is seen only once the JVM is connected.
+    connected = False
+
+    def __init__(self):
+        super().__init__(self.submitted if self.connected else {})
+
+    setAll = dict.update
+
+
 class SparkContext:
     defaultParallelism = int(os.environ.get("STAND_IN_CORES", 4))
 
-    def __init__(self):
+    @staticmethod
+    def _ensure_initialized():
+        SparkConf.connected = True
+
+    def __init__(self, conf):
+        self.master = SparkConf.submitted["spark.master"]
+        if record := os.environ.get("STAND_IN_CONF"):
+            with open(record, "w") as out:
+                json.dump(conf, out)
         SparkFiles.folder = tempfile.mkdtemp(prefix="trotter-stand-in-")
 
     def addFile(self, uri):
