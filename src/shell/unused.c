@@ -28,8 +28,7 @@ bool unused_count(Shell *shell, const ScriptReader *given, Error *err)
         Cause cause = { .text = text,
                         .hint = "Spell the name as the script does, or leave the option out. A "
                                 "%declare overrides -p, and a %default does not." };
-        Value sample = { .type = TR_CHARARRAY, .length = (uint32_t)strlen(name), .as.text = name };
-        context_count(&context, NOWHERE, &cause, sample);
+        context_count(&context, NOWHERE, &cause, value_text(name, strlen(name)));
     }
     bool counted = !context_failed(&context) &&
                    warnings_merge(&shell->warnings, &context.warnings, &context.error);

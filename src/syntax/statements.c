@@ -80,10 +80,23 @@ Statement *statement_add_nested(Parser *p, Statement *foreach, Token *alias, Sta
     return foreach;
 }
 
+/* In `-param to=$root/x`, the path starts after the equals sign. */
+static void review_parameters(Parser *p, const Token *tokens, const Node *words)
+{
+    for (size_t i = 1; i < words->count; i++) {
+        const char *equals = memchr(tokens[i].text, '=', tokens[i].length);
+        bool is_parameter = token_is(&tokens[i - 1], "-param") || token_is(&tokens[i - 1], "-p");
+        if (is_parameter && equals && !words->items[i]->empty_part)
+            words->items[i]->empty_part =
+                text_empty_part(p->text, equals + 1, tokens[i].text + tokens[i].length);
+    }
+}
+
 Statement *statement_command(Parser *p, const Token *name, const Node *words)
 {
     Statement *s = statement_listing(p, STATEMENT_COMMAND, NULL, words);
     s->command = token_command(name);
+    review_parameters(p, name + 1, words);
     Token all = name[1];
     const Token *last = name + words->count;
     all.length = words->count ? (size_t)(last->text + last->length - all.text) : 0;

@@ -44,6 +44,7 @@ class EmptyParameterTest(RemovalTest):
     def test_through_a_script_that_is_run(self):
         self.write("clean.pig", "rmf $old")
         self.assert_day_is_missed("run -param old=base/$day clean.pig")
+        self.assert_day_is_missed(f"exec -param old=$day{self.folder}/base clean.pig")
 
     def test_store_that_overwrites(self):
         load = "a = LOAD 'in.tsv';\n"
