@@ -4,7 +4,12 @@
 #include <string.h>
 #include <unistr.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+#define HOT static inline __attribute__((always_inline))
 
 /* Each function that reads returns the end of what it has read, or NULL if that is malformed. */
 typedef struct Parse {
@@ -32,8 +37,17 @@ static inline const char *skip_space(const char *at, const char *end)
 /* ---- Strings ---- */
 
 /* The first quote or backslash, or the end. Words are little-endian. */
-static inline const char *plain_text_end(const char *at, const char *end)
+HOT const char *plain_text_end(const char *at, const char *end)
 {
+#ifdef __SSE2__
+    for (; end - at >= 16; at += 16) {
+        __m128i bytes = _mm_loadu_si128((const void *)at);
+        int stops = _mm_movemask_epi8(_mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
+                                                   _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\'))));
+        if (stops)
+            return at + __builtin_ctz((unsigned)stops);
+    }
+#endif
     for (uint64_t word; end - at >= 8; at += 8) {
         memcpy(&word, at, 8);
         uint64_t borrows =
@@ -88,7 +102,7 @@ static const char *escapes_end(const char *at, const char *end)
     return at < end ? at : NULL;
 }
 
-static inline const char *read_string(Parse *parse, const char *at, JsonToken *token)
+HOT const char *read_string(Parse *parse, const char *at, JsonToken *token)
 {
     const char *text = at + 1;
     JsonKind kind = JSON_KIND_STRING;
@@ -171,7 +185,7 @@ static inline const char *number_end(const char *at, const char *end)
     return digits_end(at + 1 + (sign == '+' || sign == '-'), end);
 }
 
-static inline const char *read_scalar(Parse *parse, const char *at, JsonToken *token)
+HOT const char *read_scalar(Parse *parse, const char *at, JsonToken *token)
 {
     char first = peek(at, parse->end);
     if (first == '"')
@@ -219,7 +233,7 @@ static inline JsonToken *add_token(Parse *parse)
 }
 
 /* Reads on past the colon and the white space after it. */
-static inline const char *read_key(Parse *parse, const char *at)
+HOT const char *read_key(Parse *parse, const char *at)
 {
     JsonToken *token = add_token(parse);
     if (!token || peek(at, parse->end) != '"' || !(at = read_string(parse, at, token)))
@@ -231,7 +245,7 @@ static inline const char *read_key(Parse *parse, const char *at)
 static const char *read_container(Parse *parse, const char *start, size_t depth);
 
 /* Reads on past the white space after it. */
-static inline const char *read_value(Parse *parse, const char *at, size_t depth)
+HOT const char *read_value(Parse *parse, const char *at, size_t depth)
 {
     JsonToken *token = add_token(parse);
     if (!token)

@@ -9,8 +9,8 @@
 
 #include "storage/codec.h"
 #include "storage/decode.h"
-#include "storage/formats/formats.h"
 #include "storage/solo.h"
+#include "storage/survey.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -37,8 +37,9 @@ struct Scan {
     const Settings *settings;
     InputFiles files;
     uint64_t total_size;
-    Solo *shared;   /* The one instance of a loader that is not parallel. */
-    Solo *measurer; /* The instance that runs `measure`. */
+    Solo *shared;    /* The one instance of a loader that is not parallel. */
+    Solo *measurer;  /* The instance that runs `measure`. */
+    Survey *surveys; /* One for each file, if the loader has TR_SURVEYS. */
 
     /* The claim's. */
     size_t next_file;
@@ -61,6 +62,7 @@ struct ScanReader {
 
     /* The claimed slice. */
     InputFile *file;
+    Survey *survey; /* Of its file, or NULL. */
     size_t slice;
     size_t first_slice; /* Of its file. */
     bool ranged;
@@ -84,6 +86,10 @@ Scan *scan_open(const LoadSpec *spec, const Field *schema, const bool *live,
         opened = (scan->shared = solo_loader(loader, spec->callee, settings, err)) != NULL;
     if (opened && loader->measure)
         opened = (scan->measurer = solo_loader(loader, spec->callee, settings, err)) != NULL;
+    if (opened && loader_surveys(loader)) {
+        scan->surveys = calloc(scan->files.count + 1, sizeof(Survey));
+        opened = scan->surveys || error_no_memory(err);
+    }
     if (!opened) {
         error_locate(err, spec->where);
         scan_close(scan);
@@ -110,6 +116,9 @@ void scan_close(Scan *scan)
     close_stream(scan);
     solo_free(scan->shared, NULL);
     solo_free(scan->measurer, NULL);
+    for (size_t i = 0; scan->surveys && i < scan->files.count; i++)
+        survey_free(&scan->surveys[i]);
+    free(scan->surveys);
     input_files_free(&scan->files);
     buffer_free(&scan->line_counts);
     free(scan);
@@ -187,10 +196,9 @@ static bool has_ranges(const LoadSpec *spec, const InputFile *file)
     return has_size(file) && !spec->loader->measure && !codec_for_path(file->path);
 }
 
-/* JsonLoader reads a file's records by what it learns from the first. */
 bool scan_can_split(const LoadSpec *spec, const InputFile *file)
 {
-    return has_ranges(spec, file) && spec->loader->read != json_loader_read;
+    return has_ranges(spec, file) && !loader_surveys(spec->loader);
 }
 
 static uint64_t range_end(const InputFile *file)
@@ -229,6 +237,27 @@ static bool claim_in_file(ScanReader *reader, InputFile *file)
            chunker_next(&scan->chunker, &reader->chunk, reader->context);
 }
 
+/* A file whose end shows only after its last chunk gets an empty slice, to end the survey. */
+static bool claim_in_surveyed_file(ScanReader *reader, InputFile *file)
+{
+    Scan *scan = reader->scan;
+    Survey *survey = reader->survey = &scan->surveys[scan->next_file];
+    if (survey->all_claimed)
+        return false;
+    if (!survey->file && !(open_stream(scan, file, &reader->context->error) &&
+                           survey_begin(survey, reader->decoder, &scan->chunker)))
+        return false;
+    reader->file = file;
+    reader->ranged = false;
+    bool claimed = survey_take_chunk(survey, &reader->chunk) || claim_in_file(reader, file);
+    if (context_failed(reader->context))
+        return false;
+    bool is_last = reader->ranged ? reader->offset + SLICE_SIZE >= range_end(file)
+                                  : scan->chunker.ended && !survey_holds_chunks(survey);
+    survey_slice_claimed(survey, is_last || !claimed);
+    return true;
+}
+
 static bool number_slice(ScanReader *reader)
 {
     Scan *scan = reader->scan;
@@ -246,7 +275,7 @@ bool scan_claim(ScanReader *reader)
     Scan *scan = reader->scan;
     while (scan->next_file < scan->files.count) {
         InputFile *file = &scan->files.items[scan->next_file];
-        if (claim_in_file(reader, file))
+        if ((scan->surveys ? claim_in_surveyed_file : claim_in_file)(reader, file))
             return number_slice(reader);
         if (scan->chunker.file && !context_failed(reader->context))
             input_file_check(file, scan->chunker.inflow.fd, &reader->context->error);
@@ -432,6 +461,7 @@ bool scan_read(ScanReader *reader, BatchSink sink)
     if (scan->shared && !context_await_turn(reader->context))
         return false;
     reader->decoder->lines = 0;
+    reader->decoder->input.notes = reader->survey ? reader->survey->notes : NULL;
     bool going;
     if (reader->ranged) {
         int fd = input_file_open(reader->file, err);
@@ -445,5 +475,7 @@ bool scan_read(ScanReader *reader, BatchSink sink)
     store32(scan->line_counts.bytes + reader->slice * sizeof(uint32_t),
             (uint32_t)reader->decoder->lines);
     pthread_mutex_unlock(&scan->lock);
+    if (going && reader->survey)
+        going = survey_slice_done(reader->survey, reader->decoder);
     return error_failed(err) ? error_locate(err, scan->spec->where) : going;
 }

@@ -84,16 +84,6 @@ class LinesTest(InputTest):
         self.run_script("REGISTER piggybank.jar; r = LOAD 'in' USING XMLLoader('a'); STORE r INTO 'out';")
         self.assertEqual(self.stored("out").splitlines(), items)
 
-    def test_json_keys_are_tied_by_the_first_object_however_late_it_comes(self):
-        filler = b'{"id":0,"p":null}\n' * 100000
-        self.write("in/a",
-                   filler + b'{"id":1,"p":{"u":1,"v":2}}\n' + b'{"id":2,"p":{"v":2,"u":1}}\n' * 200000)
-        self.write("in/b", b'{"id":3,"p":{"v":1,"u":2}}\n')
-        for threads in (1, 4):
-            done = self.run_script("r = LOAD 'in' USING JsonLoader('id:int, p:(x:int, y:int)');"
-                                   "d = DISTINCT r; DUMP d;", "--threads", threads)
-            self.assertEqual(done.stdout, "(0,)\n(1,(1,2))\n(2,(1,2))\n(3,(1,2))\n")
-
 
 class CompressionTest(InputTest):
     def test_streams_laid_end_to_end_are_one_file(self):

@@ -45,6 +45,8 @@ void dump_write(TrCall *call, Value row, TrOutput *output);
 
 /* ---- json_load.c and json_store.c ---- */
 
+extern const TrSurvey json_loader_survey;
+
 void json_loader_open(TrCall *call);
 void json_loader_close(TrCall *call);
 const Field *json_loader_schema(TrCall *call, const char *path);

@@ -1,56 +1,15 @@
-/* json_load.c - JsonLoader: which key goes to which field.
- *
- * A key that equals a field's name takes that field. In the first object that a file has for a
- * tuple of the schema, any other key is tied to the free field at its position, and later objects
- * keep those ties. They are noted on the file, for all threads. A thread that finds no note waits
- * for the earlier slices, and only if there is still none has it met the first object itself.
- *
- * Scalars are given as their text, which the plan casts as it would PigStorage's. */
+/* json_load.c - JsonLoader: each object becomes a row. json_keys.h says which key fills which
+ * field. Scalars are given as their text, which the plan casts as it would PigStorage's. */
 #include "storage/formats/formats.h"
-#include "storage/formats/json_line.h"
-#include "value/bag.h"
-
-#include <stdlib.h>
-
-typedef struct Key {
-    Value text;
-    size_t field;
-    bool is_name;
-} Key;
-
-/* The keys of one node in one file, in order. Their texts follow them. */
-typedef struct Ties {
-    FileNote note;
-    size_t node;
-    size_t count;
-    Key keys[];
-} Ties;
-
-/* A field of the schema, at any depth. */
-typedef struct Node {
-    const Field *field;
-    struct Node *members;
-    size_t number;
-    const InputFile *file; /* That `ties` are for. */
-    const Ties *ties;
-} Node;
+#include "storage/formats/json_keys.h"
 
 typedef struct Loader {
-    const Field *declared; /* By the argument. */
-    Node root;
-    size_t node_count;
-    Arena nodes;
-    JsonLine line;
-    const Decoder *decoder;
-    Context *context;
+    const TrField *declared; /* By the argument. */
+    JsonParser parser;
+    bool in_line; /* The next record is the rest of a line, which was put back. */
+    TrCall *call;
+    const TrInput *input;
 } Loader;
-
-/* A tuple that is being filled. */
-typedef struct Filling {
-    const Ties *ties;
-    Value *cells;
-    bool *named; /* The fields that have been given by name, which no tie may take. */
-} Filling;
 
 void json_loader_open(TrCall *call)
 {
@@ -58,7 +17,7 @@ void json_loader_open(TrCall *call)
         tr_fail(call, "too many arguments: it takes one, the schema");
         return;
     }
-    const Field *declared = call->option_count ? tr_parse_schema(call, call->options[0]) : NULL;
+    const TrField *declared = call->option_count ? tr_parse_schema(call, call->options[0]) : NULL;
     Loader *loader = tr_alloc(call, sizeof *loader);
     if (loader)
         *loader = (Loader){ .declared = declared };
@@ -67,9 +26,7 @@ void json_loader_open(TrCall *call)
 
 void json_loader_close(TrCall *call)
 {
-    Loader *loader = call->state;
-    arena_free(&loader->nodes);
-    json_line_free(&loader->line);
+    json_parser_free(&((Loader *)call->state)->parser);
 }
 
 const Field *json_loader_schema(TrCall *call, const char *path)
@@ -88,266 +45,216 @@ const Field *json_loader_schema(TrCall *call, const char *path)
     return NULL;
 }
 
-static bool build_node(Loader *loader, Node *node, const Field *field)
+static void *begin_file(TrCall *call, const TrInput *input)
 {
-    *node = (Node){ .field = field, .number = loader->node_count++ };
-    if (!field->fields)
-        return true;
-    size_t count = field->type == TR_MAP ? 1 : field->count;
-    node->members = ARENA_ARRAY(&loader->nodes, Node, count);
-    for (size_t i = 0; node->members && i < count; i++) {
-        if (!build_node(loader, &node->members[i], &field->fields[i]))
-            return false;
-    }
-    return node->members || error_no_memory(&loader->context->error);
+    Loader *loader = call->state;
+    return json_keys_survey(call, input, loader->declared ? loader->declared : input->schema,
+                            &loader->parser);
 }
 
-/* ---- Ties ---- */
-
-static int compare_keys(const void *a, const void *b)
+static void end_file(TrCall *call, const TrInput *input)
 {
-    Value first = ((const Key *)a)->text;
-    Value second = ((const Key *)b)->text;
-    if (first.length != second.length)
-        return first.length < second.length ? -1 : 1;
-    return memcmp(first.as.text, second.as.text, first.length);
+    json_keys_count_unfilled(call, input->notes, tr_string(call, input->name));
 }
 
-static const Key *find_key(const Key *keys, size_t count, Value text)
-{
-    return bsearch(&(Key){ .text = text }, keys, count, sizeof *keys, compare_keys);
-}
-
-static bool find_ties(Node *node, const InputFile *file)
-{
-    if (node->file == file)
-        return true;
-    for (const FileNote *note = file->notes; note; note = note->next) {
-        if (((const Ties *)note)->node == node->number) {
-            node->ties = (const Ties *)note;
-            node->file = file;
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool note_ties(InputFile *file, const Node *node, const Key *keys, size_t count)
-{
-    size_t size = sizeof(Ties) + count * sizeof *keys;
-    for (size_t i = 0; i < count; i++)
-        size += keys[i].text.length;
-    Ties *ties = malloc(size);
-    if (!ties)
-        return false;
-    *ties = (Ties){ { file->notes }, node->number, count };
-    char *texts = (char *)(ties->keys + count);
-    for (size_t i = 0; i < count; i++) {
-        ties->keys[i] = keys[i];
-        ties->keys[i].text.as.text = memcpy(texts, keys[i].text.as.text, keys[i].text.length);
-        texts += keys[i].text.length;
-    }
-    qsort(ties->keys, count, sizeof *keys, compare_keys);
-    file->notes = &ties->note;
-    return true;
-}
-
-static bool tie_keys(Loader *loader, const Node *node, json_t *object)
-{
-    Context *context = loader->context;
-    const Field *tuple = node->field;
-    Key *keys = context_alloc(context, 2 * tuple->count * sizeof *keys);
-    if (!keys)
-        return false;
-    size_t names = 0;
-    for (size_t i = 0; i < tuple->count; i++) {
-        const char *name = tuple->fields[i].name;
-        if (name)
-            keys[names++] = (Key){ value_text(name, strlen(name)), i, true };
-    }
-    qsort(keys, names, sizeof *keys, compare_keys);
-    size_t count = names;
-    void *member = json_object_iter(object);
-    for (size_t i = 0; member && i < tuple->count; i++) {
-        Value text = json_line_key(&loader->line, json_object_iter_key(member), context);
-        if (text.type == TR_NULL)
-            return false;
-        const char *name = tuple->fields[i].name;
-        if (!find_key(keys, names, text) && !(name && json_object_get(object, name)))
-            keys[count++] = (Key){ text, i, false };
-        member = json_object_iter_next(object, member);
-    }
-    return note_ties(loader->decoder->chunk->file, node, keys, count) ||
-           error_no_memory(&context->error);
-}
-
-static bool settle_ties(Loader *loader, Node *node, json_t *object)
-{
-    const Chunk *chunk = loader->decoder->chunk;
-    if (find_ties(node, chunk->file))
-        return true;
-    if (!chunk->starts_file && !context_await_turn(loader->context))
-        return error_set(&loader->context->error, ERROR_INTERRUPTED, NOWHERE, "interrupted");
-    return find_ties(node, chunk->file) ||
-           (tie_keys(loader, node, object) && find_ties(node, chunk->file));
-}
+const TrSurvey json_loader_survey = { begin_file, end_file };
 
 /* ---- Values ---- */
 
-static bool begin_tuple(Loader *loader, const Node *node, Filling *filling)
+static inline TrValue cells_as(TrType type, const TrValue *cells, size_t length)
 {
-    size_t count = node->field->count;
-    Value *cells = context_alloc(loader->context, count * (sizeof(Value) + sizeof(bool)));
-    if (!cells)
-        return false;
-    memset(cells, 0, count * (sizeof(Value) + sizeof(bool)));
-    *filling = (Filling){ node->ties, cells, (bool *)(cells + count) };
-    return true;
+    return (TrValue){ .type = type, .length = (uint32_t)length, .as.fields = cells };
 }
 
-/* The cell that a key fills, or NULL. */
-static Value *claim_cell(Filling *filling, Value text)
+/* Any value as a bytearray: a string's content, or else its spelling. JSON's null is null. */
+static inline TrValue convert_text(Loader *loader, const JsonToken *token)
 {
-    const Key *key = find_key(filling->ties->keys, filling->ties->count, text);
-    if (!key || (filling->named[key->field] && !key->is_name))
-        return NULL;
-    filling->named[key->field] = key->is_name;
-    return &filling->cells[key->field];
+    if (token->kind == JSON_KIND_NULL)
+        return tr_null();
+    TrValue text = json_token_bytes(&loader->parser, token);
+    return token->kind == JSON_KIND_ESCAPED ? tr_bytes(loader->call, text.as.text, text.length)
+                                            : text;
 }
 
-static void take_flat(void *filling, Value key, Value value)
+static TrValue convert_container(Loader *loader, JsonField *field, const JsonToken *token);
+
+/* `field` is NULL where no type is declared. */
+static inline TrValue convert(Loader *loader, JsonField *field, const JsonToken *token)
 {
-    Value *cell = claim_cell(filling, key);
-    if (cell)
-        *cell = value;
+    bool is_container = token->kind == JSON_KIND_ARRAY || token->kind == JSON_KIND_OBJECT;
+    return is_container && field && field->declared->type >= TR_MAP
+               ? convert_container(loader, field, token)
+               : convert_text(loader, token);
 }
 
-static Value convert(Loader *loader, Node *node, const json_t *member);
+/* It is read first, so that threads do not fight over its cache line. */
+static inline void raise_flag(atomic_bool *flag)
+{
+    if (!atomic_load_explicit(flag, memory_order_relaxed))
+        atomic_store_explicit(flag, true, memory_order_relaxed);
+}
 
 /* With no fields declared, a tuple is the object's values in order. */
-static Value convert_bare_tuple(Loader *loader, json_t *object)
+static TrValue convert_bare_tuple(Loader *loader, const JsonToken *object)
 {
-    Value *cells = context_cells(loader->context, json_object_size(object));
-    size_t count = 0;
-    for (void *member = json_object_iter(object); cells && member;
-         member = json_object_iter_next(object, member))
-        cells[count++] =
-            json_line_text(&loader->line, json_object_iter_value(member), loader->context);
-    return cells ? value_tuple(cells, count) : tr_null();
+    TrValue *cells = tr_alloc(loader->call, object->count * sizeof *cells);
+    const JsonToken *key = object + 1;
+    for (size_t i = 0; cells && i < object->count; i++, key = json_after(key + 1))
+        cells[i] = convert_text(loader, key + 1);
+    return cells ? cells_as(TR_TUPLE, cells, object->count) : tr_null();
 }
 
-static Value convert_tuple(Loader *loader, Node *node, json_t *object)
+static inline bool is_wanted(const TrInput *input, size_t field)
 {
-    if (!node->members)
+    return !input->wanted || (field < input->width && input->wanted[field]);
+}
+
+/* Of several keys for one field, the best match takes it, and the last among equals. */
+static TrValue convert_tuple(Loader *loader, JsonField *tuple, const JsonToken *object)
+{
+    if (!tuple->members)
         return convert_bare_tuple(loader, object);
-    Filling filling;
-    if (!settle_ties(loader, node, object) || !begin_tuple(loader, node, &filling))
+    size_t size = tuple->count * (sizeof(TrValue) + 1);
+    TrValue *cells = tr_alloc(loader->call, size);
+    if (!cells)
         return tr_null();
-    const TrInput *input = &loader->decoder->input;
-    for (void *member = json_object_iter(object); member;
-         member = json_object_iter_next(object, member)) {
-        Value key = json_line_key(&loader->line, json_object_iter_key(member), loader->context);
-        Value *cell = key.type == TR_NULL ? NULL : claim_cell(&filling, key);
-        if (!cell)
+    memset(cells, 0, size);
+    uint8_t *matches = (uint8_t *)(cells + tuple->count);
+    raise_flag(&tuple->used);
+    size_t likely = 0;
+    for (const JsonToken *key = object + 1; key < json_after(object); key = json_after(key + 1)) {
+        TrValue text = json_token_bytes(&loader->parser, key);
+        Match match;
+        JsonField *field = json_keys_find(tuple, text, likely, &match);
+        if (!field)
             continue;
-        size_t field = (size_t)(cell - filling.cells);
-        if (node != &loader->root || !input->wanted ||
-            (field < input->width && input->wanted[field]))
-            *cell = convert(loader, &node->members[field], json_object_iter_value(member));
+        if (field->match == MATCH_TIE && match != MATCH_TIE) {
+            json_keys_refuse(loader->call, loader->input, field, text);
+            return tr_null();
+        }
+        size_t place = (size_t)(field - tuple->members);
+        likely = place + 1;
+        raise_flag(&field->filled);
+        if (match < matches[place] || (!tuple->parent && !is_wanted(loader->input, place)))
+            continue;
+        matches[place] = (uint8_t)match;
+        cells[place] = convert(loader, field, key + 1);
     }
-    return value_tuple(filling.cells, node->field->count);
+    return cells_as(TR_TUPLE, cells, tuple->count);
 }
 
 /* An item that is no object is the first field of its tuple. */
-static Value convert_bag(Loader *loader, Node *node, const json_t *array)
+static TrValue convert_bag(Loader *loader, JsonField *field, const JsonToken *array)
 {
-    BagBuilder bag = bag_begin(loader->context);
-    for (size_t i = 0; i < json_array_size(array) && !context_failed(loader->context); i++) {
-        const json_t *item = json_array_get(array, i);
-        if (json_is_object(json_line_container(item))) {
-            Value tuple = convert_tuple(loader, node, json_line_container(item));
-            if (tuple.type == TR_TUPLE)
-                bag_add_tuple(&bag, tuple);
+    TrCall *call = loader->call;
+    TrBagBuilder *bag = tr_bag_begin(call);
+    for (const JsonToken *item = array + 1; item < json_after(array); item = json_after(item)) {
+        if (item->kind == JSON_KIND_OBJECT) {
+            TrValue tuple = convert_tuple(loader, field, item);
+            if (tuple.type != TR_TUPLE)
+                break;
+            tr_bag_add(call, bag, tuple.as.fields, tuple.length);
         } else {
-            Value first = convert(loader, node->members, item);
-            bag_add(&bag, &first, 1);
+            TrValue first = convert(loader, field->members, item);
+            if (field->members)
+                raise_flag(&field->members->filled);
+            tr_bag_add(call, bag, &first, 1);
         }
     }
-    return bag_end(&bag);
+    return tr_bag_end(call, bag);
 }
 
-static Value convert_map(Loader *loader, Node *node, json_t *object)
+/* The slot of a hash table that holds the key's pair, counted from 1, or the empty one for it. */
+static uint32_t *find_slot(uint32_t *slots, size_t mask, const TrValue *pairs, TrValue key)
 {
-    Value *cells = context_cells(loader->context, 2 * json_object_size(object));
-    size_t count = 0;
-    for (void *member = json_object_iter(object); cells && member;
-         member = json_object_iter_next(object, member)) {
-        Value value = convert(loader, node->members, json_object_iter_value(member));
-        if (!node->members && value.type == TR_BYTEARRAY)
+    uint64_t hash = 0;
+    for (size_t i = 0; i < key.length; i++)
+        hash = (hash + (unsigned char)key.as.text[i] + 1) * UINT64_C(0x9E3779B97F4A7C15);
+    size_t at = (hash >> 32) & mask;
+    while (slots[at] && !json_same_key(pairs[2 * (size_t)(slots[at] - 1)], key))
+        at = (at + 1) & mask;
+    return &slots[at];
+}
+
+/* A key that is repeated keeps its first place and its last value. */
+static TrValue convert_map(Loader *loader, JsonField *field, const JsonToken *object)
+{
+    size_t slot_count = 2;
+    while (slot_count < 2 * (size_t)object->count)
+        slot_count *= 2;
+    size_t pairs_size = 2 * sizeof(TrValue) * object->count;
+    TrValue *pairs = tr_alloc(loader->call, pairs_size + slot_count * sizeof(uint32_t));
+    if (!pairs)
+        return tr_null();
+    uint32_t *slots = memset((char *)pairs + pairs_size, 0, slot_count * sizeof(uint32_t));
+    uint32_t count = 0;
+    for (const JsonToken *key = object + 1; key < json_after(object); key = json_after(key + 1)) {
+        TrValue text = convert_text(loader, key);
+        if (text.type == TR_NULL)
+            return text;
+        text.type = TR_CHARARRAY;
+        TrValue value = convert(loader, field->members, key + 1);
+        if (!field->members && value.type == TR_BYTEARRAY)
             value.type = TR_CHARARRAY;
-        cells[count++] =
-            json_line_key(&loader->line, json_object_iter_key(member), loader->context);
-        cells[count++] = value;
+        uint32_t *slot = find_slot(slots, slot_count - 1, pairs, text);
+        if (!*slot)
+            *slot = ++count;
+        TrValue *pair = &pairs[2 * (size_t)(*slot - 1)];
+        pair[0] = text;
+        pair[1] = value;
     }
-    return context_failed(loader->context) ? tr_null() : value_map(cells, count / 2);
+    return cells_as(TR_MAP, pairs, count);
 }
 
-/* `node` is NULL where no type is declared. */
-static Value convert(Loader *loader, Node *node, const json_t *member)
+static TrValue convert_container(Loader *loader, JsonField *field, const JsonToken *token)
 {
-    json_t *container = json_line_container(member);
-    Type type = node ? node->field->type : TR_BYTEARRAY;
-    if (!container || !type_is_complex(type))
-        return json_line_text(&loader->line, member, loader->context);
-    if (json_is_array(container) != (type == TR_BAG))
-        return context_warn(loader->context, loader->decoder->spec->where,
-                            type == TR_BAG ? "a JSON object in place of an array became null"
-                                           : "a JSON array in place of an object became null",
-                            json_line_text(&loader->line, member, loader->context));
+    TrType type = field->declared->type;
+    if ((token->kind == JSON_KIND_ARRAY) != (type == TR_BAG))
+        return tr_warn(loader->call,
+                       type == TR_BAG ? "a JSON object in place of an array became null"
+                                      : "a JSON array in place of an object became null",
+                       convert_text(loader, token));
     if (type == TR_BAG)
-        return convert_bag(loader, node, container);
-    return (type == TR_MAP ? convert_map : convert_tuple)(loader, node, container);
+        return convert_bag(loader, field, token);
+    return (type == TR_MAP ? convert_map : convert_tuple)(loader, field, token);
 }
 
-static Value read_any_line(Loader *loader, Value record)
+/* ---- Lines ---- */
+
+static TrValue read_bad_line(Loader *loader, TrValue line, size_t width)
 {
-    Context *context = loader->context;
-    Span where = loader->decoder->spec->where;
-    json_t *object = json_line_parse(&loader->line, record, context);
-    if (object) {
-        const char *rest = loader->line.rest;
-        if (rest + strspn(rest, ",] \t") < record.as.text + record.length)
-            context_warn(context, where, "text after a line's JSON object was left out", record);
-        return convert_tuple(loader, &loader->root, object);
-    }
-    if (loader->line.too_deep)
-        error_set(&context->error, ERROR_RUN, where,
-                  "\"%s\" has JSON nested deeper than the limit of %d levels",
-                  loader->decoder->chunk->file->name, DEEPEST_VALUE);
-    Cause cause = { .text = "a line that is not one whole JSON object became a row of nulls" };
-    if (record.length > 0 &&
-        (*record.as.text == '[' || (record.length == 1 && *record.as.text == '{')))
-        cause.hint = "Each object must have a line to itself. jq -c '.[]' rewrites an array so, "
-                     "and jq -c . indented objects.";
-    context_count(context, where, &cause, record);
-    Filling nulls;
-    return begin_tuple(loader, &loader->root, &nulls)
-               ? value_tuple(nulls.cells, loader->root.field->count)
-               : tr_null();
+    TrCause cause = { .text = "a line that is not one whole JSON object became a row of nulls" };
+    if (line.length > 0 && (*line.as.text == '[' || (line.length == 1 && *line.as.text == '{')))
+        cause.hint = "Each object must lie on one line, outside any array. jq -c '.[]' rewrites an "
+                     "array so, and jq -c . indented objects.";
+    tr_count(loader->call, &cause, line);
+    TrValue *cells = tr_alloc(loader->call, width * sizeof *cells);
+    return cells ? cells_as(TR_TUPLE, memset(cells, 0, width * sizeof *cells), width) : tr_null();
 }
 
 Value json_loader_read(TrCall *call, Value record, const TrInput *input)
 {
     Loader *loader = call->state;
-    loader->decoder = input_decoder(input);
-    loader->context = call_context(call);
-    Node *root = &loader->root;
-    if (!root->field &&
-        !build_node(loader, root, loader->declared ? loader->declared : input->schema))
-        return tr_null();
-    Filling filling;
-    if (find_ties(root, loader->decoder->chunk->file) && begin_tuple(loader, root, &filling) &&
-        json_line_read_flat(record, take_flat, &filling))
-        return value_tuple(filling.cells, root->field->count);
-    return read_any_line(loader, record);
+    JsonField *root = input->notes;
+    bool in_line = loader->in_line;
+    loader->in_line = false;
+    loader->call = call;
+    loader->input = input;
+    if (input->first)
+        json_keys_count_ties(call, root, tr_string(call, input->name));
+    JsonStatus status = json_parse(&loader->parser, record.as.text, record.length);
+    if (status == JSON_NO_MEMORY)
+        return tr_fail(call, "out of memory");
+    if (status == JSON_TOO_DEEP)
+        return tr_fail(call, "\"%s\" has JSON nested deeper than the limit of %d levels",
+                       input->name, DEEPEST_JSON);
+    if (status != JSON_PARSED || loader->parser.tokens->kind != JSON_KIND_OBJECT)
+        return in_line ? tr_warn(call, "text after a line's JSON object was left out", record)
+                       : read_bad_line(loader, record, root->count);
+    TrValue rest = json_line_rest(&loader->parser, record);
+    if (rest.length > 0) {
+        tr_put_back(input, rest.length);
+        loader->in_line = true;
+    }
+    return convert_tuple(loader, root, loader->parser.tokens);
 }

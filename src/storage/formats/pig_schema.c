@@ -6,7 +6,7 @@
  * A tuple's or a map's "schema" is another such object. A bag's holds one field, its tuple. */
 #include "base/file.h"
 #include "storage/formats/formats.h"
-#include "storage/formats/json_line.h"
+#include "storage/formats/json_document.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -86,7 +86,7 @@ const Field *pig_schema_read(TrCall *call, const char *path)
     Buffer text = { 0 };
     Field *schema = NULL;
     if (file_load(file, LONGEST_SCHEMA_FILE, &text)) {
-        const json_t *json = json_parse_in(&call_context(call)->arena, &text, err);
+        const json_t *json = json_document_parse(&call_context(call)->arena, &text, err);
         schema = tr_alloc(call, sizeof *schema);
         if (schema)
             *schema = field_of(TR_TUPLE);

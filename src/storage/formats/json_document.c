@@ -1,0 +1,47 @@
+#include "storage/formats/json_document.h"
+
+#include <stdlib.h>
+
+/* While it parses, jansson allocates from an arena under a guard, so it never sees memory run out.
+ * At other times it gets malloc. */
+static _Thread_local Arena *lent;
+
+static void *allocate(size_t size)
+{
+    return lent ? arena_alloc(lent, size) : malloc(size);
+}
+
+static void release(void *memory)
+{
+    if (!lent)
+        free(memory);
+}
+
+__attribute__((constructor)) static void lend_allocator(void)
+{
+    json_set_alloc_funcs(allocate, release);
+}
+
+typedef struct Parse {
+    const Buffer *text;
+    json_t *result;
+} Parse;
+
+static bool run_parse(void *argument)
+{
+    Parse *parse = argument;
+    parse->result = json_loadb(parse->text->bytes, parse->text->length, JSON_ALLOW_NUL, NULL);
+    return true;
+}
+
+json_t *json_document_parse(Arena *arena, const Buffer *text, Error *err)
+{
+    Parse parse = { text, NULL };
+    lent = arena;
+    if (text->failed)
+        error_no_memory(err);
+    else
+        arena_guard(arena, run_parse, &parse, err);
+    lent = NULL;
+    return parse.result;
+}
