@@ -50,14 +50,17 @@ void xpath_close(TrCall *call)
     free(query->text);
 }
 
-/* Turns a:b into b, outside quotes; an axis has two colons. */
-static void drop_prefixes(char *path)
+/* Outside quotes, redirects the calls that handle numbers, and if `plain` turns a:b into b. An axis
+ * has two colons. */
+static void rewrite_names(char *path, bool plain)
 {
     char *out = path;
     char quote = 0;
-    for (const char *at = path; *at;) {
+    for (char *at = path; *at;) {
         size_t name = quote ? 0 : strspn(at, NAME_LETTERS);
-        if (name > 0 && at[name] == ':' && at[name + 1] != ':') {
+        if (name > 0 && at[name + strspn(at + name, " ")] == '(')
+            xpath_numbers_redirect(at, name);
+        if (plain && name > 0 && at[name] == ':' && at[name + 1] != ':') {
             at += name + 1;
             continue;
         }
@@ -78,8 +81,7 @@ static void compile(TrCall *call, Query *query, TrValue path, bool plain)
         return;
     memcpy(text, path.as.text, path.length);
     text[path.length] = '\0';
-    if (plain)
-        drop_prefixes(text);
+    rewrite_names(text, plain);
     if (query->text && strcmp(query->text, text) == 0)
         return;
     free(query->text);

@@ -108,23 +108,35 @@ static void writing_concat(xmlXPathParserContext *parser, int count)
 
 /* ---- Standing in for libxml2's functions ---- */
 
+/* Since version 2.14, libxml2 lets no function of its own be replaced. So a stand-in has the same
+ * name with a capital, and the path is made to call that. */
+static const struct StandIn {
+    const char *name;
+    xmlXPathFunction function;
+} stand_ins[] = {
+    { "Sum", noting_sum },
+    { "Number", noting_number },
+    { "String", writing_string },
+    { "Concat", writing_concat },
+    { 0 },
+};
+
+void xpath_numbers_redirect(char *name, size_t length)
+{
+    for (const struct StandIn *row = stand_ins; row->name; row++) {
+        if (strlen(row->name) == length && name[0] == (row->name[0] | 0x20) &&
+            memcmp(name + 1, row->name + 1, length - 1) == 0)
+            name[0] = row->name[0];
+    }
+}
+
 static xmlXPathFunction look_up(void *numbers, const xmlChar *name, const xmlChar *space)
 {
-    static const struct {
-        const char *name;
-        xmlXPathFunction function;
-    } functions[] = {
-        { "sum", noting_sum },
-        { "number", noting_number },
-        { "string", writing_string },
-        { "concat", writing_concat },
-    };
     (void)numbers;
-    for (size_t i = 0; !space && i < sizeof functions / sizeof *functions; i++) {
-        if (strcmp((const char *)name, functions[i].name) == 0)
-            return functions[i].function;
-    }
-    return NULL;
+    const struct StandIn *row = stand_ins;
+    while (row->name && strcmp((const char *)name, row->name) != 0)
+        row++;
+    return space ? NULL : row->function;
 }
 
 void xpath_numbers_begin(XPathNumbers *numbers, TrCall *call, xmlXPathContext *context)

@@ -14,6 +14,8 @@ typedef struct XPathNumbers {
     double exact;
 } XPathNumbers;
 
+/* For the name of each function that a path calls, before the path is compiled. */
+void xpath_numbers_redirect(char *name, size_t length);
 /* Before each evaluation. `context` borrows `numbers`. */
 void xpath_numbers_begin(XPathNumbers *numbers, TrCall *call, xmlXPathContext *context);
 /* For a number that the evaluation gave. */
