@@ -3,6 +3,8 @@
 #include "shell/file_commands.h"
 #include "storage/paths.h"
 
+#include <unistd.h>
+
 struct Rehearsal {
     Agenda agenda;
     bool removed;       /* It has passed a removal. */
@@ -50,7 +52,15 @@ typedef struct Review {
     const Statement *statement;
 } Review;
 
-static bool may_be_written(const Review *review, const char *location)
+/* Whether it leaves a stored schema, or takes the place of one. */
+static bool changes_schema(const StoreSpec *store, Arena *arena)
+{
+    return store->folder.schema_delimiter ||
+           access(arena_printf(arena, "%s/.pig_schema", store->path), F_OK) == 0;
+}
+
+/* With `schema_only`, a STORE counts only if it changes a stored schema. */
+static bool may_be_written(const Review *review, const char *location, bool schema_only)
 {
     const Agenda *agenda = &review->rehearsal->agenda;
     Shell *shell = review->shell;
@@ -61,8 +71,9 @@ static bool may_be_written(const Review *review, const char *location)
     if (!paths_resolve(&paths, location, &shell->settings, &shell->arena, &(Error){ 0 }))
         return false;
     for (size_t i = agenda->outputs_begun; i < agenda->output_count; i++) {
-        const char *folder = agenda->outputs[i].store.plan->store->path;
-        if (folder && paths_may_reach(&paths, folder))
+        const StoreSpec *store = agenda->outputs[i].store.plan->store;
+        if (store->path && paths_may_reach(&paths, store->path) &&
+            (!schema_only || changes_schema(store, &shell->arena)))
             return true;
     }
     return false;
@@ -75,7 +86,13 @@ static bool loads_are_settled(const Review *review, const Statement *statement)
         if (inner && !loads_are_settled(review, inner))
             return false;
     }
-    if (statement->kind != STATEMENT_LOAD || !may_be_written(review, statement->text->text))
+    if (statement->kind != STATEMENT_LOAD)
+        return true;
+    /* PigStorage takes fields from a stored schema alone. Another loader may look at the rows. */
+    bool is_pig_storage =
+        statement->function ? strcmp(statement->function->text, "PigStorage") == 0
+                            : !settings_property(&review->shell->settings, "pig.default.load.func");
+    if (!may_be_written(review, statement->text->text, is_pig_storage))
         return true;
     review->rehearsal->unsure = true;
     return statement->schema && is_fully_typed(statement->schema);
@@ -90,13 +107,13 @@ static bool is_settled(void *argument)
     if (statement->kind == STATEMENT_REGISTER) {
         /* A Python file may read any output while it is imported. */
         rehearsal->unsure = rehearsal->agenda.outputs_begun < rehearsal->agenda.output_count;
-        return !may_be_written(review, statement->text->text);
+        return !may_be_written(review, statement->text->text, false);
     }
     if (!statement_calls_script(statement))
         return loads_are_settled(review, statement);
     for (size_t i = 0; i < statement->list.count; i++) {
         const char *word = statement->list.items[i]->text;
-        if (word[0] != '-' && !strchr(word, '=') && may_be_written(review, word))
+        if (word[0] != '-' && !strchr(word, '=') && may_be_written(review, word, false))
             return false;
     }
     return true;

@@ -27,8 +27,8 @@ class EmptyParameterTest(RemovalTest):
         self.assert_day_is_missed("mv base/$day elsewhere")
 
     def test_every_place_in_the_path(self):
-        for path in ("base/$day;", "'base/${day}'", "base/$day/", "base/$day/mon", "base/$day$day", "base/$day/*",
-                     "in.tsv base/$day", "base/{$day,tue}", f"$day{self.folder}/base"):
+        for path in ("base/$day;", "'base/${day}'", "base/$day/", "base/$day/mon", "base/$day$day",
+                     "base/$day/*", "in.tsv base/$day", "base/{$day,tue}", f"$day{self.folder}/base"):
             self.assert_day_is_missed("fs -rm -r " + path)
         self.assertTrue((self.folder / "in.tsv").exists())
 
@@ -83,10 +83,15 @@ class LaterMistakeTest(RemovalTest):
                             + self.MISTAKE, "ammount")
         self.assertNotIn("ran", self.listing())
 
+    def test_past_a_load_of_what_is_stored_without_a_schema(self):
+        self.assert_refused("rmf base\nx = LOAD 'in.tsv';\nSTORE x INTO 'base';\nexec;\n"
+                            "a = LOAD 'base' AS (amount);\nb = FILTER a BY ammount > 0;", "ammount")
+
     def test_across_scripts(self):
         self.write("clean.pig", "rmf base")
         self.write("wrong.pig", self.MISTAKE)
-        for script in "run clean.pig\n" + self.MISTAKE, "rmf base\nexec wrong.pig", "exec clean.pig\nrun wrong.pig":
+        for script in ("run clean.pig\n" + self.MISTAKE, "rmf base\nexec wrong.pig",
+                       "exec clean.pig\nrun wrong.pig"):
             with self.subTest(script):
                 self.assert_refused(script, "ammount")
 
@@ -96,6 +101,12 @@ class LaterMistakeTest(RemovalTest):
                                    "STORE a INTO 'out' USING PigStorage(',', '-schema');\nexec;\n"
                                    f"b = LOAD 'out';\nc = FOREACH b GENERATE {name};\nDUMP c;")
             self.assertEqual(done.stdout, "(2)\n")
+
+    def test_schema_that_is_to_be_removed_is_no_mistake(self):
+        self.run_script("a = LOAD 'in.tsv' AS (n:int);\nSTORE a INTO 'out' USING PigStorage(',', '-schema');")
+        done = self.run_script("rmf out\na = FOREACH (LOAD 'in.tsv') GENERATE 3, 4;\nSTORE a INTO 'out';\n"
+                               "exec;\nb = FOREACH (LOAD 'out') GENERATE $1;\nDUMP b;")
+        self.assertEqual(done.stdout, "(4)\n")
 
     def test_script_that_is_yet_to_be_made_is_no_mistake(self):
         self.write("model.pig", "a = LOAD 'in.tsv';")
@@ -111,7 +122,8 @@ class LaterMistakeTest(RemovalTest):
         script = ("DEFINE named(r) RETURNS o { t = DISTINCT $r; $o = GROUP t ALL; };\n"
                   "REGISTER one.py USING jython AS p;\na = LOAD 'in.tsv' AS (n:int);\nrmf base\nset later\n"
                   "b = FOREACH a GENERATE p.f();\nDUMP b;\nrun inner.pig\nset later 1\n"
-                  "REGISTER two.py USING jython AS p;\na = FOREACH a GENERATE p.f();\nDUMP a;\nrun quotes.pig\n")
+                  "REGISTER two.py USING jython AS p;\na = FOREACH a GENERATE p.f();\nDUMP a;\n"
+                  "run quotes.pig\n")
         self.assertEqual(self.run_script(script).stdout,
                          "(1)\nm: {group: chararray,macro_named_t_0: {(n: int)}}\n(2)\n")
         self.assertEqual((self.folder / "log").read_text(), "once\n")

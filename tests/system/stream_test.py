@@ -163,8 +163,10 @@ class PipelineTest(ChildTest):
         self.write("dies.sh", "cat\nkill -KILL $$\n")
 
     def test_any_stage_that_is_lost_fails_the_store(self):
-        for command, words in (("no_such_filter | sort", "not found"), ("cat | ./dies.sh | cat", "status 126"),
-                               ("cat | sh dies.sh | cat", "signal 9"), ("sh dies.sh | cat; echo end", "signal 9"),
+        for command, words in (("no_such_filter | sort", "not found"),
+                               ("cat | ./dies.sh | cat", "status 126"),
+                               ("cat | sh dies.sh | cat", "signal 9"),
+                               ("sh dies.sh | cat; echo end", "signal 9"),
                                ("true && no_such_filter | cat && true # note", "not found")):
             with self.subTest(command):
                 self.assertIn(words, self.run_script(through(command), status=2).stderr)
