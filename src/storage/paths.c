@@ -372,13 +372,6 @@ bool paths_list(const Paths *paths, InputFiles *files, Error *err)
 
 void input_files_free(InputFiles *files)
 {
-    for (size_t i = 0; i < files->count; i++) {
-        for (FileNote *note = files->items[i].notes; note;) {
-            FileNote *next = note->next;
-            free(note);
-            note = next;
-        }
-    }
     arena_free(&files->arena);
     *files = (InputFiles){ 0 };
 }

@@ -18,12 +18,6 @@ typedef struct Paths {
     size_t count;
 } Paths;
 
-/* Something that a loader has learnt about a file, for its other instances. It is the head of one
- * block from malloc. */
-typedef struct FileNote {
-    struct FileNote *next;
-} FileNote;
-
 typedef struct InputFile {
     const char *path;
     const char *name; /* For messages. */
@@ -33,7 +27,6 @@ typedef struct InputFile {
     uint64_t from; /* In a share of the input, only the lines that start between these bytes. */
     uint64_t to;   /* 0 stands for the end. */
     _Atomic size_t first_width; /* The fields of its first line; 0 until that has been read. */
-    _Atomic(FileNote *) notes;
 } InputFile;
 
 typedef struct InputFiles {
