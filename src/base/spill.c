@@ -1,6 +1,7 @@
 #include "base/spill.h"
 
 #include "base/file.h"
+#include "base/machine.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -54,9 +55,11 @@ void spill_close(SpillFile *spill)
 
 static bool fail(const SpillFile *spill, const char *verb, Error *err)
 {
+    bool lacks_addresses = errno == ENOMEM && machine_address_space() != SIZE_MAX;
     error_system(err, "cannot %s a temporary file in \"%s\"", verb, spill->folder);
-    error_hint(err, "Name a folder with more room with --temp-dir, or raise --memory.");
-    return false;
+    if (lacks_addresses)
+        return error_hint(err, "A bag on disk still takes address space. Raise ulimit -v.");
+    return error_hint(err, "Name a folder with more room with --temp-dir, or raise --memory.");
 }
 
 static uint64_t aligned(uint64_t size)
@@ -97,6 +100,7 @@ static bool open_window(SpillFile *spill, size_t least, Error *err)
 {
     size_t size =
         spill->windows ? size_min(2 * spill->windows->size, LARGEST_WINDOW) : FIRST_WINDOW;
+    size = size_min(size, aligned(machine_address_space() / 32));
     size = size_max(size, least + 2 * MARGIN);
     uint64_t offset = 0;
     if (!allot(spill, size, &offset, err))

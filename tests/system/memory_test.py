@@ -9,6 +9,11 @@ LOAD = "a = LOAD 'in' AS (n:int, key:int, text:chararray);\n"
 STORE = "STORE r INTO 'out';"
 
 
+def limited(kind, mebibytes):
+    """What sets a ulimit in the child. Sanitizers cannot start under one."""
+    return None if SANITIZED else lambda: resource.setrlimit(kind, (mebibytes << 20,) * 2)
+
+
 class MemoryTest(ChildTest):
     def write_rows(self, count, length):
         """Nine rows in ten have the key 0."""
@@ -37,10 +42,17 @@ class MemoryTest(ChildTest):
 
     def test_the_default_budget_fits_within_ulimit(self):
         self.write_rows(300_000, 400)
-        for kind in [None] if SANITIZED else [resource.RLIMIT_AS, resource.RLIMIT_DATA]:
-            self.run_script(LOAD + "r = ORDER a BY text;" + STORE, "--overwrite",
-                            preexec_fn=kind and (lambda: resource.setrlimit(kind, (100 << 20, 100 << 20))))
+        for kind in resource.RLIMIT_AS, resource.RLIMIT_DATA:
+            self.run_script(LOAD + "r = ORDER a BY text;" + STORE, "--overwrite", preexec_fn=limited(kind, 100))
             self.assertEqual(self.stored("out").count(b"\n"), 300_000)
+
+    def test_a_bag_past_the_address_space_names_ulimit(self):
+        self.write_rows(200_000, 400)
+        self.run_script(LOAD + "r = GROUP a ALL;" + STORE, preexec_fn=limited(resource.RLIMIT_AS, 200))
+        if not SANITIZED:
+            done = self.trotter("--overwrite", "script.pig", status=2,
+                                preexec_fn=limited(resource.RLIMIT_AS, 70))
+            self.assertIn("Raise ulimit -v", done.stderr)
 
     def test_hundreds_of_grouped_stores(self):
         self.write_rows(3000, 40)
