@@ -274,10 +274,14 @@ static bool settle_system_zone(Error *err)
 
 bool zone_default(const Settings *settings, Zone *zone, Error *err)
 {
-    const char *name = settings_property(settings, DEFAULT_ZONE_PROPERTY);
-    if (name && name[0])
-        return zone_find(name, strlen(name), zone, err) ||
-               error_detail(err, "It is the value of the property " DEFAULT_ZONE_PROPERTY ".");
+    /* The second is how PIG_OPTS gives Java its zone. */
+    static const char *const keys[] = { DEFAULT_ZONE_PROPERTY, "user.timezone" };
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *name = settings_property(settings, keys[i]);
+        if (name && name[0])
+            return zone_find(name, strlen(name), zone, err) ||
+                   error_detail(err, "It is the value of the property %s.", keys[i]);
+    }
     if (!atomic_load(&has_system_zone)) {
         pthread_mutex_lock(&lock);
         bool settled = atomic_load(&has_system_zone) || settle_system_zone(err);

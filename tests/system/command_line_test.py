@@ -49,6 +49,8 @@ class CommandLineTest(TrotterTest):
             return self.run_script(script, *args, env=env).stdout.removeprefix("(2021-06-07T00:00:00.000")
 
         self.assertEqual(offset(), "Z)\n")
+        env["PIG_OPTS"] = "-Duser.timezone=Asia/Tokyo"
+        self.assertEqual(offset(), "+09:00)\n")
         self.write("home/.pigrc", b"# caf\xe9\r\n" + f"{zone}1:00\r\n".encode())
         self.assertEqual(offset(), "+01:00)\n")
         self.write("conf/pig.properties", f"{zone}2:00")
