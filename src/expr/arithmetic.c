@@ -65,9 +65,9 @@ static Value on_big_numbers(const Step *step, ExprKind kind, Value left, Value r
 
 typedef Value Operation(const Step *step, ExprKind kind, Value left, Value right);
 
-static inline void apply(const Step *step, Operation *operation, Rows rows, Value *out)
+__attribute__((always_inline)) static inline void apply(const Step *step, Operation *operation,
+                                                        ExprKind kind, Rows rows, Value *out)
 {
-    ExprKind kind = step->expr->kind;
     Column lefts = step->args[0]->out;
     Column rights = step->args[1]->out;
     for (size_t i = 0; i < rows.count; i++) {
@@ -79,15 +79,23 @@ static inline void apply(const Step *step, Operation *operation, Rows rows, Valu
     }
 }
 
+/* The commonest operations on whole numbers get loops of their own, which pays for the check. */
 bool run_arithmetic(Step *step, Rows rows, Value *out)
 {
+    ExprKind kind = step->expr->kind;
     Type type = step->expr->type.type;
     if (type == TR_FLOAT || type == TR_DOUBLE)
-        apply(step, on_reals, rows, out);
+        apply(step, on_reals, kind, rows, out);
     else if (type == TR_BIGINTEGER || type == TR_BIGDECIMAL)
-        apply(step, on_big_numbers, rows, out);
+        apply(step, on_big_numbers, kind, rows, out);
+    else if (kind == EXPR_ADD)
+        apply(step, on_whole_numbers, EXPR_ADD, rows, out);
+    else if (kind == EXPR_SUBTRACT)
+        apply(step, on_whole_numbers, EXPR_SUBTRACT, rows, out);
+    else if (kind == EXPR_MULTIPLY)
+        apply(step, on_whole_numbers, EXPR_MULTIPLY, rows, out);
     else
-        apply(step, on_whole_numbers, rows, out);
+        apply(step, on_whole_numbers, kind, rows, out);
     return true;
 }
 
