@@ -47,6 +47,12 @@ class JsonKeysTest(TrotterTest):
             self.assertIn('field "never"; the keys left over include "pad" (1 time)', done.stderr)
             self.assertEqual(done.stderr.count("warning"), 1)
 
+    def test_two_keys_that_are_both_like_a_field_are_counted(self):
+        self.write("in", '{"ID":1}\n{"_id":2,"ID":3}\n')
+        done = self.run_script(load("id:int") + "DUMP r;")
+        self.assertEqual(done.stdout, "(1)\n(3)\n")
+        self.assertIn('like the field "id", and the last took it (1 time)', done.stderr)
+
     def test_each_file_has_its_own_ties(self):
         self.write("in/a", '{"p":{"u":1,"v":2}}\n{"p":{"v":4,"u":3}}\n')
         self.write("in/b", "")

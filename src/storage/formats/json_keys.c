@@ -4,8 +4,7 @@
 #include "storage/formats/json_keys.h"
 
 enum {
-    SHOWN_KEYS = 12, /* Of those that are left over. */
-    SHOWN_KEY = 60,  /* Bytes. */
+    MOST_STRANGERS = 12
 };
 
 typedef struct Key {
@@ -31,7 +30,7 @@ struct KeyIndex {
     size_t objects;
     size_t wider_objects;
     KeyList *lists;
-    TrValue strangers[SHOWN_KEYS]; /* The first keys that are like no name. */
+    TrValue strangers[MOST_STRANGERS]; /* The first keys that are like no name. */
     size_t stranger_count;
 };
 
@@ -212,7 +211,7 @@ static void note_key(Pass *pass, JsonField *tuple, TrValue key, size_t position)
     size_t known = 0;
     while (known < index->stranger_count && !json_same_key(index->strangers[known], key))
         known++;
-    if (known == index->stranger_count && known < SHOWN_KEYS)
+    if (known == index->stranger_count && known < MOST_STRANGERS)
         index->strangers[index->stranger_count++] = keep_key(pass, key);
 }
 
@@ -392,78 +391,12 @@ JsonField *json_keys_survey(TrCall *call, const TrInput *input, const TrField *s
     return root;
 }
 
-/* ---- Reports ---- */
-
-static const char *quoted(TrCall *call, TrValue key)
+TrValue json_keys_next_left_over(const JsonField *tuple, size_t *at)
 {
-    size_t shown = key.length < SHOWN_KEY ? key.length : SHOWN_KEY;
-    while (shown > 0 && shown < key.length && (key.as.text[shown] & 0xC0) == 0x80)
-        shown--;
-    return tr_c_string(call, tr_printf(call, "\"%.*s%s\"", (int)shown, key.as.text,
-                                       shown < key.length ? "..." : ""));
-}
-
-/* Such as "director.id". */
-static const char *path_of(TrCall *call, const JsonField *field)
-{
-    const char *outer = field->parent->parent ? path_of(call, field->parent) : "";
-    if (!field->parent->index)
-        return outer;
-    return tr_c_string(call, tr_printf(call, "%s%s%s", outer, outer[0] ? "." : "",
-                                       tr_c_string(call, field->name)));
-}
-
-void json_keys_refuse(TrCall *call, const TrInput *input, const JsonField *field, TrValue key)
-{
-    tr_fail(call,
-            "an object in \"%s\" has the key %s, but the first %d objects tied the field \"%s\" to "
-            "the key %s by position; give that key a field of its own name",
-            input->name, quoted(call, key), SURVEYED_OBJECTS, path_of(call, field),
-            quoted(call, field->key));
-}
-
-void json_keys_count_ties(TrCall *call, const JsonField *tuple, TrValue sample)
-{
-    for (size_t i = 0; i < tuple->count; i++) {
-        const JsonField *member = &tuple->members[i];
-        if (member->match == MATCH_TIE) {
-            TrValue text =
-                tr_printf(call, "the JSON key %s was tied to the field \"%s\" by position",
-                          quoted(call, member->key), path_of(call, member));
-            TrCause cause = { .text = tr_c_string(call, text),
-                              .hint = "If that is not meant, name the field as its key is named.",
-                              .harmless = true };
-            tr_count(call, &cause, sample);
-        }
-        json_keys_count_ties(call, member, sample);
+    while (*at < tuple->index->stranger_count) {
+        TrValue key = tuple->index->strangers[(*at)++];
+        if (!find_exact(tuple, key))
+            return key;
     }
-}
-
-static const char *keys_left_over(TrCall *call, const JsonField *tuple)
-{
-    const KeyIndex *index = tuple->index;
-    const char *list = "";
-    for (size_t i = 0; i < index->stranger_count; i++) {
-        if (find_exact(tuple, index->strangers[i]))
-            continue;
-        list = tr_c_string(call, tr_printf(call, "%s%s %s", list,
-                                           list[0] ? "," : "; the keys left over include",
-                                           quoted(call, index->strangers[i])));
-    }
-    return list;
-}
-
-void json_keys_count_unfilled(TrCall *call, const JsonField *tuple, TrValue sample)
-{
-    for (size_t i = 0; i < tuple->count; i++) {
-        const JsonField *member = &tuple->members[i];
-        if (tuple->used && !member->filled) {
-            TrValue text = tr_printf(call, "a file had no JSON key for the field \"%s\"%s",
-                                     path_of(call, member), keys_left_over(call, tuple));
-            TrCause cause = { .text = tr_c_string(call, text),
-                              .hint = "Name the field as its key is named, or leave it out." };
-            tr_count(call, &cause, sample);
-        }
-        json_keys_count_unfilled(call, member, sample);
-    }
+    return tr_null();
 }

@@ -48,8 +48,13 @@ JsonField *json_keys_survey(TrCall *call, const TrInput *input, const TrField *s
 
 JsonField *json_keys_search(const JsonField *tuple, TrValue key, Match *match);
 
-/* Fails the call, for a key that names a field which is tied to another. */
+/* Lists a few keys of the first objects that fill no member, then gives null. Start `*at` at 0. */
+TrValue json_keys_next_left_over(const JsonField *tuple, size_t *at);
+
+/* These four are in json_reports.c. The first fails the call, for a key that names a field which is
+ * tied to another. */
 void json_keys_refuse(TrCall *call, const TrInput *input, const JsonField *field, TrValue key);
+void json_keys_count_rival(TrCall *call, const JsonField *field, TrValue key);
 void json_keys_count_ties(TrCall *call, const JsonField *tuple, TrValue sample);
 void json_keys_count_unfilled(TrCall *call, const JsonField *tuple, TrValue sample);
 

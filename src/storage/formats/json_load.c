@@ -137,6 +137,8 @@ static TrValue convert_tuple(Loader *loader, JsonField *tuple, const JsonToken *
         raise_flag(&field->filled);
         if (match < matches[place] || (!tuple->parent && !is_wanted(loader->input, place)))
             continue;
+        if (match == MATCH_LOOSE && matches[place] == MATCH_LOOSE)
+            json_keys_count_rival(loader->call, field, text);
         matches[place] = (uint8_t)match;
         cells[place] = convert(loader, field, key + 1);
     }
