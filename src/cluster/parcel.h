@@ -64,6 +64,7 @@ typedef struct StepReport {
     uint64_t sent_bytes;
     Buffer samples;     /* ROUTE_BY_RANGE: see Outbound. */
     const char *part;   /* STORE: the folder that it has committed, if any. */
+    size_t part_files;  /* How many files that holds. */
     int64_t ranks_used; /* RANK */
 } StepReport;
 

@@ -16,28 +16,10 @@ static bool fail_creating(const Parts *parts, Error *err)
     return error_locate(err, parts->spec->where);
 }
 
-void parts_close(Parts *parts)
-{
-    staging_close(parts->staging);
-    parts->staging = NULL;
-}
-
-static void release_parts(void *parts)
-{
-    parts_close(parts);
-}
-
-Parts *parts_open(const StoreSpec *spec, const Settings *settings, Arena *arena, Error *err)
+Parts *parts_open(const StoreSpec *spec, Staging *staging, Arena *arena, Error *err)
 {
     Parts *parts = ARENA_NEW(arena, Parts);
-    arena_defer(arena, release_parts, parts);
-    parts->spec = spec;
-    bool overwrite = settings->overwrite || spec->folder.overwrite;
-    parts->staging = staging_open(spec->path, spec->location, overwrite, err);
-    if (!parts->staging) {
-        error_locate(err, spec->where);
-        return NULL;
-    }
+    *parts = (Parts){ .spec = spec, .staging = staging };
     parts->attempts = arena_printf(arena, "%s/_attempts", staging_folder(parts->staging));
     return mkdir(parts->attempts, 0777) == 0 || fail_creating(parts, err) ? parts : NULL;
 }
@@ -93,12 +75,19 @@ static bool fail_unshared(const Parts *parts, size_t task, Error *err)
     return error_hint(err, "Store to a file system that every node mounts at the same path.");
 }
 
-bool parts_commit(Parts *parts, const ClusterStep *step, const Report *reports, Error *err)
+bool parts_gather(Parts *parts, const ClusterStep *step, const Report *reports, Error *err)
 {
     for (size_t task = 0; task < step->stage->tasks && interrupt_check(err); task++) {
-        const char *part = reports[task].steps[step->index].part;
+        const StepReport *report = &reports[task].steps[step->index];
+        const char *part = report->part;
         if (!part)
             return fail_unshared(parts, task, err);
+        size_t files = 0;
+        if (!tree_count_files(AT_FDCWD, part, false, &files))
+            return fail_creating(parts, err);
+        if (files < report->part_files)
+            return staging_fail_vanished(parts->staging, err) ||
+                   error_locate(err, parts->spec->where);
         if (!move_contents(AT_FDCWD, part, AT_FDCWD, staging_folder(parts->staging)))
             return fail_creating(parts, err);
     }
@@ -106,5 +95,5 @@ bool parts_commit(Parts *parts, const ClusterStep *step, const Report *reports, 
         return false;
     /* A task that is still running can spoil the removal, but then it adds nothing visible. */
     tree_remove(AT_FDCWD, parts->attempts);
-    return staging_commit(parts->staging, err) || error_locate(err, parts->spec->where);
+    return staging_adopt_files(parts->staging, err) || error_locate(err, parts->spec->where);
 }

@@ -18,11 +18,10 @@ typedef struct Parts {
     const char *attempts;
 } Parts;
 
-/* NULL on failure. Freeing the arena closes it. */
-Parts *parts_open(const StoreSpec *spec, const Settings *settings, Arena *arena, Error *err);
-/* Takes the parts that the step's tasks have reported. */
-bool parts_commit(Parts *parts, const ClusterStep *step, const Report *reports, Error *err);
-void parts_close(Parts *parts); /* Removes all traces, unless it was committed. */
+/* NULL on failure. It borrows `staging`. */
+Parts *parts_open(const StoreSpec *spec, Staging *staging, Arena *arena, Error *err);
+/* Moves the parts that the step's tasks have reported into the staging. */
+bool parts_gather(Parts *parts, const ClusterStep *step, const Report *reports, Error *err);
 
 /* In a task: the path to store to. It is NULL, with no failure, if `attempts` is not there, as when
  * the output is finished and the task runs again for the sake of its other rows. */

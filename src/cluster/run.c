@@ -178,6 +178,7 @@ static void note_usage(StepReport *report, const Operator *op)
 {
     report->usage = op->usage;
     bytes_copy(report->absorbed_rows, op->absorbed_rows, report->absorbed_count * sizeof(uint64_t));
+    report->part_files = op->staging ? staging_file_count(op->staging) : 0;
     if (op->type == &rank_operator)
         report->ranks_used = operator_ranks_used(op);
 }

@@ -38,9 +38,8 @@ static bool survey_operator(Submission *job, Operator *op, Error *err)
     operator_close(op);
     if (node->kind == NODE_LOAD)
         return list_files(job, node, err);
-    if (node->kind == NODE_STORE && node->plan->store->path)
-        job->parts[node->index] =
-            parts_open(node->plan->store, job->execution.job->settings, job->arena, err);
+    if (op->staging)
+        job->parts[node->index] = parts_open(node->plan->store, op->staging, job->arena, err);
     return !error_failed(err);
 }
 
@@ -115,17 +114,16 @@ static void settle_sink(Submission *job, const ClusterStep *step, Error *failure
         if (reported)
             *failure = *reported;
     }
-    if (step_writes_parts(step)) {
-        Parts *parts = job->parts[step->node->index];
-        if (!error_failed(failure))
-            parts_commit(parts, step, job->states[step->stage->index].reports, failure);
-        parts_close(parts);
-    }
+    if (step_writes_parts(step) && !error_failed(failure))
+        parts_gather(job->parts[step->node->index], step, job->states[step->stage->index].reports,
+                     failure);
     if (step->kind != STEP_SEND) {
         Operator *op = operator_for(job, step);
         *op->outcome = *failure;
         op->failed = error_failed(failure);
         op->finished = true;
+        if (op->failed)
+            operator_discard_output(op);
     }
     bool ends_all = failure->kind == ERROR_INTERRUPTED || job->parcel.settings.stop_on_failure ||
                     !spark_is_ready(job->cluster->spark);

@@ -1,6 +1,7 @@
 #include "exec/job.h"
 
 #include "base/pages.h"
+#include "exec/commit.h"
 #include "exec/schedule.h"
 #include "plan/rewrite/explain.h"
 
@@ -132,6 +133,7 @@ bool execution_close(Execution *execution)
         if (job->profile)
             report_profile(job, execution->operators[i]);
     }
+    commit_outputs(execution);
     *job->warnings = execution->context.warnings;
     execution->context.warnings = (Warnings){ 0 };
     context_close(&execution->context);

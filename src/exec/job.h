@@ -41,7 +41,7 @@ typedef struct Job {
 
 /* True when every target succeeded. Inputs and outputs are checked before any data is read, and if
  * one is wrong, all targets fail. Later, a failure takes only the targets that are fed by the pass
- * over the data in which it happened. */
+ * over the data in which it happened. Folders are committed at the end: see commit.h. */
 bool job_run(const Job *job);
 
 /* Prints the logical plan, and the plan as it would run; `dot` asks for Graphviz. */

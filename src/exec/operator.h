@@ -16,6 +16,7 @@
 #include "exec/job.h"
 #include "expr/generator.h"
 #include "plan/rewrite/graph.h"
+#include "storage/staging.h"
 
 typedef struct Operator Operator;
 typedef struct Task Task;
@@ -100,7 +101,8 @@ struct Operator {
     size_t reader_count;
     Operator **awaited; /* It takes no input until these have finished. */
     size_t awaited_count;
-    Error *outcome; /* Of a target. */
+    Error *outcome;   /* Of a target. */
+    Staging *staging; /* Of a STORE to a folder. It outlasts `close`, until commit_outputs. */
 
     bool passed_rows_on;
     atomic_bool satisfied; /* It wants no more rows. */
@@ -147,6 +149,7 @@ extern const OperatorType load_operator, rows_operator, compute_operator, group_
     join_operator, union_operator, order_operator, limit_operator, rank_operator, stream_operator,
     scalar_operator, store_operator, collect_operator;
 
+void operator_discard_output(Operator *op);      /* Closes its `staging`, if it has one. */
 bool operator_prints(const Operator *op);        /* Whether it is a STORE to standard output. */
 int64_t operator_ranks_used(const Operator *op); /* Of a RANK: a new key would get one more. */
 

@@ -41,19 +41,35 @@ static bool open_store(Operator *op, Context *context)
     Output *output = op->state;
     const Settings *settings = context->workspace->settings;
     output->layout = layout_of(op->node->plan, settings);
-    output->store = store_open(op->node->plan->store, output->layout, settings, &context->error);
+    const StoreSpec *spec = op->node->plan->store;
+    if (spec->path) {
+        bool overwrite = settings->overwrite || spec->folder.overwrite;
+        op->staging = staging_open(spec->path, spec->location, overwrite, &context->error);
+        if (!op->staging)
+            return error_locate(&context->error, spec->where);
+    }
+    output->store = store_open(spec, output->layout, op->staging, settings, &context->error);
     return output->store != NULL;
 }
 
-static bool commit_store(Operator *op, size_t input, Context *context)
+static bool finish_store(Operator *op, size_t input, Context *context)
 {
     (void)input;
-    return store_commit(((Output *)op->state)->store, context);
+    return store_finish(((Output *)op->state)->store, context);
 }
 
+void operator_discard_output(Operator *op)
+{
+    staging_close(op->staging);
+    op->staging = NULL;
+}
+
+/* A failed STORE gives its disk space back at once, as the others may need it. */
 static void close_store(Operator *op)
 {
     store_close(((Output *)op->state)->store);
+    if (op->failed)
+        operator_discard_output(op);
 }
 
 bool operator_prints(const Operator *op)
@@ -113,7 +129,7 @@ const OperatorType store_operator = {
     .open = open_store,
     .close = close_store,
     .input = &storing_input,
-    .input_done = commit_store,
+    .input_done = finish_store,
 };
 
 /* ---- Collecting ---- */

@@ -367,8 +367,6 @@ static bool replace(Staging *staging, Error *err)
 
 bool staging_commit(Staging *staging, Error *err)
 {
-    if (!staging_prepare(staging, err))
-        return false;
     if (staging->replaces)
         return replace(staging, err);
     if (access(staging->hidden, F_OK) != 0 && errno == ENOENT)

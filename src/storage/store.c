@@ -9,7 +9,6 @@
 #include "storage/encode.h"
 #include "storage/formats/formats.h"
 #include "storage/solo.h"
-#include "storage/staging.h"
 #include "value/number.h"
 #include "value/print.h"
 
@@ -57,7 +56,8 @@ struct StoreWriter {
 
 /* ---- The store ---- */
 
-Store *store_open(const StoreSpec *spec, StoreLayout layout, const Settings *settings, Error *err)
+Store *store_open(const StoreSpec *spec, StoreLayout layout, Staging *staging,
+                  const Settings *settings, Error *err)
 {
     if (!codec_load(spec->codec, err)) {
         error_locate(err, spec->where);
@@ -69,17 +69,14 @@ Store *store_open(const StoreSpec *spec, StoreLayout layout, const Settings *set
         return NULL;
     }
     layout.parts = spec->sole_part ? 1 : layout.parts;
-    *store = (Store){ .spec = spec, .layout = layout };
+    *store = (Store){ .spec = spec, .layout = layout, .staging = staging };
     struct stat status;
-    if (spec->path) {
-        bool overwrite = settings->overwrite || spec->folder.overwrite;
-        store->staging = staging_open(spec->path, spec->location, overwrite, err);
-    } else {
+    if (!staging) {
         store->to_terminal = isatty(STDOUT_FILENO);
         store->to_pipe = fstat(STDOUT_FILENO, &status) != 0 || !S_ISREG(status.st_mode);
     }
-    bool opened = store->staging || !spec->path;
-    if (opened && !(spec->storer->flags & TR_PARALLEL))
+    bool opened = true;
+    if (!(spec->storer->flags & TR_PARALLEL))
         opened = (store->shared = solo_storer(spec->storer, spec->callee, settings, err)) != NULL;
     if (opened)
         return store;
@@ -93,7 +90,6 @@ void store_close(Store *store)
     if (!store)
         return;
     solo_free(store->shared, NULL);
-    staging_close(store->staging);
     free(store);
 }
 
@@ -169,7 +165,7 @@ static bool keep_schema(Store *store, Error *err)
     return kept;
 }
 
-bool store_commit(Store *store, Context *context)
+bool store_finish(Store *store, Context *context)
 {
     const StoreSpec *spec = store->spec;
     Error *err = &context->error;
@@ -179,7 +175,7 @@ bool store_commit(Store *store, Context *context)
         return closed;
     bool has_schema = spec->folder.schema_delimiter && schema_is_known(&spec->schema);
     return ((spec->storer->route || complete_parts(store, err)) &&
-            (!has_schema || keep_schema(store, err)) && staging_commit(store->staging, err)) ||
+            (!has_schema || keep_schema(store, err))) ||
            error_locate(err, spec->where);
 }
 

@@ -1,10 +1,11 @@
 /* store.h - writing the rows of a STORE or DUMP from all threads, in order.
  * Each thread formats and compresses its slice on its own, then waits for its turn to write. Files
- * grow in a hidden sibling folder, which takes the output's name only when all is there. */
+ * grow in a Staging, which the caller commits. */
 #ifndef TROTTER_STORAGE_STORE_H
 #define TROTTER_STORAGE_STORE_H
 
 #include "storage/spec.h"
+#include "storage/staging.h"
 #include "value/batch.h"
 #include "value/context.h"
 
@@ -16,11 +17,12 @@ typedef struct StoreLayout {
     size_t parts;  /* This many files, empty ones included. */
 } StoreLayout;
 
-/* Refuses an output that exists. Borrows its arguments. */
-Store *store_open(const StoreSpec *spec, StoreLayout layout, const Settings *settings, Error *err);
-/* Once every writer is freed. */
-bool store_commit(Store *store, Context *context);
-void store_close(Store *store); /* Accepts NULL. Removes all traces unless it was committed. */
+/* `staging` is NULL for standard output. Borrows its arguments. */
+Store *store_open(const StoreSpec *spec, StoreLayout layout, Staging *staging,
+                  const Settings *settings, Error *err);
+/* Writes the last files, once every writer is freed. */
+bool store_finish(Store *store, Context *context);
+void store_close(Store *store); /* Accepts NULL. */
 
 /* Removes every unfinished output, for a process that is about to die. Safe in a signal handler. */
 void stores_abandon(void);

@@ -243,3 +243,35 @@ class ChangingInputTest(CommitTest):
     def test_one_load_of_a_pipe_feeds_several_stores(self):
         self.run_script("a = LOAD '/dev/stdin'; STORE a INTO 'x'; STORE a INTO 'y';", input="a\n")
         self.assertEqual([self.stored("x"), self.stored("y")], [b"a\n"] * 2)
+
+
+class StateTest(CommitTest):
+    """A job that replaces a folder which it also reads."""
+
+    def setUp(self):
+        super().setUp()
+        self.write("in", "70001\n70002\n")
+        self.old_output("state", "101\n102\n")
+
+    def test_a_backup_holds_the_old_rows(self):
+        self.run_script("new = LOAD 'in'; old = LOAD 'state'; STORE new INTO 'copy';"
+                        "STORE old INTO 'backup'; STORE new INTO 'state';", "--overwrite")
+        self.assertEqual([self.stored("backup"), self.stored("state")], [b"101\n102\n", b"70001\n70002\n"])
+
+    def test_a_folder_that_a_failed_store_reads_is_not_replaced(self):
+        self.old_output("other")
+        self.write("links/_", "")
+        (self.folder / "links" / "part").symlink_to("../state/part-m-00000")
+        for location in ("state", "st*/part-*", "links"):
+            done = self.run_script(f"new = LOAD 'in'; old = STREAM (LOAD '{location}') THROUGH `cat; exit 1`;"
+                                   "STORE old INTO 'backup'; STORE new INTO 'state'; STORE new INTO 'other';",
+                                   "--overwrite", status=3)
+            self.assertIn('output "state" is not replaced', done.stderr)
+            self.assertEqual([self.stored("state"), self.stored("other")], [b"101\n102\n", b"70001\n70002\n"])
+
+    def test_nor_is_it_if_the_backup_cannot_be_committed(self):
+        process, pipe = self.start("new = LOAD 'pipe'; old = LOAD 'state'; STORE new INTO 'copy';"
+                                   "STORE old INTO 'backup'; STORE new INTO 'state';", "--overwrite")
+        self.write("backup/notes", "mine")
+        self.assertIn('not stored: "backup", "state"', self.finish(process, pipe, 3))
+        self.assertEqual(self.stored("state"), b"101\n102\n")

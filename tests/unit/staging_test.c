@@ -17,6 +17,7 @@ START_TEST(an_abandoned_output_is_gone_and_cannot_be_committed)
     ck_assert_int_eq(close(staging_file(staging, "a/b/part", &err)), 0);
 
     stores_abandon();
+    ck_assert(!staging_prepare(staging, &err));
     ck_assert(!staging_commit(staging, &err));
     ck_assert_int_eq(rmdir(folder), 0);
 }

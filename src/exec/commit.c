@@ -1,0 +1,114 @@
+#include "exec/commit.h"
+
+#include "base/interrupt.h"
+#include "storage/staging.h"
+#include "storage/tree.h"
+
+#include <stdlib.h>
+
+static bool is_pending(const Operator *op)
+{
+    return op->staging && op->outcome && !error_failed(op->outcome);
+}
+
+/* Also true if that cannot be told. */
+static bool load_reads(const LoadSpec *load, const char *folder)
+{
+    InputFiles files = { 0 };
+    bool reads =
+        !paths_list(&load->paths, &files, &(Error){ 0 }) && paths_may_reach(&load->paths, folder);
+    for (size_t i = 0; !reads && i < files.count; i++) {
+        char resolved[PATH_MAX];
+        reads = files.items[i].regular &&
+                (tree_resolve(files.items[i].path, resolved) < 0 || tree_holds(folder, resolved));
+    }
+    input_files_free(&files);
+    return reads;
+}
+
+/* Walks back from the targets that have failed. `feeds` has room for a flag for each node. */
+static bool failed_target_reads(const Execution *execution, const char *folder, bool *feeds)
+{
+    const Graph *graph = execution->graph;
+    for (size_t i = 0; i < graph->target_count; i++)
+        feeds[graph->targets[i]->index] = error_failed(&execution->job->outcomes[i]);
+    for (size_t i = graph->node_count; i-- > 0;) {
+        const Node *node = graph->nodes[i];
+        if (!feeds[i])
+            continue;
+        if (node->kind == NODE_LOAD && load_reads(node->plan->load, folder))
+            return true;
+        for (size_t k = 0; k < node->input_count; k++)
+            feeds[node->inputs[k].node->index] = true;
+        for (size_t k = 0; k < node->scalar_count; k++)
+            feeds[node->scalars[k]->index] = true;
+    }
+    return false;
+}
+
+/* A failed STORE can be run again only while its input is there. */
+static bool may_replace(const Operator *op, Error *err)
+{
+    const Execution *execution = op->execution;
+    bool *feeds = calloc(execution->graph->node_count, sizeof *feeds);
+    if (!feeds)
+        return error_no_memory(err);
+    bool needed = failed_target_reads(execution, staging_replaces(op->staging), feeds);
+    free(feeds);
+    return !needed ||
+           error_run(err, "output \"%s\" is not replaced, as a STORE that reads it failed",
+                     op->node->plan->store->location);
+}
+
+static bool prepare(Operator *op, Error *err)
+{
+    return staging_prepare(op->staging, err);
+}
+
+static bool commit_if_new(Operator *op, Error *err)
+{
+    return staging_replaces(op->staging) || staging_commit(op->staging, err);
+}
+
+static bool commit_if_replacing(Operator *op, Error *err)
+{
+    return !staging_replaces(op->staging) ||
+           (may_replace(op, err) && staging_commit(op->staging, err));
+}
+
+/* In the script's order, in which a STORE that reads a folder comes before the one that replaces
+ * it.
+ */
+static void for_each_pending(const Execution *execution, bool (*step)(Operator *op, Error *err))
+{
+    for (size_t i = 0; i < execution->operator_count; i++) {
+        Operator *op = execution->operators[i];
+        if (is_pending(op) && !step(op, op->outcome))
+            error_locate(op->outcome, op->node->plan->store->where);
+    }
+}
+
+static void withhold_if_unchecked(const Execution *execution)
+{
+    Error veto = { 0 };
+    interrupt_check(&veto);
+    for (size_t i = 0; i < execution->operator_count && !error_failed(&veto); i++) {
+        const Operator *op = execution->operators[i];
+        if (op->node->kind == NODE_ASSERT && op->outcome)
+            veto = *op->outcome;
+    }
+    for (size_t i = 0; i < execution->operator_count; i++) {
+        if (is_pending(execution->operators[i]))
+            *execution->operators[i]->outcome = veto;
+    }
+}
+
+void commit_outputs(Execution *execution)
+{
+    for_each_pending(execution, prepare);
+    withhold_if_unchecked(execution);
+    for_each_pending(execution, commit_if_new);
+    for_each_pending(execution, commit_if_replacing);
+    for (size_t i = 0; i < execution->operator_count; i++)
+        operator_discard_output(execution->operators[i]);
+}
