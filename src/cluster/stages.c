@@ -209,7 +209,7 @@ static ClusterStep *cut_compute(Cutter *cutter, const Node *node)
     return run_on(cutter, search.found ? into_one_task(cutter, rows) : rows, node);
 }
 
-static ClusterStep *cut_stream(Cutter *cutter, const Node *node)
+static ClusterStep *cut_in_place(Cutter *cutter, const Node *node)
 {
     return run_on(cutter, input_of(cutter, node, 0), node);
 }
@@ -295,11 +295,11 @@ static ClusterStep *cut_target(Cutter *cutter, const Node *node)
 Stages stages_cut(Graph *graph, const NodeFacts *facts, size_t cores)
 {
     static ClusterStep *(*const cuts[NODE_KIND_COUNT])(Cutter *, const Node *) = {
-        [NODE_LOAD] = cut_source,    [NODE_ROWS] = cut_source,   [NODE_COMPUTE] = cut_compute,
-        [NODE_GROUP] = cut_shuffle,  [NODE_JOIN] = cut_join,     [NODE_UNION] = cut_union,
-        [NODE_ORDER] = cut_shuffle,  [NODE_LIMIT] = cut_limit,   [NODE_RANK] = cut_rank,
-        [NODE_STREAM] = cut_stream,  [NODE_SCALAR] = cut_scalar, [NODE_STORE] = cut_target,
-        [NODE_COLLECT] = cut_target,
+        [NODE_LOAD] = cut_source,     [NODE_ROWS] = cut_source,     [NODE_COMPUTE] = cut_compute,
+        [NODE_GROUP] = cut_shuffle,   [NODE_JOIN] = cut_join,       [NODE_UNION] = cut_union,
+        [NODE_ORDER] = cut_shuffle,   [NODE_LIMIT] = cut_limit,     [NODE_RANK] = cut_rank,
+        [NODE_STREAM] = cut_in_place, [NODE_SCALAR] = cut_scalar,   [NODE_STORE] = cut_target,
+        [NODE_COLLECT] = cut_target,  [NODE_ASSERT] = cut_in_place,
     };
     Arena *arena = graph->arena;
     Cutter cutter = { graph, arena, facts, cores, .scalars.arena = arena };

@@ -73,7 +73,8 @@ Stages stages_cut(Graph *graph, const NodeFacts *facts, size_t cores);
 static inline bool step_is_sink(const ClusterStep *step)
 {
     NodeKind kind = step->node->kind;
-    return step->kind == STEP_SEND || kind == NODE_STORE || kind == NODE_COLLECT;
+    return step->kind == STEP_SEND || kind == NODE_STORE || kind == NODE_COLLECT ||
+           kind == NODE_ASSERT;
 }
 
 /* Whether it is a STORE of which each task writes a part. */

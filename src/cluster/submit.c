@@ -126,7 +126,7 @@ static void settle_sink(Submission *job, const ClusterStep *step, Error *failure
             operator_discard_output(op);
     }
     bool ends_all = failure->kind == ERROR_INTERRUPTED || job->parcel.settings.stop_on_failure ||
-                    !spark_is_ready(job->cluster->spark);
+                    step->node->kind == NODE_ASSERT || !spark_is_ready(job->cluster->spark);
     if (error_failed(failure) && ends_all && !context_failed(&job->execution.context))
         job->execution.context.error = *failure;
 }

@@ -31,7 +31,8 @@ static void add_operator(Execution *execution, const Node *node)
         ARENA_PUSH(arena, op->awaited, op->awaited_count, operator_of(execution, node->scalars[i]));
 }
 
-/* Rows for standard output come one relation at a time, in the script's order. */
+/* Rows for standard output come one relation at a time, in the script's order, and only once
+ * the ASSERTs have held. Those are the first targets. */
 static void order_printing(Execution *execution)
 {
     Operator *previous = NULL;
@@ -41,6 +42,9 @@ static void order_printing(Execution *execution)
             continue;
         if (previous)
             ARENA_PUSH(&execution->arena, op->awaited, op->awaited_count, previous);
+        for (size_t k = 0; !previous && execution->graph->targets[k]->kind == NODE_ASSERT; k++)
+            ARENA_PUSH(&execution->arena, op->awaited, op->awaited_count,
+                       operator_of(execution, execution->graph->targets[k]));
         previous = op;
     }
 }

@@ -1,6 +1,6 @@
 /* job.h - running plans. This is all that the shell knows of the runtime.
- * A job takes STORE and COLLECT nodes and computes them together, so that what they share is read
- * and computed once. */
+ * A job takes ASSERT, STORE and COLLECT nodes, the ASSERTs first, and computes them together, so
+ * that what they share is read and computed once. */
 #ifndef TROTTER_EXEC_JOB_H
 #define TROTTER_EXEC_JOB_H
 

@@ -147,7 +147,7 @@ Surroundings operator_surroundings(const Operator *op);
 
 extern const OperatorType load_operator, rows_operator, compute_operator, group_operator,
     join_operator, union_operator, order_operator, limit_operator, rank_operator, stream_operator,
-    scalar_operator, store_operator, collect_operator;
+    scalar_operator, store_operator, collect_operator, assert_operator;
 
 void operator_discard_output(Operator *op);      /* Closes its `staging`, if it has one. */
 bool operator_prints(const Operator *op);        /* Whether it is a STORE to standard output. */

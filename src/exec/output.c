@@ -1,4 +1,4 @@
-/* The targets: STORE and DUMP, and rows that the caller collects. */
+/* The targets: STORE and DUMP, rows that the caller collects, and ASSERT. */
 #include "exec/operator.h"
 #include "storage/store.h"
 
@@ -144,3 +144,15 @@ static bool collect_batch(Task *task, const Batch *batch)
 static const Role collecting_input = { .stops_early = true, .push = collect_batch };
 
 const OperatorType collect_operator = { .input = &collecting_input };
+
+/* ---- ASSERT. The filter before it tests the rows; this only asks for all of them. ---- */
+
+static bool count_batch(Task *task, const Batch *batch)
+{
+    task->usage.rows += batch->rows;
+    return true;
+}
+
+static const Role counting_input = { .push = count_batch };
+
+const OperatorType assert_operator = { .input = &counting_input };

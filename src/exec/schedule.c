@@ -26,6 +26,7 @@ Operator *operator_new(Execution *execution, const Node *node)
         [NODE_LIMIT] = &limit_operator,     [NODE_RANK] = &rank_operator,
         [NODE_STREAM] = &stream_operator,   [NODE_SCALAR] = &scalar_operator,
         [NODE_STORE] = &store_operator,     [NODE_COLLECT] = &collect_operator,
+        [NODE_ASSERT] = &assert_operator,
     };
     Arena *arena = &execution->arena;
     Operator *op = ARENA_NEW(arena, Operator);
@@ -206,14 +207,20 @@ static bool depends_on_failure(const Operator *op)
     return failed;
 }
 
-/* Takes the context's failure to every target that depends on an operator marked as failed. */
+/* Takes the context's failure to every target that depends on an operator marked as failed, and
+ * from an ASSERT to all that is unfinished. */
 static void spread_failure(Execution *execution)
 {
     Error *err = &execution->context.error;
     bool ends_all = err->kind == ERROR_INTERRUPTED || execution->job->settings->stop_on_failure;
     for (size_t i = 0; i < execution->operator_count; i++) {
         Operator *op = execution->operators[i];
-        if (op->finished || !(ends_all || op->failed || depends_on_failure(op)))
+        op->failed |= !op->finished && depends_on_failure(op);
+        ends_all |= op->failed && op->node->kind == NODE_ASSERT;
+    }
+    for (size_t i = 0; i < execution->operator_count; i++) {
+        Operator *op = execution->operators[i];
+        if (op->finished || !(ends_all || op->failed))
             continue;
         op->failed = true;
         mark_finished(op);

@@ -26,6 +26,7 @@ typedef enum PlanKind {
     PLAN_STREAM,  /* through `command` */
     PLAN_STORE,   /* to `store` */
     PLAN_COLLECT, /* to `sink`, in order, from one thread at a time */
+    PLAN_ASSERT,  /* reads every row of an ASSERT's filter; if that fails, so does its job */
     PLAN_KIND_COUNT
 } PlanKind;
 

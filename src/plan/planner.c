@@ -138,7 +138,10 @@ static bool bind_step(Task *task)
     if (!bind_statement(binder, task->statement))
         return error_locate(binder->err, task->statement->span);
     task->store.plan = binder->store;
-    if (binder->store)
+    if (task->statement->kind == STATEMENT_ASSERT && !binder->store)
+        task->store.plan =
+            add_node(binder, PLAN_ASSERT, binder->relations[0]->plan, task->statement->span);
+    if (task->store.plan)
         list_loads(binder, &task->store);
 
     task->adopting = true;

@@ -17,9 +17,9 @@ Planner *planner_new(Registry *registry, const Settings *settings, Error *err);
 Planner *planner_copy(const Planner *original, Error *err);
 void planner_free(Planner *planner); /* Accepts NULL. */
 
-/* What a STORE statement yields; zeroed for any other. */
+/* What a STORE or ASSERT statement yields; zeroed for any other. */
 typedef struct PlannedStore {
-    const Plan *plan; /* A PLAN_STORE. */
+    const Plan *plan; /* A PLAN_STORE or PLAN_ASSERT. */
     /* All that it reads, through scalars too. Where load_reads_store holds for one of these and a
      * pending STORE, that STORE must run first. */
     const LoadSpec *const *loads;

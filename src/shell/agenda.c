@@ -93,14 +93,46 @@ static bool reads_any(const PlannedStore *store, const Output *outputs, size_t c
 {
     for (size_t load = 0; load < store->load_count; load++) {
         for (size_t i = 0; i < count; i++) {
-            if (load_reads_store(store->loads[load], outputs[i].store.plan->store))
+            if (!is_assertion(&outputs[i]) &&
+                load_reads_store(store->loads[load], outputs[i].store.plan->store))
                 return true;
         }
     }
     return false;
 }
 
-/* Runs the next STOREs as one job, up to the first that reads what one of them writes. */
+static void put_assertions_first(Output *outputs, size_t count)
+{
+    for (size_t i = 0, placed = 0; i < count; i++) {
+        Output output = outputs[i];
+        if (!is_assertion(&output))
+            continue;
+        memmove(outputs + placed + 1, outputs + placed, (i - placed) * sizeof output);
+        outputs[placed++] = output;
+    }
+}
+
+bool agenda_hand_over_assertions(Shell *shell, Agenda *agenda, Task *task, Error *err)
+{
+    size_t count = agenda->output_count - agenda->outputs_begun;
+    for (size_t i = agenda->outputs_begun; i < agenda->output_count; i++) {
+        if (!is_assertion(&agenda->outputs[i]))
+            return true;
+    }
+    const Plan **targets = ARENA_ARRAY(&shell->arena, const Plan *, count + task->target_count);
+    if (!targets)
+        return error_no_memory(err);
+    for (size_t i = 0; i < count; i++)
+        targets[i] = agenda->outputs[agenda->outputs_begun++].store.plan;
+    for (size_t i = 0; i < task->target_count; i++)
+        targets[count + i] = task->targets[i];
+    task->targets = targets;
+    task->target_count += count;
+    return true;
+}
+
+/* Runs the next STOREs and ASSERTs as one job, up to the first that reads what one of them writes.
+ */
 static bool run_stores(Shell *shell, Agenda *agenda, Error *err)
 {
     Output *outputs = agenda->outputs + agenda->outputs_begun;
@@ -108,6 +140,7 @@ static bool run_stores(Shell *shell, Agenda *agenda, Error *err)
     size_t count = 1;
     while (count < waiting && !reads_any(&outputs[count].store, outputs, count))
         count++;
+    put_assertions_first(outputs, count);
     const Plan **targets = ARENA_ARRAY(&shell->arena, const Plan *, count);
     bool *stored = ARENA_ARRAY(&shell->arena, bool, count);
     if (!targets || !stored)
@@ -169,7 +202,8 @@ ExitStatus exit_status_for(const Error *err)
 /* The rows of a STORE INTO '-' are neither kept nor missed. */
 static bool is_listed(const Output *output, bool stored)
 {
-    return output->stored == stored && strcmp(output->store.plan->store->location, "-") != 0;
+    return !is_assertion(output) && output->stored == stored &&
+           strcmp(output->store.plan->store->location, "-") != 0;
 }
 
 static size_t count_outputs(const Agenda *agenda, bool stored)

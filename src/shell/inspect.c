@@ -136,16 +136,24 @@ bool run_plot(Shell *shell, const Task *task, Error *err)
     return fill_and_draw(shell, task, true, err);
 }
 
+bool task_prints_rows(const Task *task)
+{
+    const Command *command = task->command;
+    return command->run == run_dump || command->run == run_show || command->run == run_plot;
+}
+
 /* ---- EXPLAIN and ILLUSTRATE ---- */
 
 static bool add_agenda(Scope *scope, Task *task, const Agenda *agenda, Error *err)
 {
     for (const Task *other = agenda->tasks; other < agenda->tasks + agenda->task_count; other++) {
-        if (other->command->run == run_dump && !add_target(scope, task, other->targets[0], err))
+        if (other->command->run == run_dump &&
+            !add_target(scope, task, other->targets[other->target_count - 1], err))
             return false;
     }
     for (size_t i = 0; i < agenda->output_count; i++) {
-        if (!add_target(scope, task, agenda->outputs[i].store.plan, err))
+        if (!is_assertion(&agenda->outputs[i]) &&
+            !add_target(scope, task, agenda->outputs[i].store.plan, err))
             return false;
     }
     return true;

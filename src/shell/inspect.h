@@ -20,4 +20,6 @@ bool prepare_plans(Scope *scope, Task *task, Error *err);
 bool run_explain(Shell *shell, const Task *task, Error *err);
 bool run_illustrate(Shell *shell, const Task *task, Error *err);
 
+bool task_prints_rows(const Task *task); /* Whether it is a DUMP, SHOW or PLOT. */
+
 #endif

@@ -4,6 +4,7 @@
 #include "shell/child.h"
 #include "shell/commands.h"
 #include "shell/console.h"
+#include "shell/inspect.h"
 #include "shell/list.h"
 #include "shell/properties.h"
 #include "shell/rehearsal.h"
@@ -143,12 +144,13 @@ static bool plan_statement(Scope *scope, const Statement *statement, Error *err)
         return false;
     if (!output.store.plan)
         return true;
-    bool replaces = shell->settings.overwrite || output.store.plan->store->folder.overwrite;
+    const StoreSpec *store = output.store.plan->store;
+    bool replaces = store && (shell->settings.overwrite || store->folder.overwrite);
     if (replaces && !script_check_removal(find_store(statement)->text, "overwrite", err))
         return false;
     if (!LIST_PUSH(&shell->arena, agenda->outputs, agenda->output_count, output, err))
         return false;
-    return !property_is(&shell->settings, MULTIQUERY_PROPERTY, "false") ||
+    return is_assertion(&output) || !property_is(&shell->settings, MULTIQUERY_PROPERTY, "false") ||
            agenda_run(shell, agenda, err);
 }
 
@@ -161,6 +163,8 @@ static bool plan_command(Scope *scope, const Statement *statement, Error *err)
         return false;
     Timing timing = task.command->timing;
     if (task.command->prepare && !task.command->prepare(scope, &task, err))
+        return false;
+    if (task_prints_rows(&task) && !agenda_hand_over_assertions(shell, agenda, &task, err))
         return false;
     bool stores_wait = agenda->outputs_begun < agenda->output_count;
     if (timing != TIMING_IN_TURN && stores_wait && !agenda_run(shell, agenda, err)) {

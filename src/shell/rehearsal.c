@@ -72,7 +72,7 @@ static bool may_be_written(const Review *review, const char *location, bool sche
         return false;
     for (size_t i = agenda->outputs_begun; i < agenda->output_count; i++) {
         const StoreSpec *store = agenda->outputs[i].store.plan->store;
-        if (store->path && paths_may_reach(&paths, store->path) &&
+        if (store && store->path && paths_may_reach(&paths, store->path) &&
             (!schema_only || changes_schema(store, &shell->arena)))
             return true;
     }

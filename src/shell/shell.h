@@ -37,10 +37,16 @@ typedef struct Task {
     void *state;
 } Task;
 
+/* A STORE, or an ASSERT, which waits for a job as a STORE does. */
 typedef struct Output {
     PlannedStore store;
     bool stored;
 } Output;
+
+static inline bool is_assertion(const Output *output)
+{
+    return output->store.plan->kind == PLAN_ASSERT;
+}
 
 typedef struct Agenda {
     bool held; /* Nothing on it is ever run, as under -c. */
@@ -104,6 +110,10 @@ bool interpret_main_script(Scope *scope, const Source *source, Error *err);
 
 /* The commands in order, then the STOREs together. Stops at the first failure. */
 bool agenda_run(Shell *shell, Agenda *agenda, Error *err);
+
+/* If only ASSERTs wait, moves them into the job of a task that prints rows, so that their input is
+ * read once. */
+bool agenda_hand_over_assertions(Shell *shell, Agenda *agenda, Task *task, Error *err);
 
 /* Runs one job, with the progress bar and the profile. If targets fail for different reasons, the
  * last reason is left in `err` and the others are printed. `succeeded` is NULL, or has room for a

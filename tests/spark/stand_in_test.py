@@ -192,11 +192,27 @@ class FailureTest(StandInTest):
                 self.assert_as_local(LOAD + statements + "STORE a INTO 'out';", status=2)
 
     def test_a_failure_takes_only_the_stores_that_depend_on_it(self):
-        done = self.on_spark(LOAD + "STORE rows INTO 'kept'; d = DISTINCT rows; ASSERT d BY id < 1999;"
-                                    "STORE d INTO 'lost';", status=3)
+        done = self.on_spark(LOAD + "STORE rows INTO 'kept'; d = DISTINCT rows;"
+                                    "d = FILTER d BY Assert(id < 1999); STORE d INTO 'lost';", status=3)
         self.assertIn('not stored: "lost"', done.stderr)
         self.assertEqual(self.stored("kept"), (self.folder / "rows.tsv").read_bytes())
         self.assertNotIn("lost", self.listing())
+
+    def test_a_failed_assertion_keeps_every_output_back(self):
+        done = self.on_spark(LOAD + "STORE rows INTO 'out'; STORE rows INTO '-'; d = DISTINCT rows;"
+                                    "ASSERT d BY id < 1999;", status=2)
+        self.assertEqual(done.stdout, "")
+        self.assertNotIn("out", self.listing())
+
+    def test_a_folder_is_replaced_only_after_the_stores_that_read_it(self):
+        self.write("state/part-m-00000", "101\n")
+        self.write("state/_SUCCESS", "")
+        script = (LOAD + "old = STREAM (LOAD 'state') THROUGH `cat; exit %d`; STORE rows INTO 'copy';"
+                         "STORE old INTO 'backup'; STORE rows INTO 'state';")
+        self.assertIn('"state" is not replaced', self.on_spark(script % 1, "--overwrite", status=3).stderr)
+        self.on_spark(script % 0, "--overwrite")
+        self.assertEqual(self.stored("backup"), b"101\n")
+        self.assertEqual(self.stored("state"), self.stored("copy"))
 
     def test_mistakes_come_before_spark_is_looked_for(self):
         nowhere = {"SPARK_HOME": str(self.folder / "nowhere")}

@@ -176,7 +176,7 @@ class CommandLineTest(TrotterTest):
         self.assertIn("error: assertion violated\n", done.stderr)
 
     def test_a_failed_store_leaves_the_others_and_stops_the_script(self):
-        script = LOAD + """b = LOAD 'in.tsv' AS (k, n:int); ASSERT b BY n < 5, 'too tall';
+        script = LOAD + """b = FILTER (LOAD 'in.tsv' AS (k, n:int)) BY Assert(n < 5, 'too tall');
             STORE a INTO 'good'; STORE b INTO 'bad'; STORE b INTO 'worse';
             rm in.tsv"""
         done = self.run_script(script, status=3)

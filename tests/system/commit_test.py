@@ -275,3 +275,35 @@ class StateTest(CommitTest):
         self.write("backup/notes", "mine")
         self.assertIn('not stored: "backup", "state"', self.finish(process, pipe, 3))
         self.assertEqual(self.stored("state"), b"101\n102\n")
+
+
+class AssertTest(CommitTest):
+    ROWS = "r = LOAD '-' AS (n:int);"
+    UNIQUE = "g = GROUP r BY n; ASSERT g BY COUNT(r) == 1, 'repeated';"
+
+    def test_a_failed_assertion_keeps_every_output_of_its_job_back(self):
+        self.write("in", "new\n")
+        self.old_output("out")
+        done = self.run_script(COPY + self.ROWS + "STORE r INTO 'rows';" + self.UNIQUE, "--overwrite",
+                               input="1\n1\n", status=2)
+        self.assertEqual(done.stderr.count("error:"), 1)
+        self.assertIn('repeated', done.stderr)
+        self.assertIn('not stored: "out", "rows"', done.stderr)
+        self.assertEqual(self.stored("out"), b"old\n")
+        self.assertEqual(self.listing(), ["in", "out", "script.pig"])
+
+    def test_it_shares_the_input_of_a_dump_and_comes_before_its_rows(self):
+        for ending in ("DUMP r;", "STORE r INTO '-';", "SHOW r;"):
+            for options in ([], ["-M"]):
+                script = self.ROWS + self.UNIQUE + ending
+                self.assertIn("7", self.run_script(script, *options, input="1\n7\n").stdout)
+                self.assertEqual(self.run_script(script, *options, input="7\n7\n", status=2).stdout, "")
+
+    def test_it_sees_the_rows_past_a_limit(self):
+        self.run_script(self.ROWS + "ASSERT r BY n > 0; top = LIMIT r 1; DUMP top;",
+                        input="1\n" * 1000000 + "0\n", status=2)
+
+    def test_it_runs_before_a_command_that_changes_files(self):
+        self.write("precious", "")
+        self.run_script(self.ROWS + self.UNIQUE + "rm precious", input="1\n1\n", status=2)
+        self.assertIn("precious", self.listing())

@@ -8,7 +8,7 @@ const char *node_kind_name(NodeKind kind)
         [NODE_GROUP] = "group", [NODE_JOIN] = "join",       [NODE_UNION] = "union",
         [NODE_ORDER] = "order", [NODE_SPOOL] = "spool",     [NODE_LIMIT] = "limit",
         [NODE_RANK] = "rank",   [NODE_STREAM] = "stream",   [NODE_SCALAR] = "scalar",
-        [NODE_STORE] = "store", [NODE_COLLECT] = "collect",
+        [NODE_STORE] = "store", [NODE_COLLECT] = "collect", [NODE_ASSERT] = "assert",
     };
     return names[kind];
 }

@@ -24,6 +24,7 @@ typedef enum NodeKind {
     NODE_SCALAR, /* keeps the one row that an EXPR_SCALAR reads */
     NODE_STORE,
     NODE_COLLECT,
+    NODE_ASSERT,
     NODE_KIND_COUNT
 } NodeKind;
 

@@ -123,6 +123,7 @@ static const struct {
     [PLAN_RANK] = { NODE_RANK, lower_sorted },
     [PLAN_STREAM] = { NODE_STREAM, lower_plain },
     [PLAN_STORE] = { NODE_STORE, lower_target },
+    [PLAN_ASSERT] = { NODE_ASSERT, lower_target },
     [PLAN_COLLECT] = { NODE_COLLECT, lower_target },
 };
 
