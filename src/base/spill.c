@@ -58,8 +58,10 @@ static bool fail(const SpillFile *spill, const char *verb, Error *err)
     bool lacks_addresses = errno == ENOMEM && machine_address_space() != SIZE_MAX;
     error_system(err, "cannot %s a temporary file in \"%s\"", verb, spill->folder);
     if (lacks_addresses)
-        return error_hint(err, "A bag on disk still takes address space. Raise ulimit -v.");
-    return error_hint(err, "Name a folder with more room with --temp-dir, or raise --memory.");
+        error_hint(err, "A bag on disk still takes address space. Raise ulimit -v.");
+    else
+        error_hint(err, "Name a folder with more room with --temp-dir, or raise --memory.");
+    return false;
 }
 
 static uint64_t aligned(uint64_t size)

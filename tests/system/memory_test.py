@@ -42,8 +42,9 @@ class MemoryTest(ChildTest):
 
     def test_the_default_budget_fits_within_ulimit(self):
         self.write_rows(300_000, 400)
+        script = LOAD + "r = ORDER a BY text;" + STORE
         for kind in resource.RLIMIT_AS, resource.RLIMIT_DATA:
-            self.run_script(LOAD + "r = ORDER a BY text;" + STORE, "--overwrite", preexec_fn=limited(kind, 100))
+            self.run_script(script, "--overwrite", preexec_fn=limited(kind, 100))
             self.assertEqual(self.stored("out").count(b"\n"), 300_000)
 
     def test_a_bag_past_the_address_space_names_ulimit(self):
