@@ -21,7 +21,13 @@ typedef struct Query {
     XPathNumbers numbers;
 } Query;
 
-static void note_error(void *query, xmlError *error)
+#if LIBXML_VERSION >= 21200
+typedef const xmlError ReportedError;
+#else
+typedef xmlError ReportedError;
+#endif
+
+static void note_error(void *query, ReportedError *error)
 {
     ((Query *)query)->exhausted |=
         error->code == XML_ERR_NO_MEMORY || error->code == XML_XPATH_MEMORY_ERROR;
