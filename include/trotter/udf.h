@@ -598,13 +598,20 @@ typedef struct TrStorer {
     const void *data;
 } TrStorer;
 
-/* Reads a delimiter as PigStorage does: one byte, or \t, \x1f or \u001 after the script's own
- * escapes. As in Apache Pig, the number after \u is decimal. Anything else fails the call. */
+/* The property whose text ends records in the place of line ends. Trotter obeys it for a loader of
+ * lines. One with a `measure` looks it up for itself. */
+#define TR_RECORD_DELIMITER "textinputformat.record.delimiter"
+
+/* Reads a delimiter as PigStorage does: one byte, a character that is one byte in Latin-1, or \t,
+ * \x1f or \u001 after the script's own escapes. As in Apache Pig, the number after \u is decimal.
+ * Anything else fails the call. */
 static inline char tr_delimiter(TrCall *call, const char *option)
 {
     size_t length = strlen(option);
     if (length == 1 || strcmp(option, "\\t") == 0)
         return length == 1 ? option[0] : '\t';
+    if (length == 2 && (option[0] & 0xFE) == 0xC2 && (option[1] & 0xC0) == 0x80)
+        return (char)((option[0] & 3) << 6 | (option[1] & 0x3F));
     if (length > 2 && option[0] == '\\' && (option[1] == 'x' || option[1] == 'u')) {
         char *end;
         unsigned long byte = strtoul(option + 2, &end, option[1] == 'x' ? 16 : 10);
@@ -613,6 +620,28 @@ static inline char tr_delimiter(TrCall *call, const char *option)
     }
     tr_fail(call, "the delimiter must be a single character of one byte, not \"%s\"", option);
     return 0;
+}
+
+/* Fails the call if a file's first record has a Latin-1 delimiter in UTF-8, and never as its one
+ * byte. Splitting there would leave half of a character in each field. */
+static inline void tr_check_delimiter(TrCall *call, char delimiter, TrValue record,
+                                      const TrInput *input)
+{
+    const unsigned char *text = (const unsigned char *)record.as.text;
+    unsigned byte = (unsigned char)delimiter;
+    bool encoded = false;
+    for (size_t i = 0; byte >= 0x80 && i < record.length; i++) {
+        unsigned next = i + 1 < record.length ? text[i + 1] : 0;
+        bool in_character = byte < 0xC0 ? i > 0 && text[i - 1] >= 0x80 : (next & 0xC0) == 0x80;
+        if (text[i] == byte && (!in_character || byte > 0xF4))
+            return;
+        encoded |= text[i] == (0xC0 | byte >> 6) && next == (byte & 0xBF);
+    }
+    if (encoded)
+        tr_fail(call,
+                "\"%s\" has its delimiter in UTF-8, but a delimiter is one byte of Latin-1: "
+                "convert the file with iconv -t LATIN1, or split its lines with STRSPLIT",
+                input->path);
 }
 
 /* ---- The plugin ---- */

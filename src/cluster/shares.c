@@ -1,6 +1,7 @@
 #include "cluster/shares.h"
 
 #include "sort/record.h"
+#include "storage/chunk.h"
 #include "storage/scan.h"
 
 #include <stdlib.h>
@@ -21,7 +22,7 @@ static uint64_t range_start(uint64_t total, size_t task, size_t tasks)
 }
 
 const InputFiles *files_share(const LoadSpec *spec, const StepOrders *orders, size_t task,
-                              size_t tasks, Arena *arena)
+                              size_t tasks, const Settings *settings, Arena *arena)
 {
     uint64_t total = 0;
     for (size_t i = 0; i < orders->file_count; i++)
@@ -34,7 +35,7 @@ const InputFiles *files_share(const LoadSpec *spec, const StepOrders *orders, si
     for (size_t i = 0; i < orders->file_count; start += orders->files[i++].size) {
         InputFile file = orders->files[i];
         bool is_mine = from <= start && start < to;
-        if (scan_can_split(spec, &file)) {
+        if (scan_can_split(spec, &file) && !loader_record_end(spec->loader, settings)) {
             file.from = size_max(from, start) - start;
             file.to = size_clamp(to, start, start + file.size) - start;
             is_mine = file.from < file.to;

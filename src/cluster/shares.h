@@ -10,7 +10,7 @@ size_t files_most_tasks(const LoadSpec *spec, const InputFiles *files);
 /* The files are laid end to end and cut into equal ranges. One that cannot be split goes to the
  * task in whose range it starts. */
 const InputFiles *files_share(const LoadSpec *spec, const StepOrders *orders, size_t task,
-                              size_t tasks, Arena *arena);
+                              size_t tasks, const Settings *settings, Arena *arena);
 
 /* Sets the bounds in `orders` from the samples that each of the sender's tasks has reported, so
  * that partitions are of about equal size. All records of a key fall in one. */

@@ -86,8 +86,8 @@ static void fit_step(ClusterTask *task, const ClusterStep *step)
     const StepOrders *orders = &run->parcel->steps[step->index];
     const Plan *plan = step->node->plan;
     if (step->node->kind == NODE_LOAD) {
-        ((LoadSpec *)plan->load)->share =
-            files_share(plan->load, orders, run->task, run->stage->tasks, &task->arena);
+        ((LoadSpec *)plan->load)->share = files_share(
+            plan->load, orders, run->task, run->stage->tasks, &run->parcel->settings, &task->arena);
     } else if (step->node->kind == NODE_STREAM) {
         use_shipped_files(task, step, orders);
     } else if (step_writes_parts(step)) {

@@ -8,6 +8,12 @@
  * reads take a slice along with the line that hangs over its end. */
 #define CHUNK_SIZE (257 * KIB)
 
+const char *loader_record_end(const TrLoader *loader, const Settings *settings)
+{
+    const char *end = settings_property(settings, TR_RECORD_DELIMITER);
+    return end && *end && !loader->measure ? end : NULL;
+}
+
 static bool handle_mark(const Chunker *chunker, Buffer *bytes, Error *err)
 {
     if (!foreign_refuse(&chunker->inflow, bytes, err))
@@ -22,11 +28,11 @@ static bool handle_mark(const Chunker *chunker, Buffer *bytes, Error *err)
 /* Doubling keeps the cost of a long record linear. */
 static bool read_more(Chunker *chunker, Buffer *bytes, Error *err)
 {
+    bool has_lines = !chunker->loader->measure && !chunker->record_end;
     if (bytes->length > LONGEST_RECORD)
         return error_run(err, "\"%s\" has a %s longer than the limit of %zu MiB",
-                         chunker->file->name, chunker->loader->measure ? "record" : "line",
-                         LONGEST_RECORD / MIB);
-    size_t wanted = size_max(CHUNK_SIZE, bytes->length / (chunker->loader->measure ? 2 : 8));
+                         chunker->file->name, has_lines ? "line" : "record", LONGEST_RECORD / MIB);
+    size_t wanted = size_max(CHUNK_SIZE, bytes->length / (has_lines ? 8 : 2));
     char *room = buffer_reserve(bytes, wanted + 4 * KIB);
     if (!room)
         return error_no_memory(err);
@@ -47,6 +53,26 @@ static size_t whole_lines(const Chunker *chunker, Buffer *bytes)
     if (bytes->length > 0 && bytes->bytes[bytes->length - 1] != '\n')
         buffer_add_byte(bytes, '\n');
     return bytes->length;
+}
+
+/* As the last line is, the last record is given its end if it has none. */
+static size_t whole_delimited(const Chunker *chunker, Chunk *chunk)
+{
+    Buffer *bytes = &chunk->bytes;
+    size_t at = 0;
+    while (at < bytes->length) {
+        const char *end =
+            memmem(bytes->bytes + at, bytes->length - at, chunker->record_end, chunk->end_length);
+        if (!end && !chunker->ended)
+            break;
+        size_t next = end ? (size_t)(end - bytes->bytes) : bytes->length;
+        if (!end)
+            buffer_add(bytes, chunker->record_end, chunk->end_length);
+        next += chunk->end_length;
+        buffer_add(&chunk->lengths, &(uint32_t){ (uint32_t)(next - at) }, sizeof(uint32_t));
+        at = next;
+    }
+    return at;
 }
 
 static size_t whole_records(const Chunker *chunker, Chunk *chunk, Context *context)
@@ -77,6 +103,7 @@ bool chunker_next(Chunker *chunker, Chunk *chunk, Context *context)
     Buffer *bytes = &chunk->bytes;
     chunk->file = chunker->file;
     chunk->starts_file = chunker->at_start;
+    chunk->end_length = chunker->record_end ? strlen(chunker->record_end) : 0;
     chunk->lengths.length = bytes->length = 0;
     buffer_add(bytes, chunker->carried.bytes, chunker->carried.length);
     size_t whole = 0;
@@ -84,6 +111,7 @@ bool chunker_next(Chunker *chunker, Chunk *chunk, Context *context)
         if (context_failed(context) || !read_more(chunker, bytes, &context->error))
             return false;
         whole = chunker->loader->measure ? whole_records(chunker, chunk, context)
+                : chunker->record_end    ? whole_delimited(chunker, chunk)
                                          : whole_lines(chunker, bytes);
     }
     if (bytes->failed || chunk->lengths.failed)

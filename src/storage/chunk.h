@@ -14,8 +14,9 @@
 typedef struct Chunk {
     InputFile *file;
     bool starts_file;
-    Buffer bytes;   /* Lines, each with its end, or the records that `lengths` lists. */
-    Buffer lengths; /* A uint32_t for each record, if the loader has a `measure`. */
+    Buffer bytes;      /* Lines, each with its end, or the records that `lengths` lists. */
+    Buffer lengths;    /* A uint32_t for each record, unless they are lines. */
+    size_t end_length; /* Of the record delimiter, which `lengths` include; or 0. */
 } Chunk;
 
 /* Fill in the first members and zero the rest. */
@@ -26,8 +27,12 @@ typedef struct Chunker {
     Call *call;    /* Runs the loader's `measure`, if it has one. */
     bool at_start; /* The next byte is the first of the file. */
     bool ended;
-    Buffer carried; /* The start of the next record. */
+    const char *record_end; /* What loader_record_end gave, or NULL for lines. */
+    Buffer carried;         /* The start of the next record. */
 } Chunker;
+
+/* What a property puts in the place of line ends for a LOAD's loader, or NULL. */
+const char *loader_record_end(const TrLoader *loader, const Settings *settings);
 
 /* False at the end and on failure. */
 bool chunker_next(Chunker *chunker, Chunk *chunk, Context *context);

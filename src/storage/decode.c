@@ -233,7 +233,7 @@ static void read_measured(Decoder *decoder, size_t *at, size_t *record)
     while (*at < chunk->bytes.length && decoder->rows < decoder->capacity &&
            !context_failed(decoder->context)) {
         size_t length = load32(chunk->lengths.bytes + sizeof(uint32_t) * (*record)++);
-        read_record(decoder, chunk->bytes.bytes + *at, length);
+        read_record(decoder, chunk->bytes.bytes + *at, length - chunk->end_length);
         *at += length;
     }
     decoder->lines += lines_count_ends(chunk->bytes.bytes + start, *at - start);
@@ -252,7 +252,7 @@ bool decoder_run(Decoder *decoder, const Chunk *chunk, BatchSink sink)
     decoder->stopped = false;
     for (size_t at = 0, record = 0; !decoder->stopped && at < chunk->bytes.length;) {
         const Call *outer = call_enter(decoder->call);
-        if (decoder->spec->loader->measure)
+        if (chunk->lengths.length > 0)
             read_measured(decoder, &at, &record);
         else
             read_lines(decoder, &at);

@@ -37,6 +37,7 @@ struct Scan {
     const Settings *settings;
     InputFiles files;
     uint64_t total_size;
+    const char *record_end;
     Solo *shared;    /* The one instance of a loader that is not parallel. */
     Solo *measurer;  /* The instance that runs `measure`. */
     Survey *surveys; /* One for each file, if the loader has TR_SURVEYS. */
@@ -79,6 +80,7 @@ Scan *scan_open(const LoadSpec *spec, const Field *schema, const bool *live,
     }
     *scan = (Scan){ spec, schema, live, settings, .lock = PTHREAD_MUTEX_INITIALIZER };
     const TrLoader *loader = spec->loader;
+    scan->record_end = loader_record_end(loader, settings);
     if (spec->share)
         scan->files = (InputFiles){ .items = spec->share->items, .count = spec->share->count };
     bool opened = spec->share || paths_list(&spec->paths, &scan->files, err);
@@ -215,6 +217,7 @@ static bool open_stream(Scan *scan, InputFile *file, Error *err)
         .inflow = { .fd = fd, .name = file->name, .bounded = has_size(file), .end = file->size },
         .file = file,
         .loader = scan->spec->loader,
+        .record_end = scan->record_end,
         .call = scan->measurer ? &scan->measurer->call : NULL,
         .at_start = true,
     };
@@ -227,7 +230,7 @@ static bool claim_in_file(ScanReader *reader, InputFile *file)
 {
     Scan *scan = reader->scan;
     reader->file = file;
-    reader->ranged = has_ranges(scan->spec, file);
+    reader->ranged = !scan->record_end && has_ranges(scan->spec, file);
     if (reader->ranged) {
         reader->offset = file->from + scan->next_offset;
         scan->next_offset += SLICE_SIZE;

@@ -21,9 +21,23 @@ static Chunk *held_chunk(const Survey *survey, size_t index)
     return (Chunk *)(void *)survey->held.bytes + index;
 }
 
-/* False once the visitor has seen enough. */
+/* Both are false once the visitor has seen enough. */
+static bool visit_records(const Chunk *chunk, TrVisit *visit, void *self)
+{
+    const char *record = chunk->bytes.bytes;
+    for (size_t at = 0; at < chunk->lengths.length; at += sizeof(uint32_t)) {
+        size_t length = load32(chunk->lengths.bytes + at);
+        if (!visit(self, value_bytes(TR_BYTEARRAY, record, length - chunk->end_length)))
+            return false;
+        record += length;
+    }
+    return true;
+}
+
 static bool visit_lines(const Chunk *chunk, TrVisit *visit, void *self)
 {
+    if (chunk->lengths.length > 0)
+        return visit_records(chunk, visit, self);
     for (size_t at = 0; at < chunk->bytes.length;) {
         const char *line = chunk->bytes.bytes + at;
         size_t length = lines_first_end(line, chunk->bytes.length - at);
@@ -46,6 +60,7 @@ static void preview_file(const Preview *preview, TrVisit *visit, void *self)
         .inflow = { .fd = source->fd, .name = source->name, .bounded = true, .end = source->end },
         .file = preview->chunker->file,
         .loader = preview->chunker->loader,
+        .record_end = preview->chunker->record_end,
         .at_start = true,
     };
     Chunk chunk = { 0 };

@@ -34,6 +34,7 @@ enum {
 typedef struct Csv {
     char delimiter;
     bool multiline;
+    const char *record_end; /* Takes the place of line ends, unless it is NULL. */
     LineEnds line_ends;
     Header header;
     bool excel;         /* Not CSVLoader. */
@@ -51,6 +52,8 @@ void csv_excel_open(TrCall *call)
     csv->verbatim = verbatim && strcasecmp(verbatim, "true") == 0;
     csv->delimiter = tr_delimiter(call, call->option_count ? call->options[0] : ",");
     csv->multiline = choose_word(call, 1, "NO_MULTILINE YES_MULTILINE");
+    const char *record_end = tr_property(call, TR_RECORD_DELIMITER);
+    csv->record_end = record_end && *record_end ? record_end : NULL;
     csv->line_ends = (LineEnds)choose_word(call, 2, "NOCHANGE UNIX WINDOWS");
     csv->header = (Header)choose_word(
         call, 3,
@@ -169,10 +172,24 @@ static bool opens_field(const Csv *csv, const char *record, const char *quote)
     return quote == record || quote[-1] == csv->delimiter;
 }
 
+static size_t measure_delimited(const Csv *csv, const char *bytes, const char *end)
+{
+    size_t length = strlen(csv->record_end);
+    for (const char *at = bytes; (at = find(at, end, csv->record_end[0], '"', '"')) < end; at++) {
+        if (*at == '"' && opens_field(csv, bytes, at))
+            at = closing_quote(at + 1, end);
+        else if ((size_t)(end - at) >= length && memcmp(at, csv->record_end, length) == 0)
+            return (size_t)(at - bytes) + length;
+    }
+    return 0;
+}
+
 size_t csv_measure(TrCall *call, const char *bytes, size_t length)
 {
     const Csv *csv = call->state;
     const char *end = bytes + length;
+    if (csv->record_end)
+        return measure_delimited(csv, bytes, end);
     for (const char *at = bytes; (at = find(at, end, '\n', '\r', '"')) < end; at++) {
         if (*at == '\n')
             return (size_t)(at + 1 - bytes);
@@ -255,9 +272,15 @@ static size_t most_fields(const Csv *csv, const char *at, const char *end)
     return count;
 }
 
-static const char *without_line_end(TrValue record)
+static const char *without_end(const Csv *csv, TrValue record)
 {
     const char *end = record.as.text + record.length;
+    if (csv->record_end) {
+        size_t length = strlen(csv->record_end);
+        bool has_end =
+            record.length >= length && memcmp(end - length, csv->record_end, length) == 0;
+        return has_end ? end - length : end;
+    }
     end -= end > record.as.text && end[-1] == '\n';
     return end - (end > record.as.text && end[-1] == '\r');
 }
@@ -328,8 +351,10 @@ TrValue csv_read(TrCall *call, TrValue record, const TrInput *input)
     const Csv *csv = call->state;
     const char delimiter = csv->delimiter;
     const char *at = record.as.text;
-    const char *end = csv->multiline ? without_line_end(record) : at + record.length;
+    const char *end = csv->multiline ? without_end(csv, record) : at + record.length;
     record = bytes_between(at, end);
+    if (input->first)
+        tr_check_delimiter(call, delimiter, record, input);
     size_t width = input->wanted ? input->width : most_fields(csv, at, end);
     TrValue *fields = tr_alloc(call, (width + 1) * sizeof *fields);
     if (!fields)

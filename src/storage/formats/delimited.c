@@ -53,9 +53,6 @@ static Delimited *open_format(TrCall *call, Delimited initial, size_t most_optio
         tr_fail(call, "too many arguments: it takes %s", most_options ? "two at most" : "none");
         return NULL;
     }
-    const char *end = settings_property(call_context(call)->workspace->settings,
-                                        "textinputformat.record.delimiter");
-    initial.record_end = end && *end ? end : NULL;
     Delimited *format = tr_alloc(call, sizeof *format);
     if (format)
         *format = initial;
@@ -199,6 +196,10 @@ static Value make_tag(const Delimited *format, Context *context, const char *pat
 
 void delimited_read(const Delimited *format, Decoder *decoder, const char *text)
 {
+    if (decoder->input.first)
+        tr_check_delimiter(&decoder->call->public, format->delimiter,
+                           value_text(text, lines_length(&decoder->index, 0)), &decoder->input);
+    decoder->input.first = false;
     Value tag = make_tag(format, decoder->context, decoder->input.path);
     if (decoder->input.wanted)
         cut_columns(format, decoder, text, tag);
@@ -209,30 +210,13 @@ void delimited_read(const Delimited *format, Decoder *decoder, const char *text)
 
 /* ---- Records that are not lines ---- */
 
-bool delimited_has_lines(TrCall *call)
-{
-    return !((const Delimited *)call->state)->record_end;
-}
-
-/* The property may have been cleared since the LOAD was checked. */
-static const char *record_end(const Delimited *format)
-{
-    return format->record_end ? format->record_end : "\n";
-}
-
-size_t delimited_measure(TrCall *call, const char *bytes, size_t length)
-{
-    const char *end = record_end(call->state);
-    const char *found = memmem(bytes, length, end, strlen(end));
-    return found ? (size_t)(found - bytes) + strlen(end) : 0;
-}
-
 Value delimited_read_record(TrCall *call, Value record, const TrInput *input)
 {
     const Delimited *format = call->state;
     const char *text = record.as.text;
-    size_t whole = delimited_measure(call, text, record.length);
-    uint32_t length = whole ? (uint32_t)(whole - strlen(record_end(format))) : record.length;
+    uint32_t length = record.length;
+    if (input->first)
+        tr_check_delimiter(call, format->delimiter, record, input);
     size_t tags = format->tag != TAG_NONE;
     size_t count = tags + 1;
     for (uint32_t i = 0; format->splits && i < length; i++)

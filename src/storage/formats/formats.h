@@ -16,10 +16,9 @@ typedef enum Tag {
 /* The state of an instance. */
 typedef struct Delimited {
     char delimiter;
-    Type empty;             /* What an empty field is: null, or for TextLoader a bytearray. */
-    Tag tag;                /* What goes before the fields. */
-    const char *record_end; /* What a property puts in the place of line ends, or NULL. */
-    bool splits;            /* A record is cut into fields; TextLoader's is not. */
+    Type empty;  /* What an empty field is: null, or for TextLoader a bytearray. */
+    Tag tag;     /* What goes before the fields. */
+    bool splits; /* A record is cut into fields; TextLoader's is not. */
     bool schema;
     bool no_schema;
     bool overwrite;
@@ -32,8 +31,6 @@ extern const TrStorer dump_storer;
 bool loader_is_delimited(const TrLoader *loader);
 void delimited_read(const Delimited *format, Decoder *decoder, const char *text);
 
-bool delimited_has_lines(TrCall *call);
-size_t delimited_measure(TrCall *call, const char *bytes, size_t length);
 Value delimited_read_record(TrCall *call, Value record, const TrInput *input);
 
 void pig_storage_open(TrCall *call); /* `data` is NULL, or options that are always given. */
