@@ -108,7 +108,9 @@ static void check_width(Decoder *decoder, Value record, size_t fields)
         .text = "a line with more fields than the schema and its file's first line was cut",
         .code = HINT_WIDE_LINE
     };
-    context_count(decoder->context, decoder->spec->where, &cause, value_text(record.as.text, 0));
+    if (decoder->context->locator.locate)
+        record.length = 0; /* The summary shows the line itself. */
+    context_count(decoder->context, decoder->spec->where, &cause, record);
 }
 
 static void check_line_widths(Decoder *decoder, const char *text, size_t tags)
@@ -123,7 +125,7 @@ static void check_line_widths(Decoder *decoder, const char *text, size_t tags)
         return;
     for (; r < index->lines; r++) {
         if (lines_field_count(index, r) > usual)
-            check_width(decoder, value_text(text + index->starts[r], 0),
+            check_width(decoder, value_text(text + index->starts[r], lines_length(index, r)),
                         tags + lines_field_count(index, r));
     }
 }

@@ -67,10 +67,10 @@ static void add_facts(Buffer *out, const BadValue *sample)
 /* False when memory runs out. */
 static bool word_warning(Context *context, const Cause *cause, Value value, Warning *warning)
 {
-    BadValue sample = { 0 };
-    take_sample(context, value, &sample);
     Buffer texts = { 0 };
     buffer_add(&texts, cause->text, strlen(cause->text) + 1);
+    BadValue sample = { 0 };
+    take_sample(context, value, &sample);
     size_t facts = texts.length;
     add_facts(&texts, &sample);
     buffer_add_byte(&texts, '\0');

@@ -27,8 +27,8 @@ class PigRulesTest(TrotterTest):
 
     def test_a_fraction_cut_by_an_implicit_cast(self):
         data = "a\t35.6\nb\t36.0\nc\t-0.5\nd\t7\n"
-        for rest in ("FILTER r BY height > 35", "FOREACH r GENERATE height * 2L", "FILTER r BY height IN (1, 35)",
-                     "FOREACH r GENERATE (kind == 'd' ? 0 : height)"):
+        for rest in ("FILTER r BY height > 35", "FOREACH r GENERATE height * 2L",
+                     "FILTER r BY height IN (1, 35)", "FOREACH r GENERATE (kind == 'd' ? 0 : height)"):
             self.check(data, f"{TREES} s = {rest};", "lost its fraction", "(2 times)", '"35.6", at in:1')
         for rest in ("FILTER r BY height > 35.0", "FILTER r BY (int)height > 35", "LOAD 'in' AS (k, h:int)"):
             self.check(data, f"{TREES} s = {rest};")
@@ -76,6 +76,9 @@ class PigRulesTest(TrotterTest):
         for name, content in (("in", data), ("in.gz", gzip.compress(data, 1))):
             self.check(content, f"r = LOAD '{name}' AS (a, b); s = FILTER r BY a == 'x';", f"{name}:700001",
                        "(3 times)", name=name, ways=[["--threads", 1], ["--threads", 5]])
+
+    def test_a_wide_line_from_a_command(self):
+        self.check("1\t2\n3\t4\t5\n", "r = LOAD 'in'; s = STREAM r THROUGH `cat` AS (a, b);", '"3\\t4\\t5"')
 
     def test_each_file_has_its_own_first_line(self):
         self.write("other", "1\t2\t3\n")
