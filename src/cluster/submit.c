@@ -131,6 +131,26 @@ static void settle_sink(Submission *job, const ClusterStep *step, Error *failure
         job->execution.context.error = *failure;
 }
 
+/* A LOAD, or an ORDER that has received its rows, has now been seen whole. */
+static void settle_suspicions(Submission *job, const ClusterStage *stage, Error *err)
+{
+    Context *context = &job->execution.context;
+    for (size_t i = 0; i < stage->step_count; i++) {
+        for (size_t task = 0; task < stage->tasks; task++) {
+            if (report_of(job, stage->steps[i], task)->failure)
+                return;
+        }
+    }
+    for (size_t i = 0; i < stage->step_count && !error_failed(err); i++) {
+        const ClusterStep *step = stage->steps[i];
+        bool is_whole = step->kind != STEP_SEND && step->node->kind != NODE_SPOOL;
+        if (is_whole && !context_settle(context, node_owner(step->node))) {
+            *err = context->error;
+            error_clear(&context->error);
+        }
+    }
+}
+
 /* False if the whole job must end. */
 static bool run_stage(Submission *job, const ClusterStage *stage)
 {
@@ -143,6 +163,8 @@ static bool run_stage(Submission *job, const ClusterStage *stage)
         if (!take_warnings(job, &state->reports[task].warnings))
             return false;
     }
+    if (ran)
+        settle_suspicions(job, stage, &err);
     for (size_t i = 0; i < stage->step_count; i++) {
         state->steps[i].failure = err;
         if (ran)

@@ -66,6 +66,17 @@ class StandInTest(TrotterTest):
 
 
 class RowsTest(StandInTest):
+    def test_what_only_all_tasks_together_can_tell(self):
+        self.write("in", "1\ta\n" * 500 + "10\tb\tc\n" * 500)
+        for script in ("r = LOAD 'in'; s = ORDER r BY $0;", "r = LOAD 'in'; s = FOREACH r GENERATE $2, $3;",
+                       "s = LOAD 'in' AS (n, word);", "s = LOAD '{in,gone}';"):
+            with self.subTest(script=script):
+                self.assertIn("warning", self.on_spark(script + "DUMP s;").stderr)
+                self.assert_as_local(script + "DUMP s;")
+                self.on_spark(script + "STORE s INTO 'out';", "--strict", status=2)
+                self.assertNotIn("out", self.listing())
+        self.assert_as_local("r = LOAD 'in'; s = FOREACH r GENERATE $2; DUMP s;", "--strict")
+
     def test_order_is_stable_and_its_parts_are_even(self):
         self.on_spark(LOAD + "STORE (ORDER rows BY word DESC PARALLEL 5) INTO 'out';")
         lines = (self.folder / "rows.tsv").read_text().splitlines()
