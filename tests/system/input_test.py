@@ -56,6 +56,15 @@ class LinesTest(InputTest):
                         self.write("in", end.join(lines))
                         self.assertEqual(self.copy("in", "--threads", 3), b"\n".join(lines) + b"\n")
 
+    def test_a_record_delimiter_may_fall_anywhere_near_a_cut(self):
+        for using in ("TextLoader", "CSVExcelStorage(',', 'YES_MULTILINE')"):
+            for shift in range(-3, 1):
+                records = [b"a" * ((257 << 10) + shift), b"#b\nc", b"d" * MIB, b"e#"]
+                self.write("in", b"###".join(records))
+                self.run_script(f"REGISTER piggybank.jar; r = LOAD 'in' USING {using}; STORE r INTO 'out';"
+                                "SET textinputformat.record.delimiter '###';", "--overwrite")
+                self.assertEqual(self.stored("out"), b"\n".join(records) + b"\n")
+
     def test_a_line_may_span_many_slices(self):
         data = b"first\n" + b"long\t" * MIB + b"\nlast\n"
         for name, content in (("in", data), ("in.gz", gzip.compress(data))):
