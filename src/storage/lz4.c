@@ -89,6 +89,9 @@ static bool read_frame(BlockReader *reader, Error *err)
         return false;
     size_t wanted = lz4.decompress_frame(reader->state, room, &made,
                                          reader->packed.bytes + reader->packed_used, &used, NULL);
+    /* The library exports the names of its errors, but not their codes. */
+    if (lz4.is_error(wanted) && strcmp(lz4.error_name(wanted), "ERROR_allocation_failed") == 0)
+        return error_no_memory(err);
     if (lz4.is_error(wanted))
         return framing_corrupt(reader, lz4.error_name(wanted), err);
     reader->packed_used += used;

@@ -70,7 +70,8 @@ class FramingTest(InputTest):
     def test_snappy_chunks_are_checked_or_skipped(self):
         self.write("in.snappy", SNAPPY_START + b"\xfe\2\0\0\0\0" + SNAPPY_DIGITS + SNAPPY_START)
         self.assertEqual(self.copy("in.snappy"), b"123456789\n")
-        for chunk, cause in ((SNAPPY_DIGITS[:-1] + b"0", "checksum is wrong"), (SNAPPY_DIGITS[:-1], "cut off"),
+        for chunk, cause in ((SNAPPY_DIGITS[:-1] + b"0", "checksum is wrong"),
+                             (SNAPPY_DIGITS[:-1], "cut off"),
                              (b"\2\0\0\0", "unknown kind"), (b"\0\1\0\0\0", "no checksum")):
             self.write("in.snappy", SNAPPY_START + chunk)
             self.assertIn(cause, self.refusal("in.snappy"))
@@ -111,7 +112,8 @@ class WritingTest(InputTest):
     def test_a_class_gives_hadoops_framing(self):
         for data, start in ((log(60000), b"\0\1\0\0"), (b"", b"\0\0\0\0")):
             self.write("in", data)
-            for folder, codec, extension in (("o", "Lz4Codec", ".lz4"), ("o.snappy", "SnappyCodec", ".snappy")):
+            for folder, codec, extension in (("o", "Lz4Codec", ".lz4"),
+                                             ("o.snappy", "SnappyCodec", ".snappy")):
                 suffix, packed = self.store(folder, "output.compression.enabled true",
                                             f"output.compression.codec org.apache.hadoop.io.compress.{codec}")
                 self.assertEqual((suffix, packed[:4]), (extension, start))
@@ -133,7 +135,8 @@ class ForeignTest(InputTest):
     def test_other_formats_are_refused_by_name(self):
         data = log(2000)
         files = [("tar", tar(data, form)) for form in (tarfile.GNU_FORMAT, tarfile.PAX_FORMAT)]
-        files += [("deflate", zlib.compress(text, level)) for text in (data, b"a\n") for level in (0, 2, 6, 9)]
+        files += [("deflate", zlib.compress(text, level))
+                  for text in (data, b"a\n") for level in (0, 2, 6, 9)]
         files += [("bzip2", bz2.compress(b"")), ("LZ4", lz4(data)), ("Snappy", SNAPPY_START + SNAPPY_DIGITS),
                   ("Snappy", hadoop(literal_snappy, data)), ("LZ4", hadoop(literal_lz4, data[:99])),
                   ("LZO", b"\x89LZO\0\r\n\x1a\n\x10\x40"), ("Avro", b"Obj\1\4\x14avro.codec\x08null"),

@@ -83,7 +83,7 @@ class LinesTest(InputTest):
         rows = [(b"%d" % i, b'a "b"\n' * (i % 7) + b"c") for i in range(60000)]
         self.write("in", b"".join(b'%s,"%s"\r\n' % (n, text.replace(b'"', b'""')) for n, text in rows))
         self.run_script("REGISTER piggybank.jar; r = LOAD 'in' USING CSVExcelStorage(',', 'YES_MULTILINE');"
-                        "STORE r INTO 'out';")
+                        "SET trotter.store.verbatim true; STORE r INTO 'out';")
         self.assertEqual(self.stored("out"), b"".join(b"%s\t%s\n" % row for row in rows))
 
     def test_xml_elements_survive_any_cut(self):

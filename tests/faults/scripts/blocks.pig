@@ -1,0 +1,10 @@
+people = LOAD '../in/people.gz';
+STORE people INTO 'out.deflate';
+STORE people INTO 'out.lz4';
+STORE people INTO 'out.snappy';
+SET mapred.output.compress true;
+SET mapred.output.compression.codec Lz4Codec;
+STORE people INTO 'out.hadoop';
+exec;
+r = LOAD 'out.{deflate,lz4,snappy,hadoop}';
+DUMP r;
