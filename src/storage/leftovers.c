@@ -14,8 +14,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define HIDDEN_PREFIX ".trotter-unfinished-"
-
 enum {
     BOOT_ID_LENGTH = 36,
     REMEMBERED_FOLDERS = 509, /* One that is forgotten is merely swept again. */
@@ -34,8 +32,8 @@ static void find_local_prefix(void)
     struct stat space;
     if (file_read_at(fd, boot, sizeof boot, 0) == sizeof boot &&
         stat("/proc/self/ns/pid", &space) == 0)
-        snprintf(local_prefix, sizeof local_prefix, HIDDEN_PREFIX "%.*s-%ju-", BOOT_ID_LENGTH, boot,
-                 (uintmax_t)space.st_ino);
+        snprintf(local_prefix, sizeof local_prefix, UNFINISHED_PREFIX "%.*s-%ju-", BOOT_ID_LENGTH,
+                 boot, (uintmax_t)space.st_ino);
     close(fd);
 }
 
@@ -43,8 +41,8 @@ void leftover_name(char name[LEFTOVER_NAME_SIZE])
 {
     static atomic_uint next_number;
     pthread_once(&local_prefix_once, find_local_prefix);
-    snprintf(name, LEFTOVER_NAME_SIZE, "%s%d-%u", local_prefix[0] ? local_prefix : HIDDEN_PREFIX,
-             (int)getpid(), next_number++);
+    snprintf(name, LEFTOVER_NAME_SIZE, "%s%d-%u",
+             local_prefix[0] ? local_prefix : UNFINISHED_PREFIX, (int)getpid(), next_number++);
 }
 
 /* A process id that is in use again keeps the folder, until a later run. */

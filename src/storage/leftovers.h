@@ -5,6 +5,8 @@
 #ifndef TROTTER_STORAGE_LEFTOVERS_H
 #define TROTTER_STORAGE_LEFTOVERS_H
 
+#define UNFINISHED_PREFIX ".trotter-unfinished-"
+
 enum {
     LEFTOVER_NAME_SIZE = 128
 };

@@ -280,14 +280,16 @@ bool staging_adopt_files(Staging *staging, Error *err)
 bool staging_prepare(Staging *staging, Error *err)
 {
     staging->replaces = staging->overwrite && is_finished_output(staging->path);
+    int fd = staging_file(staging, SUCCESS_FILE, err);
+    if (fd < 0)
+        return false;
+    if (close(fd) != 0 || (staging->replaces && !take_permissions(staging, 0)))
+        return fail_creating(staging->name, err);
     size_t found = 0;
     bool counted = tree_count_files(AT_FDCWD, staging->hidden, staging->replaces, &found);
     if (counted ? found < staging->files : errno == ENOENT)
         return staging_fail_vanished(staging, err);
-    int fd = counted ? staging_file(staging, SUCCESS_FILE, err) : -1;
-    return (fd >= 0 && close(fd) == 0 &&
-            (!staging->replaces || (take_permissions(staging, 0) && tree_sync(staging->fd)))) ||
-           fail_creating(staging->name, err);
+    return counted || fail_creating(staging->name, err);
 }
 
 const char *staging_replaces(const Staging *staging)
@@ -338,8 +340,9 @@ static bool clear_path(const Staging *staging)
 static bool replace_in_steps(const Staging *staging, Error *err)
 {
     char waiting[PATH_MAX + LEFTOVER_NAME_SIZE];
-    snprintf(waiting, sizeof waiting, "%.*s/.trotter-finished%s", (int)staging->above,
-             staging->path, strchr(strrchr(staging->hidden, '/') + sizeof "/.trotter-", '-'));
+    const char *owner = strrchr(staging->hidden, '/') + strlen("/" UNFINISHED_PREFIX);
+    snprintf(waiting, sizeof waiting, "%.*s/.trotter-finished-%s", (int)staging->above,
+             staging->path, owner);
     if (rename(staging->hidden, waiting) != 0)
         return fail_creating(staging->name, err);
     if (sync_folder_above(staging) && clear_path(staging) && move_in(waiting, staging->path))

@@ -138,7 +138,7 @@ class OverlapTest(CommitTest):
                                            "--overwrite", status=2)
                     self.assertRegex(done.stderr, "is stored twice|lies inside output")
                     self.assertEqual(self.stored("real/out"), b"old\n")
-                    self.assertEqual([len(os.listdir(self.folder / name)) for name in ("real", "deep")], [1, 2])
+                    self.assertEqual(len(list((self.folder / "real").rglob("*"))), 3)
 
     def test_a_link_that_leads_nowhere_makes_no_folder(self):
         self.write("in", "new\n")
@@ -167,8 +167,8 @@ class OverwriteTest(CommitTest):
 
     def test_the_new_output_is_synced_before_the_old_one_goes(self):
         calls = self.run_script(COPY, "--overwrite", env=self.preloading(TRACE, "-DFAILS=0")).stderr
-        self.assertRegex(calls, rf"^sync \S*/part-m-00000\n(sync \S*unfinished[^/]*\n)+swap\nsync {self.folder}\n"
-                                r"(remove\n)+$")
+        self.assertRegex(calls, rf"^sync \S*/part-m-00000\nsync \S*unfinished[^/]*\nswap\n"
+                                rf"sync {self.folder}\n(remove\n)+$")
 
     def test_the_old_output_stays_if_the_new_one_cannot_be_synced(self):
         self.run_script(COPY, "--overwrite", env=self.preloading(TRACE, "-DFAILS=1"), status=2)
