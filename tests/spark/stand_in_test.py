@@ -1,7 +1,6 @@
 """The stages and tasks of -x spark, run by the real driver on a stand-in for Spark."""
 
 import json
-import json
 import os
 import random
 import signal
