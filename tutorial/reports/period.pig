@@ -1,8 +1,9 @@
 -- The sign-ins of the day, week or month that ends on -p date=YYYY-MM-DD, each with its day.
 SET pig.datetime.default.tz 'UTC';
 
--- No period is longer than 31 days, so older folders need not be read.
-%declare recent `day=$(date -d '$date' +%F) && seq -f "\$day %g days ago" 0 30 | date -u -f - +%F | paste -sd ,`
+-- No period is longer than 31 days, so older folders need not be read. Only those that exist are
+-- named, as a member of {...} that matches nothing gives a warning.
+%declare recent `day=$(date -d '$date' +%F) && seq -f "\$day %g days ago" 0 30 | date -u -f - +%F | grep -Fx "$(ls data/logins)" | paste -sd ,`
 
 -- Without the last day the report would look complete, and be wrong.
 fs -test -d data/logins/$date
