@@ -70,15 +70,32 @@ static bool commit_if_new(Operator *op, Error *err)
     return staging_replaces(op->staging) || staging_commit(op->staging, err);
 }
 
-static bool commit_if_replacing(Operator *op, Error *err)
+static bool replaces_an_input(const Operator *op)
 {
-    return !staging_replaces(op->staging) ||
-           (may_replace(op, err) && staging_commit(op->staging, err));
+    const Graph *graph = op->execution->graph;
+    for (size_t i = 0; staging_replaces(op->staging) && i < graph->node_count; i++) {
+        const Node *node = graph->nodes[i];
+        if (node->kind == NODE_LOAD && load_reads_store(node->plan->load, op->node->plan->store))
+            return true;
+    }
+    return false;
 }
 
-/* In the script's order, in which a STORE that reads a folder comes before the one that replaces
- * it.
- */
+static bool replace(Operator *op, Error *err)
+{
+    return may_replace(op, err) && staging_commit(op->staging, err);
+}
+
+static bool commit_if_replacing_no_input(Operator *op, Error *err)
+{
+    return !staging_replaces(op->staging) || replaces_an_input(op) || replace(op, err);
+}
+
+static bool commit_if_replacing_an_input(Operator *op, Error *err)
+{
+    return !replaces_an_input(op) || replace(op, err);
+}
+
 static void for_each_pending(const Execution *execution, bool (*step)(Operator *op, Error *err))
 {
     for (size_t i = 0; i < execution->operator_count; i++) {
@@ -108,7 +125,8 @@ void commit_outputs(Execution *execution)
     for_each_pending(execution, prepare);
     withhold_if_unchecked(execution);
     for_each_pending(execution, commit_if_new);
-    for_each_pending(execution, commit_if_replacing);
+    for_each_pending(execution, commit_if_replacing_no_input);
+    for_each_pending(execution, commit_if_replacing_an_input);
     for (size_t i = 0; i < execution->operator_count; i++)
         operator_discard_output(execution->operators[i]);
 }

@@ -145,6 +145,7 @@ static bool bind_step(Task *task)
         list_loads(binder, &task->store);
 
     task->adopting = true;
+    environment->store_count += binder->store != NULL;
     adopt_relations(environment, binder->relations, binder->relation_count);
     if (binder->definition) {
         size_t listed = environment->definitions.count;

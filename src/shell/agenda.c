@@ -94,7 +94,7 @@ static bool reads_any(const PlannedStore *store, const Output *outputs, size_t c
     for (size_t load = 0; load < store->load_count; load++) {
         for (size_t i = 0; i < count; i++) {
             if (!is_assertion(&outputs[i]) &&
-                load_reads_store(store->loads[load], outputs[i].store.plan->store))
+                load_awaits_store(store->loads[load], outputs[i].store.plan->store))
                 return true;
         }
     }

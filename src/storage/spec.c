@@ -89,6 +89,7 @@ const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span whe
     *spec = (LoadSpec){
         .location = location, .where = where, .callee = callee, .schema = field_of(TR_TUPLE)
     };
+    spec->stores_before = scope.stores_before;
     const TrLoader *loader = registry_loader(scope.registry, callee.name, callee.where, scope.err);
     spec->loader = loader;
     if (!loader || !paths_resolve(&spec->paths, location, scope.settings, scope.arena, scope.err))
@@ -180,6 +181,7 @@ StoreSpec *store_spec_new(StorageScope scope, const char *location, Span where, 
     StoreSpec *spec = ARENA_NEW(scope.arena, StoreSpec);
     *spec =
         (StoreSpec){ .location = location, .where = where, .callee = callee, .schema = *schema };
+    spec->stores_before = scope.stores_before;
     const char *path = path_resolve(location, scope.settings, scope.arena, scope.err);
     if (!path)
         return fail_at(scope.err, where);
@@ -208,4 +210,10 @@ bool load_reads_store(const LoadSpec *load, const StoreSpec *store)
 {
     return store->path && (paths_may_reach(&load->paths, store->path) ||
                            paths_may_reach(&load->real_paths, store->real_path));
+}
+
+bool load_awaits_store(const LoadSpec *load, const StoreSpec *store)
+{
+    return load_reads_store(load, store) &&
+           (load->stores_before > store->stores_before || access(store->path, F_OK) != 0);
 }

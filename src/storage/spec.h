@@ -17,7 +17,8 @@ typedef struct LoadSpec {
     Paths paths;
     Paths real_paths; /* The same without links, as they were when it was planned. */
     const InputFiles
-        *share; /* If set, what this process reads, in place of all that `paths` name. */
+        *share;           /* If set, what this process reads, in place of all that `paths` name. */
+    size_t stores_before; /* The STOREs that stand above it in the script. */
 } LoadSpec;
 
 typedef struct StoreSpec {
@@ -35,6 +36,7 @@ typedef struct StoreSpec {
     const size_t *sort_columns;
     const bool *sort_descending;
     size_t sort_count;
+    size_t stores_before;
 } StoreSpec;
 
 typedef struct StorageScope {
@@ -42,6 +44,7 @@ typedef struct StorageScope {
     const Settings *settings;
     Arena *arena;
     Error *err;
+    size_t stores_before;
 } StorageScope;
 
 /* PigStorage, TextLoader, BinStorage and the JSON pair, for registry_add_builtins. */
@@ -54,7 +57,10 @@ StoreSpec *store_spec_new(StorageScope scope, const char *location, Span where, 
 /* DUMP: rows in parentheses on standard output. */
 StoreSpec *store_spec_dump(StorageScope scope, Span where, const Field *schema);
 
-/* Whether the LOAD may read what the STORE writes, so that the STORE must run first. */
+/* Whether the LOAD takes in the place where the STORE writes. */
 bool load_reads_store(const LoadSpec *load, const StoreSpec *store);
+/* Whether it means the rows that the STORE will write there. A LOAD that stands above a STORE means
+ * the folder that the STORE replaces, if there is one. */
+bool load_awaits_store(const LoadSpec *load, const StoreSpec *store);
 
 #endif

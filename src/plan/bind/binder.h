@@ -74,6 +74,7 @@ typedef struct Environment {
     Namespace relations;
     Namespace definitions;
     const Relation *latest;
+    size_t store_count;
 } Environment;
 
 struct Binder {
@@ -118,8 +119,8 @@ struct Scope {
 static inline StorageScope binder_storage(const Binder *binder)
 {
     const Environment *environment = binder->environment;
-    return (StorageScope){ environment->registry, environment->settings, binder->arena,
-                           binder->err };
+    return (StorageScope){ environment->registry, environment->settings, binder->arena, binder->err,
+                           environment->store_count };
 }
 
 #endif
