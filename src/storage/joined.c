@@ -203,24 +203,36 @@ void joined_write(TrOutput *output, Value row, char delimiter)
     Buffer *out = &encoder->bytes;
     Lanes delimiters = (Lanes){ 0 } + delimiter;
     Lanes found = { 0 };
-    if (row.length == 0)
+    if (row.length == 0) {
         buffer_add_byte(out, '\n');
-    for (size_t i = 0; i < row.length; i++) {
-        Value cell = row.as.fields[i];
-        size_t length = 0;
-        if (type_has_bytes(cell.type) && cell.length <= MIB)
-            length = cell.length;
-        else if (type_has_pointer(cell.type))
-            found |= print_and_search(out, cell, delimiters);
-        else if (cell.type != TR_NULL)
-            value_print(out, cell);
-        char *room = buffer_reserve(out, length + 1);
-        if (!room)
-            return;
-        found |= copy_and_search(room, cell.as.text, length, delimiters);
-        room[length] = i + 1 < row.length ? delimiter : '\n';
-        out->length += length + 1;
+        return;
     }
+    /* Any store of a byte might change the buffer's members, so the loop keeps copies of them. */
+    char *bytes = out->bytes;
+    size_t at = out->length;
+    size_t capacity = out->capacity;
+    for (const Value *cell = row.as.fields; cell < row.as.fields + row.length; cell++) {
+        size_t length = cell->length;
+        if (!type_has_bytes(cell->type) || length >= capacity - at) {
+            out->length = at;
+            length = 0;
+            if (type_has_pointer(cell->type))
+                found |= print_and_search(out, *cell, delimiters);
+            else if (cell->type != TR_NULL)
+                value_print(out, *cell);
+            if (!buffer_reserve(out, 1))
+                return;
+            bytes = out->bytes;
+            at = out->length;
+            capacity = out->capacity;
+        } else {
+            found |= copy_and_search(bytes + at, cell->as.text, length, delimiters);
+        }
+        at += length;
+        bytes[at++] = delimiter;
+    }
+    bytes[at - 1] = '\n';
+    out->length = at;
     bool suspect = (((Halves)found)[0] | ((Halves)found)[1]) || is_in_scalars(delimiter);
     if (suspect && row.length > 1 && !encoder->verbatim)
         examine(encoder, row, delimiter);
