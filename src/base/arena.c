@@ -23,13 +23,6 @@ struct ArenaCleanup {
 #define ARENA_BLOCK_SIZE (64 * KIB - 64)
 #endif
 
-static void *exhausted(Arena *arena)
-{
-    if (arena->guard)
-        longjmp(*arena->guard, 1);
-    return NULL;
-}
-
 static ArenaBlock *obtain_block(Arena *arena, size_t size)
 {
     ArenaBlock *block = arena->spare;
@@ -46,11 +39,11 @@ static ArenaBlock *obtain_block(Arena *arena, size_t size)
 void *arena_alloc_in_new_block(Arena *arena, size_t size)
 {
     if (size > SIZE_MAX / 2)
-        return exhausted(arena);
+        return NULL;
     size = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
     ArenaBlock *block = obtain_block(arena, size_max(size, ARENA_BLOCK_SIZE));
     if (!block)
-        return exhausted(arena);
+        return NULL;
     block->older = arena->blocks;
     arena->blocks = block;
     arena->size += block->size;
@@ -63,7 +56,7 @@ void *arena_zeroed(Arena *arena, size_t count, size_t size)
 {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total))
-        return exhausted(arena);
+        return NULL;
     void *memory = arena_alloc(arena, total);
     return memory ? memset(memory, 0, total) : NULL;
 }
@@ -114,13 +107,9 @@ void *arena_grow(Arena *arena, const void *items, size_t count, size_t item_size
 
 bool arena_defer(Arena *arena, void (*release)(void *), void *object)
 {
-    jmp_buf *guard = arena->guard;
-    arena->guard = NULL;
     ArenaCleanup *cleanup = arena_alloc(arena, sizeof *cleanup);
-    arena->guard = guard;
     if (!cleanup) {
         release(object);
-        exhausted(arena);
         return false;
     }
     *cleanup = (ArenaCleanup){ arena->cleanups, release, object };
@@ -158,18 +147,4 @@ void arena_free(Arena *arena)
         arena->spare = block->older;
         free(block);
     }
-}
-
-bool arena_guard(Arena *arena, bool (*work)(void *), void *argument, Error *err)
-{
-    jmp_buf *const outer = arena->guard;
-    jmp_buf here;
-    if (setjmp(here)) {
-        arena->guard = outer;
-        return error_no_memory(err);
-    }
-    arena->guard = &here;
-    bool worked = work(argument);
-    arena->guard = outer;
-    return worked;
 }

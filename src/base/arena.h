@@ -1,15 +1,12 @@
 /* arena.h - memory that is grouped by lifetime and released in one stroke.
  * A zeroed Arena is ready for use. It belongs to one thread at a time.
- *
- * Allocation returns NULL when memory runs out, except inside arena_guard. Code that builds trees
- * (the parser, the planner) owns nothing but arena memory, so it runs under a guard and does not
- * check; code that handles rows checks. */
+ * Allocation returns NULL when memory runs out; guarded.h has a view whose allocations do not. */
 #ifndef TROTTER_BASE_ARENA_H
 #define TROTTER_BASE_ARENA_H
 
 #include "base/error.h"
 
-#include <setjmp.h>
+#include <string.h>
 
 typedef struct ArenaBlock ArenaBlock;
 typedef struct ArenaCleanup ArenaCleanup;
@@ -21,7 +18,6 @@ typedef struct Arena {
     ArenaBlock *spare;  /* Emptied by a rewind and kept for reuse. */
     size_t size;        /* Bytes in `blocks`. */
     ArenaCleanup *cleanups;
-    jmp_buf *guard;
 } Arena;
 
 typedef struct ArenaMark {
@@ -57,9 +53,22 @@ char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Makes room for one more item in an array that only this function has allocated, and returns the
  * array, which may have moved. The capacity is implied: it doubles at each power of two. */
 void *arena_grow(Arena *arena, const void *items, size_t count, size_t item_size);
-/* For use under a guard. */
-#define ARENA_PUSH(arena, items, count, item)                                                      \
-    ((items) = arena_grow(arena, items, count, sizeof *(items)), (items)[(count)++] = (item))
+
+/* `items` points at the array's pointer. When memory runs out, the array stays as it was. */
+static inline bool arena_make_room(Arena *arena, void *items, size_t count, size_t item_size)
+{
+    void *array;
+    memcpy(&array, items, sizeof array);
+    array = arena_grow(arena, array, count, item_size);
+    if (array)
+        memcpy(items, &array, sizeof array);
+    return array != NULL;
+}
+
+#define ARENA_PUSH(arena, items, count, item, err)                                                 \
+    (arena_make_room(arena, &(items), count, sizeof *(items))                                      \
+         ? ((items)[(count)++] = (item), true)                                                     \
+         : error_no_memory(err))
 
 /* Calls release(object) when the arena is rewound past this point. If memory runs out, it calls
  * it at once and fails. */
@@ -78,9 +87,5 @@ static inline size_t arena_used(const Arena *arena)
 
 void arena_rewind(Arena *arena, ArenaMark mark); /* Releases all that came after the mark. */
 void arena_free(Arena *arena);                   /* Leaves it empty and usable. */
-
-/* Returns work(argument). If an allocation from `arena` fails meanwhile, the work is abandoned on
- * the spot and the guard fails with "out of memory". Guards nest. */
-bool arena_guard(Arena *arena, bool (*work)(void *), void *argument, Error *err);
 
 #endif

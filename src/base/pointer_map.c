@@ -25,7 +25,7 @@ static void grow(PointerMap *map)
 {
     PointerMap old = *map;
     map->capacity = old.capacity ? 4 * old.capacity : 16;
-    map->slots = ARENA_ARRAY(map->arena, PointerMapSlot, map->capacity);
+    map->slots = GUARDED_ARRAY(map->arena, PointerMapSlot, map->capacity);
     for (size_t i = 0; i < old.capacity; i++) {
         if (old.slots[i].pointer)
             *find(map, old.slots[i].pointer, old.slots[i].number) = old.slots[i];

@@ -2,13 +2,13 @@
 #ifndef TROTTER_BASE_POINTER_MAP_H
 #define TROTTER_BASE_POINTER_MAP_H
 
-#include "base/arena.h"
+#include "base/guarded.h"
 
 typedef struct PointerMapSlot PointerMapSlot;
 
-/* Start with { .arena = one that is under a guard }. */
+/* Start with its `arena`. */
 typedef struct PointerMap {
-    Arena *arena;
+    GuardedArena *arena;
     PointerMapSlot *slots;
     size_t capacity;
     size_t count;

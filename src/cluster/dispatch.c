@@ -17,7 +17,7 @@
 
 static const char *in_folder(const Submission *job, const char *name)
 {
-    return arena_printf(job->arena, "%s/%s", spark_folder(job->cluster->spark), name);
+    return guarded_printf(job->arena, "%s/%s", spark_folder(job->cluster->spark), name);
 }
 
 static bool ask(Submission *job, Error *err)
@@ -30,14 +30,14 @@ static bool ask(Submission *job, Error *err)
 
 /* ---- What all stages are told ---- */
 
-static const char *local_zone(Arena *arena)
+static const char *local_zone(GuardedArena *arena)
 {
     char path[PATH_MAX];
     const char *zone = getenv("TZ");
     if (zone && zone[0])
         return zone;
     const char *folder = realpath("/etc/localtime", path) ? strstr(path, "zoneinfo/") : NULL;
-    return folder ? arena_printf(arena, "%s", folder + strlen("zoneinfo/")) : "/etc/localtime";
+    return folder ? guarded_printf(arena, "%s", folder + strlen("zoneinfo/")) : "/etc/localtime";
 }
 
 /* With one thread and a budget that no node changes, a task that runs again sends the same bytes.
@@ -68,7 +68,7 @@ static bool ship_libraries(Submission *job, Error *err)
             if (!library.shipped)
                 return false;
         }
-        ARENA_PUSH(job->arena, job->parcel.libraries, job->parcel.library_count, library);
+        GUARDED_PUSH(job->arena, job->parcel.libraries, job->parcel.library_count, library);
     }
     return true;
 }
@@ -78,7 +78,8 @@ bool dispatch_prepare(Submission *job, Error *err)
     Parcel *parcel = &job->parcel;
     char folder[PATH_MAX];
     parcel->settings = task_settings(job);
-    parcel->folder = getcwd(folder, sizeof folder) ? arena_printf(job->arena, "%s", folder) : NULL;
+    parcel->folder =
+        getcwd(folder, sizeof folder) ? guarded_printf(job->arena, "%s", folder) : NULL;
     parcel->zone = local_zone(job->arena);
     parcel->started_millis = job->execution.workspace.started_millis;
     parcel->targets = job->execution.job->targets;
@@ -87,7 +88,7 @@ bool dispatch_prepare(Submission *job, Error *err)
     if (getrandom(&parcel->seed, sizeof parcel->seed, 0) != sizeof parcel->seed)
         return error_system(err, "cannot get a seed from the system");
     /* The program that is running, even if its file has been replaced. */
-    const char *program = arena_printf(job->arena, "/proc/%d/exe", (int)getpid());
+    const char *program = guarded_printf(job->arena, "/proc/%d/exe", (int)getpid());
     job->program = spark_ship(job->cluster->spark, program, "", job->arena, err);
     return job->program && ship_libraries(job, err);
 }
@@ -116,7 +117,7 @@ static void count_ranks(Submission *job, const ClusterStep *ranker, StepOrders *
 {
     int64_t used = 0;
     for (size_t task = 0; task < ranker->stage->tasks; task++) {
-        ARENA_PUSH(job->arena, orders->ranks_before, orders->rank_count, used);
+        GUARDED_PUSH(job->arena, orders->ranks_before, orders->rank_count, used);
         used += report_of(job, ranker, task)->ranks_used;
     }
 }
@@ -129,7 +130,7 @@ static bool ship_for_command(Submission *job, const StreamCommand *command, Step
     if (!site_plan(&site, command, job->execution.job->settings, job->arena, err))
         return false;
     orders->shipped_count = command->shipped_count;
-    orders->shipped = ARENA_ARRAY(job->arena, const char *, command->shipped_count);
+    orders->shipped = GUARDED_ARRAY(job->arena, const char *, command->shipped_count);
     for (size_t i = 0; i < command->shipped_count; i++) {
         Shipment shipment = site.shipments[i];
         struct stat file;
@@ -138,7 +139,7 @@ static bool ship_for_command(Submission *job, const StreamCommand *command, Step
         const char *name = spark_ship(job->cluster->spark, shipment.path, "", job->arena, err);
         if (!name)
             return false;
-        orders->shipped[i] = arena_printf(job->arena, "%s#%s", name, shipment.name);
+        orders->shipped[i] = guarded_printf(job->arena, "%s#%s", name, shipment.name);
     }
     return true;
 }
@@ -247,7 +248,7 @@ static bool run_on_spark(Submission *job, const ClusterStage *stage, Error *err)
 static bool run_at_home(Submission *job, const ClusterStage *stage)
 {
     const Job *whole = job->execution.job;
-    StageRun *run = ARENA_NEW(job->arena, StageRun);
+    StageRun *run = GUARDED_NEW(job->arena, StageRun);
     *run = (StageRun){ &job->parcel, job->execution.graph, stage,
                        .shipped_folder = spark_folder(job->cluster->spark) };
     stage_run_prepare(run, job->arena);
@@ -275,7 +276,7 @@ bool dispatch_stage(Submission *job, const ClusterStage *stage, Error *err)
     Parcel *parcel = &job->parcel;
     parcel->stage = stage->index;
     parcel->step_count = stage->step_count;
-    parcel->steps = ARENA_ARRAY(job->arena, StepOrders, stage->step_count);
+    parcel->steps = GUARDED_ARRAY(job->arena, StepOrders, stage->step_count);
     for (size_t i = 0; i < stage->step_count; i++) {
         if (!give_orders(job, stage->steps[i], &parcel->steps[i], err))
             return false;

@@ -62,7 +62,7 @@ static bool load_library(ParcelWire *own, Library *library, size_t index)
     Error *err = own->wire.err;
     if (library->shipped) {
         const char *path =
-            arena_printf(own->wire.arena, "%s/%s", own->shipped_folder, library->shipped);
+            guarded_printf(own->wire.arena, "%s/%s", own->shipped_folder, library->shipped);
         index = own->registry->count;
         registry_load(own->registry, path, NULL, NOWHERE, err);
     } else if (library->origin) {
@@ -131,7 +131,7 @@ static const TrLoader *visit_loader(Wire *wire, const TrLoader *loader)
     loader = visit_descriptor(wire, ROW_LOADER, loader);
     if (!loader || !has_lines || !loader->measure)
         return loader;
-    TrLoader *by_lines = arena_copy(wire->arena, loader, sizeof *loader);
+    TrLoader *by_lines = guarded_copy(wire->arena, loader, sizeof *loader);
     by_lines->measure = NULL;
     return by_lines;
 }

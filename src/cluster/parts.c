@@ -16,22 +16,22 @@ static bool fail_creating(const Parts *parts, Error *err)
     return error_locate(err, parts->spec->where);
 }
 
-Parts *parts_open(const StoreSpec *spec, Staging *staging, Arena *arena, Error *err)
+Parts *parts_open(const StoreSpec *spec, Staging *staging, GuardedArena *arena, Error *err)
 {
-    Parts *parts = ARENA_NEW(arena, Parts);
+    Parts *parts = GUARDED_NEW(arena, Parts);
     *parts = (Parts){ .spec = spec, .staging = staging };
-    parts->attempts = arena_printf(arena, "%s/_attempts", staging_folder(parts->staging));
+    parts->attempts = guarded_printf(arena, "%s/_attempts", staging_folder(parts->staging));
     return mkdir(parts->attempts, 0777) == 0 || fail_creating(parts, err) ? parts : NULL;
 }
 
 /* Not mkdtemp, which would keep out a submitter who is another user than the task. */
-const char *parts_attempt(const char *attempts, Arena *arena, Error *err)
+const char *parts_attempt(const char *attempts, GuardedArena *arena, Error *err)
 {
     unsigned long long mark;
     if (getrandom(&mark, sizeof mark, 0) == sizeof mark) {
-        const char *folder = arena_printf(arena, "%s/%llx", attempts, mark);
+        const char *folder = guarded_printf(arena, "%s/%llx", attempts, mark);
         if (mkdir(folder, 0777) == 0)
-            return arena_printf(arena, "%s/part", folder);
+            return guarded_printf(arena, "%s/part", folder);
     }
     if (errno != ENOENT)
         error_system(err, "cannot make a folder in \"%s\"", attempts);

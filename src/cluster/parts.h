@@ -5,7 +5,7 @@
  * moves up the files of the one attempt that Spark has accepted for each task, and removes the
  * rest, so a task that ran twice leaves one part.
  *
- * Each `arena` is under a guard, and holds the result. */
+ * Each `arena` holds the result. */
 #ifndef TROTTER_CLUSTER_PARTS_H
 #define TROTTER_CLUSTER_PARTS_H
 
@@ -19,12 +19,12 @@ typedef struct Parts {
 } Parts;
 
 /* NULL on failure. It borrows `staging`. */
-Parts *parts_open(const StoreSpec *spec, Staging *staging, Arena *arena, Error *err);
+Parts *parts_open(const StoreSpec *spec, Staging *staging, GuardedArena *arena, Error *err);
 /* Moves the parts that the step's tasks have reported into the staging. */
 bool parts_gather(Parts *parts, const ClusterStep *step, const Report *reports, Error *err);
 
 /* In a task: the path to store to. It is NULL, with no failure, if `attempts` is not there, as when
  * the output is finished and the task runs again for the sake of its other rows. */
-const char *parts_attempt(const char *attempts, Arena *arena, Error *err);
+const char *parts_attempt(const char *attempts, GuardedArena *arena, Error *err);
 
 #endif

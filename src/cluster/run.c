@@ -30,7 +30,7 @@ static bool send_sorted(Operator *op, size_t input, Context *context)
 
 static void make_sender(StageRun *run, const ClusterStep *step, Operator *op)
 {
-    SenderType *sender = ARENA_NEW(&op->execution->arena, SenderType);
+    SenderType *sender = GUARDED_NEW(&op->execution->arena, SenderType);
     sender->type = *op->type;
     sender->type.input_done = send_sorted;
     sender->type.source = NULL;
@@ -73,10 +73,11 @@ static void join_inputs(Assembly *assembly, const ClusterStep *step, Operator *o
     for (size_t i = 0; i < node->input_count; i++) {
         if (step->writer && i == step->input) {
             Operator *writer = assembly->operators[step->writer->index];
-            ARENA_PUSH(&execution->arena, writer->readers, writer->reader_count, ((Edge){ op, i }));
+            GUARDED_PUSH(&execution->arena, writer->readers, writer->reader_count,
+                         ((Edge){ op, i }));
             op->inputs[i] = writer;
         } else {
-            op->inputs[i] = ARENA_NEW(&execution->arena, Operator);
+            op->inputs[i] = GUARDED_NEW(&execution->arena, Operator);
             op->inputs[i]->finished = true;
             op->inputs_done++;
         }
@@ -84,7 +85,7 @@ static void join_inputs(Assembly *assembly, const ClusterStep *step, Operator *o
     }
     for (size_t i = 0; i < node->scalar_count; i++) {
         Operator *scalar = pointer_map_get(&execution->by_node, node->scalars[i], 0);
-        ARENA_PUSH(&execution->arena, op->awaited, op->awaited_count, scalar);
+        GUARDED_PUSH(&execution->arena, op->awaited, op->awaited_count, scalar);
     }
 }
 
@@ -112,8 +113,8 @@ static bool add_operator(Assembly *assembly, const ClusterStep *step)
 static bool receive_gathered(const StageRun *run, const ClusterStep *step, Operator *op)
 {
     Context *context = &op->execution->context;
-    const char *path = arena_printf(&op->execution->arena, "%s/%s", run->shipped_folder,
-                                    run->parcel->steps[step->index].gathered);
+    const char *path = guarded_printf(&op->execution->arena, "%s/%s", run->shipped_folder,
+                                      run->parcel->steps[step->index].gathered);
     Inbound inbound = { .sender = step->senders[0], .fd = open(path, O_RDONLY | O_CLOEXEC) };
     if (inbound.fd < 0)
         return error_system(&context->error, "cannot open \"%s\"", path);
@@ -159,9 +160,9 @@ static bool assemble_and_run(void *argument)
     Execution *execution = &assembly->execution;
     const StageRun *run = assembly->run;
     const ClusterStage *stage = run->stage;
-    execution->graph = arena_copy(&execution->arena, run->graph, sizeof *run->graph);
+    execution->graph = guarded_copy(&execution->arena, run->graph, sizeof *run->graph);
     execution->graph->arena = &execution->arena;
-    assembly->operators = ARENA_ARRAY(&execution->arena, Operator *, stage->step_count);
+    assembly->operators = GUARDED_ARRAY(&execution->arena, Operator *, stage->step_count);
     for (size_t i = 0; i < stage->step_count; i++) {
         if (!add_operator(assembly, stage->steps[i]))
             return false;
@@ -191,7 +192,7 @@ void stage_run(StageRun *run)
     uint64_t identity[] = { run->parcel->seed, run->stage->index, run->task };
     execution->workspace.seed = hash_bytes(identity, sizeof identity) | 1;
     execution->workspace.started_millis = run->parcel->started_millis;
-    arena_guard(&execution->arena, assemble_and_run, &assembly, &execution->context.error);
+    guarded_run(&execution->arena, assemble_and_run, &assembly, &execution->context.error);
     for (size_t i = 0; assembly.operators && i < run->stage->step_count; i++) {
         if (assembly.operators[i])
             note_usage(&run->report.steps[i], assembly.operators[i]);
@@ -211,18 +212,18 @@ static void release_report(void *object)
     warnings_free(&report->warnings);
 }
 
-void stage_run_prepare(StageRun *run, Arena *arena)
+void stage_run_prepare(StageRun *run, GuardedArena *arena)
 {
     size_t count = run->stage->step_count;
     run->job = (Job){ .settings = &run->parcel->settings,
                       .target_count = count,
-                      .outcomes = ARENA_ARRAY(arena, Error, count),
+                      .outcomes = GUARDED_ARRAY(arena, Error, count),
                       .warnings = &run->report.warnings };
-    run->report = (Report){ .steps = ARENA_ARRAY(arena, StepReport, count), .step_count = count };
-    arena_defer(arena, release_report, &run->report);
+    run->report = (Report){ .steps = GUARDED_ARRAY(arena, StepReport, count), .step_count = count };
+    guarded_defer(arena, release_report, &run->report);
     for (size_t i = 0; i < count; i++) {
         StepReport *report = &run->report.steps[i];
         report->absorbed_count = run->stage->steps[i]->node->absorbed_count;
-        report->absorbed_rows = ARENA_ARRAY(arena, uint64_t, report->absorbed_count);
+        report->absorbed_rows = GUARDED_ARRAY(arena, uint64_t, report->absorbed_count);
     }
 }

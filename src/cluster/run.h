@@ -19,8 +19,8 @@ typedef struct StageRun {
     Report report;
 } StageRun;
 
-/* `arena` is under a guard. Freeing it frees the report, warnings and all. */
-void stage_run_prepare(StageRun *run, Arena *arena);
+/* Freeing `arena` frees the report, warnings and all. */
+void stage_run_prepare(StageRun *run, GuardedArena *arena);
 /* Failures go into the report. It takes nothing from that arena. */
 void stage_run(StageRun *run);
 

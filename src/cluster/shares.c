@@ -22,7 +22,7 @@ static uint64_t range_start(uint64_t total, size_t task, size_t tasks)
 }
 
 const InputFiles *files_share(const LoadSpec *spec, const StepOrders *orders, size_t task,
-                              size_t tasks, const Settings *settings, Arena *arena)
+                              size_t tasks, const Settings *settings, GuardedArena *arena)
 {
     uint64_t total = 0;
     for (size_t i = 0; i < orders->file_count; i++)
@@ -30,7 +30,7 @@ const InputFiles *files_share(const LoadSpec *spec, const StepOrders *orders, si
     uint64_t from = range_start(total, task, tasks);
     uint64_t to = task + 1 == tasks ? UINT64_MAX : range_start(total, task + 1, tasks);
 
-    InputFiles *share = ARENA_NEW(arena, InputFiles);
+    InputFiles *share = GUARDED_NEW(arena, InputFiles);
     uint64_t start = 0;
     for (size_t i = 0; i < orders->file_count; start += orders->files[i++].size) {
         InputFile file = orders->files[i];
@@ -41,7 +41,7 @@ const InputFiles *files_share(const LoadSpec *spec, const StepOrders *orders, si
             is_mine = file.from < file.to;
         }
         if (is_mine)
-            ARENA_PUSH(arena, share->items, share->count, file);
+            GUARDED_PUSH(arena, share->items, share->count, file);
     }
     return share;
 }
@@ -55,15 +55,16 @@ static int compare_keys(const void *a, const void *b)
     return bytes_compare(first->key, first->key_length, second->key, second->key_length);
 }
 
-void keys_divide(const ClusterStep *sender, const Report *reports, StepOrders *orders, Arena *arena)
+void keys_divide(const ClusterStep *sender, const Report *reports, StepOrders *orders,
+                 GuardedArena *arena)
 {
-    Record *samples = ARENA_ARRAY(arena, Record, 1);
+    Record *samples = GUARDED_ARRAY(arena, Record, 1);
     size_t count = 0;
     uint64_t total = 0;
     for (size_t task = 0; task < sender->stage->tasks; task++) {
         const Buffer *taken = &reports[task].steps[sender->index].samples;
         for (size_t at = 0; at < taken->length; at += record_size(samples[count - 1])) {
-            ARENA_PUSH(arena, samples, count, record_read(taken->bytes + at));
+            GUARDED_PUSH(arena, samples, count, record_read(taken->bytes + at));
             total += load64(samples[count - 1].payload);
         }
     }
@@ -73,7 +74,7 @@ void keys_divide(const ClusterStep *sender, const Report *reports, StepOrders *o
         while (orders->bound_count + 1 < sender->partitions &&
                passed >= range_start(total, orders->bound_count + 1, sender->partitions)) {
             Bytes bound = { samples[i].key, samples[i].key_length };
-            ARENA_PUSH(arena, orders->bounds, orders->bound_count, bound);
+            GUARDED_PUSH(arena, orders->bounds, orders->bound_count, bound);
         }
     }
 }

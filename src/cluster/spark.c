@@ -137,25 +137,26 @@ typedef struct Launch {
     Spark *spark;
     const char *master;
     const Settings *settings;
-    Arena arena;
+    GuardedArena arena;
     const char **arguments;
     size_t count;
 } Launch;
 
 static void add_option(Launch *launch, const char *name, const char *value)
 {
-    ARENA_PUSH(&launch->arena, launch->arguments, launch->count, name);
-    ARENA_PUSH(&launch->arena, launch->arguments, launch->count, value);
+    GUARDED_PUSH(&launch->arena, launch->arguments, launch->count, name);
+    GUARDED_PUSH(&launch->arena, launch->arguments, launch->count, value);
 }
 
 /* Of two settings of a key, spark-submit takes the later. */
 static bool list_arguments(void *argument)
 {
     Launch *launch = argument;
-    Arena *arena = &launch->arena;
+    GuardedArena *arena = &launch->arena;
     const char *home = getenv("SPARK_HOME");
-    ARENA_PUSH(arena, launch->arguments, launch->count,
-               home && *home ? arena_printf(arena, "%s/bin/spark-submit", home) : "spark-submit");
+    GUARDED_PUSH(arena, launch->arguments, launch->count,
+                 home && *home ? guarded_printf(arena, "%s/bin/spark-submit", home)
+                               : "spark-submit");
     add_option(launch, "--name", "trotter");
     add_option(launch, "--deploy-mode", "client");
     if (launch->master)
@@ -164,11 +165,11 @@ static bool list_arguments(void *argument)
         Property property = launch->settings->properties[i];
         if (strncmp(property.key, "spark.", strlen("spark.")) == 0)
             add_option(launch, "--conf",
-                       arena_printf(arena, "%s=%s", property.key, property.value));
+                       guarded_printf(arena, "%s=%s", property.key, property.value));
     }
     const char *folder = launch->spark->folder;
-    add_option(launch, arena_printf(arena, "%s/trotter_driver.py", folder), folder);
-    ARENA_PUSH(arena, launch->arguments, launch->count, NULL);
+    add_option(launch, guarded_printf(arena, "%s/trotter_driver.py", folder), folder);
+    GUARDED_PUSH(arena, launch->arguments, launch->count, NULL);
     return true;
 }
 
@@ -183,14 +184,17 @@ static bool refuse_missing(const char *program, Error *err)
 
 static bool start_child(Spark *spark, const char *master, const Settings *settings, Error *err)
 {
-    Launch launch = { .spark = spark, .master = master, .settings = settings };
+    Arena memory = { 0 };
+    Launch launch = {
+        .arena.plain = &memory, .spark = spark, .master = master, .settings = settings
+    };
     ChildSetup setup = { .input = open("/dev/null", O_RDONLY | O_CLOEXEC),
                          .output = spark->log,
                          .errors_to_output = true,
                          .apart = true };
     if (setup.input < 0)
         return error_system(err, "cannot open /dev/null");
-    if (arena_guard(&launch.arena, list_arguments, &launch, err)) {
+    if (guarded_run(&launch.arena, list_arguments, &launch, err)) {
         setup.arguments = launch.arguments;
         if (!child_start(&spark->child, &setup) && errno == ENOENT)
             refuse_missing(setup.arguments[0], err);
@@ -198,7 +202,7 @@ static bool start_child(Spark *spark, const char *master, const Settings *settin
             error_system(err, "cannot run \"%s\"", setup.arguments[0]);
     }
     close(setup.input);
-    arena_free(&launch.arena);
+    arena_free(&memory);
     return spark->child.pid != 0;
 }
 
@@ -274,10 +278,10 @@ bool spark_ask(Spark *spark, const char *request, Error *err)
     return await_reply(spark, err);
 }
 
-const char *spark_new_name(Spark *spark, const char *extension, Arena *arena)
+const char *spark_new_name(Spark *spark, const char *extension, GuardedArena *arena)
 {
-    return arena_printf(arena, "%s-%zu%s", strrchr(spark->folder, '/') + 1, spark->names_given++,
-                        extension);
+    return guarded_printf(arena, "%s-%zu%s", strrchr(spark->folder, '/') + 1, spark->names_given++,
+                          extension);
 }
 
 bool spark_distribute(Spark *spark, const char *name, Error *err)
@@ -293,7 +297,7 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
            memcmp(&a->st_ctim, &b->st_ctim, sizeof a->st_ctim) == 0;
 }
 
-const char *spark_ship(Spark *spark, const char *path, const char *extension, Arena *arena,
+const char *spark_ship(Spark *spark, const char *path, const char *extension, GuardedArena *arena,
                        Error *err)
 {
     Shipped shipped = { 0 };
@@ -304,7 +308,7 @@ const char *spark_ship(Spark *spark, const char *path, const char *extension, Ar
     for (size_t i = 0; i < spark->shipped.length / sizeof shipped; i++) {
         const Shipped *earlier = (const Shipped *)spark->shipped.bytes + i;
         if (is_same_file(&earlier->file, &shipped.file) && strstr(earlier->name, extension))
-            return arena_printf(arena, "%s", earlier->name);
+            return guarded_printf(arena, "%s", earlier->name);
     }
     const char *name = spark_new_name(spark, extension, arena);
     if (symlinkat(path, spark->fd, name) != 0) {

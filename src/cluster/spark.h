@@ -4,8 +4,8 @@
 #ifndef TROTTER_CLUSTER_SPARK_H
 #define TROTTER_CLUSTER_SPARK_H
 
-#include "base/arena.h"
 #include "base/buffer.h"
+#include "base/guarded.h"
 #include "base/settings.h"
 
 typedef struct Spark Spark;
@@ -22,14 +22,13 @@ const char *spark_folder(const Spark *spark);
 /* Sends one request, which is JSON, and waits until it has been carried out. */
 bool spark_ask(Spark *spark, const char *request, Error *err);
 
-/* A name for a new file in the folder, which no other on the cluster has. `arena` is under a guard.
- */
-const char *spark_new_name(Spark *spark, const char *extension, Arena *arena);
+/* A name for a new file in the folder, which no other on the cluster has. */
+const char *spark_new_name(Spark *spark, const char *extension, GuardedArena *arena);
 /* Has a file of the folder sent to every node. */
 bool spark_distribute(Spark *spark, const char *name, Error *err);
 /* The same for any file, unless it has gone already. Returns the name that it has there, or NULL.
  */
-const char *spark_ship(Spark *spark, const char *path, const char *extension, Arena *arena,
+const char *spark_ship(Spark *spark, const char *path, const char *extension, GuardedArena *arena,
                        Error *err);
 
 #endif

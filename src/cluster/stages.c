@@ -16,7 +16,7 @@
 
 typedef struct Cutter {
     Graph *graph;
-    Arena *arena;
+    GuardedArena *arena;
     const NodeFacts *facts;
     size_t cores;
     Stages stages;
@@ -65,17 +65,17 @@ static size_t partitions_for(const Cutter *cutter, const Node *node)
 
 static ClusterStage *new_stage(Cutter *cutter, size_t tasks)
 {
-    ClusterStage *stage = ARENA_NEW(cutter->arena, ClusterStage);
+    ClusterStage *stage = GUARDED_NEW(cutter->arena, ClusterStage);
     *stage = (ClusterStage){ .index = cutter->stages.count, .tasks = tasks };
-    ARENA_PUSH(cutter->arena, cutter->stages.at, cutter->stages.count, stage);
+    GUARDED_PUSH(cutter->arena, cutter->stages.at, cutter->stages.count, stage);
     return stage;
 }
 
 static ClusterStep *add_step(Cutter *cutter, ClusterStage *stage, const Node *node)
 {
-    ClusterStep *step = ARENA_NEW(cutter->arena, ClusterStep);
+    ClusterStep *step = GUARDED_NEW(cutter->arena, ClusterStep);
     *step = (ClusterStep){ .node = node, .stage = stage, .index = stage->step_count };
-    ARENA_PUSH(cutter->arena, stage->steps, stage->step_count, step);
+    GUARDED_PUSH(cutter->arena, stage->steps, stage->step_count, step);
     return step;
 }
 
@@ -106,8 +106,8 @@ static ClusterStep *link_steps(Cutter *cutter, ClusterStep *sender, Routing rout
     sender->routing = routing;
     sender->partitions = stage->tasks;
     receiver->routing = routing;
-    ARENA_PUSH(cutter->arena, receiver->senders, receiver->sender_count, sender);
-    ARENA_PUSH(cutter->arena, stage->needs, stage->need_count, sender);
+    GUARDED_PUSH(cutter->arena, receiver->senders, receiver->sender_count, sender);
+    GUARDED_PUSH(cutter->arena, stage->needs, stage->need_count, sender);
     return receiver;
 }
 
@@ -132,15 +132,15 @@ static bool depends_on(Cutter *cutter, const ClusterStage *stage, const ClusterS
 {
     const ClusterStage **found = NULL;
     size_t count = 0;
-    bool *seen = ARENA_ARRAY(cutter->arena, bool, cutter->stages.count);
-    ARENA_PUSH(cutter->arena, found, count, stage);
+    bool *seen = GUARDED_ARRAY(cutter->arena, bool, cutter->stages.count);
+    GUARDED_PUSH(cutter->arena, found, count, stage);
     for (size_t i = 0; i < count; i++) {
         if (found[i] == other)
             return true;
         for (size_t k = 0; k < found[i]->need_count; k++) {
             const ClusterStage *needed = found[i]->needs[k]->stage;
             if (!seen[needed->index])
-                ARENA_PUSH(cutter->arena, found, count, needed);
+                GUARDED_PUSH(cutter->arena, found, count, needed);
             seen[needed->index] = true;
         }
     }
@@ -301,9 +301,9 @@ Stages stages_cut(Graph *graph, const NodeFacts *facts, size_t cores)
         [NODE_STREAM] = cut_in_place, [NODE_SCALAR] = cut_scalar,   [NODE_STORE] = cut_target,
         [NODE_COLLECT] = cut_target,  [NODE_ASSERT] = cut_in_place,
     };
-    Arena *arena = graph->arena;
+    GuardedArena *arena = graph->arena;
     Cutter cutter = { graph, arena, facts, cores, .scalars.arena = arena };
-    cutter.steps = ARENA_ARRAY(arena, ClusterStep *, graph->node_count);
+    cutter.steps = GUARDED_ARRAY(arena, ClusterStep *, graph->node_count);
     for (size_t i = 0; i < graph->node_count; i++)
         cutter.steps[i] = cuts[graph->nodes[i]->kind](&cutter, graph->nodes[i]);
     return cutter.stages;

@@ -66,7 +66,7 @@ typedef struct Stages {
     size_t count;
 } Stages;
 
-/* `facts` has an entry for each node. The stages live in the graph's arena, under its guard. */
+/* `facts` has an entry for each node. The stages live in the graph's arena. */
 Stages stages_cut(Graph *graph, const NodeFacts *facts, size_t cores);
 
 /* Whether rows end there: a sender or a target. */

@@ -19,7 +19,7 @@ typedef struct StageState {
 
 typedef struct Submission {
     Execution execution; /* Its operators stay closed, and gather the outcomes and the profile. */
-    Arena *arena;        /* The execution's, under a guard. */
+    GuardedArena *arena; /* The execution's. */
     Cluster *cluster;
     Parcel parcel;
     const char *program; /* The name that it has travelled under. */

@@ -15,7 +15,7 @@ static bool list_files(Submission *job, const Node *node, Error *err)
 {
     const LoadSpec *spec = node->plan->load;
     InputFiles *files = &job->files[node->index];
-    arena_defer(job->arena, release_files, files);
+    guarded_defer(job->arena, release_files, files);
     if (!paths_list(&spec->paths, files, err))
         return error_locate(err, spec->where);
     for (size_t i = 0; i < files->count; i++) {
@@ -49,10 +49,10 @@ static bool survey(Submission *job, Error *err)
     if (!execution_plan(execution))
         return false;
     size_t count = execution->graph->node_count;
-    job->parcel.facts = ARENA_ARRAY(job->arena, NodeFacts, count);
+    job->parcel.facts = GUARDED_ARRAY(job->arena, NodeFacts, count);
     job->parcel.node_count = count;
-    job->files = ARENA_ARRAY(job->arena, InputFiles, count);
-    job->parts = ARENA_ARRAY(job->arena, Parts *, count);
+    job->files = GUARDED_ARRAY(job->arena, InputFiles, count);
+    job->parts = GUARDED_ARRAY(job->arena, Parts *, count);
     for (size_t i = 0; i < count; i++) {
         if (!survey_operator(job, execution->operators[i], err))
             return false;
@@ -155,8 +155,8 @@ static void settle_suspicions(Submission *job, const ClusterStage *stage, Error 
 static bool run_stage(Submission *job, const ClusterStage *stage)
 {
     StageState *state = &job->states[stage->index];
-    *state = (StageState){ true, ARENA_ARRAY(job->arena, Report, stage->tasks),
-                           ARENA_ARRAY(job->arena, StepState, stage->step_count) };
+    *state = (StageState){ true, GUARDED_ARRAY(job->arena, Report, stage->tasks),
+                           GUARDED_ARRAY(job->arena, StepState, stage->step_count) };
     Error err = { 0 };
     bool ran = dispatch_stage(job, stage, &err);
     for (size_t task = 0; ran && task < stage->tasks; task++) {
@@ -211,7 +211,7 @@ static bool submit(void *argument)
         !dispatch_prepare(job, err))
         return false;
     job->stages = stages_cut(job->execution.graph, job->parcel.facts, job->parcel.cores);
-    job->states = ARENA_ARRAY(job->arena, StageState, job->stages.count);
+    job->states = GUARDED_ARRAY(job->arena, StageState, job->stages.count);
     for (size_t i = 0; i < job->stages.count; i++) {
         while (!job->states[i].has_run) {
             if (!run_stage(job, first_ready(job, job->stages.at[i])))
@@ -226,7 +226,7 @@ bool cluster_run(Cluster *cluster, const Job *job)
     Submission submission = { .arena = &submission.execution.arena, .cluster = cluster };
     Execution *execution = &submission.execution;
     execution_open(execution, job);
-    arena_guard(&execution->arena, submit, &submission, &execution->context.error);
+    guarded_run(&execution->arena, submit, &submission, &execution->context.error);
     if (cluster->spark && !spark_ask(cluster->spark, "{\"do\":\"forget\"}", &(Error){ 0 }))
         cluster_close(cluster);
     buffer_free(&submission.request);

@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 typedef struct ClusterTask {
-    Arena arena;
+    GuardedArena arena;
     Error *err;
     ParcelWire wire;
     StageRun run;
@@ -49,7 +49,7 @@ static bool read_orders(ClusterTask *task)
     if (!read_exactly(task, head, sizeof head))
         return false;
     task->run.task = head[0];
-    char *bytes = arena_alloc(&task->arena, head[1]);
+    char *bytes = guarded_alloc(&task->arena, head[1]);
     wire_aim(&task->wire.wire, bytes, head[1]);
     return read_exactly(task, bytes, head[1]) && parcel_orders(&task->wire);
 }
@@ -69,12 +69,13 @@ static bool imitate_submitter(Parcel *parcel, Error *err)
 static void use_shipped_files(ClusterTask *task, const ClusterStep *step, const StepOrders *orders)
 {
     Plan *plan = (Plan *)step->node->plan;
-    StreamCommand *command = arena_copy(&task->arena, plan->command, sizeof *command);
-    const char **shipped = ARENA_ARRAY(&task->arena, const char *, orders->shipped_count);
+    StreamCommand *command = guarded_copy(&task->arena, plan->command, sizeof *command);
+    const char **shipped = GUARDED_ARRAY(&task->arena, const char *, orders->shipped_count);
     for (size_t i = 0; i < orders->shipped_count; i++) {
-        shipped[i] = orders->shipped[i] ? arena_printf(&task->arena, "%s/%s",
-                                                       task->run.shipped_folder, orders->shipped[i])
-                                        : command->shipped[i];
+        shipped[i] = orders->shipped[i]
+                         ? guarded_printf(&task->arena, "%s/%s", task->run.shipped_folder,
+                                          orders->shipped[i])
+                         : command->shipped[i];
     }
     command->shipped = shipped;
     plan->command = command;
@@ -135,10 +136,11 @@ bool cluster_task(Registry *registry, const char *shipped_folder, Error *err)
 {
     /* When Spark gives a task up, it ends only our parent. */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    ClusterTask task = { .err = err, .run.shipped_folder = shipped_folder };
+    Arena memory = { 0 };
+    ClusterTask task = { .arena.plain = &memory, .err = err, .run.shipped_folder = shipped_folder };
     task.wire = (ParcelWire){ wire_new(&task.arena, err), NULL, registry, shipped_folder };
-    bool done = take_descriptors(&task.run, err) && arena_guard(&task.arena, perform, &task, err);
+    bool done = take_descriptors(&task.run, err) && guarded_run(&task.arena, perform, &task, err);
     buffer_free(&task.report);
-    arena_free(&task.arena);
+    arena_free(&memory);
     return done;
 }

@@ -9,7 +9,7 @@ struct WireObject {
     WireVisit *visit;
 };
 
-Wire wire_new(Arena *arena, Error *err)
+Wire wire_new(GuardedArena *arena, Error *err)
 {
     return (Wire){ .arena = arena, .err = err, .numbers.arena = arena };
 }
@@ -54,8 +54,8 @@ static size_t shape_of(WireObject object)
 
 static void enqueue(Wire *wire, WireObject object)
 {
-    ARENA_PUSH(wire->arena, wire->objects, wire->count, object);
-    const size_t *number = arena_copy(wire->arena, &wire->count, sizeof wire->count);
+    GUARDED_PUSH(wire->arena, wire->objects, wire->count, object);
+    const size_t *number = guarded_copy(wire->arena, &wire->count, sizeof wire->count);
     pointer_map_put(&wire->numbers, object.address, shape_of(object), number);
 }
 
@@ -86,7 +86,8 @@ static char *read_pointer(Wire *wire, WireObject object)
     if (!bytes)
         return NULL;
     /* Texts and keys are read in whole words. */
-    object.address = arena_zeroed(wire->arena, 1, object.bytes + (object.visit ? 1 : BUFFER_SLACK));
+    object.address =
+        guarded_zeroed(wire->arena, 1, object.bytes + (object.visit ? 1 : BUFFER_SLACK));
     bytes_copy(object.address, bytes, object.bytes);
     enqueue(wire, object);
     return object.address;

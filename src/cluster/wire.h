@@ -7,7 +7,7 @@
  * Both ends number the objects alike. An answer written to the Wire that was read, and read from
  * the one that was written, can therefore point at the originals.
  *
- * Start with wire_new. The arena is under a guard during every call. */
+ * Start with wire_new. */
 #ifndef TROTTER_CLUSTER_WIRE_H
 #define TROTTER_CLUSTER_WIRE_H
 
@@ -19,7 +19,7 @@ typedef struct WireObject WireObject;
 typedef void WireVisit(Wire *wire, void *object);
 
 struct Wire {
-    Arena *arena; /* Also holds what is read. */
+    GuardedArena *arena; /* Also holds what is read. */
     Error *err;
     Buffer *out;    /* Set to write, and NULL to read */
     const char *at; /* these bytes. */
@@ -30,7 +30,7 @@ struct Wire {
     PointerMap numbers;
 };
 
-Wire wire_new(Arena *arena, Error *err);
+Wire wire_new(GuardedArena *arena, Error *err);
 void wire_aim(Wire *wire, const char *bytes, size_t length); /* Turns to reading. */
 /* Visits all that waits. Until then, what has been read may hold pointers that are not yet good. */
 bool wire_finish(Wire *wire);

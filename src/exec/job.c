@@ -19,16 +19,17 @@ static Operator *operator_of(const Execution *execution, const Node *node)
 
 static void add_operator(Execution *execution, const Node *node)
 {
-    Arena *arena = &execution->arena;
+    GuardedArena *arena = &execution->arena;
     Operator *op = operator_new(execution, node);
     pointer_map_put(&execution->by_node, node, 0, op);
     for (size_t i = 0; i < node->input_count; i++) {
         Operator *input = operator_of(execution, node->inputs[i].node);
         op->inputs[i] = input;
-        ARENA_PUSH(arena, input->readers, input->reader_count, ((Edge){ op, i }));
+        GUARDED_PUSH(arena, input->readers, input->reader_count, ((Edge){ op, i }));
     }
     for (size_t i = 0; i < node->scalar_count; i++)
-        ARENA_PUSH(arena, op->awaited, op->awaited_count, operator_of(execution, node->scalars[i]));
+        GUARDED_PUSH(arena, op->awaited, op->awaited_count,
+                     operator_of(execution, node->scalars[i]));
 }
 
 /* Rows for standard output come one relation at a time, in the script's order, and only once
@@ -41,10 +42,10 @@ static void order_printing(Execution *execution)
         if (!operator_prints(op))
             continue;
         if (previous)
-            ARENA_PUSH(&execution->arena, op->awaited, op->awaited_count, previous);
+            GUARDED_PUSH(&execution->arena, op->awaited, op->awaited_count, previous);
         for (size_t k = 0; !previous && execution->graph->targets[k]->kind == NODE_ASSERT; k++)
-            ARENA_PUSH(&execution->arena, op->awaited, op->awaited_count,
-                       operator_of(execution, execution->graph->targets[k]));
+            GUARDED_PUSH(&execution->arena, op->awaited, op->awaited_count,
+                         operator_of(execution, execution->graph->targets[k]));
         previous = op;
     }
 }
@@ -119,6 +120,7 @@ void execution_open(Execution *execution, const Job *job)
         .job = job,
         .threads = size_clamp(settings->memory / MEMORY_FOR_EACH_THREAD, 1, settings->threads),
         .tables.limit = (size_t)(TABLE_SHARE * (double)settings->memory),
+        .arena.plain = &execution->memory,
         .by_node.arena = &execution->arena,
     };
     pages_tune_malloc(size_min(settings->memory / execution->threads / 16, MOST_KEPT_FREE));
@@ -142,7 +144,7 @@ bool execution_close(Execution *execution)
     execution->context.warnings = (Warnings){ 0 };
     context_close(&execution->context);
     workspace_close(&execution->workspace);
-    arena_free(&execution->arena);
+    arena_free(&execution->memory);
 
     bool succeeded = true;
     for (size_t i = 0; i < job->target_count; i++)
@@ -154,7 +156,7 @@ bool job_run(const Job *job)
 {
     Execution execution;
     execution_open(&execution, job);
-    arena_guard(&execution.arena, run, &execution, &execution.context.error);
+    guarded_run(&execution.arena, run, &execution, &execution.context.error);
     return execution_close(&execution);
 }
 

@@ -26,7 +26,8 @@ typedef struct Worker Worker;
 typedef struct Execution {
     const Job *job;
     Graph *graph;
-    Arena arena; /* Holds the graph and the operators. */
+    Arena memory; /* Holds the graph and the operators. */
+    GuardedArena arena;
     Workspace workspace;
     Context context; /* Of the job's own thread. */
     size_t threads;
@@ -66,7 +67,7 @@ typedef struct Role {
 
 typedef struct OperatorType {
     size_t state_size; /* Of Operator.state, which starts out zeroed. */
-    /* Before any data is read, with the job's arena under a guard. It may refine `size`. */
+    /* Before any data is read. It may refine `size`. */
     bool (*open)(Operator *op, Context *context);
     void (*close)(Operator *op); /* Once, as early as can be; also after a failed open. */
     const Role *input;           /* For all inputs, unless */

@@ -7,7 +7,7 @@ static bool open_order(Operator *op, Context *context)
     (void)context;
     Sorting *sorting = op->state;
     const Node *node = op->node;
-    Arena *arena = &op->execution->arena;
+    GuardedArena *arena = &op->execution->arena;
     sorting_open(op, CUT_ANYWHERE);
     sorting->sorter.limit = node->top;
     Packing *packing = sorting->packings;

@@ -1,11 +1,11 @@
 #include "exec/packing.h"
 
-Packing packing_new(Arena *arena, size_t tag, Columns keys, Columns fields)
+Packing packing_new(GuardedArena *arena, size_t tag, Columns keys, Columns fields)
 {
     Packing packing = { .tag = tag,
-                        .keys = { ARENA_ARRAY(arena, KeyPart, keys.count), keys.count },
+                        .keys = { GUARDED_ARRAY(arena, KeyPart, keys.count), keys.count },
                         .fields = fields,
-                        .key_of_field = ARENA_ARRAY(arena, size_t, fields.count) };
+                        .key_of_field = GUARDED_ARRAY(arena, size_t, fields.count) };
     PointerMap key_at = { .arena = arena };
     for (size_t i = 0; i < keys.count; i++) {
         packing.keys.at[i] = (KeyPart){ keys.at[i], KEY_NULLS_LAST };
@@ -16,17 +16,17 @@ Packing packing_new(Arena *arena, size_t tag, Columns keys, Columns fields)
         packing.key_of_field[i] = key ? (size_t)(key - keys.at) : NO_COLUMN;
         packing.has_key_fields |= key != NULL;
         if (!key && fields.at[i] != NO_COLUMN)
-            ARENA_PUSH(arena, packing.stored.at, packing.stored.count, fields.at[i]);
+            GUARDED_PUSH(arena, packing.stored.at, packing.stored.count, fields.at[i]);
     }
     return packing;
 }
 
-Columns live_fields(Arena *arena, const Node *node, const NodeInput *input, size_t first)
+Columns live_fields(GuardedArena *arena, const Node *node, const NodeInput *input, size_t first)
 {
     Columns live = { 0 };
     for (size_t i = 0; i < input->fields.count; i++) {
         if (node->live[first + i])
-            ARENA_PUSH(arena, live.at, live.count, input->fields.at[i]);
+            GUARDED_PUSH(arena, live.at, live.count, input->fields.at[i]);
     }
     return live;
 }

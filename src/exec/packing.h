@@ -26,10 +26,10 @@ typedef struct Packing {
     Columns stored; /* The fields that the payload holds. */
 } Packing;
 
-/* `arena` is under a guard. A field may be NO_COLUMN, which reads back as null. */
-Packing packing_new(Arena *arena, size_t tag, Columns keys, Columns fields);
+/* A field may be NO_COLUMN, which reads back as null. */
+Packing packing_new(GuardedArena *arena, size_t tag, Columns keys, Columns fields);
 /* Those of an input's fields that are live, where they are the node's columns from `first` on. */
-Columns live_fields(Arena *arena, const Node *node, const NodeInput *input, size_t first);
+Columns live_fields(GuardedArena *arena, const Node *node, const NodeInput *input, size_t first);
 
 /* ---- Writing. These append to `out`, and the caller checks out->failed. ---- */
 

@@ -28,15 +28,15 @@ Operator *operator_new(Execution *execution, const Node *node)
         [NODE_STORE] = &store_operator,     [NODE_COLLECT] = &collect_operator,
         [NODE_ASSERT] = &assert_operator,
     };
-    Arena *arena = &execution->arena;
-    Operator *op = ARENA_NEW(arena, Operator);
+    GuardedArena *arena = &execution->arena;
+    Operator *op = GUARDED_NEW(arena, Operator);
     op->type = types[node->kind];
     op->node = node;
     op->execution = execution;
-    op->state = arena_zeroed(arena, 1, op->type->state_size);
-    op->inputs = ARENA_ARRAY(arena, Operator *, node->input_count);
-    op->absorbed_rows = ARENA_ARRAY(arena, uint64_t, node->absorbed_count);
-    ARENA_PUSH(arena, execution->operators, execution->operator_count, op);
+    op->state = guarded_zeroed(arena, 1, op->type->state_size);
+    op->inputs = GUARDED_ARRAY(arena, Operator *, node->input_count);
+    op->absorbed_rows = GUARDED_ARRAY(arena, uint64_t, node->absorbed_count);
+    GUARDED_PUSH(arena, execution->operators, execution->operator_count, op);
     return op;
 }
 
@@ -150,7 +150,7 @@ static void insert_spool(Operator *writer, Edge *edges, size_t count)
     for (const Edge *edge = edges; edge < edges + count; edge++) {
         if (edge->reader->finished)
             continue;
-        ARENA_PUSH(&execution->arena, spool->readers, spool->reader_count, *edge);
+        GUARDED_PUSH(&execution->arena, spool->readers, spool->reader_count, *edge);
         edge->reader->inputs[edge->input] = spool;
     }
     spool->dependants = spool->reader_count;
@@ -179,7 +179,7 @@ static void add_readers(Layout *layout, size_t parent, size_t depth)
         role = role_for(*edge);
         layout->takers += role->takes_memory;
         Stage stage = { edge->reader, role, edge->input, parent };
-        ARENA_PUSH(&layout->execution->arena, layout->stages, layout->count, stage);
+        GUARDED_PUSH(&layout->execution->arena, layout->stages, layout->count, stage);
         edge->reader->passed_rows_on = role->passes_rows_on;
         if (role->passes_rows_on)
             add_readers(layout, layout->count - 1, depth + 1);
@@ -294,7 +294,7 @@ static void run_source(Execution *execution, Operator *source)
 {
     Layout layout = { .execution = execution };
     Stage first = { .op = source, .role = source->type->source };
-    ARENA_PUSH(&execution->arena, layout.stages, layout.count, first);
+    GUARDED_PUSH(&execution->arena, layout.stages, layout.count, first);
     add_readers(&layout, 0, 0);
 
     if (!pipeline_run(layout.stages, layout.count, &execution->context) ||

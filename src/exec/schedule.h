@@ -11,7 +11,7 @@ bool execution_close(Execution *execution);
 /* Builds the job's graph and opens an operator for each node, which checks inputs and outputs. */
 bool execution_plan(Execution *execution);
 
-/* For these and execution_plan, the job's arena is under a guard. */
+/* These and execution_plan run inside guarded_run on the job's arena. */
 Operator *operator_new(Execution *execution, const Node *node);
 bool operator_open(Operator *op);
 void operator_close(Operator *op); /* Does nothing unless it is open. */

@@ -6,7 +6,7 @@ void sorting_open(Operator *op, SortCuts cuts)
 {
     Sorting *sorting = op->state;
     sorter_open(&sorting->sorter, &op->execution->workspace);
-    sorting->packings = ARENA_ARRAY(&op->execution->arena, Packing, op->node->input_count);
+    sorting->packings = GUARDED_ARRAY(&op->execution->arena, Packing, op->node->input_count);
     sorting->cuts = cuts;
 }
 

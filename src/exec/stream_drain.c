@@ -12,18 +12,18 @@
 
 static void open_spool(Operator *op)
 {
-    Arena *arena = &op->execution->arena;
+    GuardedArena *arena = &op->execution->arena;
     Columns live = { 0 };
     for (size_t i = 0; i < op->node->width; i++) {
         if (op->node->live[i])
-            ARENA_PUSH(arena, live.at, live.count, i);
+            GUARDED_PUSH(arena, live.at, live.count, i);
     }
     sorting_open(op, CUT_ANYWHERE);
     *((Sorting *)op->state)->packings = packing_new(arena, 0, (Columns){ 0 }, live);
 }
 
 /* Asks the loader what a LOAD would: for its fields, and whether its records are lines. */
-static void consult_loader(Drain *drain, Arena *arena)
+static void consult_loader(Drain *drain, GuardedArena *arena)
 {
     const TrLoader *loader = drain->spec.loader;
     Call *call = &drain->loader->call;
@@ -36,7 +36,7 @@ static void consult_loader(Drain *drain, Arena *arena)
     if (schema && schema->count > 0)
         drain->spec.schema = *schema;
     if (has_lines) {
-        TrLoader *by_lines = arena_copy(arena, loader, sizeof *loader);
+        TrLoader *by_lines = guarded_copy(arena, loader, sizeof *loader);
         by_lines->measure = NULL;
         drain->spec.loader = by_lines;
     }
@@ -62,7 +62,7 @@ bool drain_open(Drain *drain, Operator *op, Error *err)
         .nothing = -1,
     };
     context_open(&drain->context, &execution->workspace);
-    drain->spooling.state = arena_zeroed(&execution->arena, 1, sorting_input.state_size);
+    drain->spooling.state = guarded_zeroed(&execution->arena, 1, sorting_input.state_size);
     open_spool(op);
 
     drain->loader = solo_loader(command->loader, drain->spec.callee, settings, err);

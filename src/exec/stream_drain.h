@@ -23,7 +23,7 @@ typedef struct Drain {
     atomic_bool failed;
 } Drain;
 
-/* Also opens the Sorting that starts the operator's state. The job's arena is under a guard. */
+/* Also opens the Sorting that starts the operator's state. */
 bool drain_open(Drain *drain, Operator *op, Error *err);
 /* Takes over `fd`, even on failure, and gathers rows in a buffer of `memory` bytes. */
 bool drain_start(Drain *drain, int fd, size_t memory, Error *err);

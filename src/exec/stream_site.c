@@ -23,11 +23,11 @@ static bool is_in_working_folder(const char *name, const struct stat *file)
     return stat(name, &here) == 0 && here.st_dev == file->st_dev && here.st_ino == file->st_ino;
 }
 
-static bool plan_shipment(Site *site, size_t index, Arena *arena, Error *err)
+static bool plan_shipment(Site *site, size_t index, GuardedArena *arena, Error *err)
 {
     const char *written = site->command->shipped[index];
     const char *mark = access(written, F_OK) == 0 ? NULL : strrchr(written, '#');
-    const char *location = mark ? arena_text(arena, written, (size_t)(mark - written)) : written;
+    const char *location = mark ? guarded_text(arena, written, (size_t)(mark - written)) : written;
     const char *path = path_resolve(location, site->settings, arena, err);
     if (!path)
         return false;
@@ -49,7 +49,7 @@ static bool plan_shipment(Site *site, size_t index, Arena *arena, Error *err)
     return true;
 }
 
-static void set_variable(Site *site, size_t *count, const char *assignment, Arena *arena)
+static void set_variable(Site *site, size_t *count, const char *assignment, GuardedArena *arena)
 {
     size_t length = strcspn(assignment, "=") + 1;
     for (size_t i = 0; i < *count; i++) {
@@ -58,40 +58,40 @@ static void set_variable(Site *site, size_t *count, const char *assignment, Aren
             return;
         }
     }
-    ARENA_PUSH(arena, site->environment, *count, assignment);
+    GUARDED_PUSH(arena, site->environment, *count, assignment);
 }
 
 /* Passes on the properties that pig.streaming.environment lists, with a.b spelled a_b. */
-static void export_properties(Site *site, size_t *count, Arena *arena)
+static void export_properties(Site *site, size_t *count, GuardedArena *arena)
 {
     const char *list = settings_property(site->settings, "pig.streaming.environment");
     while (list && *list) {
         size_t length = strcspn(list, ", ");
-        char *key = arena_text(arena, list, length);
+        char *key = guarded_text(arena, list, length);
         list += length + (list[length] != '\0');
         const char *value = settings_property(site->settings, key);
         for (char *at = key; *at; at++)
             *at = isalnum((unsigned char)*at) ? *at : '_';
         if (value)
-            set_variable(site, count, arena_printf(arena, "%s=%s", key, value), arena);
+            set_variable(site, count, guarded_printf(arena, "%s=%s", key, value), arena);
     }
 }
 
-static void plan_environment(Site *site, Arena *arena)
+static void plan_environment(Site *site, GuardedArena *arena)
 {
     size_t count = 0;
     for (char **variable = environ; *variable; variable++)
-        ARENA_PUSH(arena, site->environment, count, *variable);
+        GUARDED_PUSH(arena, site->environment, count, *variable);
     /* As in Apache Pig, a script in the command's folder needs no "./" before it. */
     const char *path = getenv("PATH");
-    set_variable(site, &count, arena_printf(arena, "PATH=%s:.", path ? path : "/usr/bin:/bin"),
+    set_variable(site, &count, guarded_printf(arena, "PATH=%s:.", path ? path : "/usr/bin:/bin"),
                  arena);
     export_properties(site, &count, arena);
-    ARENA_PUSH(arena, site->environment, count, NULL);
+    GUARDED_PUSH(arena, site->environment, count, NULL);
 }
 
-bool site_plan(Site *site, const StreamCommand *command, const Settings *settings, Arena *arena,
-               Error *err)
+bool site_plan(Site *site, const StreamCommand *command, const Settings *settings,
+               GuardedArena *arena, Error *err)
 {
     *site = (Site){ .command = command,
                     .settings = settings,
@@ -99,9 +99,9 @@ bool site_plan(Site *site, const StreamCommand *command, const Settings *setting
                     .fd = -1 };
     if (!getcwd(site->folder, sizeof site->folder))
         return error_system(err, "cannot find the working folder");
-    site->home = arena_text(arena, site->folder, strlen(site->folder));
+    site->home = guarded_text(arena, site->folder, strlen(site->folder));
     plan_environment(site, arena);
-    site->shipments = ARENA_ARRAY(arena, Shipment, command->shipped_count);
+    site->shipments = GUARDED_ARRAY(arena, Shipment, command->shipped_count);
     for (size_t i = 0; i < command->shipped_count; i++) {
         if (!plan_shipment(site, i, arena, err))
             return false;

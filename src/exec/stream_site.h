@@ -31,9 +31,9 @@ typedef struct Site {
     bool made_input;
 } Site;
 
-/* Checks the shipped files and touches nothing. `arena` is under a guard. */
-bool site_plan(Site *site, const StreamCommand *command, const Settings *settings, Arena *arena,
-               Error *err);
+/* Checks the shipped files and touches nothing. */
+bool site_plan(Site *site, const StreamCommand *command, const Settings *settings,
+               GuardedArena *arena, Error *err);
 bool site_enter(Site *site, Error *err);
 
 /* Each returns a descriptor of the file that INPUT or OUTPUT names, or -1. */

@@ -43,8 +43,8 @@ void prepare_call(Step *step)
     const Binding *binding = step->expr->binding;
     if (!(binding->function->flags & TR_PARALLEL) || context_failed(step_context(step)))
         return;
-    step->state = ARENA_NEW(step->scope->arena, Call);
-    arena_defer(step->scope->arena, close_call, step->state);
+    step->state = GUARDED_NEW(step->scope->arena, Call);
+    guarded_defer(step->scope->arena, close_call, step->state);
     call_open(step->state, binding, step_context(step));
     skip_projection(step, step->state);
 }

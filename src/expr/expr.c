@@ -1,32 +1,32 @@
 #include "expr/expr.h"
 
-Expr *expr_new(Arena *arena, ExprKind kind, Field type, Span where, const Expr *const *args,
+Expr *expr_new(GuardedArena *arena, ExprKind kind, Field type, Span where, const Expr *const *args,
                size_t arg_count)
 {
-    Expr *expr = ARENA_NEW(arena, Expr);
+    Expr *expr = GUARDED_NEW(arena, Expr);
     expr->kind = kind;
     expr->type = type;
     expr->where = where;
-    expr->args = arena_copy(arena, args, arg_count * sizeof *args);
+    expr->args = guarded_copy(arena, args, arg_count * sizeof *args);
     expr->arg_count = arg_count;
     return expr;
 }
 
-const Expr *expr_constant(Arena *arena, Value value, Field type, Span where)
+const Expr *expr_constant(GuardedArena *arena, Value value, Field type, Span where)
 {
     Expr *expr = expr_new(arena, EXPR_CONSTANT, type, where, NULL, 0);
     expr->value = value;
     return expr;
 }
 
-const Expr *expr_column(Arena *arena, size_t index, Field type, Span where)
+const Expr *expr_column(GuardedArena *arena, size_t index, Field type, Span where)
 {
     Expr *expr = expr_new(arena, EXPR_COLUMN, type, where, NULL, 0);
     expr->index = index;
     return expr;
 }
 
-const Expr *expr_field(Arena *arena, const Expr *tuple, size_t index, Field type, Span where)
+const Expr *expr_field(GuardedArena *arena, const Expr *tuple, size_t index, Field type, Span where)
 {
     Expr *expr = expr_new(arena, EXPR_FIELD, type, where, &tuple, 1);
     expr->index = index;
@@ -55,10 +55,10 @@ bool limit_count(Value value, Span where, uint64_t *count, Error *err)
     return true;
 }
 
-BagOrder expr_bag_order(Arena *arena, const Expr *order)
+BagOrder expr_bag_order(GuardedArena *arena, const Expr *order)
 {
     Items items = order->inner;
-    BagSortKey *keys = ARENA_ARRAY(arena, BagSortKey, items.count);
+    BagSortKey *keys = GUARDED_ARRAY(arena, BagSortKey, items.count);
     for (size_t i = 0; i < items.count; i++) {
         const Expr *key = items.at[i].expr;
         keys[i] = (BagSortKey){

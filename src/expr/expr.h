@@ -6,6 +6,7 @@
 #ifndef TROTTER_EXPR_EXPR_H
 #define TROTTER_EXPR_EXPR_H
 
+#include "base/guarded.h"
 #include "function/binding.h"
 #include "sort/bag_sort.h"
 
@@ -96,12 +97,13 @@ enum {
     DEEPEST_EXPR = 1000 /* The planner refuses more levels, nested aliases included. */
 };
 
-/* These allocate from an arena under a guard. expr_new copies the array of args. */
-Expr *expr_new(Arena *arena, ExprKind kind, Field type, Span where, const Expr *const *args,
+/* expr_new copies the array of args. */
+Expr *expr_new(GuardedArena *arena, ExprKind kind, Field type, Span where, const Expr *const *args,
                size_t arg_count);
-const Expr *expr_constant(Arena *arena, Value value, Field type, Span where);
-const Expr *expr_column(Arena *arena, size_t index, Field type, Span where);
-const Expr *expr_field(Arena *arena, const Expr *tuple, size_t index, Field type, Span where);
+const Expr *expr_constant(GuardedArena *arena, Value value, Field type, Span where);
+const Expr *expr_column(GuardedArena *arena, size_t index, Field type, Span where);
+const Expr *expr_field(GuardedArena *arena, const Expr *tuple, size_t index, Field type,
+                       Span where);
 
 /* Checks the value of a LIMIT's count. */
 bool limit_count(Value value, Span where, uint64_t *count, Error *err);
@@ -129,6 +131,6 @@ static inline bool item_may_cut(const Item *item)
            type->type != TR_MAP;
 }
 
-BagOrder expr_bag_order(Arena *arena, const Expr *order); /* Of an EXPR_BAG_ORDER. */
+BagOrder expr_bag_order(GuardedArena *arena, const Expr *order); /* Of an EXPR_BAG_ORDER. */
 
 #endif

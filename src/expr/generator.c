@@ -22,7 +22,8 @@ typedef struct Output {
 } Output;
 
 struct Generator {
-    Arena own; /* Of a generator that is not inside another. */
+    Arena memory; /* Of a generator that is not inside another. */
+    GuardedArena own;
     Scope *scope;
     const Recipe *recipe;
     Step **conditions;
@@ -51,7 +52,7 @@ static void free_buffer(void *buffer)
 
 static void make_chunk(Generator *generator)
 {
-    Arena *arena = generator->scope->arena;
+    GuardedArena *arena = generator->scope->arena;
     const Recipe *recipe = generator->recipe;
     size_t fields = 0;
     for (size_t i = 0; i < recipe->items.count; i++) {
@@ -60,17 +61,17 @@ static void make_chunk(Generator *generator)
     }
     generator->width = recipe->ragged ? 1 : fields;
     generator->capacity = batch_capacity(generator->scope->context->workspace->settings, fields);
-    generator->columns = ARENA_ARRAY(arena, const Value *, generator->width);
-    generator->chunk_columns = ARENA_ARRAY(arena, Value *, generator->width);
-    generator->sources = arena_alloc(arena, generator->capacity * sizeof(uint16_t));
+    generator->columns = GUARDED_ARRAY(arena, const Value *, generator->width);
+    generator->chunk_columns = GUARDED_ARRAY(arena, Value *, generator->width);
+    generator->sources = guarded_alloc(arena, generator->capacity * sizeof(uint16_t));
     size_t column_size = generator->capacity * sizeof(Value);
     for (size_t i = 0; i < generator->width; i++) {
         if (!recipe->live || recipe->live[i])
-            generator->chunk_columns[i] = arena_alloc(arena, column_size);
+            generator->chunk_columns[i] = guarded_alloc(arena, column_size);
     }
     for (size_t i = 0; i < generator->flattened_count; i++)
-        generator->flattened[i]->parts = arena_alloc(arena, column_size);
-    arena_defer(arena, free_buffer, &generator->ragged_cells);
+        generator->flattened[i]->parts = guarded_alloc(arena, column_size);
+    guarded_defer(arena, free_buffer, &generator->ragged_cells);
 }
 
 /* Flattening a projection of a bag needs no projected bag. */
@@ -82,15 +83,15 @@ static bool flattens_projection(const Item *item)
 
 static void compile(Generator *generator, Scope *scope, const Recipe *recipe)
 {
-    Arena *arena = scope->arena;
+    GuardedArena *arena = scope->arena;
     generator->scope = scope;
     generator->recipe = recipe;
     generator->piece_rows = FIRST_PIECE_ROWS;
-    generator->conditions = ARENA_ARRAY(arena, Step *, recipe->condition_count);
-    generator->passed = ARENA_ARRAY(arena, uint64_t, recipe->condition_count + 1);
+    generator->conditions = GUARDED_ARRAY(arena, Step *, recipe->condition_count);
+    generator->passed = GUARDED_ARRAY(arena, uint64_t, recipe->condition_count + 1);
     for (size_t i = 0; i < recipe->condition_count; i++)
         generator->conditions[i] = step_compile(scope, recipe->conditions[i]);
-    generator->outputs = ARENA_ARRAY(arena, Output, recipe->items.count);
+    generator->outputs = GUARDED_ARRAY(arena, Output, recipe->items.count);
     for (size_t i = 0; i < recipe->items.count; i++) {
         Output *output = &generator->outputs[i];
         output->item = &recipe->items.at[i];
@@ -98,14 +99,14 @@ static void compile(Generator *generator, Scope *scope, const Recipe *recipe)
         output->picks = flattens_projection(output->item) ? expr->inner.at : NULL;
         output->step = step_compile(scope, output->picks ? expr->args[0] : expr);
         if (output->item->flatten)
-            ARENA_PUSH(arena, generator->flattened, generator->flattened_count, output);
+            GUARDED_PUSH(arena, generator->flattened, generator->flattened_count, output);
     }
     make_chunk(generator);
 }
 
 Generator *generator_compile(Scope *scope, const Recipe *recipe)
 {
-    Generator *generator = ARENA_NEW(scope->arena, Generator);
+    Generator *generator = GUARDED_NEW(scope->arena, Generator);
     compile(generator, scope, recipe);
     return generator;
 }
@@ -132,7 +133,8 @@ Generator *generator_new(const Recipe *recipe, Surroundings *surroundings, Conte
         error_no_memory(&context->error);
         return NULL;
     }
-    if (arena_guard(&request.generator->own, compile_request, &request, &context->error))
+    request.generator->own.plain = &request.generator->memory;
+    if (guarded_run(&request.generator->own, compile_request, &request, &context->error))
         return request.generator;
     generator_free(request.generator);
     return NULL;
@@ -141,7 +143,7 @@ Generator *generator_new(const Recipe *recipe, Surroundings *surroundings, Conte
 void generator_free(Generator *generator)
 {
     if (generator)
-        arena_free(&generator->own);
+        arena_free(&generator->memory);
     free(generator);
 }
 

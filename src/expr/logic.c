@@ -93,13 +93,13 @@ static int compare_cells(const void *a, const void *b, void *context)
 
 void prepare_in(Step *step)
 {
-    Arena *arena = step->scope->arena;
-    InList *list = ARENA_NEW(arena, InList);
-    list->constants = ARENA_ARRAY(arena, Value, step->expr->arg_count);
+    GuardedArena *arena = step->scope->arena;
+    InList *list = GUARDED_NEW(arena, InList);
+    list->constants = GUARDED_ARRAY(arena, Value, step->expr->arg_count);
     for (size_t i = 1; i < step->expr->arg_count; i++) {
         const Expr *item = step->expr->args[i];
         if (item->kind != EXPR_CONSTANT)
-            ARENA_PUSH(arena, list->others, list->other_count, step->args[i]);
+            GUARDED_PUSH(arena, list->others, list->other_count, step->args[i]);
         else if (item->value.type == TR_NULL)
             list->has_null = true;
         else

@@ -18,7 +18,7 @@ typedef struct Inner {
 
 static Inner *prepare_inner(Step *step, Recipe recipe)
 {
-    Inner *inner = ARENA_NEW(step->scope->arena, Inner);
+    Inner *inner = GUARDED_NEW(step->scope->arena, Inner);
     inner->scope = scope_new_inner(step->scope);
     inner->recipe = recipe;
     inner->generator = generator_compile(inner->scope, &inner->recipe);
@@ -28,8 +28,8 @@ static Inner *prepare_inner(Step *step, Recipe recipe)
 
 void prepare_bag_filter(Step *step)
 {
-    Arena *arena = step->scope->arena;
-    Item *tuple = ARENA_NEW(arena, Item);
+    GuardedArena *arena = step->scope->arena;
+    Item *tuple = GUARDED_NEW(arena, Item);
     tuple->expr = expr_column(arena, 0, field_of(TR_TUPLE), step->expr->where);
     const Expr *const *condition = &step->expr->inner.at[0].expr;
     prepare_inner(step, (Recipe){ condition, 1, { tuple, 1 }, false, NULL });
@@ -124,7 +124,7 @@ static Value generate(const Step *step, size_t row, Value bag)
 
 void prepare_bag_order(Step *step)
 {
-    BagOrder *order = ARENA_NEW(step->scope->arena, BagOrder);
+    BagOrder *order = GUARDED_NEW(step->scope->arena, BagOrder);
     *order = expr_bag_order(step->scope->arena, step->expr);
     step->state = order;
 }

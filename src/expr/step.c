@@ -19,14 +19,14 @@ static void prepare_scalar(Step *step)
 {
     Surroundings *surroundings = step->scope->surroundings;
     Value row = surroundings->scalar(surroundings->self, step->expr->relation);
-    step->out = (Column){ arena_copy(step->scope->arena, &row, sizeof row), 0 };
+    step->out = (Column){ guarded_copy(step->scope->arena, &row, sizeof row), 0 };
 }
 
 static void prepare_outer(Step *step)
 {
     Scope *scope = step->scope;
     Capture capture = { step_compile(scope->parent, step->expr->args[0]), step };
-    ARENA_PUSH(scope->arena, scope->captures, scope->capture_count, capture);
+    GUARDED_PUSH(scope->arena, scope->captures, scope->capture_count, capture);
 }
 
 static const StepKind kinds[EXPR_KIND_COUNT] = {
@@ -67,9 +67,9 @@ static const StepKind kinds[EXPR_KIND_COUNT] = {
     [EXPR_BAG_CROSS] = { run_bag_operator, ALL_ARGS, NULL },
 };
 
-Scope *scope_new(Arena *arena, Surroundings *surroundings, Context *context)
+Scope *scope_new(GuardedArena *arena, Surroundings *surroundings, Context *context)
 {
-    Scope *scope = ARENA_NEW(arena, Scope);
+    Scope *scope = GUARDED_NEW(arena, Scope);
     *scope = (Scope){
         .context = context, .surroundings = surroundings, .arena = arena, .steps.arena = arena
     };
@@ -107,13 +107,13 @@ Step *step_compile(Scope *scope, const Expr *expr)
         return step;
     }
     const StepKind *kind = &kinds[expr->kind];
-    step = ARENA_NEW(scope->arena, Step);
+    step = GUARDED_NEW(scope->arena, Step);
     *step = (Step){ .expr = expr,
                     .scope = scope,
                     .kernel = kind->kernel,
                     .eager_args = size_min(kind->eager_args, expr->arg_count) };
     if (kind->kernel) {
-        step->args = ARENA_ARRAY(scope->arena, Step *, expr->arg_count);
+        step->args = GUARDED_ARRAY(scope->arena, Step *, expr->arg_count);
         for (size_t i = 0; i < expr->arg_count; i++)
             step->args[i] = step_compile(scope, expr->args[i]);
     }

@@ -56,7 +56,7 @@ struct Scope {
     Scope *parent;
     Context *context;
     Surroundings *surroundings;
-    Arena *arena; /* Holds the steps; under a guard while they are made. */
+    GuardedArena *arena; /* Holds the steps, and is used only while they are made. */
     PointerMap steps;
     Capture *captures;
     size_t capture_count;
@@ -64,7 +64,7 @@ struct Scope {
     uint64_t stamp;
 };
 
-Scope *scope_new(Arena *arena, Surroundings *surroundings, Context *context);
+Scope *scope_new(GuardedArena *arena, Surroundings *surroundings, Context *context);
 Scope *scope_new_inner(Scope *parent);
 /* Takes the next batch in hand, and returns all its rows. */
 Rows scope_enter(Scope *scope, const Batch *batch);

@@ -88,7 +88,7 @@ static size_t call_cost(const Signature *signature, CallShape shape)
 }
 
 /* The argument as the function will see it: the parameter's types under the argument's names. */
-static Field fitted(const Field *arg, const Field *param, Arena *arena)
+static Field fitted(const Field *arg, const Field *param, GuardedArena *arena)
 {
     if (param->type == TYPE_ANY || param->type == TR_BYTEARRAY)
         return *arg;
@@ -96,7 +96,7 @@ static Field fitted(const Field *arg, const Field *param, Arena *arena)
         arg->type == param->type ? *arg : (Field){ arg->name, param->type, NULL, 0, NULL };
     if (!has_members(param))
         return field;
-    Field *members = ARENA_ARRAY(arena, Field, param->count);
+    Field *members = GUARDED_ARRAY(arena, Field, param->count);
     for (size_t i = 0; i < param->count; i++)
         members[i] =
             fitted(has_members(arg) ? &arg->fields[i] : &untyped, &param->fields[i], arena);
@@ -209,7 +209,8 @@ static bool blame_descriptor(Callee callee, const char *member, const char *text
 
 /* ---- Binding ---- */
 
-static bool parse_takes(const TrFunction *form, Arena *arena, Signature *signature, Error *err)
+static bool parse_takes(const TrFunction *form, GuardedArena *arena, Signature *signature,
+                        Error *err)
 {
     if (!signature_parse(form->takes, arena, signature, err))
         return false;
@@ -219,7 +220,7 @@ static bool parse_takes(const TrFunction *form, Arena *arena, Signature *signatu
            error_script(err, NOWHERE, "an aggregate must take one bag");
 }
 
-static bool choose(const TrFunction *first, Callee callee, CallShape shape, Arena *arena,
+static bool choose(const TrFunction *first, Callee callee, CallShape shape, GuardedArena *arena,
                    Candidate *best, Error *err)
 {
     *best = (Candidate){ .function = first, .cost = COST_UNFIT };
@@ -244,7 +245,7 @@ static bool choose(const TrFunction *first, Callee callee, CallShape shape, Aren
 }
 
 const Binding *function_bind(Registry *registry, const Settings *settings, Callee callee,
-                             CallShape shape, Arena *arena, Error *err)
+                             CallShape shape, GuardedArena *arena, Error *err)
 {
     Overloads overloads;
     Candidate chosen;
@@ -252,14 +253,14 @@ const Binding *function_bind(Registry *registry, const Settings *settings, Calle
         !choose(overloads.first, callee, shape, arena, &chosen, err))
         return NULL;
 
-    Field *params = ARENA_ARRAY(arena, Field, shape.arg_count);
+    Field *params = GUARDED_ARRAY(arena, Field, shape.arg_count);
     for (size_t i = 0; i < shape.arg_count; i++) {
         const Field *arg = &shape.args[i];
         params[i] = shape.ragged ? *arg : fitted(arg, signature_param(&chosen.signature, i), arena);
     }
     const TrFunction *function =
         callee.option_count ? builtin_with_options(chosen.function) : chosen.function;
-    Binding *binding = ARENA_NEW(arena, Binding);
+    Binding *binding = GUARDED_NEW(arena, Binding);
     *binding = (Binding){
         .callee = callee,
         .function = function,
@@ -274,7 +275,7 @@ const Binding *function_bind(Registry *registry, const Settings *settings, Calle
         blame_descriptor(callee, "returns", function->returns, err);
         return NULL;
     }
-    if (function->schema && !call_schema(binding, settings, arena, &binding->result, err))
+    if (function->schema && !call_schema(binding, settings, arena->plain, &binding->result, err))
         return NULL;
     return binding;
 }

@@ -34,8 +34,8 @@ typedef struct Binding {
     size_t number; /* No other call in the interpreter has the same. */
 } Binding;
 
-/* The result lives in `arena`, which is under a guard. NULL after a script error. */
+/* The result lives in `arena`. NULL after a script error. */
 const Binding *function_bind(Registry *registry, const Settings *settings, Callee callee,
-                             CallShape shape, Arena *arena, Error *err);
+                             CallShape shape, GuardedArena *arena, Error *err);
 
 #endif

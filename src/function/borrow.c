@@ -17,6 +17,7 @@ typedef struct Request {
     const char *name;
     const char *types;
     Registry *builtins;
+    GuardedArena arena;
 } Request;
 
 static void close_call(void *call)
@@ -26,10 +27,10 @@ static void close_call(void *call)
 
 static bool bind_and_open(void *argument)
 {
-    const Request *request = argument;
+    Request *request = argument;
     Call *borrower = request->borrower;
     Context *context = borrower->context;
-    Arena *arena = &borrower->own;
+    GuardedArena *arena = &request->arena;
     Signature given;
     if (!signature_parse(request->types, arena, &given, &context->error))
         return false;
@@ -40,12 +41,12 @@ static bool bind_and_open(void *argument)
     if (!binding)
         return false;
 
-    Borrowed *borrowed = ARENA_NEW(arena, Borrowed);
+    Borrowed *borrowed = GUARDED_NEW(arena, Borrowed);
     borrowed->public = (TrBuiltin){ &borrowed->call.public, binding->function };
-    borrowed->name = arena_text(arena, request->name, strlen(request->name));
-    borrowed->types = arena_text(arena, request->types, strlen(request->types));
-    borrowed->args = ARENA_ARRAY(arena, Value, given.count);
-    arena_defer(arena, close_call, &borrowed->call);
+    borrowed->name = guarded_text(arena, request->name, strlen(request->name));
+    borrowed->types = guarded_text(arena, request->types, strlen(request->types));
+    borrowed->args = GUARDED_ARRAY(arena, Value, given.count);
+    guarded_defer(arena, close_call, &borrowed->call);
     if (!call_open(&borrowed->call, binding, context))
         return false;
     borrowed->call.callee.name = borrower->callee.name;
@@ -67,8 +68,8 @@ const TrBuiltin *borrow_builtin(TrCall *call, const char *name, const char *type
         }
     }
     /* The script's registry belongs to another thread. */
-    Request request = { borrower, name, types, registry_new(err) };
-    bool opened = request.builtins && arena_guard(&borrower->own, bind_and_open, &request, err);
+    Request request = { borrower, name, types, registry_new(err), { .plain = &borrower->own } };
+    bool opened = request.builtins && guarded_run(&request.arena, bind_and_open, &request, err);
     registry_free(request.builtins);
     return opened ? &borrower->borrowed->public : NULL;
 }

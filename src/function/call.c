@@ -148,9 +148,6 @@ bool call_schema(const Binding *binding, const Settings *settings, Arena *arena,
     prepare_function(&call, binding, &context);
     call.lasting = arena;
 
-    /* Running out of memory must not jump over the callback's frames. */
-    jmp_buf *guard = arena->guard;
-    arena->guard = NULL;
     const Call *outer = call_enter(&call);
     *result = binding->function->schema(&call.public);
     if (result->type == TR_NULL)
@@ -158,7 +155,6 @@ bool call_schema(const Binding *binding, const Settings *settings, Arena *arena,
     if ((unsigned)result->type >= TYPE_COUNT)
         tr_fail(&call.public, "its schema callback returned an unknown type");
     bool worked = leave(&call, outer);
-    arena->guard = guard;
 
     if (!worked && !error_failed(err)) {
         *err = context.error;

@@ -86,27 +86,14 @@ static int host_compare(TrCall *call, Value a, Value b)
     return value_compare(call_context(call), a, b);
 }
 
-typedef struct SchemaText {
-    const char *text;
-    Arena *arena;
-    Field *schema;
-    Error *err;
-} SchemaText;
-
-static bool parse_schema_text(void *argument)
-{
-    SchemaText *job = argument;
-    job->schema = ARENA_NEW(job->arena, Field);
-    return schema_parse(job->text, job->arena, job->schema, job->err);
-}
-
 static const Field *host_parse_schema(TrCall *public, const char *text)
 {
     Call *call = (Call *)public;
-    SchemaText job = { text, arena_of(public), NULL, &call->context->error };
-    if (arena_guard(job.arena, parse_schema_text, &job, job.err))
-        return job.schema;
-    error_locate(job.err, call->callee.where);
+    Error *err = &call->context->error;
+    Field *schema = ARENA_NEW(arena_of(public), Field);
+    if (schema ? schema_parse(text, arena_of(public), schema, err) : error_no_memory(err))
+        return schema;
+    error_locate(err, call->callee.where);
     return NULL;
 }
 

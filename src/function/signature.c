@@ -38,24 +38,24 @@ static size_t outer_span(Piece piece, char mark)
     return piece.length;
 }
 
-static bool parse_field(Piece piece, Arena *arena, Field *field, Error *err)
+static bool parse_field(Piece piece, GuardedArena *arena, Field *field, Error *err)
 {
     Piece name = piece;
     if (take_suffix(&name, "any") && (name.length == 0 || take_suffix(&name, ":")) &&
         outer_span(name, ':') == name.length) {
         *field = field_of(TYPE_ANY);
-        field->name = name.length ? arena_text(arena, name.text, name.length) : NULL;
+        field->name = name.length ? guarded_text(arena, name.text, name.length) : NULL;
         return true;
     }
-    const char *text = arena_text(arena, piece.text, piece.length);
-    if (!field_parse(text, arena, field, err))
+    const char *text = guarded_text(arena, piece.text, piece.length);
+    if (!field_parse(text, arena->plain, field, err))
         return false;
     /* A script may leave a type out, but here a word that is no type is a slip. */
     return !field->name || strcmp(field->name, text) != 0 ||
            error_script(err, NOWHERE, "there is no type \"%s\"", text);
 }
 
-bool signature_parse(const char *takes, Arena *arena, Signature *signature, Error *err)
+bool signature_parse(const char *takes, GuardedArena *arena, Signature *signature, Error *err)
 {
     *signature = (Signature){ 0 };
     Field *params = NULL;
@@ -75,7 +75,7 @@ bool signature_parse(const char *takes, Arena *arena, Signature *signature, Erro
         Field param;
         if (!parse_field(piece, arena, &param, err))
             return false;
-        ARENA_PUSH(arena, params, signature->count, param);
+        GUARDED_PUSH(arena, params, signature->count, param);
         signature->least += !optional;
         signature->most = repeats ? SIZE_MAX : signature->count;
     }
@@ -83,7 +83,7 @@ bool signature_parse(const char *takes, Arena *arena, Signature *signature, Erro
     return true;
 }
 
-bool signature_parse_result(const char *returns, Arena *arena, Field *result, Error *err)
+bool signature_parse_result(const char *returns, GuardedArena *arena, Field *result, Error *err)
 {
     *result = field_of(TYPE_ANY);
     if (returns && !parse_field(trimmed((Piece){ returns, strlen(returns) }), arena, result, err))

@@ -2,11 +2,11 @@
  *
  *     text:chararray, start:int?      `?` makes a parameter optional
  *     any...                          `...` stands for one or more, and `?...` for any number
- *
- * The arena must be under a guard. */
+ * */
 #ifndef TROTTER_FUNCTION_SIGNATURE_H
 #define TROTTER_FUNCTION_SIGNATURE_H
 
+#include "base/guarded.h"
 #include "value/schema.h"
 
 #define TYPE_ANY TR_NULL
@@ -18,8 +18,8 @@ typedef struct Signature {
     size_t most;  /* and the most; SIZE_MAX when the last parameter repeats. */
 } Signature;
 
-bool signature_parse(const char *takes, Arena *arena, Signature *signature, Error *err);
-bool signature_parse_result(const char *returns, Arena *arena, Field *result, Error *err);
+bool signature_parse(const char *takes, GuardedArena *arena, Signature *signature, Error *err);
+bool signature_parse_result(const char *returns, GuardedArena *arena, Field *result, Error *err);
 
 /* The parameter for an argument below `most`. */
 static inline const Field *signature_param(const Signature *signature, size_t index)

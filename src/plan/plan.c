@@ -1,12 +1,12 @@
 #include "plan/plan.h"
 
-Plan *plan_new(Arena *arena, PlanKind kind, const Plan *input, Span where)
+Plan *plan_new(GuardedArena *arena, PlanKind kind, const Plan *input, Span where)
 {
-    Plan *plan = ARENA_NEW(arena, Plan);
+    Plan *plan = GUARDED_NEW(arena, Plan);
     *plan = (Plan){ .kind = kind, .where = where, .schema = field_of(TR_TUPLE) };
     if (input) {
         plan->schema = input->schema;
-        plan->inputs = arena_copy(arena, &(PlanInput){ .plan = input }, sizeof(PlanInput));
+        plan->inputs = guarded_copy(arena, &(PlanInput){ .plan = input }, sizeof(PlanInput));
         plan->input_count = 1;
     }
     return plan;

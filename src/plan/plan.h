@@ -76,7 +76,7 @@ struct Plan {
     BatchSink sink;
 };
 
-/* Allocates from an arena under a guard. `input` may be NULL; otherwise it lends its schema. */
-Plan *plan_new(Arena *arena, PlanKind kind, const Plan *input, Span where);
+/* `input` may be NULL; otherwise it lends its schema. */
+Plan *plan_new(GuardedArena *arena, PlanKind kind, const Plan *input, Span where);
 
 #endif

@@ -6,8 +6,9 @@
 
 struct Planner {
     Environment environment;
-    Arena arena;
-    Arena scratch; /* Emptied after every call. */
+    Arena memory;
+    Arena scratch_memory; /* Emptied after every call. */
+    GuardedArena arena;
 };
 
 Planner *planner_new(Registry *registry, const Settings *settings, Error *err)
@@ -17,6 +18,7 @@ Planner *planner_new(Registry *registry, const Settings *settings, Error *err)
         error_no_memory(err);
         return NULL;
     }
+    planner->arena.plain = &planner->memory;
     planner->environment =
         (Environment){ registry, settings, .relations.meanings.arena = &planner->arena,
                        .definitions.meanings.arena = &planner->arena };
@@ -27,8 +29,8 @@ void planner_free(Planner *planner)
 {
     if (!planner)
         return;
-    arena_free(&planner->scratch);
-    arena_free(&planner->arena);
+    arena_free(&planner->scratch_memory);
+    arena_free(&planner->memory);
     free(planner);
 }
 
@@ -55,28 +57,28 @@ typedef struct Task {
 static bool start_task(void *argument)
 {
     Task *task = argument;
-    task->binder.lineage = ARENA_NEW(task->binder.arena, Lineage);
+    task->binder.lineage = GUARDED_NEW(task->binder.arena, Lineage);
     return task->step(task);
 }
 
 static bool guard_scratch(void *argument)
 {
     Task *task = argument;
-    return arena_guard(task->binder.scratch, start_task, task, task->binder.err);
+    return guarded_run(task->binder.scratch, start_task, task, task->binder.err);
 }
 
 static bool run_task(Planner *planner, Task *task, Error *err)
 {
-    Table memo = { .arena = &planner->scratch };
+    GuardedArena scratch = { .plain = &planner->scratch_memory };
+    Table memo = { .arena = &scratch };
     task->planner = planner;
-    task->binder = (Binder){ &planner->environment, &planner->arena,     &planner->scratch, err,
+    task->binder = (Binder){ &planner->environment, &planner->arena,     &scratch,      err,
                              .local_names = memo,   .field_names = memo, .depths = memo };
-    ArenaMark start = arena_mark(&planner->arena);
-    bool done = arena_guard(&planner->arena, guard_scratch, task, err);
-    planner->scratch.guard = NULL; /* A failure of the other arena jumps past the inner guard. */
-    arena_rewind(&planner->scratch, (ArenaMark){ 0 });
+    ArenaMark start = arena_mark(&planner->memory);
+    bool done = guarded_run(&planner->arena, guard_scratch, task, err);
+    arena_rewind(&planner->scratch_memory, (ArenaMark){ 0 });
     if (!done && !task->adopting)
-        arena_rewind(&planner->arena, start);
+        arena_rewind(&planner->memory, start);
     return done;
 }
 
@@ -88,14 +90,14 @@ static void list_loads(Binder *binder, PlannedStore *store)
     Lineage **found = NULL;
     size_t count = 0;
     Table seen = { .arena = binder->scratch };
-    ARENA_PUSH(binder->scratch, found, count, binder->lineage);
+    GUARDED_PUSH(binder->scratch, found, count, binder->lineage);
     for (size_t i = 0; i < count; i++) {
         const Lineage *lineage = found[i];
         for (size_t k = 0; k < lineage->load_count; k++)
-            ARENA_PUSH(binder->arena, loads, store->load_count, lineage->loads[k]);
+            GUARDED_PUSH(binder->arena, loads, store->load_count, lineage->loads[k]);
         for (size_t k = 0; k < lineage->parent_count; k++) {
             if (!table_put(&seen, lineage->parents[k], NULL)->number++)
-                ARENA_PUSH(binder->scratch, found, count, lineage->parents[k]);
+                GUARDED_PUSH(binder->scratch, found, count, lineage->parents[k]);
         }
     }
     store->loads = loads;
@@ -106,7 +108,7 @@ static void list_loads(Binder *binder, PlannedStore *store)
 static void reserve_name(Namespace *space, const char *name, size_t *listed)
 {
     if (!table_put(&space->meanings, NULL, name)->item)
-        ARENA_PUSH(space->meanings.arena, space->names, *listed, name);
+        GUARDED_PUSH(space->meanings.arena, space->names, *listed, name);
 }
 
 static void define_name(Namespace *space, const char *name, void *meaning)
@@ -250,7 +252,7 @@ static bool describe_step(Task *task)
     const char *alias = task->name;
     const char *nested = find_relation(binder, alias) ? NULL : strstr(alias, "::");
     if (nested)
-        alias = arena_text(binder->scratch, alias, (size_t)(nested - alias));
+        alias = guarded_text(binder->scratch, alias, (size_t)(nested - alias));
     const Relation *relation = use_relation(binder, alias, task->where);
     if (!relation)
         return false;
@@ -259,7 +261,7 @@ static bool describe_step(Task *task)
                             alias);
 
     Field schema = nested ? nested_schema(relation, nested + strlen("::")) : relation->plan->schema;
-    const char *title = arena_printf(
+    const char *title = guarded_printf(
         binder->scratch, "%s%s", relation->alias ? relation->alias : alias, nested ? nested : "");
     if (!nested && !present_schema(binder, &schema, task->where))
         return false;

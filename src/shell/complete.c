@@ -16,10 +16,9 @@ typedef struct Candidate {
     const char *after;
 } Candidate;
 
-/* Everything here runs under a guard on `arena`. */
 typedef struct Completer {
     const Scope *scope;
-    Arena *arena;
+    GuardedArena *arena;
     const char *text;
     const char *statement; /* Where the last one starts. */
     const char *word;      /* What has been typed of it. */
@@ -45,15 +44,15 @@ static void offer(Completer *completer, const char *word, const char *after)
     if (exact && !completer->exact)
         completer->count = 0;
     completer->exact = exact;
-    Candidate candidate = { arena_printf(completer->arena, "%s", word), after };
-    ARENA_PUSH(completer->arena, completer->candidates, completer->count, candidate);
+    Candidate candidate = { guarded_printf(completer->arena, "%s", word), after };
+    GUARDED_PUSH(completer->arena, completer->candidates, completer->count, candidate);
 }
 
 /* Keywords and commands take any letter case, so they follow the user's. */
 static void offer_keyword(Completer *completer, const char *keyword)
 {
     const char *typed = completer->word;
-    char *word = arena_printf(completer->arena, "%s", keyword);
+    char *word = guarded_printf(completer->arena, "%s", keyword);
     bool is_camel_case = islower((unsigned char)word[0]) && strpbrk(word, "FLT");
     for (char *c = word; *c && *typed && !is_camel_case; c++)
         *c = (char)(isupper((unsigned char)*typed) ? toupper(*c) : tolower(*c));
@@ -133,7 +132,7 @@ static void offer_fields_in_scope(Completer *completer, const char *owner)
         bool is_assigned = start == completer->statement && at[strspn(at, BLANKS)] == '=';
         if (at == start || is_assigned)
             continue;
-        const char *name = arena_text(completer->arena, start, (size_t)(at - start));
+        const char *name = guarded_text(completer->arena, start, (size_t)(at - start));
         Error unknown = { 0 };
         const Plan *relation = planner_relation(completer->scope->planner, name, NOWHERE, &unknown);
         if (relation)
@@ -157,7 +156,7 @@ static void offer_paths(Completer *completer, const char *path)
     completer->word = path_base_name(path);
     completer->exact = true;
     const char *written =
-        arena_printf(completer->arena, "%.*s.", (int)(completer->word - path), path);
+        guarded_printf(completer->arena, "%.*s.", (int)(completer->word - path), path);
     Error ignored = { 0 };
     Words entries = { 0 };
     const char *folder =
@@ -170,7 +169,7 @@ static void offer_paths(Completer *completer, const char *path)
         if (hidden || !can_be_typed(name) || (!completer->quoted && strpbrk(name, " &|<>()")))
             continue;
         if (files_is_folder(entries.at[i]))
-            offer(completer, arena_printf(completer->arena, "%s/", name), "");
+            offer(completer, guarded_printf(completer->arena, "%s/", name), "");
         else
             offer(completer, name, completer->quoted ? "'" : " ");
     }
@@ -226,13 +225,13 @@ static bool wants_relation(const Completer *completer)
     while (end > completer->statement && isspace((unsigned char)end[-1]))
         end--;
     const char *start = word_before(completer, end, "");
-    const char *previous = arena_text(completer->arena, start, (size_t)(end - start));
+    const char *previous = guarded_text(completer->arena, start, (size_t)(end - start));
     bool is_operator = false;
     for (size_t i = 0; help_topic(i); i++)
         is_operator |= strcasecmp(help_topic(i), previous) == 0;
     /* As a field, "group" stands after GENERATE or BY. */
-    const char *before =
-        arena_text(completer->arena, completer->statement, (size_t)(start - completer->statement));
+    const char *before = guarded_text(completer->arena, completer->statement,
+                                      (size_t)(start - completer->statement));
     return is_operator && !strcasestr(before, "generate") && !strcasestr(before, " by ") &&
            !strchr(before, '{');
 }
@@ -247,7 +246,7 @@ static void offer_in_statement(Completer *completer)
     } else if (word[-1] == '.') {
         const char *owner = word_before(completer, word - 1, ":");
         offer_fields_in_scope(completer,
-                              arena_text(completer->arena, owner, (size_t)(word - 1 - owner)));
+                              guarded_text(completer->arena, owner, (size_t)(word - 1 - owner)));
         bool follows_package = owner > completer->statement && owner[-1] == '.';
         if (follows_package)
             offer_functions(completer, "(");
@@ -270,8 +269,8 @@ static void gather(Completer *completer)
     const char *end = completer->text + strlen(completer->text);
     const char *string = scan(completer);
     const char *statement = completer->statement;
-    Subject subject =
-        subject_of(completer, arena_text(completer->arena, statement, strcspn(statement, BLANKS)));
+    Subject subject = subject_of(
+        completer, guarded_text(completer->arena, statement, strcspn(statement, BLANKS)));
     completer->word = word_before(completer, end, ":");
     if (string) {
         offer_paths(completer, string);
@@ -305,7 +304,7 @@ static bool work(void *argument)
     for (size_t i = 0; i < completer->count; i++) {
         const Candidate *candidate = &completer->candidates[i];
         if (i == 0 || compare_candidates(candidate - 1, candidate) != 0)
-            ARENA_PUSH(completer->arena, result.words.at, result.words.count, candidate->word);
+            GUARDED_PUSH(completer->arena, result.words.at, result.words.count, candidate->word);
         result.after = candidate->after;
     }
     completer->result = result;
@@ -314,9 +313,10 @@ static bool work(void *argument)
 
 Completions complete(const Scope *scope, const char *text, Arena *arena)
 {
-    Completer completer = { .scope = scope, .arena = arena, .text = text };
+    GuardedArena guarded = { .plain = arena };
+    Completer completer = { .scope = scope, .arena = &guarded, .text = text };
     Error ignored = { 0 };
-    arena_guard(arena, work, &completer, &ignored);
+    guarded_run(&guarded, work, &completer, &ignored);
     arena_free(&completer.listing);
     return completer.result;
 }

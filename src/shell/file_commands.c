@@ -4,7 +4,6 @@
 #include "base/terminal.h"
 #include "shell/console.h"
 #include "shell/files.h"
-#include "shell/list.h"
 #include "storage/paths.h"
 
 #include <errno.h>
@@ -109,7 +108,7 @@ static bool open_folders(Work *work)
             const char *path = entries.at[e];
             if (is_folder && (strchr("._", *path_base_name(path)) || files_is_folder(path)))
                 continue;
-            if (!LIST_PUSH(&work->arena, files.at, files.count, path, work->err))
+            if (!ARENA_PUSH(&work->arena, files.at, files.count, path, work->err))
                 return false;
         }
     }
@@ -468,7 +467,7 @@ static bool add_location(Work *work, const Settings *settings, const char *locat
         return path != NULL;
     }
     if (work->flags & LITERAL)
-        return LIST_PUSH(&work->arena, work->paths.at, work->paths.count, path, work->err);
+        return ARENA_PUSH(&work->arena, work->paths.at, work->paths.count, path, work->err);
     size_t before = work->paths.count;
     if (!files_match(path, &work->paths, &work->arena, work->err))
         return false;
@@ -485,7 +484,7 @@ static bool find_paths(Work *work, const Settings *settings, const Task *task)
         const char *usual = request->command->usual;
         if (strcmp(usual, HOME_FOLDER) == 0 && !(usual = getenv("HOME")))
             return error_run(work->err, "there is no home folder, as HOME is not set");
-        return LIST_PUSH(&work->arena, work->paths.at, work->paths.count, usual, work->err);
+        return ARENA_PUSH(&work->arena, work->paths.at, work->paths.count, usual, work->err);
     }
     for (size_t i = request->first_path; i < words->count; i++) {
         bool is_goal = (work->flags & HAS_GOAL) && i + 1 == words->count;

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "shell/console.h"
-#include "shell/list.h"
 #include "storage/codec.h"
 #include "storage/paths.h"
 #include "storage/tree.h"
@@ -22,7 +21,7 @@
 typedef struct Resolving {
     const char *path;
     const Settings *settings;
-    Arena *arena;
+    GuardedArena *arena;
     Error *err;
 } Resolving;
 
@@ -44,8 +43,9 @@ static const char *path_within(const char *path, const char *folder)
 
 const char *files_resolve(const char *location, const Settings *settings, Arena *arena, Error *err)
 {
-    Resolving work = { location, settings, arena, err };
-    if (!arena_guard(arena, resolve, &work, err))
+    GuardedArena guarded = { .plain = arena };
+    Resolving work = { location, settings, &guarded, err };
+    if (!guarded_run(&guarded, resolve, &work, err))
         return NULL;
     char here[PATH_MAX];
     const char *rest = getcwd(here, sizeof here) ? path_within(work.path, here) : NULL;
@@ -60,7 +60,7 @@ static int compare_texts(const void *a, const void *b)
 /* `path` is NULL if making it ran out of memory. */
 static bool add_path(Words *list, const char *path, Arena *arena, Error *err)
 {
-    return path ? LIST_PUSH(arena, list->at, list->count, path, err) : error_no_memory(err);
+    return path ? ARENA_PUSH(arena, list->at, list->count, path, err) : error_no_memory(err);
 }
 
 bool files_match(const char *pattern, Words *matches, Arena *arena, Error *err)

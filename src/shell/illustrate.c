@@ -27,7 +27,7 @@ typedef struct Choice {
 typedef struct Search {
     Sample sample;
     const Settings *settings;
-    Arena arena;
+    GuardedArena arena;
     Error *err;
     Choice *choices;      /* For each input. */
     const Plan **targets; /* For each step, as are the next two. */
@@ -41,12 +41,12 @@ static bool allocate(void *argument)
 {
     Search *search = argument;
     const Sample *sample = &search->sample;
-    Arena *arena = &search->arena;
-    search->choices = ARENA_ARRAY(arena, Choice, sample->input_count);
+    GuardedArena *arena = &search->arena;
+    search->choices = GUARDED_ARRAY(arena, Choice, sample->input_count);
     for (size_t i = 0; i < sample->input_count; i++)
-        search->choices[i].rows = ARENA_ARRAY(arena, size_t, sample->inputs[i]->count);
-    search->targets = ARENA_ARRAY(arena, const Plan *, sample->step_count);
-    Table *tables = ARENA_ARRAY(arena, Table, 2 * sample->step_count);
+        search->choices[i].rows = GUARDED_ARRAY(arena, size_t, sample->inputs[i]->count);
+    search->targets = GUARDED_ARRAY(arena, const Plan *, sample->step_count);
+    Table *tables = GUARDED_ARRAY(arena, Table, 2 * sample->step_count);
     search->trial = tables;
     search->best = tables + sample->step_count;
     for (size_t i = 0; i < sample->step_count; i++) {
@@ -239,14 +239,15 @@ static bool print_steps(Search *search, Look look, Buffer *out)
 bool illustrate(const Plan *const *targets, size_t target_count, const Settings *settings,
                 Look look, Buffer *out, Error *err)
 {
-    Search search = { .settings = settings, .err = err };
+    Arena memory = { 0 };
+    Search search = { .arena.plain = &memory, .settings = settings, .err = err };
     bool done = sample_build(&search.sample, targets, target_count, &search.arena, err) &&
                 sample_load(&search.sample, settings, err) &&
-                arena_guard(&search.arena, allocate, &search, err) && grow(&search) &&
+                guarded_run(&search.arena, allocate, &search, err) && grow(&search) &&
                 shrink(&search) && print_steps(&search, look, out);
     for (size_t i = 0; search.trial && i < 2 * search.sample.step_count; i++)
         table_free(&search.trial[i]);
     sample_free(&search.sample);
-    arena_free(&search.arena);
+    arena_free(&memory);
     return done;
 }

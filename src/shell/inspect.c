@@ -3,7 +3,6 @@
 #include "shell/chart.h"
 #include "shell/files.h"
 #include "shell/illustrate.h"
-#include "shell/list.h"
 #include "shell/script_call.h"
 
 #include <stdlib.h>
@@ -21,7 +20,7 @@ enum {
 static bool add_target(Scope *scope, Task *task, const Plan *target, Error *err)
 {
     return target &&
-           LIST_PUSH(&scope->shell->arena, task->targets, task->target_count, target, err);
+           ARENA_PUSH(&scope->shell->arena, task->targets, task->target_count, target, err);
 }
 
 static bool add_dump(Scope *scope, Task *task, const char *alias, Span where, Error *err)

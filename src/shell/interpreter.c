@@ -5,7 +5,6 @@
 #include "shell/commands.h"
 #include "shell/console.h"
 #include "shell/inspect.h"
-#include "shell/list.h"
 #include "shell/properties.h"
 #include "shell/rehearsal.h"
 #include "shell/unused.h"
@@ -22,9 +21,10 @@ static bool run_back_quotes(void *host, const char *command, Buffer *output, Err
 bool shell_open(Shell *shell, Agenda *agenda, Scope *scope, Error *err)
 {
     shell->settings = shell->options->settings;
+    shell->guarded.plain = &shell->arena;
     *agenda = (Agenda){ .held = shell->options->action == ACTION_CHECK };
     *scope = (Scope){ .shell = shell,
-                      .reader = { .arena = &shell->arena, .run_command = run_back_quotes },
+                      .reader = { .arena = &shell->guarded, .run_command = run_back_quotes },
                       .agenda = agenda,
                       .folder = "." };
     shell->registry = registry_new(err);
@@ -108,7 +108,7 @@ static bool remember(Shell *shell, const Source *source, Span span, Error *err)
     const Span *last = shell->history_count ? &shell->history[shell->history_count - 1] : NULL;
     if (!span.source || (last && last->source == source && last->offset == span.offset))
         return true;
-    return LIST_PUSH(&shell->arena, shell->history, shell->history_count, span, err);
+    return ARENA_PUSH(&shell->arena, shell->history, shell->history_count, span, err);
 }
 
 static bool register_plugin(Scope *scope, const Statement *statement, Error *err)
@@ -148,7 +148,7 @@ static bool plan_statement(Scope *scope, const Statement *statement, Error *err)
     bool replaces = store && (shell->settings.overwrite || store->folder.overwrite);
     if (replaces && !script_check_removal(find_store(statement)->text, "overwrite", err))
         return false;
-    if (!LIST_PUSH(&shell->arena, agenda->outputs, agenda->output_count, output, err))
+    if (!ARENA_PUSH(&shell->arena, agenda->outputs, agenda->output_count, output, err))
         return false;
     return is_assertion(&output) || !property_is(&shell->settings, MULTIQUERY_PROPERTY, "false") ||
            agenda_run(shell, agenda, err);
@@ -171,7 +171,7 @@ static bool plan_command(Scope *scope, const Statement *statement, Error *err)
         shell->cut_short = true;
         return false;
     }
-    return LIST_PUSH(&shell->arena, agenda->tasks, agenda->task_count, task, err) &&
+    return ARENA_PUSH(&shell->arena, agenda->tasks, agenda->task_count, task, err) &&
            (timing != TIMING_AT_ONCE || agenda_run(shell, agenda, err));
 }
 

@@ -1,7 +1,6 @@
 #include "shell/options.h"
 
 #include "base/suggest.h"
-#include "shell/list.h"
 #include "shell/properties.h"
 #include "storage/paths.h"
 
@@ -23,6 +22,7 @@ typedef struct Parse {
     Words definitions;
     Words property_files;
     const char *usual_master; /* For the mode. */
+    GuardedArena guarded;     /* A view of `arena`. */
 } Parse;
 
 typedef struct Option Option;
@@ -76,7 +76,7 @@ static bool name_new_plugin(Parse *parse, const Option *option, const char *valu
 static bool add_word(Parse *parse, const Option *option, const char *value)
 {
     Words *words = member(parse, option);
-    return LIST_PUSH(parse->arena, words->at, words->count, value, parse->err);
+    return ARENA_PUSH(parse->arena, words->at, words->count, value, parse->err);
 }
 
 static bool set_script(Parse *parse, const Option *option, const char *value)
@@ -137,14 +137,14 @@ static bool define_property(Parse *parse, const Option *option, const char *valu
 {
     (void)option;
     Words *definitions = &parse->definitions;
-    return LIST_PUSH(parse->arena, definitions->at, definitions->count, value, parse->err);
+    return ARENA_PUSH(parse->arena, definitions->at, definitions->count, value, parse->err);
 }
 
 static bool add_property_file(Parse *parse, const Option *option, const char *value)
 {
     (void)option;
     Words *files = &parse->property_files;
-    return LIST_PUSH(parse->arena, files->at, files->count, value, parse->err);
+    return ARENA_PUSH(parse->arena, files->at, files->count, value, parse->err);
 }
 
 static bool store_each_at_once(Parse *parse, const Option *option, const char *value)
@@ -195,8 +195,8 @@ static bool add_path_map(Parse *parse, const Option *option, const char *value)
         if (!map.key)
             return error_no_memory(parse->err);
         if (!(map.value = absolute(parse, sign + 1)) ||
-            !LIST_PUSH(parse->arena, settings->path_maps, settings->path_map_count, map,
-                       parse->err))
+            !ARENA_PUSH(parse->arena, settings->path_maps, settings->path_map_count, map,
+                        parse->err))
             return false;
     }
     return settings->path_map_count > earlier_count ||
@@ -405,7 +405,7 @@ static bool resolve_uri(Parse *parse, const char **path)
 {
     if (!*path || !(strstr(*path, ":/") || strncmp(*path, "file:", strlen("file:")) == 0))
         return true;
-    *path = path_resolve(*path, &parse->options->settings, parse->arena, parse->err);
+    *path = path_resolve(*path, &parse->options->settings, &parse->guarded, parse->err);
     return *path != NULL;
 }
 
@@ -433,7 +433,8 @@ bool options_parse(Options *options, int argc, char **argv, Arena *arena, Error 
     if (options->master && !options->on_spark)
         return MISUSE(&parse, "--master needs -x spark");
     options->master = options->master ? options->master : parse.usual_master;
-    return gather_properties(&parse) && arena_guard(arena, resolve_uris, &parse, err);
+    parse.guarded.plain = arena;
+    return gather_properties(&parse) && guarded_run(&parse.guarded, resolve_uris, &parse, err);
 }
 
 static void print_option(Buffer *out, const Option *option)

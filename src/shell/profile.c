@@ -1,7 +1,6 @@
 #include "shell/profile.h"
 
 #include "shell/files.h"
-#include "shell/list.h"
 #include "shell/table.h"
 
 #include <jansson.h>
@@ -32,7 +31,7 @@ void profile_add(Profile *profile, const StepProfile *step)
     if (!kept.step.step || (step->alias && !kept.step.alias))
         error_no_memory(&profile->error);
     else
-        (void)LIST_PUSH(arena, profile->steps, profile->count, kept, &profile->error);
+        (void)ARENA_PUSH(arena, profile->steps, profile->count, kept, &profile->error);
 }
 
 static Value text_value(const char *text)

@@ -1,6 +1,5 @@
 #include "shell/properties.h"
 
-#include "shell/list.h"
 #include "syntax/script.h"
 
 #include <stdlib.h>
@@ -12,7 +11,7 @@
 
 bool properties_set(Settings *settings, Property property, Arena *arena, Error *err)
 {
-    return LIST_PUSH(arena, settings->properties, settings->property_count, property, err);
+    return ARENA_PUSH(arena, settings->properties, settings->property_count, property, err);
 }
 
 /* Decodes what follows a backslash, and returns the place after it. */

@@ -53,10 +53,10 @@ typedef struct Review {
 } Review;
 
 /* Whether it leaves a stored schema, or takes the place of one. */
-static bool changes_schema(const StoreSpec *store, Arena *arena)
+static bool changes_schema(const StoreSpec *store, GuardedArena *arena)
 {
     return store->folder.schema_delimiter ||
-           access(arena_printf(arena, "%s/.pig_schema", store->path), F_OK) == 0;
+           access(guarded_printf(arena, "%s/.pig_schema", store->path), F_OK) == 0;
 }
 
 /* With `schema_only`, a STORE counts only if it changes a stored schema. */
@@ -68,12 +68,12 @@ static bool may_be_written(const Review *review, const char *location, bool sche
     if (review->rehearsal->files_unknown)
         return true;
     /* The statement itself explains a path that makes no sense. */
-    if (!paths_resolve(&paths, location, &shell->settings, &shell->arena, &(Error){ 0 }))
+    if (!paths_resolve(&paths, location, &shell->settings, &shell->guarded, &(Error){ 0 }))
         return false;
     for (size_t i = agenda->outputs_begun; i < agenda->output_count; i++) {
         const StoreSpec *store = agenda->outputs[i].store.plan->store;
         if (store && store->path && paths_may_reach(&paths, store->path) &&
-            (!schema_only || changes_schema(store, &shell->arena)))
+            (!schema_only || changes_schema(store, &shell->guarded)))
             return true;
     }
     return false;
@@ -98,7 +98,6 @@ static bool loads_are_settled(const Review *review, const Statement *statement)
     return statement->schema && is_fully_typed(statement->schema);
 }
 
-/* Runs under the guard of the shell's arena. */
 static bool is_settled(void *argument)
 {
     const Review *review = argument;
@@ -124,7 +123,7 @@ bool rehearsal_admits(Scope *scope, const Statement *statement, Error *err)
     Rehearsal *rehearsal = scope->rehearsal;
     Review review = { rehearsal, scope->shell, statement };
     rehearsal->unsure = false;
-    if (!arena_guard(&scope->shell->arena, is_settled, &review, err)) {
+    if (!guarded_run(&scope->shell->guarded, is_settled, &review, err)) {
         rehearsal->unsure = !error_failed(err);
         return error_run(err, "the rehearsal stops here");
     }

@@ -15,13 +15,13 @@ enum {
 
 #define LARGEST_ROW (64 * KIB)
 
-/* ---- Copying the plan, under a guard ---- */
+/* ---- Copying the plan ---- */
 
 typedef struct Copier {
     Sample *sample;
     const Plan *const *targets;
     size_t target_count;
-    Arena *arena;
+    GuardedArena *arena;
     Error *err;
     PointerMap copies; /* By original. */
     PointerMap steps;  /* The index, by original. */
@@ -31,7 +31,7 @@ typedef struct Copier {
 
 static const Plan *copy_plan(Copier *copier, const Plan *plan);
 
-static const Plan *limited(Arena *arena, const Plan *plan, int64_t rows)
+static const Plan *limited(GuardedArena *arena, const Plan *plan, int64_t rows)
 {
     Plan *limit = plan_new(arena, PLAN_LIMIT, plan, plan->where);
     limit->alias = plan->alias;
@@ -39,7 +39,7 @@ static const Plan *limited(Arena *arena, const Plan *plan, int64_t rows)
     return limit;
 }
 
-const Plan *sample_target(Arena *arena, const Plan *plan, BatchSink sink)
+const Plan *sample_target(GuardedArena *arena, const Plan *plan, BatchSink sink)
 {
     Plan *collect = plan_new(arena, PLAN_COLLECT, plan, plan->where);
     collect->alias = plan->alias;
@@ -60,7 +60,7 @@ static const Plan *copy_step(Copier *copier, const Plan *plan)
     if (pointer_map_get(&copier->steps, plan, 0) || error_failed(copier->err))
         return copy;
     Sample *sample = copier->sample;
-    size_t *index = arena_copy(copier->arena, &sample->step_count, sizeof *index);
+    size_t *index = guarded_copy(copier->arena, &sample->step_count, sizeof *index);
     pointer_map_put(&copier->steps, plan, 0, index);
     SampleStep step = { .copy = copy, .input = *index };
     const Plan *node = plan;
@@ -69,7 +69,7 @@ static const Plan *copy_step(Copier *copier, const Plan *plan)
             node->kind == PLAN_FILTER || node->kind == PLAN_GROUP || node->kind == PLAN_DISTINCT;
     if (!same_statement(node, plan))
         step.input = *(const size_t *)pointer_map_get(&copier->steps, node, 0);
-    ARENA_PUSH(copier->arena, sample->steps, sample->step_count, step);
+    GUARDED_PUSH(copier->arena, sample->steps, sample->step_count, step);
     return copy;
 }
 
@@ -93,7 +93,7 @@ static const Expr *copy_expr(Copier *copier, const Expr *expr)
 
 static Items copy_items(Copier *copier, Items items)
 {
-    Item *copies = arena_copy(copier->arena, items.at, items.count * sizeof *copies);
+    Item *copies = guarded_copy(copier->arena, items.at, items.count * sizeof *copies);
     for (size_t i = 0; i < items.count; i++)
         copies[i].expr = copy_expr(copier, copies[i].expr);
     return (Items){ copies, items.count };
@@ -103,15 +103,15 @@ static bool keep_rows(void *self, const Batch *batch);
 
 static void replace_load(Copier *copier, const Plan *load, Plan *copy)
 {
-    Arena *arena = copier->arena;
-    SampleInput *input = ARENA_NEW(arena, SampleInput);
+    GuardedArena *arena = copier->arena;
+    SampleInput *input = GUARDED_NEW(arena, SampleInput);
     input->schema = &load->schema;
     input->target = sample_target(arena, limited(arena, load, MOST_SAMPLED_ROWS),
                                   (BatchSink){ keep_rows, input });
-    input->tuples = arena_alloc(arena, MOST_SAMPLED_ROWS * sizeof(Value));
-    input->chosen = arena_alloc(arena, MOST_SAMPLED_ROWS * sizeof(Value));
+    input->tuples = guarded_alloc(arena, MOST_SAMPLED_ROWS * sizeof(Value));
+    input->chosen = guarded_alloc(arena, MOST_SAMPLED_ROWS * sizeof(Value));
     input->bag.first.tuples = input->chosen;
-    ARENA_PUSH(arena, copier->sample->inputs, copier->sample->input_count, input);
+    GUARDED_PUSH(arena, copier->sample->inputs, copier->sample->input_count, input);
     copy->kind = PLAN_ROWS;
     copy->load = NULL;
     copy->rows = (Value){ .type = TR_BAG, .as.bag = &input->bag };
@@ -137,8 +137,8 @@ static const Plan *copy_plan(Copier *copier, const Plan *plan)
         return plan;
     }
     copier->chain++;
-    Plan *copy = arena_copy(copier->arena, plan, sizeof *plan);
-    PlanInput *inputs = ARENA_ARRAY(copier->arena, PlanInput, plan->input_count);
+    Plan *copy = guarded_copy(copier->arena, plan, sizeof *plan);
+    PlanInput *inputs = GUARDED_ARRAY(copier->arena, PlanInput, plan->input_count);
     for (size_t i = 0; i < plan->input_count; i++) {
         const Plan *input = plan->inputs[i].plan;
         inputs[i] = plan->inputs[i];
@@ -166,8 +166,8 @@ static bool copy_targets(void *argument)
     return !error_failed(copier->err);
 }
 
-bool sample_build(Sample *sample, const Plan *const *targets, size_t target_count, Arena *arena,
-                  Error *err)
+bool sample_build(Sample *sample, const Plan *const *targets, size_t target_count,
+                  GuardedArena *arena, Error *err)
 {
     *sample = (Sample){ 0 };
     Graph holder = { .arena = arena, .scratch = arena };
@@ -184,7 +184,7 @@ bool sample_build(Sample *sample, const Plan *const *targets, size_t target_coun
                      .data = &copier,
                      .done.arena = arena },
     };
-    return arena_guard(arena, copy_targets, &copier, err);
+    return guarded_run(arena, copy_targets, &copier, err);
 }
 
 /* ---- Reading the inputs ---- */

@@ -44,13 +44,12 @@ typedef struct Sample {
 
 /* The targets are STOREs or DUMPs. Call sample_free before freeing `arena`, even after a failure.
  */
-bool sample_build(Sample *sample, const Plan *const *targets, size_t target_count, Arena *arena,
-                  Error *err);
+bool sample_build(Sample *sample, const Plan *const *targets, size_t target_count,
+                  GuardedArena *arena, Error *err);
 bool sample_load(Sample *sample, const Settings *settings, Error *err);
 void sample_free(Sample *sample);
 
-/* Allocates from an arena under a guard. */
-const Plan *sample_target(Arena *arena, const Plan *plan, BatchSink sink);
+const Plan *sample_target(GuardedArena *arena, const Plan *plan, BatchSink sink);
 /* Runs COLLECT targets. Bad data goes unreported, as a trial is no result. */
 bool sample_run(const Plan *const *targets, size_t count, const Settings *settings, Error *err);
 

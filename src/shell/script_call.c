@@ -1,7 +1,6 @@
 #include "shell/script_call.h"
 
 #include "shell/files.h"
-#include "shell/list.h"
 
 #include <strings.h>
 
@@ -59,7 +58,7 @@ static bool parse_call_option(Arena *arena, const Task *task, size_t *index, Scr
     Words *list = is_file ? &call->parameters.files : &call->parameters.values;
     const char *value =
         is_file ? task->words.at[*index] : take_parameter(arena, &task->words, index);
-    return value ? LIST_PUSH(arena, list->at, list->count, value, err) : error_no_memory(err);
+    return value ? ARENA_PUSH(arena, list->at, list->count, value, err) : error_no_memory(err);
 }
 
 bool script_call_parse(Scope *scope, const Task *task, ScriptCall *call, Error *err)

@@ -63,6 +63,7 @@ typedef struct Shell {
     const Options *options;
     Settings settings;
     Arena arena;
+    GuardedArena guarded; /* The same, for the script reader. */
     Registry *registry;
     Cluster cluster; /* For -x spark. */
     Warnings warnings;

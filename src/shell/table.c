@@ -1,7 +1,6 @@
 #include "shell/table.h"
 
 #include "base/terminal.h"
-#include "shell/list.h"
 #include "value/print.h"
 
 enum {
@@ -58,7 +57,7 @@ static const char **start_row(Table *table, size_t count)
 {
     TableRow row = { ARENA_ARRAY(&table->arena, const char *, count + 1), count };
     if (!row.cells ||
-        !LIST_PUSH(&table->arena, table->rows, table->row_count, row, &table->error)) {
+        !ARENA_PUSH(&table->arena, table->rows, table->row_count, row, &table->error)) {
         error_no_memory(&table->error);
         return NULL;
     }

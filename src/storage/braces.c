@@ -7,7 +7,7 @@
 typedef struct Check {
     const Paths *paths;
     Span where;
-    Arena *arena;
+    GuardedArena *arena;
     Context *context;
 } Check;
 
@@ -61,17 +61,17 @@ static void check_groups(const Check *check, const char *glob, size_t from, size
         for (const char *at = open; at < close && !error_failed(err) && interrupt_check(err);) {
             const char *member = at + 1;
             at = member_end(member);
-            ArenaMark mark = arena_mark(check->arena);
-            const char *one = arena_printf(check->arena, "%.*s%.*s%s", before, glob,
-                                           (int)(at - member), member, close + 1);
+            ArenaMark mark = arena_mark(check->arena->plain);
+            const char *one = guarded_printf(check->arena, "%.*s%.*s%s", before, glob,
+                                             (int)(at - member), member, close + 1);
             check_member(check, one, (size_t)before, (size_t)(before + (at - member)));
-            arena_rewind(check->arena, mark);
+            arena_rewind(check->arena->plain, mark);
         }
         open = close;
     }
 }
 
-bool braces_check(const Paths *paths, Span where, Arena *arena, Context *context)
+bool braces_check(const Paths *paths, Span where, GuardedArena *arena, Context *context)
 {
     Check check = { paths, where, arena, context };
     size_t literal = strlen(paths->folder);

@@ -5,7 +5,7 @@
 #include "storage/paths.h"
 #include "value/context.h"
 
-/* Counts each against `where`. `arena` is under a guard, and is left as it was. */
-bool braces_check(const Paths *paths, Span where, Arena *arena, Context *context);
+/* Counts each against `where`. `arena` is left as it was. */
+bool braces_check(const Paths *paths, Span where, GuardedArena *arena, Context *context);
 
 #endif

@@ -28,7 +28,7 @@ const char *path_base_name(const char *path)
 /* ---- Resolving ---- */
 
 /* The longest prefix wins, and it must end where a part of the path does. */
-static const char *apply_maps(const char *path, const Settings *settings, Arena *arena)
+static const char *apply_maps(const char *path, const Settings *settings, GuardedArena *arena)
 {
     const Property *best = NULL;
     size_t longest = 0;
@@ -47,7 +47,7 @@ static const char *apply_maps(const char *path, const Settings *settings, Arena 
     const char *rest = path + longest + strspn(path + longest, "/");
     size_t length = strlen(best->value);
     bool joined = length == 0 || best->value[length - 1] == '/' || !*rest;
-    return arena_printf(arena, "%s%s%s", best->value, joined ? "" : "/", rest);
+    return guarded_printf(arena, "%s%s%s", best->value, joined ? "" : "/", rest);
 }
 
 static const char *remove_scheme(const char *path, Error *err)
@@ -69,16 +69,17 @@ static const char *remove_scheme(const char *path, Error *err)
     return NULL;
 }
 
-static const char *working_folder(Arena *arena, Error *err)
+static const char *working_folder(GuardedArena *arena, Error *err)
 {
     char folder[PATH_MAX];
     if (getcwd(folder, sizeof folder))
-        return arena_printf(arena, "%s%s", folder, folder[1] ? "/" : "");
+        return guarded_printf(arena, "%s%s", folder, folder[1] ? "/" : "");
     error_system(err, "cannot find the working folder");
     return NULL;
 }
 
-const char *path_resolve(const char *location, const Settings *settings, Arena *arena, Error *err)
+const char *path_resolve(const char *location, const Settings *settings, GuardedArena *arena,
+                         Error *err)
 {
     if (!*location) {
         error_script(err, NOWHERE, "a path is empty");
@@ -90,7 +91,7 @@ const char *path_resolve(const char *location, const Settings *settings, Arena *
     const char *folder = path[0] == '/' ? "" : working_folder(arena, err);
     if (!folder)
         return NULL;
-    char *whole = arena_printf(arena, "%s%s", folder, path);
+    char *whole = guarded_printf(arena, "%s%s", folder, path);
     for (size_t length = strlen(whole); length > 1 && whole[length - 1] == '/';)
         whole[--length] = '\0';
     return whole;
@@ -117,8 +118,8 @@ static size_t item_length(const char *list, double *spellings)
     return at;
 }
 
-bool paths_resolve(Paths *paths, const char *location, const Settings *settings, Arena *arena,
-                   Error *err)
+bool paths_resolve(Paths *paths, const char *location, const Settings *settings,
+                   GuardedArena *arena, Error *err)
 {
     *paths = (Paths){ .folder = working_folder(arena, err) };
     /* A file whose own name holds a comma is not a list. */
@@ -129,10 +130,10 @@ bool paths_resolve(Paths *paths, const char *location, const Settings *settings,
         if (spellings > MOST_ALTERNATIVES)
             return error_script(err, NOWHERE, "a glob has more than the limit of %d alternatives",
                                 MOST_ALTERNATIVES);
-        const char *path = path_resolve(arena_text(arena, rest, length), settings, arena, err);
+        const char *path = path_resolve(guarded_text(arena, rest, length), settings, arena, err);
         if (!path)
             return false;
-        ARENA_PUSH(arena, paths->items, paths->count, path);
+        GUARDED_PUSH(arena, paths->items, paths->count, path);
         rest += length;
         if (!*rest)
             return true;
@@ -248,11 +249,11 @@ static bool search(const Paths *paths, const char *item, glob_t *matches, Error 
            error_system(err, "cannot search for \"%s\"", shown(paths, item));
 }
 
-const char *paths_first(const Paths *paths, Arena *arena, Error *err)
+const char *paths_first(const Paths *paths, GuardedArena *arena, Error *err)
 {
     for (size_t i = 0; i < paths->count; i++) {
-        glob_t *matches = ARENA_NEW(arena, glob_t);
-        arena_defer(arena, release_matches, matches);
+        glob_t *matches = GUARDED_NEW(arena, glob_t);
+        guarded_defer(arena, release_matches, matches);
         if (!path_is_standard_stream(paths->items[i]) &&
             !search(paths, paths->items[i], matches, err))
             return NULL;

@@ -1,11 +1,11 @@
 /* paths.h - from the location in a LOAD or STORE to the files that it means.
- * A location is resolved while the script is planned, in an arena under a guard: --map-path is
+ * A location is resolved while the script is planned: --map-path is
  * applied, "file:" is taken off, and a relative path is fixed against the working folder. Folders
  * and globs are looked at only when the job starts. */
 #ifndef TROTTER_STORAGE_PATHS_H
 #define TROTTER_STORAGE_PATHS_H
 
-#include "base/arena.h"
+#include "base/guarded.h"
 #include "base/settings.h"
 #include "storage/identity.h"
 
@@ -43,17 +43,18 @@ static inline bool path_is_standard_stream(const char *path)
 const char *path_base_name(const char *path);
 
 /* One path, made absolute unless it is "-". NULL after an error. */
-const char *path_resolve(const char *location, const Settings *settings, Arena *arena, Error *err);
+const char *path_resolve(const char *location, const Settings *settings, GuardedArena *arena,
+                         Error *err);
 /* A list of paths and globs, with commas between them. */
-bool paths_resolve(Paths *paths, const char *location, const Settings *settings, Arena *arena,
-                   Error *err);
+bool paths_resolve(Paths *paths, const char *location, const Settings *settings,
+                   GuardedArena *arena, Error *err);
 
 /* What one of the items names, hidden or not, in order and without descending. It returns as glob
  * does, and the caller calls globfree whatever the result. A path that exists is taken as it is,
  * and so is the working folder, whatever marks they hold. */
 int paths_match(const Paths *paths, const char *item, glob_t *matches);
 /* The first file or folder that exists. NULL if there is none, and on failure. */
-const char *paths_first(const Paths *paths, Arena *arena, Error *err);
+const char *paths_first(const Paths *paths, GuardedArena *arena, Error *err);
 /* Whether they may take in `folder`, or something inside it. */
 bool paths_may_reach(const Paths *paths, const char *folder);
 

@@ -21,10 +21,10 @@ static void release_solo(void *slot)
 }
 
 /* A place for an instance, so that it is freed even if the guard abandons the work. */
-static Solo **solo_slot(Arena *arena)
+static Solo **solo_slot(GuardedArena *arena)
 {
-    Solo **slot = ARENA_NEW(arena, Solo *);
-    arena_defer(arena, release_solo, slot);
+    Solo **slot = GUARDED_NEW(arena, Solo *);
+    guarded_defer(arena, release_solo, slot);
     return slot;
 }
 
@@ -35,18 +35,18 @@ static bool empty_slot(Solo **slot, Error *err)
     return solo && solo_end_check(solo, err);
 }
 
-static const char *copy_name(const char *name, Arena *arena)
+static const char *copy_name(const char *name, GuardedArena *arena)
 {
-    return name ? arena_text(arena, name, strlen(name)) : NULL;
+    return name ? guarded_text(arena, name, strlen(name)) : NULL;
 }
 
-static Field copy_field(const Field *field, Arena *arena)
+static Field copy_field(const Field *field, GuardedArena *arena)
 {
     Field copy = *field;
     copy.name = copy_name(field->name, arena);
     copy.tuple_name = copy_name(field->tuple_name, arena);
     if (field->fields) {
-        Field *fields = ARENA_ARRAY(arena, Field, field->count);
+        Field *fields = GUARDED_ARRAY(arena, Field, field->count);
         for (size_t i = 0; i < field->count; i++)
             fields[i] = copy_field(&field->fields[i], arena);
         copy.fields = fields;
@@ -54,7 +54,7 @@ static Field copy_field(const Field *field, Arena *arena)
     return copy;
 }
 
-static void ask_loader(LoadSpec *spec, Call *call, Arena *arena)
+static void ask_loader(LoadSpec *spec, Call *call, GuardedArena *arena)
 {
     const TrLoader *loader = spec->loader;
     const char *path =
@@ -66,14 +66,14 @@ static void ask_loader(LoadSpec *spec, Call *call, Arena *arena)
     if (schema && schema->count > 0 && !context_failed(call->context))
         spec->schema = copy_field(schema, arena);
     if (has_lines) {
-        TrLoader *by_lines = arena_copy(arena, loader, sizeof *loader);
+        TrLoader *by_lines = guarded_copy(arena, loader, sizeof *loader);
         by_lines->measure = NULL;
         spec->loader = by_lines;
     }
 }
 
 /* A link that leads nowhere yet may come to lead to any output, so it stands for the root. */
-static const char *without_links(const char *path, Arena *arena)
+static const char *without_links(const char *path, GuardedArena *arena)
 {
     char resolved[PATH_MAX];
     if (path_is_standard_stream(path))
@@ -85,7 +85,7 @@ static const char *without_links(const char *path, Arena *arena)
 
 const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span where, Callee callee)
 {
-    LoadSpec *spec = ARENA_NEW(scope.arena, LoadSpec);
+    LoadSpec *spec = GUARDED_NEW(scope.arena, LoadSpec);
     *spec = (LoadSpec){
         .location = location, .where = where, .callee = callee, .schema = field_of(TR_TUPLE)
     };
@@ -96,8 +96,8 @@ const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span whe
         return fail_at(scope.err, where);
     Paths *real = &spec->real_paths;
     for (size_t i = 0; i < spec->paths.count; i++)
-        ARENA_PUSH(scope.arena, real->items, real->count,
-                   without_links(spec->paths.items[i], scope.arena));
+        GUARDED_PUSH(scope.arena, real->items, real->count,
+                     without_links(spec->paths.items[i], scope.arena));
     if (!loader->read && !loader_is_delimited(loader)) {
         error_script(scope.err, callee.where, "loader \"%s\" has no read callback", callee.name);
         return NULL;
@@ -178,7 +178,7 @@ static bool prepare_storer(StorageScope scope, StoreSpec *spec)
 StoreSpec *store_spec_new(StorageScope scope, const char *location, Span where, Callee callee,
                           const Field *schema)
 {
-    StoreSpec *spec = ARENA_NEW(scope.arena, StoreSpec);
+    StoreSpec *spec = GUARDED_NEW(scope.arena, StoreSpec);
     *spec =
         (StoreSpec){ .location = location, .where = where, .callee = callee, .schema = *schema };
     spec->stores_before = scope.stores_before;
@@ -195,7 +195,7 @@ StoreSpec *store_spec_new(StorageScope scope, const char *location, Span where, 
 
 StoreSpec *store_spec_dump(StorageScope scope, Span where, const Field *schema)
 {
-    StoreSpec *spec = ARENA_NEW(scope.arena, StoreSpec);
+    StoreSpec *spec = GUARDED_NEW(scope.arena, StoreSpec);
     *spec = (StoreSpec){
         .location = "-",
         .where = where,

@@ -1,5 +1,5 @@
 /* spec.h - what a LOAD or STORE names, resolved while the script is planned.
- * The functions here allocate from an arena under a guard, and return NULL after an error. */
+ * The functions here return NULL after an error. */
 #ifndef TROTTER_STORAGE_SPEC_H
 #define TROTTER_STORAGE_SPEC_H
 
@@ -42,7 +42,7 @@ typedef struct StoreSpec {
 typedef struct StorageScope {
     Registry *registry;
     const Settings *settings;
-    Arena *arena;
+    GuardedArena *arena;
     Error *err;
     size_t stores_before;
 } StorageScope;

@@ -32,9 +32,9 @@ static void define(AliasScope *scope, Node *node)
     }
     PrivateAlias *alias = names_find(scope->relations, node->text, node->length);
     if (!alias) {
-        alias = ARENA_NEW(scope->arena, PrivateAlias);
+        alias = GUARDED_NEW(scope->arena, PrivateAlias);
         alias->name =
-            arena_printf(scope->arena, "macro_%s_%s_%zu", scope->macro, node->text, scope->call);
+            guarded_printf(scope->arena, "macro_%s_%s_%zu", scope->macro, node->text, scope->call);
         scope->relations = names_with(scope->arena, scope->relations, node->text, alias);
     }
     set_text(node, alias->name);

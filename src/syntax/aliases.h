@@ -1,7 +1,7 @@
 /* aliases.h - keeps the relations inside one call of a macro private, by renaming them.
  * As in Apache Pig, `kept` in the first call of `top` becomes macro_top_kept_0. A name that
  * reached the body through an argument or a result is the caller's, and stays as it is.
- * Pass the body's steps in order. It needs an arena_guard. */
+ * Pass the body's steps in order. It needs an guarded_run. */
 #ifndef TROTTER_SYNTAX_ALIASES_H
 #define TROTTER_SYNTAX_ALIASES_H
 
@@ -9,7 +9,7 @@
 #include "syntax/parser.h"
 
 typedef struct AliasScope {
-    Arena *arena;
+    GuardedArena *arena;
     Error *err;
     const char *macro;
     size_t call;                /* How many calls of the macro came before. */

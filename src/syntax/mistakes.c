@@ -83,19 +83,19 @@ static const char *list_expected(const Parser *p)
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(expectations); i++) {
         if (grammar_accepts(p, expectations[i].kind) && !is_covered(p, expectations[i].kind, i))
-            ARENA_PUSH(p->arena, words, count, expectations[i].words);
+            GUARDED_PUSH(p->arena, words, count, expectations[i].words);
     }
     for (size_t i = 0; script_keyword(i); i++) {
         int kind = keyword_kind(i);
         if (kind != TK_PARALLEL && kind != TK_PARTITION && grammar_accepts(p, kind) &&
             !is_covered(p, kind, COUNT_OF(expectations)))
-            ARENA_PUSH(p->arena, words, count, script_keyword(i));
+            GUARDED_PUSH(p->arena, words, count, script_keyword(i));
     }
     if (p->at[-1].kind != TK_SEMICOLON && grammar_accepts(p, TK_SEMICOLON))
-        ARENA_PUSH(p->arena, words, count, "\";\"");
+        GUARDED_PUSH(p->arena, words, count, "\";\"");
     const char *list = count ? words[0] : "nothing more";
     for (size_t i = 1; i < count; i++)
-        list = arena_printf(p->arena, "%s%s%s", list, i + 1 < count ? ", " : " or ", words[i]);
+        list = guarded_printf(p->arena, "%s%s%s", list, i + 1 < count ? ", " : " or ", words[i]);
     return list;
 }
 
@@ -345,7 +345,7 @@ static void find_unknown_type(Parser *p)
         return;
     if (at->kind != TK_NAME)
         return;
-    Suggestion near = { .typed = arena_text(p->arena, at->text, at->length) };
+    Suggestion near = { .typed = guarded_text(p->arena, at->text, at->length) };
     for (size_t i = 0; script_keyword(i); i++) {
         if (keyword_kind(i) == TK_TYPE)
             suggestion_offer(&near, script_keyword(i));
@@ -376,7 +376,7 @@ static void find_unknown_operation(Parser *p)
         error_script(p->err, at->span, "%.*s has no result to assign", QUOTE(at));
         return;
     }
-    Suggestion near = { .typed = arena_text(p->arena, at->text, at->length) };
+    Suggestion near = { .typed = guarded_text(p->arena, at->text, at->length) };
     for (size_t i = 0; script_keyword(i); i++) {
         if (is_among(keyword_kind(i), operations))
             suggestion_offer(&near, script_keyword(i));
@@ -399,13 +399,13 @@ static void find_misspelt_keyword(Parser *p)
 {
     if (p->at->kind != TK_NAME)
         return;
-    Suggestion near = { .typed = arena_text(p->arena, p->at->text, p->at->length) };
+    Suggestion near = { .typed = guarded_text(p->arena, p->at->text, p->at->length) };
     for (size_t i = 0; script_keyword(i); i++) {
         if (grammar_accepts(p, keyword_kind(i)))
             suggestion_offer(&near, script_keyword(i));
     }
     if (near.best)
-        advise(p, arena_printf(p->arena, "Did you mean %s?", near.best));
+        advise(p, guarded_printf(p->arena, "Did you mean %s?", near.best));
 }
 
 static void find_omission(Parser *p)

@@ -17,12 +17,13 @@ static bool is_entry_for(const NameTable *entry, const char *name, size_t length
     return strncmp(entry->name, name, length) == 0 && entry->name[length] == '\0';
 }
 
-const NameTable *names_with(Arena *arena, const NameTable *table, const char *name, void *value)
+const NameTable *names_with(GuardedArena *arena, const NameTable *table, const char *name,
+                            void *value)
 {
     size_t length = strlen(name);
     const NameTable **link = &table;
     for (uint64_t way = XXH3_64bits(name, length);; way >>= 1) {
-        NameTable *entry = ARENA_NEW(arena, NameTable);
+        NameTable *entry = GUARDED_NEW(arena, NameTable);
         *entry = *link ? **link : (NameTable){ .name = name };
         *link = entry;
         if (is_entry_for(entry, name, length)) {

@@ -4,13 +4,14 @@
 #ifndef TROTTER_SYNTAX_NAMES_H
 #define TROTTER_SYNTAX_NAMES_H
 
-#include "base/arena.h"
+#include "base/guarded.h"
 #include "base/suggest.h"
 
 typedef struct NameTable NameTable;
 
-/* Borrows `name` and `value`. A NULL value hides the name. Needs an arena_guard. */
-const NameTable *names_with(Arena *arena, const NameTable *table, const char *name, void *value);
+/* Borrows `name` and `value`. A NULL value hides the name. Needs an guarded_run. */
+const NameTable *names_with(GuardedArena *arena, const NameTable *table, const char *name,
+                            void *value);
 
 void *names_find(const NameTable *table, const char *name, size_t length); /* NULL if absent. */
 

@@ -11,14 +11,14 @@ void refuse_depth(Parser *p, Span where)
 
 Node *node_new(Parser *p, NodeKind kind, Span span)
 {
-    Node *node = ARENA_NEW(p->arena, Node);
+    Node *node = GUARDED_NEW(p->arena, Node);
     *node = (Node){ .kind = kind, .depth = 1, .span = span };
     return node;
 }
 
 Node *node_add(Parser *p, Node *node, Node *item)
 {
-    ARENA_PUSH(p->arena, node->items, node->count, item);
+    GUARDED_PUSH(p->arena, node->items, node->count, item);
     if (!item)
         return node;
     node->span = span_join(node->span, item->span);
@@ -64,7 +64,7 @@ NodeList node_items(const Node *list)
 
 static Node *with_text(Parser *p, Node *node, const char *text, size_t length)
 {
-    node->text = arena_text(p->arena, text, length);
+    node->text = guarded_text(p->arena, text, length);
     node->length = length;
     return node;
 }
@@ -77,7 +77,7 @@ Node *node_word(Parser *p, NodeKind kind, Token *token)
 
 Node *node_keyword(Parser *p, NodeKind kind, const Token *token)
 {
-    char *text = arena_text(p->arena, token->text, token->length);
+    char *text = guarded_text(p->arena, token->text, token->length);
     for (char *at = text; *at; at++)
         *at = ascii_lower(*at);
     Node *node = node_new(p, kind, token->span);
@@ -184,7 +184,7 @@ Node *node_string(Parser *p, const Token *token)
     if (bare)
         return with_text(p, node, token->text, token->length);
 
-    char *out = arena_alloc(p->arena, token->length);
+    char *out = guarded_alloc(p->arena, token->length);
     node->text = out;
     for (const char *at = token->text + 1; at < end - 1;) {
         size_t used = *at == '\\' ? decode_escape(at, &out) : 0;
@@ -206,7 +206,7 @@ Node *node_macro_argument(Parser *p, Token *token)
     if (token->kind != TK_STRING)
         return node_word(p, NODE_NAME, token);
     Node *node = node_new(p, NODE_STRING, token->span);
-    char *text = arena_zeroed(p->arena, token->length, 1);
+    char *text = guarded_zeroed(p->arena, token->length, 1);
     for (size_t i = 1; i + 1 < token->length; i++) {
         node->length -= token->text[i] == '\'';
         text[node->length++] = token->text[i];
@@ -224,7 +224,7 @@ Node *node_prefix(Parser *p, NodeKind kind, const Token *sign, Node *operand)
 
 Node *node_signed(Parser *p, const Token *sign, Node *number)
 {
-    number->text = arena_printf(p->arena, "-%s", number->text);
+    number->text = guarded_printf(p->arena, "-%s", number->text);
     number->length++;
     number->literal = false;
     number->span = span_join(sign->span, number->span);
@@ -307,7 +307,7 @@ Node *node_call(Parser *p, Node *callee, const Node *arguments, const Token *clo
     Node *node =
         node_new(p, NODE_CALL, close ? span_join(callee->span, close->span) : callee->span);
     node->length = spell_callee(callee, NULL);
-    char *name = arena_zeroed(p->arena, node->length + 1, 1);
+    char *name = guarded_zeroed(p->arena, node->length + 1, 1);
     if (node->length > 0)
         spell_callee(callee, name);
     else

@@ -55,12 +55,12 @@ static void record_edit(Substitution *s, size_t offset, const char *start, const
 {
     Edit edit = { (uint32_t)offset, (uint32_t)(s->out->length - offset),
                   span_between(s, start, end), NULL };
-    ARENA_PUSH(s->reader->arena, s->text.edits, s->text.edit_count, edit);
+    GUARDED_PUSH(s->reader->arena, s->text.edits, s->text.edit_count, edit);
 }
 
 static bool refuse_undefined(Substitution *s, const char *name, size_t length, Span where)
 {
-    Suggestion near = { .typed = arena_text(s->reader->arena, name, length) };
+    Suggestion near = { .typed = guarded_text(s->reader->arena, name, length) };
     names_offer(s->reader->parameters, &near);
     error_script(s->err, where, "parameter \"%s\" has no value", near.typed);
     if (near.best)
@@ -157,7 +157,7 @@ static char *command_output(Substitution *s, const char *command, Span where)
     size_t length = strlen(text);
     while (length > 0 && strchr(blanks, text[length - 1]))
         length--;
-    return arena_text(reader->arena, text, length);
+    return guarded_text(reader->arena, text, length);
 }
 
 /* Between a pair of quotes, any other such quote has a backslash before it, which is dropped. */
@@ -176,7 +176,7 @@ static bool copy_quoted(Substitution *s, const char *open, const char *close)
 
 static char *evaluate(Substitution *s, const char *start, const char *end, const char **empty_part)
 {
-    Arena *arena = s->reader->arena;
+    GuardedArena *arena = s->reader->arena;
     bool quoted = end > start && scan_quoted(start) == end;
     Substitution inner = *s;
     inner.out = text_buffer(arena);
@@ -191,13 +191,13 @@ static char *evaluate(Substitution *s, const char *start, const char *end, const
         return command_output(s, text, span_between(s, start, end));
     inner.text.bytes = text;
     *empty_part = text_empty_part(&inner.text, text, text + inner.out->length);
-    return arena_text(arena, text, inner.out->length);
+    return guarded_text(arena, text, inner.out->length);
 }
 
 void parameters_define(ScriptReader *reader, const char *name, const char *value,
                        const char *empty_part)
 {
-    Parameter *parameter = ARENA_NEW(reader->arena, Parameter);
+    Parameter *parameter = GUARDED_NEW(reader->arena, Parameter);
     bool is_blank = !value[strspn(value, " \t")];
     *parameter =
         (Parameter){ name, value, .empty_part = is_blank && !empty_part ? name : empty_part };
@@ -211,7 +211,8 @@ static bool assign(Substitution *s, Assignment parts)
     if (!value)
         return false;
     ScriptReader *reader = s->reader;
-    const char *name = arena_text(reader->arena, parts.name, (size_t)(parts.name_end - parts.name));
+    const char *name =
+        guarded_text(reader->arena, parts.name, (size_t)(parts.name_end - parts.name));
     parameters_define(reader, name, value, empty_part);
     return true;
 }
@@ -339,7 +340,7 @@ static bool read_parameters(ScriptReader *reader, const Source *source, bool (*r
     ScriptReader changed = *reader;
     size_t room = SCRIPT_MAX_BYTES;
     Substitution s = { &changed, err, source->text, { .source = source }, &room, NULL, { 0 } };
-    if (!arena_guard(reader->arena, read, &s, err))
+    if (!guarded_run(reader->arena, read, &s, err))
         return false;
     *reader = changed;
     return true;
@@ -347,13 +348,13 @@ static bool read_parameters(ScriptReader *reader, const Source *source, bool (*r
 
 bool script_load_parameters(ScriptReader *reader, const char *path, Error *err)
 {
-    return read_parameters(reader, script_load(reader->arena, path, err), read_file, err);
+    return read_parameters(reader, script_load(reader->arena->plain, path, err), read_file, err);
 }
 
 bool script_set_parameter(ScriptReader *reader, const char *name_equals_value, Error *err)
 {
-    const Source *source =
-        script_source(reader->arena, "-param", name_equals_value, strlen(name_equals_value), err);
+    const Source *source = script_source(reader->arena->plain, "-param", name_equals_value,
+                                         strlen(name_equals_value), err);
     return read_parameters(reader, source, read_argument, err);
 }
 

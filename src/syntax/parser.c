@@ -27,7 +27,7 @@ static bool tokenize(Parser *p, const Text *text, size_t *room)
     }
     *room -= count;
 
-    p->tokens = ARENA_ARRAY(p->arena, Token, count + 2);
+    p->tokens = GUARDED_ARRAY(p->arena, Token, count + 2);
     p->tokens[0] = (Token){ .kind = TK_SEMICOLON, .ends_statement = true, .text = text->bytes };
     lexer = (Lexer){ .at = text->bytes };
     for (Token *token = p->tokens + 1; token < p->tokens + count + 2; token++) {
@@ -78,7 +78,7 @@ bool parser_feed_all(Parser *p)
     }
 }
 
-bool parse_steps(Arena *arena, const Text *text, size_t *room, StepList *out, Error *err)
+bool parse_steps(GuardedArena *arena, const Text *text, size_t *room, StepList *out, Error *err)
 {
     Parser p = { .arena = arena, .err = err, .text = text };
     if (!tokenize(&p, text, room) || !grammar_run(&p))

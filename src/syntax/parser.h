@@ -1,7 +1,6 @@
 /* parser.h - substituted text into steps: statements, and the macros and IMPORTs among them.
  * parser.c feeds tokens to grammar.y, whose actions call tree.h. A token that the grammar would
- * refuse is never fed, so mistakes.c can still ask what would have been accepted in its place.
- * All of it needs an arena_guard. */
+ * refuse is never fed, so mistakes.c can still ask what would have been accepted in its place. */
 #ifndef TROTTER_SYNTAX_PARSER_H
 #define TROTTER_SYNTAX_PARSER_H
 
@@ -32,12 +31,12 @@ typedef struct StepList {
 } StepList;
 
 /* The tokens are counted against `*room`. */
-bool parse_steps(Arena *arena, const Text *text, size_t *room, StepList *out, Error *err);
+bool parse_steps(GuardedArena *arena, const Text *text, size_t *room, StepList *out, Error *err);
 
 /* The rest is shared by the parser's own files. */
 
 typedef struct Parser {
-    Arena *arena;
+    GuardedArena *arena;
     Error *err;
     const Text *text;
     Token *tokens; /* The first is an unwritten end of statement, and the last has kind 0. */

@@ -24,7 +24,7 @@ typedef struct Call {
 
 typedef struct Reading {
     ScriptReader reader;
-    Arena *arena;
+    GuardedArena *arena;
     Error *err;
     const Source *source; /* NULL when only a late call is read. */
     size_t room_for_bytes;
@@ -79,9 +79,9 @@ static bool define_macro(Reading *r, const Step *step)
         !check_distinct(r, &results, step->results))
         return false;
 
-    Macro *macro = ARENA_NEW(r->arena, Macro);
+    Macro *macro = GUARDED_NEW(r->arena, Macro);
     macro->definition = step;
-    macro->body = arena_text(r->arena, step->body->text + 1, step->body->length - 2);
+    macro->body = guarded_text(r->arena, step->body->text + 1, step->body->length - 2);
     r->new_macros = names_with(r->arena, r->new_macros, name->text, macro);
     r->reader.macros = names_with(r->arena, r->reader.macros, name->text, macro);
     return true;
@@ -92,7 +92,7 @@ static const char *find_in_folder(Reading *r, const char *folder, size_t length,
                                   char *real)
 {
     if (length > 0)
-        path = arena_printf(r->arena, "%.*s/%s", (int)length, folder, path);
+        path = guarded_printf(r->arena, "%.*s/%s", (int)length, folder, path);
     return realpath(path, real) ? path : NULL;
 }
 
@@ -130,9 +130,9 @@ static bool import(Reading *r, const Step *step, size_t depth)
     }
     if (names_find(r->imported, real, strlen(real)))
         return true;
-    char *key = arena_text(r->arena, real, strlen(real));
+    char *key = guarded_text(r->arena, real, strlen(real));
     r->imported = names_with(r->arena, r->imported, key, key);
-    Source *source = script_load(r->arena, path, r->err);
+    Source *source = script_load(r->arena->plain, path, r->err);
     if (!source)
         return error_locate(r->err, where);
     source->entered_at = where;
@@ -166,7 +166,7 @@ static bool collect(Reading *r, const Source *source, size_t depth)
         else if (step->kind == STEP_IMPORT)
             import(r, step, depth);
         else
-            ARENA_PUSH(r->arena, r->steps.items, r->steps.count, step);
+            GUARDED_PUSH(r->arena, r->steps.items, r->steps.count, step);
     }
     return !error_failed(r->err);
 }
@@ -193,7 +193,7 @@ static Span step_span(const Step *step)
 
 static bool emit(Reading *r, const Step *step, Statement *statement)
 {
-    ARENA_PUSH(r->arena, r->statements.items, r->statements.count, statement);
+    GUARDED_PUSH(r->arena, r->statements.items, r->statements.count, statement);
     r->follows_run |= is_command(statement, "run");
     if (r->reader.expanded)
         print_step(r->reader.expanded, step);
@@ -203,7 +203,7 @@ static bool emit(Reading *r, const Step *step, Statement *statement)
 static bool emit_late_call(Reading *r, Step *step)
 {
     Statement late = { .kind = STATEMENT_LATE_CALL, .span = step_span(step), .call = step };
-    return emit(r, step, arena_copy(r->arena, &late, sizeof late));
+    return emit(r, step, guarded_copy(r->arena, &late, sizeof late));
 }
 
 static bool refuse_unknown_macro(Reading *r, const Node *name)
@@ -255,7 +255,7 @@ static void bind(ScriptReader *scope, AliasScope *aliases, NodeList names, NodeL
 static Span enter_body(Reading *r, const Macro *macro, const Step *step)
 {
     Span braces = macro->definition->body->span;
-    Source *source = arena_copy(r->arena, braces.source, sizeof *source);
+    Source *source = guarded_copy(r->arena, braces.source, sizeof *source);
     source->entered_at = step_span(step);
     source->entered = "in the macro called";
     return (Span){ source, braces.offset + 1, 0 };
@@ -299,7 +299,7 @@ static bool expand(Reading *r, Step *step, const Call *outer)
         return false;
 
     /* The count goes in a new table, so that other copies of the reader keep theirs. */
-    Macro *called = arena_copy(r->arena, macro, sizeof *macro);
+    Macro *called = guarded_copy(r->arena, macro, sizeof *macro);
     r->reader.macros = names_with(r->arena, r->reader.macros, step->name->text, called);
     ScriptReader scope = r->reader;
     AliasScope aliases = {
@@ -342,7 +342,7 @@ static bool read_all(ScriptReader *reader, const Source *source, StepList steps,
         .room_for_bytes = SCRIPT_MAX_BYTES,
         .room_for_tokens = SCRIPT_MAX_TOKENS,
     };
-    if (!arena_guard(r.arena, read_script, &r, err))
+    if (!guarded_run(r.arena, read_script, &r, err))
         return false;
     *reader = r.reader;
     *out = r.statements;

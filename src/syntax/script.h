@@ -10,8 +10,8 @@
 #ifndef TROTTER_SYNTAX_SCRIPT_H
 #define TROTTER_SYNTAX_SCRIPT_H
 
-#include "base/arena.h"
 #include "base/buffer.h"
+#include "base/guarded.h"
 #include "syntax/ast.h"
 #include "syntax/lexer_state.h"
 
@@ -24,7 +24,7 @@ enum {
 typedef struct NameTable NameTable;
 
 typedef struct ScriptReader {
-    Arena *arena;
+    GuardedArena *arena;
     /* Runs a command in back quotes, appends its standard output and fails if the command does. */
     bool (*run_command)(void *host, const char *command, Buffer *output, Error *err);
     void *host;

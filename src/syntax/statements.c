@@ -2,7 +2,7 @@
 
 StatementInput *input_named(Parser *p, Node *name)
 {
-    StatementInput *input = ARENA_NEW(p->arena, StatementInput);
+    StatementInput *input = GUARDED_NEW(p->arena, StatementInput);
     *input = (StatementInput){ .span = name->span, .name = name };
     return input;
 }
@@ -10,7 +10,7 @@ StatementInput *input_named(Parser *p, Node *name)
 StatementInput *input_inline(Parser *p, const Token *open, Statement *inner, const Token *close)
 {
     inner->span = span_join(open[1].span, close[-1].span);
-    StatementInput *input = ARENA_NEW(p->arena, StatementInput);
+    StatementInput *input = GUARDED_NEW(p->arena, StatementInput);
     *input = (StatementInput){ .span = span_join(open->span, close->span), .statement = inner };
     return input;
 }
@@ -23,7 +23,7 @@ StatementInput *input_keyed(Parser *p, StatementInput *input, Node *key)
 
 Statement *statement_new(Parser *p, StatementKind kind, const StatementInput *input)
 {
-    Statement *s = ARENA_NEW(p->arena, Statement);
+    Statement *s = GUARDED_NEW(p->arena, Statement);
     s->kind = kind;
     s->depth = 1;
     return input ? statement_add_input(p, s, input) : s;
@@ -31,7 +31,7 @@ Statement *statement_new(Parser *p, StatementKind kind, const StatementInput *in
 
 Statement *statement_add_input(Parser *p, Statement *s, const StatementInput *input)
 {
-    ARENA_PUSH(p->arena, s->inputs, s->input_count, *input);
+    GUARDED_PUSH(p->arena, s->inputs, s->input_count, *input);
     if (input->statement && input->statement->depth >= s->depth)
         s->depth = input->statement->depth + 1;
     if (s->depth > SYNTAX_MAX_DEPTH)
@@ -76,7 +76,7 @@ Statement *statement_add_nested(Parser *p, Statement *foreach, Token *alias, Sta
 {
     nested->alias = node_word(p, NODE_NAME, alias);
     nested->span = span_join(alias->span, semicolon[-1].span);
-    ARENA_PUSH(p->arena, foreach->block.items, foreach->block.count, nested);
+    GUARDED_PUSH(p->arena, foreach->block.items, foreach->block.count, nested);
     return foreach;
 }
 
@@ -132,7 +132,7 @@ Statement *statement_register(Parser *p, const Token *name, const Node *words)
 
 Step *step_new(Parser *p, StepKind kind, Node *name, const Node *arguments, const Node *results)
 {
-    Step *step = ARENA_NEW(p->arena, Step);
+    Step *step = GUARDED_NEW(p->arena, Step);
     step->kind = kind;
     step->name = name;
     step->arguments = node_items(arguments);
@@ -153,5 +153,5 @@ void step_finish(Parser *p, Step *step, const Token *semicolon)
     step->last = semicolon;
     if (step->statement)
         step->statement->span = span_join(step->first->span, semicolon[-1].span);
-    ARENA_PUSH(p->arena, p->steps.items, p->steps.count, step);
+    GUARDED_PUSH(p->arena, p->steps.items, p->steps.count, step);
 }

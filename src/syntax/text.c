@@ -78,10 +78,10 @@ static void release_buffer(void *buffer)
     buffer_free(buffer);
 }
 
-Buffer *text_buffer(Arena *arena)
+Buffer *text_buffer(GuardedArena *arena)
 {
-    Buffer *buffer = ARENA_NEW(arena, Buffer);
-    arena_defer(arena, release_buffer, buffer);
+    Buffer *buffer = GUARDED_NEW(arena, Buffer);
+    guarded_defer(arena, release_buffer, buffer);
     return buffer;
 }
 
@@ -139,7 +139,6 @@ Source *script_source(Arena *arena, const char *name, const char *text, size_t l
 
 Source *script_load(Arena *arena, const char *path, Error *err)
 {
-    /* This may run under a guard or not, so the arena owns the buffer and failures are checked. */
     Buffer *contents = ARENA_NEW(arena, Buffer);
     if (!contents || !arena_defer(arena, release_buffer, contents)) {
         error_no_memory(err);

@@ -2,8 +2,8 @@
 #ifndef TROTTER_SYNTAX_TEXT_H
 #define TROTTER_SYNTAX_TEXT_H
 
-#include "base/arena.h"
 #include "base/buffer.h"
+#include "base/guarded.h"
 
 /* A stretch that differs from the source. What lies between two edits is as it was written. */
 typedef struct Edit {
@@ -26,8 +26,8 @@ Span text_span(const Text *text, const char *start, size_t length);
  * of it, as in base/$day, or NULL. */
 const char *text_empty_part(const Text *text, const char *start, const char *end);
 
-/* A buffer that is freed with the arena, so that leaving a guard cannot leak it. Needs a guard. */
-Buffer *text_buffer(Arena *arena);
+/* A buffer that is freed with the arena, so that abandoned work cannot leak it. */
+Buffer *text_buffer(GuardedArena *arena);
 
 /* A width for "%.*s" that keeps a quotation in a message short, and its characters whole. */
 int text_excerpt(const char *bytes, size_t length);

@@ -5,13 +5,14 @@
  *     type   = simple type | ("tuple" | "bag" | "map") [inside] | inside
  *     inside = "(" fields ")" | "{" fields "}" | "[" [field] "]"
  */
+#include "base/guarded.h"
 #include "value/reader.h"
 #include "value/schema.h"
 
 typedef struct SchemaParser {
     Reader whole;
     Reader in;
-    Arena *arena; /* Under a guard. */
+    GuardedArena *arena;
     Error *err;
     size_t depth;
     Field *result;
@@ -87,7 +88,7 @@ static bool parse_fields(SchemaParser *parser, Field *parent)
         Field field = { 0 };
         if (!parse_field(parser, &field))
             return false;
-        ARENA_PUSH(parser->arena, fields, count, field);
+        GUARDED_PUSH(parser->arena, fields, count, field);
     } while (parent->type != TR_MAP && take(parser, ','));
     parent->fields = fields;
     parent->count = count;
@@ -155,7 +156,7 @@ static bool parse_field(SchemaParser *parser, Field *field)
         parser->in.at = word.at;
         return parse_type(parser, field);
     }
-    field->name = arena_text(parser->arena, word.at, reader_left(&word));
+    field->name = guarded_text(parser->arena, word.at, reader_left(&word));
     field->type = TR_BYTEARRAY;
     return !(has_colon || opens) || parse_type(parser, field);
 }
@@ -187,7 +188,7 @@ static bool parse_whole_schema(void *argument)
     Field *schema = parser->result;
     *schema = field_of(TR_TUPLE);
     if (at_end(parser)) {
-        schema->fields = ARENA_NEW(parser->arena, Field);
+        schema->fields = GUARDED_NEW(parser->arena, Field);
         return true;
     }
     if (parse_enclosed(parser, schema))
@@ -207,10 +208,11 @@ static bool parse_whole_field(void *argument)
 static bool parse_guarded(bool (*parse)(void *), Reader text, Arena *arena, Field *result,
                           Error *err)
 {
+    GuardedArena guarded = { .plain = arena };
     SchemaParser parser = {
-        .whole = text, .in = text, .arena = arena, .err = err, .result = result
+        .whole = text, .in = text, .arena = &guarded, .err = err, .result = result
     };
-    return arena_guard(arena, parse, &parser, err);
+    return guarded_run(&guarded, parse, &parser, err);
 }
 
 bool schema_parse_bytes(const char *text, size_t length, Arena *arena, Field *schema, Error *err)

@@ -94,7 +94,8 @@ void fuzz_one(Context *context, Input input)
     if (!source)
         return;
     script_needs_more(&(ScriptProgress){ 0 }, source->text);
-    ScriptReader reader = { .arena = &context->arena, .run_command = echo };
+    GuardedArena arena = { .plain = &context->arena };
+    ScriptReader reader = { .arena = &arena, .run_command = echo };
     StatementList script;
     if (script_parse(&reader, source, &script, err))
         plan(script, context->workspace->settings);

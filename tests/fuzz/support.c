@@ -111,12 +111,14 @@ Registry *shared_registry(const TrPlugin *plugin)
 void input_load(Context *context, Input input, Registry *registry, Callee loader)
 {
     Error *err = &context->error;
-    Arena plans = { 0 };
-    Loading loading = { { registry, context->workspace->settings, &plans, err }, .loader = loader };
+    Arena memory = { 0 };
+    GuardedArena plans = { .plain = &memory };
+    Loading loading = { { registry, context->workspace->settings, &plans, err, 0 },
+                        .loader = loader };
     snprintf(loading.path, sizeof loading.path, "/proc/self/fd/%d", input_file(input));
-    if (arena_guard(&plans, plan_load, &loading, err))
+    if (guarded_run(&plans, plan_load, &loading, err))
         scan_all(context, loading.spec);
-    arena_free(&plans);
+    arena_free(&memory);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)

@@ -46,7 +46,7 @@ END_TEST
 
 static bool ask_too_much(void *arena)
 {
-    arena_zeroed(arena, SIZE_MAX / 2, 4);
+    guarded_zeroed(arena, SIZE_MAX / 2, 4);
     ck_abort_msg("the guard let a failed allocation return");
     return true;
 }
@@ -55,7 +55,8 @@ START_TEST(exhaustion_returns_null_or_ends_the_guarded_work)
 {
     Arena arena = { 0 };
     Error err = { 0 };
-    ck_assert(!arena_guard(&arena, ask_too_much, &arena, &err));
+    GuardedArena guarded = { .plain = &arena };
+    ck_assert(!guarded_run(&guarded, ask_too_much, &guarded, &err));
     ck_assert_str_eq(err.message, "out of memory");
     ck_assert_ptr_null(arena_alloc(&arena, SIZE_MAX - 3));
 }
@@ -64,12 +65,13 @@ END_TEST
 START_TEST(arrays_and_maps_grow)
 {
     Arena arena = { 0 };
-    PointerMap map = { .arena = &arena };
+    GuardedArena guarded = { .plain = &arena };
+    PointerMap map = { .arena = &guarded };
     static const char targets[1000] = { 0 };
     size_t *numbers = NULL;
     size_t count = 0;
     for (size_t i = 0; i < sizeof targets; i++) {
-        ARENA_PUSH(&arena, numbers, count, i);
+        GUARDED_PUSH(&guarded, numbers, count, i);
         pointer_map_put(&map, &targets[i / 2], i % 2, &targets[i]);
     }
     for (size_t i = 0; i < count; i++) {

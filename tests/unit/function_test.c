@@ -30,9 +30,9 @@ static const Binding *bind_in(Registry *registry, const char *name, const char *
 {
     Context *context = test_context();
     Signature shape;
-    ck_assert(signature_parse(arguments, &context->arena, &shape, &context->error));
+    ck_assert(signature_parse(arguments, test_guarded(), &shape, &context->error));
     return function_bind(registry, context->workspace->settings, (Callee){ .name = name },
-                         (CallShape){ shape.params, shape.count, false }, &context->arena,
+                         (CallShape){ shape.params, shape.count, false }, test_guarded(),
                          &context->error);
 }
 
@@ -77,8 +77,8 @@ START_TEST(every_builtin_row_is_well_formed)
             Field result;
             Overloads overloads;
             ck_assert_msg(
-                signature_parse(row->takes, &context->arena, &signature, &context->error) &&
-                    signature_parse_result(row->returns, &context->arena, &result, &context->error),
+                signature_parse(row->takes, test_guarded(), &signature, &context->error) &&
+                    signature_parse_result(row->returns, test_guarded(), &result, &context->error),
                 "%s: %s", row->name, context->error.message);
             ck_assert(registry_function(registry, row->name, NOWHERE, &overloads, &context->error));
             ck_assert_msg(overloads.first->summary, "%s", row->name);

@@ -29,7 +29,8 @@ static void close_planner(void)
 
 static bool bind(const char *text)
 {
-    ScriptReader reader = { .arena = &trees };
+    GuardedArena guarded = { .plain = &trees };
+    ScriptReader reader = { .arena = &guarded };
     StatementList script;
     error_clear(&err);
     const Source *source = script_source(&trees, "test.pig", text, strlen(text), &err);

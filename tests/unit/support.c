@@ -27,6 +27,13 @@ Context *test_context(void)
     return &context;
 }
 
+GuardedArena *test_guarded(void)
+{
+    static GuardedArena arena;
+    arena.plain = &test_context()->arena;
+    return &arena;
+}
+
 uint64_t test_random(uint64_t below)
 {
     uint64_t mixed = random_state += 0x9E3779B97F4A7C15;

@@ -102,10 +102,10 @@ START_TEST(an_import_is_searched_for_and_read_once)
     const char *path =
         write_file("IMPORT '$file';\n%default n 5\nDEFINE m() RETURNS s { $s = LIMIT @ $n; }");
     const char *name = strrchr(path, '/') + 1;
-    const char *script = arena_printf(reader.arena,
-                                      "%%declare file %s\nSET pig.import.search.path 'absent, "
-                                      "%.*s';\nIMPORT '$file'; IMPORT '%s'; a = m();",
-                                      name, (int)(name - path), path, path);
+    const char *script = guarded_printf(reader.arena,
+                                        "%%declare file %s\nSET pig.import.search.path 'absent, "
+                                        "%.*s';\nIMPORT '$file'; IMPORT '%s'; a = m();",
+                                        name, (int)(name - path), path, path);
     ck_assert_str_eq(strchr(expand(&reader, script), '\n'), "\na = LIMIT @ 5;\n");
 }
 END_TEST
@@ -114,7 +114,7 @@ START_TEST(a_mistake_in_a_macro_leads_back_to_the_call)
 {
     ScriptReader reader = test_reader();
     const char *path = write_file("\nDEFINE m(r) RETURNS s {\n  $s = FILTER $r WHERE x;\n}");
-    const char *script = arena_printf(reader.arena, "IMPORT '%s';\nresult = m(relation);", path);
+    const char *script = guarded_printf(reader.arena, "IMPORT '%s';\nresult = m(relation);", path);
     Span where = must_refuse(&reader, script, "WHERE").where;
     ck_assert_str_eq(where.source->name, path);
     ck_assert_uint_eq(span_line(where), 3);

@@ -73,7 +73,7 @@ START_TEST(a_mistake_is_explained_at_its_place)
     ScriptReader reader = test_reader();
     const char *marked = mistakes[_i][0];
     int place = (int)strcspn(marked, "^");
-    const char *text = arena_printf(reader.arena, "%.*s%s", place, marked, marked + place + 1);
+    const char *text = guarded_printf(reader.arena, "%.*s%s", place, marked, marked + place + 1);
     Error err = must_refuse(&reader, text, mistakes[_i][1]);
     ck_assert_msg(err.where.offset == (uint32_t)place, "%s: shown at %u", marked, err.where.offset);
 }
@@ -170,7 +170,7 @@ END_TEST
 START_TEST(mangled_scripts_get_an_answer)
 {
     ScriptReader fresh = test_reader();
-    ArenaMark mark = arena_mark(fresh.arena);
+    ArenaMark mark = arena_mark(fresh.arena->plain);
     for (size_t round = 0; round < 20000; round++) {
         const char *text = "";
         for (size_t part = 0; part < 3; part++) {
@@ -178,7 +178,7 @@ START_TEST(mangled_scripts_get_an_answer)
             from += part ? test_random(strlen(from)) : 0;
             from += *from == '^';
             int length = (int)size_min(strcspn(from, "^"), test_random(60));
-            text = arena_printf(fresh.arena, "%s%.*s", text, length, from);
+            text = arena_printf(fresh.arena->plain, "%s%.*s", text, length, from);
         }
         ScriptReader reader = fresh;
         Error err = { 0 };
@@ -186,7 +186,7 @@ START_TEST(mangled_scripts_get_an_answer)
         if (!test_parse(&reader, text, &statements, &err) &&
             (!err.where.source || err.where.offset + err.where.length > strlen(text)))
             ck_abort_msg("%s: %s", text, err.message);
-        arena_rewind(fresh.arena, mark);
+        arena_rewind(fresh.arena->plain, mark);
     }
 }
 END_TEST

@@ -18,13 +18,13 @@ static inline bool echo_command(void *host, const char *command, Buffer *output,
 /* Its memory is released when the test ends. */
 static inline ScriptReader test_reader(void)
 {
-    return (ScriptReader){ .arena = &test_context()->arena, .run_command = echo_command };
+    return (ScriptReader){ .arena = test_guarded(), .run_command = echo_command };
 }
 
 static inline bool test_parse(ScriptReader *reader, const char *text, StatementList *out,
                               Error *err)
 {
-    const Source *source = script_source(reader->arena, "test.pig", text, strlen(text), err);
+    const Source *source = script_source(reader->arena->plain, "test.pig", text, strlen(text), err);
     return source && script_parse(reader, source, out, err);
 }
 

@@ -125,7 +125,7 @@ static const char *const expressions[][2] = {
 START_TEST(expression_shapes)
 {
     ScriptReader reader = test_reader();
-    const char *text = arena_printf(reader.arena, "FOREACH r GENERATE %s", expressions[_i][0]);
+    const char *text = guarded_printf(reader.arena, "FOREACH r GENERATE %s", expressions[_i][0]);
     NodeList list = must_parse(&reader, text).items[0]->list;
     Buffer *out = &test_context()->scratch;
     print_nodes(out, list.items, list.count);

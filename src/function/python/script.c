@@ -214,6 +214,7 @@ typedef struct Registration {
     const char *script_folder;
     const Buffer *source; /* NULL when the file is to be read. */
     Context context;
+    GuardedArena arena;
 } Registration;
 
 /* 0 for another language. */
@@ -258,7 +259,7 @@ static bool read_source(Script *script, Registration *job)
     if (strncmp(path, "file://", strlen("file://")) == 0)
         path += strlen("file://");
     if (path[0] != '/' && job->script_folder && job->script_folder[0] && access(path, F_OK) != 0)
-        path = arena_printf(&job->registry->arena, "%s/%s", job->script_folder, path);
+        path = guarded_printf(&job->arena, "%s/%s", job->script_folder, path);
     buffer_add_byte(&script->source, job->dialect);
     if (realpath(path, script->path) && file_load(script->path, LONGEST_SOURCE, &script->source))
         return true;
@@ -268,16 +269,16 @@ static bool read_source(Script *script, Registration *job)
     return error_system(err, "cannot read Python file \"%s\"", job->path);
 }
 
-static const char *listed_text(Arena *arena, const Value *row, size_t index)
+static const char *listed_text(GuardedArena *arena, const Value *row, size_t index)
 {
     Value text = tr_field(*row, index);
-    return type_is_text(text.type) ? arena_text(arena, text.as.text, text.length) : NULL;
+    return type_is_text(text.type) ? guarded_text(arena, text.as.text, text.length) : NULL;
 }
 
 /* Each tuple of `listing` is (name, parameters, schema, summary). */
-static const TrFunction *make_functions(Script *script, Value listing, Arena *arena)
+static const TrFunction *make_functions(Script *script, Value listing, GuardedArena *arena)
 {
-    TrFunction *functions = ARENA_ARRAY(arena, TrFunction, bag_size(listing) + 1);
+    TrFunction *functions = GUARDED_ARRAY(arena, TrFunction, bag_size(listing) + 1);
     TrFunction *next = functions;
     BagReader reader = bag_read(listing);
     for (const Value *row; (row = tr_bag_next(&reader));) {
@@ -289,7 +290,7 @@ static const TrFunction *make_functions(Script *script, Value listing, Arena *ar
                                 .open = open_function,
                                 .close = close_function,
                                 .eval_rows = evaluate,
-                                .data = arena_copy(arena, &function, sizeof function) };
+                                .data = guarded_copy(arena, &function, sizeof function) };
     }
     return functions;
 }
@@ -297,10 +298,10 @@ static const TrFunction *make_functions(Script *script, Value listing, Arena *ar
 static bool add_script(void *argument)
 {
     Registration *job = argument;
-    Arena *arena = &job->registry->arena;
+    GuardedArena *arena = &job->arena;
     Error *err = &job->context.error;
-    Script *script = ARENA_NEW(arena, Script);
-    arena_defer(arena, release_script, script);
+    Script *script = GUARDED_NEW(arena, Script);
+    guarded_defer(arena, release_script, script);
     if (!read_source(script, job))
         return false;
     Value listing = tr_null();
@@ -312,11 +313,11 @@ static bool add_script(void *argument)
     }
     script->tables = (TrPlugin){
         .version = TR_VERSION,
-        .package = job->package ? arena_text(arena, job->package, strlen(job->package)) : NULL,
+        .package = job->package ? guarded_text(arena, job->package, strlen(job->package)) : NULL,
         .functions = make_functions(script, listing, arena),
     };
     Entry entry = { &script->tables, script->path, .supersedes = true, .source = &script->source };
-    ARENA_PUSH(arena, job->registry->entries, job->registry->count, entry);
+    GUARDED_PUSH(arena, job->registry->entries, job->registry->count, entry);
     return true;
 }
 
@@ -327,7 +328,8 @@ static bool run_registration(Registration job, const Settings *settings, Span wh
     workspace_open(&workspace, settings);
     context_open(&job.context, &workspace);
     ArenaMark mark = arena_mark(&registry->arena);
-    bool added = arena_guard(&registry->arena, add_script, &job, &job.context.error);
+    job.arena.plain = &registry->arena;
+    bool added = guarded_run(&job.arena, add_script, &job, &job.context.error);
     if (!added) {
         arena_rewind(&registry->arena, mark);
         *err = job.context.error;

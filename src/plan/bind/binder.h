@@ -6,7 +6,7 @@
  *   types.h        declared types, and the type that two others share
  *   mistakes.h     the wording for a name that means nothing
  *
- * Everything here runs under the guards of both arenas, so no allocation is checked. A function
+ * Both arenas are guarded, so no allocation is checked. A function
  * that meets a mistake words it in `err`, and returns NULL or false. A binder only reads the
  * environment: the planner adopts what it has made once the whole statement has succeeded. */
 #ifndef TROTTER_PLAN_BIND_BINDER_H
@@ -79,8 +79,8 @@ typedef struct Environment {
 
 struct Binder {
     const Environment *environment;
-    Arena *arena;   /* For what lasts as long as the plan. */
-    Arena *scratch; /* For what lasts as long as the statement. */
+    GuardedArena *arena;   /* For what lasts as long as the plan. */
+    GuardedArena *scratch; /* For what lasts as long as the statement. */
     Error *err;
 
     const char *alias; /* For the plan nodes that are being made, as is `parallel`. */

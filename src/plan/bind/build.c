@@ -26,7 +26,7 @@ static bool belongs_outside(const Expr *expr)
 
 static const Expr *build_outside(Binder *binder, Expr pattern)
 {
-    const Expr **args = ARENA_ARRAY(binder->scratch, const Expr *, pattern.arg_count);
+    const Expr **args = GUARDED_ARRAY(binder->scratch, const Expr *, pattern.arg_count);
     for (size_t i = 0; i < pattern.arg_count; i++)
         args[i] = pattern.args[i]->kind == EXPR_OUTER ? pattern.args[i]->args[0] : pattern.args[i];
     pattern.args = args;
@@ -54,8 +54,8 @@ const Expr *build(Binder *binder, Expr pattern)
     if (belongs_outside(&pattern))
         return build_outside(binder, pattern);
 
-    pattern.args = arena_copy(binder->arena, pattern.args, pattern.arg_count * sizeof(Expr *));
-    const Expr *expr = arena_copy(binder->arena, &pattern, sizeof pattern);
+    pattern.args = guarded_copy(binder->arena, pattern.args, pattern.arg_count * sizeof(Expr *));
+    const Expr *expr = guarded_copy(binder->arena, &pattern, sizeof pattern);
     table_put(&binder->depths, expr, NULL)->number = depth + 1;
     return expr;
 }
@@ -141,13 +141,13 @@ bool list_add(Binder *binder, ExprList *list, const Expr *expr)
 {
     if (!expr || !check_width(binder, list->count + 1, expr->where))
         return false;
-    ARENA_PUSH(binder->scratch, list->at, list->count, expr);
+    GUARDED_PUSH(binder->scratch, list->at, list->count, expr);
     return true;
 }
 
 const Field *list_types(Binder *binder, ExprList list)
 {
-    Field *types = ARENA_ARRAY(binder->arena, Field, list.count);
+    Field *types = GUARDED_ARRAY(binder->arena, Field, list.count);
     for (size_t i = 0; i < list.count; i++)
         types[i] = list.at[i]->kind == EXPR_SPREAD ? field_of(TR_BYTEARRAY) : list.at[i]->type;
     return types;
@@ -164,7 +164,7 @@ bool list_is_ragged(ExprList list)
 
 Items list_items(Binder *binder, ExprList list)
 {
-    Item *items = ARENA_ARRAY(binder->arena, Item, list.count);
+    Item *items = GUARDED_ARRAY(binder->arena, Item, list.count);
     for (size_t i = 0; i < list.count; i++)
         items[i].expr = list.at[i]->kind == EXPR_SPREAD ? list.at[i]->args[0] : list.at[i];
     return (Items){ items, list.count };

@@ -12,13 +12,13 @@ static const Binding *choose_overload(Binder *binder, Callee callee, CallShape s
 }
 
 /* Where the signature names a simple type, the function relies on it, so strays must go. */
-static Field without_strays(Arena *arena, Field param, const Field *declared)
+static Field without_strays(GuardedArena *arena, Field param, const Field *declared)
 {
     if (has_strays(&param) && declared->type == param.type)
         return field_named(field_of(param.type), param.name);
     if (!param.fields || !declared->fields)
         return param;
-    Field *fields = arena_copy(arena, param.fields, param.count * sizeof *fields);
+    Field *fields = guarded_copy(arena, param.fields, param.count * sizeof *fields);
     for (size_t i = 0; i < size_min(param.count, declared->count); i++)
         fields[i] = without_strays(arena, fields[i], &declared->fields[i]);
     param.fields = fields;
@@ -33,7 +33,7 @@ static const Expr *call(Binder *binder, Callee callee, ExprList args)
         error_locate(binder->err, callee.where);
         return NULL;
     }
-    const Expr **cast = ARENA_ARRAY(binder->scratch, const Expr *, args.count);
+    const Expr **cast = GUARDED_ARRAY(binder->scratch, const Expr *, args.count);
     for (size_t i = 0; i < args.count; i++) {
         cast[i] = args.at[i];
         if (!binding->ragged)
@@ -54,7 +54,7 @@ static bool takes_a_bag(Binder *binder, Callee callee)
 {
     Field column = field_of(TR_BYTEARRAY);
     Field bag = field_holding(TR_BAG, &column, 1);
-    Error *refusal = ARENA_NEW(binder->scratch, Error);
+    Error *refusal = GUARDED_NEW(binder->scratch, Error);
     return choose_overload(binder, callee, (CallShape){ &bag, 1, false }, refusal) != NULL;
 }
 

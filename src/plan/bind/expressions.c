@@ -40,9 +40,9 @@ static const Expr *project_tuple(Binder *binder, const Expr *tuple, const Relati
     const char *name = tuple->type.name;
     for (size_t i = 0; name && i < type.count && strlen(name) < LONGEST_FIELD_NAME; i++) {
         const char *part = type.fields[i].name;
-        name = arena_printf(binder->scratch, "%s_%s", name, part ? part : "");
+        name = guarded_printf(binder->scratch, "%s_%s", name, part ? part : "");
     }
-    type.name = name ? arena_text(binder->arena, name, strlen(name)) : NULL;
+    type.name = name ? guarded_text(binder->arena, name, strlen(name)) : NULL;
     return build(binder, (Expr){ EXPR_TUPLE, type, node->span, .args = fields.at,
                                  .arg_count = fields.count });
 }
@@ -306,7 +306,7 @@ bool bind_order(const Scope *scope, const Statement *statement, Items *keys)
         Items expanded = list_items(binder, fields);
         for (size_t k = 0; k < expanded.count; k++) {
             Item key = { expanded.at[k].expr, .descending = descending };
-            ARENA_PUSH(binder->arena, items, count, key);
+            GUARDED_PUSH(binder->arena, items, count, key);
         }
     }
     *keys = (Items){ items, count };

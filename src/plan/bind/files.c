@@ -9,17 +9,17 @@
 #include <unistd.h>
 
 /* Reads a property's `Name` or `Name('option', ...)`, whose options have no escapes. */
-static bool read_callee(Arena *arena, const char *text, Callee *callee)
+static bool read_callee(GuardedArena *arena, const char *text, Callee *callee)
 {
     size_t length = strcspn(text, " (");
-    callee->name = arena_text(arena, text, length);
+    callee->name = guarded_text(arena, text, length);
     const char **options = NULL;
     const char *at = text + length;
     for (const char *end; *(at += strspn(at, " (,)")) == '\''; at = end + 1) {
         if (!(end = strchr(at + 1, '\'')))
             return false;
-        const char *option = arena_text(arena, at + 1, (size_t)(end - at - 1));
-        ARENA_PUSH(arena, options, callee->option_count, option);
+        const char *option = guarded_text(arena, at + 1, (size_t)(end - at - 1));
+        GUARDED_PUSH(arena, options, callee->option_count, option);
     }
     callee->options = options;
     return length > 0 && !*at;
@@ -64,7 +64,7 @@ static const Plan *add_schema(Binder *binder, Plan *plan, const Field *stored, c
             !apply_declaration(binder, &declared.fields[i], &stored->fields[i], column.where,
                                &column.wanted))
             return NULL;
-        ARENA_PUSH(binder->scratch, columns.at, columns.count, column);
+        GUARDED_PUSH(binder->scratch, columns.at, columns.count, column);
     }
     return add_casts(binder, plan, columns);
 }
@@ -82,7 +82,7 @@ const Plan *bind_load(Binder *binder, const Statement *statement, const Relation
     if (!plan->load)
         return NULL;
     Lineage *lineage = binder->lineage;
-    ARENA_PUSH(binder->arena, lineage->loads, lineage->load_count, plan->load);
+    GUARDED_PUSH(binder->arena, lineage->loads, lineage->load_count, plan->load);
     return add_schema(binder, plan, &plan->load->schema, statement->schema);
 }
 
@@ -92,8 +92,8 @@ static void record_order(Binder *binder, const Plan *rows, StoreSpec *spec)
         rows = rows->inputs[0].plan;
     if (rows->kind != PLAN_ORDER || !schema_is_known(&rows->schema))
         return;
-    size_t *columns = ARENA_ARRAY(binder->arena, size_t, rows->items.count);
-    bool *descending = ARENA_ARRAY(binder->arena, bool, rows->items.count);
+    size_t *columns = GUARDED_ARRAY(binder->arena, size_t, rows->items.count);
+    bool *descending = GUARDED_ARRAY(binder->arena, bool, rows->items.count);
     for (size_t i = 0; i < rows->items.count; i++) {
         columns[i] = rows->items.at[i].expr->index;
         descending[i] = rows->items.at[i].descending;
@@ -107,7 +107,7 @@ static bool drop_prefixes(Binder *binder, Field *schema, Span where)
 {
     if (!schema->fields)
         return true;
-    Field *fields = arena_copy(binder->arena, schema->fields, schema->count * sizeof *fields);
+    Field *fields = guarded_copy(binder->arena, schema->fields, schema->count * sizeof *fields);
     schema->fields = fields;
     Table names = { .arena = binder->scratch };
     for (Field *field = fields; field < fields + schema->count; field++) {
@@ -150,7 +150,7 @@ const Plan *bind_store(Binder *binder, const Statement *statement, const Relatio
         !bind_format(binder, statement, "pig.default.store.func", &callee))
         return NULL;
     const Plan *rows = needs_no_schema(callee) ? whole_rows(binder, input->plan) : input->plan;
-    Field *schema = arena_copy(binder->arena, &rows->schema, sizeof *schema);
+    Field *schema = guarded_copy(binder->arena, &rows->schema, sizeof *schema);
     if (!present_schema(binder, schema, statement->span))
         return NULL;
     StoreSpec *spec =
@@ -177,11 +177,11 @@ static bool bind_port(Binder *binder, const Node *clause, StreamPort *port)
 }
 
 /* The script in `perl -w x.pl` or `python x.py`; NULL for any other command. */
-static const char *interpreted_script(Arena *arena, const char *command)
+static const char *interpreted_script(GuardedArena *arena, const char *command)
 {
     static const char blanks[] = " \t\r\n";
     char *rest;
-    const char *word = strtok_r(arena_text(arena, command, strlen(command)), blanks, &rest);
+    const char *word = strtok_r(guarded_text(arena, command, strlen(command)), blanks, &rest);
     if (!word || (strcmp(word, "perl") != 0 && strncmp(word, "python", strlen("python")) != 0))
         return NULL;
     do
@@ -198,7 +198,7 @@ static const char *script_on_path(Binder *binder, const char *command)
     if (!script || !folders || strchr(script, '/') || access(script, F_OK) == 0)
         return NULL;
     for (const char *at = folders; *(at += strspn(at, ":")); at += strcspn(at, ":")) {
-        char *path = arena_printf(binder->arena, "%.*s/%s", (int)strcspn(at, ":"), at, script);
+        char *path = guarded_printf(binder->arena, "%.*s/%s", (int)strcspn(at, ":"), at, script);
         struct stat file;
         if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0)
             return path;
@@ -219,12 +219,13 @@ static bool bind_clauses(Binder *binder, NodeList clauses, StreamCommand *comman
                 return false;
         } else if (strcmp(clause->text, "stderr") != 0) {
             for (size_t k = 0; k < clause->count; k++)
-                ARENA_PUSH(binder->arena, shipped, command->shipped_count, clause->items[k]->text);
+                GUARDED_PUSH(binder->arena, shipped, command->shipped_count,
+                             clause->items[k]->text);
         }
     }
     const char *script = has_ship ? NULL : script_on_path(binder, command->command);
     if (script)
-        ARENA_PUSH(binder->arena, shipped, command->shipped_count, script);
+        GUARDED_PUSH(binder->arena, shipped, command->shipped_count, script);
     command->shipped = shipped;
     return true;
 }
@@ -242,7 +243,7 @@ static const StreamCommand *bind_command(Binder *binder, const Node *through)
         text = definition->command->text;
         clauses = definition->command->list;
     }
-    StreamCommand *command = ARENA_NEW(binder->arena, StreamCommand);
+    StreamCommand *command = GUARDED_NEW(binder->arena, StreamCommand);
     command->command = text->text;
     command->input.callee = (Callee){ .name = BUILTIN("PigStreaming"), .where = through->span };
     command->output = command->input;

@@ -10,7 +10,7 @@ static Field columns_schema(Binder *binder, Columns columns, bool after_casts)
 {
     if (!columns.at)
         return field_of(TR_TUPLE);
-    Field *fields = ARENA_ARRAY(binder->arena, Field, columns.count);
+    Field *fields = GUARDED_ARRAY(binder->arena, Field, columns.count);
     for (size_t i = 0; i < columns.count; i++) {
         const Column *column = &columns.at[i];
         bool as_wanted = after_casts || !needs_cast(&column->given, &column->wanted);
@@ -40,7 +40,7 @@ bool columns_need_casts(Columns columns)
 
 Items columns_casts(const Scope *scope, Columns columns)
 {
-    Item *items = ARENA_ARRAY(scope->binder->arena, Item, columns.count);
+    Item *items = GUARDED_ARRAY(scope->binder->arena, Item, columns.count);
     for (size_t i = 0; i < columns.count; i++) {
         const Column *column = &columns.at[i];
         items[i].expr =
@@ -73,16 +73,16 @@ static bool add_column(Generator *generator, Field field, Naming naming, Span wh
     size_t count = generator->columns.count;
     if (!check_width(binder, count + 1, where))
         return false;
-    ARENA_PUSH(binder->scratch, generator->namings, count, naming);
+    GUARDED_PUSH(binder->scratch, generator->namings, count, naming);
     Column column = { field, field, where };
-    ARENA_PUSH(binder->scratch, generator->columns.at, generator->columns.count, column);
+    GUARDED_PUSH(binder->scratch, generator->columns.at, generator->columns.count, column);
     return true;
 }
 
 static void add_item(Generator *generator, Item item)
 {
     generator->ragged |= item_width(&item) == ANY_WIDTH;
-    ARENA_PUSH(generator->binder->arena, generator->items, generator->item_count, item);
+    GUARDED_PUSH(generator->binder->arena, generator->items, generator->item_count, item);
 }
 
 /* The fields that FLATTEN takes out of a value of this type; unknown for an untyped one. */
@@ -90,7 +90,7 @@ static Field flattened_fields(Binder *binder, const Field *type)
 {
     if (type->type != TR_MAP)
         return *type;
-    Field *entry = ARENA_ARRAY(binder->scratch, Field, 2);
+    Field *entry = GUARDED_ARRAY(binder->scratch, Field, 2);
     entry[0] = field_named(field_of(TR_CHARARRAY), "key");
     entry[1] = field_named(type->fields ? type->fields[0] : field_of(TR_BYTEARRAY), "value");
     return field_holding(TR_TUPLE, entry, 2);
@@ -198,7 +198,7 @@ static bool settle_names(Generator *generator)
         if (generator->namings[i] == NAMING_BORROWED) {
             *name = NULL;
         } else if (generator->namings[i] == NAMING_BARE) {
-            *name = arena_printf(binder->arena, "null::%s", *name);
+            *name = guarded_printf(binder->arena, "null::%s", *name);
         } else if (table_put(&firm, NULL, *name)->number++) {
             error_script(binder->err, columns.at[i].where, "duplicate field name \"%s\"", *name);
             return error_hint(binder->err, "Give one of the two another name with AS.");
@@ -216,7 +216,7 @@ bool widen_untyped(Binder *binder, Items *items)
         if (!item_may_cut(item) || !(is_single || i + 1 == items->count))
             continue;
         if (!wide)
-            items->at = wide = arena_copy(binder->arena, items->at, items->count * sizeof *wide);
+            items->at = wide = guarded_copy(binder->arena, items->at, items->count * sizeof *wide);
         wide[i].width = is_single ? ANY_WIDTH : item->width;
         wide[i].keeps_rest = !is_single;
     }

@@ -90,8 +90,8 @@ static bool merge_keys(Binder *binder, const Statement *statement, const Stateme
 static PlanInput *bind_keys(Binder *binder, const Statement *statement, const Relation *relations,
                             Field *key)
 {
-    PlanInput *inputs = ARENA_ARRAY(binder->arena, PlanInput, statement->input_count);
-    bool *open = ARENA_ARRAY(binder->scratch, bool, statement->input_count);
+    PlanInput *inputs = GUARDED_ARRAY(binder->arena, PlanInput, statement->input_count);
+    bool *open = GUARDED_ARRAY(binder->scratch, bool, statement->input_count);
     for (size_t i = 0; i < statement->input_count; i++) {
         const StatementInput *input = &statement->inputs[i];
         inputs[i].plan = relations[i].plan;
@@ -105,7 +105,7 @@ static PlanInput *bind_keys(Binder *binder, const Statement *statement, const Re
         }
     }
     size_t count = inputs[0].keys.count;
-    Field *types = ARENA_ARRAY(binder->arena, Field, count);
+    Field *types = GUARDED_ARRAY(binder->arena, Field, count);
     for (size_t k = 0; k < count; k++)
         types[k] = inputs[0].keys.at[k].expr->type;
     for (size_t i = 1; i < statement->input_count; i++) {
@@ -129,7 +129,7 @@ static PlanInput *bind_keys(Binder *binder, const Statement *statement, const Re
 static const Plan *add_group(Binder *binder, const PlanInput *inputs, const Relation *relations,
                              size_t count, Field key, Span where)
 {
-    Field *fields = ARENA_ARRAY(binder->arena, Field, count + 1);
+    Field *fields = GUARDED_ARRAY(binder->arena, Field, count + 1);
     fields[0] = field_named(key.count == 1 ? key.fields[0] : key, "group");
     for (size_t i = 0; i < count; i++) {
         const Field *rows = &inputs[i].plan->schema;
@@ -215,16 +215,16 @@ const Plan *bind_cube(Binder *binder, const Statement *statement, const Relation
         return NULL;
     }
     size_t width = scope->schema.count;
-    CubeRows rows = { .items = ARENA_ARRAY(binder->arena, Item, width + statement->list.count),
-                      .fields = ARENA_ARRAY(binder->arena, Field, width),
-                      .is_dimension = ARENA_ARRAY(binder->scratch, bool, width) };
+    CubeRows rows = { .items = GUARDED_ARRAY(binder->arena, Item, width + statement->list.count),
+                      .fields = GUARDED_ARRAY(binder->arena, Field, width),
+                      .is_dimension = GUARDED_ARRAY(binder->scratch, bool, width) };
     for (size_t i = 0; i < statement->list.count; i++) {
         if (!add_dimensions(scope, statement->list.items[i], &rows))
             return NULL;
     }
     size_t dimension_count = rows.field_count;
-    Field *key_types = arena_copy(binder->arena, rows.fields, dimension_count * sizeof(Field));
-    Item *keys = ARENA_ARRAY(binder->arena, Item, dimension_count);
+    Field *key_types = guarded_copy(binder->arena, rows.fields, dimension_count * sizeof(Field));
+    Item *keys = GUARDED_ARRAY(binder->arena, Item, dimension_count);
     for (size_t i = 0; i < dimension_count; i++)
         keys[i].expr = expr_column(binder->arena, i, key_types[i], where);
     for (size_t i = 0; i < width; i++) {
@@ -233,7 +233,7 @@ const Plan *bind_cube(Binder *binder, const Statement *statement, const Relation
         rows.items[rows.item_count++].expr = scope_field(scope, i, where);
         rows.fields[rows.field_count++] = scope->schema.fields[i];
     }
-    PlanInput *grouped = ARENA_NEW(binder->arena, PlanInput);
+    PlanInput *grouped = GUARDED_NEW(binder->arena, PlanInput);
     grouped->plan = add_foreach(binder, input->plan, (Items){ rows.items, rows.item_count },
                                 field_holding(TR_TUPLE, rows.fields, width), where);
     grouped->keys = (Items){ keys, dimension_count };
@@ -295,8 +295,8 @@ const Plan *bind_join(Binder *binder, const Statement *statement, const Relation
         width += schema_width(&relations[i].plan->schema);
     if (!check_width(binder, width, statement->span))
         return NULL;
-    Joined joined = { .fields = ARENA_ARRAY(binder->arena, Field, width),
-                      .packed = ARENA_ARRAY(binder->scratch, bool, width),
+    Joined joined = { .fields = GUARDED_ARRAY(binder->arena, Field, width),
+                      .packed = GUARDED_ARRAY(binder->scratch, bool, width),
                       .has_schema = true };
     PlanInput left = inputs[0];
     for (size_t i = 0; i < statement->input_count; i++) {
@@ -306,7 +306,7 @@ const Plan *bind_join(Binder *binder, const Statement *statement, const Relation
             continue;
         PlanInput pair[] = { left, inputs[i] };
         Plan *link = add_node(binder, PLAN_JOIN, NULL, statement->span);
-        link->inputs = arena_copy(binder->arena, pair, sizeof pair);
+        link->inputs = guarded_copy(binder->arena, pair, sizeof pair);
         link->input_count = COUNT_OF(pair);
         link->schema = field_holding(TR_TUPLE, joined.fields, joined.count);
         left.plan = link;

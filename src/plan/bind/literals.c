@@ -47,7 +47,7 @@ static bool parse_constant(Binder *binder, const Node *node, Value *value)
             *value = tr_double(number);
         break;
     default:
-        *value = bignum_parse(binder->arena,
+        *value = bignum_parse(binder->arena->plain,
                               node->kind == NODE_BIGINTEGER ? TR_BIGINTEGER : TR_BIGDECIMAL,
                               node->text, node->length, binder->err);
     }
@@ -71,7 +71,7 @@ static Value *constant_values(Binder *binder, ExprList list)
         if (list.at[i]->kind != EXPR_CONSTANT)
             return NULL;
     }
-    Value *values = ARENA_ARRAY(binder->arena, Value, list.count);
+    Value *values = GUARDED_ARRAY(binder->arena, Value, list.count);
     for (size_t i = 0; i < list.count; i++)
         values[i] = list.at[i]->value;
     return values;
@@ -116,7 +116,7 @@ const Expr *bind_bag(const Scope *scope, const Node *node)
         return call_builtin(binder, BUILTIN("TOBAG"), items, node->span);
 
     Bag bag = { .first = { .tuples = tuples, .count = items.count }, .count = items.count };
-    Value value = { .type = TR_BAG, .as.bag = arena_copy(binder->arena, &bag, sizeof bag) };
+    Value value = { .type = TR_BAG, .as.bag = guarded_copy(binder->arena, &bag, sizeof bag) };
     Field type = items.count ? items.at[0]->type : field_of(TR_BAG);
     return expr_constant(binder->arena, value, field_holding(TR_BAG, type.fields, type.count),
                          node->span);

@@ -11,7 +11,7 @@ enum {
 
 /* A list in words, such as: "a", "b" and the bag "c". */
 typedef struct Listing {
-    Arena *arena;
+    GuardedArena *arena;
     const char *items[MOST_LISTED];
     size_t count; /* May pass MOST_LISTED. */
 } Listing;
@@ -19,7 +19,7 @@ typedef struct Listing {
 static void list(Listing *listing, const char *kind, const char *name)
 {
     if (listing->count < MOST_LISTED)
-        listing->items[listing->count] = arena_printf(listing->arena, "%s\"%s\"", kind, name);
+        listing->items[listing->count] = guarded_printf(listing->arena, "%s\"%s\"", kind, name);
     listing->count++;
 }
 
@@ -28,10 +28,11 @@ static const char *listing_text(const Listing *listing)
     const char *text = "";
     for (size_t i = 0; i < size_min(listing->count, MOST_LISTED); i++) {
         const char *joint = i + 1 == listing->count ? " and " : ", ";
-        text = arena_printf(listing->arena, "%s%s%s", text, i ? joint : "", listing->items[i]);
+        text = guarded_printf(listing->arena, "%s%s%s", text, i ? joint : "", listing->items[i]);
     }
     if (listing->count > MOST_LISTED)
-        text = arena_printf(listing->arena, "%s and %zu more", text, listing->count - MOST_LISTED);
+        text =
+            guarded_printf(listing->arena, "%s and %zu more", text, listing->count - MOST_LISTED);
     return text;
 }
 
@@ -109,8 +110,8 @@ static const char *title(const Scope *scope)
         name = scope->relation->alias;
     }
     if (!name)
-        return arena_printf(scope->binder->scratch, "the %s", kind);
-    return arena_printf(scope->binder->scratch, "%s \"%s\"", kind, name);
+        return guarded_printf(scope->binder->scratch, "the %s", kind);
+    return guarded_printf(scope->binder->scratch, "%s \"%s\"", kind, name);
 }
 
 static bool has_no_fields(const Scope *scope)
@@ -128,12 +129,12 @@ static bool report_nothing_to_read(const Scope *scope, const Node *node)
 
 static void detail_fields(const Scope *scope)
 {
-    Arena *arena = scope->binder->scratch;
+    GuardedArena *arena = scope->binder->scratch;
     const Statement *statement = shaper(scope);
     const char *subject = "It has";
     if (statement)
-        subject = arena_printf(arena, "The %s on line %zu gives it", statement_word(statement),
-                               span_line(statement->span));
+        subject = guarded_printf(arena, "The %s on line %zu gives it", statement_word(statement),
+                                 span_line(statement->span));
     if (!schema_is_known(&scope->schema)) {
         error_detail(scope->binder->err, "%s no schema, so its fields have no names.", subject);
         return;
@@ -142,7 +143,7 @@ static void detail_fields(const Scope *scope)
     for (size_t i = 0; i < scope->schema.count; i++) {
         const Field *field = &scope->schema.fields[i];
         list(&fields, field->type == TR_BAG ? "the bag " : "",
-             field->name ? field->name : arena_printf(arena, "$%zu", i));
+             field->name ? field->name : guarded_printf(arena, "$%zu", i));
     }
     error_detail(scope->binder->err, "%s %zu field%s: %s.", subject, fields.count,
                  fields.count == 1 ? "" : "s", listing_text(&fields));
@@ -245,7 +246,7 @@ static bool hint_prefix(const Scope *scope, const char *name)
     if (!colons)
         return false;
     const char *rest = colons + strlen("::");
-    const char *prefix = arena_text(binder->scratch, name, (size_t)(colons - name));
+    const char *prefix = guarded_text(binder->scratch, name, (size_t)(colons - name));
     size_t container = find_field(binder, &scope->schema, prefix);
     if (container < SEVERAL_FIELDS && holds(binder, &scope->schema.fields[container], rest)) {
         error_hint(binder->err, "A dot reaches inside a bag or tuple. Write %s.%s.", prefix, rest);
@@ -335,7 +336,7 @@ bool hint_dot_for_prefix(const Scope *scope, const Node *node)
         return false;
     Binder *binder = scope->binder;
     const char *name =
-        arena_printf(binder->scratch, "%s::%s", node->items[0]->text, node->items[1]->text);
+        guarded_printf(binder->scratch, "%s::%s", node->items[0]->text, node->items[1]->text);
     if (find_field(binder, &scope->schema, name) == NO_FIELD)
         return false;
     error_hint(binder->err, "A field's prefix ends in two colons, not a dot. Write %s.", name);

@@ -22,7 +22,7 @@ const Relation *use_relation(Binder *binder, const char *alias, Span where)
         return NULL;
     }
     Lineage *lineage = binder->lineage;
-    ARENA_PUSH(binder->arena, lineage->parents, lineage->parent_count, relation->lineage);
+    GUARDED_PUSH(binder->arena, lineage->parents, lineage->parent_count, relation->lineage);
     return relation;
 }
 
@@ -33,12 +33,12 @@ const Definition *find_definition(const Binder *binder, const char *name)
 
 /* An option is a C string, so a NUL in it goes back to being an escape, which is how delimiters
  * and regular expressions can spell it. */
-static const char *option_text(Arena *arena, const Node *string)
+static const char *option_text(GuardedArena *arena, const Node *string)
 {
     static const char escape[] = "\\u0000";
     if (strlen(string->text) == string->length)
         return string->text;
-    char *text = ARENA_ARRAY(arena, char, string->length * sizeof escape);
+    char *text = GUARDED_ARRAY(arena, char, string->length * sizeof escape);
     char *end = text;
     for (size_t i = 0; i < string->length; i++) {
         if (string->text[i])
@@ -59,7 +59,7 @@ bool bind_callee(Binder *binder, const Node *call, bool has_options, Callee *cal
     *callee = definition ? definition->callee : (Callee){ .name = call->text };
     callee->where = call->span;
     if (has_options && call->count) {
-        const char **options = ARENA_ARRAY(binder->arena, const char *, call->count);
+        const char **options = GUARDED_ARRAY(binder->arena, const char *, call->count);
         for (size_t i = 0; i < call->count; i++)
             options[i] = option_text(binder->arena, call->items[i]);
         callee->options = options;
@@ -92,7 +92,7 @@ static const size_t *chain_fields(Binder *binder, const Field *schema)
     size_t *next = table_get(&binder->field_names, schema->fields, NULL).item;
     if (next)
         return next;
-    next = ARENA_ARRAY(binder->scratch, size_t, schema->count);
+    next = GUARDED_ARRAY(binder->scratch, size_t, schema->count);
     table_put(&binder->field_names, schema->fields, NULL)->item = next;
     for (size_t i = 0; i < schema->count; i++) {
         const char *name = schema->fields[i].name;
@@ -130,13 +130,14 @@ size_t find_field(Binder *binder, const Field *schema, const char *name)
 static const char *respell(Binder *binder, const char *name)
 {
     const char *respelled = NULL;
-    char *rest = arena_text(binder->scratch, name, size_min(strlen(name), LONGEST_FIELD_NAME));
+    char *rest = guarded_text(binder->scratch, name, size_min(strlen(name), LONGEST_FIELD_NAME));
     for (const char *part; (part = strtok_r(rest, ":", &rest));) {
         const Relation *relation = find_relation(binder, part);
         if (relation && relation->name)
             part = relation->name;
         if (strcmp(part, "null") != 0)
-            respelled = respelled ? arena_printf(binder->scratch, "%s::%s", respelled, part) : part;
+            respelled =
+                respelled ? guarded_printf(binder->scratch, "%s::%s", respelled, part) : part;
     }
     return respelled ? respelled : name;
 }
@@ -176,13 +177,13 @@ bool bind_index(const Scope *scope, const Node *node, size_t *index)
 const Scope *scope_of_rows(Binder *binder, const Field *schema, const Relation *relation)
 {
     Scope scope = { binder, *schema, .packed = !schema_is_known(schema), .relation = relation };
-    return arena_copy(binder->scratch, &scope, sizeof scope);
+    return guarded_copy(binder->scratch, &scope, sizeof scope);
 }
 
 const Scope *scope_of_bag(const Scope *outer, const Field *bag)
 {
     Scope scope = { outer->binder, *bag, .packed = true, .outer = outer };
-    return arena_copy(outer->binder->scratch, &scope, sizeof scope);
+    return guarded_copy(outer->binder->scratch, &scope, sizeof scope);
 }
 
 const Scope *scope_of_nothing(Binder *binder)
@@ -232,7 +233,7 @@ const Expr *bind_alias_value(const Scope *scope, const Local *local)
     const Expr *value = bind_expr(scope, local->statement->expression);
     if (!value || (value->kind != EXPR_CHOICE && value->kind != EXPR_CONSTANT))
         return value;
-    Expr *named = arena_copy(scope->binder->arena, value, sizeof *value);
+    Expr *named = guarded_copy(scope->binder->arena, value, sizeof *value);
     named->type.name = local->statement->alias->text;
     return named;
 }

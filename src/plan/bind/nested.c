@@ -40,7 +40,7 @@ static bool nested_filter(const Scope *scope, const Statement *statement, Expr *
     Item condition = { .expr = bind_condition(inside, statement->expression,
                                               "the condition of FILTER") };
     result->kind = EXPR_BAG_FILTER;
-    result->inner = (Items){ arena_copy(scope->binder->arena, &condition, sizeof condition), 1 };
+    result->inner = (Items){ guarded_copy(scope->binder->arena, &condition, sizeof condition), 1 };
     return condition.expr != NULL;
 }
 
@@ -62,7 +62,7 @@ static bool nested_limit(const Scope *scope, const Statement *statement, Expr *r
 {
     const Expr *args[] = { result->args[0], bind_row_count(scope, statement->expression) };
     result->kind = EXPR_BAG_LIMIT;
-    result->args = arena_copy(scope->binder->scratch, args, sizeof args);
+    result->args = guarded_copy(scope->binder->scratch, args, sizeof args);
     result->arg_count = COUNT_OF(args);
     return args[1] != NULL;
 }
@@ -88,7 +88,7 @@ static bool nested_cross(const Scope *scope, const Statement *statement, Expr *r
             Field field = bag->fields[k];
             if (!add_prefix(binder, bag->name, &field.name, statement->span))
                 return false;
-            ARENA_PUSH(binder->arena, fields, count, field);
+            GUARDED_PUSH(binder->arena, fields, count, field);
         }
     }
     set_tuples(&result->type, field_holding(TR_TUPLE, fields, count));
@@ -106,7 +106,7 @@ static bool nested_foreach(const Scope *scope, const Statement *statement, Expr 
     if (!columns_need_casts(columns))
         return true;
     const Expr *uncast = build(binder, *result);
-    result->args = arena_copy(binder->scratch, &uncast, sizeof uncast);
+    result->args = guarded_copy(binder->scratch, &uncast, sizeof uncast);
     result->inner = columns_casts(scope_of_bag(scope, &result->type), columns);
     set_tuples(&result->type, columns_wanted(binder, columns));
     return true;
@@ -172,7 +172,7 @@ static bool bind_expression_alias(const Scope *scope, Local *local)
 static bool bind_local(const Scope *scope, const Statement *statement)
 {
     Binder *binder = scope->binder;
-    Local *local = ARENA_NEW(binder->arena, Local);
+    Local *local = GUARDED_NEW(binder->arena, Local);
     *local = (Local){ statement, .home = scope };
     if (statement->kind == STATEMENT_EXPRESSION) {
         if (!bind_expression_alias(scope, local))
@@ -187,7 +187,7 @@ static bool bind_local(const Scope *scope, const Statement *statement)
     local->shadowed = entry->item;
     entry->item = local;
     local->position = binder->local_count;
-    ARENA_PUSH(binder->arena, binder->locals, binder->local_count, local);
+    GUARDED_PUSH(binder->arena, binder->locals, binder->local_count, local);
     binder->visible_locals = binder->local_count;
     return true;
 }

@@ -170,7 +170,7 @@ const Expr *bind_in(const Scope *scope, const Node *node)
     const Expr *subject = bind_expr(scope, node->items[0]);
     if (!subject)
         return NULL;
-    ExprList *lists = ARENA_ARRAY(binder->scratch, ExprList, TYPE_COUNT);
+    ExprList *lists = GUARDED_ARRAY(binder->scratch, ExprList, TYPE_COUNT);
     for (size_t i = 1; i < node->count; i++) {
         const Expr *item = bind_expr(scope, node->items[i]);
         Field type;

@@ -47,7 +47,7 @@ const Plan *add_casts(Binder *binder, Plan *plan, Columns columns)
 const Plan *drop_schema(Binder *binder, const Plan *plan, const bool *packed)
 {
     size_t count = plan->schema.count;
-    Item *items = ARENA_ARRAY(binder->arena, Item, count);
+    Item *items = GUARDED_ARRAY(binder->arena, Item, count);
     for (size_t i = 0; i < count; i++) {
         items[i].expr = expr_column(binder->arena, i, plan->schema.fields[i], plan->where);
         items[i].flatten = packed && packed[i];
@@ -62,7 +62,7 @@ const Plan *whole_rows(Binder *binder, const Plan *plan)
     if (plan->kind != PLAN_FOREACH || !widen_untyped(binder, &wide.items))
         return plan;
     wide.schema = field_of(TR_TUPLE);
-    return arena_copy(binder->arena, &wide, sizeof wide);
+    return guarded_copy(binder->arena, &wide, sizeof wide);
 }
 
 /* ---- The operators of one input ---- */
@@ -121,9 +121,9 @@ static const Plan *bind_rank(Binder *binder, const Statement *statement, const R
 
     bool known = schema_is_known(&rows->schema);
     size_t width = schema_width(&rows->schema);
-    Field *fields = ARENA_ARRAY(binder->arena, Field, width + 1);
+    Field *fields = GUARDED_ARRAY(binder->arena, Field, width + 1);
     fields[0] = field_of(TR_LONG);
-    fields[0].name = input->name ? arena_printf(binder->arena, "rank_%s", input->name) : "rank";
+    fields[0].name = input->name ? guarded_printf(binder->arena, "rank_%s", input->name) : "rank";
     memcpy(fields + 1, known ? rows->schema.fields : &rows->schema, width * sizeof *fields);
     plan->schema = field_holding(TR_TUPLE, fields, width + 1);
     return known ? plan : drop_schema(binder, plan, (bool[]){ false, true });
@@ -216,7 +216,7 @@ static void tell_inputs_apart(Binder *binder, Relation *inputs, size_t count)
 
 static const Relation *bind_inputs(Binder *binder, const Statement *statement)
 {
-    Relation *inputs = ARENA_ARRAY(binder->scratch, Relation, statement->input_count);
+    Relation *inputs = GUARDED_ARRAY(binder->scratch, Relation, statement->input_count);
     Table seen = { .arena = binder->scratch };
     for (size_t i = 0; i < statement->input_count; i++) {
         const StatementInput *input = &statement->inputs[i];
@@ -289,8 +289,8 @@ static void yield(Binder *binder, Relation relation)
     relation.alias = binder->alias;
     if (!relation.name)
         relation.name = binder->alias;
-    Relation *lasting = arena_copy(binder->arena, &relation, sizeof relation);
-    ARENA_PUSH(binder->scratch, binder->relations, binder->relation_count, lasting);
+    Relation *lasting = guarded_copy(binder->arena, &relation, sizeof relation);
+    GUARDED_PUSH(binder->scratch, binder->relations, binder->relation_count, lasting);
 }
 
 /* OTHERWISE takes the rows for which every condition is false; with ALL, false or null. */
@@ -338,7 +338,7 @@ static bool bind_split(Binder *binder, const Statement *statement)
 /* The function is looked up where it is used, so a DEFINE that is never used needs no plugin. */
 static bool bind_define(Binder *binder, const Statement *statement)
 {
-    binder->definition = ARENA_NEW(binder->arena, Definition);
+    binder->definition = GUARDED_NEW(binder->arena, Definition);
     if (statement->function)
         return bind_callee(binder, statement->function, true, &binder->definition->callee);
     binder->definition->command = statement;

@@ -38,7 +38,7 @@ TableEntry *table_put(Table *table, const void *owner, const char *name)
     TableEntry *entry = find(first, name);
     if (entry)
         return entry;
-    entry = ARENA_NEW(table->arena, TableEntry);
+    entry = GUARDED_NEW(table->arena, TableEntry);
     *entry = (TableEntry){ .name = name, .next = first };
     pointer_map_put(table, owner, hash, entry);
     return entry;

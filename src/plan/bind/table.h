@@ -1,5 +1,5 @@
 /* table.h - a PointerMap for the planner's names. A key is an owner, a name, or both; either may be
- * NULL. The table borrows its keys, and takes its entries from an arena under a guard. */
+ * NULL. The table borrows its keys. */
 #ifndef TROTTER_PLAN_BIND_TABLE_H
 #define TROTTER_PLAN_BIND_TABLE_H
 

@@ -11,7 +11,7 @@ bool add_prefix(Binder *binder, const char *prefix, const char **name, Span wher
                      LONGEST_FIELD_NAME);
         return error_hint(binder->err, "Give the fields short names with FOREACH ... AS first.");
     }
-    *name = arena_printf(binder->arena, "%s::%s", prefix, *name);
+    *name = guarded_printf(binder->arena, "%s::%s", prefix, *name);
     return true;
 }
 
@@ -66,7 +66,7 @@ static bool read_simple_type(Binder *binder, const Node *node, Field *type)
 
 static bool read_tuple_type(Binder *binder, const Node *node, Field *type)
 {
-    Field *fields = node->count ? ARENA_ARRAY(binder->arena, Field, node->count) : NULL;
+    Field *fields = node->count ? GUARDED_ARRAY(binder->arena, Field, node->count) : NULL;
     Table names = { .arena = binder->scratch };
     for (size_t i = 0; i < node->count; i++) {
         const Node *field = node->items[i];
@@ -98,7 +98,7 @@ static bool read_type(Binder *binder, const Node *node, Field *type)
         *type = field_holding(TR_BAG, inside.fields, inside.count);
         type->tuple_name = node->text;
     } else if (node->count) {
-        *type = field_holding(TR_MAP, arena_copy(binder->arena, &inside, sizeof inside), 1);
+        *type = field_holding(TR_MAP, guarded_copy(binder->arena, &inside, sizeof inside), 1);
     } else {
         *type = field_of(TR_MAP);
     }
@@ -116,7 +116,7 @@ static void name_by_type(Binder *binder, Field *type)
 {
     if (!type->fields)
         return;
-    Field *fields = arena_copy(binder->arena, type->fields, type->count * sizeof *fields);
+    Field *fields = guarded_copy(binder->arena, type->fields, type->count * sizeof *fields);
     type->fields = fields;
     Table taken = { .arena = binder->scratch };
     for (size_t i = 0; i < type->count; i++) {
@@ -130,7 +130,7 @@ static void name_by_type(Binder *binder, Field *type)
             continue;
         const char *stem = type_is_complex(fields[i].type) ? type_name(fields[i].type) : "val";
         size_t number = counts[type_is_complex(fields[i].type) ? fields[i].type : TR_NULL]++;
-        const char *name = arena_printf(binder->arena, "%s_%zu", stem, number);
+        const char *name = guarded_printf(binder->arena, "%s_%zu", stem, number);
         fields[i].name = table_get(&taken, NULL, name).number ? NULL : name;
     }
 }
@@ -172,7 +172,7 @@ bool apply_declaration(Binder *binder, const Field *declared, const Field *given
     if (declared->count != given->count)
         return refuse_declaration(binder, declared, given, where);
 
-    Field *fields = ARENA_ARRAY(binder->arena, Field, declared->count);
+    Field *fields = GUARDED_ARRAY(binder->arena, Field, declared->count);
     result->fields = fields;
     if (!result->tuple_name)
         result->tuple_name = given->tuple_name;
@@ -185,7 +185,7 @@ bool apply_declaration(Binder *binder, const Field *declared, const Field *given
 
 /* ---- Merging ---- */
 
-static Field merge_parts(Arena *arena, const Field *a, const Field *b, MergeRule rule)
+static Field merge_parts(GuardedArena *arena, const Field *a, const Field *b, MergeRule rule)
 {
     bool stays_untyped = (a->type == TR_BYTEARRAY && !rule.yields[0]) ||
                          (b->type == TR_BYTEARRAY && !rule.yields[1]);
@@ -195,7 +195,7 @@ static Field merge_parts(Arena *arena, const Field *a, const Field *b, MergeRule
     return merged;
 }
 
-static bool merge_insides(Arena *arena, const Field *a, const Field *b, MergeRule rule,
+static bool merge_insides(GuardedArena *arena, const Field *a, const Field *b, MergeRule rule,
                           Field *merged)
 {
     *merged = field_of(a->type);
@@ -208,7 +208,7 @@ static bool merge_insides(Arena *arena, const Field *a, const Field *b, MergeRul
     }
     if (a->count != b->count)
         return false;
-    Field *fields = ARENA_ARRAY(arena, Field, a->count);
+    Field *fields = GUARDED_ARRAY(arena, Field, a->count);
     for (size_t i = 0; i < a->count; i++)
         fields[i] = merge_parts(arena, &a->fields[i], &b->fields[i], rule);
     *merged = field_holding(a->type, fields, a->count);
@@ -216,7 +216,7 @@ static bool merge_insides(Arena *arena, const Field *a, const Field *b, MergeRul
     return true;
 }
 
-bool merge_types(Arena *arena, const Field *a, const Field *b, MergeRule rule, Field *merged)
+bool merge_types(GuardedArena *arena, const Field *a, const Field *b, MergeRule rule, Field *merged)
 {
     Field result;
     if (a->type == TR_BYTEARRAY || b->type == TR_BYTEARRAY) {

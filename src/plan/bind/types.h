@@ -61,7 +61,8 @@ typedef struct MergeRule {
 
 /* The type that both can be given, with the first name that either has. False, with no error, if
  * there is none. */
-bool merge_types(Arena *arena, const Field *a, const Field *b, MergeRule rule, Field *merged);
+bool merge_types(GuardedArena *arena, const Field *a, const Field *b, MergeRule rule,
+                 Field *merged);
 
 /* For messages: "int", "tuple (x: int)". A long one is cut short. */
 typedef struct TypeText {

@@ -33,7 +33,7 @@ static size_t find_namesake(Binder *binder, const Field *schema, const char *nam
 static bool match_by_name(Union *merger, const Field *schema, Span where, Matching *matching)
 {
     Binder *binder = merger->binder;
-    bool *exact = ARENA_ARRAY(binder->scratch, bool, schema->count);
+    bool *exact = GUARDED_ARRAY(binder->scratch, bool, schema->count);
     for (size_t i = 0; i < merger->count; i++) {
         size_t index = find_namesake(binder, schema, merger->fields[i].name);
         matching->sources[i] = index;
@@ -84,7 +84,7 @@ static bool merge_column(Union *merger, size_t column, const Field *field, Span 
     Field *merged = &merger->fields[column];
     if (!merge_types(binder->arena, merged, field, (MergeRule){ .exact = true }, merged)) {
         const char *name =
-            merged->name ? merged->name : arena_printf(binder->scratch, "$%zu", column);
+            merged->name ? merged->name : guarded_printf(binder->scratch, "$%zu", column);
         error_script(binder->err, where,
                      "the inputs of the UNION have different types for \"%s\": %s and %s", name,
                      type_text(merged).text, type_text(field).text);
@@ -99,8 +99,8 @@ static bool merge_column(Union *merger, size_t column, const Field *field, Span 
 static bool merge_input(Union *merger, const Field *schema, Span where, Matching *matching)
 {
     Binder *binder = merger->binder;
-    matching->sources = ARENA_ARRAY(binder->scratch, size_t, merger->count + schema->count);
-    matching->taken = ARENA_ARRAY(binder->scratch, bool, schema->count);
+    matching->sources = GUARDED_ARRAY(binder->scratch, size_t, merger->count + schema->count);
+    matching->taken = GUARDED_ARRAY(binder->scratch, bool, schema->count);
     if (merger->statement->on_schema) {
         if (!check_names(binder, schema, where) || !match_by_name(merger, schema, where, matching))
             return false;
@@ -119,7 +119,7 @@ static bool merge_input(Union *merger, const Field *schema, Span where, Matching
         if (matching->taken[i])
             continue;
         matching->sources[merger->count] = i;
-        ARENA_PUSH(binder->arena, merger->fields, merger->count, schema->fields[i]);
+        GUARDED_PUSH(binder->arena, merger->fields, merger->count, schema->fields[i]);
     }
     matching->count = merger->count;
     return true;
@@ -128,7 +128,7 @@ static bool merge_input(Union *merger, const Field *schema, Span where, Matching
 static const Plan *fit_input(Binder *binder, const Plan *input, Matching matching, Field schema,
                              Span where)
 {
-    Item *items = ARENA_ARRAY(binder->arena, Item, schema.count);
+    Item *items = GUARDED_ARRAY(binder->arena, Item, schema.count);
     bool changed = false;
     for (size_t i = 0; i < schema.count; i++) {
         size_t source = i < matching.count ? matching.sources[i] : NO_FIELD;
@@ -156,7 +156,7 @@ static bool have_one_width(const Relation *relations, size_t count)
 const Plan *bind_union(Binder *binder, const Statement *statement, const Relation *relations)
 {
     size_t count = statement->input_count;
-    PlanInput *inputs = ARENA_ARRAY(binder->arena, PlanInput, count);
+    PlanInput *inputs = GUARDED_ARRAY(binder->arena, PlanInput, count);
     Plan *plan = add_node(binder, PLAN_UNION, NULL, statement->span);
     plan->inputs = inputs;
     plan->input_count = count;
@@ -170,7 +170,7 @@ const Plan *bind_union(Binder *binder, const Statement *statement, const Relatio
     }
 
     Union merger = { .binder = binder, .statement = statement };
-    Matching *matchings = ARENA_ARRAY(binder->scratch, Matching, count);
+    Matching *matchings = GUARDED_ARRAY(binder->scratch, Matching, count);
     for (size_t i = 0; i < count; i++) {
         if (!merge_input(&merger, &relations[i].plan->schema, statement->inputs[i].span,
                          &matchings[i]))

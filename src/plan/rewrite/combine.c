@@ -36,10 +36,10 @@ static Stream trace(Combining *combining, const Expr *bag);
 static Feed *add_feed(Combining *combining, NodeInput input)
 {
     Graph *graph = combining->graph;
-    Feed *feed = ARENA_NEW(graph->arena, Feed);
+    Feed *feed = GUARDED_NEW(graph->arena, Feed);
     feed->input = input;
     feed->input.node = compute_identity(graph, combining->group.plan, input.node);
-    ARENA_PUSH(graph->arena, combining->feeds, combining->feed_count, feed);
+    GUARDED_PUSH(graph->arena, combining->feeds, combining->feed_count, feed);
     return feed;
 }
 
@@ -50,7 +50,7 @@ static const Expr *tuple_of(Graph *graph, const Expr *const *fields, size_t coun
 
 static const Expr *tuple_of_columns(Graph *graph, const Node *node, size_t first, size_t count)
 {
-    const Expr **fields = ARENA_ARRAY(graph->arena, const Expr *, count);
+    const Expr **fields = GUARDED_ARRAY(graph->arena, const Expr *, count);
     for (size_t i = 0; i < count; i++)
         fields[i] = node_column(graph, node, first + i);
     return tuple_of(graph, fields, count);
@@ -86,7 +86,7 @@ static const Expr **inner_on_input(Combining *combining, const Expr *bag, const 
 {
     Graph *graph = combining->graph;
     Transform transform = substitution(graph, &stream->tuple);
-    const Expr **exprs = ARENA_ARRAY(graph->arena, const Expr *, bag->inner.count);
+    const Expr **exprs = GUARDED_ARRAY(graph->arena, const Expr *, bag->inner.count);
     for (size_t i = 0; i < bag->inner.count; i++) {
         const Item *item = &bag->inner.at[i];
         ExprFacts facts = expr_facts(graph, item->expr);
@@ -111,13 +111,13 @@ static Stream trace_inner(Combining *combining, const Expr *bag, Stream stream)
 
 static Stream trace_cast(Combining *combining, const Expr *cast, Stream stream)
 {
-    Arena *arena = combining->graph->arena;
+    GuardedArena *arena = combining->graph->arena;
     const Field *to = &cast->type;
     if (to->type != TR_BAG)
         return (Stream){ 0 };
     if (!schema_is_known(to))
         return stream;
-    const Expr **fields = ARENA_ARRAY(arena, const Expr *, to->count);
+    const Expr **fields = GUARDED_ARRAY(arena, const Expr *, to->count);
     for (size_t i = 0; i < to->count; i++) {
         const Expr *field = expr_field(arena, stream.tuple, i, field_of(TR_BYTEARRAY), cast->where);
         fields[i] = expr_new(arena, EXPR_CAST, to->fields[i], cast->where, &field, 1);
@@ -134,7 +134,7 @@ static Stream trace_distinct(Combining *combining, const Expr *bag, Stream strea
     Node *source = from->node->inputs[0].node;
     Node *rows = compute_new(graph, combining->group.plan, source);
     if (stream.condition)
-        ARENA_PUSH(graph->arena, rows->conditions, rows->condition_count, stream.condition);
+        GUARDED_PUSH(graph->arena, rows->conditions, rows->condition_count, stream.condition);
     stream.feed->covered |= !stream.condition;
     size_t key_count = from->keys.count;
     for (size_t i = 0; i < key_count; i++)
@@ -171,7 +171,7 @@ static Stream trace(Combining *combining, const Expr *bag)
     else if (steps[bag->kind] && (stream = trace(combining, bag->args[0])).feed)
         stream = steps[bag->kind](combining, bag, stream);
     pointer_map_put(&combining->streams, bag, combining->guarded,
-                    arena_copy(combining->graph->arena, &stream, sizeof stream));
+                    guarded_copy(combining->graph->arena, &stream, sizeof stream));
     return stream;
 }
 
@@ -206,7 +206,7 @@ static const Expr *move_aggregate(Transform *transform, const Expr *call, size_t
             stream.condition ? compute_add(graph, input->node, stream.condition) : NO_COLUMN,
         .output = node_add_column(graph, &combining->group, call->type),
     };
-    ARENA_PUSH(graph->arena, input->aggregates, input->aggregate_count, aggregate);
+    GUARDED_PUSH(graph->arena, input->aggregates, input->aggregate_count, aggregate);
     return expr_column(graph->arena, aggregate.output, call->type, call->where);
 }
 
@@ -240,18 +240,18 @@ static void move_aggregates(Combining *combining, Node *reader)
 /* Marks the columns that would still be read if every aggregate were moved. */
 static bool *try_moving(Graph *graph, const Node *group)
 {
-    Arena *arena = graph->arena;
-    Combining trial = begin_round(graph, group, ARENA_ARRAY(arena, bool, group->width));
-    Node *copies = ARENA_ARRAY(arena, Node, group->reader_count);
+    GuardedArena *arena = graph->arena;
+    Combining trial = begin_round(graph, group, GUARDED_ARRAY(arena, bool, group->width));
+    Node *copies = GUARDED_ARRAY(arena, Node, group->reader_count);
     for (size_t i = 0; i < group->reader_count; i++) {
         Node *copy = &copies[i];
         *copy = *group->readers[i];
-        copy->items = arena_copy(arena, copy->items, copy->item_count * sizeof(Item));
+        copy->items = guarded_copy(arena, copy->items, copy->item_count * sizeof(Item));
         copy->conditions =
-            arena_copy(arena, copy->conditions, copy->condition_count * sizeof(Expr *));
+            guarded_copy(arena, copy->conditions, copy->condition_count * sizeof(Expr *));
         move_aggregates(&trial, copy);
     }
-    bool *still_read = ARENA_ARRAY(arena, bool, trial.group.width);
+    bool *still_read = GUARDED_ARRAY(arena, bool, trial.group.width);
     Transform marker = column_marker(graph, still_read);
     for (size_t i = 0; i < group->reader_count; i++)
         transform_node(&marker, &copies[i]);
@@ -276,7 +276,7 @@ static void combine(Graph *graph, Node *group)
         if (input.bag != NO_COLUMN && !keep[input.bag])
             input.bag = NO_COLUMN;
         if (input.bag != NO_COLUMN || input.aggregate_count || !feed->covered)
-            ARENA_PUSH(graph->arena, group->inputs, group->input_count, input);
+            GUARDED_PUSH(graph->arena, group->inputs, group->input_count, input);
     }
 }
 

@@ -10,7 +10,7 @@ typedef struct Explanation {
     size_t target_count;
     const Settings *settings;
     bool dot;
-    Arena arena;
+    GuardedArena arena;
     Buffer lines; /* Of the step in hand, each ending in a NUL. */
     Buffer text;
 } Explanation;
@@ -221,14 +221,17 @@ static bool explain(void *argument)
 bool explain_plans(const Plan *const *targets, size_t count, const Settings *settings, bool dot,
                    FILE *out, Error *err)
 {
-    Explanation explanation = {
-        .targets = targets, .target_count = count, .settings = settings, .dot = dot
-    };
-    bool explained = arena_guard(&explanation.arena, explain, &explanation, err) &&
+    Arena memory = { 0 };
+    Explanation explanation = { .arena.plain = &memory,
+                                .targets = targets,
+                                .target_count = count,
+                                .settings = settings,
+                                .dot = dot };
+    bool explained = guarded_run(&explanation.arena, explain, &explanation, err) &&
                      (!explanation.text.failed || error_no_memory(err));
     if (explained)
         fputs(buffer_text(&explanation.text), out);
-    arena_free(&explanation.arena);
+    arena_free(&memory);
     buffer_free(&explanation.lines);
     buffer_free(&explanation.text);
     return explained;

@@ -55,17 +55,17 @@ static void inherit_history(Graph *graph, Node *node, const Node *input)
     bool is_own_step = input->plan->kind == PLAN_FILTER || input->plan->kind == PLAN_FOREACH;
     for (size_t i = 0; i < input->absorbed_count + is_own_step; i++) {
         Absorbed earlier = i < input->absorbed_count ? input->absorbed[i] : last;
-        ARENA_PUSH(graph->arena, node->absorbed, node->absorbed_count, earlier);
+        GUARDED_PUSH(graph->arena, node->absorbed, node->absorbed_count, earlier);
     }
     for (size_t i = 0; i < own_count; i++) {
         Absorbed later = { own[i].alias, input->condition_count + own[i].conditions };
-        ARENA_PUSH(graph->arena, node->absorbed, node->absorbed_count, later);
+        GUARDED_PUSH(graph->arena, node->absorbed, node->absorbed_count, later);
     }
 }
 
 static void absorb(Graph *graph, Node *node, const Node *input)
 {
-    const Expr **columns = ARENA_ARRAY(graph->arena, const Expr *, input->item_count);
+    const Expr **columns = GUARDED_ARRAY(graph->arena, const Expr *, input->item_count);
     for (size_t i = 0; i < input->item_count; i++)
         columns[i] = input->items[i].expr;
     Transform transform = substitution(graph, columns);
@@ -78,14 +78,14 @@ static void absorb(Graph *graph, Node *node, const Node *input)
     for (size_t i = 0; i < total; i++) {
         const Expr *condition =
             i < input->condition_count ? input->conditions[i] : own[i - input->condition_count];
-        ARENA_PUSH(graph->arena, node->conditions, node->condition_count, condition);
+        GUARDED_PUSH(graph->arena, node->conditions, node->condition_count, condition);
     }
     inherit_history(graph, node, input);
     node->inputs[0] = input->inputs[0];
     /* While other readers still go through `input`, its own input has one reader more. */
     Node *source = node->inputs[0].node;
     if (input->reader_count > 1)
-        ARENA_PUSH(graph->arena, source->readers, source->reader_count, node);
+        GUARDED_PUSH(graph->arena, source->readers, source->reader_count, node);
 }
 
 void fuse_computes(Graph *graph)

@@ -17,7 +17,7 @@ const char *node_kind_name(NodeKind kind)
 
 Columns columns_up_to(Graph *graph, size_t count)
 {
-    Columns columns = { ARENA_ARRAY(graph->arena, size_t, count), count };
+    Columns columns = { GUARDED_ARRAY(graph->arena, size_t, count), count };
     for (size_t i = 0; i < count; i++)
         columns.at[i] = i;
     return columns;
@@ -29,19 +29,19 @@ NodeInput *node_add_input(Graph *graph, Node *node, Node *input)
                         .fields = columns_up_to(graph, input->width),
                         .side = node->input_count,
                         .bag = NO_COLUMN };
-    ARENA_PUSH(graph->arena, node->inputs, node->input_count, added);
+    GUARDED_PUSH(graph->arena, node->inputs, node->input_count, added);
     return &node->inputs[node->input_count - 1];
 }
 
 size_t node_add_column(Graph *graph, Node *node, Field type)
 {
-    ARENA_PUSH(graph->arena, node->types, node->width, type);
+    GUARDED_PUSH(graph->arena, node->types, node->width, type);
     return node->width - 1;
 }
 
 Node *graph_node(Graph *graph, NodeKind kind, const Plan *plan, Node *input)
 {
-    Node *node = ARENA_NEW(graph->arena, Node);
+    Node *node = GUARDED_NEW(graph->arena, Node);
     *node = (Node){ .kind = kind, .plan = plan };
     if (input)
         node_add_input(graph, node, input);
@@ -60,7 +60,7 @@ Node *compute_new(Graph *graph, const Plan *plan, Node *input)
 
 size_t compute_add(Graph *graph, Node *compute, const Expr *expr)
 {
-    ARENA_PUSH(graph->arena, compute->items, compute->item_count, (Item){ .expr = expr });
+    GUARDED_PUSH(graph->arena, compute->items, compute->item_count, (Item){ .expr = expr });
     return node_add_column(graph, compute, expr->type);
 }
 
@@ -121,7 +121,7 @@ static const Expr *note_scalar(Transform *transform, const Expr *expr, size_t de
     Node *node = transform->data;
     if (expr->kind == EXPR_SCALAR) {
         Node *scalar = pointer_map_get(&transform->graph->scalars, expr->relation, 0);
-        ARENA_PUSH(transform->graph->arena, node->scalars, node->scalar_count, scalar);
+        GUARDED_PUSH(transform->graph->arena, node->scalars, node->scalar_count, scalar);
     }
     return NULL;
 }
@@ -159,17 +159,17 @@ static void enter(Walk *walk, Node *node)
     node->reader_count = 0;
     find_scalars(walk->graph, node);
     if (walk->depth == walk->capacity)
-        ARENA_PUSH(walk->graph->arena, walk->stack, walk->capacity, (Visit){ 0 });
+        GUARDED_PUSH(walk->graph->arena, walk->stack, walk->capacity, (Visit){ 0 });
     walk->stack[walk->depth++] = (Visit){ node, 0 };
 }
 
 static void leave(Graph *graph, Node *node)
 {
     node->index = graph->node_count;
-    ARENA_PUSH(graph->arena, graph->nodes, graph->node_count, node);
+    GUARDED_PUSH(graph->arena, graph->nodes, graph->node_count, node);
     for (size_t i = 0; i < node->input_count; i++) {
         Node *input = node->inputs[i].node;
-        ARENA_PUSH(graph->arena, input->readers, input->reader_count, node);
+        GUARDED_PUSH(graph->arena, input->readers, input->reader_count, node);
     }
 }
 
@@ -203,23 +203,24 @@ static void keep_all_columns(Graph *graph)
 {
     for (size_t i = 0; i < graph->node_count; i++) {
         Node *node = graph->nodes[i];
-        node->live = memset(ARENA_ARRAY(graph->arena, bool, node->width), true, node->width);
+        node->live = memset(GUARDED_ARRAY(graph->arena, bool, node->width), true, node->width);
     }
 }
 
-Graph *graph_build(const Plan *const *targets, size_t count, const Settings *settings, Arena *arena)
+Graph *graph_build(const Plan *const *targets, size_t count, const Settings *settings,
+                   GuardedArena *arena)
 {
     static void (*const rewrites[])(Graph *) = {
         fuse_computes, push_filters,  fuse_computes, push_limits,   prune_columns, combine_groups,
         fuse_computes, prune_columns, narrow_bags,   prune_columns, trim_bags,
     };
-    Graph *graph = ARENA_NEW(arena, Graph);
+    Graph *graph = GUARDED_NEW(arena, Graph);
     *graph = (Graph){
         .arena = arena, .settings = settings, .scalars.arena = arena, .facts.arena = arena
     };
-    graph->scratch = ARENA_NEW(arena, Arena);
-    graph->scratch->guard = arena->guard;
-    arena_defer(arena, free_scratch, graph->scratch);
+    GuardedArena scratch = { GUARDED_NEW(arena, Arena), arena->escape };
+    guarded_defer(arena, free_scratch, scratch.plain);
+    graph->scratch = &scratch;
     lower_targets(graph, targets, count);
     graph_link(graph);
     keep_all_columns(graph);
@@ -227,7 +228,7 @@ Graph *graph_build(const Plan *const *targets, size_t count, const Settings *set
     for (size_t i = 0; settings->rewrite && i < COUNT_OF(rewrites); i++) {
         rewrites[i](graph);
         graph_link(graph);
-        arena_free(graph->scratch);
+        arena_free(scratch.plain);
     }
     graph->scratch = arena;
     return graph;

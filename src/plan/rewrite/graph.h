@@ -97,8 +97,8 @@ struct Node {
 };
 
 typedef struct Graph {
-    Arena *arena;   /* Holds it all; under a guard while it is built. */
-    Arena *scratch; /* For what no later rewrite needs. Outside graph_build it is `arena`. */
+    GuardedArena *arena;   /* Holds it all. */
+    GuardedArena *scratch; /* For what no later rewrite needs. Outside graph_build it is `arena`. */
     const Settings *settings;
     Node **targets;
     size_t target_count;
@@ -108,9 +108,9 @@ typedef struct Graph {
     PointerMap facts;   /* For expr_facts. */
 } Graph;
 
-/* Lowers the targets, and rewrites them if the settings allow. `arena` is under a guard. */
+/* Lowers the targets, and rewrites them if the settings allow. */
 Graph *graph_build(const Plan *const *targets, size_t count, const Settings *settings,
-                   Arena *arena);
+                   GuardedArena *arena);
 
 /* A NODE_SPOOL of a node's live columns. It is not linked into the graph. */
 Node *graph_spool(Graph *graph, const Node *input);

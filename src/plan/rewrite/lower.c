@@ -44,7 +44,8 @@ static Node *lower_plain(Graph *graph, Node *node)
 static Node *lower_filter(Graph *graph, Node *node)
 {
     Node *compute = compute_identity(graph, node->plan, node->inputs[0].node);
-    ARENA_PUSH(graph->arena, compute->conditions, compute->condition_count, node->plan->condition);
+    GUARDED_PUSH(graph->arena, compute->conditions, compute->condition_count,
+                 node->plan->condition);
     return compute;
 }
 
@@ -52,7 +53,7 @@ static Node *lower_foreach(Graph *graph, Node *node)
 {
     Items items = node->plan->items;
     for (size_t i = 0; i < items.count; i++)
-        ARENA_PUSH(graph->arena, node->items, node->item_count, items.at[i]);
+        GUARDED_PUSH(graph->arena, node->items, node->item_count, items.at[i]);
     node->ragged = !schema_is_known(&node->plan->schema);
     return lower_plain(graph, node);
 }
@@ -62,7 +63,7 @@ static Node *lower_group(Graph *graph, Node *node)
 {
     const Plan *plan = node->plan;
     Items keys = plan->inputs[0].keys;
-    const Expr **parts = ARENA_ARRAY(graph->arena, const Expr *, keys.count);
+    const Expr **parts = GUARDED_ARRAY(graph->arena, const Expr *, keys.count);
     for (size_t i = 0; i < keys.count; i++)
         parts[i] = node_column(graph, node, node_add_column(graph, node, keys.at[i].expr->type));
     const Expr *key = keys.count == 1 ? parts[0]
@@ -139,7 +140,7 @@ static void require(Lowering *lowering, const Plan *plan)
     if (lowered(lowering, plan))
         return;
     if (lowering->pending_count == lowering->pending_capacity)
-        ARENA_PUSH(lowering->graph->arena, lowering->pending, lowering->pending_capacity, plan);
+        GUARDED_PUSH(lowering->graph->arena, lowering->pending, lowering->pending_capacity, plan);
     lowering->pending[lowering->pending_count++] = plan;
 }
 
@@ -205,7 +206,7 @@ void lower_targets(Graph *graph, const Plan *const *targets, size_t count)
             if (lowering.pending_count == depth)
                 lower(&lowering, plan);
         }
-        ARENA_PUSH(graph->arena, graph->targets, graph->target_count,
-                   lowered(&lowering, targets[i]));
+        GUARDED_PUSH(graph->arena, graph->targets, graph->target_count,
+                     lowered(&lowering, targets[i]));
     }
 }

@@ -124,12 +124,12 @@ static const Expr *renumber_operator(Transform *transform, const Expr *expr, siz
         return NULL;
     Graph *graph = transform->graph;
     Transform inner = { .graph = graph, .before = renumber_field, .data = narrowing };
-    Item *items = arena_copy(graph->arena, expr->inner.at, expr->inner.count * sizeof(Item));
+    Item *items = guarded_copy(graph->arena, expr->inner.at, expr->inner.count * sizeof(Item));
     for (size_t i = 0; i < expr->inner.count; i++)
         items[i].expr = transform_expr(&inner, transform_expr(transform, items[i].expr, 1), 0);
     const Expr *bag = transform_expr(transform, expr->args[0], 0);
     Expr *renumbered = expr_clone(graph, expr);
-    renumbered->args = arena_copy(graph->arena, &bag, sizeof bag);
+    renumbered->args = guarded_copy(graph->arena, &bag, sizeof bag);
     renumbered->inner.at = items;
     return is_identity(narrowing, renumbered) ? bag : renumbered;
 }
@@ -139,8 +139,8 @@ static void narrow(Graph *graph, const Node *group, NodeInput *input)
     size_t width = input->fields.count;
     Narrowing narrowing = { .bag = input->bag,
                             .width = width,
-                            .read = ARENA_ARRAY(graph->arena, bool, width + 1),
-                            .places = ARENA_ARRAY(graph->arena, size_t, width) };
+                            .read = GUARDED_ARRAY(graph->arena, bool, width + 1),
+                            .places = GUARDED_ARRAY(graph->arena, size_t, width) };
     Transform finder = { .graph = graph, .before = note_uses, .data = &narrowing };
     for (size_t i = 0; i < group->reader_count; i++) {
         transform_node(&finder, group->readers[i]);

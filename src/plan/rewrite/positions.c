@@ -47,10 +47,10 @@ static void search_compute(Graph *graph, const Node *node, Search search, Node *
 
 void find_positions(Graph *graph)
 {
-    Search *found = ARENA_ARRAY(graph->arena, Search, graph->node_count);
+    Search *found = GUARDED_ARRAY(graph->arena, Search, graph->node_count);
     for (size_t i = 0; i < graph->node_count; i++) {
         Node *node = graph->nodes[i];
-        Node **loads = found[i].loads = ARENA_ARRAY(graph->arena, Node *, node->width + 1);
+        Node **loads = found[i].loads = GUARDED_ARRAY(graph->arena, Node *, node->width + 1);
         if (node->kind == NODE_LOAD && !schema_is_known(&node->plan->schema))
             loads[0] = node;
         for (const NodeInput *input = node->inputs;

@@ -77,7 +77,7 @@ void prune_columns(Graph *graph)
         [NODE_COLLECT] = mark_everything,
     };
     for (size_t i = 0; i < graph->node_count; i++)
-        graph->nodes[i]->live = ARENA_ARRAY(graph->arena, bool, graph->nodes[i]->width);
+        graph->nodes[i]->live = GUARDED_ARRAY(graph->arena, bool, graph->nodes[i]->width);
     for (size_t i = graph->node_count; i-- > 0;) {
         Node *node = graph->nodes[i];
         if (markers[node->kind])

@@ -43,7 +43,7 @@ static bool move_condition(Graph *graph, const Node *node, Node **filters, const
         NodeInput *input = &source->inputs[i];
         if (!filters[i])
             input->node = filters[i] = compute_identity(graph, node->plan, input->node);
-        ARENA_PUSH(graph->arena, filters[i]->conditions, filters[i]->condition_count, moved);
+        GUARDED_PUSH(graph->arena, filters[i]->conditions, filters[i]->condition_count, moved);
         return true;
     }
     return false;
@@ -60,7 +60,7 @@ static void push_conditions(Graph *graph, Node *node, size_t reach)
     if (source->kind == NODE_ORDER && has_untyped_key(source->plan->items))
         return;
     Node *filters[2] = { NULL, NULL };
-    size_t *kept_before = ARENA_ARRAY(graph->arena, size_t, node->condition_count + 1);
+    size_t *kept_before = GUARDED_ARRAY(graph->arena, size_t, node->condition_count + 1);
     size_t kept = 0;
     bool movable = true;
     for (size_t i = 0; i < node->condition_count; i++) {

@@ -58,10 +58,7 @@ static const Expr *fold(Graph *graph, const Expr *expr)
     workspace_open(&workspace, graph->settings);
     Context context;
     context_open(&context, &workspace);
-    jmp_buf *guard = graph->arena->guard;
-    graph->arena->guard = NULL; /* There is more than arena memory to release here. */
-    Value value = expr_evaluate(expr, &(Surroundings){ 0 }, &context, graph->arena);
-    graph->arena->guard = guard;
+    Value value = expr_evaluate(expr, &(Surroundings){ 0 }, &context, graph->arena->plain);
     bool clean = !context_failed(&context) && context.warnings.count == 0;
     context_close(&context);
     workspace_close(&workspace);
@@ -156,7 +153,7 @@ static void add_condition(Graph *graph, Node *node, const Expr *condition)
         for (size_t i = 0; i < condition->arg_count; i++)
             add_condition(graph, node, condition->args[i]);
     } else {
-        ARENA_PUSH(graph->arena, node->conditions, node->condition_count, condition);
+        GUARDED_PUSH(graph->arena, node->conditions, node->condition_count, condition);
     }
 }
 
@@ -164,7 +161,7 @@ static void split_conditions(Graph *graph, Node *node)
 {
     const Expr **conditions = node->conditions;
     size_t count = node->condition_count;
-    size_t *ends = ARENA_ARRAY(graph->arena, size_t, count + 1);
+    size_t *ends = GUARDED_ARRAY(graph->arena, size_t, count + 1);
     node->condition_count = 0;
     node->conditions = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -187,10 +184,10 @@ static void open_tuples(Graph *graph, Node *node)
         bool opens =
             item->flatten && expr_is_plain_tuple(graph, expr) && item->width == expr->arg_count;
         if (!opens)
-            ARENA_PUSH(graph->arena, node->items, node->item_count, *item);
+            GUARDED_PUSH(graph->arena, node->items, node->item_count, *item);
         for (size_t i = 0; opens && i < expr->arg_count; i++)
-            ARENA_PUSH(graph->arena, node->items, node->item_count,
-                       (Item){ .expr = expr->args[i] });
+            GUARDED_PUSH(graph->arena, node->items, node->item_count,
+                         (Item){ .expr = expr->args[i] });
     }
 }
 

@@ -4,7 +4,7 @@
 
 Expr *expr_clone(Graph *graph, const Expr *expr)
 {
-    return arena_copy(graph->arena, expr, sizeof *expr);
+    return guarded_copy(graph->arena, expr, sizeof *expr);
 }
 
 const Expr *expr_null(Graph *graph, Field type)
@@ -25,7 +25,8 @@ static const Expr *const *transform_args(Transform *transform, const Expr *expr,
     for (size_t i = 0; i < expr->arg_count; i++) {
         const Expr *arg = transform_expr(transform, expr->args[i], depth);
         if (arg != expr->args[i] && !args)
-            args = arena_copy(transform->graph->arena, expr->args, expr->arg_count * sizeof *args);
+            args =
+                guarded_copy(transform->graph->arena, expr->args, expr->arg_count * sizeof *args);
         if (args)
             args[i] = arg;
     }
@@ -38,7 +39,7 @@ static const Item *transform_inner(Transform *transform, Items inner, size_t dep
     for (size_t i = 0; i < inner.count; i++) {
         const Expr *expr = transform_expr(transform, inner.at[i].expr, depth);
         if (expr != inner.at[i].expr && !items)
-            items = arena_copy(transform->graph->arena, inner.at, inner.count * sizeof *items);
+            items = guarded_copy(transform->graph->arena, inner.at, inner.count * sizeof *items);
         if (items)
             items[i].expr = expr;
     }
@@ -189,6 +190,6 @@ ExprFacts expr_facts(Graph *graph, const Expr *expr)
         facts = facts_union(facts, inner);
     }
     facts.height++;
-    pointer_map_put(&graph->facts, expr, 0, arena_copy(graph->arena, &facts, sizeof facts));
+    pointer_map_put(&graph->facts, expr, 0, guarded_copy(graph->arena, &facts, sizeof facts));
     return facts;
 }

@@ -20,7 +20,7 @@ static bool is_the_bag(const Trimming *trimming, const Expr *expr, size_t depth)
     return depth == 0 && expr->kind == EXPR_COLUMN && expr->index == trimming->bag;
 }
 
-static bool note_order(Trimming *trimming, Arena *arena, const Expr *expr, size_t depth)
+static bool note_order(Trimming *trimming, GuardedArena *arena, const Expr *expr, size_t depth)
 {
     if (expr->kind != EXPR_BAG_ORDER || expr->index == 0 || has_untyped_key(expr->inner) ||
         !is_the_bag(trimming, expr->args[0], depth))
@@ -36,14 +36,14 @@ static bool is_int_from(const Expr *expr, int64_t least)
            expr->value.as.integer >= least;
 }
 
-static bool note_top(Trimming *trimming, Arena *arena, const Expr *expr, size_t depth)
+static bool note_top(Trimming *trimming, GuardedArena *arena, const Expr *expr, size_t depth)
 {
     if (expr->kind != EXPR_CALL || !binding_is_top(expr->binding) || expr->arg_count != 3 ||
         !is_int_from(expr->args[0], 1) || !is_int_from(expr->args[1], 0) ||
         !is_the_bag(trimming, expr->args[2], depth) ||
         top_key_is_untyped(&expr->type, (size_t)expr->args[1]->value.as.integer))
         return false;
-    BagSortKey *key = ARENA_NEW(arena, BagSortKey);
+    BagSortKey *key = GUARDED_NEW(arena, BagSortKey);
     *key = top_key(expr->binding, (size_t)expr->args[1]->value.as.integer);
     trimming->order = (BagOrder){ key, 1 };
     trimming->top = (size_t)expr->args[0]->value.as.integer;
@@ -53,7 +53,7 @@ static bool note_top(Trimming *trimming, Arena *arena, const Expr *expr, size_t 
 static const Expr *note_use(Transform *transform, const Expr *expr, size_t depth)
 {
     Trimming *trimming = transform->data;
-    Arena *arena = transform->graph->arena;
+    GuardedArena *arena = transform->graph->arena;
     if (trimming->top == 0 &&
         (note_order(trimming, arena, expr, depth) || note_top(trimming, arena, expr, depth)))
         return expr;

@@ -216,12 +216,12 @@ Value bin_storage_read(TrCall *call, Value record, const TrInput *input)
 /* ---- Guessing the schema from the first rows ---- */
 
 /* Starts from TR_NULL. Where the values disagree, the type or the inner fields become unknown. */
-static void widen(Field *field, Value value, Arena *arena);
+static void widen(Field *field, Value value, GuardedArena *arena);
 
-static void widen_fields(Field *field, Value tuple, Arena *arena)
+static void widen_fields(Field *field, Value tuple, GuardedArena *arena)
 {
     if (field->count == 0 && tuple.length > 0) {
-        field->fields = ARENA_ARRAY(arena, Field, tuple.length);
+        field->fields = GUARDED_ARRAY(arena, Field, tuple.length);
         field->count = tuple.length;
     }
     if (field->count != tuple.length)
@@ -230,7 +230,7 @@ static void widen_fields(Field *field, Value tuple, Arena *arena)
         widen((Field *)&field->fields[i], tuple.as.fields[i], arena);
 }
 
-static void widen(Field *field, Value value, Arena *arena)
+static void widen(Field *field, Value value, GuardedArena *arena)
 {
     if (field->type == TR_NULL)
         field->type = value.type;
@@ -257,14 +257,15 @@ typedef struct Guess {
     Call *call;
     const Batch *batch;
     Field *schema;
+    GuardedArena arena;
 } Guess;
 
 static bool guess_from_batch(void *argument)
 {
     Guess *guess = argument;
-    Field *schema = ARENA_NEW(&guess->call->own, Field);
+    Field *schema = GUARDED_NEW(&guess->arena, Field);
     for (size_t r = 0; r < guess->batch->rows; r++)
-        widen(schema, guess->batch->columns[0][r], &guess->call->own);
+        widen(schema, guess->batch->columns[0][r], &guess->arena);
     finish_guess(schema);
     guess->schema = schema;
     return true;
@@ -274,7 +275,8 @@ static bool take_first_batch(void *self, const Batch *batch)
 {
     Guess *guess = self;
     guess->batch = batch;
-    arena_guard(&guess->call->own, guess_from_batch, guess, &guess->call->context->error);
+    guess->arena.plain = &guess->call->own;
+    guarded_run(&guess->arena, guess_from_batch, guess, &guess->call->context->error);
     return false;
 }
 

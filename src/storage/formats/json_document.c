@@ -1,14 +1,16 @@
 #include "storage/formats/json_document.h"
 
+#include "base/guarded.h"
+
 #include <stdlib.h>
 
-/* While it parses, jansson allocates from an arena under a guard, so it never sees memory run out.
+/* While it parses, jansson allocates from a guarded arena, so it never sees memory run out.
  * At other times it gets malloc. */
-static _Thread_local Arena *lent;
+static _Thread_local GuardedArena *lent;
 
 static void *allocate(size_t size)
 {
-    return lent ? arena_alloc(lent, size) : malloc(size);
+    return lent ? guarded_alloc(lent, size) : malloc(size);
 }
 
 static void release(void *memory)
@@ -37,11 +39,12 @@ static bool run_parse(void *argument)
 json_t *json_document_parse(Arena *arena, const Buffer *text, Error *err)
 {
     Parse parse = { text, NULL };
-    lent = arena;
+    GuardedArena guarded = { .plain = arena };
+    lent = &guarded;
     if (text->failed)
         error_no_memory(err);
     else
-        arena_guard(arena, run_parse, &parse, err);
+        guarded_run(&guarded, run_parse, &parse, err);
     lent = NULL;
     return parse.result;
 }
