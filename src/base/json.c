@@ -12,13 +12,13 @@
 #define HOT static inline __attribute__((always_inline))
 
 /* Each function that reads returns the end of what it has read, or NULL if that is malformed. */
-typedef struct Parse {
+typedef struct JsonCursor {
     JsonParser *parser;
     const char *end;
     size_t count; /* Of tokens. */
     size_t longest_escaped;
     JsonStatus failure;
-} Parse;
+} JsonCursor;
 
 /* The byte at `at`, or NUL at the end. */
 static inline char peek(const char *at, const char *end)
@@ -102,7 +102,7 @@ static const char *escapes_end(const char *at, const char *end)
     return at < end ? at : NULL;
 }
 
-HOT const char *read_string(Parse *parse, const char *at, JsonToken *token)
+HOT const char *read_string(JsonCursor *parse, const char *at, JsonToken *token)
 {
     const char *text = at + 1;
     JsonKind kind = JSON_KIND_STRING;
@@ -185,7 +185,7 @@ static inline const char *number_end(const char *at, const char *end)
     return digits_end(at + 1 + (sign == '+' || sign == '-'), end);
 }
 
-HOT const char *read_scalar(Parse *parse, const char *at, JsonToken *token)
+HOT const char *read_scalar(JsonCursor *parse, const char *at, JsonToken *token)
 {
     char first = peek(at, parse->end);
     if (first == '"')
@@ -210,7 +210,7 @@ HOT const char *read_scalar(Parse *parse, const char *at, JsonToken *token)
 
 /* ---- Arrays and objects ---- */
 
-static bool grow_tokens(Parse *parse)
+static bool grow_tokens(JsonCursor *parse)
 {
     JsonParser *parser = parse->parser;
     size_t capacity = parser->capacity ? 2 * parser->capacity : 64;
@@ -225,7 +225,7 @@ static bool grow_tokens(Parse *parse)
 }
 
 /* NULL when memory runs out. The token moves when another is added. */
-static inline JsonToken *add_token(Parse *parse)
+static inline JsonToken *add_token(JsonCursor *parse)
 {
     if (parse->count == parse->parser->capacity && !grow_tokens(parse))
         return NULL;
@@ -233,7 +233,7 @@ static inline JsonToken *add_token(Parse *parse)
 }
 
 /* Reads on past the colon and the white space after it. */
-HOT const char *read_key(Parse *parse, const char *at)
+HOT const char *read_key(JsonCursor *parse, const char *at)
 {
     JsonToken *token = add_token(parse);
     if (!token || peek(at, parse->end) != '"' || !(at = read_string(parse, at, token)))
@@ -242,10 +242,10 @@ HOT const char *read_key(Parse *parse, const char *at)
     return peek(at, parse->end) == ':' ? skip_space(at + 1, parse->end) : NULL;
 }
 
-static const char *read_container(Parse *parse, const char *start, size_t depth);
+static const char *read_container(JsonCursor *parse, const char *start, size_t depth);
 
 /* Reads on past the white space after it. */
-HOT const char *read_value(Parse *parse, const char *at, size_t depth)
+HOT const char *read_value(JsonCursor *parse, const char *at, size_t depth)
 {
     JsonToken *token = add_token(parse);
     if (!token)
@@ -257,7 +257,7 @@ HOT const char *read_value(Parse *parse, const char *at, size_t depth)
 }
 
 /* Fills the newest token. */
-static const char *read_container(Parse *parse, const char *start, size_t depth)
+static const char *read_container(JsonCursor *parse, const char *start, size_t depth)
 {
     if (depth > DEEPEST_JSON) {
         parse->failure = JSON_TOO_DEEP;
@@ -287,7 +287,7 @@ JsonStatus json_parse(JsonParser *parser, const char *text, size_t length)
 {
     if (length == 0)
         return JSON_MALFORMED;
-    Parse parse = { .parser = parser, .end = text + length, .failure = JSON_MALFORMED };
+    JsonCursor parse = { .parser = parser, .end = text + length, .failure = JSON_MALFORMED };
     parser->rest = read_value(&parse, skip_space(text, parse.end), 0);
     if (!parser->rest)
         return parse.failure;

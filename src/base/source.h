@@ -8,7 +8,7 @@
 
 typedef struct Source Source;
 
-/* A stretch of a Source, as it stood before parameters and macros were expanded. */
+/* A range of a Source, as it stood before parameters and macros were expanded. */
 typedef struct Span {
     const Source *source; /* NULL when the place is unknown. */
     uint32_t offset;

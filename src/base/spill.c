@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Stretches start on a page of any common size, so releasing one never touches its neighbour. */
+/* Extents start on a page of any common size, so releasing one never touches its neighbour. */
 #define ALIGNMENT (64 * KIB)
 /* A page fault maps the pages around it too, so eviction reaches this far to either side, and a
  * window keeps as much unused at each end. */
@@ -27,10 +27,10 @@ typedef struct SpillWindow {
     size_t used;
 } Window;
 
-typedef struct MappedStretch {
+typedef struct MappedExtent {
     const void *address;
     uint64_t offset;
-} MappedStretch;
+} MappedExtent;
 
 void spill_open(SpillFile *spill, const char *folder)
 {
@@ -120,27 +120,27 @@ static bool open_window(SpillFile *spill, size_t least, Error *err)
     return true;
 }
 
-static MappedStretch allot_mapped(SpillFile *spill, size_t size, Error *err)
+static MappedExtent allot_mapped(SpillFile *spill, size_t size, Error *err)
 {
-    MappedStretch spare;
+    MappedExtent spare;
     if (size == SPILL_USUAL_SIZE && buffer_pop(&spill->spares, &spare, sizeof spare))
         return spare;
     bool fits = spill->windows && size + MARGIN <= spill->windows->size - spill->windows->used;
     if (!fits && !open_window(spill, size, err))
-        return (MappedStretch){ 0 };
+        return (MappedExtent){ 0 };
     Window *window = spill->windows;
-    MappedStretch stretch = { window->address + window->used, window->offset + window->used };
+    MappedExtent extent = { window->address + window->used, window->offset + window->used };
     window->used += size;
-    return stretch;
+    return extent;
 }
 
 const void *spill_allot_mapped(SpillFile *spill, size_t size, uint64_t *offset, Error *err)
 {
     pthread_mutex_lock(&spill->lock);
-    MappedStretch stretch = allot_mapped(spill, aligned(size), err);
+    MappedExtent extent = allot_mapped(spill, aligned(size), err);
     pthread_mutex_unlock(&spill->lock);
-    *offset = stretch.offset;
-    return stretch.address;
+    *offset = extent.offset;
+    return extent.address;
 }
 
 void spill_evict(const void *address, size_t size)
@@ -176,6 +176,6 @@ void spill_release_mapped(SpillFile *spill, const void *address, uint64_t offset
         return;
     }
     pthread_mutex_lock(&spill->lock);
-    buffer_add(&spill->spares, &(MappedStretch){ address, offset }, sizeof(MappedStretch));
+    buffer_add(&spill->spares, &(MappedExtent){ address, offset }, sizeof(MappedExtent));
     pthread_mutex_unlock(&spill->lock);
 }

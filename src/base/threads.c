@@ -6,13 +6,13 @@
 
 #define STACK_SIZE (8 * MIB)
 
-typedef struct Errand {
+typedef struct ThreadWork {
     pthread_t thread;
     bool started;
     size_t index;
     void (*work)(void *, size_t);
     void *argument;
-} Errand;
+} ThreadWork;
 
 bool thread_start(pthread_t *thread, void *(*work)(void *), void *argument)
 {
@@ -25,25 +25,25 @@ bool thread_start(pthread_t *thread, void *(*work)(void *), void *argument)
     return started;
 }
 
-static void *run_errand(void *argument)
+static void *run_thread(void *argument)
 {
-    Errand *errand = argument;
-    errand->work(errand->argument, errand->index);
+    ThreadWork *thread = argument;
+    thread->work(thread->argument, thread->index);
     return NULL;
 }
 
 void threads_run(size_t count, void (*work)(void *argument, size_t index), void *argument)
 {
-    Errand *errands = count > 1 ? calloc(count, sizeof *errands) : NULL;
-    for (size_t i = 1; errands && i < count; i++) {
-        errands[i] = (Errand){ .index = i, .work = work, .argument = argument };
-        errands[i].started = thread_start(&errands[i].thread, run_errand, &errands[i]);
+    ThreadWork *threads = count > 1 ? calloc(count, sizeof *threads) : NULL;
+    for (size_t i = 1; threads && i < count; i++) {
+        threads[i] = (ThreadWork){ .index = i, .work = work, .argument = argument };
+        threads[i].started = thread_start(&threads[i].thread, run_thread, &threads[i]);
     }
     for (size_t i = 0; i < count; i++) {
-        if (errands && errands[i].started)
-            pthread_join(errands[i].thread, NULL);
+        if (threads && threads[i].started)
+            pthread_join(threads[i].thread, NULL);
         else
             work(argument, i);
     }
-    free(errands);
+    free(threads);
 }

@@ -27,7 +27,7 @@ typedef struct BlockHead {
 bool block_write(int fd, BlockHead head, const Buffer *bytes, Error *err);
 
 /* By hash, bucket n is for partition n. By range, no partitions are known yet: the buckets are
- * equal stretches of the records, and the report's `samples` get a record for each, of its first
+ * equal ranges of the records, and the report's `samples` get a record for each, of its first
  * key and its size in 8 bytes, and then one of the last key. Otherwise there is one bucket. */
 typedef struct Outbound {
     const ClusterStep *step;

@@ -126,13 +126,13 @@ static void count_ranks(Submission *job, const ClusterStep *ranker, StepOrders *
 static bool ship_for_command(Submission *job, const StreamCommand *command, StepOrders *orders,
                              Error *err)
 {
-    Site site;
-    if (!site_plan(&site, command, job->execution.job->settings, job->arena, err))
+    Workdir workdir;
+    if (!workdir_plan(&workdir, command, job->execution.job->settings, job->arena, err))
         return false;
     orders->shipped_count = command->shipped_count;
     orders->shipped = GUARDED_ARRAY(job->arena, const char *, command->shipped_count);
     for (size_t i = 0; i < command->shipped_count; i++) {
-        Shipment shipment = site.shipments[i];
+        Shipment shipment = workdir.shipments[i];
         struct stat file;
         if (stat(shipment.path, &file) != 0 || !S_ISREG(file.st_mode))
             continue;

@@ -25,11 +25,11 @@
 #define SAMPLED_ONE_IN 64 /* With 8 or 512, untyped moved by 4% and group-many by 15%. */
 #define SAMPLE_SIZE (32 * KIB)
 
-typedef struct Sample {
+typedef struct KeySample {
     uint16_t marks[SAMPLE_SIZE]; /* Bits of the hashes of keys that were added. */
     size_t added;
     size_t added_again;
-} Sample;
+} KeySample;
 
 typedef struct Slot {
     uint32_t hash;
@@ -53,7 +53,7 @@ typedef struct Combiner {
     size_t slot_count;
     Arena kept; /* What states point at. */
 
-    Sample sample;
+    KeySample sample;
     Buffer head; /* Of the entry being added. */
     HashedKeys keys;
     Value *states[BATCH_ROWS]; /* For each row of the batch. */
@@ -145,7 +145,7 @@ static bool start_afresh(Combiner *combiner)
     return empty_table(combiner);
 }
 
-static void sample_key(Sample *sample, uint64_t hash)
+static void sample_key(KeySample *sample, uint64_t hash)
 {
     if (hash >> 32 & (SAMPLED_ONE_IN - 1))
         return;
@@ -161,7 +161,7 @@ static bool should_grow(Combiner *combiner)
         return false;
     if (combiner->slot_count != CACHED_SLOT_COUNT)
         return true;
-    Sample *sample = &combiner->sample;
+    KeySample *sample = &combiner->sample;
     bool recur = RECURRING_ONE_IN * sample->added_again > sample->added;
     sample->added = 0;
     sample->added_again = 0;

@@ -2,8 +2,8 @@
 #include "exec/operator.h"
 
 typedef struct Compute {
-    Recipe recipe;
-    Surroundings surroundings;
+    Projection projection;
+    ExprGlobals globals;
 } Compute;
 
 static bool open_compute(Operator *op, Context *context)
@@ -11,25 +11,25 @@ static bool open_compute(Operator *op, Context *context)
     (void)context;
     Compute *compute = op->state;
     const Node *node = op->node;
-    compute->recipe = (Recipe){ node->conditions,
-                                node->condition_count,
-                                { node->items, node->item_count },
-                                node->ragged,
-                                node->live };
-    compute->surroundings = operator_surroundings(op);
+    compute->projection = (Projection){ node->conditions,
+                                        node->condition_count,
+                                        { node->items, node->item_count },
+                                        node->ragged,
+                                        node->live };
+    compute->globals = operator_globals(op);
     return true;
 }
 
 static void close_compute(Operator *op)
 {
-    surroundings_close(&((Compute *)op->state)->surroundings, &op->execution->context);
+    expr_globals_close(&((Compute *)op->state)->globals, &op->execution->context);
 }
 
 static bool start_computing(Task *task)
 {
     Compute *compute = task->op->state;
     Generator **generator = task->state;
-    *generator = generator_new(&compute->recipe, &compute->surroundings, task->context);
+    *generator = generator_new(&compute->projection, &compute->globals, task->context);
     return *generator != NULL;
 }
 

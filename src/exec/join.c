@@ -28,7 +28,7 @@ static bool open_join(Operator *op, Context *context)
     Join *join = op->state;
     const Node *node = op->node;
     GuardedArena *arena = &op->execution->arena;
-    /* Only a stretch that has all of a key can tell that the build side's rows found no match. */
+    /* Only a range that has all of a key can tell that the build side's rows found no match. */
     bool is_full = node->inputs[0].outer && node->inputs[1].outer;
     sorting_open(op, is_full ? CUT_BETWEEN_KEYS : CUT_ANYWHERE);
     join->sorting.sorter.looks_back = !is_full;

@@ -1,5 +1,5 @@
 /* Joining in the sorter's merge. The build side's rows of a key come first and are gathered in a
- * bag; the other side's rows then stream past it. A stretch may begin in the middle of a key, so
+ * bag; the other side's rows then stream past it. A range may begin in the middle of a key, so
  * that all threads share a key that holds most rows; it then fetches that key's bag for itself. */
 #include "exec/join.h"
 #include "value/bag.h"

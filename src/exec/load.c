@@ -4,12 +4,12 @@
 #include "storage/scan.h"
 #include "value/bag.h"
 
-/* ---- LOAD. The operator's state is a Scan, and a task's a Reading. ---- */
+/* ---- LOAD. The operator's state is a Scan, and a task's a LoadReader. ---- */
 
-typedef struct Reading {
+typedef struct LoadReader {
     ScanReader *reader;
     bool seeks_position; /* No row so far has had the node's `furthest` field. */
-} Reading;
+} LoadReader;
 
 static bool open_load(Operator *op, Context *context)
 {
@@ -30,7 +30,7 @@ static void close_load(Operator *op)
 
 static bool start_reading(Task *task)
 {
-    Reading *reading = task->state;
+    LoadReader *reading = task->state;
     reading->reader = scan_reader_new(*(Scan **)task->op->state, task->context);
     reading->seeks_position = task->op->node->furthest != NULL;
     return reading->reader != NULL;
@@ -38,7 +38,7 @@ static bool start_reading(Task *task)
 
 static bool claim_file_slice(Task *task)
 {
-    return scan_claim(((Reading *)task->state)->reader);
+    return scan_claim(((LoadReader *)task->state)->reader);
 }
 
 static void suspect_position(Task *task, uint64_t lacking, bool cleared, Value sample)
@@ -50,7 +50,7 @@ static void suspect_position(Task *task, uint64_t lacking, bool cleared, Value s
     context_suspect(task->context, node->furthest->where,
                     &(Cause){ .text = text, .code = HINT_NO_POSITION }, lacking,
                     (Evidence){ node_owner(node), .against = cleared }, sample);
-    ((Reading *)task->state)->seeks_position = !cleared;
+    ((LoadReader *)task->state)->seeks_position = !cleared;
 }
 
 /* A blank line says nothing either way. */
@@ -73,14 +73,14 @@ static void seek_position(Task *task, const Batch *batch)
 static bool emit_read(void *self, const Batch *batch)
 {
     Task *task = self;
-    if (((Reading *)task->state)->seeks_position)
+    if (((LoadReader *)task->state)->seeks_position)
         seek_position(task, batch);
     return task_emit(task, batch);
 }
 
 static bool read_file_slice(Task *task)
 {
-    Reading *reading = task->state;
+    LoadReader *reading = task->state;
     bool going = scan_read(reading->reader, (BatchSink){ emit_read, task });
     /* The lines that a LIMIT leaves unread may have the position. */
     if (!going && reading->seeks_position)
@@ -96,7 +96,7 @@ static bool settle_position(Operator *op, Context *context)
 
 static void stop_reading(Task *task)
 {
-    scan_reader_free(((Reading *)task->state)->reader);
+    scan_reader_free(((LoadReader *)task->state)->reader);
 }
 
 static double load_progress(const Operator *op)
@@ -105,7 +105,7 @@ static double load_progress(const Operator *op)
 }
 
 static const Role file_source = {
-    .state_size = sizeof(Reading),
+    .state_size = sizeof(LoadReader),
     .verb = "loading",
     .start = start_reading,
     .claim = claim_file_slice,

@@ -144,7 +144,7 @@ void task_lock(const Task *task);
 void task_unlock(const Task *task);
 
 /* Gives expressions the job's scalars. */
-Surroundings operator_surroundings(const Operator *op);
+ExprGlobals operator_globals(const Operator *op);
 
 extern const OperatorType load_operator, rows_operator, compute_operator, group_operator,
     join_operator, union_operator, order_operator, limit_operator, rank_operator, stream_operator,

@@ -9,11 +9,11 @@
 
 /* ---- STORE. A task's state is a StoreWriter. ---- */
 
-typedef struct Output {
+typedef struct StoreState {
     Store *store;
     StoreLayout layout;
     size_t first_part; /* Of the running pipeline: the last that an earlier one may have written. */
-} Output;
+} StoreState;
 
 static bool is_shuffle(PlanKind kind)
 {
@@ -38,7 +38,7 @@ static StoreLayout layout_of(const Plan *plan, const Settings *settings)
 
 static bool open_store(Operator *op, Context *context)
 {
-    Output *output = op->state;
+    StoreState *output = op->state;
     const Settings *settings = context->workspace->settings;
     output->layout = layout_of(op->node->plan, settings);
     const StoreSpec *spec = op->node->plan->store;
@@ -55,7 +55,7 @@ static bool open_store(Operator *op, Context *context)
 static bool finish_store(Operator *op, size_t input, Context *context)
 {
     (void)input;
-    return store_finish(((Output *)op->state)->store, context);
+    return store_finish(((StoreState *)op->state)->store, context);
 }
 
 void operator_discard_output(Operator *op)
@@ -67,20 +67,20 @@ void operator_discard_output(Operator *op)
 /* A failed STORE gives its disk space back at once, as the others may need it. */
 static void close_store(Operator *op)
 {
-    store_close(((Output *)op->state)->store);
+    store_close(((StoreState *)op->state)->store);
     if (op->failed)
         operator_discard_output(op);
 }
 
 bool operator_prints(const Operator *op)
 {
-    return op->type == &store_operator && store_is_stdout(((Output *)op->state)->store);
+    return op->type == &store_operator && store_is_stdout(((StoreState *)op->state)->store);
 }
 
 static bool prepare_store(Operator *op, Context *context)
 {
     (void)context;
-    Output *output = op->state;
+    StoreState *output = op->state;
     output->first_part = op->usage.rows ? output->layout.parts - 1 : 0;
     return true;
 }
@@ -88,7 +88,7 @@ static bool prepare_store(Operator *op, Context *context)
 static bool start_writing(Task *task)
 {
     StoreWriter **writer = task->state;
-    *writer = store_writer_new(((Output *)task->op->state)->store,
+    *writer = store_writer_new(((StoreState *)task->op->state)->store,
                                size_min(task->memory, MOST_HELD_BACK), task->context);
     return *writer != NULL;
 }
@@ -96,7 +96,7 @@ static bool start_writing(Task *task)
 /* The parts divide the source evenly, so in name order they hold the rows in order. */
 static bool write_batch(Task *task, const Batch *batch)
 {
-    const Output *output = task->op->state;
+    const StoreState *output = task->op->state;
     size_t parts = output->layout.parts;
     size_t part = (size_t)(task_share(task) * (double)parts);
     task->usage.rows += batch->rows;
@@ -125,7 +125,7 @@ static const Role storing_input = {
 };
 
 const OperatorType store_operator = {
-    .state_size = sizeof(Output),
+    .state_size = sizeof(StoreState),
     .open = open_store,
     .close = close_store,
     .input = &storing_input,

@@ -55,7 +55,7 @@ static Value find_scalar(void *self, const Plan *relation)
     return ((const Scalar *)op->state)->row;
 }
 
-Surroundings operator_surroundings(const Operator *op)
+ExprGlobals operator_globals(const Operator *op)
 {
-    return (Surroundings){ .scalar = find_scalar, .self = op->execution };
+    return (ExprGlobals){ .scalar = find_scalar, .self = op->execution };
 }

@@ -35,9 +35,9 @@ static bool prepare_limit(Operator *op, Context *context)
         return true;
     limit->counted = true;
     const Expr *count = op->node->plan->count;
-    Surroundings surroundings = operator_surroundings(op);
-    Value value = expr_evaluate(count, &surroundings, context, &context->arena);
-    surroundings_close(&surroundings, context);
+    ExprGlobals globals = operator_globals(op);
+    Value value = expr_evaluate(count, &globals, context, &context->arena);
+    expr_globals_close(&globals, context);
     return !context_failed(context) &&
            limit_count(value, count->where, &limit->left, &context->error);
 }

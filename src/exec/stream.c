@@ -35,8 +35,8 @@ typedef struct Stream {
     Sorting sorting; /* First, for the sorter's roles. */
     const StreamCommand *command;
     const Field *schema; /* Of the rows that go in. */
-    Solo *storer;        /* Writes the header, and every row unless it is TR_PARALLEL. */
-    Site site;
+    Standalone *storer;  /* Writes the header, and every row unless it is TR_PARALLEL. */
+    Workdir workdir;
     Child child;
     int feed; /* The pipe to the command, or its INPUT file. */
     Drain drain;
@@ -79,8 +79,8 @@ static bool launch(Stream *stream, Error *err)
     /* Apache Pig runs bash, and scripts rely on it, as in sort -t$'\t'. */
     const char *arguments[] = { "/bin/bash", "-c", "--", buffer_text(&script), NULL };
     ChildSetup setup = { .arguments = arguments,
-                         .environment = stream->site.environment,
-                         .folder = stream->site.is_private ? stream->site.folder : NULL,
+                         .environment = stream->workdir.environment,
+                         .folder = stream->workdir.is_private ? stream->workdir.folder : NULL,
                          .input = -1,
                          .output = -1,
                          .apart = true };
@@ -122,7 +122,7 @@ static bool run_to_end(Stream *stream)
         return false;
     if (!stream->command->output.file)
         return drain_finish(&stream->drain, context) && await_command(stream, err);
-    int fd = await_command(stream, err) ? site_open_output(&stream->site, err) : -1;
+    int fd = await_command(stream, err) ? workdir_open_output(&stream->workdir, err) : -1;
     return fd >= 0 && drain_start(&stream->drain, fd, stream->drain_memory, err) &&
            drain_finish(&stream->drain, context);
 }
@@ -130,9 +130,9 @@ static bool run_to_end(Stream *stream)
 static void conclude(Stream *stream)
 {
     bool succeeded = !context_failed(&stream->context) && run_to_end(stream) &&
-                     site_keep_new_files(&stream->site, &stream->context.error);
+                     workdir_keep_new_files(&stream->workdir, &stream->context.error);
     child_stop(&stream->child);
-    site_leave(&stream->site);
+    workdir_leave(&stream->workdir);
     stream->phase = succeeded ? PHASE_ENDED : PHASE_FAILED;
 }
 
@@ -173,10 +173,10 @@ static bool begin(Stream *stream, const Task *task)
     Error *err = &stream->context.error;
     stream->phase = PHASE_FEEDING;
     stream->drain_memory = size_min(task->memory / 2 * task->op->execution->threads, MOST_GATHERED);
-    if (!site_enter(&stream->site, err))
+    if (!workdir_enter(&stream->workdir, err))
         return false;
     if (stream->command->input.file)
-        stream->feed = site_create_input(&stream->site, err);
+        stream->feed = workdir_create_input(&stream->workdir, err);
     else
         launch(stream, err);
     return !error_failed(err) && feed_header(stream);
@@ -305,10 +305,10 @@ static bool open_stream(Operator *op, Context *context)
     stream->schema = &plan->inputs->plan->schema;
     stream->feed = -1;
     context_open(&stream->context, context->workspace);
-    stream->storer = solo_storer(command->storer, command->input.callee, settings, err);
+    stream->storer = standalone_storer(command->storer, command->input.callee, settings, err);
     return stream->storer && consult_storer(stream, context) &&
            drain_open(&stream->drain, op, err) &&
-           site_plan(&stream->site, command, settings, &op->execution->arena, err);
+           workdir_plan(&stream->workdir, command, settings, &op->execution->arena, err);
 }
 
 static bool end_input(Operator *op, size_t input, Context *context)
@@ -332,8 +332,8 @@ static void close_stream(Operator *op)
     child_stop(&stream->child);
     descriptor_close(&stream->feed);
     drain_close(&stream->drain);
-    site_leave(&stream->site);
-    solo_free(stream->storer, NULL);
+    workdir_leave(&stream->workdir);
+    standalone_free(stream->storer, NULL);
     context_close(&stream->context);
 }
 

@@ -65,13 +65,13 @@ bool drain_open(Drain *drain, Operator *op, Error *err)
     drain->spooling.state = guarded_zeroed(&execution->arena, 1, sorting_input.state_size);
     open_spool(op);
 
-    drain->loader = solo_loader(command->loader, drain->spec.callee, settings, err);
+    drain->loader = standalone_loader(command->loader, drain->spec.callee, settings, err);
     if (!drain->loader)
         return false;
     drain->loader->call.context = &execution->context;
     consult_loader(drain, &execution->arena);
     if (drain->spec.loader->measure)
-        drain->measurer = solo_loader(command->loader, drain->spec.callee, settings, err);
+        drain->measurer = standalone_loader(command->loader, drain->spec.callee, settings, err);
     return !error_failed(err);
 }
 
@@ -90,7 +90,7 @@ static bool spool_batch(void *task, const Batch *batch)
 
 static void spool_chunks(Drain *drain, Decoder *decoder)
 {
-    Chunker chunker = { .inflow = { .fd = drain->fd, .name = drain->file.name },
+    Chunker chunker = { .in = { .fd = drain->fd, .name = drain->file.name },
                         .file = &drain->file,
                         .loader = drain->spec.loader,
                         .call = drain->measurer ? &drain->measurer->call : NULL,
@@ -170,8 +170,8 @@ void drain_close(Drain *drain)
     join(drain);
     descriptor_close(&drain->fd);
     descriptor_close(&drain->nothing);
-    solo_free(drain->loader, NULL);
-    solo_free(drain->measurer, NULL);
+    standalone_free(drain->loader, NULL);
+    standalone_free(drain->measurer, NULL);
     context_close(&drain->context);
     sorting_close(drain->op);
 }

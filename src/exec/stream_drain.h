@@ -12,10 +12,10 @@ typedef struct Drain {
     Operator *op;
     LoadSpec spec;
     InputFile file;
-    Solo *loader;
-    Solo *measurer;  /* For a loader whose records are not lines. */
-    Context context; /* The thread's. */
-    Task spooling;   /* Has the role sorting_input, outside any pipeline. */
+    Standalone *loader;
+    Standalone *measurer; /* For a loader whose records are not lines. */
+    Context context;      /* The thread's. */
+    Task spooling;        /* Has the role sorting_input, outside any pipeline. */
     int fd;
     int nothing; /* /dev/null. */
     pthread_t thread;

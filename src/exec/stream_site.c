@@ -23,12 +23,12 @@ static bool is_in_working_folder(const char *name, const struct stat *file)
     return stat(name, &here) == 0 && here.st_dev == file->st_dev && here.st_ino == file->st_ino;
 }
 
-static bool plan_shipment(Site *site, size_t index, GuardedArena *arena, Error *err)
+static bool plan_shipment(Workdir *workdir, size_t index, GuardedArena *arena, Error *err)
 {
-    const char *written = site->command->shipped[index];
+    const char *written = workdir->command->shipped[index];
     const char *mark = access(written, F_OK) == 0 ? NULL : strrchr(written, '#');
     const char *location = mark ? guarded_text(arena, written, (size_t)(mark - written)) : written;
-    const char *path = path_resolve(location, site->settings, arena, err);
+    const char *path = path_resolve(location, workdir->settings, arena, err);
     if (!path)
         return false;
     struct stat file;
@@ -37,73 +37,74 @@ static bool plan_shipment(Site *site, size_t index, GuardedArena *arena, Error *
     const char *name = mark ? mark + 1 : path_base_name(path);
     if (!name[0] || strchr(name, '/'))
         return error_run(err, "cannot ship \"%s\": the name after # must be a plain one", written);
-    for (const Shipment *other = site->shipments; other < site->shipments + index; other++) {
+    for (const Shipment *other = workdir->shipments; other < workdir->shipments + index; other++) {
         if (strcmp(other->name, name) == 0 && strcmp(other->path, path) != 0) {
             error_run(err, "two shipped files are called \"%s\"", name);
             return error_hint(err, "Rename one, as in '%s#other'.", location);
         }
     }
     bool is_small = S_ISREG(file.st_mode) && (size_t)file.st_size <= LARGEST_COPIED;
-    site->shipments[index] = (Shipment){ path, name, is_small };
-    site->is_private |= !is_in_working_folder(name, &file);
+    workdir->shipments[index] = (Shipment){ path, name, is_small };
+    workdir->is_private |= !is_in_working_folder(name, &file);
     return true;
 }
 
-static void set_variable(Site *site, size_t *count, const char *assignment, GuardedArena *arena)
+static void set_variable(Workdir *workdir, size_t *count, const char *assignment,
+                         GuardedArena *arena)
 {
     size_t length = strcspn(assignment, "=") + 1;
     for (size_t i = 0; i < *count; i++) {
-        if (strncmp(site->environment[i], assignment, length) == 0) {
-            site->environment[i] = assignment;
+        if (strncmp(workdir->environment[i], assignment, length) == 0) {
+            workdir->environment[i] = assignment;
             return;
         }
     }
-    GUARDED_PUSH(arena, site->environment, *count, assignment);
+    GUARDED_PUSH(arena, workdir->environment, *count, assignment);
 }
 
 /* Passes on the properties that pig.streaming.environment lists, with a.b spelled a_b. */
-static void export_properties(Site *site, size_t *count, GuardedArena *arena)
+static void export_properties(Workdir *workdir, size_t *count, GuardedArena *arena)
 {
-    const char *list = settings_property(site->settings, "pig.streaming.environment");
+    const char *list = settings_property(workdir->settings, "pig.streaming.environment");
     while (list && *list) {
         size_t length = strcspn(list, ", ");
         char *key = guarded_text(arena, list, length);
         list += length + (list[length] != '\0');
-        const char *value = settings_property(site->settings, key);
+        const char *value = settings_property(workdir->settings, key);
         for (char *at = key; *at; at++)
             *at = isalnum((unsigned char)*at) ? *at : '_';
         if (value)
-            set_variable(site, count, guarded_printf(arena, "%s=%s", key, value), arena);
+            set_variable(workdir, count, guarded_printf(arena, "%s=%s", key, value), arena);
     }
 }
 
-static void plan_environment(Site *site, GuardedArena *arena)
+static void plan_environment(Workdir *workdir, GuardedArena *arena)
 {
     size_t count = 0;
     for (char **variable = environ; *variable; variable++)
-        GUARDED_PUSH(arena, site->environment, count, *variable);
+        GUARDED_PUSH(arena, workdir->environment, count, *variable);
     /* As in Apache Pig, a script in the command's folder needs no "./" before it. */
     const char *path = getenv("PATH");
-    set_variable(site, &count, guarded_printf(arena, "PATH=%s:.", path ? path : "/usr/bin:/bin"),
+    set_variable(workdir, &count, guarded_printf(arena, "PATH=%s:.", path ? path : "/usr/bin:/bin"),
                  arena);
-    export_properties(site, &count, arena);
-    GUARDED_PUSH(arena, site->environment, count, NULL);
+    export_properties(workdir, &count, arena);
+    GUARDED_PUSH(arena, workdir->environment, count, NULL);
 }
 
-bool site_plan(Site *site, const StreamCommand *command, const Settings *settings,
-               GuardedArena *arena, Error *err)
+bool workdir_plan(Workdir *workdir, const StreamCommand *command, const Settings *settings,
+                  GuardedArena *arena, Error *err)
 {
-    *site = (Site){ .command = command,
-                    .settings = settings,
-                    .is_private = command->input.file || command->output.file,
-                    .fd = -1 };
-    if (!getcwd(site->folder, sizeof site->folder))
+    *workdir = (Workdir){ .command = command,
+                          .settings = settings,
+                          .is_private = command->input.file || command->output.file,
+                          .fd = -1 };
+    if (!getcwd(workdir->folder, sizeof workdir->folder))
         return error_system(err, "cannot find the working folder");
-    site->home = guarded_text(arena, site->folder, strlen(site->folder));
-    plan_environment(site, arena);
-    site->shipments = GUARDED_ARRAY(arena, Shipment, command->shipped_count);
+    workdir->home = guarded_text(arena, workdir->folder, strlen(workdir->folder));
+    plan_environment(workdir, arena);
+    workdir->shipments = GUARDED_ARRAY(arena, Shipment, command->shipped_count);
     for (size_t i = 0; i < command->shipped_count; i++) {
-        if (!plan_shipment(site, i, arena, err))
+        if (!plan_shipment(workdir, i, arena, err))
             return false;
     }
     return true;
@@ -136,18 +137,20 @@ static bool names_port(const StreamPort *port, const char *name)
 }
 
 /* Whether the name means something else in the private folder than in the working folder. */
-static bool is_taken(const Site *site, const char *name)
+static bool is_taken(const Workdir *workdir, const char *name)
 {
-    for (size_t i = 0; i < site->command->shipped_count; i++) {
-        if (strcmp(site->shipments[i].name, name) == 0)
+    for (size_t i = 0; i < workdir->command->shipped_count; i++) {
+        if (strcmp(workdir->shipments[i].name, name) == 0)
             return true;
     }
     return strcmp(name, ".") == 0 || strcmp(name, "..") == 0 ||
-           names_port(&site->command->input, name) || names_port(&site->command->output, name);
+           names_port(&workdir->command->input, name) ||
+           names_port(&workdir->command->output, name);
 }
 
-static bool for_each_free_name(const Site *site, const char *folder,
-                               bool (*visit)(const Site *, const char *name, const char *at_home))
+static bool for_each_free_name(const Workdir *workdir, const char *folder,
+                               bool (*visit)(const Workdir *, const char *name,
+                                             const char *at_home))
 {
     DIR *listing = opendir(folder);
     if (!listing)
@@ -155,8 +158,8 @@ static bool for_each_free_name(const Site *site, const char *folder,
     bool visited = true;
     for (const struct dirent *entry; visited && (entry = readdir(listing));) {
         char at_home[PATH_MAX + NAME_MAX + 2];
-        snprintf(at_home, sizeof at_home, "%s/%s", site->home, entry->d_name);
-        visited = is_taken(site, entry->d_name) || visit(site, entry->d_name, at_home);
+        snprintf(at_home, sizeof at_home, "%s/%s", workdir->home, entry->d_name);
+        visited = is_taken(workdir, entry->d_name) || visit(workdir, entry->d_name, at_home);
     }
     int cause = errno;
     closedir(listing);
@@ -164,82 +167,83 @@ static bool for_each_free_name(const Site *site, const char *folder,
     return visited;
 }
 
-static bool link_home(const Site *site, const char *name, const char *at_home)
+static bool link_home(const Workdir *workdir, const char *name, const char *at_home)
 {
-    return symlinkat(at_home, site->fd, name) == 0;
+    return symlinkat(at_home, workdir->fd, name) == 0;
 }
 
-static bool copy_home(const Site *site, const char *name, const char *at_home)
+static bool copy_home(const Workdir *workdir, const char *name, const char *at_home)
 {
     struct stat file;
-    if (fstatat(site->fd, name, &file, AT_SYMLINK_NOFOLLOW) != 0)
+    if (fstatat(workdir->fd, name, &file, AT_SYMLINK_NOFOLLOW) != 0)
         return false;
     return !S_ISREG(file.st_mode) ||
-           copy_file(site->fd, name, AT_FDCWD, at_home, file.st_mode & ACCESSPERMS);
+           copy_file(workdir->fd, name, AT_FDCWD, at_home, file.st_mode & ACCESSPERMS);
 }
 
-static bool ship(const Site *site, const Shipment *shipment)
+static bool ship(const Workdir *workdir, const Shipment *shipment)
 {
     bool shipped = shipment->is_small
-                       ? copy_file(AT_FDCWD, shipment->path, site->fd, shipment->name, S_IRWXU)
-                       : symlinkat(shipment->path, site->fd, shipment->name) == 0;
+                       ? copy_file(AT_FDCWD, shipment->path, workdir->fd, shipment->name, S_IRWXU)
+                       : symlinkat(shipment->path, workdir->fd, shipment->name) == 0;
     return shipped || errno == EEXIST; /* It is listed twice. */
 }
 
-bool site_enter(Site *site, Error *err)
+bool workdir_enter(Workdir *workdir, Error *err)
 {
-    if (!site->is_private)
+    if (!workdir->is_private)
         return true;
-    const char *parent = site->settings->temp_dir;
-    snprintf(site->folder, sizeof site->folder, "%s/trotter-stream-XXXXXX", parent);
-    site->made_folder = mkdtemp(site->folder) != NULL;
-    site->fd = site->made_folder ? open(site->folder, OPEN_FOLDER) : -1;
-    if (site->fd < 0 || !for_each_free_name(site, site->home, link_home))
+    const char *parent = workdir->settings->temp_dir;
+    snprintf(workdir->folder, sizeof workdir->folder, "%s/trotter-stream-XXXXXX", parent);
+    workdir->made_folder = mkdtemp(workdir->folder) != NULL;
+    workdir->fd = workdir->made_folder ? open(workdir->folder, OPEN_FOLDER) : -1;
+    if (workdir->fd < 0 || !for_each_free_name(workdir, workdir->home, link_home))
         return error_system(err, "cannot make a folder for the command in \"%s\"", parent);
-    for (size_t i = 0; i < site->command->shipped_count; i++) {
-        if (!ship(site, &site->shipments[i]))
+    for (size_t i = 0; i < workdir->command->shipped_count; i++) {
+        if (!ship(workdir, &workdir->shipments[i]))
             return interrupt_check(err) &&
-                   error_system(err, "cannot ship \"%s\"", site->command->shipped[i]);
+                   error_system(err, "cannot ship \"%s\"", workdir->command->shipped[i]);
     }
     return true;
 }
 
-int site_create_input(Site *site, Error *err)
+int workdir_create_input(Workdir *workdir, Error *err)
 {
-    const char *file = site->command->input.file;
-    int fd = openat(site->fd, file, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    site->made_input = fd >= 0;
+    const char *file = workdir->command->input.file;
+    int fd = openat(workdir->fd, file, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    workdir->made_input = fd >= 0;
     if (fd < 0)
         error_system(err, "cannot create the command's input file \"%s\"", file);
     return fd;
 }
 
-int site_open_output(const Site *site, Error *err)
+int workdir_open_output(const Workdir *workdir, Error *err)
 {
-    const char *file = site->command->output.file;
-    int fd = openat(site->fd, file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const char *file = workdir->command->output.file;
+    int fd = openat(workdir->fd, file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         error_system(err, "cannot read \"%s\", the OUTPUT of the command `%s`", file,
-                     site->command->command);
+                     workdir->command->command);
     return fd;
 }
 
-bool site_keep_new_files(const Site *site, Error *err)
+bool workdir_keep_new_files(const Workdir *workdir, Error *err)
 {
-    if (!site->made_folder || for_each_free_name(site, site->folder, copy_home))
+    if (!workdir->made_folder || for_each_free_name(workdir, workdir->folder, copy_home))
         return true;
     return interrupt_check(err) &&
            error_system(err, "cannot keep the files that the command `%s` wrote",
-                        site->command->command);
+                        workdir->command->command);
 }
 
-void site_leave(Site *site)
+void workdir_leave(Workdir *workdir)
 {
-    if (site->made_input)
-        unlinkat(site->fd, site->command->input.file, 0);
-    site->made_input = false;
-    if (site->made_folder) {
-        descriptor_close(&site->fd);
-        site->made_folder = !tree_remove(AT_FDCWD, site->folder); /* The next call tries again. */
+    if (workdir->made_input)
+        unlinkat(workdir->fd, workdir->command->input.file, 0);
+    workdir->made_input = false;
+    if (workdir->made_folder) {
+        descriptor_close(&workdir->fd);
+        workdir->made_folder =
+            !tree_remove(AT_FDCWD, workdir->folder); /* The next call tries again. */
     }
 }

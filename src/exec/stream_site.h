@@ -4,7 +4,8 @@
  * elsewhere, or the files of INPUT and OUTPUT. Then it is a private folder, which holds those and a
  * link to all else in the working folder.
  *
- * Call order: site_plan, perhaps site_enter and site_keep_new_files, and always site_leave. */
+ * Call order: workdir_plan, perhaps workdir_enter and workdir_keep_new_files, and always
+ * workdir_leave. */
 #ifndef TROTTER_EXEC_STREAM_SITE_H
 #define TROTTER_EXEC_STREAM_SITE_H
 
@@ -18,7 +19,7 @@ typedef struct Shipment {
     bool is_small;
 } Shipment;
 
-typedef struct Site {
+typedef struct Workdir {
     const StreamCommand *command;
     const Settings *settings;
     const char **environment;
@@ -29,19 +30,19 @@ typedef struct Site {
     int fd;                /* Of that folder, or -1. */
     bool made_folder;
     bool made_input;
-} Site;
+} Workdir;
 
 /* Checks the shipped files and touches nothing. */
-bool site_plan(Site *site, const StreamCommand *command, const Settings *settings,
-               GuardedArena *arena, Error *err);
-bool site_enter(Site *site, Error *err);
+bool workdir_plan(Workdir *workdir, const StreamCommand *command, const Settings *settings,
+                  GuardedArena *arena, Error *err);
+bool workdir_enter(Workdir *workdir, Error *err);
 
 /* Each returns a descriptor of the file that INPUT or OUTPUT names, or -1. */
-int site_create_input(Site *site, Error *err);
-int site_open_output(const Site *site, Error *err);
+int workdir_create_input(Workdir *workdir, Error *err);
+int workdir_open_output(const Workdir *workdir, Error *err);
 
 /* Copies any other file that the command wrote in a private folder to the working folder. */
-bool site_keep_new_files(const Site *site, Error *err);
-void site_leave(Site *site); /* Removes what was made. Accepts a zeroed Site. */
+bool workdir_keep_new_files(const Workdir *workdir, Error *err);
+void workdir_leave(Workdir *workdir); /* Removes what was made. Accepts a zeroed Workdir. */
 
 #endif

@@ -2,16 +2,16 @@
 #include "expr/kernels.h"
 #include "value/cast.h"
 
-bool run_field(Step *step, Rows rows, Value *out)
+bool run_field(Step *step, Selection rows, Value *out)
 {
-    Column tuples = step->args[0]->out;
+    Vector tuples = step->args[0]->out;
     size_t index = step->expr->index;
     for (size_t i = 0; i < rows.count; i++)
         out[rows.at[i]] = tr_field(cell_at(tuples, rows.at[i]), index);
     return true;
 }
 
-bool run_tail(Step *step, Rows rows, Value *out)
+bool run_tail(Step *step, Selection rows, Value *out)
 {
     for (size_t i = 0; i < rows.count; i++)
         out[rows.at[i]] = tuple_tail(cell_at(step->args[0]->out, rows.at[i]), step->expr->index);
@@ -19,7 +19,7 @@ bool run_tail(Step *step, Rows rows, Value *out)
 }
 
 /* Always gives a tuple, for gather_row to open out. */
-bool run_spread(Step *step, Rows rows, Value *out)
+bool run_spread(Step *step, Selection rows, Value *out)
 {
     for (size_t i = 0; i < rows.count; i++) {
         Value tuple = cell_at(step->args[0]->out, rows.at[i]);
@@ -49,7 +49,7 @@ Value *gather_row(const Step *step, size_t row, size_t *count)
     return cells;
 }
 
-bool run_tuple(Step *step, Rows rows, Value *out)
+bool run_tuple(Step *step, Selection rows, Value *out)
 {
     for (size_t i = 0; i < rows.count; i++) {
         size_t count;
@@ -61,7 +61,7 @@ bool run_tuple(Step *step, Rows rows, Value *out)
     return true;
 }
 
-bool run_lookup(Step *step, Rows rows, Value *out)
+bool run_lookup(Step *step, Selection rows, Value *out)
 {
     Value key = step->expr->value;
     for (size_t i = 0; i < rows.count; i++) {
@@ -71,10 +71,10 @@ bool run_lookup(Step *step, Rows rows, Value *out)
     return true;
 }
 
-bool run_cast(Step *step, Rows rows, Value *out)
+bool run_cast(Step *step, Selection rows, Value *out)
 {
     const Expr *expr = step->expr;
-    Column values = step->args[0]->out;
+    Vector values = step->args[0]->out;
     if (values.mask) {
         column_cast(step_context(step), values.cells, rows.at, rows.count, &expr->type, expr->where,
                     expr->index, out);

@@ -66,10 +66,10 @@ static Value on_big_numbers(const Step *step, ExprKind kind, Value left, Value r
 typedef Value Operation(const Step *step, ExprKind kind, Value left, Value right);
 
 __attribute__((always_inline)) static inline void apply(const Step *step, Operation *operation,
-                                                        ExprKind kind, Rows rows, Value *out)
+                                                        ExprKind kind, Selection rows, Value *out)
 {
-    Column lefts = step->args[0]->out;
-    Column rights = step->args[1]->out;
+    Vector lefts = step->args[0]->out;
+    Vector rights = step->args[1]->out;
     for (size_t i = 0; i < rows.count; i++) {
         size_t row = rows.at[i];
         Value left = cell_at(lefts, row);
@@ -80,7 +80,7 @@ __attribute__((always_inline)) static inline void apply(const Step *step, Operat
 }
 
 /* The commonest operations on whole numbers get loops of their own, which pays for the check. */
-bool run_arithmetic(Step *step, Rows rows, Value *out)
+bool run_arithmetic(Step *step, Selection rows, Value *out)
 {
     ExprKind kind = step->expr->kind;
     Type type = step->expr->type.type;
@@ -109,7 +109,7 @@ static Value negated(const Step *step, Value value)
     return type_is_number(value.type) ? bignum_negate(context, value) : tr_null();
 }
 
-bool run_negate(Step *step, Rows rows, Value *out)
+bool run_negate(Step *step, Selection rows, Value *out)
 {
     for (size_t i = 0; i < rows.count; i++)
         out[rows.at[i]] = negated(step, cell_at(step->args[0]->out, rows.at[i]));

@@ -10,11 +10,11 @@ struct SerialCall {
     Call call;
 };
 
-void surroundings_close(Surroundings *surroundings, Context *context)
+void expr_globals_close(ExprGlobals *globals, Context *context)
 {
-    while (surroundings->serial_calls) {
-        SerialCall *serial = surroundings->serial_calls;
-        surroundings->serial_calls = serial->next;
+    while (globals->serial_calls) {
+        SerialCall *serial = globals->serial_calls;
+        globals->serial_calls = serial->next;
         serial->call.context = context;
         call_close(&serial->call);
         free(serial);
@@ -54,8 +54,8 @@ static Call *serial_instance(const Step *step)
     Context *context = step_context(step);
     if (!context_await_turn(context))
         return NULL;
-    Surroundings *surroundings = step->scope->surroundings;
-    for (SerialCall *serial = surroundings->serial_calls; serial; serial = serial->next) {
+    ExprGlobals *globals = step->scope->globals;
+    for (SerialCall *serial = globals->serial_calls; serial; serial = serial->next) {
         if (serial->expr == step->expr) {
             serial->call.context = context;
             return &serial->call;
@@ -67,8 +67,8 @@ static Call *serial_instance(const Step *step)
         return NULL;
     }
     serial->expr = step->expr;
-    serial->next = surroundings->serial_calls;
-    surroundings->serial_calls = serial;
+    serial->next = globals->serial_calls;
+    globals->serial_calls = serial;
     return call_open(&serial->call, step->expr->binding, context) ? &serial->call : NULL;
 }
 
@@ -81,7 +81,7 @@ static bool is_ragged(const Expr *call)
     return false;
 }
 
-static bool call_row_by_row(const Step *step, Call *call, Rows rows, Value *out)
+static bool call_row_by_row(const Step *step, Call *call, Selection rows, Value *out)
 {
     for (size_t i = 0; i < rows.count; i++) {
         size_t count;
@@ -92,7 +92,7 @@ static bool call_row_by_row(const Step *step, Call *call, Rows rows, Value *out)
     return true;
 }
 
-bool run_call(Step *step, Rows rows, Value *out)
+bool run_call(Step *step, Selection rows, Value *out)
 {
     Call *call = step->state ? step->state : serial_instance(step);
     if (!call)
@@ -107,7 +107,7 @@ bool run_call(Step *step, Rows rows, Value *out)
     if (!args || !results)
         return false;
     for (size_t arg = 0; arg < arg_count; arg++) {
-        Column column = step->args[arg]->out;
+        Vector column = step->args[arg]->out;
         for (size_t i = 0; i < rows.count; i++)
             args[i * arg_count + arg] = cell_at(column, rows.at[i]);
     }

@@ -13,23 +13,23 @@
 #define PIECE_MEMORY (1 * MIB)
 #define FIRST_PIECE_ROWS 16
 
-typedef struct Output {
+typedef struct OutputItem {
     const Item *item;
     Step *step;
     const Item *picks; /* For FLATTEN(b.(x, y)): `step` is b itself, and these are x and y. */
     Value part;        /* Flattened: the tuple or lone value that it has reached, */
     Value *parts;      /* and that for each row of the chunk. */
-} Output;
+} OutputItem;
 
 struct Generator {
     Arena memory; /* Of a generator that is not inside another. */
     GuardedArena own;
-    Scope *scope;
-    const Recipe *recipe;
+    EvalScope *scope;
+    const Projection *projection;
     Step **conditions;
     uint64_t *passed;
-    Output *outputs;
-    Output **flattened;
+    OutputItem *outputs;
+    OutputItem **flattened;
     size_t flattened_count;
     size_t piece_rows;
 
@@ -53,20 +53,20 @@ static void free_buffer(void *buffer)
 static void make_chunk(Generator *generator)
 {
     GuardedArena *arena = generator->scope->arena;
-    const Recipe *recipe = generator->recipe;
+    const Projection *projection = generator->projection;
     size_t fields = 0;
-    for (size_t i = 0; i < recipe->items.count; i++) {
-        size_t width = item_width(&recipe->items.at[i]);
+    for (size_t i = 0; i < projection->items.count; i++) {
+        size_t width = item_width(&projection->items.at[i]);
         fields += width == ANY_WIDTH ? 1 : width;
     }
-    generator->width = recipe->ragged ? 1 : fields;
+    generator->width = projection->ragged ? 1 : fields;
     generator->capacity = batch_capacity(generator->scope->context->workspace->settings, fields);
     generator->columns = GUARDED_ARRAY(arena, const Value *, generator->width);
     generator->chunk_columns = GUARDED_ARRAY(arena, Value *, generator->width);
     generator->sources = guarded_alloc(arena, generator->capacity * sizeof(uint16_t));
     size_t column_size = generator->capacity * sizeof(Value);
     for (size_t i = 0; i < generator->width; i++) {
-        if (!recipe->live || recipe->live[i])
+        if (!projection->live || projection->live[i])
             generator->chunk_columns[i] = guarded_alloc(arena, column_size);
     }
     for (size_t i = 0; i < generator->flattened_count; i++)
@@ -81,20 +81,20 @@ static bool flattens_projection(const Item *item)
            item->width == item->expr->inner.count;
 }
 
-static void compile(Generator *generator, Scope *scope, const Recipe *recipe)
+static void compile(Generator *generator, EvalScope *scope, const Projection *projection)
 {
     GuardedArena *arena = scope->arena;
     generator->scope = scope;
-    generator->recipe = recipe;
+    generator->projection = projection;
     generator->piece_rows = FIRST_PIECE_ROWS;
-    generator->conditions = GUARDED_ARRAY(arena, Step *, recipe->condition_count);
-    generator->passed = GUARDED_ARRAY(arena, uint64_t, recipe->condition_count + 1);
-    for (size_t i = 0; i < recipe->condition_count; i++)
-        generator->conditions[i] = step_compile(scope, recipe->conditions[i]);
-    generator->outputs = GUARDED_ARRAY(arena, Output, recipe->items.count);
-    for (size_t i = 0; i < recipe->items.count; i++) {
-        Output *output = &generator->outputs[i];
-        output->item = &recipe->items.at[i];
+    generator->conditions = GUARDED_ARRAY(arena, Step *, projection->condition_count);
+    generator->passed = GUARDED_ARRAY(arena, uint64_t, projection->condition_count + 1);
+    for (size_t i = 0; i < projection->condition_count; i++)
+        generator->conditions[i] = step_compile(scope, projection->conditions[i]);
+    generator->outputs = GUARDED_ARRAY(arena, OutputItem, projection->items.count);
+    for (size_t i = 0; i < projection->items.count; i++) {
+        OutputItem *output = &generator->outputs[i];
+        output->item = &projection->items.at[i];
         const Expr *expr = output->item->expr;
         output->picks = flattens_projection(output->item) ? expr->inner.at : NULL;
         output->step = step_compile(scope, output->picks ? expr->args[0] : expr);
@@ -104,31 +104,31 @@ static void compile(Generator *generator, Scope *scope, const Recipe *recipe)
     make_chunk(generator);
 }
 
-Generator *generator_compile(Scope *scope, const Recipe *recipe)
+Generator *generator_compile(EvalScope *scope, const Projection *projection)
 {
     Generator *generator = GUARDED_NEW(scope->arena, Generator);
-    compile(generator, scope, recipe);
+    compile(generator, scope, projection);
     return generator;
 }
 
-typedef struct Request {
+typedef struct CompileRequest {
     Generator *generator;
-    const Recipe *recipe;
-    Surroundings *surroundings;
+    const Projection *projection;
+    ExprGlobals *globals;
     Context *context;
-} Request;
+} CompileRequest;
 
 static bool compile_request(void *argument)
 {
-    Request *request = argument;
-    Scope *scope = scope_new(&request->generator->own, request->surroundings, request->context);
-    compile(request->generator, scope, request->recipe);
+    CompileRequest *request = argument;
+    EvalScope *scope = eval_scope_new(&request->generator->own, request->globals, request->context);
+    compile(request->generator, scope, request->projection);
     return !context_failed(request->context);
 }
 
-Generator *generator_new(const Recipe *recipe, Surroundings *surroundings, Context *context)
+Generator *generator_new(const Projection *projection, ExprGlobals *globals, Context *context)
 {
-    Request request = { calloc(1, sizeof(Generator)), recipe, surroundings, context };
+    CompileRequest request = { calloc(1, sizeof(Generator)), projection, globals, context };
     if (!request.generator) {
         error_no_memory(&context->error);
         return NULL;
@@ -161,12 +161,12 @@ static inline Value part_field(Value part, size_t index)
     return index == 0 ? part : tr_null();
 }
 
-static size_t picked(const Output *output, size_t field)
+static size_t picked(const OutputItem *output, size_t field)
 {
     return output->picks ? output->picks[field].expr->index : field;
 }
 
-static const Value *fill_column(const Generator *generator, const Output *output, size_t field,
+static const Value *fill_column(const Generator *generator, const OutputItem *output, size_t field,
                                 Value *cells)
 {
     size_t rows = generator->filled;
@@ -176,7 +176,7 @@ static const Value *fill_column(const Generator *generator, const Output *output
             cells[i] = part_field(output->parts[i], index);
         return cells;
     }
-    Column column = output->step->out;
+    Vector column = output->step->out;
     const uint16_t *sources = generator->sources;
     bool in_a_row = !generator->flattened_count && sources[rows - 1] == sources[0] + rows - 1;
     if (in_a_row && column.mask)
@@ -189,8 +189,8 @@ static const Value *fill_column(const Generator *generator, const Output *output
 static void fill_columns(Generator *generator)
 {
     size_t column = 0;
-    for (size_t i = 0; i < generator->recipe->items.count; i++) {
-        const Output *output = &generator->outputs[i];
+    for (size_t i = 0; i < generator->projection->items.count; i++) {
+        const OutputItem *output = &generator->outputs[i];
         for (size_t field = 0; field < item_width(output->item); field++, column++) {
             Value *cells = generator->chunk_columns[column];
             generator->columns[column] =
@@ -199,7 +199,7 @@ static void fill_columns(Generator *generator)
     }
 }
 
-static void add_fields(Buffer *cells, const Output *output, size_t source, size_t row)
+static void add_fields(Buffer *cells, const OutputItem *output, size_t source, size_t row)
 {
     Value value = output->parts ? output->parts[row] : cell_at(output->step->out, source);
     size_t width = item_width(output->item);
@@ -226,7 +226,7 @@ static bool fill_tuples(Generator *generator)
     buffer_reserve(cells, 0);
     for (size_t row = 0; row < generator->filled; row++) {
         size_t start = cells->length;
-        for (size_t i = 0; i < generator->recipe->items.count; i++)
+        for (size_t i = 0; i < generator->projection->items.count; i++)
             add_fields(cells, &generator->outputs[i], generator->sources[row], row);
         tuples[row] = value_tuple(NULL, (cells->length - start) / sizeof(Value));
     }
@@ -240,7 +240,7 @@ static bool fill_tuples(Generator *generator)
 
 /* The script could not know that a value would hold more fields than it has room for. An AS list
  * over a tuple or a bag may be meant to take only the first ones. */
-static void count_cut_tuples(const Generator *generator, const Output *output)
+static void count_cut_tuples(const Generator *generator, const OutputItem *output)
 {
     static const Cause untyped = {
         .text = "FLATTEN dropped fields of an untyped value that no AS list names",
@@ -267,7 +267,7 @@ static bool flush(Generator *generator)
         return true;
     for (size_t i = 0; i < generator->flattened_count; i++)
         count_cut_tuples(generator, generator->flattened[i]);
-    if (!generator->recipe->ragged)
+    if (!generator->projection->ragged)
         fill_columns(generator);
     else if (!fill_tuples(generator))
         return false;
@@ -323,7 +323,7 @@ static bool expand(Generator *generator, size_t level, uint16_t row)
 
 /* ---- Running ---- */
 
-static bool emit_rows(Generator *generator, Rows rows)
+static bool emit_rows(Generator *generator, Selection rows)
 {
     generator->filled = 0;
     if (generator->flattened_count) {
@@ -344,15 +344,15 @@ static bool emit_rows(Generator *generator, Rows rows)
 
 bool generator_emit(Generator *generator, const Batch *batch, BatchSink sink)
 {
-    const Recipe *recipe = generator->recipe;
-    Rows rows = scope_enter(generator->scope, batch);
+    const Projection *projection = generator->projection;
+    Selection rows = eval_scope_enter(generator->scope, batch);
     generator->passed[0] += rows.count;
-    for (size_t i = 0; i < recipe->condition_count; i++) {
+    for (size_t i = 0; i < projection->condition_count; i++) {
         if (!step_select(generator->conditions[i], &rows))
             return false;
         generator->passed[i + 1] += rows.count;
     }
-    for (size_t i = 0; i < recipe->items.count; i++) {
+    for (size_t i = 0; i < projection->items.count; i++) {
         if (!step_run(generator->outputs[i].step, rows))
             return false;
     }
@@ -409,11 +409,11 @@ static bool keep_result(void *self, const Batch *batch)
     return value_keep(&result->value, result->keep) || error_no_memory(result->err);
 }
 
-Value expr_evaluate(const Expr *expr, Surroundings *surroundings, Context *context, Arena *keep)
+Value expr_evaluate(const Expr *expr, ExprGlobals *globals, Context *context, Arena *keep)
 {
-    Recipe recipe = { .items = { &(Item){ .expr = expr }, 1 } };
+    Projection projection = { .items = { &(Item){ .expr = expr }, 1 } };
     Result result = { tr_null(), keep, &context->error };
-    Generator *generator = generator_new(&recipe, surroundings, context);
+    Generator *generator = generator_new(&projection, globals, context);
     bool ran = generator &&
                generator_run(generator, &(Batch){ .rows = 1 }, (BatchSink){ keep_result, &result });
     generator_free(generator);

@@ -1,5 +1,5 @@
 /* generator.h - evaluates expressions: a batch goes in, and the batches of a FOREACH come out.
- * A Generator holds one thread's state for a Recipe, which threads share. */
+ * A Generator holds one thread's state for a Projection, which threads share. */
 #ifndef TROTTER_EXPR_GENERATOR_H
 #define TROTTER_EXPR_GENERATOR_H
 
@@ -7,31 +7,31 @@
 #include "value/batch.h"
 #include "value/context.h"
 
-typedef struct Recipe {
+typedef struct Projection {
     const Expr *const *conditions; /* Each sees only the rows for which those before were true, */
     size_t condition_count;
     Items items;      /* and these only the rows that passed them all. */
     bool ragged;      /* The fields are laid end to end in one column of tuples. */
     const bool *live; /* The output columns that are read; NULL for all. */
-} Recipe;
+} Projection;
 
 typedef struct SerialCall SerialCall;
 
-/* What the threads that evaluate one Recipe have in common. */
-typedef struct Surroundings {
+/* What the threads that evaluate one Projection have in common. */
+typedef struct ExprGlobals {
     Value (*scalar)(void *self, const struct Plan *relation);
     void *self;
     /* The single instances of functions that are not TR_PARALLEL. A thread waits for its turn
      * before it touches them. */
     SerialCall *serial_calls;
-} Surroundings;
+} ExprGlobals;
 
-void surroundings_close(Surroundings *surroundings, Context *context);
+void expr_globals_close(ExprGlobals *globals, Context *context);
 
 typedef struct Generator Generator;
 
 /* Borrows its arguments. Failures land in `context`. */
-Generator *generator_new(const Recipe *recipe, Surroundings *surroundings, Context *context);
+Generator *generator_new(const Projection *projection, ExprGlobals *globals, Context *context);
 void generator_free(Generator *generator); /* Accepts NULL. */
 
 /* False if it failed or if the sink stopped it. */
@@ -41,6 +41,6 @@ bool generator_run(Generator *generator, const Batch *batch, BatchSink sink);
 uint64_t generator_passed(const Generator *generator, size_t conditions);
 
 /* The value of an expression that reads no column, with what it points at copied to `keep`. */
-Value expr_evaluate(const Expr *expr, Surroundings *surroundings, Context *context, Arena *keep);
+Value expr_evaluate(const Expr *expr, ExprGlobals *globals, Context *context, Arena *keep);
 
 #endif

@@ -34,12 +34,12 @@ static inline int texts_differ(Context *context, Value a, Value b)
     return a.length != b.length || bytes_compare(a.as.text, a.length, b.as.text, b.length) != 0;
 }
 
-static inline void compare_rows(const Step *step, Comparer *compare, Rows rows, Value *out)
+static inline void compare_rows(const Step *step, Comparer *compare, Selection rows, Value *out)
 {
     Context *context = step_context(step);
     unsigned outcomes = true_when[step->expr->kind];
-    Column lefts = step->args[0]->out;
-    Column rights = step->args[1]->out;
+    Vector lefts = step->args[0]->out;
+    Vector rights = step->args[1]->out;
     for (size_t i = 0; i < rows.count; i++) {
         size_t row = rows.at[i];
         Value left = cell_at(lefts, row);
@@ -53,14 +53,14 @@ static inline void compare_rows(const Step *step, Comparer *compare, Rows rows, 
     }
 }
 
-static void check_text_order(const Step *step, Rows rows)
+static void check_text_order(const Step *step, Selection rows)
 {
     for (size_t i = 0; i < rows.count; i++)
         text_order_check_pair(step_context(step), cell_at(step->args[0]->out, rows.at[i]),
                               cell_at(step->args[1]->out, rows.at[i]), step->expr->where);
 }
 
-bool run_comparison(Step *step, Rows rows, Value *out)
+bool run_comparison(Step *step, Selection rows, Value *out)
 {
     const Expr *expr = step->expr;
     Type type = expr->args[0]->type.type;
@@ -126,7 +126,7 @@ static bool among_constants(Context *context, const InList *list, Value value)
 }
 
 /* Tries one more item on the rows in `open`, and returns how many stay open. */
-static size_t try_item(const Step *step, Column items, uint16_t *open, size_t count, Value *out)
+static size_t try_item(const Step *step, Vector items, uint16_t *open, size_t count, Value *out)
 {
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
@@ -143,7 +143,7 @@ static size_t try_item(const Step *step, Column items, uint16_t *open, size_t co
     return left;
 }
 
-bool run_in(Step *step, Rows rows, Value *out)
+bool run_in(Step *step, Selection rows, Value *out)
 {
     const InList *list = step->state;
     uint16_t *open = step_row_list(step, rows.count);
@@ -159,7 +159,7 @@ bool run_in(Step *step, Rows rows, Value *out)
         count += !is_null && !found;
     }
     for (size_t i = 0; i < list->other_count && count > 0; i++) {
-        if (!step_run(list->others[i], (Rows){ open, count }))
+        if (!step_run(list->others[i], (Selection){ open, count }))
             return false;
         count = try_item(step, list->others[i]->out, open, count, out);
     }
@@ -168,7 +168,7 @@ bool run_in(Step *step, Rows rows, Value *out)
 
 /* ---- Logic ---- */
 
-bool run_connective(Step *step, Rows rows, Value *out)
+bool run_connective(Step *step, Selection rows, Value *out)
 {
     int64_t decisive = step->expr->kind == EXPR_OR;
     uint16_t *open = step_row_list(step, rows.count);
@@ -179,7 +179,7 @@ bool run_connective(Step *step, Rows rows, Value *out)
     for (size_t arg = 0; arg < step->expr->arg_count && rows.count > 0; arg++) {
         if (!step_run(step->args[arg], rows))
             return false;
-        Column truths = step->args[arg]->out;
+        Vector truths = step->args[arg]->out;
         size_t count = 0;
         for (size_t i = 0; i < rows.count; i++) {
             size_t row = rows.at[i];
@@ -191,14 +191,14 @@ bool run_connective(Step *step, Rows rows, Value *out)
             open[count] = (uint16_t)row;
             count += !decides;
         }
-        rows = (Rows){ open, count };
+        rows = (Selection){ open, count };
     }
     return true;
 }
 
-bool run_not(Step *step, Rows rows, Value *out)
+bool run_not(Step *step, Selection rows, Value *out)
 {
-    Column truths = step->args[0]->out;
+    Vector truths = step->args[0]->out;
     for (size_t i = 0; i < rows.count; i++) {
         Value truth = cell_at(truths, rows.at[i]);
         out[rows.at[i]] = truth.type == TR_BOOLEAN ? tr_boolean(!truth.as.integer) : tr_null();
@@ -206,15 +206,15 @@ bool run_not(Step *step, Rows rows, Value *out)
     return true;
 }
 
-bool run_is_null(Step *step, Rows rows, Value *out)
+bool run_is_null(Step *step, Selection rows, Value *out)
 {
-    Column values = step->args[0]->out;
+    Vector values = step->args[0]->out;
     for (size_t i = 0; i < rows.count; i++)
         out[rows.at[i]] = tr_boolean(cell_at(values, rows.at[i]).type == TR_NULL);
     return true;
 }
 
-static bool take_branch(Step *branch, Rows rows, Value *out)
+static bool take_branch(Step *branch, Selection rows, Value *out)
 {
     if (!step_run(branch, rows))
         return false;
@@ -223,7 +223,7 @@ static bool take_branch(Step *branch, Rows rows, Value *out)
     return true;
 }
 
-bool run_choice(Step *step, Rows rows, Value *out)
+bool run_choice(Step *step, Selection rows, Value *out)
 {
     uint16_t *chosen = step_row_list(step, rows.count);
     uint16_t *open = step_row_list(step, rows.count);
@@ -245,9 +245,9 @@ bool run_choice(Step *step, Rows rows, Value *out)
             chosen_count += known & (truth.as.integer != 0);
             open_count += known & (truth.as.integer == 0);
         }
-        if (!take_branch(step->args[arg + 1], (Rows){ chosen, chosen_count }, out))
+        if (!take_branch(step->args[arg + 1], (Selection){ chosen, chosen_count }, out))
             return false;
-        rows = (Rows){ open, open_count };
+        rows = (Selection){ open, open_count };
     }
     return take_branch(step->args[last], rows, out);
 }

@@ -7,8 +7,8 @@
 
 /* The state of FILTER and FOREACH: a generator over the bag's tuples. */
 typedef struct Inner {
-    Scope *scope;
-    Recipe recipe;
+    EvalScope *scope;
+    Projection projection;
     Generator *generator;
     bool is_window; /* It only picks a run of neighbouring fields, */
     size_t first;   /* from this one on. */
@@ -16,12 +16,12 @@ typedef struct Inner {
 
 /* ---- FILTER and FOREACH ---- */
 
-static Inner *prepare_inner(Step *step, Recipe recipe)
+static Inner *prepare_inner(Step *step, Projection projection)
 {
     Inner *inner = GUARDED_NEW(step->scope->arena, Inner);
-    inner->scope = scope_new_inner(step->scope);
-    inner->recipe = recipe;
-    inner->generator = generator_compile(inner->scope, &inner->recipe);
+    inner->scope = eval_scope_new_inner(step->scope);
+    inner->projection = projection;
+    inner->generator = generator_compile(inner->scope, &inner->projection);
     step->state = inner;
     return inner;
 }
@@ -32,13 +32,13 @@ void prepare_bag_filter(Step *step)
     Item *tuple = GUARDED_NEW(arena, Item);
     tuple->expr = expr_column(arena, 0, field_of(TR_TUPLE), step->expr->where);
     const Expr *const *condition = &step->expr->inner.at[0].expr;
-    prepare_inner(step, (Recipe){ condition, 1, { tuple, 1 }, false, NULL });
+    prepare_inner(step, (Projection){ condition, 1, { tuple, 1 }, false, NULL });
 }
 
 void prepare_bag_generate(Step *step)
 {
     Items items = step->expr->inner;
-    Inner *inner = prepare_inner(step, (Recipe){ .items = items, .ragged = true });
+    Inner *inner = prepare_inner(step, (Projection){ .items = items, .ragged = true });
     inner->is_window = items.count > 0;
     for (size_t i = 0; i < items.count && inner->is_window; i++) {
         const Item *item = &items.at[i];
@@ -74,13 +74,13 @@ static Value run_inner(const Step *step, size_t row, Value bag)
     Context *context = step_context(step);
     for (size_t i = 0; i < inner->scope->capture_count; i++) {
         Capture capture = inner->scope->captures[i];
-        Column outer = capture.outer->out;
-        capture.inner->out = (Column){ &outer.cells[row & outer.mask], 0 };
+        Vector outer = capture.outer->out;
+        capture.inner->out = (Vector){ &outer.cells[row & outer.mask], 0 };
     }
     BagBuilder builder = bag_begin(context);
     if (bag_is_large(bag) && !bag_detach(&builder))
         return tr_null();
-    BatchSink sink = { inner->recipe.ragged ? add_copied : add_borrowed, &builder };
+    BatchSink sink = { inner->projection.ragged ? add_copied : add_borrowed, &builder };
     size_t most = batch_capacity(context->workspace->settings, inner->scope->steps.count);
     BagReader reader = bag_read(bag);
     const Value *tuples;
@@ -99,7 +99,7 @@ static Value run_inner(const Step *step, size_t row, Value bag)
 static Value window_on(const Step *step, Value bag)
 {
     const Inner *inner = step->state;
-    size_t width = inner->recipe.items.count;
+    size_t width = inner->projection.items.count;
     const BagBlock *block = &bag.as.bag->first;
     Value *tuples = context_cells(step_context(step), block->count);
     for (size_t i = 0; tuples && i < block->count; i++) {
@@ -207,9 +207,9 @@ static Value cross(const Step *step, size_t row, Value bag)
 
 /* ---- The kernel ---- */
 
-static bool run_captures(const Step *step, Rows rows)
+static bool run_captures(const Step *step, Selection rows)
 {
-    const Scope *scope = ((const Inner *)step->state)->scope;
+    const EvalScope *scope = ((const Inner *)step->state)->scope;
     for (size_t i = 0; i < scope->capture_count; i++) {
         if (!step_run(scope->captures[i].outer, rows))
             return false;
@@ -217,7 +217,7 @@ static bool run_captures(const Step *step, Rows rows)
     return true;
 }
 
-bool run_bag_operator(Step *step, Rows rows, Value *out)
+bool run_bag_operator(Step *step, Selection rows, Value *out)
 {
     static Value (*const operators[EXPR_KIND_COUNT])(const Step *, size_t row, Value bag) = {
         [EXPR_BAG_FILTER] = run_inner,  [EXPR_BAG_GENERATE] = generate, [EXPR_BAG_ORDER] = order,

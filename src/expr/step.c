@@ -12,19 +12,19 @@ typedef struct StepKind {
 
 static void prepare_constant(Step *step)
 {
-    step->out = (Column){ &step->expr->value, 0 };
+    step->out = (Vector){ &step->expr->value, 0 };
 }
 
 static void prepare_scalar(Step *step)
 {
-    Surroundings *surroundings = step->scope->surroundings;
-    Value row = surroundings->scalar(surroundings->self, step->expr->relation);
-    step->out = (Column){ guarded_copy(step->scope->arena, &row, sizeof row), 0 };
+    ExprGlobals *globals = step->scope->globals;
+    Value row = globals->scalar(globals->self, step->expr->relation);
+    step->out = (Vector){ guarded_copy(step->scope->arena, &row, sizeof row), 0 };
 }
 
 static void prepare_outer(Step *step)
 {
-    Scope *scope = step->scope;
+    EvalScope *scope = step->scope;
     Capture capture = { step_compile(scope->parent, step->expr->args[0]), step };
     GUARDED_PUSH(scope->arena, scope->captures, scope->capture_count, capture);
 }
@@ -67,18 +67,17 @@ static const StepKind kinds[EXPR_KIND_COUNT] = {
     [EXPR_BAG_CROSS] = { run_bag_operator, ALL_ARGS, NULL },
 };
 
-Scope *scope_new(GuardedArena *arena, Surroundings *surroundings, Context *context)
+EvalScope *eval_scope_new(GuardedArena *arena, ExprGlobals *globals, Context *context)
 {
-    Scope *scope = GUARDED_NEW(arena, Scope);
-    *scope = (Scope){
-        .context = context, .surroundings = surroundings, .arena = arena, .steps.arena = arena
-    };
+    EvalScope *scope = GUARDED_NEW(arena, EvalScope);
+    *scope =
+        (EvalScope){ .context = context, .globals = globals, .arena = arena, .steps.arena = arena };
     return scope;
 }
 
-Scope *scope_new_inner(Scope *parent)
+EvalScope *eval_scope_new_inner(EvalScope *parent)
 {
-    Scope *scope = scope_new(parent->arena, parent->surroundings, parent->context);
+    EvalScope *scope = eval_scope_new(parent->arena, parent->globals, parent->context);
     scope->parent = parent;
     return scope;
 }
@@ -89,17 +88,17 @@ Scope *scope_new_inner(Scope *parent)
 #define COUNT_256(from)                                                                            \
     COUNT_64(from), COUNT_64(from + 64), COUNT_64(from + 128), COUNT_64(from + 192)
 
-Rows scope_enter(Scope *scope, const Batch *batch)
+Selection eval_scope_enter(EvalScope *scope, const Batch *batch)
 {
     static const uint16_t every_row[] = { COUNT_256(0), COUNT_256(256), COUNT_256(512),
                                           COUNT_256(768) };
     _Static_assert(COUNT_OF(every_row) == BATCH_ROWS, "one number for each row");
     scope->batch = batch;
     scope->stamp++;
-    return (Rows){ every_row, batch->rows };
+    return (Selection){ every_row, batch->rows };
 }
 
-Step *step_compile(Scope *scope, const Expr *expr)
+Step *step_compile(EvalScope *scope, const Expr *expr)
 {
     Step *step = pointer_map_get(&scope->steps, expr, 0);
     if (step) {
@@ -124,7 +123,7 @@ Step *step_compile(Scope *scope, const Expr *expr)
 }
 
 /* Narrows `rows` to those that a shared step has not done, and notes them as done. */
-static bool skip_done(Step *step, Rows *rows)
+static bool skip_done(Step *step, Selection *rows)
 {
     size_t total = step->scope->batch->rows;
     if (!step->done) {
@@ -145,20 +144,20 @@ static bool skip_done(Step *step, Rows *rows)
         count += !step->done[rows->at[i]];
         step->done[rows->at[i]] = true;
     }
-    *rows = (Rows){ fresh, count };
+    *rows = (Selection){ fresh, count };
     return true;
 }
 
-bool step_run(Step *step, Rows rows)
+bool step_run(Step *step, Selection rows)
 {
-    Scope *scope = step->scope;
+    EvalScope *scope = step->scope;
     if (!step->kernel) {
         if (step->expr->kind == EXPR_COLUMN)
-            step->out = (Column){ scope->batch->columns[step->expr->index], SIZE_MAX };
+            step->out = (Vector){ scope->batch->columns[step->expr->index], SIZE_MAX };
         return true;
     }
     if (step->stamp != scope->stamp) {
-        step->out = (Column){ context_cells(scope->context, scope->batch->rows), SIZE_MAX };
+        step->out = (Vector){ context_cells(scope->context, scope->batch->rows), SIZE_MAX };
         step->stamp = scope->stamp;
         step->complete = false;
         step->done = NULL;
@@ -176,18 +175,18 @@ bool step_run(Step *step, Rows rows)
     return step->kernel(step, rows, (Value *)step->out.cells) && !context_failed(scope->context);
 }
 
-bool step_select(Step *step, Rows *rows)
+bool step_select(Step *step, Selection *rows)
 {
     uint16_t *kept = step_row_list(step, rows->count);
     if (!kept || !step_run(step, *rows))
         return false;
-    Column truths = step->out;
+    Vector truths = step->out;
     size_t count = 0;
     for (size_t i = 0; i < rows->count; i++) {
         Value truth = cell_at(truths, rows->at[i]);
         kept[count] = rows->at[i];
         count += (truth.type == TR_BOOLEAN) & (truth.as.integer != 0);
     }
-    *rows = (Rows){ kept, count };
+    *rows = (Selection){ kept, count };
     return true;
 }

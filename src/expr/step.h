@@ -10,35 +10,35 @@
 #include "expr/generator.h"
 
 typedef struct Step Step;
-typedef struct Scope Scope;
+typedef struct EvalScope EvalScope;
 
 /* Row numbers, rising. */
-typedef struct Rows {
+typedef struct Selection {
     const uint16_t *at;
     size_t count;
-} Rows;
+} Selection;
 
-typedef struct Column {
+typedef struct Vector {
     const Value *cells;
     size_t mask; /* All ones, or 0 where one cell stands for every row. */
-} Column;
+} Vector;
 
-static inline Value cell_at(Column column, size_t row)
+static inline Value cell_at(Vector column, size_t row)
 {
     return column.cells[row & column.mask];
 }
 
 /* Sets out[r] for each r in `rows`. False on failure. */
-typedef bool Kernel(Step *step, Rows rows, Value *out);
+typedef bool Kernel(Step *step, Selection rows, Value *out);
 
 struct Step {
     const Expr *expr;
-    Scope *scope;
+    EvalScope *scope;
     Kernel *kernel; /* NULL for a step that only points at values. */
     Step **args;
     size_t eager_args; /* This many are run before the kernel; it runs the rest itself. */
     void *state;       /* The kernel's own. */
-    Column out;
+    Vector out;
     uint64_t stamp; /* The batch that `out` belongs to. */
     bool shared;
     bool complete; /* Every row is done. */
@@ -52,10 +52,10 @@ typedef struct Capture {
 } Capture;
 
 /* The steps that read the same rows: a relation's, or the tuples of a bag. */
-struct Scope {
-    Scope *parent;
+struct EvalScope {
+    EvalScope *parent;
     Context *context;
-    Surroundings *surroundings;
+    ExprGlobals *globals;
     GuardedArena *arena; /* Holds the steps, and is used only while they are made. */
     PointerMap steps;
     Capture *captures;
@@ -64,16 +64,16 @@ struct Scope {
     uint64_t stamp;
 };
 
-Scope *scope_new(GuardedArena *arena, Surroundings *surroundings, Context *context);
-Scope *scope_new_inner(Scope *parent);
+EvalScope *eval_scope_new(GuardedArena *arena, ExprGlobals *globals, Context *context);
+EvalScope *eval_scope_new_inner(EvalScope *parent);
 /* Takes the next batch in hand, and returns all its rows. */
-Rows scope_enter(Scope *scope, const Batch *batch);
+Selection eval_scope_enter(EvalScope *scope, const Batch *batch);
 
 /* Never NULL. If a function would not open, the context has failed. */
-Step *step_compile(Scope *scope, const Expr *expr);
-bool step_run(Step *step, Rows rows);
+Step *step_compile(EvalScope *scope, const Expr *expr);
+bool step_run(Step *step, Selection rows);
 /* Narrows `rows` to those for which the step is true. */
-bool step_select(Step *step, Rows *rows);
+bool step_select(Step *step, Selection *rows);
 
 static inline Context *step_context(const Step *step)
 {
@@ -87,7 +87,7 @@ static inline uint16_t *step_row_list(const Step *step, size_t count)
 
 /* ---- The generator, as bag operators use it ---- */
 
-Generator *generator_compile(Scope *scope, const Recipe *recipe);
+Generator *generator_compile(EvalScope *scope, const Projection *projection);
 /* Like generator_run, but it never rewinds the arena. */
 bool generator_emit(Generator *generator, const Batch *batch, BatchSink sink);
 

@@ -12,13 +12,13 @@ struct Borrowed {
     Borrowed *next;
 };
 
-typedef struct Request {
+typedef struct BorrowRequest {
     Call *borrower;
     const char *name;
     const char *types;
     Registry *builtins;
     GuardedArena arena;
-} Request;
+} BorrowRequest;
 
 static void close_call(void *call)
 {
@@ -27,7 +27,7 @@ static void close_call(void *call)
 
 static bool bind_and_open(void *argument)
 {
-    Request *request = argument;
+    BorrowRequest *request = argument;
     Call *borrower = request->borrower;
     Context *context = borrower->context;
     GuardedArena *arena = &request->arena;
@@ -68,7 +68,9 @@ const TrBuiltin *borrow_builtin(TrCall *call, const char *name, const char *type
         }
     }
     /* The script's registry belongs to another thread. */
-    Request request = { borrower, name, types, registry_new(err), { .plain = &borrower->own } };
+    BorrowRequest request = {
+        borrower, name, types, registry_new(err), { .plain = &borrower->own }
+    };
     bool opened = request.builtins && guarded_run(&request.arena, bind_and_open, &request, err);
     registry_free(request.builtins);
     return opened ? &borrower->borrowed->public : NULL;

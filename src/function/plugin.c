@@ -9,11 +9,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-typedef struct Search {
+typedef struct PluginSearch {
     char path[PATH_MAX]; /* The last place tried. */
     bool found;
     Buffer tried; /* All of them, for the message. */
-} Search;
+} PluginSearch;
 
 static bool ends_with(const char *text, const char *suffix)
 {
@@ -29,7 +29,7 @@ static const char *base_name(const char *path)
 
 /* ---- Searching ---- */
 
-PRINTF_LIKE(2, 3) static void try_path(Search *search, const char *format, ...)
+PRINTF_LIKE(2, 3) static void try_path(PluginSearch *search, const char *format, ...)
 {
     if (search->found)
         return;
@@ -41,7 +41,7 @@ PRINTF_LIKE(2, 3) static void try_path(Search *search, const char *format, ...)
     buffer_printf(&search->tried, "%s%s", search->tried.length ? ", " : "", search->path);
 }
 
-static void try_plugin_path(Search *search, const char *file)
+static void try_plugin_path(PluginSearch *search, const char *file)
 {
     const char *folders = getenv("TROTTER_PLUGIN_PATH");
     while (folders && *folders) {
@@ -52,7 +52,7 @@ static void try_plugin_path(Search *search, const char *file)
     }
 }
 
-static void try_bundled(Search *search, const char *file)
+static void try_bundled(PluginSearch *search, const char *file)
 {
     char program[PATH_MAX];
     ssize_t length = readlink("/proc/self/exe", program, sizeof program - 1);
@@ -64,7 +64,7 @@ static void try_bundled(Search *search, const char *file)
     try_path(search, "%.*s../lib/trotter/%s", folder, program, file);
 }
 
-static void search_everywhere(Search *search, const char *path, const char *script_folder)
+static void search_everywhere(PluginSearch *search, const char *path, const char *script_folder)
 {
     char file[PATH_MAX];
     size_t stem = strlen(path) - (ends_with(path, ".jar") ? strlen(".jar") : 0);
@@ -125,7 +125,7 @@ static bool load_library(Registry *registry, const char *path, Span where, Error
 static bool load_one(Registry *registry, const char *path, const char *script_folder, Span where,
                      Error *err)
 {
-    Search search = { .found = false };
+    PluginSearch search = { .found = false };
     search_everywhere(&search, path, script_folder);
     bool loaded = false;
     if (search.found) {
@@ -148,7 +148,7 @@ static bool load_one(Registry *registry, const char *path, const char *script_fo
 
 bool registry_load_bundled(Registry *registry, const char *file, Span where, Error *err)
 {
-    Search search = { .found = false };
+    PluginSearch search = { .found = false };
     try_bundled(&search, file);
     buffer_free(&search.tried);
     return !search.found || load_library(registry, search.path, where, err);

@@ -1,11 +1,11 @@
 #include "function/signature.h"
 
-typedef struct Piece {
+typedef struct TextSlice {
     const char *text;
     size_t length;
-} Piece;
+} TextSlice;
 
-static Piece trimmed(Piece piece)
+static TextSlice trimmed(TextSlice piece)
 {
     while (piece.length && piece.text[0] == ' ') {
         piece.text++;
@@ -16,17 +16,17 @@ static Piece trimmed(Piece piece)
     return piece;
 }
 
-static bool take_suffix(Piece *piece, const char *suffix)
+static bool take_suffix(TextSlice *piece, const char *suffix)
 {
     size_t length = strlen(suffix);
     if (piece->length < length || memcmp(piece->text + piece->length - length, suffix, length) != 0)
         return false;
-    *piece = trimmed((Piece){ piece->text, piece->length - length });
+    *piece = trimmed((TextSlice){ piece->text, piece->length - length });
     return true;
 }
 
 /* The length of the text before the first `mark` that stands outside all brackets. */
-static size_t outer_span(Piece piece, char mark)
+static size_t outer_span(TextSlice piece, char mark)
 {
     int depth = 0;
     for (size_t i = 0; i < piece.length; i++) {
@@ -38,9 +38,9 @@ static size_t outer_span(Piece piece, char mark)
     return piece.length;
 }
 
-static bool parse_field(Piece piece, GuardedArena *arena, Field *field, Error *err)
+static bool parse_field(TextSlice piece, GuardedArena *arena, Field *field, Error *err)
 {
-    Piece name = piece;
+    TextSlice name = piece;
     if (take_suffix(&name, "any") && (name.length == 0 || take_suffix(&name, ":")) &&
         outer_span(name, ':') == name.length) {
         *field = field_of(TYPE_ANY);
@@ -59,12 +59,12 @@ bool signature_parse(const char *takes, GuardedArena *arena, Signature *signatur
 {
     *signature = (Signature){ 0 };
     Field *params = NULL;
-    Piece rest = trimmed((Piece){ takes, takes ? strlen(takes) : 0 });
+    TextSlice rest = trimmed((TextSlice){ takes, takes ? strlen(takes) : 0 });
     while (rest.length) {
         size_t comma = outer_span(rest, ',');
-        Piece piece = trimmed((Piece){ rest.text, comma });
+        TextSlice piece = trimmed((TextSlice){ rest.text, comma });
         size_t used = size_min(comma + 1, rest.length);
-        rest = (Piece){ rest.text + used, rest.length - used };
+        rest = (TextSlice){ rest.text + used, rest.length - used };
 
         bool repeats = take_suffix(&piece, "...");
         bool optional = take_suffix(&piece, "?");
@@ -86,7 +86,8 @@ bool signature_parse(const char *takes, GuardedArena *arena, Signature *signatur
 bool signature_parse_result(const char *returns, GuardedArena *arena, Field *result, Error *err)
 {
     *result = field_of(TYPE_ANY);
-    if (returns && !parse_field(trimmed((Piece){ returns, strlen(returns) }), arena, result, err))
+    if (returns &&
+        !parse_field(trimmed((TextSlice){ returns, strlen(returns) }), arena, result, err))
         return false;
     if (result->type == TYPE_ANY)
         result->type = TR_BYTEARRAY;

@@ -37,10 +37,10 @@ void planner_free(Planner *planner)
 /* ---- Running under the guards ---- */
 
 /* One call of the interface, with its arguments and results. */
-typedef struct Task {
+typedef struct PlannerCall {
     Planner *planner;
     Binder binder;
-    bool (*step)(struct Task *task);
+    bool (*step)(struct PlannerCall *call);
 
     const Environment *original;
     const Statement *statement;
@@ -51,33 +51,33 @@ typedef struct Task {
     BatchSink sink;
     Buffer *out;
     PlannedStore store;
-    bool adopting; /* The environment may point at what the task has allocated. */
-} Task;
+    bool adopting; /* The environment may point at what the call has allocated. */
+} PlannerCall;
 
-static bool start_task(void *argument)
+static bool start_call(void *argument)
 {
-    Task *task = argument;
-    task->binder.lineage = GUARDED_NEW(task->binder.arena, Lineage);
-    return task->step(task);
+    PlannerCall *call = argument;
+    call->binder.lineage = GUARDED_NEW(call->binder.arena, Lineage);
+    return call->step(call);
 }
 
 static bool guard_scratch(void *argument)
 {
-    Task *task = argument;
-    return guarded_run(task->binder.scratch, start_task, task, task->binder.err);
+    PlannerCall *call = argument;
+    return guarded_run(call->binder.scratch, start_call, call, call->binder.err);
 }
 
-static bool run_task(Planner *planner, Task *task, Error *err)
+static bool run_call(Planner *planner, PlannerCall *call, Error *err)
 {
     GuardedArena scratch = { .plain = &planner->scratch_memory };
     Table memo = { .arena = &scratch };
-    task->planner = planner;
-    task->binder = (Binder){ &planner->environment, &planner->arena,     &scratch,      err,
+    call->planner = planner;
+    call->binder = (Binder){ &planner->environment, &planner->arena,     &scratch,      err,
                              .local_names = memo,   .field_names = memo, .depths = memo };
     ArenaMark start = arena_mark(&planner->memory);
-    bool done = guarded_run(&planner->arena, guard_scratch, task, err);
+    bool done = guarded_run(&planner->arena, guard_scratch, call, err);
     arena_rewind(&planner->scratch_memory, (ArenaMark){ 0 });
-    if (!done && !task->adopting)
+    if (!done && !call->adopting)
         arena_rewind(&planner->memory, start);
     return done;
 }
@@ -133,20 +133,20 @@ static void adopt_relations(Environment *environment, Relation **relations, size
     }
 }
 
-static bool bind_step(Task *task)
+static bool bind_step(PlannerCall *call)
 {
-    Binder *binder = &task->binder;
-    Environment *environment = &task->planner->environment;
-    if (!bind_statement(binder, task->statement))
-        return error_locate(binder->err, task->statement->span);
-    task->store.plan = binder->store;
-    if (task->statement->kind == STATEMENT_ASSERT && !binder->store)
-        task->store.plan =
-            add_node(binder, PLAN_ASSERT, binder->relations[0]->plan, task->statement->span);
-    if (task->store.plan)
-        list_loads(binder, &task->store);
+    Binder *binder = &call->binder;
+    Environment *environment = &call->planner->environment;
+    if (!bind_statement(binder, call->statement))
+        return error_locate(binder->err, call->statement->span);
+    call->store.plan = binder->store;
+    if (call->statement->kind == STATEMENT_ASSERT && !binder->store)
+        call->store.plan =
+            add_node(binder, PLAN_ASSERT, binder->relations[0]->plan, call->statement->span);
+    if (call->store.plan)
+        list_loads(binder, &call->store);
 
-    task->adopting = true;
+    call->adopting = true;
     environment->store_count += binder->store != NULL;
     adopt_relations(environment, binder->relations, binder->relation_count);
     if (binder->definition) {
@@ -159,9 +159,9 @@ static bool bind_step(Task *task)
 
 bool planner_bind(Planner *planner, const Statement *statement, PlannedStore *store, Error *err)
 {
-    Task task = { .step = bind_step, .statement = statement };
-    bool bound = run_task(planner, &task, err);
-    *store = bound ? task.store : (PlannedStore){ 0 };
+    PlannerCall call = { .step = bind_step, .statement = statement };
+    bool bound = run_call(planner, &call, err);
+    *store = bound ? call.store : (PlannedStore){ 0 };
     return bound;
 }
 
@@ -175,20 +175,20 @@ static void copy_names(Namespace *to, const Namespace *from)
     }
 }
 
-static bool copy_step(Task *task)
+static bool copy_step(PlannerCall *call)
 {
-    Environment *environment = &task->planner->environment;
-    copy_names(&environment->relations, &task->original->relations);
-    copy_names(&environment->definitions, &task->original->definitions);
-    environment->latest = task->original->latest;
+    Environment *environment = &call->planner->environment;
+    copy_names(&environment->relations, &call->original->relations);
+    copy_names(&environment->definitions, &call->original->definitions);
+    environment->latest = call->original->latest;
     return true;
 }
 
 Planner *planner_copy(const Planner *original, Error *err)
 {
-    Task task = { .step = copy_step, .original = &original->environment };
-    Planner *planner = planner_new(task.original->registry, task.original->settings, err);
-    if (!planner || run_task(planner, &task, err))
+    PlannerCall call = { .step = copy_step, .original = &original->environment };
+    Planner *planner = planner_new(call.original->registry, call.original->settings, err);
+    if (!planner || run_call(planner, &call, err))
         return planner;
     planner_free(planner);
     return NULL;
@@ -196,17 +196,17 @@ Planner *planner_copy(const Planner *original, Error *err)
 
 /* ---- Looking at relations ---- */
 
-static bool relation_step(Task *task)
+static bool relation_step(PlannerCall *call)
 {
-    const Relation *relation = use_relation(&task->binder, task->name, task->where);
-    task->plan = relation ? relation->plan : NULL;
+    const Relation *relation = use_relation(&call->binder, call->name, call->where);
+    call->plan = relation ? relation->plan : NULL;
     return relation != NULL;
 }
 
 const Plan *planner_relation(Planner *planner, const char *alias, Span where, Error *err)
 {
-    Task task = { .step = relation_step, .name = alias, .where = where };
-    return run_task(planner, &task, err) ? task.plan : NULL;
+    PlannerCall call = { .step = relation_step, .name = alias, .where = where };
+    return run_call(planner, &call, err) ? call.plan : NULL;
 }
 
 /* The tuples of the block's last bag operator of this name; unknown if there is none. */
@@ -246,84 +246,84 @@ static void print_indented(Buffer *out, const Field *schema)
     buffer_free(&flat);
 }
 
-static bool describe_step(Task *task)
+static bool describe_step(PlannerCall *call)
 {
-    Binder *binder = &task->binder;
-    const char *alias = task->name;
+    Binder *binder = &call->binder;
+    const char *alias = call->name;
     const char *nested = find_relation(binder, alias) ? NULL : strstr(alias, "::");
     if (nested)
         alias = guarded_text(binder->scratch, alias, (size_t)(nested - alias));
-    const Relation *relation = use_relation(binder, alias, task->where);
+    const Relation *relation = use_relation(binder, alias, call->where);
     if (!relation)
         return false;
     if (nested && relation->local_count == 0)
-        return error_script(binder->err, task->where, "relation \"%s\" has no FOREACH block",
+        return error_script(binder->err, call->where, "relation \"%s\" has no FOREACH block",
                             alias);
 
     Field schema = nested ? nested_schema(relation, nested + strlen("::")) : relation->plan->schema;
     const char *title = guarded_printf(
         binder->scratch, "%s%s", relation->alias ? relation->alias : alias, nested ? nested : "");
-    if (!nested && !present_schema(binder, &schema, task->where))
+    if (!nested && !present_schema(binder, &schema, call->where))
         return false;
     if (schema_is_known(&schema)) {
-        buffer_printf(task->out, "%s: ", title);
+        buffer_printf(call->out, "%s: ", title);
         if (!nested &&
             property_is(binder->environment->settings, "pig.pretty.print.schema", "true"))
-            print_indented(task->out, &schema);
+            print_indented(call->out, &schema);
         else
-            schema_print(task->out, &schema);
-        buffer_add_byte(task->out, '\n');
+            schema_print(call->out, &schema);
+        buffer_add_byte(call->out, '\n');
     } else {
-        buffer_printf(task->out, "Schema for %s unknown.\n", title);
+        buffer_printf(call->out, "Schema for %s unknown.\n", title);
     }
-    return !task->out->failed || error_no_memory(binder->err);
+    return !call->out->failed || error_no_memory(binder->err);
 }
 
 bool planner_describe(Planner *planner, const char *name, Span where, Buffer *out, Error *err)
 {
-    Task task = { .step = describe_step, .name = name, .where = where, .out = out };
-    return run_task(planner, &task, err);
+    PlannerCall call = { .step = describe_step, .name = name, .where = where, .out = out };
+    return run_call(planner, &call, err);
 }
 
-/* Puts a node after the task's plan, as a part of the same relation. */
-static Plan *append(Task *task, PlanKind kind)
+/* Puts a node after the call's plan, as a part of the same relation. */
+static Plan *append(PlannerCall *call, PlanKind kind)
 {
-    task->binder.alias = task->plan->alias;
-    Plan *plan = add_node(&task->binder, kind, task->plan, task->where);
-    task->plan = plan;
+    call->binder.alias = call->plan->alias;
+    Plan *plan = add_node(&call->binder, kind, call->plan, call->where);
+    call->plan = plan;
     return plan;
 }
 
-static bool dump_step(Task *task)
+static bool dump_step(PlannerCall *call)
 {
-    task->plan = whole_rows(&task->binder, task->plan);
-    Plan *plan = append(task, PLAN_STORE);
-    plan->store = store_spec_dump(binder_storage(&task->binder), task->where, &plan->schema);
+    call->plan = whole_rows(&call->binder, call->plan);
+    Plan *plan = append(call, PLAN_STORE);
+    plan->store = store_spec_dump(binder_storage(&call->binder), call->where, &plan->schema);
     return plan->store != NULL;
 }
 
 const Plan *planner_dump(Planner *planner, const Plan *relation, Span where, Error *err)
 {
-    Task task = { .step = dump_step, .plan = relation, .where = where };
-    return run_task(planner, &task, err) ? task.plan : NULL;
+    PlannerCall call = { .step = dump_step, .plan = relation, .where = where };
+    return run_call(planner, &call, err) ? call.plan : NULL;
 }
 
-static bool collect_step(Task *task)
+static bool collect_step(PlannerCall *call)
 {
-    if (task->limit >= 0)
-        append(task, PLAN_LIMIT)->count =
-            expr_constant(task->binder.arena, tr_long(task->limit), field_of(TR_LONG), task->where);
-    append(task, PLAN_COLLECT)->sink = task->sink;
+    if (call->limit >= 0)
+        append(call, PLAN_LIMIT)->count =
+            expr_constant(call->binder.arena, tr_long(call->limit), field_of(TR_LONG), call->where);
+    append(call, PLAN_COLLECT)->sink = call->sink;
     return true;
 }
 
 const Plan *planner_collect(Planner *planner, const Plan *relation, int64_t limit, BatchSink sink,
                             Span where, Error *err)
 {
-    Task task = {
+    PlannerCall call = {
         .step = collect_step, .plan = relation, .limit = limit, .sink = sink, .where = where
     };
-    return run_task(planner, &task, err) ? task.plan : NULL;
+    return run_call(planner, &call, err) ? call.plan : NULL;
 }
 
 /* ---- Listing names ---- */

@@ -87,9 +87,9 @@ bool run_job(Shell *shell, const Settings *settings, const Plan *const *targets,
     return done;
 }
 
-/* ---- The agenda ---- */
+/* ---- The queue ---- */
 
-static bool reads_any(const PlannedStore *store, const Output *outputs, size_t count)
+static bool reads_any(const PlannedStore *store, const QueuedStore *outputs, size_t count)
 {
     for (size_t load = 0; load < store->load_count; load++) {
         for (size_t i = 0; i < count; i++) {
@@ -101,10 +101,10 @@ static bool reads_any(const PlannedStore *store, const Output *outputs, size_t c
     return false;
 }
 
-static void put_assertions_first(Output *outputs, size_t count)
+static void put_assertions_first(QueuedStore *outputs, size_t count)
 {
     for (size_t i = 0, placed = 0; i < count; i++) {
-        Output output = outputs[i];
+        QueuedStore output = outputs[i];
         if (!is_assertion(&output))
             continue;
         memmove(outputs + placed + 1, outputs + placed, (i - placed) * sizeof output);
@@ -112,31 +112,31 @@ static void put_assertions_first(Output *outputs, size_t count)
     }
 }
 
-bool agenda_hand_over_assertions(Shell *shell, Agenda *agenda, Task *task, Error *err)
+bool queue_hand_over_assertions(Shell *shell, WorkQueue *queue, QueuedCommand *queued, Error *err)
 {
-    size_t count = agenda->output_count - agenda->outputs_begun;
-    for (size_t i = agenda->outputs_begun; i < agenda->output_count; i++) {
-        if (!is_assertion(&agenda->outputs[i]))
+    size_t count = queue->output_count - queue->outputs_begun;
+    for (size_t i = queue->outputs_begun; i < queue->output_count; i++) {
+        if (!is_assertion(&queue->outputs[i]))
             return true;
     }
-    const Plan **targets = ARENA_ARRAY(&shell->arena, const Plan *, count + task->target_count);
+    const Plan **targets = ARENA_ARRAY(&shell->arena, const Plan *, count + queued->target_count);
     if (!targets)
         return error_no_memory(err);
     for (size_t i = 0; i < count; i++)
-        targets[i] = agenda->outputs[agenda->outputs_begun++].store.plan;
-    for (size_t i = 0; i < task->target_count; i++)
-        targets[count + i] = task->targets[i];
-    task->targets = targets;
-    task->target_count += count;
+        targets[i] = queue->outputs[queue->outputs_begun++].store.plan;
+    for (size_t i = 0; i < queued->target_count; i++)
+        targets[count + i] = queued->targets[i];
+    queued->targets = targets;
+    queued->target_count += count;
     return true;
 }
 
 /* Runs the next STOREs and ASSERTs as one job, up to the first that reads what one of them writes.
  */
-static bool run_stores(Shell *shell, Agenda *agenda, Error *err)
+static bool run_stores(Shell *shell, WorkQueue *queue, Error *err)
 {
-    Output *outputs = agenda->outputs + agenda->outputs_begun;
-    size_t waiting = agenda->output_count - agenda->outputs_begun;
+    QueuedStore *outputs = queue->outputs + queue->outputs_begun;
+    size_t waiting = queue->output_count - queue->outputs_begun;
     size_t count = 1;
     while (count < waiting && !reads_any(&outputs[count].store, outputs, count))
         count++;
@@ -150,35 +150,37 @@ static bool run_stores(Shell *shell, Agenda *agenda, Error *err)
 
     Settings settings = shell->settings;
     settings.stop_on_failure |= property_is(&settings, STOP_ON_FAILURE_PROPERTY, "true");
-    agenda->outputs_begun += count;
-    agenda->store_failed = !run_job(shell, &settings, targets, count, stored, err);
+    queue->outputs_begun += count;
+    queue->store_failed = !run_job(shell, &settings, targets, count, stored, err);
     for (size_t i = 0; i < count; i++)
         outputs[i].stored = stored[i];
-    return !agenda->store_failed;
+    return !queue->store_failed;
 }
 
-static bool print_text(const Task *task, Error *err)
+static bool print_text(const QueuedCommand *queued, Error *err)
 {
-    return !task->text || console_write(task->text, strlen(task->text), err);
+    return !queued->text || console_write(queued->text, strlen(queued->text), err);
 }
 
-static bool run_task(Shell *shell, const Task *task, Error *err)
+static bool run_command(Shell *shell, const QueuedCommand *queued, Error *err)
 {
-    if (print_text(task, err) && (!task->command->run || task->command->run(shell, task, err)))
+    if (print_text(queued, err) &&
+        (!queued->command->run || queued->command->run(shell, queued, err)))
         return true;
-    return err->kind != ERROR_INTERRUPTED && error_locate(err, task->statement->span);
+    return err->kind != ERROR_INTERRUPTED && error_locate(err, queued->statement->span);
 }
 
-bool agenda_run(Shell *shell, Agenda *agenda, Error *err)
+bool queue_run(Shell *shell, WorkQueue *queue, Error *err)
 {
-    if (agenda->held)
+    if (queue->held)
         return true;
-    while (agenda->tasks_begun < agenda->task_count) {
-        if (!interrupt_check(err) || !run_task(shell, &agenda->tasks[agenda->tasks_begun++], err))
+    while (queue->commands_begun < queue->command_count) {
+        if (!interrupt_check(err) ||
+            !run_command(shell, &queue->commands[queue->commands_begun++], err))
             return false;
     }
-    while (agenda->outputs_begun < agenda->output_count) {
-        if (!interrupt_check(err) || !run_stores(shell, agenda, err))
+    while (queue->outputs_begun < queue->output_count) {
+        if (!interrupt_check(err) || !run_stores(shell, queue, err))
             return false;
     }
     return true;
@@ -200,28 +202,28 @@ ExitStatus exit_status_for(const Error *err)
 }
 
 /* The rows of a STORE INTO '-' are neither kept nor missed. */
-static bool is_listed(const Output *output, bool stored)
+static bool is_listed(const QueuedStore *output, bool stored)
 {
     return !is_assertion(output) && output->stored == stored &&
            strcmp(output->store.plan->store->location, "-") != 0;
 }
 
-static size_t count_outputs(const Agenda *agenda, bool stored)
+static size_t count_outputs(const WorkQueue *queue, bool stored)
 {
     size_t count = 0;
-    for (size_t i = 0; i < agenda->output_count; i++)
-        count += is_listed(&agenda->outputs[i], stored);
+    for (size_t i = 0; i < queue->output_count; i++)
+        count += is_listed(&queue->outputs[i], stored);
     return count;
 }
 
-static void list_outputs(const Agenda *agenda, bool stored, const char *label)
+static void list_outputs(const WorkQueue *queue, bool stored, const char *label)
 {
     bool started = false;
-    for (size_t i = 0; i < agenda->output_count; i++) {
-        if (!is_listed(&agenda->outputs[i], stored))
+    for (size_t i = 0; i < queue->output_count; i++) {
+        if (!is_listed(&queue->outputs[i], stored))
             continue;
         fprintf(stderr, "%s \"", started ? "," : label);
-        terminal_print(stderr, agenda->outputs[i].store.plan->store->location);
+        terminal_print(stderr, queue->outputs[i].store.plan->store->location);
         fputc('"', stderr);
         started = true;
     }
@@ -229,35 +231,35 @@ static void list_outputs(const Agenda *agenda, bool stored, const char *label)
         fputc('\n', stderr);
 }
 
-static ExitStatus report_failure(Shell *shell, const Agenda *agenda, const Error *err)
+static ExitStatus report_failure(Shell *shell, const WorkQueue *queue, const Error *err)
 {
-    size_t kept = count_outputs(agenda, true);
-    size_t missing = count_outputs(agenda, false);
-    shell->cut_short |= missing > 0 || agenda->tasks_begun < agenda->task_count;
+    size_t kept = count_outputs(queue, true);
+    size_t missing = count_outputs(queue, false);
+    shell->cut_short |= missing > 0 || queue->commands_begun < queue->command_count;
     console_report(err);
     /* Nothing has run after a mistake, and a lone STORE's own error says it all. */
     bool goes_without_saying =
-        err->kind == ERROR_SCRIPT || agenda->held || (missing == 1 && agenda->store_failed);
+        err->kind == ERROR_SCRIPT || queue->held || (missing == 1 && queue->store_failed);
     if (kept > 0 || !goes_without_saying) {
-        list_outputs(agenda, false, "trotter: not stored:");
-        list_outputs(agenda, true, "trotter: stored and kept:");
+        list_outputs(queue, false, "trotter: not stored:");
+        list_outputs(queue, true, "trotter: stored and kept:");
     }
-    bool partly = agenda->store_failed && kept > 0 && missing > 0;
+    bool partly = queue->store_failed && kept > 0 && missing > 0;
     return partly ? EXIT_PARTLY_STORED : exit_status_for(err);
 }
 
-ExitStatus agenda_finish(Shell *shell, Agenda *agenda, Error *err)
+ExitStatus queue_finish(Shell *shell, WorkQueue *queue, Error *err)
 {
     /* A DESCRIBE before a mistake is often there to explain it. */
-    if (err->kind == ERROR_SCRIPT && !agenda->held) {
-        for (size_t i = agenda->tasks_begun; i < agenda->task_count; i++)
-            print_text(&agenda->tasks[i], err);
+    if (err->kind == ERROR_SCRIPT && !queue->held) {
+        for (size_t i = queue->commands_begun; i < queue->command_count; i++)
+            print_text(&queue->commands[i], err);
     }
     warnings_print(stderr, &shell->warnings, console_look(STDERR_FILENO).colour);
     warnings_free(&shell->warnings);
     if (shell->options->profile)
         profile_report(&shell->profile, shell->options->profile_file, err);
-    ExitStatus status = error_failed(err) ? report_failure(shell, agenda, err) : EXIT_DONE;
-    *agenda = (Agenda){ .held = agenda->held };
+    ExitStatus status = error_failed(err) ? report_failure(shell, queue, err) : EXIT_DONE;
+    *queue = (WorkQueue){ .held = queue->held };
     return status;
 }

@@ -60,7 +60,7 @@ static Bar make_bar(Table *table, size_t index)
     return bar;
 }
 
-static Chart measure(const Bar *bars, size_t count, Look look)
+static Chart measure(const Bar *bars, size_t count, DisplayStyle look)
 {
     size_t width = look.width == SIZE_MAX ? USUAL_WIDTH : size_min(look.width, WIDEST_CHART);
     Chart chart = { 0 };
@@ -82,7 +82,7 @@ static double columns_for(const Chart *chart, double size)
     return half_range > 0 ? fabs(size) / 2 / half_range * (double)chart->room : 0;
 }
 
-static void draw_bar(Buffer *out, const Chart *chart, const Bar *bar, Look look)
+static void draw_bar(Buffer *out, const Chart *chart, const Bar *bar, DisplayStyle look)
 {
     double columns = columns_for(chart, bar->size);
     size_t left_room = (size_t)lround(columns_for(chart, chart->lowest));
@@ -99,7 +99,7 @@ static void draw_bar(Buffer *out, const Chart *chart, const Bar *bar, Look look)
     buffer_add_byte(out, '\n');
 }
 
-bool chart_print(Table *table, Look look, Buffer *out, Error *err)
+bool chart_print(Table *table, DisplayStyle look, Buffer *out, Error *err)
 {
     if (!table_is_sound(table, err))
         return false;

@@ -11,110 +11,112 @@
 #include <strings.h>
 #include <unistd.h>
 
-/* ---- Tasks ---- */
+/* ---- Queued commands ---- */
 
-bool task_misused(const Task *task, Span where, Error *err, const char *format, ...)
+bool command_misused(const QueuedCommand *queued, Span where, Error *err, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     error_setv(err, ERROR_SCRIPT, where, format, args);
     va_end(args);
-    const Command *command = task->command;
+    const Command *command = queued->command;
     return error_hint(err, "Write: %s%s%s", command->name, *command->usage ? " " : "",
                       command->usage);
 }
 
-bool task_start(Task *task, Shell *shell, const Statement *statement, Error *err)
+bool command_start(QueuedCommand *queued, Shell *shell, const Statement *statement, Error *err)
 {
     const Command *command = command_find(statement->command);
     size_t count = statement->list.count;
-    *task = (Task){ .command = command,
-                    .statement = statement,
-                    .words = { ARENA_ARRAY(&shell->arena, const char *, count), count },
-                    .property_count = shell->settings.property_count };
-    if (!task->words.at)
+    *queued = (QueuedCommand){ .command = command,
+                               .statement = statement,
+                               .words = { ARENA_ARRAY(&shell->arena, const char *, count), count },
+                               .property_count = shell->settings.property_count };
+    if (!queued->words.at)
         return error_no_memory(err);
     for (size_t i = 0; i < count; i++) {
-        const Node *word = statement->list.items[i];
+        const AstNode *word = statement->list.items[i];
         if (strlen(word->text) != word->length)
             return error_script(err, word->span, "a command cannot hold a NUL character");
-        task->words.at[i] = word->text;
+        queued->words.at[i] = word->text;
     }
     if (count < command->least_words)
-        return task_misused(task, statement->span, err, "%s is missing an argument", command->name);
+        return command_misused(queued, statement->span, err, "%s is missing an argument",
+                               command->name);
     if (count > command->most_words)
-        return task_misused(task, task_word_span(task, command->most_words), err,
-                            "%s does not expect \"%s\" here", command->name,
-                            task->words.at[command->most_words]);
+        return command_misused(queued, command_word_span(queued, command->most_words), err,
+                               "%s does not expect \"%s\" here", command->name,
+                               queued->words.at[command->most_words]);
     return true;
 }
 
-Span task_word_span(const Task *task, size_t index)
+Span command_word_span(const QueuedCommand *queued, size_t index)
 {
-    const Statement *statement = task->statement;
+    const Statement *statement = queued->statement;
     return index < statement->list.count ? statement->list.items[index]->span : statement->span;
 }
 
-Settings task_settings(const Shell *shell, const Task *task)
+Settings command_settings(const Shell *shell, const QueuedCommand *queued)
 {
     Settings settings = shell->settings;
-    settings.property_count = task->property_count;
+    settings.property_count = queued->property_count;
     return settings;
 }
 
-bool task_keep_text(Scope *scope, Task *task, Buffer *text, Error *err)
+bool command_keep_text(ScriptScope *scope, QueuedCommand *queued, Buffer *text, Error *err)
 {
-    task->text = text->failed ? NULL : arena_text(&scope->shell->arena, text->bytes, text->length);
+    queued->text =
+        text->failed ? NULL : arena_text(&scope->shell->arena, text->bytes, text->length);
     buffer_free(text);
-    return task->text || error_no_memory(err);
+    return queued->text || error_no_memory(err);
 }
 
 /* ---- The interpreter's own state ---- */
 
-static bool list_properties(Scope *scope, Task *task, Error *err)
+static bool list_properties(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
     const Settings *settings = &scope->shell->settings;
     Buffer text = { 0 };
     for (size_t i = 0; i < settings->property_count; i++) {
         const Property *property = &settings->properties[i];
-        bool wanted = task->words.count == 0 || strcmp(property->key, task->words.at[0]) == 0;
+        bool wanted = queued->words.count == 0 || strcmp(property->key, queued->words.at[0]) == 0;
         if (wanted && settings_property(settings, property->key) == property->value)
             buffer_printf(&text, "%s=%s\n", property->key, property->value);
     }
-    return task_keep_text(scope, task, &text, err);
+    return command_keep_text(scope, queued, &text, err);
 }
 
-static bool prepare_set(Scope *scope, Task *task, Error *err)
+static bool prepare_set(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
-    if (task->words.count < 2)
-        return list_properties(scope, task, err);
-    Property property = { task->words.at[0], task->words.at[1] };
+    if (queued->words.count < 2)
+        return list_properties(scope, queued, err);
+    Property property = { queued->words.at[0], queued->words.at[1] };
     bool is_number = property.value[0] && !property.value[strspn(property.value, "-0123456789")];
     if (strcmp(property.key, "default_parallel") == 0 && !is_number)
-        return error_script(err, task_word_span(task, 1),
+        return error_script(err, command_word_span(queued, 1),
                             "default_parallel needs a whole number, not \"%s\"", property.value);
     return properties_set(&scope->shell->settings, property, &scope->shell->arena, err);
 }
 
-static bool prepare_aliases(Scope *scope, Task *task, Error *err)
+static bool prepare_aliases(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
     Buffer text = { 0 };
     const char *alias;
     for (size_t i = 0; (alias = planner_alias(scope->planner, i)); i++) {
-        if (!planner_describe(scope->planner, alias, task->statement->span, &text, err)) {
+        if (!planner_describe(scope->planner, alias, queued->statement->span, &text, err)) {
             buffer_free(&text);
             return false;
         }
     }
-    return task_keep_text(scope, task, &text, err);
+    return command_keep_text(scope, queued, &text, err);
 }
 
-static bool prepare_history(Scope *scope, Task *task, Error *err)
+static bool prepare_history(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
-    bool numbered = task->words.count == 0;
-    if (!numbered && strcmp(task->words.at[0], "-n") != 0)
-        return task_misused(task, task_word_span(task, 0), err, "history has no option \"%s\"",
-                            task->words.at[0]);
+    bool numbered = queued->words.count == 0;
+    if (!numbered && strcmp(queued->words.at[0], "-n") != 0)
+        return command_misused(queued, command_word_span(queued, 0), err,
+                               "history has no option \"%s\"", queued->words.at[0]);
     Buffer text = { 0 };
     for (size_t i = 0; i < scope->shell->history_count; i++) {
         Span span = scope->shell->history[i];
@@ -124,36 +126,36 @@ static bool prepare_history(Scope *scope, Task *task, Error *err)
         buffer_add(&text, start, span.length);
         buffer_add_text(&text, span.length && start[span.length - 1] == ';' ? "\n" : ";\n");
     }
-    return task_keep_text(scope, task, &text, err);
+    return command_keep_text(scope, queued, &text, err);
 }
 
-static bool prepare_clear(Scope *scope, Task *task, Error *err)
+static bool prepare_clear(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
     (void)scope;
     (void)err;
-    task->text = console_takes_escapes(STDOUT_FILENO) ? "\033[H\033[2J" : NULL;
+    queued->text = console_takes_escapes(STDOUT_FILENO) ? "\033[H\033[2J" : NULL;
     return true;
 }
 
-static bool prepare_quit(Scope *scope, Task *task, Error *err)
+static bool prepare_quit(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
-    (void)task;
+    (void)queued;
     (void)err;
     scope->quitting = true;
     return true;
 }
 
-static bool run_kill(Shell *shell, const Task *task, Error *err)
+static bool run_kill(Shell *shell, const QueuedCommand *queued, Error *err)
 {
     (void)shell;
-    error_run(err, "there is no job \"%s\"", task->words.at[0]);
+    error_run(err, "there is no job \"%s\"", queued->words.at[0]);
     return error_hint(err, "Jobs run in the foreground, where Ctrl-C stops them.");
 }
 
-static bool run_sh(Shell *shell, const Task *task, Error *err)
+static bool run_sh(Shell *shell, const QueuedCommand *queued, Error *err)
 {
     (void)shell;
-    return child_run("/bin/sh", task->statement->text->text, NULL, 0, err);
+    return child_run("/bin/sh", queued->statement->text->text, NULL, 0, err);
 }
 
 /* ---- The table ---- */

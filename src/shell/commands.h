@@ -30,9 +30,9 @@ struct Command {
     Timing timing;
     /* Optional. Resolves names when the statement is reached, under -c too. It has no effect
      * outside the interpreter. */
-    bool (*prepare)(Scope *scope, Task *task, Error *err);
-    /* Optional. Does the work, after the task's text is printed. */
-    bool (*run)(Shell *shell, const Task *task, Error *err);
+    bool (*prepare)(ScriptScope *scope, QueuedCommand *queued, Error *err);
+    /* Optional. Does the work, after the command's text is printed. */
+    bool (*run)(Shell *shell, const QueuedCommand *queued, Error *err);
 };
 
 #define ANY_NUMBER SIZE_MAX
@@ -41,13 +41,13 @@ const Command *command_at(size_t index);       /* NULL past the last. */
 const Command *command_find(const char *name); /* In any letter case; NULL if there is none. */
 
 /* Finds the statement's command, and checks the number of its words. */
-bool task_start(Task *task, Shell *shell, const Statement *statement, Error *err);
-Span task_word_span(const Task *task, size_t index);
-Settings task_settings(const Shell *shell, const Task *task);
-/* Makes `text` what the task prints, and frees it. */
-bool task_keep_text(Scope *scope, Task *task, Buffer *text, Error *err);
+bool command_start(QueuedCommand *queued, Shell *shell, const Statement *statement, Error *err);
+Span command_word_span(const QueuedCommand *queued, size_t index);
+Settings command_settings(const Shell *shell, const QueuedCommand *queued);
+/* Makes `text` what the command prints, and frees it. */
+bool command_keep_text(ScriptScope *scope, QueuedCommand *queued, Buffer *text, Error *err);
 /* Fails, with the command's usage as the hint. */
-bool task_misused(const Task *task, Span where, Error *err, const char *format, ...)
+bool command_misused(const QueuedCommand *queued, Span where, Error *err, const char *format, ...)
     PRINTF_LIKE(4, 5);
 
 #endif

@@ -11,19 +11,19 @@
 
 #define BLANKS " \t\r\n"
 
-typedef struct Candidate {
+typedef struct Completion {
     const char *word;
     const char *after;
-} Candidate;
+} Completion;
 
 typedef struct Completer {
-    const Scope *scope;
+    const ScriptScope *scope;
     GuardedArena *arena;
     const char *text;
     const char *statement; /* Where the last one starts. */
     const char *word;      /* What has been typed of it. */
     bool quoted;
-    Candidate *candidates;
+    Completion *candidates;
     size_t count;
     bool exact; /* Some candidate agrees in letter case, so those that do not are dropped. */
     Arena listing;
@@ -44,7 +44,7 @@ static void offer(Completer *completer, const char *word, const char *after)
     if (exact && !completer->exact)
         completer->count = 0;
     completer->exact = exact;
-    Candidate candidate = { guarded_printf(completer->arena, "%s", word), after };
+    Completion candidate = { guarded_printf(completer->arena, "%s", word), after };
     GUARDED_PUSH(completer->arena, completer->candidates, completer->count, candidate);
 }
 
@@ -291,7 +291,7 @@ static void gather(Completer *completer)
 
 static int compare_candidates(const void *a, const void *b)
 {
-    return strcmp(((const Candidate *)a)->word, ((const Candidate *)b)->word);
+    return strcmp(((const Completion *)a)->word, ((const Completion *)b)->word);
 }
 
 static bool work(void *argument)
@@ -300,9 +300,9 @@ static bool work(void *argument)
     gather(completer);
     Completions result = { .start = (size_t)(completer->word - completer->text) };
     if (completer->count > 0)
-        qsort(completer->candidates, completer->count, sizeof(Candidate), compare_candidates);
+        qsort(completer->candidates, completer->count, sizeof(Completion), compare_candidates);
     for (size_t i = 0; i < completer->count; i++) {
-        const Candidate *candidate = &completer->candidates[i];
+        const Completion *candidate = &completer->candidates[i];
         if (i == 0 || compare_candidates(candidate - 1, candidate) != 0)
             GUARDED_PUSH(completer->arena, result.words.at, result.words.count, candidate->word);
         result.after = candidate->after;
@@ -311,7 +311,7 @@ static bool work(void *argument)
     return true;
 }
 
-Completions complete(const Scope *scope, const char *text, Arena *arena)
+Completions complete(const ScriptScope *scope, const char *text, Arena *arena)
 {
     GuardedArena guarded = { .plain = arena };
     Completer completer = { .scope = scope, .arena = &guarded, .text = text };

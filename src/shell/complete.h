@@ -12,6 +12,6 @@ typedef struct Completions {
 
 /* `text` is the unfinished statement, up to the cursor. The result lives in `arena`, and is empty
  * if memory runs out. */
-Completions complete(const Scope *scope, const char *text, Arena *arena);
+Completions complete(const ScriptScope *scope, const char *text, Arena *arena);
 
 #endif

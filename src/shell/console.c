@@ -17,14 +17,14 @@ bool console_takes_escapes(int fd)
     return isatty(fd) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
-Look console_look(int fd)
+DisplayStyle console_look(int fd)
 {
     struct winsize size;
     if (ioctl(fd, TIOCGWINSZ, &size) != 0)
-        return (Look){ .width = SIZE_MAX };
+        return (DisplayStyle){ .width = SIZE_MAX };
     const char *no_colour = getenv("NO_COLOR");
-    return (Look){ .width = size.ws_col ? size.ws_col : USUAL_WIDTH,
-                   .colour = console_takes_escapes(fd) && !(no_colour && *no_colour) };
+    return (DisplayStyle){ .width = size.ws_col ? size.ws_col : USUAL_WIDTH,
+                           .colour = console_takes_escapes(fd) && !(no_colour && *no_colour) };
 }
 
 bool console_write(const void *bytes, size_t length, Error *err)
@@ -116,7 +116,7 @@ void add_repeated(Buffer *out, const char *text, size_t times)
         buffer_add_text(out, text);
 }
 
-void add_style(Buffer *out, Look look, const char *style)
+void add_style(Buffer *out, DisplayStyle look, const char *style)
 {
     if (look.colour)
         buffer_printf(out, "\033[%sm", style ? style : "0");

@@ -8,10 +8,10 @@
 
 #define ERASE_LINE "\r\033[K"
 
-typedef struct Look {
+typedef struct DisplayStyle {
     size_t width; /* In columns; SIZE_MAX where there is no terminal. */
     bool colour;
-} Look;
+} DisplayStyle;
 
 enum {
     USUAL_WIDTH = 80 /* For where a width is needed and none is known. */
@@ -21,7 +21,7 @@ enum {
 #define STYLE_FAINT "2"
 #define STYLE_BAR "36"
 
-Look console_look(int fd);
+DisplayStyle console_look(int fd);
 bool console_takes_escapes(int fd); /* Whether it is a terminal that can move its cursor. */
 
 bool console_write(const void *bytes, size_t length, Error *err);
@@ -39,6 +39,6 @@ size_t text_width(const char *text);
 /* Adds exactly `width` columns: padded, or cut with an ellipsis. */
 void add_fitted(Buffer *out, const char *text, size_t width, bool to_the_right);
 void add_repeated(Buffer *out, const char *text, size_t times);
-void add_style(Buffer *out, Look look, const char *style); /* NULL returns to plain text. */
+void add_style(Buffer *out, DisplayStyle look, const char *style); /* NULL returns to plain text. */
 
 #endif

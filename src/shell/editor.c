@@ -26,7 +26,7 @@ enum {
 #define STOP_MARKING_PASTES "\033[?2004l"
 
 struct Editor {
-    const Scope *scope;
+    const ScriptScope *scope;
     EditLine *line;
     History *history;
     char history_path[PATH_MAX]; /* Empty if there is nowhere to keep it. */
@@ -300,7 +300,7 @@ static void configure(Editor *editor)
     el_source(line, NULL);
 }
 
-Editor *editor_new(const Scope *scope, Error *err)
+Editor *editor_new(const ScriptScope *scope, Error *err)
 {
     Editor *editor = calloc(1, sizeof *editor);
     if (editor) {

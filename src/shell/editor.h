@@ -8,7 +8,7 @@
 typedef struct Editor Editor;
 
 /* Completion looks at `scope`, which is borrowed. */
-Editor *editor_new(const Scope *scope, Error *err);
+Editor *editor_new(const ScriptScope *scope, Error *err);
 void editor_free(Editor *editor); /* Accepts NULL. */
 
 /* Appends a line to `entry`, the unfinished statement. False at the end of the input, after a

@@ -45,12 +45,12 @@ typedef struct FileCommand {
 } FileCommand;
 
 /* A command as it was written, less its options. */
-typedef struct Request {
+typedef struct FileRequest {
     const FileCommand *command;
     unsigned flags;
-    size_t first_path; /* Among the task's words. */
+    size_t first_path; /* Among the command's words. */
     mode_t mode;
-} Request;
+} FileRequest;
 
 static bool print_line(Work *work, const char *before, const char *path, const char *after)
 {
@@ -133,7 +133,7 @@ static bool print_tail(Work *work, const char *path)
 
 static bool print_counts(Work *work, const char *path)
 {
-    Usage usage = { 0 };
+    DiskUsage usage = { 0 };
     if (!files_measure(path, &usage, &work->arena, work->err))
         return false;
     char counts[80];
@@ -148,7 +148,7 @@ static bool print_sizes(Work *work, const char *path)
     Words entries = opens ? (Words){ 0 } : (Words){ &path, 1 };
     bool printed = !opens || files_list(path, &entries, &work->arena, work->err);
     for (size_t i = 0; printed && i < entries.count; i++) {
-        Usage usage = { 0 };
+        DiskUsage usage = { 0 };
         printed = files_measure(entries.at[i], &usage, &work->arena, work->err);
         char size[32];
         snprintf(size, sizeof size, "%lld  ", usage.bytes);
@@ -356,7 +356,7 @@ static const FileCommand *find_command(const char *name, bool after_fs)
 }
 
 /* A command takes the options that its usage shows. Those not listed here change nothing. */
-static bool add_option(Request *request, const char *option)
+static bool add_option(FileRequest *request, const char *option)
 {
     static const struct {
         const char *option;
@@ -374,34 +374,34 @@ static bool add_option(Request *request, const char *option)
     return true;
 }
 
-static bool read_fs_words(const Task *task, Request *request, Error *err)
+static bool read_fs_words(const QueuedCommand *queued, FileRequest *request, Error *err)
 {
-    const Words *words = &task->words;
+    const Words *words = &queued->words;
     size_t at = 1;
     for (; at < words->count && words->at[at][0] == '-'; at++) {
         if (!add_option(request, words->at[at]))
-            return error_script(err, task_word_span(task, at), "fs %s has no option \"%s\"",
+            return error_script(err, command_word_span(queued, at), "fs %s has no option \"%s\"",
                                 words->at[0], words->at[at]);
     }
     if ((request->flags & HAS_MODE) && at < words->count) {
         char *end;
         unsigned long mode = strtoul(words->at[at], &end, 8);
         if (*end || end == words->at[at] || mode > ALLPERMS)
-            return error_script(err, task_word_span(task, at), "\"%s\" is not a mode in octal",
+            return error_script(err, command_word_span(queued, at), "\"%s\" is not a mode in octal",
                                 words->at[at]);
         request->mode = (mode_t)mode;
         at++;
     }
     if ((request->flags & HAS_COUNT) && at < words->count) {
         if (words->at[at][strspn(words->at[at], "0123456789")])
-            return error_script(err, task_word_span(task, at), "\"%s\" is not a number of copies",
-                                words->at[at]);
+            return error_script(err, command_word_span(queued, at),
+                                "\"%s\" is not a number of copies", words->at[at]);
         at++;
     }
     request->first_path = at;
     size_t least = request->flags & HAS_GOAL ? 2 : !request->command->usual;
     return words->count - at >= least ||
-           error_script(err, task->statement->span, "fs %s is missing a path", words->at[0]);
+           error_script(err, queued->statement->span, "fs %s is missing a path", words->at[0]);
 }
 
 /* A move takes its paths away as a removal does. */
@@ -431,32 +431,33 @@ bool file_command_copies(const Statement *statement)
     return command && (command->flags & HAS_GOAL);
 }
 
-static bool check_removals(const Task *task, const Request *request, Error *err)
+static bool check_removals(const QueuedCommand *queued, const FileRequest *request, Error *err)
 {
     bool has_goal = request->flags & HAS_GOAL;
-    for (size_t i = request->first_path; i + has_goal < task->words.count; i++) {
-        if (!script_check_removal(task->statement->list.items[i], has_goal ? "move" : "remove",
+    for (size_t i = request->first_path; i + has_goal < queued->words.count; i++) {
+        if (!script_check_removal(queued->statement->list.items[i], has_goal ? "move" : "remove",
                                   err))
             return false;
     }
     return true;
 }
 
-bool prepare_file_command(Scope *scope, Task *task, Error *err)
+bool prepare_file_command(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
-    bool is_fs = strcmp(task->command->name, "fs") == 0;
-    const FileCommand *command = command_of(task->statement);
+    bool is_fs = strcmp(queued->command->name, "fs") == 0;
+    const FileCommand *command = command_of(queued->statement);
     if (!command) {
-        error_script(err, task_word_span(task, 0), "fs has no command \"%s\"", task->words.at[0]);
+        error_script(err, command_word_span(queued, 0), "fs has no command \"%s\"",
+                     queued->words.at[0]);
         return error_hint(err, "\"help fs\" lists them. Any other program can be run with sh.");
     }
-    Request request = { .command = command, .flags = command->flags };
-    if (is_fs && !read_fs_words(task, &request, err))
+    FileRequest request = { .command = command, .flags = command->flags };
+    if (is_fs && !read_fs_words(queued, &request, err))
         return error_hint(err, "Write: fs %s", command->usage);
-    if (removes(command) && !check_removals(task, &request, err))
+    if (removes(command) && !check_removals(queued, &request, err))
         return false;
-    task->state = arena_copy(&scope->shell->arena, &request, sizeof request);
-    return task->state || error_no_memory(err);
+    queued->state = arena_copy(&scope->shell->arena, &request, sizeof request);
+    return queued->state || error_no_memory(err);
 }
 
 static bool add_location(Work *work, const Settings *settings, const char *location, bool is_goal)
@@ -476,10 +477,10 @@ static bool add_location(Work *work, const Settings *settings, const char *locat
            error_run(work->err, "\"%s\" does not exist", path);
 }
 
-static bool find_paths(Work *work, const Settings *settings, const Task *task)
+static bool find_paths(Work *work, const Settings *settings, const QueuedCommand *queued)
 {
-    const Request *request = task->state;
-    const Words *words = &task->words;
+    const FileRequest *request = queued->state;
+    const Words *words = &queued->words;
     if (request->first_path == words->count) {
         const char *usual = request->command->usual;
         if (strcmp(usual, HOME_FOLDER) == 0 && !(usual = getenv("HOME")))
@@ -489,20 +490,20 @@ static bool find_paths(Work *work, const Settings *settings, const Task *task)
     for (size_t i = request->first_path; i < words->count; i++) {
         bool is_goal = (work->flags & HAS_GOAL) && i + 1 == words->count;
         if (!add_location(work, settings, words->at[i], is_goal))
-            return error_locate(work->err, task_word_span(task, i));
+            return error_locate(work->err, command_word_span(queued, i));
     }
     return true;
 }
 
-bool run_file_command(Shell *shell, const Task *task, Error *err)
+bool run_file_command(Shell *shell, const QueuedCommand *queued, Error *err)
 {
-    const Request *request = task->state;
+    const FileRequest *request = queued->state;
     const FileCommand *command = request->command;
     Work work = {
         .flags = request->flags, .mode = request->mode, .settings = &shell->settings, .err = err
     };
     bool done =
-        find_paths(&work, &shell->settings, task) && (!command->whole || command->whole(&work));
+        find_paths(&work, &shell->settings, queued) && (!command->whole || command->whole(&work));
     for (size_t i = 0; done && command->each && i < work.paths.count; i++)
         done = interrupt_check(err) && command->each(&work, work.paths.at[i]);
     arena_free(&work.arena);

@@ -6,9 +6,9 @@
 
 #include "shell/commands.h"
 
-/* For every file command; the task's name, or the word after `fs`, says which. */
-bool prepare_file_command(Scope *scope, Task *task, Error *err);
-bool run_file_command(Shell *shell, const Task *task, Error *err);
+/* For every file command; the command's name, or the word after `fs`, says which. */
+bool prepare_file_command(ScriptScope *scope, QueuedCommand *queued, Error *err);
+bool run_file_command(Shell *shell, const QueuedCommand *queued, Error *err);
 
 /* Each takes any statement. A move does both. */
 bool file_command_removes(const Statement *statement);

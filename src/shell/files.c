@@ -113,7 +113,7 @@ bool files_list(const char *folder, Words *entries, Arena *arena, Error *err)
 }
 
 /* The limit on a path's length bounds the recursion. */
-static bool measure(const char *path, bool follow, Usage *usage, Arena *arena, Error *err)
+static bool measure(const char *path, bool follow, DiskUsage *usage, Arena *arena, Error *err)
 {
     struct stat status;
     if ((follow ? stat : lstat)(path, &status) != 0)
@@ -133,7 +133,7 @@ static bool measure(const char *path, bool follow, Usage *usage, Arena *arena, E
     return measured;
 }
 
-bool files_measure(const char *path, Usage *usage, Arena *arena, Error *err)
+bool files_measure(const char *path, DiskUsage *usage, Arena *arena, Error *err)
 {
     return measure(path, true, usage, arena, err);
 }
@@ -227,10 +227,10 @@ bool files_remove(const char *path, Error *err)
 /* ---- Copying ---- */
 
 /* `to` is NULL for standard output. */
-static bool pour_flow(Inflow *in, int out, const char *to, Error *err)
+static bool pour_flow(InputStream *in, int out, const char *to, Error *err)
 {
     char bytes[64 * KIB];
-    for (ssize_t got; (got = inflow_read(in, bytes, sizeof bytes, err)) != 0;) {
+    for (ssize_t got; (got = input_stream_read(in, bytes, sizeof bytes, err)) != 0;) {
         bool poured = got > 0 && (to ? file_write(out, bytes, (size_t)got) || fail_writing(err, to)
                                      : console_write(bytes, (size_t)got, err));
         if (!poured || !interrupt_check(err))
@@ -239,22 +239,22 @@ static bool pour_flow(Inflow *in, int out, const char *to, Error *err)
     return true;
 }
 
-static bool open_flow(Inflow *in, const char *path, Error *err)
+static bool open_flow(InputStream *in, const char *path, Error *err)
 {
-    *in = (Inflow){ .fd = open(path, O_RDONLY | O_CLOEXEC), .name = path };
+    *in = (InputStream){ .fd = open(path, O_RDONLY | O_CLOEXEC), .name = path };
     return in->fd >= 0 || files_fail(err, "read", path);
 }
 
-static bool close_flow(Inflow *in, bool outcome)
+static bool close_flow(InputStream *in, bool outcome)
 {
-    inflow_close(in);
+    input_stream_close(in);
     close(in->fd);
     return outcome;
 }
 
 static bool pour(const char *from, int out, const char *to, Error *err)
 {
-    Inflow in;
+    InputStream in;
     return open_flow(&in, from, err) && close_flow(&in, pour_flow(&in, out, to, err));
 }
 
@@ -265,7 +265,7 @@ bool files_print(const char *path, Error *err)
 
 bool files_print_end(const char *path, size_t length, Error *err)
 {
-    Inflow in;
+    InputStream in;
     if (!open_flow(&in, path, err))
         return false;
     /* A shorter file refuses the move, and so is read from its start. */
@@ -276,11 +276,11 @@ bool files_print_end(const char *path, size_t length, Error *err)
 
 bool files_print_decompressed(const char *path, const Settings *settings, Error *err)
 {
-    Inflow in;
+    InputStream in;
     if (!open_flow(&in, path, err))
         return false;
     const Codec *codec = codec_for_path(path);
-    bool ready = !codec || inflow_decompress(&in, codec, settings, err);
+    bool ready = !codec || input_stream_decompress(&in, codec, settings, err);
     return close_flow(&in, ready && pour_flow(&in, STDOUT_FILENO, NULL, err));
 }
 

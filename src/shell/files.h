@@ -30,14 +30,14 @@ bool files_print(const char *path, Error *err);
 bool files_print_end(const char *path, size_t length, Error *err);
 bool files_print_decompressed(const char *path, const Settings *settings, Error *err);
 
-typedef struct Usage {
+typedef struct DiskUsage {
     long long folders;
     long long files;
     long long bytes;
-} Usage;
+} DiskUsage;
 
 /* Adds what a file or tree holds. It follows no link inside a tree. */
-bool files_measure(const char *path, Usage *usage, Arena *arena, Error *err);
+bool files_measure(const char *path, DiskUsage *usage, Arena *arena, Error *err);
 
 /* What makes a path too dear to remove, as in "the home folder"; NULL if nothing does. */
 const char *files_protection(const char *path);

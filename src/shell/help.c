@@ -188,10 +188,10 @@ static bool print_function(Buffer *out, const Registry *registry, const char *na
     return error_hint(err, "%s", miss.hint[0] ? miss.hint : "\"help\" lists what there is.");
 }
 
-bool prepare_help(Scope *scope, Task *task, Error *err)
+bool prepare_help(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
     const Registry *registry = scope->shell->registry;
-    const char *name = task->words.count ? task->words.at[0] : NULL;
+    const char *name = queued->words.count ? queued->words.at[0] : NULL;
     Buffer text = { 0 };
     if (!name) {
         print_overview(&text);
@@ -200,7 +200,7 @@ bool prepare_help(Scope *scope, Task *task, Error *err)
     } else if (!print_command(&text, name) && !print_statement(&text, name) &&
                !print_function(&text, registry, name, err)) {
         buffer_free(&text);
-        return error_locate(err, task_word_span(task, 0));
+        return error_locate(err, command_word_span(queued, 0));
     }
-    return task_keep_text(scope, task, &text, err);
+    return command_keep_text(scope, queued, &text, err);
 }

@@ -4,7 +4,7 @@
 
 #include "shell/commands.h"
 
-bool prepare_help(Scope *scope, Task *task, Error *err);
+bool prepare_help(ScriptScope *scope, QueuedCommand *queued, Error *err);
 
 const char *help_topic(size_t index); /* The statements that it explains; NULL past the last. */
 

@@ -24,7 +24,7 @@ typedef struct Choice {
     size_t count;
 } Choice;
 
-typedef struct Search {
+typedef struct ExampleSearch {
     Sample sample;
     const Settings *settings;
     GuardedArena arena;
@@ -35,11 +35,11 @@ typedef struct Search {
     Table *best; /* From the trial of `choices`. */
     size_t trials;
     uint64_t work;
-} Search;
+} ExampleSearch;
 
 static bool allocate(void *argument)
 {
-    Search *search = argument;
+    ExampleSearch *search = argument;
     const Sample *sample = &search->sample;
     GuardedArena *arena = &search->arena;
     search->choices = GUARDED_ARRAY(arena, Choice, sample->input_count);
@@ -67,7 +67,7 @@ typedef struct Gap {
     size_t to;
 } Gap;
 
-static bool run_trial(Search *search, Gap gap, Error *err)
+static bool run_trial(ExampleSearch *search, Gap gap, Error *err)
 {
     const Sample *sample = &search->sample;
     for (size_t i = 0; i < sample->input_count; i++) {
@@ -89,7 +89,7 @@ static bool run_trial(Search *search, Gap gap, Error *err)
     return ran;
 }
 
-static unsigned shown_by(const Search *search, const Table *tables, size_t index)
+static unsigned shown_by(const ExampleSearch *search, const Table *tables, size_t index)
 {
     const SampleStep *step = &search->sample.steps[index];
     uint64_t rows = tables[index].seen;
@@ -99,7 +99,7 @@ static unsigned shown_by(const Search *search, const Table *tables, size_t index
 }
 
 /* Whether `a` shows something, among `kinds`, that `b` does not. */
-static bool shows_more(const Search *search, const Table *a, const Table *b, unsigned kinds)
+static bool shows_more(const ExampleSearch *search, const Table *a, const Table *b, unsigned kinds)
 {
     for (size_t i = 0; i < search->sample.step_count; i++) {
         if (shown_by(search, a, i) & ~shown_by(search, b, i) & kinds)
@@ -108,7 +108,7 @@ static bool shows_more(const Search *search, const Table *a, const Table *b, uns
     return false;
 }
 
-static bool best_shows_all(const Search *search, unsigned kinds)
+static bool best_shows_all(const ExampleSearch *search, unsigned kinds)
 {
     for (size_t i = 0; i < search->sample.step_count; i++) {
         if (kinds & ~shown_by(search, search->best, i))
@@ -117,7 +117,7 @@ static bool best_shows_all(const Search *search, unsigned kinds)
     return true;
 }
 
-static void accept_trial(Search *search)
+static void accept_trial(ExampleSearch *search)
 {
     for (size_t i = 0; i < search->sample.step_count; i++) {
         Table held = search->best[i];
@@ -131,7 +131,7 @@ static void accept_trial(Search *search)
 #define ALL_KINDS (SHOWS_ROW | SHOWS_SECOND_ROW | SHOWS_MERGING)
 
 /* Returns whether some input has more. */
-static bool choose_first(Search *search, size_t rows)
+static bool choose_first(ExampleSearch *search, size_t rows)
 {
     bool more = false;
     for (size_t i = 0; i < search->sample.input_count; i++) {
@@ -145,7 +145,7 @@ static bool choose_first(Search *search, size_t rows)
 }
 
 /* A user's command may have effects, so a plan that streams gets the first trial alone. */
-static bool grow(Search *search)
+static bool grow(ExampleSearch *search)
 {
     size_t best_rows = 0;
     for (size_t rows = FIRST_ROWS;; rows *= GROWTH) {
@@ -164,7 +164,7 @@ static bool grow(Search *search)
     return true;
 }
 
-static bool may_go_on(const Search *search)
+static bool may_go_on(const ExampleSearch *search)
 {
     return search->trials < MOST_TRIALS && search->work < MOST_WORK && !interrupt_signal() &&
            !error_failed(search->err);
@@ -172,7 +172,7 @@ static bool may_go_on(const Search *search)
 
 /* Later rows go first, so that the earliest examples stay. A trial that fails on its rows, as an
  * ASSERT on a total may, just keeps its rows. */
-static void drop_stretches(Search *search, size_t input, size_t length, unsigned kinds)
+static void drop_ranges(ExampleSearch *search, size_t input, size_t length, unsigned kinds)
 {
     Choice *choice = &search->choices[input];
     for (size_t to = choice->count; to > 0 && may_go_on(search);) {
@@ -191,7 +191,7 @@ static void drop_stretches(Search *search, size_t input, size_t length, unsigned
     }
 }
 
-static void shrink_keeping(Search *search, unsigned kinds)
+static void shrink_keeping(ExampleSearch *search, unsigned kinds)
 {
     size_t longest = 0;
     for (size_t i = 0; i < search->sample.input_count; i++)
@@ -199,12 +199,12 @@ static void shrink_keeping(Search *search, unsigned kinds)
     for (size_t length = longest; length > 1 && !search->sample.streams;) {
         length = (length + 1) / 2;
         for (size_t i = 0; i < search->sample.input_count; i++)
-            drop_stretches(search, i, length, kinds);
+            drop_ranges(search, i, length, kinds);
     }
 }
 
 /* Where the rows for all kinds overflow a table, one row through each step is easier to follow. */
-static bool shrink(Search *search)
+static bool shrink(ExampleSearch *search)
 {
     shrink_keeping(search, ALL_KINDS);
     bool overflows = false;
@@ -215,7 +215,7 @@ static bool shrink(Search *search)
     return !error_failed(search->err) && interrupt_check(search->err);
 }
 
-static bool print_steps(Search *search, Look look, Buffer *out)
+static bool print_steps(ExampleSearch *search, DisplayStyle look, Buffer *out)
 {
     for (size_t i = 0; i < search->sample.step_count; i++) {
         const char *alias = search->sample.steps[i].copy->alias;
@@ -237,10 +237,10 @@ static bool print_steps(Search *search, Look look, Buffer *out)
 }
 
 bool illustrate(const Plan *const *targets, size_t target_count, const Settings *settings,
-                Look look, Buffer *out, Error *err)
+                DisplayStyle look, Buffer *out, Error *err)
 {
     Arena memory = { 0 };
-    Search search = { .arena.plain = &memory, .settings = settings, .err = err };
+    ExampleSearch search = { .arena.plain = &memory, .settings = settings, .err = err };
     bool done = sample_build(&search.sample, targets, target_count, &search.arena, err) &&
                 sample_load(&search.sample, settings, err) &&
                 guarded_run(&search.arena, allocate, &search, err) && grow(&search) &&

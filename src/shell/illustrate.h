@@ -14,6 +14,6 @@
 
 /* Adds a table for each statement that the targets, which are STOREs or DUMPs, depend on. */
 bool illustrate(const Plan *const *targets, size_t target_count, const Settings *settings,
-                Look look, Buffer *out, Error *err);
+                DisplayStyle look, Buffer *out, Error *err);
 
 #endif

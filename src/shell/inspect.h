@@ -4,22 +4,22 @@
 
 #include "shell/commands.h"
 
-bool prepare_describe(Scope *scope, Task *task, Error *err);
+bool prepare_describe(ScriptScope *scope, QueuedCommand *queued, Error *err);
 
-bool prepare_dump(Scope *scope, Task *task, Error *err);
-bool run_dump(Shell *shell, const Task *task, Error *err);
+bool prepare_dump(ScriptScope *scope, QueuedCommand *queued, Error *err);
+bool run_dump(Shell *shell, const QueuedCommand *queued, Error *err);
 
-bool prepare_show(Scope *scope, Task *task, Error *err);
-bool run_show(Shell *shell, const Task *task, Error *err);
+bool prepare_show(ScriptScope *scope, QueuedCommand *queued, Error *err);
+bool run_show(Shell *shell, const QueuedCommand *queued, Error *err);
 
-bool prepare_plot(Scope *scope, Task *task, Error *err);
-bool run_plot(Shell *shell, const Task *task, Error *err);
+bool prepare_plot(ScriptScope *scope, QueuedCommand *queued, Error *err);
+bool run_plot(Shell *shell, const QueuedCommand *queued, Error *err);
 
 /* For EXPLAIN and ILLUSTRATE: the targets are an alias's DUMP, or all of a script's outputs. */
-bool prepare_plans(Scope *scope, Task *task, Error *err);
-bool run_explain(Shell *shell, const Task *task, Error *err);
-bool run_illustrate(Shell *shell, const Task *task, Error *err);
+bool prepare_plans(ScriptScope *scope, QueuedCommand *queued, Error *err);
+bool run_explain(Shell *shell, const QueuedCommand *queued, Error *err);
+bool run_illustrate(Shell *shell, const QueuedCommand *queued, Error *err);
 
-bool task_prints_rows(const Task *task); /* Whether it is a DUMP, SHOW or PLOT. */
+bool command_prints_rows(const QueuedCommand *queued); /* Whether it is a DUMP, SHOW or PLOT. */
 
 #endif

@@ -1,4 +1,4 @@
-/* The first of the two steps that shell.h describes: from a text to an agenda. */
+/* The first of the two steps that shell.h describes: from a text to a queue. */
 #include "base/interrupt.h"
 #include "function/python/python.h"
 #include "shell/child.h"
@@ -18,15 +18,15 @@ static bool run_back_quotes(void *host, const char *command, Buffer *output, Err
     return child_run("/bin/bash", command, output, SCRIPT_MAX_BYTES, err);
 }
 
-bool shell_open(Shell *shell, Agenda *agenda, Scope *scope, Error *err)
+bool shell_open(Shell *shell, WorkQueue *queue, ScriptScope *scope, Error *err)
 {
     shell->settings = shell->options->settings;
     shell->guarded.plain = &shell->arena;
-    *agenda = (Agenda){ .held = shell->options->action == ACTION_CHECK };
-    *scope = (Scope){ .shell = shell,
-                      .reader = { .arena = &shell->guarded, .run_command = run_back_quotes },
-                      .agenda = agenda,
-                      .folder = "." };
+    *queue = (WorkQueue){ .held = shell->options->action == ACTION_CHECK };
+    *scope = (ScriptScope){ .shell = shell,
+                            .reader = { .arena = &shell->guarded, .run_command = run_back_quotes },
+                            .queue = queue,
+                            .folder = "." };
     shell->registry = registry_new(err);
     shell->cluster =
         (Cluster){ shell->registry, shell->options->master, .notice = console_notice,
@@ -49,21 +49,21 @@ static void release_planner(void *planner)
     planner_free(planner);
 }
 
-bool scope_adopt_planner(Scope *scope, Planner *planner, Error *err)
+bool scope_adopt_planner(ScriptScope *scope, Planner *planner, Error *err)
 {
     scope->planner = planner;
     return planner &&
            (arena_defer(&scope->shell->arena, release_planner, planner) || error_no_memory(err));
 }
 
-bool scope_forget_names(Scope *scope, Error *err)
+bool scope_forget_names(ScriptScope *scope, Error *err)
 {
     Shell *shell = scope->shell;
     scope->reader.macros = NULL;
     return scope_adopt_planner(scope, planner_new(shell->registry, &shell->settings, err), err);
 }
 
-bool scope_add_parameters(Scope *scope, const Parameters *parameters, Error *err)
+bool scope_add_parameters(ScriptScope *scope, const Parameters *parameters, Error *err)
 {
     for (size_t i = 0; i < parameters->files.count; i++) {
         if (!script_load_parameters(&scope->reader, parameters->files.at[i], err))
@@ -76,7 +76,7 @@ bool scope_add_parameters(Scope *scope, const Parameters *parameters, Error *err
     return true;
 }
 
-Source *scope_load(Scope *scope, const char *path, Error *err)
+Source *scope_load(ScriptScope *scope, const char *path, Error *err)
 {
     Arena *arena = &scope->shell->arena;
     Source *source = script_load(arena, path, err);
@@ -94,7 +94,7 @@ Source *scope_load(Scope *scope, const char *path, Error *err)
     return source;
 }
 
-bool scope_parse(Scope *scope, const Source *source, StatementList *statements, Error *err)
+bool scope_parse(ScriptScope *scope, const Source *source, StatementList *statements, Error *err)
 {
     scope->reader.import_path = settings_property(&scope->shell->settings, IMPORT_PATH_PROPERTY);
     return script_parse(&scope->reader, source, statements, err);
@@ -111,7 +111,7 @@ static bool remember(Shell *shell, const Source *source, Span span, Error *err)
     return ARENA_PUSH(&shell->arena, shell->history, shell->history_count, span, err);
 }
 
-static bool register_plugin(Scope *scope, const Statement *statement, Error *err)
+static bool register_plugin(ScriptScope *scope, const Statement *statement, Error *err)
 {
     if (statement->function && python_is_language(statement->function->text))
         return python_register(scope->shell->registry, statement->text->text,
@@ -135,11 +135,11 @@ static const Statement *find_store(const Statement *statement)
     return store;
 }
 
-static bool plan_statement(Scope *scope, const Statement *statement, Error *err)
+static bool plan_statement(ScriptScope *scope, const Statement *statement, Error *err)
 {
     Shell *shell = scope->shell;
-    Agenda *agenda = scope->agenda;
-    Output output = { 0 };
+    WorkQueue *queue = scope->queue;
+    QueuedStore output = { 0 };
     if (!planner_bind(scope->planner, statement, &output.store, err))
         return false;
     if (!output.store.plan)
@@ -148,36 +148,37 @@ static bool plan_statement(Scope *scope, const Statement *statement, Error *err)
     bool replaces = store && (shell->settings.overwrite || store->folder.overwrite);
     if (replaces && !script_check_removal(find_store(statement)->text, "overwrite", err))
         return false;
-    if (!ARENA_PUSH(&shell->arena, agenda->outputs, agenda->output_count, output, err))
+    if (!ARENA_PUSH(&shell->arena, queue->outputs, queue->output_count, output, err))
         return false;
     return is_assertion(&output) || !property_is(&shell->settings, MULTIQUERY_PROPERTY, "false") ||
-           agenda_run(shell, agenda, err);
+           queue_run(shell, queue, err);
 }
 
-static bool plan_command(Scope *scope, const Statement *statement, Error *err)
+static bool plan_command(ScriptScope *scope, const Statement *statement, Error *err)
 {
     Shell *shell = scope->shell;
-    Agenda *agenda = scope->agenda;
-    Task task;
-    if (!task_start(&task, shell, statement, err))
+    WorkQueue *queue = scope->queue;
+    QueuedCommand queued;
+    if (!command_start(&queued, shell, statement, err))
         return false;
-    Timing timing = task.command->timing;
-    if (task.command->prepare && !task.command->prepare(scope, &task, err))
+    Timing timing = queued.command->timing;
+    if (queued.command->prepare && !queued.command->prepare(scope, &queued, err))
         return false;
-    if (task_prints_rows(&task) && !agenda_hand_over_assertions(shell, agenda, &task, err))
+    if (command_prints_rows(&queued) && !queue_hand_over_assertions(shell, queue, &queued, err))
         return false;
-    bool stores_wait = agenda->outputs_begun < agenda->output_count;
-    if (timing != TIMING_IN_TURN && stores_wait && !agenda_run(shell, agenda, err)) {
+    bool stores_wait = queue->outputs_begun < queue->output_count;
+    if (timing != TIMING_IN_TURN && stores_wait && !queue_run(shell, queue, err)) {
         shell->cut_short = true;
         return false;
     }
-    return ARENA_PUSH(&shell->arena, agenda->tasks, agenda->task_count, task, err) &&
-           (timing != TIMING_AT_ONCE || agenda_run(shell, agenda, err));
+    return ARENA_PUSH(&shell->arena, queue->commands, queue->command_count, queued, err) &&
+           (timing != TIMING_AT_ONCE || queue_run(shell, queue, err));
 }
 
-static bool interpret_list(Scope *scope, const Source *source, StatementList statements, Error *err)
+static bool interpret_list(ScriptScope *scope, const Source *source, StatementList statements,
+                           Error *err)
 {
-    size_t rehearsed = scope->agenda->held ? statements.count : 0;
+    size_t rehearsed = scope->queue->held ? statements.count : 0;
     for (size_t i = 0; i < statements.count && !scope->quitting; i++) {
         if (i >= rehearsed && statement_may_remove(statements.items[i])) {
             StatementList rest = { statements.items + i, statements.count - i };
@@ -194,7 +195,8 @@ static bool interpret_list(Scope *scope, const Source *source, StatementList sta
     return true;
 }
 
-bool interpret_statement(Scope *scope, const Source *source, const Statement *statement, Error *err)
+bool interpret_statement(ScriptScope *scope, const Source *source, const Statement *statement,
+                         Error *err)
 {
     if (!interrupt_check(err) || (scope->rehearsal && !rehearsal_admits(scope, statement, err)))
         return false;
@@ -212,17 +214,17 @@ bool interpret_statement(Scope *scope, const Source *source, const Statement *st
                   remember(scope->shell, source, statement->span, err);
     if (!planned)
         return err->kind != ERROR_INTERRUPTED && error_locate(err, statement->span);
-    return !scope->at_prompt || agenda_run(scope->shell, scope->agenda, err);
+    return !scope->at_prompt || queue_run(scope->shell, scope->queue, err);
 }
 
-bool interpret_source(Scope *scope, const Source *source, Error *err)
+bool interpret_source(ScriptScope *scope, const Source *source, Error *err)
 {
     StatementList statements;
     return scope_parse(scope, source, &statements, err) &&
            interpret_list(scope, source, statements, err);
 }
 
-bool interpret_main_script(Scope *scope, const Source *source, Error *err)
+bool interpret_main_script(ScriptScope *scope, const Source *source, Error *err)
 {
     Shell *shell = scope->shell;
     const ScriptReader given = scope->reader;
@@ -237,7 +239,7 @@ bool interpret_main_script(Scope *scope, const Source *source, Error *err)
     size_t read = 0;
     while (read < statements.count && !statement_calls_script(statements.items[read]))
         read++;
-    if (read < statements.count && !scope->agenda->held &&
+    if (read < statements.count && !scope->queue->held &&
         !rehearse(scope, source, statements, &read, err))
         return false;
     if (read == statements.count)

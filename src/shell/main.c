@@ -49,7 +49,7 @@ static bool names_a_file(const Options *options)
     return options->script && strcmp(options->script, "-") != 0;
 }
 
-static Source *read_script(Scope *scope, Error *err)
+static Source *read_script(ScriptScope *scope, Error *err)
 {
     const Options *options = scope->shell->options;
     Arena *arena = &scope->shell->arena;
@@ -63,7 +63,7 @@ static Source *read_script(Scope *scope, Error *err)
     return source;
 }
 
-static bool dry_run(Scope *scope, const Source *source, Error *err)
+static bool dry_run(ScriptScope *scope, const Source *source, Error *err)
 {
     const Options *options = scope->shell->options;
     Buffer expanded = { 0 };
@@ -81,15 +81,14 @@ static bool dry_run(Scope *scope, const Source *source, Error *err)
     return done;
 }
 
-static bool run_script(Scope *scope, Error *err)
+static bool run_script(ScriptScope *scope, Error *err)
 {
     const Source *source = read_script(scope, err);
     if (!source)
         return false;
     if (scope->shell->options->action == ACTION_DRY_RUN)
         return dry_run(scope, source, err);
-    return interpret_main_script(scope, source, err) &&
-           agenda_run(scope->shell, scope->agenda, err);
+    return interpret_main_script(scope, source, err) && queue_run(scope->shell, scope->queue, err);
 }
 
 static bool wants_prompt(const Options *options)
@@ -116,7 +115,7 @@ static bool register_jars(Shell *shell, Error *err)
 }
 
 /* As in Apache Pig, the file may be missing, and -e goes without it. */
-static bool read_bootup_file(Scope *scope, Error *err)
+static bool read_bootup_file(ScriptScope *scope, Error *err)
 {
     Shell *shell = scope->shell;
     const char *path = settings_property(&shell->settings, BOOTUP_PROPERTY);
@@ -133,7 +132,7 @@ static bool read_bootup_file(Scope *scope, Error *err)
                                                     : interpret_source(scope, source, err);
 }
 
-static bool run(Scope *scope, Error *err)
+static bool run(ScriptScope *scope, Error *err)
 {
     const Options *options = scope->shell->options;
     if (options->foreign_mode)
@@ -159,7 +158,7 @@ static void print_functions(Buffer *out)
     fclose(stream);
 }
 
-static bool act(Scope *scope, Error *err)
+static bool act(ScriptScope *scope, Error *err)
 {
     Buffer out = { 0 };
     switch (scope->shell->options->action) {
@@ -195,15 +194,15 @@ int main(int argc, char **argv)
     Error err = { 0 };
     Options options;
     Shell shell = { .options = &options };
-    Agenda agenda = { 0 };
-    Scope scope;
+    WorkQueue queue = { 0 };
+    ScriptScope scope;
     if (!options_parse(&options, argc, argv, &shell.arena, &err)) {
         options.profile = false;
         blame_command_line(&err);
-    } else if (shell_open(&shell, &agenda, &scope, &err)) {
+    } else if (shell_open(&shell, &queue, &scope, &err)) {
         act(&scope, &err);
     }
-    ExitStatus status = agenda_finish(&shell, &agenda, &err);
+    ExitStatus status = queue_finish(&shell, &queue, &err);
     bool left_undone = err.kind == ERROR_PIPE_CLOSED && shell.cut_short;
     shell_close(&shell);
     if (interrupt_signal())

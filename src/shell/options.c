@@ -13,7 +13,7 @@ enum {
     HELP_COLUMN = 29, /* Where the summaries start. */
 };
 
-typedef struct Parse {
+typedef struct OptionParser {
     Options *options;
     Arena *arena;
     Error *err;
@@ -23,7 +23,7 @@ typedef struct Parse {
     Words property_files;
     const char *usual_master; /* For the mode. */
     GuardedArena guarded;     /* A view of `arena`. */
-} Parse;
+} OptionParser;
 
 typedef struct Option Option;
 
@@ -32,7 +32,7 @@ struct Option {
     const char *name;
     /* What --help calls its value; NULL if it takes none. In brackets, it may be left out. */
     const char *value;
-    bool (*apply)(Parse *parse, const Option *option, const char *value);
+    bool (*apply)(OptionParser *parse, const Option *option, const char *value);
     size_t argument;     /* For `apply`: an Action, or the offset of a member of Options. */
     const char *summary; /* NULL keeps it out of --help. */
     const char *heading; /* Starts a part of --help. */
@@ -41,45 +41,45 @@ struct Option {
 #define MISUSE(parse, ...) error_set((parse)->err, ERROR_USAGE, NOWHERE, __VA_ARGS__)
 #define MEMBER(name) offsetof(Options, name)
 
-static void *member(Parse *parse, const Option *option)
+static void *member(OptionParser *parse, const Option *option)
 {
     return (char *)parse->options + option->argument;
 }
 
-static bool turn_on(Parse *parse, const Option *option, const char *value)
+static bool turn_on(OptionParser *parse, const Option *option, const char *value)
 {
     (void)value;
     *(bool *)member(parse, option) = true;
     return true;
 }
 
-static bool turn_off(Parse *parse, const Option *option, const char *value)
+static bool turn_off(OptionParser *parse, const Option *option, const char *value)
 {
     (void)value;
     *(bool *)member(parse, option) = false;
     return true;
 }
 
-static bool choose_action(Parse *parse, const Option *option, const char *value)
+static bool choose_action(OptionParser *parse, const Option *option, const char *value)
 {
     (void)value;
     parse->options->action = (Action)option->argument;
     return true;
 }
 
-static bool name_new_plugin(Parse *parse, const Option *option, const char *value)
+static bool name_new_plugin(OptionParser *parse, const Option *option, const char *value)
 {
     parse->options->plugin_name = value;
     return choose_action(parse, option, value);
 }
 
-static bool add_word(Parse *parse, const Option *option, const char *value)
+static bool add_word(OptionParser *parse, const Option *option, const char *value)
 {
     Words *words = member(parse, option);
     return ARENA_PUSH(parse->arena, words->at, words->count, value, parse->err);
 }
 
-static bool set_script(Parse *parse, const Option *option, const char *value)
+static bool set_script(OptionParser *parse, const Option *option, const char *value)
 {
     (void)option;
     const char *earlier = parse->options->script;
@@ -91,7 +91,7 @@ static bool set_script(Parse *parse, const Option *option, const char *value)
     return true;
 }
 
-static bool want_text(Parse *parse, const Option *option, const char *value)
+static bool want_text(OptionParser *parse, const Option *option, const char *value)
 {
     (void)option;
     (void)value;
@@ -99,7 +99,7 @@ static bool want_text(Parse *parse, const Option *option, const char *value)
     return true;
 }
 
-static bool set_mode(Parse *parse, const Option *option, const char *value)
+static bool set_mode(OptionParser *parse, const Option *option, const char *value)
 {
     (void)option;
     bool is_spark_local = strcasecmp(value, "spark_local") == 0;
@@ -121,40 +121,40 @@ static bool set_mode(Parse *parse, const Option *option, const char *value)
     return error_hint(parse->err, "Write -x local or -x spark, or leave -x out.");
 }
 
-static bool set_text(Parse *parse, const Option *option, const char *value)
+static bool set_text(OptionParser *parse, const Option *option, const char *value)
 {
     *(const char **)member(parse, option) = value;
     return true;
 }
 
-static bool become_task(Parse *parse, const Option *option, const char *value)
+static bool become_task(OptionParser *parse, const Option *option, const char *value)
 {
     parse->options->action = ACTION_SPARK_TASK;
     return set_text(parse, option, value);
 }
 
-static bool define_property(Parse *parse, const Option *option, const char *value)
+static bool define_property(OptionParser *parse, const Option *option, const char *value)
 {
     (void)option;
     Words *definitions = &parse->definitions;
     return ARENA_PUSH(parse->arena, definitions->at, definitions->count, value, parse->err);
 }
 
-static bool add_property_file(Parse *parse, const Option *option, const char *value)
+static bool add_property_file(OptionParser *parse, const Option *option, const char *value)
 {
     (void)option;
     Words *files = &parse->property_files;
     return ARENA_PUSH(parse->arena, files->at, files->count, value, parse->err);
 }
 
-static bool store_each_at_once(Parse *parse, const Option *option, const char *value)
+static bool store_each_at_once(OptionParser *parse, const Option *option, const char *value)
 {
     (void)value;
     return define_property(parse, option, MULTIQUERY_PROPERTY "=false");
 }
 
 /* Fixes a path against the working folder, which a script's `cd` may leave. */
-static const char *absolute(Parse *parse, const char *path)
+static const char *absolute(OptionParser *parse, const char *path)
 {
     if (path[0] == '/' || strstr(path, ":/"))
         return path;
@@ -169,14 +169,14 @@ static const char *absolute(Parse *parse, const char *path)
     return joined;
 }
 
-static bool set_path(Parse *parse, const Option *option, const char *value)
+static bool set_path(OptionParser *parse, const Option *option, const char *value)
 {
     const char **path = member(parse, option);
     *path = absolute(parse, value);
     return *path != NULL;
 }
 
-static bool set_profile(Parse *parse, const Option *option, const char *value)
+static bool set_profile(OptionParser *parse, const Option *option, const char *value)
 {
     parse->options->profile = true;
     return !value || set_path(parse, option, value);
@@ -184,7 +184,7 @@ static bool set_profile(Parse *parse, const Option *option, const char *value)
 
 /* FROM and TO may both hold `=`, as in day=07, so each way to cut the text becomes a map. A prefix
  * must end where a part of the path does, so a path matches only the cut that was meant. */
-static bool add_path_map(Parse *parse, const Option *option, const char *value)
+static bool add_path_map(OptionParser *parse, const Option *option, const char *value)
 {
     Settings *settings = &parse->options->settings;
     size_t earlier_count = settings->path_map_count;
@@ -203,7 +203,7 @@ static bool add_path_map(Parse *parse, const Option *option, const char *value)
            MISUSE(parse, "--%s needs FROM=TO, not \"%s\"", option->name, value);
 }
 
-static bool set_count(Parse *parse, const Option *option, const char *value, size_t most)
+static bool set_count(OptionParser *parse, const Option *option, const char *value, size_t most)
 {
     char *end;
     long long count = strtoll(value, &end, 10);
@@ -214,12 +214,12 @@ static bool set_count(Parse *parse, const Option *option, const char *value, siz
     return true;
 }
 
-static bool set_threads(Parse *parse, const Option *option, const char *value)
+static bool set_threads(OptionParser *parse, const Option *option, const char *value)
 {
     return set_count(parse, option, value, MOST_THREADS);
 }
 
-static bool set_batch_rows(Parse *parse, const Option *option, const char *value)
+static bool set_batch_rows(OptionParser *parse, const Option *option, const char *value)
 {
     return set_count(parse, option, value, BATCH_ROWS);
 }
@@ -235,7 +235,7 @@ static double unit_size(const char *unit)
     return letter ? (double)(KIB << 10 * (letter - letters)) : 1;
 }
 
-static bool set_memory(Parse *parse, const Option *option, const char *value)
+static bool set_memory(OptionParser *parse, const Option *option, const char *value)
 {
     char *unit;
     double bytes = strtod(value, &unit);
@@ -310,7 +310,8 @@ static const Option *find_option(const char *name, size_t length)
     return NULL;
 }
 
-static bool refuse_option(Parse *parse, const char *argument, const char *name, size_t length)
+static bool refuse_option(OptionParser *parse, const char *argument, const char *name,
+                          size_t length)
 {
     char typed[64];
     snprintf(typed, sizeof typed, "%.*s", (int)length, name);
@@ -324,7 +325,7 @@ static bool refuse_option(Parse *parse, const char *argument, const char *name, 
 }
 
 /* As in Apache Pig, a name may have one dash or two. Its value follows `=` or comes next. */
-static bool parse_option(Parse *parse, const char *argument)
+static bool parse_option(OptionParser *parse, const char *argument)
 {
     const char *name = argument + (argument[1] == '-' ? 2 : 1);
     size_t length = strcspn(name, "=");
@@ -354,7 +355,7 @@ static bool is_option(const char *argument)
 }
 
 /* Joins what remains, as in `-e fs -ls out`. Options may follow a text that came in quotes. */
-static bool take_text(Parse *parse, const char *first)
+static bool take_text(OptionParser *parse, const char *first)
 {
     Buffer text = { 0 };
     buffer_add_text(&text, first);
@@ -367,7 +368,7 @@ static bool take_text(Parse *parse, const char *first)
     return parse->options->text || error_no_memory(parse->err);
 }
 
-static bool parse_arguments(Parse *parse)
+static bool parse_arguments(OptionParser *parse)
 {
     for (bool options_ended = false; *parse->next;) {
         const char *argument = *parse->next++;
@@ -387,7 +388,7 @@ static bool parse_arguments(Parse *parse)
 }
 
 /* From the weakest source to the strongest, which is Apache Pig's order. */
-static bool gather_properties(Parse *parse)
+static bool gather_properties(OptionParser *parse)
 {
     Action action = parse->options->action;
     Settings *settings = &parse->options->settings;
@@ -401,7 +402,7 @@ static bool gather_properties(Parse *parse)
 }
 
 /* A plain path stays as it was typed, for messages. */
-static bool resolve_uri(Parse *parse, const char **path)
+static bool resolve_uri(OptionParser *parse, const char **path)
 {
     if (!*path || !(strstr(*path, ":/") || strncmp(*path, "file:", strlen("file:")) == 0))
         return true;
@@ -411,7 +412,7 @@ static bool resolve_uri(Parse *parse, const char **path)
 
 static bool resolve_uris(void *argument)
 {
-    Parse *parse = argument;
+    OptionParser *parse = argument;
     Words files = parse->options->parameters.files;
     for (size_t i = 0; i < files.count; i++) {
         if (!resolve_uri(parse, &files.at[i]))
@@ -423,7 +424,9 @@ static bool resolve_uris(void *argument)
 bool options_parse(Options *options, int argc, char **argv, Arena *arena, Error *err)
 {
     *options = (Options){ .settings = settings_default() };
-    Parse parse = { .options = options, .arena = arena, .err = err, .next = argv + (argc > 0) };
+    OptionParser parse = {
+        .options = options, .arena = arena, .err = err, .next = argv + (argc > 0)
+    };
     if (!parse_arguments(&parse))
         return false;
     if (parse.wants_text && !options->text)

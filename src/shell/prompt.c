@@ -13,16 +13,16 @@ static bool must_end(void)
     return interrupt_signal() && interrupt_signal() != SIGINT;
 }
 
-static void finish_statement(Scope *scope, Error *err)
+static void finish_statement(ScriptScope *scope, Error *err)
 {
     if (interrupt_signal() == SIGINT)
         fputc('\n', stderr); /* After the terminal's own ^C. */
     scope->quitting |= err->kind == ERROR_PIPE_CLOSED;
-    agenda_finish(scope->shell, scope->agenda, err);
+    queue_finish(scope->shell, scope->queue, err);
     error_clear(err);
 }
 
-static void do_entry(Scope *scope, Buffer *entry, size_t lines_before)
+static void do_entry(ScriptScope *scope, Buffer *entry, size_t lines_before)
 {
     Error err = { 0 };
     StatementList statements = { 0 };
@@ -70,7 +70,7 @@ static bool read_entry(Editor *editor, Buffer *entry, size_t *lines, Error *err)
     return interrupt_signal() == SIGINT;
 }
 
-bool prompt_run(Scope *scope, Error *err)
+bool prompt_run(ScriptScope *scope, Error *err)
 {
     Editor *editor = editor_new(scope, err);
     if (!editor)

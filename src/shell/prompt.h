@@ -6,6 +6,6 @@
 #include "shell/shell.h"
 
 /* Returns after quit, the end of the input, SIGTERM or SIGHUP. Fails only if it cannot read. */
-bool prompt_run(Scope *scope, Error *err);
+bool prompt_run(ScriptScope *scope, Error *err);
 
 #endif

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 struct Rehearsal {
-    Agenda agenda;
+    WorkQueue queue;
     bool removed;       /* It has passed a removal. */
     bool files_unknown; /* It has passed a command after which any path may hold anything. */
     bool unsure;        /* If the present statement fails, that proves no mistake. */
@@ -33,9 +33,9 @@ bool statement_may_remove(const Statement *statement)
 }
 
 /* Whether an AS leaves no type for a stored schema to fill in. */
-static bool is_fully_typed(const Node *type)
+static bool is_fully_typed(const AstNode *type)
 {
-    if (type->kind == NODE_SIMPLE_TYPE)
+    if (type->kind == AST_SIMPLE_TYPE)
         return strcmp(type->text, "bytearray") != 0;
     for (size_t i = 0; i < type->count; i++) {
         if (!is_fully_typed(type->items[i]))
@@ -62,7 +62,7 @@ static bool changes_schema(const StoreSpec *store, GuardedArena *arena)
 /* With `schema_only`, a STORE counts only if it changes a stored schema. */
 static bool may_be_written(const Review *review, const char *location, bool schema_only)
 {
-    const Agenda *agenda = &review->rehearsal->agenda;
+    const WorkQueue *queue = &review->rehearsal->queue;
     Shell *shell = review->shell;
     Paths paths;
     if (review->rehearsal->files_unknown)
@@ -70,8 +70,8 @@ static bool may_be_written(const Review *review, const char *location, bool sche
     /* The statement itself explains a path that makes no sense. */
     if (!paths_resolve(&paths, location, &shell->settings, &shell->guarded, &(Error){ 0 }))
         return false;
-    for (size_t i = agenda->outputs_begun; i < agenda->output_count; i++) {
-        const StoreSpec *store = agenda->outputs[i].store.plan->store;
+    for (size_t i = queue->outputs_begun; i < queue->output_count; i++) {
+        const StoreSpec *store = queue->outputs[i].store.plan->store;
         if (store && store->path && paths_may_reach(&paths, store->path) &&
             (!schema_only || changes_schema(store, &shell->guarded)))
             return true;
@@ -105,7 +105,7 @@ static bool is_settled(void *argument)
     Rehearsal *rehearsal = review->rehearsal;
     if (statement->kind == STATEMENT_REGISTER) {
         /* A Python file may read any output while it is imported. */
-        rehearsal->unsure = rehearsal->agenda.outputs_begun < rehearsal->agenda.output_count;
+        rehearsal->unsure = rehearsal->queue.outputs_begun < rehearsal->queue.output_count;
         return !may_be_written(review, statement->text->text, false);
     }
     if (!statement_calls_script(statement))
@@ -118,7 +118,7 @@ static bool is_settled(void *argument)
     return true;
 }
 
-bool rehearsal_admits(Scope *scope, const Statement *statement, Error *err)
+bool rehearsal_admits(ScriptScope *scope, const Statement *statement, Error *err)
 {
     Rehearsal *rehearsal = scope->rehearsal;
     Review review = { rehearsal, scope->shell, statement };
@@ -142,7 +142,7 @@ static bool stop_at_back_quotes(void *host, const char *command, Buffer *output,
 
 /* ---- Rehearsing ---- */
 
-static bool interpret_all(Scope *scope, const Source *source, StatementList statements,
+static bool interpret_all(ScriptScope *scope, const Source *source, StatementList statements,
                           size_t *covered, Error *err)
 {
     for (size_t i = 0; i < statements.count && !scope->quitting; i++) {
@@ -156,7 +156,7 @@ static bool interpret_all(Scope *scope, const Source *source, StatementList stat
     return true;
 }
 
-bool rehearse(Scope *scope, const Source *source, StatementList statements, size_t *covered,
+bool rehearse(ScriptScope *scope, const Source *source, StatementList statements, size_t *covered,
               Error *err)
 {
     Shell *shell = scope->shell;
@@ -164,11 +164,11 @@ bool rehearse(Scope *scope, const Source *source, StatementList statements, size
     ArenaMark arena_before = arena_mark(&shell->arena);
     RegistryMark registry_before = registry_mark(shell->registry);
 
-    Rehearsal rehearsal = { .agenda = *scope->agenda };
-    rehearsal.agenda.held = true;
-    Scope copy = *scope;
+    Rehearsal rehearsal = { .queue = *scope->queue };
+    rehearsal.queue.held = true;
+    ScriptScope copy = *scope;
     copy.rehearsal = &rehearsal;
-    copy.agenda = &rehearsal.agenda;
+    copy.queue = &rehearsal.queue;
     copy.reader.run_command = stop_at_back_quotes;
     copy.reader.host = &rehearsal;
     if (!scope_adopt_planner(&copy, planner_copy(scope->planner, err), err))
@@ -181,10 +181,10 @@ bool rehearse(Scope *scope, const Source *source, StatementList statements, size
     shell->history_count = before.history_count;
     shell->cut_short = before.cut_short;
     if (!sound && rehearsal.removed && !rehearsal.unsure) {
-        /* The error points into the arena. The tasks are kept for what DESCRIBE has to say. */
+        /* The error points into the arena. The commands are kept for what DESCRIBE has to say. */
         *err = found;
-        scope->agenda->tasks = rehearsal.agenda.tasks;
-        scope->agenda->task_count = rehearsal.agenda.task_count;
+        scope->queue->commands = rehearsal.queue.commands;
+        scope->queue->command_count = rehearsal.queue.command_count;
         return false;
     }
     arena_rewind(&shell->arena, arena_before);

@@ -18,10 +18,10 @@ bool statement_may_remove(const Statement *statement);
 /* Fails for a mistake that follows a removal; one that comes before any is left to the real run.
  * `*covered` becomes the number of statements from which another rehearsal would see no more. It
  * is all of them only if this one came to the end. */
-bool rehearse(Scope *scope, const Source *source, StatementList statements, size_t *covered,
+bool rehearse(ScriptScope *scope, const Source *source, StatementList statements, size_t *covered,
               Error *err);
 
 /* The interpreter asks before each statement of a rehearsal. False stops it. */
-bool rehearsal_admits(Scope *scope, const Statement *statement, Error *err);
+bool rehearsal_admits(ScriptScope *scope, const Statement *statement, Error *err);
 
 #endif

@@ -30,12 +30,12 @@ static const char *take_parameter(Arena *arena, const Words *words, size_t *inde
 }
 
 /* Reads the option at `*index`, and leaves that at its last word. */
-static bool parse_call_option(Arena *arena, const Task *task, size_t *index, ScriptCall *call,
-                              Error *err)
+static bool parse_call_option(Arena *arena, const QueuedCommand *queued, size_t *index,
+                              ScriptCall *call, Error *err)
 {
-    const char *option = task->words.at[*index];
-    Span where = task_word_span(task, *index);
-    const char *usage = task->command->usage;
+    const char *option = queued->words.at[*index];
+    Span where = command_word_span(queued, *index);
+    const char *usage = queued->command->usage;
     bool is_parameter = is_either(option, "-param", "-p");
     bool is_file = is_either(option, "-param_file", "-m");
     bool is_xml = strcasecmp(option, "-xml") == 0;
@@ -47,44 +47,45 @@ static bool parse_call_option(Arena *arena, const Task *task, size_t *index, Scr
     bool is_script = strcasecmp(option, "-script") == 0 && strstr(usage, "-script");
     bool is_out = strcasecmp(option, "-out") == 0 && strstr(usage, "-out");
     if (!is_parameter && !is_file && !is_script && !is_out)
-        return task_misused(task, where, err, "%s has no option \"%s\"", task->command->name,
-                            option);
-    if (++*index == task->words.count)
-        return task_misused(task, where, err, "%s needs a value", option);
+        return command_misused(queued, where, err, "%s has no option \"%s\"", queued->command->name,
+                               option);
+    if (++*index == queued->words.count)
+        return command_misused(queued, where, err, "%s needs a value", option);
     if (is_script || is_out) {
-        *(is_script ? &call->script : &call->out) = task->words.at[*index];
+        *(is_script ? &call->script : &call->out) = queued->words.at[*index];
         return true;
     }
     Words *list = is_file ? &call->parameters.files : &call->parameters.values;
     const char *value =
-        is_file ? task->words.at[*index] : take_parameter(arena, &task->words, index);
+        is_file ? queued->words.at[*index] : take_parameter(arena, &queued->words, index);
     return value ? ARENA_PUSH(arena, list->at, list->count, value, err) : error_no_memory(err);
 }
 
-bool script_call_parse(Scope *scope, const Task *task, ScriptCall *call, Error *err)
+bool script_call_parse(ScriptScope *scope, const QueuedCommand *queued, ScriptCall *call,
+                       Error *err)
 {
-    *call = (ScriptCall){ .operand_span = task->statement->span };
-    for (size_t i = 0; i < task->words.count; i++) {
-        const char *word = task->words.at[i];
+    *call = (ScriptCall){ .operand_span = queued->statement->span };
+    for (size_t i = 0; i < queued->words.count; i++) {
+        const char *word = queued->words.at[i];
         if (word[0] == '-') {
-            if (!parse_call_option(&scope->shell->arena, task, &i, call, err))
+            if (!parse_call_option(&scope->shell->arena, queued, &i, call, err))
                 return false;
         } else if (call->operand) {
-            return task_misused(task, task_word_span(task, i), err,
-                                "%s does not expect \"%s\" here", task->command->name, word);
+            return command_misused(queued, command_word_span(queued, i), err,
+                                   "%s does not expect \"%s\" here", queued->command->name, word);
         } else {
             call->operand = word;
-            call->operand_span = task_word_span(task, i);
+            call->operand_span = command_word_span(queued, i);
         }
     }
     return true;
 }
 
-bool script_call_interpret(Scope *inner, const Task *task, const ScriptCall *call, const char *path,
-                           Error *err)
+bool script_call_interpret(ScriptScope *inner, const QueuedCommand *queued, const ScriptCall *call,
+                           const char *path, Error *err)
 {
     if (++inner->depth > DEEPEST_SCRIPTS) {
-        error_script(err, task->statement->span, "scripts run one another more than %d deep",
+        error_script(err, queued->statement->span, "scripts run one another more than %d deep",
                      DEEPEST_SCRIPTS);
         return error_hint(err, "Does \"%s\" run itself?", path);
     }
@@ -96,41 +97,41 @@ bool script_call_interpret(Scope *inner, const Task *task, const ScriptCall *cal
             err->kind = ERROR_SCRIPT;
         return false;
     }
-    for (size_t i = 1; i < task->words.count; i++) {
-        if (is_either(task->words.at[i - 1], "-param", "-p"))
-            script_pass_empty_part(&inner->reader, task->statement->list.items[i]);
+    for (size_t i = 1; i < queued->words.count; i++) {
+        if (is_either(queued->words.at[i - 1], "-param", "-p"))
+            script_pass_empty_part(&inner->reader, queued->statement->list.items[i]);
     }
-    source->entered_at = task->statement->span;
+    source->entered_at = queued->statement->span;
     source->entered = "in the script run";
     return interpret_source(inner, source, err);
 }
 
-bool prepare_run(Scope *scope, Task *task, Error *err)
+bool prepare_run(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
     ScriptCall call;
-    if (!script_call_parse(scope, task, &call, err))
+    if (!script_call_parse(scope, queued, &call, err))
         return false;
     if (!call.operand)
-        return task_misused(task, task->statement->span, err, "run needs a script");
-    Scope inner = *scope;
-    bool interpreted = script_call_interpret(&inner, task, &call, call.operand, err);
+        return command_misused(queued, queued->statement->span, err, "run needs a script");
+    ScriptScope inner = *scope;
+    bool interpreted = script_call_interpret(&inner, queued, &call, call.operand, err);
     scope->reader.macros = inner.reader.macros;
     return interpreted;
 }
 
-bool prepare_exec(Scope *scope, Task *task, Error *err)
+bool prepare_exec(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
     ScriptCall call;
-    if (!script_call_parse(scope, task, &call, err) ||
-        !agenda_run(scope->shell, scope->agenda, err))
+    if (!script_call_parse(scope, queued, &call, err) ||
+        !queue_run(scope->shell, scope->queue, err))
         return false;
     if (!call.operand)
         return true;
-    Scope inner = *scope;
+    ScriptScope inner = *scope;
     inner.at_prompt = false;
     size_t history_count = scope->shell->history_count;
     bool interpreted = scope_forget_names(&inner, err) &&
-                       script_call_interpret(&inner, task, &call, call.operand, err);
+                       script_call_interpret(&inner, queued, &call, call.operand, err);
     scope->shell->history_count = history_count;
     return interpreted;
 }

@@ -16,12 +16,13 @@ typedef struct ScriptCall {
     Span operand_span;
 } ScriptCall;
 
-bool script_call_parse(Scope *scope, const Task *task, ScriptCall *call, Error *err);
+bool script_call_parse(ScriptScope *scope, const QueuedCommand *queued, ScriptCall *call,
+                       Error *err);
 /* Interprets a script in `inner`, which is a copy of the caller's scope. */
-bool script_call_interpret(Scope *inner, const Task *task, const ScriptCall *call, const char *path,
-                           Error *err);
+bool script_call_interpret(ScriptScope *inner, const QueuedCommand *queued, const ScriptCall *call,
+                           const char *path, Error *err);
 
-bool prepare_run(Scope *scope, Task *task, Error *err);
-bool prepare_exec(Scope *scope, Task *task, Error *err);
+bool prepare_run(ScriptScope *scope, QueuedCommand *queued, Error *err);
+bool prepare_exec(ScriptScope *scope, QueuedCommand *queued, Error *err);
 
 #endif

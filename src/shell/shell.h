@@ -4,10 +4,10 @@
  * light before data is read:
  *
  *   - interpret_source resolves each statement's names and types. What it asks to be done, a STORE
- *     or a command, goes on the Agenda.
- *   - agenda_run does what is on the Agenda. That happens at the end of the text, and earlier only
- *     where later statements depend on it: see Timing in commands.h. Before a file is removed,
- *     the rest of the text is checked: see rehearsal.h.
+ *     or a command, goes on the WorkQueue.
+ *   - queue_run does what is on the WorkQueue. That happens at the end of the text, and earlier
+ * only where later statements depend on it: see Timing in commands.h. Before a file is removed, the
+ * rest of the text is checked: see rehearsal.h.
  *
  * Syntax trees, plans and errors all point into the Shell's arena, which lasts until the end.
  * All of this belongs to the main thread. */
@@ -24,7 +24,7 @@ typedef struct Command Command;
 typedef struct Rehearsal Rehearsal;
 
 /* A command that has been prepared, and waits for its turn. */
-typedef struct Task {
+typedef struct QueuedCommand {
     const Command *command;
     const Statement *statement;
     Words words;           /* Its arguments. */
@@ -35,29 +35,29 @@ typedef struct Task {
     const Plan **targets;
     size_t target_count;
     void *state;
-} Task;
+} QueuedCommand;
 
 /* A STORE, or an ASSERT, which waits for a job as a STORE does. */
-typedef struct Output {
+typedef struct QueuedStore {
     PlannedStore store;
     bool stored;
-} Output;
+} QueuedStore;
 
-static inline bool is_assertion(const Output *output)
+static inline bool is_assertion(const QueuedStore *output)
 {
     return output->store.plan->kind == PLAN_ASSERT;
 }
 
-typedef struct Agenda {
+typedef struct WorkQueue {
     bool held; /* Nothing on it is ever run, as under -c. */
-    Task *tasks;
-    size_t task_count;
-    size_t tasks_begun;
-    Output *outputs;
+    QueuedCommand *commands;
+    size_t command_count;
+    size_t commands_begun;
+    QueuedStore *outputs;
     size_t output_count;
     size_t outputs_begun;
     bool store_failed;
-} Agenda;
+} WorkQueue;
 
 typedef struct Shell {
     const Options *options;
@@ -74,47 +74,48 @@ typedef struct Shell {
 } Shell;
 
 /* The surroundings of one script, or of the prompt. A copy is a scope inside it. */
-typedef struct Scope {
+typedef struct ScriptScope {
     Shell *shell;
     Planner *planner;
     ScriptReader reader;
-    Agenda *agenda;
+    WorkQueue *queue;
     Rehearsal *rehearsal; /* NULL in the real run. */
     const char *folder;   /* The script's, for REGISTER. */
     size_t depth;         /* Of run and exec. */
     bool at_prompt;       /* Each statement is done at once. */
     bool quitting;
-} Scope;
+} ScriptScope;
 
 /* ---- interpreter.c ---- */
 
 /* Set `options` and zero the rest; the arena may be in use. Close the shell even if this fails. */
-bool shell_open(Shell *shell, Agenda *agenda, Scope *scope, Error *err);
+bool shell_open(Shell *shell, WorkQueue *queue, ScriptScope *scope, Error *err);
 void shell_close(Shell *shell);
 
-bool scope_forget_names(Scope *scope, Error *err); /* Starts afresh: no aliases and no macros. */
+bool scope_forget_names(ScriptScope *scope,
+                        Error *err); /* Starts afresh: no aliases and no macros. */
 /* Makes it the scope's, and has the shell's arena free it. `planner` is NULL after a failure. */
-bool scope_adopt_planner(Scope *scope, Planner *planner, Error *err);
-bool scope_add_parameters(Scope *scope, const Parameters *parameters, Error *err);
+bool scope_adopt_planner(ScriptScope *scope, Planner *planner, Error *err);
+bool scope_add_parameters(ScriptScope *scope, const Parameters *parameters, Error *err);
 /* Reads a script file, and makes its folder the scope's. */
-Source *scope_load(Scope *scope, const char *path, Error *err);
+Source *scope_load(ScriptScope *scope, const char *path, Error *err);
 
-bool scope_parse(Scope *scope, const Source *source, StatementList *statements, Error *err);
-bool interpret_statement(Scope *scope, const Source *source, const Statement *statement,
+bool scope_parse(ScriptScope *scope, const Source *source, StatementList *statements, Error *err);
+bool interpret_statement(ScriptScope *scope, const Source *source, const Statement *statement,
                          Error *err);
-/* Stops at the first failure. It may leave work on the agenda. */
-bool interpret_source(Scope *scope, const Source *source, Error *err);
+/* Stops at the first failure. It may leave work in the queue. */
+bool interpret_source(ScriptScope *scope, const Source *source, Error *err);
 /* The same for the script that the command line names, which should use each -p. */
-bool interpret_main_script(Scope *scope, const Source *source, Error *err);
+bool interpret_main_script(ScriptScope *scope, const Source *source, Error *err);
 
-/* ---- agenda.c ---- */
+/* ---- queue.c ---- */
 
 /* The commands in order, then the STOREs together. Stops at the first failure. */
-bool agenda_run(Shell *shell, Agenda *agenda, Error *err);
+bool queue_run(Shell *shell, WorkQueue *queue, Error *err);
 
 /* If only ASSERTs wait, moves them into the job of a task that prints rows, so that their input is
  * read once. */
-bool agenda_hand_over_assertions(Shell *shell, Agenda *agenda, Task *task, Error *err);
+bool queue_hand_over_assertions(Shell *shell, WorkQueue *queue, QueuedCommand *queued, Error *err);
 
 /* Runs one job, with the progress bar and the profile. If targets fail for different reasons, the
  * last reason is left in `err` and the others are printed. `succeeded` is NULL, or has room for a
@@ -133,7 +134,7 @@ typedef enum ExitStatus {
 ExitStatus exit_status_for(const Error *err);
 
 /* Ends a script, or a statement at the prompt. Prints the bad data, the profile, `err` if it holds
- * a failure, and what that leaves stored and missing; then empties the agenda. */
-ExitStatus agenda_finish(Shell *shell, Agenda *agenda, Error *err);
+ * a failure, and what that leaves stored and missing; then empties the queue. */
+ExitStatus queue_finish(Shell *shell, WorkQueue *queue, Error *err);
 
 #endif

@@ -122,14 +122,14 @@ bool table_is_sound(const Table *table, Error *err)
 
 /* ---- Drawing ---- */
 
-typedef struct Layout {
+typedef struct ColumnLayout {
     TableRow names;
     TableRow types;
     size_t *widths;
     bool *numeric;
     size_t shown; /* Columns that fit. */
-    Look look;
-} Layout;
+    DisplayStyle look;
+} ColumnLayout;
 
 static const char *cell_text(const TableRow *row, size_t column)
 {
@@ -138,7 +138,7 @@ static const char *cell_text(const TableRow *row, size_t column)
     return row->cells[column] ? row->cells[column] : NULL_TEXT;
 }
 
-static bool measure_column(Table *table, Layout *layout, size_t column, bool typed)
+static bool measure_column(Table *table, ColumnLayout *layout, size_t column, bool typed)
 {
     Field field =
         schema_is_known(table->schema) ? table->schema->fields[column] : field_of(TR_BYTEARRAY);
@@ -156,7 +156,7 @@ static bool measure_column(Table *table, Layout *layout, size_t column, bool typ
     return true;
 }
 
-static bool measure(Table *table, Layout *layout, bool typed)
+static bool measure(Table *table, ColumnLayout *layout, bool typed)
 {
     Arena *arena = &table->arena;
     size_t count = schema_is_known(table->schema) ? table->schema->count : table->width;
@@ -172,14 +172,14 @@ static bool measure(Table *table, Layout *layout, bool typed)
 }
 
 /* A number is never cut, as its start alone would mislead. */
-static size_t capped_width(const Layout *layout, size_t column, size_t cap)
+static size_t capped_width(const ColumnLayout *layout, size_t column, size_t cap)
 {
     size_t width = layout->widths[column];
     return layout->numeric[column] ? width : size_min(width, cap);
 }
 
 /* The columns that fit when none is wider than `cap`. */
-static size_t columns_fitting(const Layout *layout, size_t cap)
+static size_t columns_fitting(const ColumnLayout *layout, size_t cap)
 {
     size_t total = 1;
     size_t count = 0;
@@ -192,7 +192,7 @@ static size_t columns_fitting(const Layout *layout, size_t cap)
 }
 
 /* Keeps as many columns as can be read, and narrows the widest of them until they fit. */
-static void fit(Layout *layout)
+static void fit(ColumnLayout *layout)
 {
     if (columns_fitting(layout, SIZE_MAX) == layout->shown)
         return;
@@ -204,8 +204,8 @@ static void fit(Layout *layout)
         layout->widths[column] = capped_width(layout, column, cap);
 }
 
-static void draw_rule(Buffer *out, const Layout *layout, const char *left, const char *between,
-                      const char *right)
+static void draw_rule(Buffer *out, const ColumnLayout *layout, const char *left,
+                      const char *between, const char *right)
 {
     for (size_t column = 0; column < layout->shown; column++) {
         buffer_add_text(out, column ? between : left);
@@ -214,7 +214,8 @@ static void draw_rule(Buffer *out, const Layout *layout, const char *left, const
     buffer_printf(out, "%s\n", right);
 }
 
-static void draw_row(Buffer *out, const Layout *layout, const TableRow *row, const char *style)
+static void draw_row(Buffer *out, const ColumnLayout *layout, const TableRow *row,
+                     const char *style)
 {
     for (size_t column = 0; column < layout->shown; column++) {
         bool is_null = column < row->count && !row->cells[column];
@@ -229,9 +230,9 @@ static void draw_row(Buffer *out, const Layout *layout, const TableRow *row, con
     buffer_add_text(out, " │\n");
 }
 
-bool table_print(Table *table, bool typed, Look look, Buffer *out, Error *err)
+bool table_print(Table *table, bool typed, DisplayStyle look, Buffer *out, Error *err)
 {
-    Layout layout = { .look = look };
+    ColumnLayout layout = { .look = look };
     if (!table_is_sound(table, err))
         return false;
     if (!measure(table, &layout, typed))
@@ -253,7 +254,7 @@ bool table_print(Table *table, bool typed, Look look, Buffer *out, Error *err)
     return true;
 }
 
-void table_print_count(const Table *table, Look look, Buffer *out)
+void table_print_count(const Table *table, DisplayStyle look, Buffer *out)
 {
     bool more = table->seen > table->row_count;
     add_style(out, look, STYLE_FAINT);

@@ -34,9 +34,9 @@ void table_free(Table *table); /* Leaves it empty and usable. */
 bool table_is_sound(const Table *table, Error *err);
 
 /* Draws it no wider than look.width. `typed` adds the types under the names. */
-bool table_print(Table *table, bool typed, Look look, Buffer *out, Error *err);
+bool table_print(Table *table, bool typed, DisplayStyle look, Buffer *out, Error *err);
 
 /* Adds a line that tells how many rows are shown, and whether there are more. */
-void table_print_count(const Table *table, Look look, Buffer *out);
+void table_print_count(const Table *table, DisplayStyle look, Buffer *out);
 
 #endif

@@ -1,4 +1,4 @@
-/* merge.h - reads several runs as one sorted sequence, or a stretch of that sequence.
+/* merge.h - reads several runs as one sorted sequence, or a range of that sequence.
  * Records rank by key, then by slice, then by run. A Merge belongs to one thread. */
 #ifndef TROTTER_SORT_MERGE_H
 #define TROTTER_SORT_MERGE_H
@@ -46,7 +46,7 @@ typedef struct Merge {
     MergeNode *tree;
     Bound from; /* The caller may set these before merge_start. */
     Bound to;
-    uint64_t stretch;  /* The number of the one that it has claimed, from 1. */
+    uint64_t range;    /* The number of the one that it has claimed, from 1. */
     Buffer passed_key; /* The last key given, while its block is replaced. */
 
     /* The record in hand, until the next call; `record` is NULL after the last and on failure. */

@@ -24,7 +24,7 @@ void sorter_open(Sorter *sorter, Workspace *workspace)
 
 void sorter_close(Sorter *sorter)
 {
-    stretches_free(sorter->stretches);
+    key_ranges_free(sorter->ranges);
     for (size_t i = 0; i < sorter->run_count; i++)
         run_free(&sorter->runs[i], sorter->workspace);
     free(sorter->runs);
@@ -315,8 +315,8 @@ bool sorter_seal(Sorter *sorter, SortCuts cuts, size_t threads, Context *context
         if (!merge_pass(sorter, most, threads, context))
             return false;
     }
-    sorter->stretches = stretches_new(sorter, cuts, context);
-    return sorter->stretches != NULL;
+    sorter->ranges = key_ranges_new(sorter, cuts, context);
+    return sorter->ranges != NULL;
 }
 
 bool sorter_merge_open(Sorter *sorter, Merge *merge, Context *context)
@@ -326,10 +326,10 @@ bool sorter_merge_open(Sorter *sorter, Merge *merge, Context *context)
 
 bool sorter_claim(Sorter *sorter, Merge *merge)
 {
-    return stretches_next(sorter->stretches, merge);
+    return key_ranges_next(sorter->ranges, merge);
 }
 
 double sorter_progress(const Sorter *sorter)
 {
-    return stretches_progress(sorter->stretches);
+    return key_ranges_progress(sorter->ranges);
 }

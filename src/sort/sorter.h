@@ -9,7 +9,7 @@
  *
  * Reading. After every writer is flushed, sorter_seal merges runs until few enough are left to read
  * at once. Then each thread opens a Merge over them, and the threads take turns at sorter_claim,
- * which hands out consecutive stretches of the sorted sequence to be merged side by side. */
+ * which hands out consecutive ranges of the sorted sequence to be merged side by side. */
 #ifndef TROTTER_SORT_SORTER_H
 #define TROTTER_SORT_SORTER_H
 
@@ -18,7 +18,7 @@
 
 #include <pthread.h>
 
-typedef struct Stretches Stretches;
+typedef struct KeyRanges KeyRanges;
 
 typedef struct Sorter {
     Workspace *workspace;
@@ -29,7 +29,7 @@ typedef struct Sorter {
     size_t run_count;
     uint64_t records;
     uint64_t bytes; /* Of the records, as record_size counts them. */
-    Stretches *stretches;
+    KeyRanges *ranges;
 } Sorter;
 
 typedef struct SortWriter {
@@ -128,7 +128,7 @@ static inline Buffer *sort_record_begin_with(SortWriter *writer, Record record, 
 
 typedef enum SortCuts {
     CUT_ANYWHERE,
-    CUT_BETWEEN_KEYS, /* All records of a key fall in one stretch. */
+    CUT_BETWEEN_KEYS, /* All records of a key fall in one range. */
     CUT_FINELY,       /* Anywhere, and often: for records that each cause much work. */
     CUT_NOWHERE,
 } SortCuts;
@@ -136,7 +136,7 @@ typedef enum SortCuts {
 /* Readies the sorter to be read once, with up to `threads` threads. */
 bool sorter_seal(Sorter *sorter, SortCuts cuts, size_t threads, Context *context);
 bool sorter_merge_open(Sorter *sorter, Merge *merge, Context *context);
-/* One thread at a time. Aims `merge` at the next stretch; merge_start then reads it. False after
+/* One thread at a time. Aims `merge` at the next range; merge_start then reads it. False after
  * the last and on failure. */
 bool sorter_claim(Sorter *sorter, Merge *merge);
 double sorter_progress(const Sorter *sorter);

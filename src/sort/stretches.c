@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#define SMALLEST_STRETCH (512 * KIB) /* From 64 KiB to 4 MiB, distinct moved by 6% at most. */
-/* Each run adds one straddling block to a stretch, which is read twice. Yet 12 was no faster. */
+#define SMALLEST_RANGE (512 * KIB) /* From 64 KiB to 4 MiB, distinct moved by 6% at most. */
+/* Each run adds one straddling block to a range, which is read twice. Yet 12 was no faster. */
 #define BLOCKS_FOR_EACH_RUN 4
 #define USUAL_PEEK 256
 
@@ -11,173 +11,171 @@ typedef struct RunFront {
     Bound start;             /* Of the next block; unset after the last. */
     uint64_t passed;         /* The block passed last. */
     uint64_t passed_for_key; /* The same; or, to look back, as it was when the key last changed. */
-    uint64_t marked;         /* `passed_for_key` when the marked stretch began. */
+    uint64_t marked;         /* `passed_for_key` when the marked range began. */
     uint64_t next;
     size_t next_size;
 } RunFront;
 
-struct Stretches {
+struct KeyRanges {
     Run *runs;
     size_t count;
     SortCuts cuts;
     bool looks_back;
-    uint64_t stretch_size;
+    uint64_t range_size;
     uint64_t total;
     uint64_t passed;
-    uint64_t claimed;  /* The number of the latest stretch. */
+    uint64_t claimed;  /* The number of the latest range. */
     uint64_t finished; /* How many have been read. */
-    uint64_t marked;   /* A stretch behind which the runs are released, once */
+    uint64_t marked;   /* A range behind which the runs are released, once */
     uint64_t awaited;  /* this many earlier ones have been read too. */
-    Bound cut;         /* Where the next stretch starts. */
+    Bound cut;         /* Where the next range starts. */
     Bound last_passed; /* The start of the block passed last. */
     Buffer window;
     RunFront fronts[];
 };
 
-static bool peek(Stretches *stretches, size_t index, Context *context)
+static bool peek(KeyRanges *ranges, size_t index, Context *context)
 {
-    const Run *run = &stretches->runs[index];
-    RunFront *front = &stretches->fronts[index];
+    const Run *run = &ranges->runs[index];
+    RunFront *front = &ranges->fronts[index];
     front->start.is_set = false;
     if (front->next >= run->size)
         return true;
     size_t size = size_min(USUAL_PEEK, run->size - front->next);
-    const char *block = run_view(run, front->next, size, &stretches->window, context);
+    const char *block = run_view(run, front->next, size, &ranges->window, context);
     if (!block)
         return false;
     size_t key_end = (size_t)(sorted_record_read(block + BLOCK_HEAD_SIZE).payload - block);
-    if (key_end > size &&
-        !(block = run_view(run, front->next, key_end, &stretches->window, context)))
+    if (key_end > size && !(block = run_view(run, front->next, key_end, &ranges->window, context)))
         return false;
 
     front->next_size = load32(block);
     Record first = sorted_record_read(block + BLOCK_HEAD_SIZE);
     Bound start = { .is_set = true,
                     .key = { .bytes = (char *)first.key, .length = first.key_length } };
-    if (stretches->cuts != CUT_BETWEEN_KEYS)
+    if (ranges->cuts != CUT_BETWEEN_KEYS)
         start = (Bound){ true, start.key, load32(block + BLOCK_HEAD_SIZE), index, front->next };
     return bound_copy(&front->start, &start) || error_no_memory(&context->error);
 }
 
-Stretches *stretches_new(const Sorter *sorter, SortCuts cuts, Context *context)
+KeyRanges *key_ranges_new(const Sorter *sorter, SortCuts cuts, Context *context)
 {
     Run *runs = sorter->runs;
     size_t count = sorter->run_count;
-    Stretches *stretches = calloc(1, sizeof *stretches + count * sizeof(RunFront));
-    if (!stretches) {
+    KeyRanges *ranges = calloc(1, sizeof *ranges + count * sizeof(RunFront));
+    if (!ranges) {
         error_no_memory(&context->error);
         return NULL;
     }
-    stretches->runs = runs;
-    stretches->count = count;
-    stretches->cuts = cuts;
-    stretches->looks_back = sorter->looks_back;
-    stretches->stretch_size = size_max(SMALLEST_STRETCH, count * BLOCKS_FOR_EACH_RUN * RUN_BLOCK);
+    ranges->runs = runs;
+    ranges->count = count;
+    ranges->cuts = cuts;
+    ranges->looks_back = sorter->looks_back;
+    ranges->range_size = size_max(SMALLEST_RANGE, count * BLOCKS_FOR_EACH_RUN * RUN_BLOCK);
     if (cuts == CUT_FINELY)
-        stretches->stretch_size = count * RUN_BLOCK / 2;
+        ranges->range_size = count * RUN_BLOCK / 2;
     if (cuts == CUT_NOWHERE)
-        stretches->stretch_size = UINT64_MAX;
+        ranges->range_size = UINT64_MAX;
     for (size_t i = 0; i < count; i++) {
-        stretches->total += runs[i].size;
-        if (!peek(stretches, i, context)) {
-            stretches_free(stretches);
+        ranges->total += runs[i].size;
+        if (!peek(ranges, i, context)) {
+            key_ranges_free(ranges);
             return NULL;
         }
     }
-    return stretches;
+    return ranges;
 }
 
-void stretches_free(Stretches *stretches)
+void key_ranges_free(KeyRanges *ranges)
 {
-    if (!stretches)
+    if (!ranges)
         return;
-    for (size_t i = 0; i < stretches->count; i++)
-        buffer_free(&stretches->fronts[i].start.key);
-    buffer_free(&stretches->cut.key);
-    buffer_free(&stretches->last_passed.key);
-    buffer_free(&stretches->window);
-    free(stretches);
+    for (size_t i = 0; i < ranges->count; i++)
+        buffer_free(&ranges->fronts[i].start.key);
+    buffer_free(&ranges->cut.key);
+    buffer_free(&ranges->last_passed.key);
+    buffer_free(&ranges->window);
+    free(ranges);
 }
 
-static RunFront *earliest(Stretches *stretches)
+static RunFront *earliest(KeyRanges *ranges)
 {
     RunFront *best = NULL;
-    for (RunFront *front = stretches->fronts; front < stretches->fronts + stretches->count;
-         front++) {
+    for (RunFront *front = ranges->fronts; front < ranges->fronts + ranges->count; front++) {
         if (front->start.is_set && (!best || bound_compare(&front->start, &best->start) < 0))
             best = front;
     }
     return best;
 }
 
-static bool pass_block(Stretches *stretches, RunFront *front, Context *context)
+static bool pass_block(KeyRanges *ranges, RunFront *front, Context *context)
 {
-    Bound spare = stretches->last_passed;
-    stretches->last_passed = front->start;
+    Bound spare = ranges->last_passed;
+    ranges->last_passed = front->start;
     front->start = spare;
     front->passed = front->next;
     front->next += BLOCK_HEAD_SIZE + front->next_size;
-    stretches->passed += BLOCK_HEAD_SIZE + front->next_size;
-    return peek(stretches, (size_t)(front - stretches->fronts), context);
+    ranges->passed += BLOCK_HEAD_SIZE + front->next_size;
+    return peek(ranges, (size_t)(front - ranges->fronts), context);
 }
 
-static void note_new_key(Stretches *stretches, const RunFront *next)
+static void note_new_key(KeyRanges *ranges, const RunFront *next)
 {
-    const Buffer *last = &stretches->last_passed.key;
+    const Buffer *last = &ranges->last_passed.key;
     const Buffer *key = &next->start.key;
-    if (stretches->looks_back &&
+    if (ranges->looks_back &&
         bytes_compare(last->bytes, last->length, key->bytes, key->length) == 0)
         return;
-    for (size_t i = 0; i < stretches->count; i++)
-        stretches->fronts[i].passed_for_key = stretches->fronts[i].passed;
+    for (size_t i = 0; i < ranges->count; i++)
+        ranges->fronts[i].passed_for_key = ranges->fronts[i].passed;
 }
 
-/* A merge that asks for a stretch has finished its last. */
-static void release_behind(Stretches *stretches, Merge *merge)
+/* A merge that asks for a range has finished its last. */
+static void release_behind(KeyRanges *ranges, Merge *merge)
 {
-    stretches->finished += merge->stretch > 0;
-    stretches->awaited -= merge->stretch > 0 && merge->stretch < stretches->marked;
-    merge->stretch = ++stretches->claimed;
-    if (stretches->awaited > 0)
+    ranges->finished += merge->range > 0;
+    ranges->awaited -= merge->range > 0 && merge->range < ranges->marked;
+    merge->range = ++ranges->claimed;
+    if (ranges->awaited > 0)
         return;
-    for (size_t i = 0; i < stretches->count; i++) {
-        RunFront *front = &stretches->fronts[i];
-        run_release_before(&stretches->runs[i], front->marked);
+    for (size_t i = 0; i < ranges->count; i++) {
+        RunFront *front = &ranges->fronts[i];
+        run_release_before(&ranges->runs[i], front->marked);
         front->marked = front->passed_for_key;
     }
-    stretches->marked = stretches->claimed;
-    stretches->awaited = stretches->claimed - 1 - stretches->finished;
+    ranges->marked = ranges->claimed;
+    ranges->awaited = ranges->claimed - 1 - ranges->finished;
 }
 
-bool stretches_next(Stretches *stretches, Merge *merge)
+bool key_ranges_next(KeyRanges *ranges, Merge *merge)
 {
-    RunFront *front = earliest(stretches);
+    RunFront *front = earliest(ranges);
     if (!front)
         return false;
-    release_behind(stretches, merge);
-    for (size_t i = 0; i < stretches->count; i++) {
-        merge->cursors[i].next_block = stretches->fronts[i].passed;
-        merge->cursors[i].key_block = stretches->fronts[i].passed_for_key;
+    release_behind(ranges, merge);
+    for (size_t i = 0; i < ranges->count; i++) {
+        merge->cursors[i].next_block = ranges->fronts[i].passed;
+        merge->cursors[i].key_block = ranges->fronts[i].passed_for_key;
     }
-    uint64_t start = stretches->passed;
+    uint64_t start = ranges->passed;
     do {
-        if (!pass_block(stretches, front, merge->context))
+        if (!pass_block(ranges, front, merge->context))
             return false;
-        front = earliest(stretches);
+        front = earliest(ranges);
         if (front)
-            note_new_key(stretches, front);
-    } while (front && (stretches->passed - start < stretches->stretch_size ||
-                       bound_compare(&front->start, &stretches->last_passed) == 0));
-    for (size_t i = 0; i < stretches->count; i++)
-        merge->cursors[i].end_block = stretches->fronts[i].next;
+            note_new_key(ranges, front);
+    } while (front && (ranges->passed - start < ranges->range_size ||
+                       bound_compare(&front->start, &ranges->last_passed) == 0));
+    for (size_t i = 0; i < ranges->count; i++)
+        merge->cursors[i].end_block = ranges->fronts[i].next;
 
     const Bound *end = front ? &front->start : &(Bound){ .is_set = false };
-    bool copied = bound_copy(&merge->from, &stretches->cut) && bound_copy(&merge->to, end) &&
-                  bound_copy(&stretches->cut, end);
+    bool copied = bound_copy(&merge->from, &ranges->cut) && bound_copy(&merge->to, end) &&
+                  bound_copy(&ranges->cut, end);
     return copied || error_no_memory(&merge->context->error);
 }
 
-double stretches_progress(const Stretches *stretches)
+double key_ranges_progress(const KeyRanges *ranges)
 {
-    return stretches->total ? (double)stretches->passed / (double)stretches->total : 1;
+    return ranges->total ? (double)ranges->passed / (double)ranges->total : 1;
 }

@@ -37,7 +37,7 @@ enum {
     MOST_PIECES = 64,
 };
 
-typedef struct Piece {
+typedef struct Bzip2Piece {
     Buffer packed;    /* From the byte that holds the mark's first bit. */
     size_t first_bit; /* Below 8. */
     size_t bits;
@@ -51,9 +51,9 @@ typedef struct Piece {
     pthread_t thread;
     bool running;
     sem_t *cores; /* The reader's. */
-} Piece;
+} Bzip2Piece;
 
-typedef struct Reader {
+typedef struct Bzip2Reader {
     Buffer window; /* Read, and not yet given to a piece. */
     size_t first_bit;
     bool started;   /* The first header has been checked. */
@@ -69,8 +69,8 @@ typedef struct Reader {
     size_t head;
     size_t count;
     size_t capacity;
-    Piece pieces[]; /* A ring. */
-} Reader;
+    Bzip2Piece pieces[]; /* A ring. */
+} Bzip2Reader;
 
 /* Up to 56 bits. It relies on the slack after a Buffer. */
 static uint64_t bits_at(const Buffer *buffer, size_t bit, size_t count)
@@ -83,7 +83,7 @@ static bool is_header(const char *bytes)
     return memcmp(bytes, "BZh", 3) == 0 && bytes[3] >= '1' && bytes[3] <= '9';
 }
 
-static bool starts_with(const Piece *piece, uint64_t mark)
+static bool starts_with(const Bzip2Piece *piece, uint64_t mark)
 {
     return piece->bits >= MARK_BITS && bits_at(&piece->packed, piece->first_bit, MARK_BITS) == mark;
 }
@@ -94,7 +94,7 @@ static bool starts_with(const Piece *piece, uint64_t mark)
  * cheaper, and the piece keeps them for its next block. */
 static void *allocate(void *opaque, int count, int size)
 {
-    Piece *piece = opaque;
+    Bzip2Piece *piece = opaque;
     size_t bytes = (size_t)count * (size_t)size;
     if (bytes < HUGE_PAGE || bytes > 2 * HUGE_PAGE)
         return malloc(bytes);
@@ -105,12 +105,12 @@ static void *allocate(void *opaque, int count, int size)
 
 static void release(void *opaque, void *memory)
 {
-    const Piece *piece = opaque;
+    const Bzip2Piece *piece = opaque;
     if (!piece->table_room || (uintptr_t)memory - (uintptr_t)piece->table_room >= TABLE_ROOM)
         free(memory);
 }
 
-static void unpack_more(Piece *piece)
+static void unpack_more(Bzip2Piece *piece)
 {
     piece->output.length = piece->taken = 0;
     piece->stream.next_out = buffer_reserve(&piece->output, UNPACKED_AHEAD);
@@ -121,7 +121,7 @@ static void unpack_more(Piece *piece)
 
 /* libbz2 gives a block's bytes and checks their CRC before it asks for the next mark, so the input
  * needs no trailer. */
-static void unpack_piece(Piece *piece)
+static void unpack_piece(Bzip2Piece *piece)
 {
     size_t length = (piece->bits + 7) / 8;
     piece->input.length = 0;
@@ -143,7 +143,7 @@ static void unpack_piece(Piece *piece)
 
 static void *run_piece(void *argument)
 {
-    Piece *piece = argument;
+    Bzip2Piece *piece = argument;
     while (sem_wait(piece->cores) != 0)
         continue;
     unpack_piece(piece);
@@ -152,7 +152,7 @@ static void *run_piece(void *argument)
 }
 
 /* False if it had no thread. */
-static bool await_piece(Piece *piece)
+static bool await_piece(Bzip2Piece *piece)
 {
     bool ran = piece->running;
     if (ran)
@@ -163,20 +163,20 @@ static bool await_piece(Piece *piece)
 
 /* ---- Cutting the file into pieces ---- */
 
-static bool read_more(Inflow *inflow, Error *err)
+static bool read_more(InputStream *in, Error *err)
 {
-    Reader *reader = inflow->state;
+    Bzip2Reader *reader = in->state;
     char *room = buffer_reserve(&reader->window, PACKED_READ);
     if (!room)
         return error_no_memory(err);
-    ssize_t got = inflow_read_raw(inflow, room, PACKED_READ, err);
+    ssize_t got = input_stream_read_raw(in, room, PACKED_READ, err);
     reader->window.length += got > 0 ? (size_t)got : 0;
     reader->exhausted = got < PACKED_READ;
     return got >= 0;
 }
 
 /* The first mark that starts in byte `*from` or later and lies wholly in the window, or 0. */
-static size_t find_mark(const Reader *reader, size_t *from)
+static size_t find_mark(const Bzip2Reader *reader, size_t *from)
 {
     const Buffer *window = &reader->window;
     const uint8_t *bytes = (const uint8_t *)window->bytes;
@@ -195,16 +195,16 @@ static size_t find_mark(const Reader *reader, size_t *from)
     return 0;
 }
 
-static bool cut_piece(Inflow *inflow, Piece *piece, Error *err)
+static bool cut_piece(InputStream *in, Bzip2Piece *piece, Error *err)
 {
-    Reader *reader = inflow->state;
+    Bzip2Reader *reader = in->state;
     Buffer *window = &reader->window;
     size_t from = reader->first_bit / 8 + 1;
     size_t end;
     while (!(end = find_mark(reader, &from)) && !reader->exhausted) {
         if (window->length > LONGEST_PIECE)
-            return codec_corrupt(inflow, "a block has no end", err) >= 0;
-        if (!read_more(inflow, err))
+            return codec_corrupt(in, "a block has no end", err) >= 0;
+        if (!read_more(in, err))
             return false;
     }
     reader->all_cut = piece->last = end == 0;
@@ -221,24 +221,24 @@ static bool cut_piece(Inflow *inflow, Piece *piece, Error *err)
     return !piece->packed.failed || error_no_memory(err);
 }
 
-static Piece *piece_at(Reader *reader, size_t index)
+static Bzip2Piece *piece_at(Bzip2Reader *reader, size_t index)
 {
     return &reader->pieces[(reader->head + index) % reader->capacity];
 }
 
-static void drop_head(Reader *reader)
+static void drop_head(Bzip2Reader *reader)
 {
     reader->head = (reader->head + 1) % reader->capacity;
     reader->count--;
     reader->head_ready = false;
 }
 
-static bool fill_ring(Inflow *inflow, Error *err)
+static bool fill_ring(InputStream *in, Error *err)
 {
-    Reader *reader = inflow->state;
+    Bzip2Reader *reader = in->state;
     while (reader->count < reader->capacity && !reader->all_cut) {
-        Piece *piece = piece_at(reader, reader->count);
-        if (!cut_piece(inflow, piece, err))
+        Bzip2Piece *piece = piece_at(reader, reader->count);
+        if (!cut_piece(in, piece, err))
             return false;
         reader->count++;
         /* A ring of two is for one thread; the second piece is there only to be joined. */
@@ -251,11 +251,11 @@ static bool fill_ring(Inflow *inflow, Error *err)
 /* ---- Taking the pieces in order ---- */
 
 /* The mark between the two oldest pieces was none. They become one. */
-static bool join_pieces(Inflow *inflow, Error *err)
+static bool join_pieces(InputStream *in, Error *err)
 {
-    Reader *reader = inflow->state;
-    Piece *first = piece_at(reader, 0);
-    Piece *second = piece_at(reader, 1);
+    Bzip2Reader *reader = in->state;
+    Bzip2Piece *first = piece_at(reader, 0);
+    Bzip2Piece *second = piece_at(reader, 1);
     await_piece(second);
     first->packed.length = (first->first_bit + first->bits) / 8;
     buffer_add(&first->packed, second->packed.bytes, second->packed.length);
@@ -265,26 +265,26 @@ static bool join_pieces(Inflow *inflow, Error *err)
     second->first_bit = first->first_bit;
     second->bits += first->bits;
     drop_head(reader);
-    return joined.failed ? error_no_memory(err) : fill_ring(inflow, err);
+    return joined.failed ? error_no_memory(err) : fill_ring(in, err);
 }
 
-static bool check_status(Inflow *inflow, const Piece *piece, Error *err)
+static bool check_status(InputStream *in, const Bzip2Piece *piece, Error *err)
 {
     if (piece->status == BZ_MEM_ERROR)
         return error_no_memory(err);
-    return piece->status == BZ_OK || codec_corrupt(inflow, "a block is damaged", err) >= 0;
+    return piece->status == BZ_OK || codec_corrupt(in, "a block is damaged", err) >= 0;
 }
 
-static bool take_block(Inflow *inflow, Error *err)
+static bool take_block(InputStream *in, Error *err)
 {
-    Reader *reader = inflow->state;
+    Bzip2Reader *reader = in->state;
     for (size_t joins = 0; joins <= MOST_JOINS; joins++) {
-        Piece *piece = piece_at(reader, 0);
+        Bzip2Piece *piece = piece_at(reader, 0);
         if (piece->last)
-            return codec_cut_off(inflow, err) >= 0;
+            return codec_cut_off(in, err) >= 0;
         if (!await_piece(piece))
             unpack_piece(piece);
-        if (!check_status(inflow, piece, err))
+        if (!check_status(in, piece, err))
             return false;
         if (piece->output.length > 0) {
             uint64_t crc = bits_at(&piece->packed, piece->first_bit + MARK_BITS, CRC_BITS);
@@ -292,78 +292,78 @@ static bool take_block(Inflow *inflow, Error *err)
             reader->head_ready = true;
             return true;
         }
-        if (!join_pieces(inflow, err))
+        if (!join_pieces(in, err))
             return false;
     }
-    return codec_corrupt(inflow, "a block has no end", err) >= 0;
+    return codec_corrupt(in, "a block has no end", err) >= 0;
 }
 
 /* After the CRC comes the next stream's header, or the end of the file, perhaps after zeros. */
-static bool take_stream_end(Inflow *inflow, const Piece *piece, Error *err)
+static bool take_stream_end(InputStream *in, const Bzip2Piece *piece, Error *err)
 {
-    Reader *reader = inflow->state;
+    Bzip2Reader *reader = in->state;
     if (piece->bits < MARK_BITS + CRC_BITS)
-        return codec_cut_off(inflow, err) >= 0;
+        return codec_cut_off(in, err) >= 0;
     if (!starts_with(piece, END_MARK))
-        return codec_corrupt(inflow, "a block is damaged", err) >= 0;
+        return codec_corrupt(in, "a block is damaged", err) >= 0;
     if (bits_at(&piece->packed, piece->first_bit + MARK_BITS, CRC_BITS) != reader->crc)
-        return codec_corrupt(inflow, "its checksum is wrong", err) >= 0;
+        return codec_corrupt(in, "its checksum is wrong", err) >= 0;
     size_t at = (piece->first_bit + MARK_BITS + CRC_BITS + 7) / 8;
     size_t end = (piece->first_bit + piece->bits) / 8;
     while (at < end && piece->packed.bytes[at] == 0)
         at++;
     if (piece->last ? at != end : at + HEADER_SIZE != end || !is_header(piece->packed.bytes + at))
-        return codec_corrupt(inflow, "other bytes follow a stream", err) >= 0;
+        return codec_corrupt(in, "other bytes follow a stream", err) >= 0;
     reader->crc = 0;
     drop_head(reader);
     return true;
 }
 
-static bool start(Inflow *inflow, Error *err)
+static bool start(InputStream *in, Error *err)
 {
-    Reader *reader = inflow->state;
+    Bzip2Reader *reader = in->state;
     reader->started = true;
-    if (!read_more(inflow, err))
+    if (!read_more(in, err))
         return false;
     reader->all_cut = reader->window.length == 0;
     reader->first_bit = (size_t)8 * HEADER_SIZE;
     if (reader->all_cut ||
         (reader->window.length >= HEADER_SIZE && is_header(reader->window.bytes)))
         return true;
-    return codec_corrupt(inflow, "its header is wrong", err) >= 0;
+    return codec_corrupt(in, "its header is wrong", err) >= 0;
 }
 
 /* One step towards more output. */
-static bool advance(Inflow *inflow, Error *err)
+static bool advance(InputStream *in, Error *err)
 {
-    Reader *reader = inflow->state;
-    Piece *piece = piece_at(reader, 0);
+    Bzip2Reader *reader = in->state;
+    Bzip2Piece *piece = piece_at(reader, 0);
     if (!reader->head_ready)
-        return starts_with(piece, BLOCK_MARK) ? take_block(inflow, err)
-                                              : take_stream_end(inflow, piece, err);
+        return starts_with(piece, BLOCK_MARK) ? take_block(in, err)
+                                              : take_stream_end(in, piece, err);
     if (piece->output.length < UNPACKED_AHEAD) {
         drop_head(reader);
         return true;
     }
     unpack_more(piece);
-    return check_status(inflow, piece, err);
+    return check_status(in, piece, err);
 }
 
-static ssize_t bzip2_read(Inflow *inflow, char *bytes, size_t length, Error *err)
+static ssize_t bzip2_read(InputStream *in, char *bytes, size_t length, Error *err)
 {
-    Reader *reader = inflow->state;
-    if (!reader->started && !start(inflow, err))
+    Bzip2Reader *reader = in->state;
+    if (!reader->started && !start(in, err))
         return -1;
     size_t done = 0;
-    while (done < length && fill_ring(inflow, err) && reader->count > 0) {
-        Piece *piece = piece_at(reader, 0);
+    while (done < length && fill_ring(in, err) && reader->count > 0) {
+        Bzip2Piece *piece = piece_at(reader, 0);
         size_t left = reader->head_ready ? piece->output.length - piece->taken : 0;
         size_t taken = size_min(left, length - done);
         if (taken > 0) {
             memcpy(bytes + done, piece->output.bytes + piece->taken, taken);
             piece->taken += taken;
             done += taken;
-        } else if (!advance(inflow, err)) {
+        } else if (!advance(in, err)) {
             return -1;
         }
     }
@@ -374,7 +374,7 @@ static void *bzip2_open(const Settings *settings)
 {
     size_t affordable = size_min(2 + settings->memory / MEMORY_PER_PIECE, MOST_PIECES);
     size_t capacity = size_min(settings->threads, affordable) + 1;
-    Reader *reader = calloc(1, sizeof *reader + capacity * sizeof(Piece));
+    Bzip2Reader *reader = calloc(1, sizeof *reader + capacity * sizeof(Bzip2Piece));
     if (!reader)
         return NULL;
     reader->capacity = capacity;
@@ -393,9 +393,9 @@ static void *bzip2_open(const Settings *settings)
 
 static void bzip2_close(void *state)
 {
-    Reader *reader = state;
+    Bzip2Reader *reader = state;
     for (size_t i = 0; i < reader->capacity; i++) {
-        Piece *piece = &reader->pieces[i];
+        Bzip2Piece *piece = &reader->pieces[i];
         await_piece(piece);
         BZ2_bzDecompressEnd(&piece->stream);
         pages_free(piece->table_room, TABLE_ROOM);

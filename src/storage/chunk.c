@@ -16,7 +16,7 @@ const char *loader_record_end(const TrLoader *loader, const Settings *settings)
 
 static bool handle_mark(const Chunker *chunker, Buffer *bytes, Error *err)
 {
-    if (!foreign_refuse(&chunker->inflow, bytes, err))
+    if (!foreign_refuse(&chunker->in, bytes, err))
         return false;
     if (bytes->length >= 3 && memcmp(bytes->bytes, "\xEF\xBB\xBF", 3) == 0) {
         bytes->length -= 3;
@@ -36,7 +36,7 @@ static bool read_more(Chunker *chunker, Buffer *bytes, Error *err)
     char *room = buffer_reserve(bytes, wanted + 4 * KIB);
     if (!room)
         return error_no_memory(err);
-    ssize_t got = inflow_read(&chunker->inflow, room, wanted, err);
+    ssize_t got = input_stream_read(&chunker->in, room, wanted, err);
     if (got < 0)
         return false;
     bytes->length += (size_t)got;
@@ -127,7 +127,7 @@ bool chunker_next(Chunker *chunker, Chunk *chunk, Context *context)
 
 void chunker_close(Chunker *chunker)
 {
-    inflow_close(&chunker->inflow);
+    input_stream_close(&chunker->in);
     buffer_free(&chunker->carried);
 }
 

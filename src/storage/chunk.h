@@ -21,7 +21,7 @@ typedef struct Chunk {
 
 /* Fill in the first members and zero the rest. */
 typedef struct Chunker {
-    Inflow inflow;
+    InputStream in;
     InputFile *file;
     const TrLoader *loader;
     Call *call;    /* Runs the loader's `measure`, if it has one. */
@@ -36,7 +36,7 @@ const char *loader_record_end(const TrLoader *loader, const Settings *settings);
 
 /* False at the end and on failure. */
 bool chunker_next(Chunker *chunker, Chunk *chunk, Context *context);
-void chunker_close(Chunker *chunker); /* Accepts a zeroed Chunker. Closes the inflow too. */
+void chunker_close(Chunker *chunker); /* Accepts a zeroed Chunker. Closes the stream too. */
 
 void chunk_free(Chunk *chunk);
 

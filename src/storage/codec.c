@@ -67,17 +67,15 @@ bool codec_append(const Codec *codec, int fd, const Buffer *packed)
                                   : file_write(fd, packed->bytes, packed->length);
 }
 
-ssize_t codec_cut_off(const Inflow *inflow, Error *err)
+ssize_t codec_cut_off(const InputStream *in, Error *err)
 {
-    error_run(err, "\"%s\" is cut off: its %s data ends too soon", inflow->name,
-              inflow->codec->name);
+    error_run(err, "\"%s\" is cut off: its %s data ends too soon", in->name, in->codec->name);
     return -1;
 }
 
-ssize_t codec_corrupt(const Inflow *inflow, const char *reason, Error *err)
+ssize_t codec_corrupt(const InputStream *in, const char *reason, Error *err)
 {
-    error_run(err, "\"%s\" is corrupt, or is not %s data: %s", inflow->name, inflow->codec->name,
-              reason);
+    error_run(err, "\"%s\" is corrupt, or is not %s data: %s", in->name, in->codec->name, reason);
     return -1;
 }
 
@@ -95,15 +93,15 @@ typedef struct Unpacker {
 } Unpacker;
 
 /* Uses what input it can, and returns the bytes that it made, or -1. */
-typedef ssize_t (*UnpackStep)(Inflow *inflow, char *bytes, size_t length, Error *err);
+typedef ssize_t (*UnpackStep)(InputStream *in, char *bytes, size_t length, Error *err);
 
-static ssize_t unpack(Inflow *inflow, UnpackStep step, char *bytes, size_t length, Error *err)
+static ssize_t unpack(InputStream *in, UnpackStep step, char *bytes, size_t length, Error *err)
 {
-    Unpacker *unpacker = inflow->state;
+    Unpacker *unpacker = in->state;
     size_t done = 0;
     while (done < length) {
         if (unpacker->left == 0) {
-            ssize_t got = inflow_read_raw(inflow, unpacker->packed, PACKED_READ, err);
+            ssize_t got = input_stream_read_raw(in, unpacker->packed, PACKED_READ, err);
             if (got < 0)
                 return -1;
             unpacker->next = unpacker->packed;
@@ -112,11 +110,11 @@ static ssize_t unpack(Inflow *inflow, UnpackStep step, char *bytes, size_t lengt
         bool exhausted = unpacker->left == 0;
         if (exhausted && !unpacker->in_stream)
             break;
-        ssize_t made = step(inflow, bytes + done, length - done, err);
+        ssize_t made = step(in, bytes + done, length - done, err);
         if (made < 0)
             return -1;
         if (made == 0 && exhausted && unpacker->in_stream)
-            return codec_cut_off(inflow, err);
+            return codec_cut_off(in, err);
         done += (size_t)made;
     }
     return (ssize_t)done;
@@ -153,9 +151,9 @@ static void *zlib_open(int window)
     return NULL;
 }
 
-static ssize_t zlib_step(Inflow *inflow, char *bytes, size_t length, Error *err)
+static ssize_t zlib_step(InputStream *in, char *bytes, size_t length, Error *err)
 {
-    Unpacker *unpacker = inflow->state;
+    Unpacker *unpacker = in->state;
     /* Tapes and some tools pad with zeros. */
     if (!unpacker->in_stream && *unpacker->next == 0) {
         unpacker->next++;
@@ -171,7 +169,7 @@ static ssize_t zlib_step(Inflow *inflow, char *bytes, size_t length, Error *err)
     if (status == Z_MEM_ERROR)
         return fail_no_memory(err);
     if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
-        return codec_corrupt(inflow, stream->msg ? stream->msg : zError(status), err);
+        return codec_corrupt(in, stream->msg ? stream->msg : zError(status), err);
     unpacker->next = (const char *)stream->next_in;
     unpacker->left = stream->avail_in;
     unpacker->in_stream = status != Z_STREAM_END;
@@ -180,9 +178,9 @@ static ssize_t zlib_step(Inflow *inflow, char *bytes, size_t length, Error *err)
     return (ssize_t)(length - stream->avail_out);
 }
 
-static ssize_t zlib_read(Inflow *inflow, char *bytes, size_t length, Error *err)
+static ssize_t zlib_read(InputStream *in, char *bytes, size_t length, Error *err)
 {
-    return unpack(inflow, zlib_step, bytes, length, err);
+    return unpack(in, zlib_step, bytes, length, err);
 }
 
 static void zlib_close(void *state)
@@ -215,11 +213,11 @@ const Codec gzip_codec = {
 };
 
 /* What deflate_compress puts before its blocks, for deflate_append. */
-typedef struct Stretch {
+typedef struct CodecSegment {
     uint32_t plain_length;
     uint32_t checksum;
     uint32_t packed_length;
-} Stretch;
+} CodecSegment;
 
 /* An empty last block, and the checksum of all that came before. */
 typedef struct Trailer {
@@ -229,8 +227,9 @@ typedef struct Trailer {
 
 static bool deflate_compress(Buffer *out, const char *bytes, size_t length)
 {
-    Stretch stretch = { (uint32_t)length, (uint32_t)adler32_z(1, (const Bytef *)bytes, length), 0 };
-    buffer_add(out, &stretch, sizeof stretch);
+    CodecSegment segment = { (uint32_t)length, (uint32_t)adler32_z(1, (const Bytef *)bytes, length),
+                             0 };
+    buffer_add(out, &segment, sizeof segment);
     size_t start = out->length;
     if (out->failed || !zlib_compress(out, bytes, length, -MAX_WBITS, Z_SYNC_FLUSH))
         return false;
@@ -257,12 +256,12 @@ static bool deflate_append(int fd, const Buffer *packed)
         return false;
     uLong checksum = __builtin_bswap32(load32(trailer.checksum));
     for (size_t at = 0; at < packed->length;) {
-        Stretch stretch;
-        memcpy(&stretch, packed->bytes + at, sizeof stretch);
-        if (!file_write(fd, packed->bytes + at + sizeof stretch, stretch.packed_length))
+        CodecSegment segment;
+        memcpy(&segment, packed->bytes + at, sizeof segment);
+        if (!file_write(fd, packed->bytes + at + sizeof segment, segment.packed_length))
             return false;
-        checksum = adler32_combine(checksum, stretch.checksum, stretch.plain_length);
-        at += sizeof stretch + stretch.packed_length;
+        checksum = adler32_combine(checksum, segment.checksum, segment.plain_length);
+        at += sizeof segment + segment.packed_length;
     }
     store32(trailer.checksum, __builtin_bswap32((uint32_t)checksum));
     return file_write(fd, &trailer, sizeof trailer);
@@ -317,30 +316,30 @@ static void *zstd_open(const Settings *settings)
     return unpacker;
 }
 
-static ssize_t zstd_step(Inflow *inflow, char *bytes, size_t length, Error *err)
+static ssize_t zstd_step(InputStream *in, char *bytes, size_t length, Error *err)
 {
-    Unpacker *unpacker = inflow->state;
-    ZSTD_inBuffer in = { unpacker->next, unpacker->left, 0 };
+    Unpacker *unpacker = in->state;
+    ZSTD_inBuffer packed = { unpacker->next, unpacker->left, 0 };
     ZSTD_outBuffer out = { bytes, length, 0 };
-    size_t status = ZSTD_decompressStream(unpacker->zstd, &out, &in);
+    size_t status = ZSTD_decompressStream(unpacker->zstd, &out, &packed);
     if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
         return fail_no_memory(err);
     if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge) {
-        error_run(err, "\"%s\" needs a zstd window of over half the memory budget", inflow->name);
+        error_run(err, "\"%s\" needs a zstd window of over half the memory budget", in->name);
         error_hint(err, "Raise --memory, or compress the file without --long and --ultra.");
         return -1;
     }
     if (ZSTD_isError(status))
-        return codec_corrupt(inflow, ZSTD_getErrorName(status), err);
-    unpacker->next += in.pos;
-    unpacker->left -= in.pos;
+        return codec_corrupt(in, ZSTD_getErrorName(status), err);
+    unpacker->next += packed.pos;
+    unpacker->left -= packed.pos;
     unpacker->in_stream = status != 0;
     return (ssize_t)out.pos;
 }
 
-static ssize_t zstd_read(Inflow *inflow, char *bytes, size_t length, Error *err)
+static ssize_t zstd_read(InputStream *in, char *bytes, size_t length, Error *err)
 {
-    return unpack(inflow, zstd_step, bytes, length, err);
+    return unpack(in, zstd_step, bytes, length, err);
 }
 
 static void zstd_close(void *state)

@@ -1,7 +1,7 @@
 /* codec.h - gzip, deflate, bzip2, zstd, Snappy and LZ4.
  * In each format, compressed streams laid end to end read as one. So every thread compresses its
- * own stretch of an output, and every reader goes on past the end of a stream. Most other readers
- * of deflate stop there, so its stretches are joined into one stream as they are written. */
+ * own segment of an output, and every reader goes on past the end of a stream. Most other readers
+ * of deflate stop there, so its segments are joined into one stream as they are written. */
 #ifndef TROTTER_STORAGE_CODEC_H
 #define TROTTER_STORAGE_CODEC_H
 
@@ -17,7 +17,8 @@ struct Codec {
     /* Appends one whole stream. It fails only for lack of memory. */
     bool (*compress)(Buffer *out, const char *bytes, size_t length);
     void *(*open)(const Settings *settings); /* NULL when memory runs out. */
-    ssize_t (*read)(Inflow *inflow, char *bytes, size_t length, Error *err); /* As inflow_read. */
+    ssize_t (*read)(InputStream *in, char *bytes, size_t length,
+                    Error *err); /* As input_stream_read. */
     void (*close)(void *state);
     LazyLibrary *library;                         /* What codec_load loads, if anything. */
     bool (*append)(int fd, const Buffer *packed); /* Where a plain write will not do. */
@@ -45,7 +46,7 @@ void codec_compress(const Codec *codec, Buffer *out, const char *bytes, size_t l
 bool codec_append(const Codec *codec, int fd, const Buffer *packed);
 
 /* These word a codec's failures, and return -1. */
-ssize_t codec_cut_off(const Inflow *inflow, Error *err);
-ssize_t codec_corrupt(const Inflow *inflow, const char *reason, Error *err);
+ssize_t codec_cut_off(const InputStream *in, Error *err);
+ssize_t codec_corrupt(const InputStream *in, const char *reason, Error *err);
 
 #endif

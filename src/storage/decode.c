@@ -214,7 +214,7 @@ static void read_lines(Decoder *decoder, size_t *at)
     const Delimited *delimited =
         loader_is_delimited(decoder->spec->loader) ? decoder->call->public.state : NULL;
     if (!lines_index(index, text, decoder->chunk->bytes.length - *at,
-                     delimited ? delimited->delimiter : '\n', decoder->capacity, vectors_best())) {
+                     delimited ? delimited->delimiter : '\n', decoder->capacity, simd_best())) {
         error_no_memory(&decoder->context->error);
         return;
     }

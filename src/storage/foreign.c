@@ -13,14 +13,14 @@ enum {
     TAR_CHECKSUM = 148, /* Eight bytes, which count as spaces in the sum. */
 };
 
-typedef struct Head {
+typedef struct FileHead {
     const uint8_t *bytes;
     size_t length;
     Error *err;
-} Head;
+} FileHead;
 
 /* Text may be delimited by NULs or by another control character, but hardly by both. */
-static bool is_binary(Head head)
+static bool is_binary(FileHead head)
 {
     bool has_nul = false;
     bool has_control = false;
@@ -33,7 +33,7 @@ static bool is_binary(Head head)
 }
 
 /* Each key of the header comes after its length. */
-static bool is_avro(Head head)
+static bool is_avro(FileHead head)
 {
     return memmem(head.bytes, head.length, "\26avro.schema", 12) ||
            memmem(head.bytes, head.length, "\24avro.codec", 11) || is_binary(head);
@@ -41,7 +41,7 @@ static bool is_avro(Head head)
 
 /* A digit, then the mark of the end or of a block. After a block's mark and checksum comes an
  * offset into it, whose first byte is small. */
-static bool is_bzip2(Head head)
+static bool is_bzip2(FileHead head)
 {
     const uint8_t *bytes = head.bytes;
     if (head.length < 14 || bytes[3] < '1' || bytes[3] > '9')
@@ -51,7 +51,7 @@ static bool is_bzip2(Head head)
 }
 
 /* The oldest form has no mark, but every form has a checksum. */
-static bool is_tar(Head head)
+static bool is_tar(FileHead head)
 {
     if (head.length < TAR_HEADER || !memchr(head.bytes, 0, TAR_HEADER))
         return false;
@@ -64,7 +64,7 @@ static bool is_tar(Head head)
 }
 
 /* Its header is two bytes, such as "x^", so the only proof is that it inflates. */
-static bool is_zlib(Head head)
+static bool is_zlib(FileHead head)
 {
     const uint8_t *bytes = head.bytes;
     if (head.length < 2 || (bytes[0] & 0x8F) != Z_DEFLATED || (bytes[0] << 8 | bytes[1]) % 31)
@@ -86,7 +86,7 @@ static bool is_zlib(Head head)
 }
 
 /* Two lengths under 16 MiB, of which the second is not much the larger; or an empty part. */
-static bool is_hadoop_blocks(Head head)
+static bool is_hadoop_blocks(FileHead head)
 {
     if (head.length <= 8)
         return head.length == 4 && load32(head.bytes) == 0;
@@ -108,7 +108,7 @@ static bool is_hadoop_blocks(Head head)
 static const struct Format {
     const char *mark;
     size_t length;
-    bool (*confirm)(Head head); /* Optional. */
+    bool (*confirm)(FileHead head); /* Optional. */
     const char *kind;
     const char *repair;
     const char *extension; /* With which it would be decompressed. */
@@ -146,26 +146,26 @@ static const struct Format {
     { MARK("\1\2\3n\0"), NULL, "BinStorage data", "Load it USING BinStorage.", NULL },
 };
 
-static bool refuse(const Inflow *inflow, const struct Format *format, Error *err)
+static bool refuse(const InputStream *in, const struct Format *format, Error *err)
 {
-    if (inflow->codec)
-        error_run(err, "\"%s\" is %s inside %s, not UTF-8 text", inflow->name, format->kind,
-                  inflow->codec->name);
+    if (in->codec)
+        error_run(err, "\"%s\" is %s inside %s, not UTF-8 text", in->name, format->kind,
+                  in->codec->name);
     else
-        error_run(err, "\"%s\" is %s, not UTF-8 text", inflow->name, format->kind);
-    if (format->extension && !inflow->codec)
+        error_run(err, "\"%s\" is %s, not UTF-8 text", in->name, format->kind);
+    if (format->extension && !in->codec)
         return error_hint(err, "End its name with %s, or decompress it first.", format->extension);
     return error_hint(err, "%s", format->repair);
 }
 
-bool foreign_refuse(const Inflow *inflow, const Buffer *start, Error *err)
+bool foreign_refuse(const InputStream *in, const Buffer *start, Error *err)
 {
-    Head head = { (const uint8_t *)start->bytes, size_min(start->length, HEAD_SIZE), err };
+    FileHead head = { (const uint8_t *)start->bytes, size_min(start->length, HEAD_SIZE), err };
     for (const struct Format *format = formats; format < formats + COUNT_OF(formats); format++) {
         if (head.length >= format->length &&
             memcmp(head.bytes, format->mark, format->length) == 0 &&
             (!format->confirm || format->confirm(head)))
-            return refuse(inflow, format, err);
+            return refuse(in, format, err);
     }
     return !error_failed(err);
 }

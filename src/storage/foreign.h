@@ -7,7 +7,7 @@
 #include "storage/inflow.h"
 
 /* Fails, with the format's name, if `start` is not how text starts. It holds the first bytes that
- * the inflow gave: all of them, or at least 4 KiB. */
-bool foreign_refuse(const Inflow *inflow, const Buffer *start, Error *err);
+ * the stream gave: all of them, or at least 4 KiB. */
+bool foreign_refuse(const InputStream *in, const Buffer *start, Error *err);
 
 #endif

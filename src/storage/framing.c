@@ -26,7 +26,7 @@ void framing_close(void *state)
 
 bool framing_corrupt(const BlockReader *reader, const char *reason, Error *err)
 {
-    return codec_corrupt(reader->inflow, reason, err) >= 0;
+    return codec_corrupt(reader->in, reason, err) >= 0;
 }
 
 /* Memory grows with the bytes that arrive, and not with the length that the file claims. */
@@ -39,7 +39,7 @@ bool framing_take_at_most(BlockReader *reader, size_t length, Error *err)
     while (packed->length < length) {
         size_t wanted = size_min(length - packed->length, MIB);
         char *room = buffer_reserve(packed, wanted);
-        ssize_t got = room ? inflow_read_raw(reader->inflow, room, wanted, err) : 0;
+        ssize_t got = room ? input_stream_read_raw(reader->in, room, wanted, err) : 0;
         if (got < 0)
             return false;
         packed->length += (size_t)got;
@@ -51,7 +51,7 @@ bool framing_take_at_most(BlockReader *reader, size_t length, Error *err)
 
 static bool require_length(const BlockReader *reader, size_t length, Error *err)
 {
-    return reader->packed.length >= length || codec_cut_off(reader->inflow, err) >= 0;
+    return reader->packed.length >= length || codec_cut_off(reader->in, err) >= 0;
 }
 
 bool framing_take(BlockReader *reader, size_t length, Error *err)
@@ -121,10 +121,10 @@ static bool refill(BlockReader *reader, Error *err)
            (reader->standard ? reader->format->read_standard : read_hadoop)(reader, err);
 }
 
-ssize_t framing_read(Inflow *inflow, char *bytes, size_t length, Error *err)
+ssize_t framing_read(InputStream *in, char *bytes, size_t length, Error *err)
 {
-    BlockReader *reader = inflow->state;
-    reader->inflow = inflow;
+    BlockReader *reader = in->state;
+    reader->in = in;
     size_t done = 0;
     while (done < length && !reader->ended) {
         size_t taken = size_min(length - done, reader->plain.length - reader->plain_used);

@@ -23,7 +23,7 @@ typedef struct BlockFormat {
 
 struct BlockReader {
     const BlockFormat *format;
-    Inflow *inflow;
+    InputStream *in;
     size_t largest_block;
     Buffer first_word; /* What is left of it, once it has been looked at. */
     bool begun;
@@ -39,7 +39,7 @@ struct BlockReader {
 
 /* A Codec's `open`, `read` and `close`. */
 BlockReader *framing_open(const BlockFormat *format, const Settings *settings);
-ssize_t framing_read(Inflow *inflow, char *bytes, size_t length, Error *err);
+ssize_t framing_read(InputStream *in, char *bytes, size_t length, Error *err);
 void framing_close(void *state);
 
 /* Each replaces `packed` with the next `length` bytes. The first accepts fewer at the end of the

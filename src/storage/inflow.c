@@ -25,69 +25,70 @@ bool pipe_await(int fd, short event, Error *err)
     return false;
 }
 
-static ssize_t fail_reading(const Inflow *inflow, Error *err)
+static ssize_t fail_reading(const InputStream *in, Error *err)
 {
     if (interrupt_check(err))
-        error_system(err, "cannot read \"%s\"", inflow->name);
+        error_system(err, "cannot read \"%s\"", in->name);
     return -1;
 }
 
-static ssize_t read_stretch(Inflow *inflow, char *bytes, size_t length, Error *err)
+static ssize_t read_range(InputStream *in, char *bytes, size_t length, Error *err)
 {
-    length = size_min(length, inflow->end - inflow->offset);
-    ssize_t got = file_read_at(inflow->fd, bytes, length, inflow->offset);
+    length = size_min(length, in->end - in->offset);
+    ssize_t got = file_read_at(in->fd, bytes, length, in->offset);
     if (got < 0)
-        return fail_reading(inflow, err);
+        return fail_reading(in, err);
     if ((size_t)got < length) {
-        error_run(err, "\"%s\" was truncated while it was being read", inflow->name);
+        error_run(err, "\"%s\" was truncated while it was being read", in->name);
         return -1;
     }
-    inflow->offset += length;
+    in->offset += length;
     return got;
 }
 
-ssize_t inflow_read_raw(Inflow *inflow, char *bytes, size_t length, Error *err)
+ssize_t input_stream_read_raw(InputStream *in, char *bytes, size_t length, Error *err)
 {
-    if (inflow->bounded)
-        return read_stretch(inflow, bytes, length, err);
+    if (in->bounded)
+        return read_range(in, bytes, length, err);
     size_t done = 0;
     while (done < length) {
-        if (!pipe_await(inflow->fd, POLLIN, err))
+        if (!pipe_await(in->fd, POLLIN, err))
             return -1;
-        ssize_t got = read(inflow->fd, bytes + done, length - done);
+        ssize_t got = read(in->fd, bytes + done, length - done);
         if (got < 0 && errno != EINTR && errno != EAGAIN)
-            return fail_reading(inflow, err);
+            return fail_reading(in, err);
         if (got == 0) {
             /* A terminal or a named pipe could go on after its end, so it is not asked again. */
-            inflow->bounded = true;
-            inflow->end = inflow->offset + done;
+            in->bounded = true;
+            in->end = in->offset + done;
             break;
         }
         done += got > 0 ? (size_t)got : 0;
     }
-    inflow->offset += done;
+    in->offset += done;
     return (ssize_t)done;
 }
 
-bool inflow_decompress(Inflow *inflow, const Codec *codec, const Settings *settings, Error *err)
+bool input_stream_decompress(InputStream *in, const Codec *codec, const Settings *settings,
+                             Error *err)
 {
     if (!codec_load(codec, err))
         return false;
-    inflow->state = codec->open(settings);
-    inflow->codec = inflow->state ? codec : NULL;
-    return inflow->state || error_no_memory(err);
+    in->state = codec->open(settings);
+    in->codec = in->state ? codec : NULL;
+    return in->state || error_no_memory(err);
 }
 
-ssize_t inflow_read(Inflow *inflow, char *bytes, size_t length, Error *err)
+ssize_t input_stream_read(InputStream *in, char *bytes, size_t length, Error *err)
 {
     if (!interrupt_check(err))
         return -1;
-    return (inflow->codec ? inflow->codec->read : inflow_read_raw)(inflow, bytes, length, err);
+    return (in->codec ? in->codec->read : input_stream_read_raw)(in, bytes, length, err);
 }
 
-void inflow_close(Inflow *inflow)
+void input_stream_close(InputStream *in)
 {
-    if (inflow->codec)
-        inflow->codec->close(inflow->state);
-    inflow->codec = NULL;
+    if (in->codec)
+        in->codec->close(in->state);
+    in->codec = NULL;
 }

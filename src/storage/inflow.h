@@ -1,5 +1,5 @@
-/* inflow.h - the bytes of a file, of a stretch of one or of a pipe, decompressed on the way.
- * An Inflow borrows its descriptor, belongs to one thread at a time, and must not move once it
+/* inflow.h - the bytes of a file, of a range of one or of a pipe, decompressed on the way.
+ * An InputStream borrows its descriptor, belongs to one thread at a time, and must not move once it
  * decompresses. */
 #ifndef TROTTER_STORAGE_INFLOW_H
 #define TROTTER_STORAGE_INFLOW_H
@@ -11,22 +11,24 @@
 
 typedef struct Codec Codec;
 
-typedef struct Inflow {
+typedef struct InputStream {
     int fd;
     const char *name; /* For messages. */
-    bool bounded;     /* It is the stretch from `offset` to `end`, all of which must be there. */
+    bool bounded;     /* It is the range from `offset` to `end`, all of which must be there. */
     uint64_t offset;  /* Otherwise this counts the bytes taken from the descriptor. */
     uint64_t end;
     const Codec *codec;
     void *state; /* The codec's. */
-} Inflow;
+} InputStream;
 
-bool inflow_decompress(Inflow *inflow, const Codec *codec, const Settings *settings, Error *err);
-void inflow_close(Inflow *inflow); /* Accepts a zeroed Inflow. */
+bool input_stream_decompress(InputStream *in, const Codec *codec, const Settings *settings,
+                             Error *err);
+void input_stream_close(InputStream *in); /* Accepts a zeroed InputStream. */
 
 /* Each returns the bytes read, which are fewer than `length` only at the end, or -1. */
-ssize_t inflow_read(Inflow *inflow, char *bytes, size_t length, Error *err);
-ssize_t inflow_read_raw(Inflow *inflow, char *bytes, size_t length, Error *err); /* For codecs. */
+ssize_t input_stream_read(InputStream *in, char *bytes, size_t length, Error *err);
+ssize_t input_stream_read_raw(InputStream *in, char *bytes, size_t length,
+                              Error *err); /* For codecs. */
 
 /* Waits for one of poll's events on a pipe, and gives up on an interrupt. */
 bool pipe_await(int fd, short event, Error *err);

@@ -18,14 +18,14 @@ enum {
 /* ---- Examining a row ---- */
 
 /* What loading would take for the end of a field or of a row. */
-typedef struct Search {
+typedef struct SeparatorSearch {
     Context *context;
     char delimiter;
     bool in_last_field; /* A delimiter shifts nothing there. */
     bool has_delimiter; /* One was seen that does not fail the row. */
     Value text;         /* The text that does, */
     size_t fault;       /* at this byte. */
-} Search;
+} SeparatorSearch;
 
 /* Whether a number, a boolean or a datetime can print this byte. */
 static inline bool is_in_scalars(char byte)
@@ -34,7 +34,7 @@ static inline bool is_in_scalars(char byte)
            ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
 }
 
-static bool text_has_fault(Search *search, Value text)
+static bool text_has_fault(SeparatorSearch *search, Value text)
 {
     for (size_t at = 0; at < text.length; at++) {
         char byte = text.as.text[at];
@@ -56,7 +56,7 @@ static bool prints_punctuation(Value value, char byte)
            (byte == '#' && value.type == TR_MAP && items > 0);
 }
 
-static bool has_fault(Search *search, Value value)
+static bool has_fault(SeparatorSearch *search, Value value)
 {
     if (type_has_bytes(value.type))
         return text_has_fault(search, value);
@@ -83,7 +83,7 @@ static bool has_fault(Search *search, Value value)
     return false;
 }
 
-static void refuse(Encoder *encoder, const Search *search, size_t field)
+static void refuse(Encoder *encoder, const SeparatorSearch *search, size_t field)
 {
     const char *text = search->text.as.text;
     size_t from = search->fault - size_min(search->fault, SHOWN_AROUND);
@@ -117,7 +117,8 @@ __attribute__((noinline)) static void examine(Encoder *encoder, Value row, char 
     };
     const Value *counted = NULL;
     for (size_t i = 0; i < row.length && !context_failed(encoder->context); i++) {
-        Search search = { encoder->context, delimiter, .in_last_field = i + 1 == row.length };
+        SeparatorSearch search = { encoder->context, delimiter,
+                                   .in_last_field = i + 1 == row.length };
         if (has_fault(&search, row.as.fields[i]))
             refuse(encoder, &search, i);
         else if (search.has_delimiter && !counted)

@@ -148,19 +148,19 @@ WITH_AVX2 static size_t index_avx2(LineIndex *index, const char *text, size_t le
 
 static Kernel *const kernels[] = { index_portable, index_sse2, index_avx2 };
 
-Vectors vectors_best(void)
+SimdLevel simd_best(void)
 {
     bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
-    return avx2 ? VECTORS_AVX2 : VECTORS_SSE2;
+    return avx2 ? SIMD_AVX2 : SIMD_SSE2;
 }
 
 #else
 
 static Kernel *const kernels[] = { index_portable };
 
-Vectors vectors_best(void)
+SimdLevel simd_best(void)
 {
-    return VECTORS_NONE;
+    return SIMD_NONE;
 }
 
 #endif
@@ -175,11 +175,11 @@ static bool grow(LineIndex *index)
 }
 
 bool lines_index(LineIndex *index, const char *text, size_t length, char delimiter,
-                 size_t most_lines, Vectors vectors)
+                 size_t most_lines, SimdLevel simd)
 {
     if (!index->ends && !grow(index))
         return false;
-    while (!(index->lines = kernels[vectors](index, text, length, delimiter, most_lines))) {
+    while (!(index->lines = kernels[simd](index, text, length, delimiter, most_lines))) {
         if (!grow(index))
             return false;
     }

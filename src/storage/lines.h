@@ -14,11 +14,11 @@
 #include "base/buffer.h"
 #include "base/settings.h"
 
-typedef enum Vectors {
-    VECTORS_NONE,
-    VECTORS_SSE2,
-    VECTORS_AVX2,
-} Vectors;
+typedef enum SimdLevel {
+    SIMD_NONE,
+    SIMD_SSE2,
+    SIMD_AVX2,
+} SimdLevel;
 
 /* Zeroed, it is ready for use. */
 typedef struct LineIndex {
@@ -31,13 +31,13 @@ typedef struct LineIndex {
     uint32_t starts[BATCH_ROWS + 1];
 } LineIndex;
 
-Vectors vectors_best(void); /* That this processor has. */
+SimdLevel simd_best(void); /* That this processor has. */
 
 /* Indexes the first lines of `text`: at least one, and at most `most_lines`. The text ends with a
  * line end, and BUFFER_SLACK bytes after it can be read. A `delimiter` of LF makes each line one
  * field. False when memory runs out. */
 bool lines_index(LineIndex *index, const char *text, size_t length, char delimiter,
-                 size_t most_lines, Vectors vectors);
+                 size_t most_lines, SimdLevel simd);
 void lines_free(LineIndex *index);
 
 static inline size_t lines_field_count(const LineIndex *index, size_t line)

@@ -71,7 +71,7 @@ static bool feed_frame(BlockReader *reader, Error *err)
         return false;
     reader->ended = reader->packed.length == 0;
     if (reader->owed > 0)
-        return !reader->ended || codec_cut_off(reader->inflow, err) >= 0;
+        return !reader->ended || codec_cut_off(reader->in, err) >= 0;
     return reader->packed.length < 4 || load32(reader->packed.bytes) != LEGACY_MARK ||
            framing_corrupt(reader, "it has the legacy framing of lz4 -l", err);
 }

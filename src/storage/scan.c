@@ -38,9 +38,9 @@ struct Scan {
     InputFiles files;
     uint64_t total_size;
     const char *record_end;
-    Solo *shared;    /* The one instance of a loader that is not parallel. */
-    Solo *measurer;  /* The instance that runs `measure`. */
-    Survey *surveys; /* One for each file, if the loader has TR_SURVEYS. */
+    Standalone *shared;   /* The one instance of a loader that is not parallel. */
+    Standalone *measurer; /* The instance that runs `measure`. */
+    Survey *surveys;      /* One for each file, if the loader has TR_SURVEYS. */
 
     /* The claim's. */
     size_t next_file;
@@ -85,9 +85,9 @@ Scan *scan_open(const LoadSpec *spec, const Field *schema, const bool *live,
         scan->files = (InputFiles){ .items = spec->share->items, .count = spec->share->count };
     bool opened = spec->share || paths_list(&spec->paths, &scan->files, err);
     if (opened && !(loader->flags & TR_PARALLEL))
-        opened = (scan->shared = solo_loader(loader, spec->callee, settings, err)) != NULL;
+        opened = (scan->shared = standalone_loader(loader, spec->callee, settings, err)) != NULL;
     if (opened && loader->measure)
-        opened = (scan->measurer = solo_loader(loader, spec->callee, settings, err)) != NULL;
+        opened = (scan->measurer = standalone_loader(loader, spec->callee, settings, err)) != NULL;
     if (opened && loader_surveys(loader)) {
         scan->surveys = calloc(scan->files.count + 1, sizeof(Survey));
         opened = scan->surveys || error_no_memory(err);
@@ -107,7 +107,7 @@ static void close_stream(Scan *scan)
     Chunker *chunker = &scan->chunker;
     chunker_close(chunker);
     if (chunker->file && !path_is_standard_stream(chunker->file->path))
-        close(chunker->inflow.fd);
+        close(chunker->in.fd);
     *chunker = (Chunker){ 0 };
 }
 
@@ -116,8 +116,8 @@ void scan_close(Scan *scan)
     if (!scan)
         return;
     close_stream(scan);
-    solo_free(scan->shared, NULL);
-    solo_free(scan->measurer, NULL);
+    standalone_free(scan->shared, NULL);
+    standalone_free(scan->measurer, NULL);
     for (size_t i = 0; scan->surveys && i < scan->files.count; i++)
         survey_free(&scan->surveys[i]);
     free(scan->surveys);
@@ -149,7 +149,7 @@ uint64_t scan_size(const Scan *scan)
 
 double scan_progress(const Scan *scan)
 {
-    uint64_t claimed = scan->passed_size + scan->next_offset + scan->chunker.inflow.offset;
+    uint64_t claimed = scan->passed_size + scan->next_offset + scan->chunker.in.offset;
     if (scan->total_size == 0)
         return scan->next_file == scan->files.count;
     return (double)size_min(claimed, scan->total_size) / (double)scan->total_size;
@@ -214,7 +214,7 @@ static bool open_stream(Scan *scan, InputFile *file, Error *err)
     if (fd < 0)
         return false;
     scan->chunker = (Chunker){
-        .inflow = { .fd = fd, .name = file->name, .bounded = has_size(file), .end = file->size },
+        .in = { .fd = fd, .name = file->name, .bounded = has_size(file), .end = file->size },
         .file = file,
         .loader = scan->spec->loader,
         .record_end = scan->record_end,
@@ -222,7 +222,7 @@ static bool open_stream(Scan *scan, InputFile *file, Error *err)
         .at_start = true,
     };
     const Codec *codec = codec_for_path(file->path);
-    return !codec || inflow_decompress(&scan->chunker.inflow, codec, scan->settings, err);
+    return !codec || input_stream_decompress(&scan->chunker.in, codec, scan->settings, err);
 }
 
 /* False when the file has no more, and on failure. */
@@ -281,7 +281,7 @@ bool scan_claim(ScanReader *reader)
         if ((scan->surveys ? claim_in_surveyed_file : claim_in_file)(reader, file))
             return number_slice(reader);
         if (scan->chunker.file && !context_failed(reader->context))
-            input_file_check(file, scan->chunker.inflow.fd, &reader->context->error);
+            input_file_check(file, scan->chunker.in.fd, &reader->context->error);
         close_stream(scan);
         if (context_failed(reader->context)) {
             scan->next_file = scan->files.count;
@@ -299,14 +299,14 @@ bool scan_claim(ScanReader *reader)
 
 /* Moves `*offset` on to where a line starts or the file ends. It gives up somewhere past `limit`.
  */
-static bool seek_line(Inflow inflow, uint64_t *offset, uint64_t limit, Error *err)
+static bool seek_line(InputStream in, uint64_t *offset, uint64_t limit, Error *err)
 {
     if (*offset == 0)
         return true;
-    while (*offset < inflow.end && *offset < limit) {
+    while (*offset < in.end && *offset < limit) {
         char probe[PROBE_SIZE];
-        inflow.offset = *offset - 1;
-        ssize_t got = inflow_read(&inflow, probe, sizeof probe, err);
+        in.offset = *offset - 1;
+        ssize_t got = input_stream_read(&in, probe, sizeof probe, err);
         if (got < 0)
             return false;
         size_t length = lines_first_end(probe, (size_t)got);
@@ -314,7 +314,7 @@ static bool seek_line(Inflow inflow, uint64_t *offset, uint64_t limit, Error *er
         if (length)
             break;
     }
-    *offset = size_min(*offset, inflow.end);
+    *offset = size_min(*offset, in.end);
     return true;
 }
 
@@ -325,21 +325,21 @@ static bool count_skipped_lines(ScanReader *reader, uint64_t *lines)
     if (file->from == 0 || file->from > LONGEST_COUNTED)
         return file->from == 0;
     Error *err = &reader->context->error;
-    Inflow inflow = {
+    InputStream in = {
         .fd = input_file_open(file, err), .name = file->name, .bounded = true, .end = file->size
     };
-    if (inflow.fd < 0)
+    if (in.fd < 0)
         return false;
     uint64_t end = file->from;
-    bool found = seek_line(inflow, &end, file->size, err);
-    inflow.end = end;
-    Chunker chunker = { inflow, file, reader->scan->spec->loader, .at_start = true };
+    bool found = seek_line(in, &end, file->size, err);
+    in.end = end;
+    Chunker chunker = { in, file, reader->scan->spec->loader, .at_start = true };
     Chunk chunk = { 0 };
     while (found && chunker_next(&chunker, &chunk, reader->context))
         *lines += lines_count_ends(chunk.bytes.bytes, chunk.bytes.length);
     chunk_free(&chunk);
     chunker_close(&chunker);
-    close(inflow.fd);
+    close(in.fd);
     return !error_failed(err);
 }
 
@@ -412,11 +412,11 @@ static bool lacks_first_width(void *file, const Batch *batch)
 }
 
 /* For a share that starts further in. Bad data there is left to the task that owns it. */
-static bool learn_first_width(ScanReader *reader, Inflow inflow)
+static bool learn_first_width(ScanReader *reader, InputStream in)
 {
     Context *context = reader->context;
     InputFile *file = reader->file;
-    Chunker chunker = { inflow, file, reader->scan->spec->loader, .at_start = true };
+    Chunker chunker = { in, file, reader->scan->spec->loader, .at_start = true };
     if (chunker_next(&chunker, &reader->chunk, context)) {
         Warnings own = context->warnings;
         context->warnings = (Warnings){ 0 };
@@ -435,21 +435,21 @@ static bool read_range(ScanReader *reader, int fd, BatchSink sink)
 {
     InputFile *file = reader->file;
     Error *err = &reader->context->error;
-    Inflow inflow = { .fd = fd, .name = file->name, .bounded = true, .end = file->size };
+    InputStream in = { .fd = fd, .name = file->name, .bounded = true, .end = file->size };
     uint64_t start = reader->offset;
     uint64_t end = size_min(start + SLICE_SIZE, range_end(file));
     fetch_ahead(reader, fd);
-    if (start > 0 && start == file->from && !learn_first_width(reader, inflow))
+    if (start > 0 && start == file->from && !learn_first_width(reader, in))
         return false;
-    if (!seek_line(inflow, &start, end, err))
+    if (!seek_line(in, &start, end, err))
         return false;
     if (start >= end)
         return true;
-    if (!seek_line(inflow, &end, end + 2 * LONGEST_RECORD, err))
+    if (!seek_line(in, &end, end + 2 * LONGEST_RECORD, err))
         return false;
-    inflow.offset = start;
-    inflow.end = end;
-    Chunker chunker = { inflow, file, reader->scan->spec->loader, .at_start = start == 0 };
+    in.offset = start;
+    in.end = end;
+    Chunker chunker = { in, file, reader->scan->spec->loader, .at_start = start == 0 };
     bool going = true;
     while (going && chunker_next(&chunker, &reader->chunk, reader->context))
         going = read_chunk(reader, sink);

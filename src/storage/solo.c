@@ -2,51 +2,53 @@
 
 #include <stdlib.h>
 
-static Solo *solo_new(Callee callee, const void *data, void (*open)(TrCall *),
-                      void (*close)(TrCall *), const Settings *settings, Error *err)
+static Standalone *standalone_new(Callee callee, const void *data, void (*open)(TrCall *),
+                                  void (*close)(TrCall *), const Settings *settings, Error *err)
 {
-    Solo *solo = calloc(1, sizeof *solo);
-    if (!solo) {
+    Standalone *standalone = calloc(1, sizeof *standalone);
+    if (!standalone) {
         error_no_memory(err);
         return NULL;
     }
-    solo->close = close;
-    workspace_open(&solo->workspace, settings);
-    context_open(&solo->context, &solo->workspace);
-    if (call_start(&solo->call, callee, data, open, &solo->context))
-        return solo;
-    solo_end_check(solo, err);
+    standalone->close = close;
+    workspace_open(&standalone->workspace, settings);
+    context_open(&standalone->context, &standalone->workspace);
+    if (call_start(&standalone->call, callee, data, open, &standalone->context))
+        return standalone;
+    standalone_end_check(standalone, err);
     return NULL;
 }
 
-Solo *solo_loader(const TrLoader *loader, Callee callee, const Settings *settings, Error *err)
+Standalone *standalone_loader(const TrLoader *loader, Callee callee, const Settings *settings,
+                              Error *err)
 {
-    return solo_new(callee, loader->data, loader->open, loader->close, settings, err);
+    return standalone_new(callee, loader->data, loader->open, loader->close, settings, err);
 }
 
-Solo *solo_storer(const TrStorer *storer, Callee callee, const Settings *settings, Error *err)
+Standalone *standalone_storer(const TrStorer *storer, Callee callee, const Settings *settings,
+                              Error *err)
 {
-    return solo_new(callee, storer->data, storer->open, storer->close, settings, err);
+    return standalone_new(callee, storer->data, storer->open, storer->close, settings, err);
 }
 
-bool solo_free(Solo *solo, Error *err)
+bool standalone_free(Standalone *standalone, Error *err)
 {
-    if (!solo)
+    if (!standalone)
         return true;
-    solo->call.context = &solo->context;
-    call_finish(&solo->call, solo->close);
-    bool failed = context_failed(&solo->context);
+    standalone->call.context = &standalone->context;
+    call_finish(&standalone->call, standalone->close);
+    bool failed = context_failed(&standalone->context);
     if (failed && err && !error_failed(err))
-        *err = solo->context.error;
-    context_close(&solo->context);
-    workspace_close(&solo->workspace);
-    free(solo);
+        *err = standalone->context.error;
+    context_close(&standalone->context);
+    workspace_close(&standalone->workspace);
+    free(standalone);
     return !failed;
 }
 
-bool solo_end_check(Solo *solo, Error *err)
+bool standalone_end_check(Standalone *standalone, Error *err)
 {
-    if (solo->call.refused)
-        solo->context.error.kind = ERROR_SCRIPT;
-    return solo_free(solo, err);
+    if (standalone->call.refused)
+        standalone->context.error.kind = ERROR_SCRIPT;
+    return standalone_free(standalone, err);
 }

@@ -6,20 +6,22 @@
 
 #include "function/call.h"
 
-typedef struct Solo {
+typedef struct Standalone {
     Workspace workspace;
     Context context;
     Call call;
     void (*close)(TrCall *call);
-} Solo;
+} Standalone;
 
 /* Each returns NULL after an error. */
-Solo *solo_loader(const TrLoader *loader, Callee callee, const Settings *settings, Error *err);
-Solo *solo_storer(const TrStorer *storer, Callee callee, const Settings *settings, Error *err);
+Standalone *standalone_loader(const TrLoader *loader, Callee callee, const Settings *settings,
+                              Error *err);
+Standalone *standalone_storer(const TrStorer *storer, Callee callee, const Settings *settings,
+                              Error *err);
 
 /* Accepts NULL. False if a callback failed in its own context; `err` may be NULL. */
-bool solo_free(Solo *solo, Error *err);
+bool standalone_free(Standalone *standalone, Error *err);
 /* The same before any row is handled, when what the instance refuses is a mistake in the script. */
-bool solo_end_check(Solo *solo, Error *err);
+bool standalone_end_check(Standalone *standalone, Error *err);
 
 #endif

@@ -15,24 +15,24 @@ static void *fail_at(Error *err, Span where)
     return NULL;
 }
 
-static void release_solo(void *slot)
+static void release_standalone(void *slot)
 {
-    solo_free(*(Solo **)slot, NULL);
+    standalone_free(*(Standalone **)slot, NULL);
 }
 
 /* A place for an instance, so that it is freed even if the guard abandons the work. */
-static Solo **solo_slot(GuardedArena *arena)
+static Standalone **standalone_slot(GuardedArena *arena)
 {
-    Solo **slot = GUARDED_NEW(arena, Solo *);
-    guarded_defer(arena, release_solo, slot);
+    Standalone **slot = GUARDED_NEW(arena, Standalone *);
+    guarded_defer(arena, release_standalone, slot);
     return slot;
 }
 
-static bool empty_slot(Solo **slot, Error *err)
+static bool empty_slot(Standalone **slot, Error *err)
 {
-    Solo *solo = *slot;
+    Standalone *standalone = *slot;
     *slot = NULL;
-    return solo && solo_end_check(solo, err);
+    return standalone && standalone_end_check(standalone, err);
 }
 
 static const char *copy_name(const char *name, GuardedArena *arena)
@@ -103,8 +103,8 @@ const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span whe
         return NULL;
     }
 
-    Solo **slot = solo_slot(scope.arena);
-    *slot = solo_loader(loader, callee, scope.settings, scope.err);
+    Standalone **slot = standalone_slot(scope.arena);
+    *slot = standalone_loader(loader, callee, scope.settings, scope.err);
     if (*slot)
         ask_loader(spec, &(*slot)->call, scope.arena);
     return empty_slot(slot, scope.err) ? spec : fail_at(scope.err, callee.where);
@@ -164,8 +164,8 @@ static bool prepare_storer(StorageScope scope, StoreSpec *spec)
         return error_script(scope.err, where, "storer \"%s\" has no write callback", storer->name);
     if (storer->route && !spec->path)
         return error_script(scope.err, where, "%s needs a folder to write to", storer->name);
-    Solo **slot = solo_slot(scope.arena);
-    *slot = solo_storer(storer, spec->callee, scope.settings, scope.err);
+    Standalone **slot = standalone_slot(scope.arena);
+    *slot = standalone_storer(storer, spec->callee, scope.settings, scope.err);
     if (*slot && storer->prepare) {
         const Call *outer = call_enter(&(*slot)->call);
         storer->prepare(&(*slot)->call.public, &spec->schema, &spec->folder);

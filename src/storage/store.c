@@ -1,5 +1,5 @@
-/* store.c - a writer holds the bytes of its slice, and a list of the stretches in them that go to
- * each file. There is one stretch, unless the storer routes rows to subfolders. Files are opened
+/* store.c - a writer holds the bytes of its slice, and a list of the segments in them that go to
+ * each file. There is one segment, unless the storer routes rows to subfolders. Files are opened
  * only for the time of a write, so there can be any number of them. */
 #include "storage/store.h"
 
@@ -25,18 +25,18 @@
 struct Store {
     const StoreSpec *spec;
     StoreLayout layout;
-    Solo *shared;     /* The one instance of a storer that is not parallel. */
-    Staging *staging; /* NULL for standard output, which the rest is about. */
+    Standalone *shared; /* The one instance of a storer that is not parallel. */
+    Staging *staging;   /* NULL for standard output, which the rest is about. */
     bool to_terminal;
     bool to_pipe;
     bool begun;
 };
 
-typedef struct Stretch {
+typedef struct Segment {
     size_t name; /* Its file's, as an offset in `names`. */
     size_t start;
     size_t end;
-} Stretch;
+} Segment;
 
 struct StoreWriter {
     Encoder encoder;
@@ -47,9 +47,9 @@ struct StoreWriter {
     size_t part;
     Buffer file;      /* The name of the file that new bytes go to, with its NUL. */
     size_t open_from; /* Where those bytes start. */
-    Buffer stretches; /* The ones before them. */
+    Buffer segments;  /* The ones before them. */
     Buffer names;
-    Buffer gathered; /* One file's stretches. */
+    Buffer gathered; /* One file's segments. */
     Buffer packed;   /* The same, as they are written. */
     Buffer header;   /* As it is written. */
 };
@@ -77,7 +77,8 @@ Store *store_open(const StoreSpec *spec, StoreLayout layout, Staging *staging,
     }
     bool opened = true;
     if (!(spec->storer->flags & TR_PARALLEL))
-        opened = (store->shared = solo_storer(spec->storer, spec->callee, settings, err)) != NULL;
+        opened =
+            (store->shared = standalone_storer(spec->storer, spec->callee, settings, err)) != NULL;
     if (opened)
         return store;
     error_locate(err, spec->where);
@@ -89,7 +90,7 @@ void store_close(Store *store)
 {
     if (!store)
         return;
-    solo_free(store->shared, NULL);
+    standalone_free(store->shared, NULL);
     free(store);
 }
 
@@ -169,7 +170,7 @@ bool store_finish(Store *store, Context *context)
 {
     const StoreSpec *spec = store->spec;
     Error *err = &context->error;
-    bool closed = solo_free(store->shared, err);
+    bool closed = standalone_free(store->shared, err);
     store->shared = NULL;
     if (!closed || !store->staging)
         return closed;
@@ -252,34 +253,34 @@ static bool deliver(StoreWriter *writer, const char *file, const Buffer *text)
            write_standard_output(store, bytes, err);
 }
 
-static void end_stretch(StoreWriter *writer)
+static void end_segment(StoreWriter *writer)
 {
-    Stretch stretch = { writer->names.length, writer->open_from, writer->encoder.bytes.length };
-    if (stretch.start == stretch.end)
+    Segment segment = { writer->names.length, writer->open_from, writer->encoder.bytes.length };
+    if (segment.start == segment.end)
         return;
     buffer_add(&writer->names, writer->file.bytes, writer->file.length);
-    buffer_add(&writer->stretches, &stretch, sizeof stretch);
-    writer->open_from = stretch.end;
+    buffer_add(&writer->segments, &segment, sizeof segment);
+    writer->open_from = segment.end;
 }
 
-static int compare_stretches(const void *a, const void *b, void *names)
+static int compare_segments(const void *a, const void *b, void *names)
 {
-    const Stretch *first = a;
-    const Stretch *second = b;
+    const Segment *first = a;
+    const Segment *second = b;
     int order = strcmp((char *)names + first->name, (char *)names + second->name);
     return order ? order : (first->start > second->start) - (first->start < second->start);
 }
 
-static bool deliver_by_file(StoreWriter *writer, Stretch *stretches, size_t count)
+static bool deliver_by_file(StoreWriter *writer, Segment *segments, size_t count)
 {
     char *names = writer->names.bytes;
-    qsort_r(stretches, count, sizeof *stretches, compare_stretches, names);
+    qsort_r(segments, count, sizeof *segments, compare_segments, names);
     for (size_t i = 0; i < count;) {
-        const char *file = names + stretches[i].name;
+        const char *file = names + segments[i].name;
         writer->gathered.length = 0;
-        for (; i < count && strcmp(names + stretches[i].name, file) == 0; i++)
-            buffer_add(&writer->gathered, writer->encoder.bytes.bytes + stretches[i].start,
-                       stretches[i].end - stretches[i].start);
+        for (; i < count && strcmp(names + segments[i].name, file) == 0; i++)
+            buffer_add(&writer->gathered, writer->encoder.bytes.bytes + segments[i].start,
+                       segments[i].end - segments[i].start);
         if (!deliver(writer, file, &writer->gathered))
             return false;
     }
@@ -289,15 +290,14 @@ static bool deliver_by_file(StoreWriter *writer, Stretch *stretches, size_t coun
 static bool flush(StoreWriter *writer)
 {
     Buffer *text = &writer->encoder.bytes;
-    end_stretch(writer);
-    if (writer->file.failed || writer->names.failed || writer->stretches.failed)
+    end_segment(writer);
+    if (writer->file.failed || writer->names.failed || writer->segments.failed)
         return error_no_memory(&writer->context->error);
-    size_t count = writer->stretches.length / sizeof(Stretch);
-    bool flushed =
-        count == 0 ||
-        (count == 1 ? deliver(writer, writer->names.bytes, text)
-                    : deliver_by_file(writer, (Stretch *)writer->stretches.bytes, count));
-    text->length = writer->open_from = writer->names.length = writer->stretches.length = 0;
+    size_t count = writer->segments.length / sizeof(Segment);
+    bool flushed = count == 0 ||
+                   (count == 1 ? deliver(writer, writer->names.bytes, text)
+                               : deliver_by_file(writer, (Segment *)writer->segments.bytes, count));
+    text->length = writer->open_from = writer->names.length = writer->segments.length = 0;
     text->drain_at = size_min(text->drain_at, HELD_IN_TURN);
     return flushed;
 }
@@ -352,8 +352,8 @@ void store_writer_free(StoreWriter *writer)
         return;
     call_finish(&writer->call, writer->store->spec->storer->close);
     encoder_close(&writer->encoder);
-    Buffer *buffers[] = { &writer->file,     &writer->stretches, &writer->names,
-                          &writer->gathered, &writer->packed,    &writer->header };
+    Buffer *buffers[] = { &writer->file,     &writer->segments, &writer->names,
+                          &writer->gathered, &writer->packed,   &writer->header };
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_free(buffers[i]);
     free(writer);
@@ -404,7 +404,7 @@ static void name_route(StoreWriter *writer, Value keys)
 
 static bool flush_if_full(StoreWriter *writer)
 {
-    size_t held = writer->encoder.bytes.length + writer->names.length + writer->stretches.length;
+    size_t held = writer->encoder.bytes.length + writer->names.length + writer->segments.length;
     return held < writer->encoder.bytes.drain_at || flush(writer);
 }
 
@@ -412,7 +412,7 @@ static bool write_routed(StoreWriter *writer, const Batch *batch)
 {
     Encoder *encoder = &writer->encoder;
     for (size_t r = 0; r < batch->rows; r++) {
-        end_stretch(writer);
+        end_segment(writer);
         name_route(writer, encoder_route(encoder, batch, r));
         if (!encoder_write(encoder, batch, r, r + 1) || !flush_if_full(writer))
             return false;
@@ -433,7 +433,7 @@ bool store_write(StoreWriter *writer, const Batch *batch, size_t part)
         reset_allowance(writer);
     }
     if (first || part != writer->part) {
-        end_stretch(writer);
+        end_segment(writer);
         writer->part = part;
         name_part(writer->store, part, &writer->file);
     }

@@ -54,18 +54,19 @@ static bool visit_lines(const Chunk *chunk, TrVisit *visit, void *self)
 /* Reads the file by itself, and leaves the scan's chunker where it is. */
 static void preview_file(const Preview *preview, TrVisit *visit, void *self)
 {
-    const Inflow *source = &preview->chunker->inflow;
+    const InputStream *source = &preview->chunker->in;
     Context *context = preview->context;
     Chunker chunker = {
-        .inflow = { .fd = source->fd, .name = source->name, .bounded = true, .end = source->end },
+        .in = { .fd = source->fd, .name = source->name, .bounded = true, .end = source->end },
         .file = preview->chunker->file,
         .loader = preview->chunker->loader,
         .record_end = preview->chunker->record_end,
         .at_start = true,
     };
     Chunk chunk = { 0 };
-    bool going = !source->codec || inflow_decompress(&chunker.inflow, source->codec,
-                                                     context->workspace->settings, &context->error);
+    bool going =
+        !source->codec || input_stream_decompress(&chunker.in, source->codec,
+                                                  context->workspace->settings, &context->error);
     while (going)
         going = chunker_next(&chunker, &chunk, context) && visit_lines(&chunk, visit, self);
     chunk_free(&chunk);
@@ -122,7 +123,7 @@ bool survey_begin(Survey *survey, Decoder *decoder, Chunker *chunker)
     survey->file = chunker->file;
     survey->unfinished = 1;
     Preview preview = { input_of(survey, decoder), survey, chunker, decoder->context,
-                        .is_pipe = !chunker->inflow.bounded };
+                        .is_pipe = !chunker->in.bounded };
     preview.input.preview = preview_lines;
     call->context = decoder->context;
     call->lasting = &survey->arena;

@@ -5,26 +5,27 @@ typedef struct PrivateAlias {
     bool names_bag; /* It may have been grouped, so the bare name can be a field. */
 } PrivateAlias;
 
-static bool is_callers(const AliasScope *scope, const Node *node, const char *name, size_t length)
+static bool is_callers(const AliasScope *scope, const AstNode *node, const char *name,
+                       size_t length)
 {
     return names_find(scope->callers, name, length) &&
            memchr(node->span.source->text + node->span.offset, '$', node->span.length);
 }
 
-static PrivateAlias *find_private(const AliasScope *scope, const Node *node, const char *name,
+static PrivateAlias *find_private(const AliasScope *scope, const AstNode *node, const char *name,
                                   size_t length)
 {
     return is_callers(scope, node, name, length) ? NULL
                                                  : names_find(scope->relations, name, length);
 }
 
-static void set_text(Node *node, const char *text)
+static void set_text(AstNode *node, const char *text)
 {
     node->text = text;
     node->length = strlen(text);
 }
 
-static void define(AliasScope *scope, Node *node)
+static void define(AliasScope *scope, AstNode *node)
 {
     if (is_callers(scope, node, node->text, node->length)) {
         scope->assigned = names_with(scope->arena, scope->assigned, node->text, node);
@@ -41,7 +42,7 @@ static void define(AliasScope *scope, Node *node)
 }
 
 /* Renames a name that stands where a relation can, and says whether it was a private one. */
-static bool use_relation(AliasScope *scope, Node *node, bool may_group)
+static bool use_relation(AliasScope *scope, AstNode *node, bool may_group)
 {
     PrivateAlias *alias = find_private(scope, node, node->text, node->length);
     if (!alias)
@@ -53,7 +54,7 @@ static bool use_relation(AliasScope *scope, Node *node, bool may_group)
 
 /* An alias shows in a column's name as a prefix, as the name of a bag, or before a scalar's dot. A
  * field that merely shares its name is left alone. */
-static void rename_column(AliasScope *scope, Node *node, bool before_dot)
+static void rename_column(AliasScope *scope, AstNode *node, bool before_dot)
 {
     Buffer *renamed = NULL;
     const char *copied = node->text;
@@ -76,17 +77,17 @@ static void rename_column(AliasScope *scope, Node *node, bool before_dot)
         error_no_memory(scope->err);
 }
 
-static void rename_in_node(AliasScope *scope, Node *node, bool before_dot)
+static void rename_in_node(AliasScope *scope, AstNode *node, bool before_dot)
 {
     if (!node)
         return;
-    if (node->kind == NODE_NAME)
+    if (node->kind == AST_NAME)
         rename_column(scope, node, before_dot);
     for (size_t i = 0; i < node->count; i++)
-        rename_in_node(scope, node->items[i], node->kind == NODE_PROJECT && i == 0);
+        rename_in_node(scope, node->items[i], node->kind == AST_PROJECT && i == 0);
 }
 
-static void rename_in_list(AliasScope *scope, NodeList list)
+static void rename_in_list(AliasScope *scope, AstList list)
 {
     for (size_t i = 0; i < list.count; i++)
         rename_in_node(scope, list.items[i], false);
@@ -109,7 +110,7 @@ static void rename_in_expressions(AliasScope *scope, Statement *s)
     scope->relations = outside;
 }
 
-static void rename_input(AliasScope *scope, const Statement *s, Node *name)
+static void rename_input(AliasScope *scope, const Statement *s, AstNode *name)
 {
     bool renames = s->kind == STATEMENT_ALIAS; /* The bag of a new name keeps the old one. */
     if (use_relation(scope, name, renames || s->kind == STATEMENT_GROUP) || renames ||
@@ -139,22 +140,22 @@ static void rename_in_statement(AliasScope *scope, Statement *s)
         define(scope, s->alias);
 }
 
-static void rename_in_call(AliasScope *scope, Step *call)
+static void rename_in_call(AliasScope *scope, Element *call)
 {
     for (size_t i = 0; i < call->arguments.count; i++) {
-        Node *argument = call->arguments.items[i];
-        if (argument->kind == NODE_NAME && !use_relation(scope, argument, true))
+        AstNode *argument = call->arguments.items[i];
+        if (argument->kind == AST_NAME && !use_relation(scope, argument, true))
             rename_column(scope, argument, false);
     }
     for (size_t i = 0; i < call->results.count; i++)
         define(scope, call->results.items[i]);
 }
 
-bool aliases_rename(AliasScope *scope, Step *step)
+bool aliases_rename(AliasScope *scope, Element *element)
 {
-    Statement *s = step->statement;
-    if (step->kind == STEP_CALL)
-        rename_in_call(scope, step);
+    Statement *s = element->statement;
+    if (element->kind == ELEMENT_CALL)
+        rename_in_call(scope, element);
     else if (s->kind == STATEMENT_DEFINE) /* A function's name is never private. */
         scope->assigned = names_with(scope->arena, scope->assigned, s->alias->text, s);
     else if (s->kind != STATEMENT_REGISTER)

@@ -1,7 +1,7 @@
 /* aliases.h - keeps the relations inside one call of a macro private, by renaming them.
  * As in Apache Pig, `kept` in the first call of `top` becomes macro_top_kept_0. A name that
  * reached the body through an argument or a result is the caller's, and stays as it is.
- * Pass the body's steps in order. It needs an guarded_run. */
+ * Pass the body's elements in order. */
 #ifndef TROTTER_SYNTAX_ALIASES_H
 #define TROTTER_SYNTAX_ALIASES_H
 
@@ -18,6 +18,6 @@ typedef struct AliasScope {
     const NameTable *relations; /* The private aliases so far. */
 } AliasScope;
 
-bool aliases_rename(AliasScope *scope, Step *step);
+bool aliases_rename(AliasScope *scope, Element *element);
 
 #endif

@@ -15,82 +15,82 @@ enum {
 };
 
 /* Each comment gives the written form, then what `text` and `items` hold. */
-typedef enum NodeKind {
+typedef enum AstKind {
     /* Constants. A number's text has its minus sign, if any, but no suffix. Its range is unchecked.
      */
-    NODE_NULL,
-    NODE_BOOLEAN, /* text: "true" or "false" */
-    NODE_INT,
-    NODE_LONG,
-    NODE_FLOAT,
-    NODE_DOUBLE,
-    NODE_BIGINTEGER,
-    NODE_BIGDECIMAL,
-    NODE_STRING, /* text: without quotes, and with escapes decoded, so it may hold NUL */
+    AST_NULL,
+    AST_BOOLEAN, /* text: "true" or "false" */
+    AST_INT,
+    AST_LONG,
+    AST_FLOAT,
+    AST_DOUBLE,
+    AST_BIGINTEGER,
+    AST_BIGDECIMAL,
+    AST_STRING, /* text: without quotes, and with escapes decoded, so it may hold NUL */
 
     /* Columns. */
-    NODE_NAME,     /* text: "x", "a::b::x", or "group" in the case that it was written in */
-    NODE_POSITION, /* $3          text: the digits */
-    NODE_STAR,     /* *           wherever a list of expressions is allowed, as is a range */
-    NODE_RANGE,    /* a .. b      items: two names or positions; an open end is NULL */
-    NODE_PROJECT,  /* x.(a, $1)   items: x, then one or more names or positions */
-    NODE_LOOKUP,   /* x#'k'       items: x, then a NODE_STRING or NODE_NULL */
+    AST_NAME,     /* text: "x", "a::b::x", or "group" in the case that it was written in */
+    AST_POSITION, /* $3          text: the digits */
+    AST_STAR,     /* *           wherever a list of expressions is allowed, as is a range */
+    AST_RANGE,    /* a .. b      items: two names or positions; an open end is NULL */
+    AST_PROJECT,  /* x.(a, $1)   items: x, then one or more names or positions */
+    AST_LOOKUP,   /* x#'k'       items: x, then an AST_STRING or AST_NULL */
 
     /* Values built from expressions. Brackets that only group leave no node. */
-    NODE_TUPLE,        /* (a, b), (), (*), (a .. b), and a lone constant such as (1) */
-    NODE_BAG,          /* {a, b}, {} */
-    NODE_MAP,          /* [k, v, k, v], which means TOMAP */
-    NODE_MAP_CONSTANT, /* ['k'#1], []   items: key, value, key, value... */
+    AST_TUPLE,        /* (a, b), (), (*), (a .. b), and a lone constant such as (1) */
+    AST_BAG,          /* {a, b}, {} */
+    AST_MAP,          /* [k, v, k, v], which means TOMAP */
+    AST_MAP_CONSTANT, /* ['k'#1], []   items: key, value, key, value... */
 
     /* Operators. items: the operands. text: the operator, as written. */
-    NODE_NEGATE,
-    NODE_ADD,
-    NODE_SUBTRACT,
-    NODE_MULTIPLY,
-    NODE_DIVIDE,
-    NODE_MODULO,
-    NODE_EQUAL, /* == and eq, and likewise below */
-    NODE_NOT_EQUAL,
-    NODE_LESS,
-    NODE_LESS_EQUAL,
-    NODE_GREATER,
-    NODE_GREATER_EQUAL,
-    NODE_MATCHES,
-    NODE_IS_NULL, /* IS NOT NULL and NOT IN are a NODE_NOT around the plain form. */
-    NODE_IN,      /* items: the subject, then the list */
-    NODE_NOT,
-    NODE_AND,     /* two or more items */
-    NODE_OR,      /* two or more items */
-    NODE_BINCOND, /* c ? a : b */
-    NODE_CASE,    /* items: subject or NULL, then WHEN and THEN in pairs, then ELSE or NULL */
-    NODE_CAST,    /* items: the type, the operand */
-    NODE_CALL,    /* text: the full name, dots and all. items: the arguments. After USING and DEFINE
-                     these are all NODE_STRING, and the brackets may have been left out. */
+    AST_NEGATE,
+    AST_ADD,
+    AST_SUBTRACT,
+    AST_MULTIPLY,
+    AST_DIVIDE,
+    AST_MODULO,
+    AST_EQUAL, /* == and eq, and likewise below */
+    AST_NOT_EQUAL,
+    AST_LESS,
+    AST_LESS_EQUAL,
+    AST_GREATER,
+    AST_GREATER_EQUAL,
+    AST_MATCHES,
+    AST_IS_NULL, /* IS NOT NULL and NOT IN are an AST_NOT around the plain form. */
+    AST_IN,      /* items: the subject, then the list */
+    AST_NOT,
+    AST_AND,     /* two or more items */
+    AST_OR,      /* two or more items */
+    AST_BINCOND, /* c ? a : b */
+    AST_CASE,    /* items: subject or NULL, then WHEN and THEN in pairs, then ELSE or NULL */
+    AST_CAST,    /* items: the type, the operand */
+    AST_CALL,    /* text: the full name, dots and all. items: the arguments. After USING and DEFINE
+                     these are all AST_STRING, and the brackets may have been left out. */
 
     /* Found only where a statement says so. */
-    NODE_FLATTEN,    /* items: the operand */
-    NODE_AS,         /* items: an expression or NODE_FLATTEN, then a NODE_TUPLE_TYPE */
-    NODE_DESCENDING, /* items: a sort key; ASC leaves no node */
-    NODE_CUBE,       /* items: the dimensions */
-    NODE_ROLLUP,
-    NODE_BRANCH,    /* b IF c      text: the alias, which the span covers. items: the condition */
-    NODE_OTHERWISE, /* b OTHERWISE, likewise but with no items */
-    NODE_OTHERWISE_ALL,
-    NODE_CLAUSE,  /* text: "ship", "cache" or "stderr"; items: strings.
-                     text: "input" or "output"; items: NODE_CHANNELs. */
-    NODE_CHANNEL, /* items: a NODE_STRING, or the NODE_NAME "stdin" or "stdout"; USING's call or
+    AST_FLATTEN,    /* items: the operand */
+    AST_AS,         /* items: an expression or AST_FLATTEN, then an AST_TUPLE_TYPE */
+    AST_DESCENDING, /* items: a sort key; ASC leaves no node */
+    AST_CUBE,       /* items: the dimensions */
+    AST_ROLLUP,
+    AST_BRANCH,    /* b IF c      text: the alias, which the span covers. items: the condition */
+    AST_OTHERWISE, /* b OTHERWISE, likewise but with no items */
+    AST_OTHERWISE_ALL,
+    AST_CLAUSE,  /* text: "ship", "cache" or "stderr"; items: strings.
+                     text: "input" or "output"; items: AST_CHANNELs. */
+    AST_CHANNEL, /* items: an AST_STRING, or the AST_NAME "stdin" or "stdout"; USING's call or
                      NULL */
 
     /* Schemas. */
-    NODE_FIELD,       /* text: the name or NULL. items: the type, or none */
-    NODE_SIMPLE_TYPE, /* text: "int", "chararray"... in lower case */
-    NODE_TUPLE_TYPE,  /* items: NODE_FIELDs; none for tuple() */
-    NODE_BAG_TYPE,    /* text: the tuple's name or NULL. items: a NODE_TUPLE_TYPE, or none */
-    NODE_MAP_TYPE,    /* text: the value's name or NULL. items: the value's type, or none */
-} NodeKind;
+    AST_FIELD,       /* text: the name or NULL. items: the type, or none */
+    AST_SIMPLE_TYPE, /* text: "int", "chararray"... in lower case */
+    AST_TUPLE_TYPE,  /* items: AST_FIELDs; none for tuple() */
+    AST_BAG_TYPE,    /* text: the tuple's name or NULL. items: an AST_TUPLE_TYPE, or none */
+    AST_MAP_TYPE,    /* text: the value's name or NULL. items: the value's type, or none */
+} AstKind;
 
-typedef struct Node {
-    NodeKind kind;
+typedef struct AstNode {
+    AstKind kind;
     unsigned depth; /* Levels from here down, this one included. */
     bool literal;   /* An unsigned constant, or brackets that hold nothing else. */
     Span span;
@@ -98,14 +98,14 @@ typedef struct Node {
     size_t length; /* Of `text`. */
     /* For a string that is taken as a path: an empty parameter that stands for a whole part. */
     const char *empty_part;
-    struct Node **items;
+    struct AstNode **items;
     size_t count;
-} Node;
+} AstNode;
 
-typedef struct NodeList {
-    Node **items;
+typedef struct AstList {
+    AstNode **items;
     size_t count;
-} NodeList;
+} AstList;
 
 /* Each comment names the members of Statement that the kind uses, beyond `alias`, `inputs`,
  * `parallel` and `partitioner`. Those in brackets may be NULL or empty. */
@@ -114,7 +114,7 @@ typedef enum StatementKind {
     STATEMENT_STORE,     /* text: the path; [function] */
     STATEMENT_ALIAS,     /* b = a; */
     STATEMENT_FILTER,    /* expression */
-    STATEMENT_FOREACH,   /* [block]; list: GENERATE's expressions, NODE_FLATTENs and NODE_ASes */
+    STATEMENT_FOREACH,   /* [block]; list: GENERATE's expressions, AST_FLATTENs and AST_ASes */
     STATEMENT_GROUP,     /* GROUP and COGROUP. [text]: the hint */
     STATEMENT_JOIN,      /* [text]: the hint; join */
     STATEMENT_CROSS,     /* nothing more */
@@ -124,15 +124,15 @@ typedef enum StatementKind {
     STATEMENT_RANK,      /* [list]: keys; dense */
     STATEMENT_LIMIT,     /* expression */
     STATEMENT_SAMPLE,    /* expression */
-    STATEMENT_CUBE,      /* list: NODE_CUBEs and NODE_ROLLUPs */
-    STATEMENT_SPLIT,     /* list: NODE_BRANCHes, and perhaps an OTHERWISE last */
+    STATEMENT_CUBE,      /* list: AST_CUBEs and AST_ROLLUPs */
+    STATEMENT_SPLIT,     /* list: AST_BRANCHes, and perhaps an OTHERWISE last */
     STATEMENT_ASSERT,    /* expression; [text]: the message */
-    STATEMENT_STREAM,    /* text: a NODE_STRING command or a NODE_NAME; [schema] */
+    STATEMENT_STREAM,    /* text: an AST_STRING command or an AST_NAME; [schema] */
     STATEMENT_DEFINE,    /* alias: the new name. Either function, or text: the command and [list]:
-                            NODE_CLAUSEs */
+                            AST_CLAUSEs */
     STATEMENT_REGISTER,  /* text: the path; [function]: USING's language; [alias]: AS's namespace */
     STATEMENT_COMMAND,   /* A Grunt command, DUMP, DESCRIBE and SET among them: command; [list]: its
-                            words as NODE_STRINGs, without quotes; text: all of them, as written */
+                            words as AST_STRINGs, without quotes; text: all of them, as written */
     STATEMENT_LATE_CALL, /* Of a macro that a `run` before it may yet define: call, which
                             script_expand_late takes */
     STATEMENT_EXPRESSION /* Only in a block, for `x = a * b;` and `p = bag.x;`: expression */
@@ -150,10 +150,10 @@ typedef struct Statement Statement;
 /* What a statement reads. Exactly one of `name` and `statement` is set. */
 typedef struct StatementInput {
     Span span;
-    Node *name;           /* A NODE_NAME, which is "@" for the latest relation. In a block, any
-                             expression. */
+    AstNode *name;        /* An AST_NAME, which is "@" for the latest relation. In a block, any
+                          expression. */
     Statement *statement; /* An inline relation. */
-    NodeList keys;        /* BY's expressions, without their brackets; none for GROUP ALL. */
+    AstList keys;         /* BY's expressions, without their brackets; none for GROUP ALL. */
     bool inner;           /* GROUP ... INNER */
 } StatementInput;
 
@@ -165,20 +165,20 @@ typedef struct StatementList {
 struct Statement {
     StatementKind kind;
     unsigned depth;
-    Span span;   /* All of it, from the alias on. */
-    Node *alias; /* A NODE_NAME; NULL when there is none, and after `=>`. */
+    Span span;      /* All of it, from the alias on. */
+    AstNode *alias; /* An AST_NAME; NULL when there is none, and after `=>`. */
     StatementInput *inputs;
     size_t input_count;
-    Node *expression;
-    NodeList list;
-    Node *text;          /* A NODE_STRING. */
-    Node *function;      /* A NODE_CALL. */
-    Node *schema;        /* A NODE_TUPLE_TYPE; `AS x` and `AS (x)` give the same. */
-    Node *parallel;      /* A NODE_INT or NULL. */
-    Node *partitioner;   /* A NODE_CALL or NULL. */
-    StatementList block; /* What precedes GENERATE in braces; each statement has an alias. */
-    const char *command; /* As script_command spells it: \d is "dump". */
-    struct Step *call;
+    AstNode *expression;
+    AstList list;
+    AstNode *text;        /* An AST_STRING. */
+    AstNode *function;    /* An AST_CALL. */
+    AstNode *schema;      /* An AST_TUPLE_TYPE; `AS x` and `AS (x)` give the same. */
+    AstNode *parallel;    /* An AST_INT or NULL. */
+    AstNode *partitioner; /* An AST_CALL or NULL. */
+    StatementList block;  /* What precedes GENERATE in braces; each statement has an alias. */
+    const char *command;  /* As script_command spells it: \d is "dump". */
+    struct Element *call;
     JoinSide join;
     bool on_schema;
     bool dense;

@@ -3,7 +3,7 @@
 %name Grammar
 %token_prefix TK_
 %token_type {Token *}
-%default_type {Node *}
+%default_type {AstNode *}
 %extra_context {Parser *p}
 %start_symbol start
 
@@ -41,23 +41,23 @@ start ::= script.
 
 script ::= .
 script ::= script SEMICOLON.
-script ::= script step(S) SEMICOLON(E). { step_finish(p, S, E); }
+script ::= script element(S) SEMICOLON(E). { element_finish(p, S, E); }
 
 //////////////////////////////// Macros and IMPORT ////////////////////////////////
 
-%type step {Step *}
-step(A) ::= statement(S). { A = step_statement(p, S); }
-step(A) ::= IMPORT string(P). { A = step_new(p, STEP_IMPORT, P, NULL, NULL); }
-step(A) ::= DEFINE name(N) LP names_or_none(P) RP RETURNS results(R) MACRO_BODY(B). {
-    A = step_new(p, STEP_MACRO, N, P, R);
+%type element {Element *}
+element(A) ::= statement(S). { A = element_statement(p, S); }
+element(A) ::= IMPORT string(P). { A = element_new(p, ELEMENT_IMPORT, P, NULL, NULL); }
+element(A) ::= DEFINE name(N) LP names_or_none(P) RP RETURNS results(R) MACRO_BODY(B). {
+    A = element_new(p, ELEMENT_MACRO, N, P, R);
     A->body = B;
 }
-step(A) ::= name(N) LP macro_arguments(X) RP. { A = step_new(p, STEP_CALL, N, X, NULL); }
-step(A) ::= targets(T) ASSIGN name(N) LP macro_arguments(X) RP. {
-    A = step_new(p, STEP_CALL, N, X, T);
+element(A) ::= name(N) LP macro_arguments(X) RP. { A = element_new(p, ELEMENT_CALL, N, X, NULL); }
+element(A) ::= targets(T) ASSIGN name(N) LP macro_arguments(X) RP. {
+    A = element_new(p, ELEMENT_CALL, N, X, T);
 }
-step(A) ::= alias(T) ASSIGN name(N) LP macro_arguments(X) RP. {
-    A = step_new(p, STEP_CALL, N, X, node_list(p, T));
+element(A) ::= alias(T) ASSIGN name(N) LP macro_arguments(X) RP. {
+    A = element_new(p, ELEMENT_CALL, N, X, node_list(p, T));
 }
 
 targets(A) ::= alias(X) COMMA name(Y). { A = node_add(p, node_list(p, X), Y); }
@@ -79,13 +79,13 @@ macro_argument(A) ::= NAME|GROUP|AT|POSITION|STRING|BOOLEAN(T). { A = node_macro
 macro_argument(A) ::= number(T). { A = node_macro_argument(p, T); }
 macro_argument(A) ::= MINUS(M) number(T). { A = node_signed(p, M, node_macro_argument(p, T)); }
 
-name(A) ::= NAME(T). { A = node_word(p, NODE_NAME, T); }
+name(A) ::= NAME(T). { A = node_word(p, AST_NAME, T); }
 string(A) ::= STRING(T). { A = node_string(p, T); }
 
 // Where RANK and CUBE could also start an operation, they do not fall back by themselves.
 alias(A) ::= name(A).
-alias(A) ::= RANK(T). { A = node_word(p, NODE_NAME, T); }
-alias(A) ::= CUBE(T). { A = node_word(p, NODE_NAME, T); }
+alias(A) ::= RANK(T). { A = node_word(p, AST_NAME, T); }
+alias(A) ::= CUBE(T). { A = node_word(p, AST_NAME, T); }
 
 //////////////////////////////// Statements ////////////////////////////////
 
@@ -116,7 +116,7 @@ statement(A) ::= REGISTER(T) words(W). { A = statement_register(p, T, W); }
 statement(A) ::= COMMAND(T) words(W). { A = statement_command(p, T, W); }
 
 renamed(A) ::= alias(A).
-renamed(A) ::= AT(T). { A = node_word(p, NODE_NAME, T); }
+renamed(A) ::= AT(T). { A = node_word(p, AST_NAME, T); }
 
 words(A) ::= . { A = node_list(p, NULL); }
 words(A) ::= words(A) WORD(T). { node_add(p, A, node_string(p, T)); }
@@ -126,9 +126,9 @@ message(A) ::= COMMA string(M). { A = M; }
 
 branches(A) ::= branch(X). { A = node_list(p, X); }
 branches(A) ::= branches(A) COMMA branch(X). { node_add(p, A, X); }
-branch(A) ::= NAME(N) IF expression(C). { A = node_named(p, NODE_BRANCH, N, C); }
-branch(A) ::= NAME(N) OTHERWISE. { A = node_word(p, NODE_OTHERWISE, N); }
-branch(A) ::= NAME(N) OTHERWISE ALL. { A = node_word(p, NODE_OTHERWISE_ALL, N); }
+branch(A) ::= NAME(N) IF expression(C). { A = node_named(p, AST_BRANCH, N, C); }
+branch(A) ::= NAME(N) OTHERWISE. { A = node_word(p, AST_OTHERWISE, N); }
+branch(A) ::= NAME(N) OTHERWISE ALL. { A = node_word(p, AST_OTHERWISE_ALL, N); }
 
 %type action {Statement *}
 action(A) ::= relation(A).
@@ -150,7 +150,7 @@ partition(A) ::= . { A = NULL; }
 partition(A) ::= PARTITION BY function_name(N). { A = node_call(p, N, NULL, NULL); }
 
 %type input {StatementInput *}
-input(A) ::= NAME|AT(T). { A = input_named(p, node_word(p, NODE_NAME, T)); }
+input(A) ::= NAME|AT(T). { A = input_named(p, node_word(p, AST_NAME, T)); }
 input(A) ::= LP(L) relation(S) RP(R). { A = input_inline(p, L, S, R); }
 
 %type operation {Statement *}
@@ -188,8 +188,8 @@ dense(A) ::= DENSE. { A = true; }
 
 cubes(A) ::= cube(X). { A = node_list(p, X); }
 cubes(A) ::= cubes(A) COMMA cube(X). { node_add(p, A, X); }
-cube(A) ::= CUBE(L) LP items(X) RP(R). { A = node_brackets(p, NODE_CUBE, L, X, R); }
-cube(A) ::= ROLLUP(L) LP items(X) RP(R). { A = node_brackets(p, NODE_ROLLUP, L, X, R); }
+cube(A) ::= CUBE(L) LP items(X) RP(R). { A = node_brackets(p, AST_CUBE, L, X, R); }
+cube(A) ::= ROLLUP(L) LP items(X) RP(R). { A = node_brackets(p, AST_ROLLUP, L, X, R); }
 
 %type union {Statement *}
 union(A) ::= UNION input(I). { A = statement_new(p, STATEMENT_UNION, I); }
@@ -200,9 +200,9 @@ sort_keys(A) ::= sort_key(X). { A = node_list(p, X); }
 sort_keys(A) ::= sort_keys(A) COMMA sort_key(X). { node_add(p, A, X); }
 sort_key(A) ::= item(A).
 sort_key(A) ::= item(A) ASC.
-sort_key(A) ::= item(X) DESC. { A = node_wrap(p, NODE_DESCENDING, X); }
+sort_key(A) ::= item(X) DESC. { A = node_wrap(p, AST_DESCENDING, X); }
 sort_key(A) ::= LP column(X) ASC RP. { A = X; }
-sort_key(A) ::= LP column(X) DESC RP. { A = node_wrap(p, NODE_DESCENDING, X); }
+sort_key(A) ::= LP column(X) DESC RP. { A = node_wrap(p, AST_DESCENDING, X); }
 
 // The operations that may name a partitioner.
 %type shuffle {Statement *}
@@ -253,10 +253,10 @@ outer ::= OUTER.
 
 generate(A) ::= GENERATE output(X). { A = node_list(p, X); }
 generate(A) ::= generate(A) COMMA output(X). { node_add(p, A, X); }
-output(A) ::= generated(X) as(S). { A = S ? node_pair(p, NODE_AS, X, S) : X; }
+output(A) ::= generated(X) as(S). { A = S ? node_pair(p, AST_AS, X, S) : X; }
 generated(A) ::= item(A).
 generated(A) ::= FLATTEN(L) LP expression(X) RP(R). {
-    A = node_between(node_wrap(p, NODE_FLATTEN, X), L, R);
+    A = node_between(node_wrap(p, AST_FLATTEN, X), L, R);
 }
 
 semicolons ::= .
@@ -297,7 +297,7 @@ using(A) ::= USING function(F). { A = F; }
 function(A) ::= function_name(N). { A = node_call(p, N, NULL, NULL); }
 function(A) ::= function_name(N) LP strings_or_none(X) RP(R). { A = node_call(p, N, X, R); }
 function_name(A) ::= name(A).
-function_name(A) ::= function_name(X) DOT name(N). { A = node_pair(p, NODE_PROJECT, X, N); }
+function_name(A) ::= function_name(X) DOT name(N). { A = node_pair(p, AST_PROJECT, X, N); }
 
 strings_or_none(A) ::= . { A = NULL; }
 strings_or_none(A) ::= strings(A).
@@ -316,15 +316,15 @@ clause(A) ::= STDERR(T) LP strings(X) LIMIT INT RP. { A = node_clause(p, T, X); 
 
 channels(A) ::= channel(X). { A = node_list(p, X); }
 channels(A) ::= channels(A) COMMA channel(X). { node_add(p, A, X); }
-channel(A) ::= string(X) using(F). { A = node_pair(p, NODE_CHANNEL, X, F); }
+channel(A) ::= string(X) using(F). { A = node_pair(p, AST_CHANNEL, X, F); }
 channel(A) ::= STDIN|STDOUT(T) using(F). {
-    A = node_pair(p, NODE_CHANNEL, node_keyword(p, NODE_NAME, T), F);
+    A = node_pair(p, AST_CHANNEL, node_keyword(p, AST_NAME, T), F);
 }
 
 //////////////////////////////// Schemas ////////////////////////////////
 
 as(A) ::= . { A = NULL; }
-as(A) ::= AS plain_field(F). { A = node_wrap(p, NODE_TUPLE_TYPE, F); }
+as(A) ::= AS plain_field(F). { A = node_wrap(p, AST_TUPLE_TYPE, F); }
 as(A) ::= AS tuple_brackets(T). { A = T; }
 
 fields_or_none(A) ::= . { A = NULL; }
@@ -333,15 +333,15 @@ fields(A) ::= field(X). { A = node_list(p, X); }
 fields(A) ::= fields(A) COMMA field(X). { node_add(p, A, X); }
 
 field(A) ::= plain_field(A).
-field(A) ::= bracket_type(T). { A = node_wrap(p, NODE_FIELD, T); }
-plain_field(A) ::= NAME|GROUP(N). { A = node_word(p, NODE_FIELD, N); }
-plain_field(A) ::= NAME|GROUP(N) COLON type(T). { A = node_named(p, NODE_FIELD, N, T); }
-plain_field(A) ::= word_type(T). { A = node_wrap(p, NODE_FIELD, T); }
+field(A) ::= bracket_type(T). { A = node_wrap(p, AST_FIELD, T); }
+plain_field(A) ::= NAME|GROUP(N). { A = node_word(p, AST_FIELD, N); }
+plain_field(A) ::= NAME|GROUP(N) COLON type(T). { A = node_named(p, AST_FIELD, N, T); }
+plain_field(A) ::= word_type(T). { A = node_wrap(p, AST_FIELD, T); }
 
 type(A) ::= word_type(A).
 type(A) ::= bracket_type(A).
 
-word_type(A) ::= TYPE(T). { A = node_keyword(p, NODE_SIMPLE_TYPE, T); }
+word_type(A) ::= TYPE(T). { A = node_keyword(p, AST_SIMPLE_TYPE, T); }
 word_type(A) ::= TUPLE tuple_brackets(T). { A = T; }
 word_type(A) ::= BAG bag_brackets(T). { A = T; }
 word_type(A) ::= MAP map_brackets(T). { A = T; }
@@ -350,21 +350,21 @@ bracket_type(A) ::= tuple_brackets(A).
 bracket_type(A) ::= bag_brackets(A).
 bracket_type(A) ::= map_brackets(A).
 
-tuple_brackets(A) ::= LP(L) fields_or_none(F) RP(R). { A = node_brackets(p, NODE_TUPLE_TYPE, L, F, R); }
+tuple_brackets(A) ::= LP(L) fields_or_none(F) RP(R). { A = node_brackets(p, AST_TUPLE_TYPE, L, F, R); }
 
 bag_brackets(A) ::= LBRACE(L) bag_inside(T) RBRACE(R). { A = node_between(T, L, R); }
-bag_inside(A) ::= . { A = node_new(p, NODE_BAG_TYPE, NOWHERE); }
-bag_inside(A) ::= NULL COLON. { A = node_new(p, NODE_BAG_TYPE, NOWHERE); }
-bag_inside(A) ::= tuple_type(T). { A = node_wrap(p, NODE_BAG_TYPE, T); }
-bag_inside(A) ::= NULL COLON tuple_type(T). { A = node_wrap(p, NODE_BAG_TYPE, T); }
-bag_inside(A) ::= NAME|GROUP(N) COLON tuple_type(T). { A = node_named(p, NODE_BAG_TYPE, N, T); }
+bag_inside(A) ::= . { A = node_new(p, AST_BAG_TYPE, NOWHERE); }
+bag_inside(A) ::= NULL COLON. { A = node_new(p, AST_BAG_TYPE, NOWHERE); }
+bag_inside(A) ::= tuple_type(T). { A = node_wrap(p, AST_BAG_TYPE, T); }
+bag_inside(A) ::= NULL COLON tuple_type(T). { A = node_wrap(p, AST_BAG_TYPE, T); }
+bag_inside(A) ::= NAME|GROUP(N) COLON tuple_type(T). { A = node_named(p, AST_BAG_TYPE, N, T); }
 tuple_type(A) ::= tuple_brackets(A).
 tuple_type(A) ::= TUPLE tuple_brackets(T). { A = T; }
 
 map_brackets(A) ::= LBRACKET(L) map_inside(T) RBRACKET(R). { A = node_between(T, L, R); }
-map_inside(A) ::= . { A = node_new(p, NODE_MAP_TYPE, NOWHERE); }
-map_inside(A) ::= type(T). { A = node_wrap(p, NODE_MAP_TYPE, T); }
-map_inside(A) ::= NAME(N) COLON type(T). { A = node_named(p, NODE_MAP_TYPE, N, T); }
+map_inside(A) ::= . { A = node_new(p, AST_MAP_TYPE, NOWHERE); }
+map_inside(A) ::= type(T). { A = node_wrap(p, AST_MAP_TYPE, T); }
+map_inside(A) ::= NAME(N) COLON type(T). { A = node_named(p, AST_MAP_TYPE, N, T); }
 
 //////////////////////////////// Expressions ////////////////////////////////
 
@@ -374,48 +374,48 @@ items(A) ::= item(X). { A = node_list(p, X); }
 items(A) ::= items(A) COMMA item(X). { node_add(p, A, X); }
 
 item(A) ::= expression(A).
-item(A) ::= STAR(T). { A = node_word(p, NODE_STAR, T); }
+item(A) ::= STAR(T). { A = node_word(p, AST_STAR, T); }
 item(A) ::= column(X) DOTS(T) column(Y). { A = node_range(p, X, T, Y); }
 item(A) ::= column(X) DOTS(T). { A = node_range(p, X, T, NULL); }
 item(A) ::= DOTS(T) column(Y). { A = node_range(p, NULL, T, Y); }
 
-column(A) ::= NAME|GROUP(T). { A = node_word(p, NODE_NAME, T); }
+column(A) ::= NAME|GROUP(T). { A = node_word(p, AST_NAME, T); }
 column(A) ::= POSITION(T). { A = node_position(p, T); }
 
 expression(A) ::= expression(C) QUESTION(T) expression(X) COLON expression(Y). {
-    A = node_add(p, node_infix(p, NODE_BINCOND, C, T, X), Y);
+    A = node_add(p, node_infix(p, AST_BINCOND, C, T, X), Y);
 }
-expression(A) ::= expression(X) OR(T) expression(Y). { A = node_infix(p, NODE_OR, X, T, Y); }
-expression(A) ::= expression(X) AND(T) expression(Y). { A = node_infix(p, NODE_AND, X, T, Y); }
-expression(A) ::= NOT(T) expression(X). { A = node_prefix(p, NODE_NOT, T, X); }
-expression(A) ::= expression(X) EQ(T) expression(Y). { A = node_infix(p, NODE_EQUAL, X, T, Y); }
-expression(A) ::= expression(X) NE(T) expression(Y). { A = node_infix(p, NODE_NOT_EQUAL, X, T, Y); }
-expression(A) ::= expression(X) LT(T) expression(Y). { A = node_infix(p, NODE_LESS, X, T, Y); }
-expression(A) ::= expression(X) LE(T) expression(Y). { A = node_infix(p, NODE_LESS_EQUAL, X, T, Y); }
-expression(A) ::= expression(X) GT(T) expression(Y). { A = node_infix(p, NODE_GREATER, X, T, Y); }
-expression(A) ::= expression(X) GE(T) expression(Y). { A = node_infix(p, NODE_GREATER_EQUAL, X, T, Y); }
-expression(A) ::= expression(X) MATCHES(T) expression(Y). { A = node_infix(p, NODE_MATCHES, X, T, Y); }
+expression(A) ::= expression(X) OR(T) expression(Y). { A = node_infix(p, AST_OR, X, T, Y); }
+expression(A) ::= expression(X) AND(T) expression(Y). { A = node_infix(p, AST_AND, X, T, Y); }
+expression(A) ::= NOT(T) expression(X). { A = node_prefix(p, AST_NOT, T, X); }
+expression(A) ::= expression(X) EQ(T) expression(Y). { A = node_infix(p, AST_EQUAL, X, T, Y); }
+expression(A) ::= expression(X) NE(T) expression(Y). { A = node_infix(p, AST_NOT_EQUAL, X, T, Y); }
+expression(A) ::= expression(X) LT(T) expression(Y). { A = node_infix(p, AST_LESS, X, T, Y); }
+expression(A) ::= expression(X) LE(T) expression(Y). { A = node_infix(p, AST_LESS_EQUAL, X, T, Y); }
+expression(A) ::= expression(X) GT(T) expression(Y). { A = node_infix(p, AST_GREATER, X, T, Y); }
+expression(A) ::= expression(X) GE(T) expression(Y). { A = node_infix(p, AST_GREATER_EQUAL, X, T, Y); }
+expression(A) ::= expression(X) MATCHES(T) expression(Y). { A = node_infix(p, AST_MATCHES, X, T, Y); }
 expression(A) ::= expression(X) NOT(N) MATCHES(T) expression(Y). [MATCHES] {
-    A = node_postfix(p, NODE_NOT, node_infix(p, NODE_MATCHES, X, T, Y), N, N);
+    A = node_postfix(p, AST_NOT, node_infix(p, AST_MATCHES, X, T, Y), N, N);
 }
-expression(A) ::= expression(X) IS(T) NULL(R). { A = node_postfix(p, NODE_IS_NULL, X, T, R); }
+expression(A) ::= expression(X) IS(T) NULL(R). { A = node_postfix(p, AST_IS_NULL, X, T, R); }
 expression(A) ::= expression(X) IS(T) NOT(N) NULL(R). {
-    A = node_postfix(p, NODE_NOT, node_postfix(p, NODE_IS_NULL, X, T, R), N, R);
+    A = node_postfix(p, AST_NOT, node_postfix(p, AST_IS_NULL, X, T, R), N, R);
 }
 expression(A) ::= expression(X) IN(T) LP expressions(L) RP(R). {
-    A = node_append(p, node_postfix(p, NODE_IN, X, T, R), L);
+    A = node_append(p, node_postfix(p, AST_IN, X, T, R), L);
 }
 expression(A) ::= expression(X) NOT(N) IN(T) LP expressions(L) RP(R). {
-    A = node_postfix(p, NODE_NOT, node_append(p, node_postfix(p, NODE_IN, X, T, R), L), N, R);
+    A = node_postfix(p, AST_NOT, node_append(p, node_postfix(p, AST_IN, X, T, R), L), N, R);
 }
-expression(A) ::= expression(X) PLUS(T) expression(Y). { A = node_infix(p, NODE_ADD, X, T, Y); }
-expression(A) ::= expression(X) MINUS(T) expression(Y). { A = node_infix(p, NODE_SUBTRACT, X, T, Y); }
-expression(A) ::= expression(X) STAR(T) expression(Y). { A = node_infix(p, NODE_MULTIPLY, X, T, Y); }
-expression(A) ::= expression(X) SLASH(T) expression(Y). { A = node_infix(p, NODE_DIVIDE, X, T, Y); }
-expression(A) ::= expression(X) PERCENT(T) expression(Y). { A = node_infix(p, NODE_MODULO, X, T, Y); }
+expression(A) ::= expression(X) PLUS(T) expression(Y). { A = node_infix(p, AST_ADD, X, T, Y); }
+expression(A) ::= expression(X) MINUS(T) expression(Y). { A = node_infix(p, AST_SUBTRACT, X, T, Y); }
+expression(A) ::= expression(X) STAR(T) expression(Y). { A = node_infix(p, AST_MULTIPLY, X, T, Y); }
+expression(A) ::= expression(X) SLASH(T) expression(Y). { A = node_infix(p, AST_DIVIDE, X, T, Y); }
+expression(A) ::= expression(X) PERCENT(T) expression(Y). { A = node_infix(p, AST_MODULO, X, T, Y); }
 expression(A) ::= MINUS(T) expression(X). [UNARY] { A = node_negate(p, T, X); }
 expression(A) ::= LP(L) word_type(T) RP expression(X). [UNARY] {
-    A = node_add(p, node_prefix(p, NODE_CAST, L, T), X);
+    A = node_add(p, node_prefix(p, AST_CAST, L, T), X);
 }
 expression(A) ::= number(T). { A = node_constant(p, T); }
 expression(A) ::= NULL|BOOLEAN(T). { A = node_constant(p, T); }
@@ -428,14 +428,14 @@ expressions(A) ::= expressions(A) COMMA expression(X). { node_add(p, A, X); }
 // What can be projected. A scalar constant cannot, which keeps ['k'#'v'] from being a lookup.
 operand(A) ::= column(A).
 operand(A) ::= operand(X) DOT members(M). { A = node_project(p, X, M); }
-operand(A) ::= operand(X) HASH string(K). { A = node_pair(p, NODE_LOOKUP, X, K); }
-operand(A) ::= operand(X) HASH NULL(K). { A = node_pair(p, NODE_LOOKUP, X, node_constant(p, K)); }
+operand(A) ::= operand(X) HASH string(K). { A = node_pair(p, AST_LOOKUP, X, K); }
+operand(A) ::= operand(X) HASH NULL(K). { A = node_pair(p, AST_LOOKUP, X, node_constant(p, K)); }
 operand(A) ::= operand(F) LP items_or_none(X) RP(R). { A = node_call(p, F, X, R); }
 operand(A) ::= LP(L) items_or_none(X) RP(R). { A = node_parentheses(p, L, X, R); }
-operand(A) ::= LBRACE(L) items_or_none(X) RBRACE(R). { A = node_brackets(p, NODE_BAG, L, X, R); }
-operand(A) ::= LBRACKET(L) items(X) RBRACKET(R). { A = node_brackets(p, NODE_MAP, L, X, R); }
+operand(A) ::= LBRACE(L) items_or_none(X) RBRACE(R). { A = node_brackets(p, AST_BAG, L, X, R); }
+operand(A) ::= LBRACKET(L) items(X) RBRACKET(R). { A = node_brackets(p, AST_MAP, L, X, R); }
 operand(A) ::= LBRACKET(L) entries_or_none(X) RBRACKET(R). {
-    A = node_brackets(p, NODE_MAP_CONSTANT, L, X, R);
+    A = node_brackets(p, AST_MAP_CONSTANT, L, X, R);
 }
 operand(A) ::= CASE(L) whens(W) else(E) END(R). { A = node_between(node_add(p, W, E), L, R); }
 
@@ -450,10 +450,10 @@ entries(A) ::= string(K) HASH expression(V). { A = node_add(p, node_list(p, K), 
 entries(A) ::= entries(A) COMMA string(K) HASH expression(V). { node_add(p, node_add(p, A, K), V); }
 
 whens(A) ::= WHEN(T) expression(C) THEN expression(X). {
-    A = node_add(p, node_add(p, node_add(p, node_new(p, NODE_CASE, T->span), NULL), C), X);
+    A = node_add(p, node_add(p, node_add(p, node_new(p, AST_CASE, T->span), NULL), C), X);
 }
 whens(A) ::= expression(S) WHEN expression(C) THEN expression(X). {
-    A = node_add(p, node_pair(p, NODE_CASE, S, C), X);
+    A = node_add(p, node_pair(p, AST_CASE, S, C), X);
 }
 whens(A) ::= whens(A) WHEN expression(C) THEN expression(X). { node_add(p, node_add(p, A, C), X); }
 else(A) ::= . { A = NULL; }

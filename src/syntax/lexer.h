@@ -18,7 +18,7 @@ typedef struct Token {
     const char *text;
     size_t length; /* 0 for a token that was not written. */
     Span span;     /* The parser sets this and `node`. */
-    Node *node;    /* The leaf made from it, if any. */
+    AstNode *node; /* The leaf made from it, if any. */
 } Token;
 
 Token lexer_next(Lexer *lexer);

@@ -9,14 +9,14 @@ void refuse_depth(Parser *p, Span where)
     error_hint(p->err, "Split it into several statements.");
 }
 
-Node *node_new(Parser *p, NodeKind kind, Span span)
+AstNode *node_new(Parser *p, AstKind kind, Span span)
 {
-    Node *node = GUARDED_NEW(p->arena, Node);
-    *node = (Node){ .kind = kind, .depth = 1, .span = span };
+    AstNode *node = GUARDED_NEW(p->arena, AstNode);
+    *node = (AstNode){ .kind = kind, .depth = 1, .span = span };
     return node;
 }
 
-Node *node_add(Parser *p, Node *node, Node *item)
+AstNode *node_add(Parser *p, AstNode *node, AstNode *item)
 {
     GUARDED_PUSH(p->arena, node->items, node->count, item);
     if (!item)
@@ -29,93 +29,92 @@ Node *node_add(Parser *p, Node *node, Node *item)
     return node;
 }
 
-Node *node_wrap(Parser *p, NodeKind kind, Node *item)
+AstNode *node_wrap(Parser *p, AstKind kind, AstNode *item)
 {
     return node_add(p, node_new(p, kind, item->span), item);
 }
 
-Node *node_pair(Parser *p, NodeKind kind, Node *first, Node *second)
+AstNode *node_pair(Parser *p, AstKind kind, AstNode *first, AstNode *second)
 {
     return node_add(p, node_wrap(p, kind, first), second);
 }
 
-Node *node_list(Parser *p, Node *first)
+AstNode *node_list(Parser *p, AstNode *first)
 {
-    return first ? node_wrap(p, NODE_TUPLE, first) : node_new(p, NODE_TUPLE, p->at->span);
+    return first ? node_wrap(p, AST_TUPLE, first) : node_new(p, AST_TUPLE, p->at->span);
 }
 
-Node *node_append(Parser *p, Node *node, const Node *list)
+AstNode *node_append(Parser *p, AstNode *node, const AstNode *list)
 {
     for (size_t i = 0; i < list->count; i++)
         node_add(p, node, list->items[i]);
     return node;
 }
 
-Node *node_between(Node *node, const Token *first, const Token *last)
+AstNode *node_between(AstNode *node, const Token *first, const Token *last)
 {
     node->span = span_join(first->span, last->span);
     return node;
 }
 
-NodeList node_items(const Node *list)
+AstList node_items(const AstNode *list)
 {
-    return list ? (NodeList){ list->items, list->count } : (NodeList){ 0 };
+    return list ? (AstList){ list->items, list->count } : (AstList){ 0 };
 }
 
-static Node *with_text(Parser *p, Node *node, const char *text, size_t length)
+static AstNode *with_text(Parser *p, AstNode *node, const char *text, size_t length)
 {
     node->text = guarded_text(p->arena, text, length);
     node->length = length;
     return node;
 }
 
-Node *node_word(Parser *p, NodeKind kind, Token *token)
+AstNode *node_word(Parser *p, AstKind kind, Token *token)
 {
     token->node = with_text(p, node_new(p, kind, token->span), token->text, token->length);
     return token->node;
 }
 
-Node *node_keyword(Parser *p, NodeKind kind, const Token *token)
+AstNode *node_keyword(Parser *p, AstKind kind, const Token *token)
 {
     char *text = guarded_text(p->arena, token->text, token->length);
     for (char *at = text; *at; at++)
         *at = ascii_lower(*at);
-    Node *node = node_new(p, kind, token->span);
+    AstNode *node = node_new(p, kind, token->span);
     node->text = text;
     node->length = token->length;
     return node;
 }
 
-Node *node_constant(Parser *p, const Token *token)
+AstNode *node_constant(Parser *p, const Token *token)
 {
     static const struct {
         int token;
-        NodeKind kind;
+        AstKind kind;
         size_t suffix;
     } constants[] = {
-        { TK_NULL, NODE_NULL, 0 },
-        { TK_BOOLEAN, NODE_BOOLEAN, 0 },
-        { TK_INT, NODE_INT, 0 },
-        { TK_LONG, NODE_LONG, 1 },
-        { TK_FLOAT, NODE_FLOAT, 1 },
-        { TK_DOUBLE, NODE_DOUBLE, 0 },
-        { TK_BIGINTEGER, NODE_BIGINTEGER, 2 },
-        { TK_BIGDECIMAL, NODE_BIGDECIMAL, 2 },
+        { TK_NULL, AST_NULL, 0 },
+        { TK_BOOLEAN, AST_BOOLEAN, 0 },
+        { TK_INT, AST_INT, 0 },
+        { TK_LONG, AST_LONG, 1 },
+        { TK_FLOAT, AST_FLOAT, 1 },
+        { TK_DOUBLE, AST_DOUBLE, 0 },
+        { TK_BIGINTEGER, AST_BIGINTEGER, 2 },
+        { TK_BIGDECIMAL, AST_BIGDECIMAL, 2 },
     };
     size_t i = 0;
     while (constants[i].token != token->kind)
         i++;
     Token bare = *token;
     bare.length -= constants[i].suffix;
-    Node *node = node_keyword(p, constants[i].kind, &bare);
+    AstNode *node = node_keyword(p, constants[i].kind, &bare);
     node->literal = true;
     return node;
 }
 
-Node *node_position(Parser *p, const Token *token)
+AstNode *node_position(Parser *p, const Token *token)
 {
-    return with_text(p, node_new(p, NODE_POSITION, token->span), token->text + 1,
-                     token->length - 1);
+    return with_text(p, node_new(p, AST_POSITION, token->span), token->text + 1, token->length - 1);
 }
 
 /* The code unit that \uXXXX at `at` spells, or -1. */
@@ -171,9 +170,9 @@ static void refuse_escape(Parser *p, const Token *token, const char *at)
     error_hint(p->err, "Double the backslash, in a regular expression too: \\%.*s.", length, at);
 }
 
-Node *node_string(Parser *p, const Token *token)
+AstNode *node_string(Parser *p, const Token *token)
 {
-    Node *node = node_new(p, NODE_STRING, token->span);
+    AstNode *node = node_new(p, AST_STRING, token->span);
     node->literal = true;
     const char *end = token->text + token->length;
     bool bare = token->kind == TK_WORD && (scan_token(token->text, &end) == TK_UNCLOSED ||
@@ -201,11 +200,11 @@ Node *node_string(Parser *p, const Token *token)
 }
 
 /* The body is parsed afresh, so a string keeps all its escapes but those of its own quotes. */
-Node *node_macro_argument(Parser *p, Token *token)
+AstNode *node_macro_argument(Parser *p, Token *token)
 {
     if (token->kind != TK_STRING)
-        return node_word(p, NODE_NAME, token);
-    Node *node = node_new(p, NODE_STRING, token->span);
+        return node_word(p, AST_NAME, token);
+    AstNode *node = node_new(p, AST_STRING, token->span);
     char *text = guarded_zeroed(p->arena, token->length, 1);
     for (size_t i = 1; i + 1 < token->length; i++) {
         node->length -= token->text[i] == '\'';
@@ -216,13 +215,13 @@ Node *node_macro_argument(Parser *p, Token *token)
     return node;
 }
 
-Node *node_prefix(Parser *p, NodeKind kind, const Token *sign, Node *operand)
+AstNode *node_prefix(Parser *p, AstKind kind, const Token *sign, AstNode *operand)
 {
-    Node *node = with_text(p, node_new(p, kind, sign->span), sign->text, sign->length);
+    AstNode *node = with_text(p, node_new(p, kind, sign->span), sign->text, sign->length);
     return node_add(p, node, operand);
 }
 
-Node *node_signed(Parser *p, const Token *sign, Node *number)
+AstNode *node_signed(Parser *p, const Token *sign, AstNode *number)
 {
     number->text = guarded_printf(p->arena, "-%s", number->text);
     number->length++;
@@ -231,62 +230,64 @@ Node *node_signed(Parser *p, const Token *sign, Node *number)
     return number;
 }
 
-Node *node_negate(Parser *p, const Token *sign, Node *operand)
+AstNode *node_negate(Parser *p, const Token *sign, AstNode *operand)
 {
-    if (operand->kind >= NODE_INT && operand->kind <= NODE_BIGDECIMAL && operand->literal)
+    if (operand->kind >= AST_INT && operand->kind <= AST_BIGDECIMAL && operand->literal)
         return node_signed(p, sign, operand);
-    return node_prefix(p, NODE_NEGATE, sign, operand);
+    return node_prefix(p, AST_NEGATE, sign, operand);
 }
 
-Node *node_postfix(Parser *p, NodeKind kind, Node *operand, const Token *sign, const Token *last)
+AstNode *node_postfix(Parser *p, AstKind kind, AstNode *operand, const Token *sign,
+                      const Token *last)
 {
-    Node *node = with_text(p, node_wrap(p, kind, operand), sign->text, sign->length);
+    AstNode *node = with_text(p, node_wrap(p, kind, operand), sign->text, sign->length);
     node->span = span_join(node->span, last->span);
     return node;
 }
 
-Node *node_infix(Parser *p, NodeKind kind, Node *left, const Token *sign, Node *right)
+AstNode *node_infix(Parser *p, AstKind kind, AstNode *left, const Token *sign, AstNode *right)
 {
-    bool chained = left->kind == kind && (kind == NODE_AND || kind == NODE_OR);
+    bool chained = left->kind == kind && (kind == AST_AND || kind == AST_OR);
     return node_add(p, chained ? left : node_postfix(p, kind, left, sign, sign), right);
 }
 
-Node *node_range(Parser *p, Node *first, const Token *dots, Node *last)
+AstNode *node_range(Parser *p, AstNode *first, const Token *dots, AstNode *last)
 {
-    Node *node = node_new(p, NODE_RANGE, first ? span_join(first->span, dots->span) : dots->span);
+    AstNode *node = node_new(p, AST_RANGE, first ? span_join(first->span, dots->span) : dots->span);
     return node_add(p, node_add(p, node, first), last);
 }
 
-Node *node_brackets(Parser *p, NodeKind kind, const Token *open, Node *list, const Token *close)
+AstNode *node_brackets(Parser *p, AstKind kind, const Token *open, AstNode *list,
+                       const Token *close)
 {
-    Node *node = node_between(list ? list : node_list(p, NULL), open, close);
-    node->literal = kind == NODE_TUPLE || kind == NODE_BAG || kind == NODE_MAP_CONSTANT;
+    AstNode *node = node_between(list ? list : node_list(p, NULL), open, close);
+    node->literal = kind == AST_TUPLE || kind == AST_BAG || kind == AST_MAP_CONSTANT;
     for (size_t i = 0; i < node->count; i++)
         node->literal &= node->items[i] && node->items[i]->literal;
-    node->kind = kind == NODE_MAP_CONSTANT && !node->literal ? NODE_MAP : kind;
+    node->kind = kind == AST_MAP_CONSTANT && !node->literal ? AST_MAP : kind;
     return node;
 }
 
-static bool is_tuple_when_alone(const Node *node)
+static bool is_tuple_when_alone(const AstNode *node)
 {
-    if (node->kind == NODE_BIGINTEGER || node->kind == NODE_BIGDECIMAL)
+    if (node->kind == AST_BIGINTEGER || node->kind == AST_BIGDECIMAL)
         return false; /* Apache Pig makes this exception. */
-    return node->literal || node->kind == NODE_STAR || node->kind == NODE_RANGE;
+    return node->literal || node->kind == AST_STAR || node->kind == AST_RANGE;
 }
 
-Node *node_parentheses(Parser *p, const Token *open, Node *list, const Token *close)
+AstNode *node_parentheses(Parser *p, const Token *open, AstNode *list, const Token *close)
 {
-    Node *only = list->count == 1 ? list->items[0] : NULL;
+    AstNode *only = list->count == 1 ? list->items[0] : NULL;
     if (!only || is_tuple_when_alone(only))
-        return node_brackets(p, NODE_TUPLE, open, list, close);
+        return node_brackets(p, AST_TUPLE, open, list, close);
     return only->count > 0 ? node_between(only, open, close) : only;
 }
 
 /* Spells a.b.c into `out`, if that is not NULL, and returns its length; 0 for any other form. */
-static size_t spell_callee(const Node *node, char *out)
+static size_t spell_callee(const AstNode *node, char *out)
 {
     size_t start = 0;
-    if (node->kind == NODE_PROJECT && node->count == 2) {
+    if (node->kind == AST_PROJECT && node->count == 2) {
         start = spell_callee(node->items[0], out);
         if (start == 0)
             return 0;
@@ -295,17 +296,17 @@ static size_t spell_callee(const Node *node, char *out)
         start++;
         node = node->items[1];
     }
-    if (node->kind != NODE_NAME)
+    if (node->kind != AST_NAME)
         return 0;
     if (out)
         memcpy(out + start, node->text, node->length);
     return start + node->length;
 }
 
-Node *node_call(Parser *p, Node *callee, const Node *arguments, const Token *close)
+AstNode *node_call(Parser *p, AstNode *callee, const AstNode *arguments, const Token *close)
 {
-    Node *node =
-        node_new(p, NODE_CALL, close ? span_join(callee->span, close->span) : callee->span);
+    AstNode *node =
+        node_new(p, AST_CALL, close ? span_join(callee->span, close->span) : callee->span);
     node->length = spell_callee(callee, NULL);
     char *name = guarded_zeroed(p->arena, node->length + 1, 1);
     if (node->length > 0)
@@ -316,22 +317,22 @@ Node *node_call(Parser *p, Node *callee, const Node *arguments, const Token *clo
     return arguments ? node_append(p, node, arguments) : node;
 }
 
-Node *node_named(Parser *p, NodeKind kind, Token *name, Node *item)
+AstNode *node_named(Parser *p, AstKind kind, Token *name, AstNode *item)
 {
-    Node *node = node_word(p, kind, name);
+    AstNode *node = node_word(p, kind, name);
     node_add(p, node, item)->span = name->span;
     return node;
 }
 
-Node *node_project(Parser *p, Node *operand, const Node *members)
+AstNode *node_project(Parser *p, AstNode *operand, const AstNode *members)
 {
-    Node *node = node_append(p, node_wrap(p, NODE_PROJECT, operand), members);
+    AstNode *node = node_append(p, node_wrap(p, AST_PROJECT, operand), members);
     node->span = span_join(node->span, members->span);
     return node;
 }
 
-Node *node_clause(Parser *p, const Token *keyword, const Node *list)
+AstNode *node_clause(Parser *p, const Token *keyword, const AstNode *list)
 {
-    Node *node = node_keyword(p, NODE_CLAUSE, keyword);
+    AstNode *node = node_keyword(p, AST_CLAUSE, keyword);
     return list ? node_append(p, node, list) : node;
 }

@@ -21,7 +21,7 @@ typedef struct Substitution {
     Text text; /* Collects the edits. */
 } Substitution;
 
-/* How a stretch of text is copied. */
+/* How a range of text is copied. */
 enum {
     EXPAND = 1,    /* $name is replaced. */
     IN_STRING = 2, /* Backslashes pair up, so that '\\$' keeps both. */
@@ -364,7 +364,7 @@ static Parameter *find_assigned(const ScriptReader *reader, const char *name_equ
     return names_find(reader->parameters, parts.name, (size_t)(parts.name_end - parts.name));
 }
 
-void script_pass_empty_part(ScriptReader *reader, const Node *name_equals_value)
+void script_pass_empty_part(ScriptReader *reader, const AstNode *name_equals_value)
 {
     Parameter *parameter = find_assigned(reader, name_equals_value->text);
     if (parameter && name_equals_value->empty_part)
@@ -377,7 +377,7 @@ const char *script_unused_parameter(const ScriptReader *reader, const char *name
     return parameter && !parameter->used ? parameter->name : NULL;
 }
 
-bool script_check_removal(const Node *path, const char *verb, Error *err)
+bool script_check_removal(const AstNode *path, const char *verb, Error *err)
 {
     if (!path->empty_part)
         return true;

@@ -1,6 +1,6 @@
 /* parameters.h - $name, %declare and %default.
  * Substitution is textual. It reaches into strings, but not into comments, nor into a macro's body
- * before the macro is called. It needs an guarded_run. */
+ * before the macro is called. */
 #ifndef TROTTER_SYNTAX_PARAMETERS_H
 #define TROTTER_SYNTAX_PARAMETERS_H
 

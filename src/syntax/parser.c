@@ -78,11 +78,12 @@ bool parser_feed_all(Parser *p)
     }
 }
 
-bool parse_steps(GuardedArena *arena, const Text *text, size_t *room, StepList *out, Error *err)
+bool parse_elements(GuardedArena *arena, const Text *text, size_t *room, ElementList *out,
+                    Error *err)
 {
     Parser p = { .arena = arena, .err = err, .text = text };
     if (!tokenize(&p, text, room) || !grammar_run(&p))
         return false;
-    *out = p.steps;
+    *out = p.elements;
     return true;
 }

@@ -1,4 +1,4 @@
-/* parser.h - substituted text into steps: statements, and the macros and IMPORTs among them.
+/* parser.h - substituted text into elements: statements, and the macros and IMPORTs among them.
  * parser.c feeds tokens to grammar.y, whose actions call tree.h. A token that the grammar would
  * refuse is never fed, so mistakes.c can still ask what would have been accepted in its place. */
 #ifndef TROTTER_SYNTAX_PARSER_H
@@ -7,31 +7,32 @@
 #include "syntax/lexer.h"
 #include "syntax/text.h"
 
-typedef enum StepKind {
-    STEP_STATEMENT, /* statement */
-    STEP_IMPORT,    /* name: the path */
-    STEP_MACRO,     /* DEFINE name(arguments) RETURNS results body */
-    STEP_CALL,      /* results = name(arguments); an argument's text is what the body will see */
-} StepKind;
+typedef enum ElementKind {
+    ELEMENT_STATEMENT, /* statement */
+    ELEMENT_IMPORT,    /* name: the path */
+    ELEMENT_MACRO,     /* DEFINE name(arguments) RETURNS results body */
+    ELEMENT_CALL,      /* results = name(arguments); an argument's text is what the body will see */
+} ElementKind;
 
-typedef struct Step {
-    StepKind kind;
+typedef struct Element {
+    ElementKind kind;
     const Token *first; /* Its tokens lie in an array, */
     const Token *last;  /* up to this semicolon. */
     Statement *statement;
-    Node *name;
-    NodeList arguments;
-    NodeList results;
+    AstNode *name;
+    AstList arguments;
+    AstList results;
     const Token *body;
-} Step;
+} Element;
 
-typedef struct StepList {
-    Step **items;
+typedef struct ElementList {
+    Element **items;
     size_t count;
-} StepList;
+} ElementList;
 
 /* The tokens are counted against `*room`. */
-bool parse_steps(GuardedArena *arena, const Text *text, size_t *room, StepList *out, Error *err);
+bool parse_elements(GuardedArena *arena, const Text *text, size_t *room, ElementList *out,
+                    Error *err);
 
 /* The rest is shared by the parser's own files. */
 
@@ -42,7 +43,7 @@ typedef struct Parser {
     Token *tokens; /* The first is an unwritten end of statement, and the last has kind 0. */
     Token *at;     /* The one that is being fed. */
     void *engine;  /* Lemon's state. */
-    StepList steps;
+    ElementList elements;
 } Parser;
 
 bool grammar_run(Parser *p); /* Sets up the engine around parser_feed_all. */

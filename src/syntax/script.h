@@ -42,11 +42,11 @@ typedef struct ScriptReader {
 bool script_load_parameters(ScriptReader *reader, const char *path, Error *err);
 bool script_set_parameter(ScriptReader *reader, const char *name_equals_value, Error *err);
 /* Follows script_set_parameter when its text is a word of a script, as in `run -param to=a/$b`. */
-void script_pass_empty_part(ScriptReader *reader, const Node *name_equals_value);
+void script_pass_empty_part(ScriptReader *reader, const AstNode *name_equals_value);
 /* The name that script_set_parameter was given, if no text has used that value since; or NULL. */
 const char *script_unused_parameter(const ScriptReader *reader, const char *name_equals_value);
 /* Fails if an empty parameter is a whole part of `path`. `verb` is what would be done to it. */
-bool script_check_removal(const Node *path, const char *verb, Error *err);
+bool script_check_removal(const AstNode *path, const char *verb, Error *err);
 
 /* Each makes a Source in the arena, without any UTF-8 mark, and refuses UTF-16 and text past
  * SCRIPT_MAX_BYTES. The caller may then set `lines_before`, `entered_at` and `entered`. */

@@ -1,6 +1,6 @@
 #include "syntax/tree.h"
 
-StatementInput *input_named(Parser *p, Node *name)
+StatementInput *input_named(Parser *p, AstNode *name)
 {
     StatementInput *input = GUARDED_NEW(p->arena, StatementInput);
     *input = (StatementInput){ .span = name->span, .name = name };
@@ -15,9 +15,9 @@ StatementInput *input_inline(Parser *p, const Token *open, Statement *inner, con
     return input;
 }
 
-StatementInput *input_keyed(Parser *p, StatementInput *input, Node *key)
+StatementInput *input_keyed(Parser *p, StatementInput *input, AstNode *key)
 {
-    input->keys = node_items(key->kind == NODE_TUPLE && key->count > 0 ? key : node_list(p, key));
+    input->keys = node_items(key->kind == AST_TUPLE && key->count > 0 ? key : node_list(p, key));
     return input;
 }
 
@@ -43,7 +43,8 @@ Statement *statement_add_input(Parser *p, Statement *s, const StatementInput *in
     return s;
 }
 
-Statement *statement_with(Parser *p, StatementKind kind, const StatementInput *input, Node *value)
+Statement *statement_with(Parser *p, StatementKind kind, const StatementInput *input,
+                          AstNode *value)
 {
     Statement *s = statement_new(p, kind, input);
     s->expression = value;
@@ -51,17 +52,17 @@ Statement *statement_with(Parser *p, StatementKind kind, const StatementInput *i
 }
 
 Statement *statement_listing(Parser *p, StatementKind kind, const StatementInput *input,
-                             const Node *list)
+                             const AstNode *list)
 {
     Statement *s = statement_new(p, kind, input);
     s->list = node_items(list);
     return s;
 }
 
-Statement *statement_split(Parser *p, const StatementInput *input, const Node *branches)
+Statement *statement_split(Parser *p, const StatementInput *input, const AstNode *branches)
 {
     for (size_t i = 0; i + 1 < branches->count; i++) {
-        if (branches->items[i]->kind != NODE_BRANCH)
+        if (branches->items[i]->kind != AST_BRANCH)
             error_script(p->err, branches->items[i]->span, "OTHERWISE must be SPLIT's last branch");
     }
     if (branches->count < 2) {
@@ -74,14 +75,14 @@ Statement *statement_split(Parser *p, const StatementInput *input, const Node *b
 Statement *statement_add_nested(Parser *p, Statement *foreach, Token *alias, Statement *nested,
                                 const Token *semicolon)
 {
-    nested->alias = node_word(p, NODE_NAME, alias);
+    nested->alias = node_word(p, AST_NAME, alias);
     nested->span = span_join(alias->span, semicolon[-1].span);
     GUARDED_PUSH(p->arena, foreach->block.items, foreach->block.count, nested);
     return foreach;
 }
 
 /* In `-param to=$root/x`, the path starts after the equals sign. */
-static void review_parameters(Parser *p, const Token *tokens, const Node *words)
+static void review_parameters(Parser *p, const Token *tokens, const AstNode *words)
 {
     for (size_t i = 1; i < words->count; i++) {
         const char *equals = memchr(tokens[i].text, '=', tokens[i].length);
@@ -92,7 +93,7 @@ static void review_parameters(Parser *p, const Token *tokens, const Node *words)
     }
 }
 
-Statement *statement_command(Parser *p, const Token *name, const Node *words)
+Statement *statement_command(Parser *p, const Token *name, const AstNode *words)
 {
     Statement *s = statement_listing(p, STATEMENT_COMMAND, NULL, words);
     s->command = token_command(name);
@@ -100,13 +101,13 @@ Statement *statement_command(Parser *p, const Token *name, const Node *words)
     Token all = name[1];
     const Token *last = name + words->count;
     all.length = words->count ? (size_t)(last->text + last->length - all.text) : 0;
-    s->text = node_word(p, NODE_STRING, &all);
+    s->text = node_word(p, AST_STRING, &all);
     s->text->span = span_join(all.span, last->span);
     return s;
 }
 
 /* A path needs no quotes here, so REGISTER is read as a command is. */
-Statement *statement_register(Parser *p, const Token *name, const Node *words)
+Statement *statement_register(Parser *p, const Token *name, const AstNode *words)
 {
     Statement *s = statement_new(p, STATEMENT_REGISTER, NULL);
     size_t used = 0;
@@ -114,12 +115,12 @@ Statement *statement_register(Parser *p, const Token *name, const Node *words)
         s->text = words->items[used++];
     if (words->count >= 3 && token_is(&name[2], "USING")) {
         s->function = words->items[2];
-        s->function->kind = NODE_CALL;
+        s->function->kind = AST_CALL;
         used = 3;
     }
     if (used == 3 && words->count >= 5 && token_is(&name[4], "AS")) {
         s->alias = words->items[4];
-        s->alias->kind = NODE_NAME;
+        s->alias->kind = AST_NAME;
         used = 5;
     }
     if (used == 0 || used < words->count) {
@@ -130,28 +131,29 @@ Statement *statement_register(Parser *p, const Token *name, const Node *words)
     return s;
 }
 
-Step *step_new(Parser *p, StepKind kind, Node *name, const Node *arguments, const Node *results)
+Element *element_new(Parser *p, ElementKind kind, AstNode *name, const AstNode *arguments,
+                     const AstNode *results)
 {
-    Step *step = GUARDED_NEW(p->arena, Step);
-    step->kind = kind;
-    step->name = name;
-    step->arguments = node_items(arguments);
-    step->results = node_items(results);
-    return step;
+    Element *element = GUARDED_NEW(p->arena, Element);
+    element->kind = kind;
+    element->name = name;
+    element->arguments = node_items(arguments);
+    element->results = node_items(results);
+    return element;
 }
 
-Step *step_statement(Parser *p, Statement *s)
+Element *element_statement(Parser *p, Statement *s)
 {
-    Step *step = step_new(p, STEP_STATEMENT, NULL, NULL, NULL);
-    step->statement = s;
-    return step;
+    Element *element = element_new(p, ELEMENT_STATEMENT, NULL, NULL, NULL);
+    element->statement = s;
+    return element;
 }
 
-void step_finish(Parser *p, Step *step, const Token *semicolon)
+void element_finish(Parser *p, Element *element, const Token *semicolon)
 {
-    step->first = statement_start(semicolon);
-    step->last = semicolon;
-    if (step->statement)
-        step->statement->span = span_join(step->first->span, semicolon[-1].span);
-    GUARDED_PUSH(p->arena, p->steps.items, p->steps.count, step);
+    element->first = statement_start(semicolon);
+    element->last = semicolon;
+    if (element->statement)
+        element->statement->span = span_join(element->first->span, semicolon[-1].span);
+    GUARDED_PUSH(p->arena, p->elements.items, p->elements.count, element);
 }

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "base/guarded.h"
 
-/* A stretch that differs from the source. What lies between two edits is as it was written. */
+/* A range that differs from the source. What lies between two edits is as it was written. */
 typedef struct Edit {
     uint32_t offset; /* In the text. */
     uint32_t length;
@@ -22,7 +22,7 @@ typedef struct Text {
 
 Span text_span(const Text *text, const char *start, size_t length);
 
-/* Takes the stretch as a path. Returns the name of an empty parameter that stands for a whole part
+/* Takes the range as a path. Returns the name of an empty parameter that stands for a whole part
  * of it, as in base/$day, or NULL. */
 const char *text_empty_part(const Text *text, const char *start, const char *end);
 

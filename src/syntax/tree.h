@@ -8,55 +8,61 @@
 
 void refuse_depth(Parser *p, Span where);
 
-Node *node_new(Parser *p, NodeKind kind, Span span);
-Node *node_add(Parser *p, Node *node, Node *item); /* `item` may be NULL. Returns `node`. */
-Node *node_wrap(Parser *p, NodeKind kind, Node *item);
-Node *node_pair(Parser *p, NodeKind kind, Node *first, Node *second);
-Node *node_list(Parser *p, Node *first); /* `first` is NULL for an empty list. */
-Node *node_append(Parser *p, Node *node, const Node *list);
-Node *node_between(Node *node, const Token *first, const Token *last); /* Sets the span. */
-NodeList node_items(const Node *list);
+AstNode *node_new(Parser *p, AstKind kind, Span span);
+AstNode *node_add(Parser *p, AstNode *node,
+                  AstNode *item); /* `item` may be NULL. Returns `node`. */
+AstNode *node_wrap(Parser *p, AstKind kind, AstNode *item);
+AstNode *node_pair(Parser *p, AstKind kind, AstNode *first, AstNode *second);
+AstNode *node_list(Parser *p, AstNode *first); /* `first` is NULL for an empty list. */
+AstNode *node_append(Parser *p, AstNode *node, const AstNode *list);
+AstNode *node_between(AstNode *node, const Token *first, const Token *last); /* Sets the span. */
+AstList node_items(const AstNode *list);
 
 /* Leaves. */
-Node *node_word(Parser *p, NodeKind kind, Token *token);          /* The text as written. */
-Node *node_keyword(Parser *p, NodeKind kind, const Token *token); /* In lower case. */
-Node *node_constant(Parser *p, const Token *token);
-Node *node_string(Parser *p, const Token *token); /* From any quotes, or a command's word. */
-Node *node_position(Parser *p, const Token *token);
-Node *node_macro_argument(Parser *p, Token *token);
+AstNode *node_word(Parser *p, AstKind kind, Token *token);          /* The text as written. */
+AstNode *node_keyword(Parser *p, AstKind kind, const Token *token); /* In lower case. */
+AstNode *node_constant(Parser *p, const Token *token);
+AstNode *node_string(Parser *p, const Token *token); /* From any quotes, or a command's word. */
+AstNode *node_position(Parser *p, const Token *token);
+AstNode *node_macro_argument(Parser *p, Token *token);
 
-Node *node_prefix(Parser *p, NodeKind kind, const Token *sign, Node *operand);
-Node *node_signed(Parser *p, const Token *sign, Node *number);
-Node *node_negate(Parser *p, const Token *sign, Node *operand);
-Node *node_infix(Parser *p, NodeKind kind, Node *left, const Token *sign, Node *right);
-Node *node_postfix(Parser *p, NodeKind kind, Node *operand, const Token *sign, const Token *last);
-Node *node_range(Parser *p, Node *first, const Token *dots, Node *last);
-Node *node_brackets(Parser *p, NodeKind kind, const Token *open, Node *list, const Token *close);
+AstNode *node_prefix(Parser *p, AstKind kind, const Token *sign, AstNode *operand);
+AstNode *node_signed(Parser *p, const Token *sign, AstNode *number);
+AstNode *node_negate(Parser *p, const Token *sign, AstNode *operand);
+AstNode *node_infix(Parser *p, AstKind kind, AstNode *left, const Token *sign, AstNode *right);
+AstNode *node_postfix(Parser *p, AstKind kind, AstNode *operand, const Token *sign,
+                      const Token *last);
+AstNode *node_range(Parser *p, AstNode *first, const Token *dots, AstNode *last);
+AstNode *node_brackets(Parser *p, AstKind kind, const Token *open, AstNode *list,
+                       const Token *close);
 /* A tuple, or the one expression that the parentheses group. */
-Node *node_parentheses(Parser *p, const Token *open, Node *list, const Token *close);
+AstNode *node_parentheses(Parser *p, const Token *open, AstNode *list, const Token *close);
 /* `callee` is a name, or what looked like a projection until the arguments came. */
-Node *node_call(Parser *p, Node *callee, const Node *arguments, const Token *close);
-Node *node_named(Parser *p, NodeKind kind, Token *name, Node *item); /* Spans the name alone. */
-Node *node_project(Parser *p, Node *operand, const Node *members);
-Node *node_clause(Parser *p, const Token *keyword, const Node *list);
+AstNode *node_call(Parser *p, AstNode *callee, const AstNode *arguments, const Token *close);
+AstNode *node_named(Parser *p, AstKind kind, Token *name,
+                    AstNode *item); /* Spans the name alone. */
+AstNode *node_project(Parser *p, AstNode *operand, const AstNode *members);
+AstNode *node_clause(Parser *p, const Token *keyword, const AstNode *list);
 
-StatementInput *input_named(Parser *p, Node *name);
+StatementInput *input_named(Parser *p, AstNode *name);
 StatementInput *input_inline(Parser *p, const Token *open, Statement *inner, const Token *close);
-StatementInput *input_keyed(Parser *p, StatementInput *input, Node *key);
+StatementInput *input_keyed(Parser *p, StatementInput *input, AstNode *key);
 
 Statement *statement_new(Parser *p, StatementKind kind, const StatementInput *input);
 Statement *statement_add_input(Parser *p, Statement *s, const StatementInput *input);
-Statement *statement_with(Parser *p, StatementKind kind, const StatementInput *input, Node *value);
+Statement *statement_with(Parser *p, StatementKind kind, const StatementInput *input,
+                          AstNode *value);
 Statement *statement_listing(Parser *p, StatementKind kind, const StatementInput *input,
-                             const Node *list);
-Statement *statement_split(Parser *p, const StatementInput *input, const Node *branches);
+                             const AstNode *list);
+Statement *statement_split(Parser *p, const StatementInput *input, const AstNode *branches);
 Statement *statement_add_nested(Parser *p, Statement *foreach, Token *alias, Statement *nested,
                                 const Token *semicolon);
-Statement *statement_command(Parser *p, const Token *name, const Node *words);
-Statement *statement_register(Parser *p, const Token *name, const Node *words);
+Statement *statement_command(Parser *p, const Token *name, const AstNode *words);
+Statement *statement_register(Parser *p, const Token *name, const AstNode *words);
 
-Step *step_statement(Parser *p, Statement *s);
-Step *step_new(Parser *p, StepKind kind, Node *name, const Node *arguments, const Node *results);
-void step_finish(Parser *p, Step *step, const Token *semicolon);
+Element *element_statement(Parser *p, Statement *s);
+Element *element_new(Parser *p, ElementKind kind, AstNode *name, const AstNode *arguments,
+                     const AstNode *results);
+void element_finish(Parser *p, Element *element, const Token *semicolon);
 
 #endif

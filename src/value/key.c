@@ -182,15 +182,15 @@ static unsigned add_tuple(Buffer *out, Value tuple, bool nulls_last)
     return flags;
 }
 
-typedef struct Stretch {
+typedef struct EncodedEntry {
     size_t start;
     size_t length;
-} Stretch;
+} EncodedEntry;
 
-static int compare_stretches(const void *left, const void *right, void *bytes)
+static int compare_encoded(const void *left, const void *right, void *bytes)
 {
-    const Stretch *a = left;
-    const Stretch *b = right;
+    const EncodedEntry *a = left;
+    const EncodedEntry *b = right;
     return bytes_compare((char *)bytes + a->start, a->length, (char *)bytes + b->start, b->length);
 }
 
@@ -204,7 +204,7 @@ static Value next_entry(Value collection, BagReader *reader, size_t index)
 
 static void add_sorted_entries(Buffer *out, Value collection, size_t count)
 {
-    Stretch *entries = calloc(count + 1, sizeof *entries);
+    EncodedEntry *entries = calloc(count + 1, sizeof *entries);
     Buffer keys = { .failed = !entries };
     BagReader reader = bag_read(collection);
     for (size_t i = 0; i < count && !keys.failed; i++) {
@@ -213,7 +213,7 @@ static void add_sorted_entries(Buffer *out, Value collection, size_t count)
         entries[i].length = keys.length - entries[i].start;
     }
     if (entries && !keys.failed) {
-        qsort_r(entries, count, sizeof *entries, compare_stretches, keys.bytes);
+        qsort_r(entries, count, sizeof *entries, compare_encoded, keys.bytes);
         for (size_t i = 0; i < count; i++)
             buffer_add(out, keys.bytes + entries[i].start, entries[i].length);
     }

@@ -27,11 +27,12 @@ static bool unpack_by_blocks(Context *context, Input input, Buffer *out)
 {
     Settings settings = *context->workspace->settings;
     settings.threads = 1 + input.length % 2;
-    Inflow inflow = { input_file(input), "input.bz2", .bounded = true, .end = input.length };
+    InputStream in = { input_file(input), "input.bz2", .bounded = true, .end = input.length };
     ssize_t got = -1;
-    if (inflow_decompress(&inflow, &bzip2_codec, &settings, &context->error))
-        got = inflow_read(&inflow, buffer_reserve(out, MOST_OUTPUT), MOST_OUTPUT, &context->error);
-    inflow_close(&inflow);
+    if (input_stream_decompress(&in, &bzip2_codec, &settings, &context->error))
+        got =
+            input_stream_read(&in, buffer_reserve(out, MOST_OUTPUT), MOST_OUTPUT, &context->error);
+    input_stream_close(&in);
     out->length = got < 0 ? 0 : (size_t)got;
     return got >= 0;
 }

@@ -42,10 +42,10 @@ START_TEST(every_kernel_finds_what_a_plain_loop_finds)
         size_t length = random_text(text);
         char delimiter = test_random(4) ? ',' : '\n';
         size_t most = 1 + test_random(test_random(2) ? 5 : BATCH_ROWS);
-        Vectors vectors = (Vectors)test_random(vectors_best() + 1);
+        SimdLevel simd = (SimdLevel)test_random(simd_best() + 1);
         size_t lines = 0;
         for (size_t at = 0; at < length; at += index->starts[index->lines]) {
-            ck_assert(lines_index(index, text + at, length - at, delimiter, most, vectors));
+            ck_assert(lines_index(index, text + at, length - at, delimiter, most, simd));
             ck_assert(index->lines >= 1 && index->lines <= most);
             for (size_t line = 0; line < index->lines; line++)
                 ck_assert_uint_eq(index->starts[line + 1],
@@ -66,7 +66,7 @@ START_TEST(one_line_may_have_any_number_of_fields)
     LineIndex *index = calloc(1, sizeof *index);
     memset(text, ',', fields - 1);
     text[fields - 1] = '\n';
-    ck_assert(lines_index(index, text, fields, ',', BATCH_ROWS, vectors_best()));
+    ck_assert(lines_index(index, text, fields, ',', BATCH_ROWS, simd_best()));
     ck_assert_uint_eq(index->lines, 1);
     ck_assert_uint_eq(lines_field_count(index, 0), fields);
     lines_free(index);

@@ -80,7 +80,7 @@ static void fill(Sorter *sorter, const Trial *trial, Row *rows)
     }
 }
 
-static size_t check_stretch(Merge *merge, const Trial *trial, const Row *rows, size_t start)
+static size_t check_range(Merge *merge, const Trial *trial, const Row *rows, size_t start)
 {
     size_t at = start;
     size_t end = trial->limit ? trial->limit : COUNT;
@@ -123,14 +123,14 @@ START_TEST(records_come_back_in_stable_order)
     ck_assert(sorter_seal(&sorter, trial->cuts, 2, test_context()));
     ck_assert(sorter_merge_open(&sorter, &merge, test_context()));
     size_t checked = 0;
-    size_t stretches = 0;
-    for (; sorter_claim(&sorter, &merge); stretches++) {
+    size_t ranges = 0;
+    for (; sorter_claim(&sorter, &merge); ranges++) {
         if (merge.from.is_set)
             check_look_back(&sorter, &merge, rows, checked);
-        checked = check_stretch(&merge, trial, rows, checked);
+        checked = check_range(&merge, trial, rows, checked);
     }
     ck_assert_uint_eq(checked, trial->limit ? trial->limit : COUNT);
-    ck_assert(stretches > 1 || trial->thread_memory >= MIB);
+    ck_assert(ranges > 1 || trial->thread_memory >= MIB);
     ck_assert_int_eq(test_context()->spilled > 0, trial->resident <= MIB);
     merge_close(&merge);
     sorter_close(&sorter);
@@ -163,7 +163,7 @@ START_TEST(runs_are_released_only_behind_every_reader)
     /* The first reader is much slower than the others. */
     while (sorter_claim(&sorter, &merges[test_random(60) ? 1 + test_random(WRITERS - 1) : 0])) {
         for (const Merge *merge = merges; merge < merges + WRITERS; merge++) {
-            if (merge->stretch)
+            if (merge->range)
                 ck_assert_uint_le(sorter.runs->released, merge->cursors->key_block);
         }
     }

@@ -2,36 +2,36 @@
 #include "syntax_support.h"
 
 static const char *const node_names[] = {
-    [NODE_LONG] = "long",
-    [NODE_FLOAT] = "float",
-    [NODE_DOUBLE] = "double",
-    [NODE_BIGINTEGER] = "bi",
-    [NODE_BIGDECIMAL] = "bd",
-    [NODE_STRING] = "string",
-    [NODE_POSITION] = "position",
-    [NODE_RANGE] = "range",
-    [NODE_PROJECT] = "project",
-    [NODE_LOOKUP] = "lookup",
-    [NODE_TUPLE] = "tuple",
-    [NODE_BAG] = "bag",
-    [NODE_MAP] = "tomap",
-    [NODE_MAP_CONSTANT] = "map",
-    [NODE_CASE] = "case",
-    [NODE_CAST] = "cast",
-    [NODE_CALL] = "call",
-    [NODE_FLATTEN] = "flatten",
-    [NODE_AS] = "as",
-    [NODE_DESCENDING] = "desc",
-    [NODE_CUBE] = "cube",
-    [NODE_ROLLUP] = "rollup",
-    [NODE_BRANCH] = "if",
-    [NODE_OTHERWISE] = "otherwise",
-    [NODE_OTHERWISE_ALL] = "otherwise_all",
-    [NODE_CHANNEL] = "channel",
-    [NODE_FIELD] = "field",
-    [NODE_TUPLE_TYPE] = "Tuple",
-    [NODE_BAG_TYPE] = "Bag",
-    [NODE_MAP_TYPE] = "Map",
+    [AST_LONG] = "long",
+    [AST_FLOAT] = "float",
+    [AST_DOUBLE] = "double",
+    [AST_BIGINTEGER] = "bi",
+    [AST_BIGDECIMAL] = "bd",
+    [AST_STRING] = "string",
+    [AST_POSITION] = "position",
+    [AST_RANGE] = "range",
+    [AST_PROJECT] = "project",
+    [AST_LOOKUP] = "lookup",
+    [AST_TUPLE] = "tuple",
+    [AST_BAG] = "bag",
+    [AST_MAP] = "tomap",
+    [AST_MAP_CONSTANT] = "map",
+    [AST_CASE] = "case",
+    [AST_CAST] = "cast",
+    [AST_CALL] = "call",
+    [AST_FLATTEN] = "flatten",
+    [AST_AS] = "as",
+    [AST_DESCENDING] = "desc",
+    [AST_CUBE] = "cube",
+    [AST_ROLLUP] = "rollup",
+    [AST_BRANCH] = "if",
+    [AST_OTHERWISE] = "otherwise",
+    [AST_OTHERWISE_ALL] = "otherwise_all",
+    [AST_CHANNEL] = "channel",
+    [AST_FIELD] = "field",
+    [AST_TUPLE_TYPE] = "Tuple",
+    [AST_BAG_TYPE] = "Bag",
+    [AST_MAP_TYPE] = "Map",
 };
 
 static const char *const statement_names[] = {
@@ -41,14 +41,14 @@ static const char *const statement_names[] = {
 };
 
 /* As (kind:text items...), without the parts that go without saying. */
-static void print_node(Buffer *out, const Node *node)
+static void print_node(Buffer *out, const AstNode *node)
 {
     if (!node) {
         buffer_add_text(out, " _");
         return;
     }
     const char *name = node_names[node->kind];
-    const char *text = node->kind == NODE_CAST ? NULL : node->text;
+    const char *text = node->kind == AST_CAST ? NULL : node->text;
     bool bracketed = node->count > 0 || !text;
     buffer_printf(out, " %s%s%s%s", bracketed ? "(" : "", name ? name : "", name && text ? ":" : "",
                   text ? text : "");
@@ -57,7 +57,7 @@ static void print_node(Buffer *out, const Node *node)
     buffer_add_text(out, bracketed ? ")" : "");
 }
 
-static void print_nodes(Buffer *out, Node *const *nodes, size_t count)
+static void print_nodes(Buffer *out, AstNode *const *nodes, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (nodes[i])
@@ -81,9 +81,9 @@ static void print_statement(Buffer *out, const Statement *s)
     }
     for (size_t i = 0; i < s->block.count; i++)
         print_statement(out, s->block.items[i]);
-    Node *parts[] = { s->expression,  s->command ? NULL : s->text,
-                      s->function,    s->schema,
-                      s->partitioner, s->parallel };
+    AstNode *parts[] = { s->expression,  s->command ? NULL : s->text,
+                         s->function,    s->schema,
+                         s->partitioner, s->parallel };
     print_nodes(out, parts, COUNT_OF(parts));
     print_nodes(out, s->list.items, s->list.count);
     static const char *const sides[] = { "", " left", " right", " full" };
@@ -126,7 +126,7 @@ START_TEST(expression_shapes)
 {
     ScriptReader reader = test_reader();
     const char *text = guarded_printf(reader.arena, "FOREACH r GENERATE %s", expressions[_i][0]);
-    NodeList list = must_parse(&reader, text).items[0]->list;
+    AstList list = must_parse(&reader, text).items[0]->list;
     Buffer *out = &test_context()->scratch;
     print_nodes(out, list.items, list.count);
     ck_assert_str_eq(buffer_text(out) + 1, expressions[_i][1]);

@@ -192,14 +192,14 @@ static Value replace(TrCall *call, const Value *args)
 
 /* ---- Splitting ---- */
 
-typedef struct Parts {
+typedef struct SplitParts {
     ColumnBag *bag; /* Where they go, or when this is NULL, */
     Buffer *cells;  /* here. */
     bool drops_trailing;
     size_t held; /* Empty parts that may yet turn out to be trailing. */
-} Parts;
+} SplitParts;
 
-static inline void put_part(Parts *parts, Value part)
+static inline void put_part(SplitParts *parts, Value part)
 {
     if (parts->bag)
         column_add(parts->bag, part);
@@ -207,7 +207,7 @@ static inline void put_part(Parts *parts, Value part)
         buffer_add(parts->cells, &part, sizeof part);
 }
 
-static inline void add_part(Parts *parts, Value part)
+static inline void add_part(SplitParts *parts, Value part)
 {
     if (part.length == 0 && parts->drops_trailing) {
         parts->held++;
@@ -219,7 +219,7 @@ static inline void add_part(Parts *parts, Value part)
 }
 
 /* As Java's String.split. False when the result is to be null. */
-static bool split(TrCall *call, const Value *args, Parts *parts)
+static bool split(TrCall *call, const Value *args, SplitParts *parts)
 {
     Value text = args[0];
     Regex *regex = start(call, text, call->arg_count > 1 ? args[1] : value_text("\\s", 2));
@@ -246,7 +246,7 @@ static bool split(TrCall *call, const Value *args, Parts *parts)
 static Value split_to_tuple(TrCall *call, const Value *args)
 {
     Context *context = call_context(call);
-    Parts parts = { .cells = &context->scratch };
+    SplitParts parts = { .cells = &context->scratch };
     if (!split(call, args, &parts))
         return tr_null();
     Value cells = context_take_scratch(context, TR_BYTEARRAY);
@@ -258,7 +258,7 @@ static Value split_to_bag(TrCall *call, const Value *args)
 {
     ColumnBag column;
     column_begin(&column, call_context(call));
-    Parts parts = { .bag = &column };
+    SplitParts parts = { .bag = &column };
     return split(call, args, &parts) ? column_end(&column) : tr_null();
 }
 

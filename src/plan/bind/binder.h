@@ -96,8 +96,8 @@ struct Binder {
     size_t nesting;    /* Calls of bind_expr under way. */
 
     /* For hints: the innermost call and GENERATE whose items are being bound. */
-    const Node *call;
-    NodeList generating;
+    const AstNode *call;
+    AstList generating;
     bool on_trial; /* Nobody will read the error, so it needs no hint. */
 
     /* What the statement yields. */

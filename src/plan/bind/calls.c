@@ -59,22 +59,22 @@ static bool takes_a_bag(Binder *binder, Callee callee)
 }
 
 /* For a function of one bag that was given something else. */
-static void hint_bag(const Scope *scope, const Node *node, const Expr *first)
+static void hint_bag(const Scope *scope, const AstNode *node, const Expr *first)
 {
     Error *err = scope->binder->err;
-    const Node *arg = node->items[0];
+    const AstNode *arg = node->items[0];
     const Field *bag = first_bag(scope, NULL);
     const char *alias = scope->relation && scope->relation->alias ? scope->relation->alias : "r";
     bool is_scalar = first->kind == EXPR_FIELD && first->args[0]->kind == EXPR_SCALAR;
-    if (bag && arg->kind != NODE_STAR && !is_scalar)
+    if (bag && arg->kind != AST_STAR && !is_scalar)
         return;
     err->hint[0] = '\0';
     if (!bag)
         error_hint(err,
                    "%s works on a bag, so group the rows first: g = GROUP %s ALL; then FOREACH g "
                    "GENERATE %s(%s%s%s).",
-                   node->text, alias, node->text, alias, arg->kind == NODE_NAME ? "." : "",
-                   arg->kind == NODE_NAME ? arg->text : "");
+                   node->text, alias, node->text, alias, arg->kind == AST_NAME ? "." : "",
+                   arg->kind == AST_NAME ? arg->text : "");
     else if (is_scalar)
         error_hint(err, "\"%s\" is a relation, not a field. The bag here is called \"%s\".",
                    first->args[0]->type.name, bag->name);
@@ -86,10 +86,10 @@ static void hint_bag(const Scope *scope, const Node *node, const Expr *first)
                        : "");
 }
 
-const Expr *bind_call(const Scope *scope, const Node *node)
+const Expr *bind_call(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
-    const Node *outer_call = binder->call;
+    const AstNode *outer_call = binder->call;
     binder->call = node;
     Callee callee;
     ExprList args = { 0 };

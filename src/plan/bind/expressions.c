@@ -6,7 +6,7 @@
 
 /* ---- Columns, and what is inside them ---- */
 
-static const Expr *project_bag(const Scope *scope, const Expr *bag, const Node *node)
+static const Expr *project_bag(const Scope *scope, const Expr *bag, const AstNode *node)
 {
     Binder *binder = scope->binder;
     const Scope *inside = scope_of_bag(scope, &bag->type);
@@ -22,7 +22,7 @@ static const Expr *project_bag(const Scope *scope, const Expr *bag, const Node *
 
 /* `relation` is set when the tuple is a scalar. */
 static const Expr *project_tuple(Binder *binder, const Expr *tuple, const Relation *relation,
-                                 const Node *node)
+                                 const AstNode *node)
 {
     const Scope *inside = scope_of_rows(binder, &tuple->type, relation);
     ExprList fields = { 0 };
@@ -47,11 +47,11 @@ static const Expr *project_tuple(Binder *binder, const Expr *tuple, const Relati
                                  .arg_count = fields.count });
 }
 
-static const Expr *bind_projection(const Scope *scope, const Node *node)
+static const Expr *bind_projection(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
-    const Node *subject = node->items[0];
-    if (subject->kind == NODE_NAME && !name_is_in_scope(scope, subject->text)) {
+    const AstNode *subject = node->items[0];
+    if (subject->kind == AST_NAME && !name_is_in_scope(scope, subject->text)) {
         if (!find_relation(binder, subject->text)) {
             hint_dot_for_prefix(scope, node);
             report_unknown_field(scope, subject);
@@ -80,7 +80,7 @@ static const Expr *bind_projection(const Scope *scope, const Node *node)
     return whole ? project_tuple(binder, whole, NULL, node) : NULL;
 }
 
-static const Expr *bind_lookup(const Scope *scope, const Node *node)
+static const Expr *bind_lookup(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
     const Expr *map = bind_expr(scope, node->items[0]);
@@ -92,8 +92,8 @@ static const Expr *bind_lookup(const Scope *scope, const Node *node)
         return NULL;
     }
     Field type = map->type.fields ? field_named(map->type.fields[0], NULL) : field_of(TR_BYTEARRAY);
-    const Node *key = node->items[1];
-    if (key->kind == NODE_NULL)
+    const AstNode *key = node->items[1];
+    if (key->kind == AST_NULL)
         return expr_constant(binder->arena, tr_null(), type, node->span);
     map = coerce(binder, map, field_of(TR_MAP));
     return build(binder, (Expr){ EXPR_LOOKUP, type, node->span, .args = &map, .arg_count = 1,
@@ -103,7 +103,7 @@ static const Expr *bind_lookup(const Scope *scope, const Node *node)
 /* ---- Any expression ---- */
 
 /* Where one value is wanted, `*` and a range stand for their only field. */
-static const Expr *bind_lone_range(const Scope *scope, const Node *node)
+static const Expr *bind_lone_range(const Scope *scope, const AstNode *node)
 {
     ExprList fields = { 0 };
     if (!bind_expanded(scope, node, &fields))
@@ -116,50 +116,50 @@ static const Expr *bind_lone_range(const Scope *scope, const Node *node)
 }
 
 static NodeBinder *const binders[] = {
-    [NODE_NULL] = bind_constant,
-    [NODE_BOOLEAN] = bind_constant,
-    [NODE_INT] = bind_constant,
-    [NODE_LONG] = bind_constant,
-    [NODE_FLOAT] = bind_constant,
-    [NODE_DOUBLE] = bind_constant,
-    [NODE_BIGINTEGER] = bind_constant,
-    [NODE_BIGDECIMAL] = bind_constant,
-    [NODE_STRING] = bind_constant,
-    [NODE_NAME] = bind_name,
-    [NODE_POSITION] = bind_own_field,
-    [NODE_STAR] = bind_lone_range,
-    [NODE_RANGE] = bind_lone_range,
-    [NODE_PROJECT] = bind_projection,
-    [NODE_LOOKUP] = bind_lookup,
-    [NODE_TUPLE] = bind_tuple,
-    [NODE_BAG] = bind_bag,
-    [NODE_MAP] = bind_map,
-    [NODE_MAP_CONSTANT] = bind_map_constant,
-    [NODE_NEGATE] = bind_negation,
-    [NODE_ADD] = bind_arithmetic,
-    [NODE_SUBTRACT] = bind_arithmetic,
-    [NODE_MULTIPLY] = bind_arithmetic,
-    [NODE_DIVIDE] = bind_arithmetic,
-    [NODE_MODULO] = bind_arithmetic,
-    [NODE_EQUAL] = bind_comparison,
-    [NODE_NOT_EQUAL] = bind_comparison,
-    [NODE_LESS] = bind_comparison,
-    [NODE_LESS_EQUAL] = bind_comparison,
-    [NODE_GREATER] = bind_comparison,
-    [NODE_GREATER_EQUAL] = bind_comparison,
-    [NODE_MATCHES] = bind_matches,
-    [NODE_IS_NULL] = bind_is_null,
-    [NODE_IN] = bind_in,
-    [NODE_NOT] = bind_logic,
-    [NODE_AND] = bind_logic,
-    [NODE_OR] = bind_logic,
-    [NODE_BINCOND] = bind_bincond,
-    [NODE_CASE] = bind_case,
-    [NODE_CAST] = bind_cast,
-    [NODE_CALL] = bind_call,
+    [AST_NULL] = bind_constant,
+    [AST_BOOLEAN] = bind_constant,
+    [AST_INT] = bind_constant,
+    [AST_LONG] = bind_constant,
+    [AST_FLOAT] = bind_constant,
+    [AST_DOUBLE] = bind_constant,
+    [AST_BIGINTEGER] = bind_constant,
+    [AST_BIGDECIMAL] = bind_constant,
+    [AST_STRING] = bind_constant,
+    [AST_NAME] = bind_name,
+    [AST_POSITION] = bind_own_field,
+    [AST_STAR] = bind_lone_range,
+    [AST_RANGE] = bind_lone_range,
+    [AST_PROJECT] = bind_projection,
+    [AST_LOOKUP] = bind_lookup,
+    [AST_TUPLE] = bind_tuple,
+    [AST_BAG] = bind_bag,
+    [AST_MAP] = bind_map,
+    [AST_MAP_CONSTANT] = bind_map_constant,
+    [AST_NEGATE] = bind_negation,
+    [AST_ADD] = bind_arithmetic,
+    [AST_SUBTRACT] = bind_arithmetic,
+    [AST_MULTIPLY] = bind_arithmetic,
+    [AST_DIVIDE] = bind_arithmetic,
+    [AST_MODULO] = bind_arithmetic,
+    [AST_EQUAL] = bind_comparison,
+    [AST_NOT_EQUAL] = bind_comparison,
+    [AST_LESS] = bind_comparison,
+    [AST_LESS_EQUAL] = bind_comparison,
+    [AST_GREATER] = bind_comparison,
+    [AST_GREATER_EQUAL] = bind_comparison,
+    [AST_MATCHES] = bind_matches,
+    [AST_IS_NULL] = bind_is_null,
+    [AST_IN] = bind_in,
+    [AST_NOT] = bind_logic,
+    [AST_AND] = bind_logic,
+    [AST_OR] = bind_logic,
+    [AST_BINCOND] = bind_bincond,
+    [AST_CASE] = bind_case,
+    [AST_CAST] = bind_cast,
+    [AST_CALL] = bind_call,
 };
 
-const Expr *bind_expr(const Scope *scope, const Node *node)
+const Expr *bind_expr(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
     /* The aliases of a block can chain together more levels than any one syntax tree has. */
@@ -187,14 +187,14 @@ static const Expr *spread_from(const Scope *scope, size_t first, Span where)
                        first ? build(scope->binder, tail) : row);
 }
 
-bool bind_expanded(const Scope *scope, const Node *node, ExprList *list)
+bool bind_expanded(const Scope *scope, const AstNode *node, ExprList *list)
 {
     Binder *binder = scope->binder;
-    if (node->kind != NODE_STAR && node->kind != NODE_RANGE)
+    if (node->kind != AST_STAR && node->kind != AST_RANGE)
         return list_add(binder, list, bind_expr(scope, node));
 
-    const Node *from = node->kind == NODE_RANGE ? node->items[0] : NULL;
-    const Node *to = node->kind == NODE_RANGE ? node->items[1] : NULL;
+    const AstNode *from = node->kind == AST_RANGE ? node->items[0] : NULL;
+    const AstNode *to = node->kind == AST_RANGE ? node->items[1] : NULL;
     size_t first = 0;
     size_t last = 0;
     if ((from && !bind_index(scope, from, &first)) || (to && !bind_index(scope, to, &last)))
@@ -213,7 +213,7 @@ bool bind_expanded(const Scope *scope, const Node *node, ExprList *list)
     return true;
 }
 
-bool bind_list(const Scope *scope, Node *const *nodes, size_t count, ExprList *list)
+bool bind_list(const Scope *scope, AstNode *const *nodes, size_t count, ExprList *list)
 {
     for (size_t i = 0; i < count; i++) {
         if (!bind_expanded(scope, nodes[i], list))
@@ -225,14 +225,14 @@ bool bind_list(const Scope *scope, Node *const *nodes, size_t count, ExprList *l
 /* ---- Expressions with a part to play ---- */
 
 /* A lone constant in parentheses is a tuple, except where no tuple could stand. */
-static const Expr *bind_unbracketed(const Scope *scope, const Node *node)
+static const Expr *bind_unbracketed(const Scope *scope, const AstNode *node)
 {
-    while (node->kind == NODE_TUPLE && node->count == 1)
+    while (node->kind == AST_TUPLE && node->count == 1)
         node = node->items[0];
     return bind_expr(scope, node);
 }
 
-const Expr *bind_condition(const Scope *scope, const Node *node, const char *use)
+const Expr *bind_condition(const Scope *scope, const AstNode *node, const char *use)
 {
     const Expr *expr = bind_unbracketed(scope, node);
     if (expr && expr->type.type != TR_BOOLEAN && expr->type.type != TR_BYTEARRAY) {
@@ -245,7 +245,7 @@ const Expr *bind_condition(const Scope *scope, const Node *node, const char *use
     return coerce(scope->binder, expr, field_of(TR_BOOLEAN));
 }
 
-const Expr *bind_row_count(const Scope *scope, const Node *node)
+const Expr *bind_row_count(const Scope *scope, const AstNode *node)
 {
     Error *err = scope->binder->err;
     const Expr *count = bind_unbracketed(scope, node);
@@ -265,16 +265,16 @@ const Expr *bind_row_count(const Scope *scope, const Node *node)
     return coerce(scope->binder, count, field_of(TR_LONG));
 }
 
-bool node_is_columns(const Node *node)
+bool node_is_columns(const AstNode *node)
 {
-    return node->kind == NODE_NAME || node->kind == NODE_POSITION || node->kind == NODE_STAR ||
-           node->kind == NODE_RANGE;
+    return node->kind == AST_NAME || node->kind == AST_POSITION || node->kind == AST_STAR ||
+           node->kind == AST_RANGE;
 }
 
 /* Passes over the aliases of a block and the outer row. */
-static bool bind_own_fields(const Scope *scope, const Node *node, ExprList *list)
+static bool bind_own_fields(const Scope *scope, const AstNode *node, ExprList *list)
 {
-    if (node->kind == NODE_NAME)
+    if (node->kind == AST_NAME)
         return list_add(scope->binder, list, bind_own_field(scope, node));
     return bind_expanded(scope, node, list);
 }
@@ -287,12 +287,12 @@ bool bind_order(const Scope *scope, const Statement *statement, Items *keys)
                      "ORDER ... USING names a Java comparator, which needs a JVM");
         return error_hint(binder->err, "Work out a sort key with FOREACH, and use ASC or DESC.");
     }
-    NodeList nodes = statement->list;
+    AstList nodes = statement->list;
     Item *items = NULL;
     size_t count = 0;
     for (size_t i = 0; i < nodes.count; i++) {
-        bool descending = nodes.items[i]->kind == NODE_DESCENDING;
-        const Node *node = descending ? nodes.items[i]->items[0] : nodes.items[i];
+        bool descending = nodes.items[i]->kind == AST_DESCENDING;
+        const AstNode *node = descending ? nodes.items[i]->items[0] : nodes.items[i];
         if (!node_is_columns(node)) {
             error_script(binder->err, node->span, "%s sorts by fields, not by expressions",
                          statement->kind == STATEMENT_RANK ? "RANK" : "ORDER");

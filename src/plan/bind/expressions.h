@@ -39,22 +39,22 @@ bool report_too_deep(Binder *binder, Span where);
 
 /* ---- Binding (expressions.c) ---- */
 
-const Expr *bind_expr(const Scope *scope, const Node *node);
+const Expr *bind_expr(const Scope *scope, const AstNode *node);
 
 /* Adds the expression to a list, or each field of a `*` or a range. Where no schema says how many
  * those are, it adds an EXPR_SPREAD. */
-bool bind_expanded(const Scope *scope, const Node *node, ExprList *list);
-bool bind_list(const Scope *scope, Node *const *nodes, size_t count, ExprList *list);
+bool bind_expanded(const Scope *scope, const AstNode *node, ExprList *list);
+bool bind_list(const Scope *scope, AstNode *const *nodes, size_t count, ExprList *list);
 
 /* `use` words the error: "the condition of FILTER". */
-const Expr *bind_condition(const Scope *scope, const Node *node, const char *use);
-const Expr *bind_row_count(const Scope *scope, const Node *node); /* LIMIT's, as a long. */
-bool node_is_columns(const Node *node); /* A name, a position, `*` or a range. */
+const Expr *bind_condition(const Scope *scope, const AstNode *node, const char *use);
+const Expr *bind_row_count(const Scope *scope, const AstNode *node); /* LIMIT's, as a long. */
+bool node_is_columns(const AstNode *node); /* A name, a position, `*` or a range. */
 bool bind_order(const Scope *scope, const Statement *statement, Items *keys); /* Or a RANK's. */
 
 /* ---- The kinds of node that have files of their own ---- */
 
-typedef const Expr *NodeBinder(const Scope *scope, const Node *node);
+typedef const Expr *NodeBinder(const Scope *scope, const AstNode *node);
 
 NodeBinder bind_constant, bind_tuple, bind_bag, bind_map, bind_map_constant; /* literals.c */
 NodeBinder bind_negation, bind_arithmetic, bind_comparison, bind_matches, bind_is_null, bind_in,

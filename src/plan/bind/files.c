@@ -40,7 +40,7 @@ static bool bind_format(Binder *binder, const Statement *statement, const char *
     return error_hint(binder->err, "Write a name, perhaps with options: PigStorage(',').");
 }
 
-static bool check_text(Binder *binder, const Node *string)
+static bool check_text(Binder *binder, const AstNode *string)
 {
     if (strlen(string->text) == string->length)
         return true;
@@ -49,15 +49,15 @@ static bool check_text(Binder *binder, const Node *string)
 
 /* Follows a node that reads untyped fields with their casts. AS decides the width, and where it
  * gives no name or type, those that the loader declares stay. */
-static const Plan *add_schema(Binder *binder, Plan *plan, const Field *stored, const Node *as)
+static const Plan *add_schema(Binder *binder, Plan *plan, const Field *stored, const AstNode *as)
 {
     Field declared = field_of(TR_TUPLE);
     if (as && !bind_schema(binder, as, &declared))
         return NULL;
     const Field *widest = declared.fields ? &declared : stored;
-    Columns columns = { 0 };
+    OutputColumns columns = { 0 };
     for (size_t i = 0; widest->fields && i < widest->count; i++) {
-        Column column = { field_of(TR_BYTEARRAY), widest->fields[i], plan->where };
+        OutputColumn column = { field_of(TR_BYTEARRAY), widest->fields[i], plan->where };
         if (declared.fields)
             column.where = as->items[i]->span;
         if (declared.fields && stored->fields && i < stored->count &&
@@ -72,7 +72,7 @@ static const Plan *add_schema(Binder *binder, Plan *plan, const Field *stored, c
 const Plan *bind_load(Binder *binder, const Statement *statement, const Relation *inputs)
 {
     (void)inputs;
-    const Node *path = statement->text;
+    const AstNode *path = statement->text;
     Callee callee;
     if (!check_text(binder, path) ||
         !bind_format(binder, statement, "pig.default.load.func", &callee))
@@ -140,7 +140,7 @@ static bool needs_no_schema(Callee storer)
 /* The node goes to binder->store; as a relation, a STORE stands for its input. */
 const Plan *bind_store(Binder *binder, const Statement *statement, const Relation *input)
 {
-    const Node *path = statement->text;
+    const AstNode *path = statement->text;
     Callee callee;
     if (binder->store) {
         error_script(binder->err, statement->span, "a statement can hold only one STORE");
@@ -166,13 +166,13 @@ const Plan *bind_store(Binder *binder, const Statement *statement, const Relatio
 }
 
 /* The rows pass through the first channel. Any others are files that the command handles itself. */
-static bool bind_port(Binder *binder, const Node *clause, StreamPort *port)
+static bool bind_port(Binder *binder, const AstNode *clause, StreamPort *port)
 {
-    const Node *channel = clause->items[0];
-    const Node *target = channel->items[0];
-    if (target->kind == NODE_STRING && !check_text(binder, target))
+    const AstNode *channel = clause->items[0];
+    const AstNode *target = channel->items[0];
+    if (target->kind == AST_STRING && !check_text(binder, target))
         return false;
-    port->file = target->kind == NODE_STRING ? target->text : NULL;
+    port->file = target->kind == AST_STRING ? target->text : NULL;
     return !channel->items[1] || bind_callee(binder, channel->items[1], true, &port->callee);
 }
 
@@ -206,12 +206,12 @@ static const char *script_on_path(Binder *binder, const char *command)
     return NULL;
 }
 
-static bool bind_clauses(Binder *binder, NodeList clauses, StreamCommand *command)
+static bool bind_clauses(Binder *binder, AstList clauses, StreamCommand *command)
 {
     const char **shipped = NULL;
     bool has_ship = false;
     for (size_t i = 0; i < clauses.count; i++) {
-        const Node *clause = clauses.items[i];
+        const AstNode *clause = clauses.items[i];
         bool is_input = strcmp(clause->text, "input") == 0;
         has_ship |= strcmp(clause->text, "ship") == 0;
         if (is_input || strcmp(clause->text, "output") == 0) {
@@ -230,11 +230,11 @@ static bool bind_clauses(Binder *binder, NodeList clauses, StreamCommand *comman
     return true;
 }
 
-static const StreamCommand *bind_command(Binder *binder, const Node *through)
+static const StreamCommand *bind_command(Binder *binder, const AstNode *through)
 {
-    const Node *text = through;
-    NodeList clauses = { 0 };
-    if (through->kind == NODE_NAME) {
+    const AstNode *text = through;
+    AstList clauses = { 0 };
+    if (through->kind == AST_NAME) {
         const Definition *definition = find_definition(binder, through->text);
         if (!definition || !definition->command) {
             report_unknown_command(binder, through);

@@ -6,30 +6,30 @@
 
 /* ---- Casting to the types in AS ---- */
 
-static Field columns_schema(Binder *binder, Columns columns, bool after_casts)
+static Field columns_schema(Binder *binder, OutputColumns columns, bool after_casts)
 {
     if (!columns.at)
         return field_of(TR_TUPLE);
     Field *fields = GUARDED_ARRAY(binder->arena, Field, columns.count);
     for (size_t i = 0; i < columns.count; i++) {
-        const Column *column = &columns.at[i];
+        const OutputColumn *column = &columns.at[i];
         bool as_wanted = after_casts || !needs_cast(&column->given, &column->wanted);
         fields[i] = as_wanted ? column->wanted : field_named(column->given, column->wanted.name);
     }
     return field_holding(TR_TUPLE, fields, columns.count);
 }
 
-Field columns_given(Binder *binder, Columns columns)
+Field columns_given(Binder *binder, OutputColumns columns)
 {
     return columns_schema(binder, columns, false);
 }
 
-Field columns_wanted(Binder *binder, Columns columns)
+Field columns_wanted(Binder *binder, OutputColumns columns)
 {
     return columns_schema(binder, columns, true);
 }
 
-bool columns_need_casts(Columns columns)
+bool columns_need_casts(OutputColumns columns)
 {
     for (size_t i = 0; i < columns.count; i++) {
         if (needs_cast(&columns.at[i].given, &columns.at[i].wanted))
@@ -38,11 +38,11 @@ bool columns_need_casts(Columns columns)
     return false;
 }
 
-Items columns_casts(const Scope *scope, Columns columns)
+Items columns_casts(const Scope *scope, OutputColumns columns)
 {
     Item *items = GUARDED_ARRAY(scope->binder->arena, Item, columns.count);
     for (size_t i = 0; i < columns.count; i++) {
-        const Column *column = &columns.at[i];
+        const OutputColumn *column = &columns.at[i];
         items[i].expr =
             coerce_as_declared(scope->binder, scope_field(scope, i, column->where), column->wanted);
     }
@@ -58,28 +58,28 @@ typedef enum Naming {
     NAMING_BARE,     /* From a nameless bag or tuple: it gets Apache Pig's prefix, "null::". */
 } Naming;
 
-typedef struct Generator {
+typedef struct GenerateClause {
     Binder *binder;
     Item *items;
     size_t item_count;
-    Columns columns;
+    OutputColumns columns;
     Naming *namings;
     bool ragged;
-} Generator;
+} GenerateClause;
 
-static bool add_column(Generator *generator, Field field, Naming naming, Span where)
+static bool add_column(GenerateClause *generator, Field field, Naming naming, Span where)
 {
     Binder *binder = generator->binder;
     size_t count = generator->columns.count;
     if (!check_width(binder, count + 1, where))
         return false;
     GUARDED_PUSH(binder->scratch, generator->namings, count, naming);
-    Column column = { field, field, where };
+    OutputColumn column = { field, field, where };
     GUARDED_PUSH(binder->scratch, generator->columns.at, generator->columns.count, column);
     return true;
 }
 
-static void add_item(Generator *generator, Item item)
+static void add_item(GenerateClause *generator, Item item)
 {
     generator->ragged |= item_width(&item) == ANY_WIDTH;
     GUARDED_PUSH(generator->binder->arena, generator->items, generator->item_count, item);
@@ -97,7 +97,8 @@ static Field flattened_fields(Binder *binder, const Field *type)
 }
 
 /* `declared_width` is what AS leaves for it, or ANY_WIDTH. */
-static bool add_flattened(Generator *generator, const Expr *expr, size_t declared_width, Span where)
+static bool add_flattened(GenerateClause *generator, const Expr *expr, size_t declared_width,
+                          Span where)
 {
     Binder *binder = generator->binder;
     const Field *type = &expr->type;
@@ -117,8 +118,8 @@ static bool add_flattened(Generator *generator, const Expr *expr, size_t declare
     return true;
 }
 
-static bool add_value(Generator *generator, const Expr *expr, bool flatten, size_t declared_width,
-                      Span where)
+static bool add_value(GenerateClause *generator, const Expr *expr, bool flatten,
+                      size_t declared_width, Span where)
 {
     if (expr->kind == EXPR_SPREAD)
         return add_flattened(generator, expr->args[0], declared_width, where);
@@ -131,7 +132,8 @@ static bool add_value(Generator *generator, const Expr *expr, bool flatten, size
 
 /* Lays an AS list over the columns from `first` on. Of a flattened map it may name the key alone.
  */
-static bool declare(Generator *generator, size_t first, const Node *as, const Field *declared)
+static bool declare(GenerateClause *generator, size_t first, const AstNode *as,
+                    const Field *declared)
 {
     Binder *binder = generator->binder;
     size_t count = generator->columns.count - first;
@@ -141,14 +143,14 @@ static bool declare(Generator *generator, size_t first, const Node *as, const Fi
     if (count != declared->count && !names_key) {
         error_script(binder->err, as->span, "AS lists %zu field%s, but the item gives %zu",
                      declared->count, declared->count == 1 ? "" : "s", count);
-        Columns columns = { generator->columns.at + first, count };
+        OutputColumns columns = { generator->columns.at + first, count };
         Field given = columns_given(binder, columns);
         if (count == 1 && type_is_complex(columns.at->given.type))
             error_hint(binder->err, "FLATTEN it to name the fields inside it.");
         return error_detail(binder->err, "Its fields make the %s.", type_text(&given).text);
     }
     for (size_t i = 0; i < declared->count; i++) {
-        Column *column = &generator->columns.at[first + i];
+        OutputColumn *column = &generator->columns.at[first + i];
         column->where = as->items[i]->span;
         if (declared->fields[i].name)
             generator->namings[first + i] = as->items[i]->text ? NAMING_FIRM : NAMING_BORROWED;
@@ -159,15 +161,15 @@ static bool declare(Generator *generator, size_t first, const Node *as, const Fi
     return true;
 }
 
-static bool generate_item(Generator *generator, const Scope *scope, const Node *node)
+static bool generate_item(GenerateClause *generator, const Scope *scope, const AstNode *node)
 {
     Field declared = field_of(TR_TUPLE);
-    const Node *as = node->kind == NODE_AS ? node->items[1] : NULL;
+    const AstNode *as = node->kind == AST_AS ? node->items[1] : NULL;
     if (as && !bind_schema(generator->binder, as, &declared))
         return false;
     if (as)
         node = node->items[0];
-    bool flatten = node->kind == NODE_FLATTEN;
+    bool flatten = node->kind == AST_FLATTEN;
     ExprList values = { 0 };
     if (!bind_expanded(scope, flatten ? node->items[0] : node, &values))
         return false;
@@ -181,10 +183,10 @@ static bool generate_item(Generator *generator, const Scope *scope, const Node *
     return !declared.fields || declare(generator, first, as, &declared);
 }
 
-static bool settle_names(Generator *generator)
+static bool settle_names(GenerateClause *generator)
 {
     Binder *binder = generator->binder;
-    Columns columns = generator->columns;
+    OutputColumns columns = generator->columns;
     Table uses = { .arena = binder->scratch };
     for (size_t i = 0; i < columns.count; i++) {
         if (columns.at[i].wanted.name)
@@ -223,19 +225,19 @@ bool widen_untyped(Binder *binder, Items *items)
     return wide != NULL;
 }
 
-bool bind_generate(const Scope *scope, NodeList nodes, Items *items, Columns *columns)
+bool bind_generate(const Scope *scope, AstList nodes, Items *items, OutputColumns *columns)
 {
-    Generator generator = { .binder = scope->binder };
+    GenerateClause generator = { .binder = scope->binder };
     scope->binder->generating = nodes;
     bool bound = true;
     for (size_t i = 0; i < nodes.count && bound; i++)
         bound = generate_item(&generator, scope, nodes.items[i]);
-    scope->binder->generating = (NodeList){ 0 };
+    scope->binder->generating = (AstList){ 0 };
     if (!bound)
         return false;
     *items = (Items){ generator.items, generator.item_count };
     if (generator.ragged)
         widen_untyped(scope->binder, items);
-    *columns = generator.ragged ? (Columns){ 0 } : generator.columns;
+    *columns = generator.ragged ? (OutputColumns){ 0 } : generator.columns;
     return generator.ragged || settle_names(&generator);
 }

@@ -7,26 +7,26 @@
 #include "plan/bind/binder.h"
 
 /* A field of the result. */
-typedef struct Column {
+typedef struct OutputColumn {
     Field given;
     Field wanted;
     Span where;
-} Column;
+} OutputColumn;
 
-typedef struct Columns {
-    Column *at; /* In the scratch arena; NULL when the result has no schema. */
+typedef struct OutputColumns {
+    OutputColumn *at; /* In the scratch arena; NULL when the result has no schema. */
     size_t count;
-} Columns;
+} OutputColumns;
 
 /* The schemas before and after the casts. Both have the wanted names; they are the same when
  * columns_need_casts is false. */
-Field columns_given(Binder *binder, Columns columns);
-Field columns_wanted(Binder *binder, Columns columns);
-bool columns_need_casts(Columns columns);
+Field columns_given(Binder *binder, OutputColumns columns);
+Field columns_wanted(Binder *binder, OutputColumns columns);
+bool columns_need_casts(OutputColumns columns);
 /* `scope` has the given schema. */
-Items columns_casts(const Scope *scope, Columns columns);
+Items columns_casts(const Scope *scope, OutputColumns columns);
 
-bool bind_generate(const Scope *scope, NodeList nodes, Items *items, Columns *columns);
+bool bind_generate(const Scope *scope, AstList nodes, Items *items, OutputColumns *columns);
 
 /* A schema allows one field for FLATTEN of an untyped value, which may yet be a tuple or a bag of
  * any width, and what AS lists for tuples of unknown width. Where rows need no schema, this lets
@@ -37,6 +37,6 @@ bool widen_untyped(Binder *binder, Items *items);
 /* Binds a FOREACH's block, if any, and then its GENERATE (nested.c). The aliases stay listed in
  * binder->locals, though no longer in scope. */
 bool bind_foreach_body(const Scope *scope, const Statement *statement, Items *items,
-                       Columns *columns);
+                       OutputColumns *columns);
 
 #endif

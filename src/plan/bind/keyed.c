@@ -21,7 +21,7 @@ static bool check_hint(Binder *binder, const Statement *statement)
         { STATEMENT_JOIN, "bloom" },      { STATEMENT_JOIN, "hash" },
         { STATEMENT_JOIN, "default" },
     };
-    const Node *hint = statement->text;
+    const AstNode *hint = statement->text;
     if (!hint)
         return true;
     for (size_t i = 0; i < COUNT_OF(hints); i++) {
@@ -179,7 +179,7 @@ static Field dimension_type(Field field)
     return type_is_text(field.type) ? field : field_with_strays(field);
 }
 
-static bool add_dimensions(const Scope *scope, const Node *clause, CubeRows *rows)
+static bool add_dimensions(const Scope *scope, const AstNode *clause, CubeRows *rows)
 {
     Binder *binder = scope->binder;
     ExprList dimensions = { 0 };
@@ -199,7 +199,7 @@ static bool add_dimensions(const Scope *scope, const Node *clause, CubeRows *row
         rows->fields[rows->field_count++] = dimension_type(column->type);
     }
     const char *function =
-        clause->kind == NODE_CUBE ? BUILTIN("CubeDimensions") : BUILTIN("RollupDimensions");
+        clause->kind == AST_CUBE ? BUILTIN("CubeDimensions") : BUILTIN("RollupDimensions");
     const Expr *groupings = call_builtin(binder, function, dimensions, clause->span);
     rows->items[rows->item_count++] =
         (Item){ groupings, .flatten = true, .width = dimensions.count };

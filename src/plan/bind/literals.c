@@ -5,11 +5,11 @@
 #include "value/bignum.h"
 #include "value/number.h"
 
-static bool parse_whole(Binder *binder, const Node *node, Value *value)
+static bool parse_whole(Binder *binder, const AstNode *node, Value *value)
 {
     int64_t number;
     bool fits_long = number_parse_long(node->text, node->length, &number);
-    Type type = node->kind == NODE_INT ? TR_INT : TR_LONG;
+    Type type = node->kind == AST_INT ? TR_INT : TR_LONG;
     if (fits_long && (type == TR_LONG || (number >= INT32_MIN && number <= INT32_MAX))) {
         *value = tr_number(type, number);
         return true;
@@ -21,41 +21,41 @@ static bool parse_whole(Binder *binder, const Node *node, Value *value)
     return error_hint(binder->err, "End it with BI for a biginteger.");
 }
 
-static bool parse_constant(Binder *binder, const Node *node, Value *value)
+static bool parse_constant(Binder *binder, const AstNode *node, Value *value)
 {
     float single;
     double number;
     *value = tr_null();
     switch (node->kind) {
-    case NODE_NULL:
+    case AST_NULL:
         return true;
-    case NODE_INT:
-    case NODE_LONG:
+    case AST_INT:
+    case AST_LONG:
         return parse_whole(binder, node, value);
-    case NODE_BOOLEAN:
+    case AST_BOOLEAN:
         *value = tr_boolean(strcmp(node->text, "true") == 0);
         break;
-    case NODE_STRING:
+    case AST_STRING:
         *value = value_text(node->text, node->length);
         break;
-    case NODE_FLOAT:
+    case AST_FLOAT:
         if (number_parse_float(node->text, node->length, &single))
             *value = tr_float(single);
         break;
-    case NODE_DOUBLE:
+    case AST_DOUBLE:
         if (number_parse_double(node->text, node->length, &number))
             *value = tr_double(number);
         break;
     default:
         *value = bignum_parse(binder->arena->plain,
-                              node->kind == NODE_BIGINTEGER ? TR_BIGINTEGER : TR_BIGDECIMAL,
+                              node->kind == AST_BIGINTEGER ? TR_BIGINTEGER : TR_BIGDECIMAL,
                               node->text, node->length, binder->err);
     }
     return value->type != TR_NULL ||
            error_script(binder->err, node->span, "the number %.60s is out of range", node->text);
 }
 
-const Expr *bind_constant(const Scope *scope, const Node *node)
+const Expr *bind_constant(const Scope *scope, const AstNode *node)
 {
     Value value;
     if (!parse_constant(scope->binder, node, &value))
@@ -77,7 +77,7 @@ static Value *constant_values(Binder *binder, ExprList list)
     return values;
 }
 
-const Expr *bind_tuple(const Scope *scope, const Node *node)
+const Expr *bind_tuple(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
     ExprList fields = { 0 };
@@ -105,7 +105,7 @@ static bool are_tuples_of_one_type(ExprList list)
     return true;
 }
 
-const Expr *bind_bag(const Scope *scope, const Node *node)
+const Expr *bind_bag(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
     ExprList items = { 0 };
@@ -122,7 +122,7 @@ const Expr *bind_bag(const Scope *scope, const Node *node)
                          node->span);
 }
 
-const Expr *bind_map(const Scope *scope, const Node *node)
+const Expr *bind_map(const Scope *scope, const AstNode *node)
 {
     ExprList items = { 0 };
     if (!bind_list(scope, node->items, node->count, &items))
@@ -130,18 +130,18 @@ const Expr *bind_map(const Scope *scope, const Node *node)
     return call_builtin(scope->binder, BUILTIN("TOMAP"), items, node->span);
 }
 
-const Expr *bind_map_constant(const Scope *scope, const Node *node)
+const Expr *bind_map_constant(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
     ExprList cells = { 0 };
     Table places = { .arena = binder->scratch }; /* Of each key's value in `cells`. */
     for (size_t i = 0; i < node->count; i += 2) {
-        const Node *key = node->items[i];
+        const AstNode *key = node->items[i];
         const Expr *value = bind_expr(scope, node->items[i + 1]);
         if (!value)
             return NULL;
         TableEntry *place = table_put(&places, NULL, key->text);
-        const Node *earlier = place->item;
+        const AstNode *earlier = place->item;
         if (earlier && cells.at && earlier->length == key->length &&
             memcmp(earlier->text, key->text, key->length) == 0) {
             cells.at[place->number] = value;

@@ -10,20 +10,20 @@ enum {
 };
 
 /* A list in words, such as: "a", "b" and the bag "c". */
-typedef struct Listing {
+typedef struct NameList {
     GuardedArena *arena;
     const char *items[MOST_LISTED];
     size_t count; /* May pass MOST_LISTED. */
-} Listing;
+} NameList;
 
-static void list(Listing *listing, const char *kind, const char *name)
+static void list(NameList *listing, const char *kind, const char *name)
 {
     if (listing->count < MOST_LISTED)
         listing->items[listing->count] = guarded_printf(listing->arena, "%s\"%s\"", kind, name);
     listing->count++;
 }
 
-static const char *listing_text(const Listing *listing)
+static const char *listing_text(const NameList *listing)
 {
     const char *text = "";
     for (size_t i = 0; i < size_min(listing->count, MOST_LISTED); i++) {
@@ -63,7 +63,7 @@ bool report_unknown_relation(Binder *binder, const char *alias, Span where)
     error_script(err, where, "there is no relation \"%s\"", alias);
     const Namespace *relations = &binder->environment->relations;
     Suggestion near = { .typed = alias };
-    Listing known = { .arena = binder->scratch };
+    NameList known = { .arena = binder->scratch };
     for (size_t i = relations->count; i-- > 0;) {
         const char *name = relations->names[i];
         suggestion_offer(&near, name);
@@ -80,7 +80,7 @@ bool report_unknown_relation(Binder *binder, const char *alias, Span where)
     return error_detail(err, "Defined so far: %s.", listing_text(&known));
 }
 
-bool report_unknown_command(Binder *binder, const Node *name)
+bool report_unknown_command(Binder *binder, const AstNode *name)
 {
     error_script(binder->err, name->span, "there is no command \"%s\"", name->text);
     const Namespace *definitions = &binder->environment->definitions;
@@ -119,10 +119,10 @@ static bool has_no_fields(const Scope *scope)
     return schema_is_known(&scope->schema) && scope->schema.count == 0;
 }
 
-static bool report_nothing_to_read(const Scope *scope, const Node *node)
+static bool report_nothing_to_read(const Scope *scope, const AstNode *node)
 {
     error_script(scope->binder->err, node->span, "the field \"%s%s\" cannot be read here",
-                 node->kind == NODE_POSITION ? "$" : "", node->text);
+                 node->kind == AST_POSITION ? "$" : "", node->text);
     return error_hint(scope->binder->err,
                       "Use constants, or a field of a relation that has one row, as in total.n.");
 }
@@ -139,7 +139,7 @@ static void detail_fields(const Scope *scope)
         error_detail(scope->binder->err, "%s no schema, so its fields have no names.", subject);
         return;
     }
-    Listing fields = { .arena = arena };
+    NameList fields = { .arena = arena };
     for (size_t i = 0; i < scope->schema.count; i++) {
         const Field *field = &scope->schema.fields[i];
         list(&fields, field->type == TR_BAG ? "the bag " : "",
@@ -180,9 +180,9 @@ static bool hint_group_key(const Scope *scope, const char *name)
     const Statement *statement = shaper(scope);
     if (!statement || statement->kind != STATEMENT_GROUP)
         return false;
-    NodeList keys = statement->inputs[0].keys;
+    AstList keys = statement->inputs[0].keys;
     for (size_t i = 0; i < keys.count; i++) {
-        if (keys.items[i]->kind != NODE_NAME || !name_ends(keys.items[i]->text, name))
+        if (keys.items[i]->kind != AST_NAME || !name_ends(keys.items[i]->text, name))
             continue;
         bool compound = keys.count > 1;
         error_hint(scope->binder->err, "After GROUP the key is called \"group\". Write group%s%s.",
@@ -198,7 +198,7 @@ static bool hint_inside_bag(const Scope *scope, const char *name)
     if (!bag)
         return false;
     Error *err = scope->binder->err;
-    const Node *call = scope->binder->call;
+    const AstNode *call = scope->binder->call;
     if (call && call->count == 1)
         error_hint(err, "\"%s\" is inside the bag \"%s\". Write %s(%s.%s).", name, bag->name,
                    call->text, bag->name, name);
@@ -260,9 +260,9 @@ static bool hint_prefix(const Scope *scope, const char *name)
 
 static bool hint_same_generate(const Scope *scope, const char *name)
 {
-    NodeList items = scope->binder->generating;
+    AstList items = scope->binder->generating;
     for (size_t i = 0; i < items.count; i++) {
-        const Node *as = items.items[i]->kind == NODE_AS ? items.items[i]->items[1] : NULL;
+        const AstNode *as = items.items[i]->kind == AST_AS ? items.items[i]->items[1] : NULL;
         if (as && as->count && as->items[0]->text && strcmp(as->items[0]->text, name) == 0) {
             error_hint(scope->binder->err,
                        "A name from AS exists only after this FOREACH. Repeat the expression, or "
@@ -311,7 +311,7 @@ static bool hint_no_schema(const Scope *scope, const char *name)
 
 typedef bool Hint(const Scope *scope, const char *name);
 
-bool report_unknown_field(const Scope *scope, const Node *name)
+bool report_unknown_field(const Scope *scope, const AstNode *name)
 {
     static Hint *const hints[] = {
         hint_letter_case, hint_inside_bag, hint_inside_tuple, hint_prefix,
@@ -330,9 +330,9 @@ bool report_unknown_field(const Scope *scope, const Node *name)
     return false;
 }
 
-bool hint_dot_for_prefix(const Scope *scope, const Node *node)
+bool hint_dot_for_prefix(const Scope *scope, const AstNode *node)
 {
-    if (node->kind != NODE_PROJECT || node->items[0]->kind != NODE_NAME)
+    if (node->kind != AST_PROJECT || node->items[0]->kind != AST_NAME)
         return false;
     Binder *binder = scope->binder;
     const char *name =
@@ -343,10 +343,10 @@ bool hint_dot_for_prefix(const Scope *scope, const Node *node)
     return true;
 }
 
-bool report_ambiguous_field(const Scope *scope, const Node *name)
+bool report_ambiguous_field(const Scope *scope, const AstNode *name)
 {
     Error *err = scope->binder->err;
-    Listing candidates = { .arena = scope->binder->scratch };
+    NameList candidates = { .arena = scope->binder->scratch };
     for (size_t i = 0; i < scope->schema.count; i++) {
         const char *candidate = scope->schema.fields[i].name;
         if (!candidate || !name_ends(candidate, name->text))
@@ -360,7 +360,7 @@ bool report_ambiguous_field(const Scope *scope, const Node *name)
     return error_detail(err, "It fits %s.", listing_text(&candidates));
 }
 
-bool report_missing_position(const Scope *scope, const Node *position)
+bool report_missing_position(const Scope *scope, const AstNode *position)
 {
     if (has_no_fields(scope))
         return report_nothing_to_read(scope, position);

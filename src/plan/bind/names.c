@@ -33,7 +33,7 @@ const Definition *find_definition(const Binder *binder, const char *name)
 
 /* An option is a C string, so a NUL in it goes back to being an escape, which is how delimiters
  * and regular expressions can spell it. */
-static const char *option_text(GuardedArena *arena, const Node *string)
+static const char *option_text(GuardedArena *arena, const AstNode *string)
 {
     static const char escape[] = "\\u0000";
     if (strlen(string->text) == string->length)
@@ -49,7 +49,7 @@ static const char *option_text(GuardedArena *arena, const Node *string)
     return text;
 }
 
-bool bind_callee(Binder *binder, const Node *call, bool has_options, Callee *callee)
+bool bind_callee(Binder *binder, const AstNode *call, bool has_options, Callee *callee)
 {
     const Definition *definition = find_definition(binder, call->text);
     if (definition && definition->command) {
@@ -153,9 +153,9 @@ static size_t find_spelled_field(Binder *binder, const Field *schema, const char
     return strchr(name, ':') || schema->fields[index].type == TR_BAG ? index : NO_FIELD;
 }
 
-bool bind_index(const Scope *scope, const Node *node, size_t *index)
+bool bind_index(const Scope *scope, const AstNode *node, size_t *index)
 {
-    if (node->kind == NODE_NAME) {
+    if (node->kind == AST_NAME) {
         *index = find_spelled_field(scope->binder, &scope->schema, node->text);
         if (*index == NO_FIELD)
             return report_unknown_field(scope, node);
@@ -206,7 +206,7 @@ const Expr *scope_field(const Scope *scope, size_t index, Span where)
     return expr_column(scope->binder->arena, index, scope->schema.fields[index], where);
 }
 
-const Expr *bind_own_field(const Scope *scope, const Node *node)
+const Expr *bind_own_field(const Scope *scope, const AstNode *node)
 {
     size_t index = 0;
     return bind_index(scope, node, &index) ? scope_field(scope, index, node->span) : NULL;
@@ -253,7 +253,7 @@ static const Expr *substitute(const Scope *scope, Local *local)
     return local->expr_away;
 }
 
-static const Expr *bind_nearest(const Scope *scope, const Local *local, const Node *node)
+static const Expr *bind_nearest(const Scope *scope, const Local *local, const AstNode *node)
 {
     if (local && local->home == scope)
         return local->expr;
@@ -262,7 +262,7 @@ static const Expr *bind_nearest(const Scope *scope, const Local *local, const No
     return bind_own_field(scope, node);
 }
 
-const Expr *bind_name(const Scope *scope, const Node *node)
+const Expr *bind_name(const Scope *scope, const AstNode *node)
 {
     Local *local = find_local(scope->binder, node->text);
     if (local && !local->relational)

@@ -12,7 +12,7 @@ const Relation *use_relation(Binder *binder, const char *alias, Span where);
 
 const Definition *find_definition(const Binder *binder, const char *name); /* Or NULL. */
 /* Looks through a DEFINE. With `has_options`, the call's items are the constructor's arguments. */
-bool bind_callee(Binder *binder, const Node *call, bool has_options, Callee *callee);
+bool bind_callee(Binder *binder, const AstNode *call, bool has_options, Callee *callee);
 
 /* ---- Fields ---- */
 
@@ -28,8 +28,8 @@ bool name_ends(const char *full_name, const char *name);
  * Otherwise NO_FIELD or SEVERAL_FIELDS. */
 size_t find_field(Binder *binder, const Field *schema, const char *name);
 
-/* The index that a NODE_NAME or NODE_POSITION has among the scope's own fields. */
-bool bind_index(const Scope *scope, const Node *node, size_t *index);
+/* The index that an AST_NAME or AST_POSITION has among the scope's own fields. */
+bool bind_index(const Scope *scope, const AstNode *node, size_t *index);
 
 /* ---- Scopes ---- */
 
@@ -39,7 +39,7 @@ const Scope *scope_of_nothing(Binder *binder); /* For what may read scalars, but
 
 const Expr *scope_row(const Scope *scope, Span where); /* The one column of a packed scope. */
 const Expr *scope_field(const Scope *scope, size_t index, Span where);
-const Expr *bind_own_field(const Scope *scope, const Node *node); /* As bind_index finds it. */
+const Expr *bind_own_field(const Scope *scope, const AstNode *node); /* As bind_index finds it. */
 
 Local *find_local(const Binder *binder, const char *name); /* Or NULL. */
 
@@ -48,6 +48,6 @@ const Expr *bind_alias_value(const Scope *scope, const Local *local);
 
 /* Whether the name is a field, here or further out, or an alias in the block. */
 bool name_is_in_scope(const Scope *scope, const char *name);
-const Expr *bind_name(const Scope *scope, const Node *node);
+const Expr *bind_name(const Scope *scope, const AstNode *node);
 
 #endif

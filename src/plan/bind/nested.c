@@ -16,8 +16,8 @@ static const Expr *bind_input(const Scope *scope, const StatementInput *input)
     const Expr *bag = bind_expr(scope, input->name);
     if (!bag || bag->type.type == TR_BAG)
         return bag;
-    const Node *subject = input->name->kind == NODE_PROJECT ? input->name->items[0] : NULL;
-    if (subject && subject->kind == NODE_NAME && !name_is_in_scope(scope, subject->text)) {
+    const AstNode *subject = input->name->kind == AST_PROJECT ? input->name->items[0] : NULL;
+    if (subject && subject->kind == AST_NAME && !name_is_in_scope(scope, subject->text)) {
         report_unknown_field(scope, subject);
         return NULL;
     }
@@ -98,7 +98,7 @@ static bool nested_cross(const Scope *scope, const Statement *statement, Expr *r
 static bool nested_foreach(const Scope *scope, const Statement *statement, Expr *result)
 {
     Binder *binder = scope->binder;
-    Columns columns;
+    OutputColumns columns;
     result->kind = EXPR_BAG_GENERATE;
     if (!bind_foreach_body(scope_of_bag(scope, &result->type), statement, &result->inner, &columns))
         return false;
@@ -145,7 +145,7 @@ static const Expr *bind_bag_operator(const Scope *scope, const Statement *statem
 static bool bind_expression_alias(const Scope *scope, Local *local)
 {
     Binder *binder = scope->binder;
-    const Node *node = local->statement->expression;
+    const AstNode *node = local->statement->expression;
     Error *err = binder->err;
     Error trial = { 0 };
     binder->err = &trial;
@@ -158,7 +158,7 @@ static bool bind_expression_alias(const Scope *scope, Local *local)
             *err = trial;
         return !error_failed(err);
     }
-    if (node->kind != NODE_PROJECT || local->expr->kind != EXPR_BAG_GENERATE)
+    if (node->kind != AST_PROJECT || local->expr->kind != EXPR_BAG_GENERATE)
         return true;
     Expr projection = *local->expr;
     projection.index = 0;
@@ -193,7 +193,7 @@ static bool bind_local(const Scope *scope, const Statement *statement)
 }
 
 bool bind_foreach_body(const Scope *scope, const Statement *statement, Items *items,
-                       Columns *columns)
+                       OutputColumns *columns)
 {
     Binder *binder = scope->binder;
     size_t first = binder->local_count;

@@ -4,20 +4,20 @@
 #include "value/cast.h"
 
 static const ExprKind operations[] = {
-    [NODE_ADD] = EXPR_ADD,
-    [NODE_SUBTRACT] = EXPR_SUBTRACT,
-    [NODE_MULTIPLY] = EXPR_MULTIPLY,
-    [NODE_DIVIDE] = EXPR_DIVIDE,
-    [NODE_MODULO] = EXPR_MODULO,
-    [NODE_EQUAL] = EXPR_EQUAL,
-    [NODE_NOT_EQUAL] = EXPR_NOT_EQUAL,
-    [NODE_LESS] = EXPR_LESS,
-    [NODE_LESS_EQUAL] = EXPR_LESS_EQUAL,
-    [NODE_GREATER] = EXPR_GREATER,
-    [NODE_GREATER_EQUAL] = EXPR_GREATER_EQUAL,
-    [NODE_NOT] = EXPR_NOT,
-    [NODE_AND] = EXPR_AND,
-    [NODE_OR] = EXPR_OR,
+    [AST_ADD] = EXPR_ADD,
+    [AST_SUBTRACT] = EXPR_SUBTRACT,
+    [AST_MULTIPLY] = EXPR_MULTIPLY,
+    [AST_DIVIDE] = EXPR_DIVIDE,
+    [AST_MODULO] = EXPR_MODULO,
+    [AST_EQUAL] = EXPR_EQUAL,
+    [AST_NOT_EQUAL] = EXPR_NOT_EQUAL,
+    [AST_LESS] = EXPR_LESS,
+    [AST_LESS_EQUAL] = EXPR_LESS_EQUAL,
+    [AST_GREATER] = EXPR_GREATER,
+    [AST_GREATER_EQUAL] = EXPR_GREATER_EQUAL,
+    [AST_NOT] = EXPR_NOT,
+    [AST_AND] = EXPR_AND,
+    [AST_OR] = EXPR_OR,
 };
 
 typedef struct Operands {
@@ -25,7 +25,7 @@ typedef struct Operands {
     const Expr *right;
 } Operands;
 
-static bool bind_operands(const Scope *scope, const Node *node, Operands *operands)
+static bool bind_operands(const Scope *scope, const AstNode *node, Operands *operands)
 {
     operands->left = bind_expr(scope, node->items[0]);
     operands->right = operands->left ? bind_expr(scope, node->items[1]) : NULL;
@@ -66,7 +66,7 @@ static bool is_numeric(const Expr *expr)
     return type_is_number(expr->type.type) || expr->type.type == TR_BYTEARRAY;
 }
 
-const Expr *bind_negation(const Scope *scope, const Node *node)
+const Expr *bind_negation(const Scope *scope, const AstNode *node)
 {
     const Expr *operand = bind_expr(scope, node->items[0]);
     if (!operand)
@@ -82,7 +82,7 @@ const Expr *bind_negation(const Scope *scope, const Node *node)
                        coerce(scope->binder, operand, type));
 }
 
-static void refuse_arithmetic(Error *err, const Node *node, Operands operands)
+static void refuse_arithmetic(Error *err, const AstNode *node, Operands operands)
 {
     error_script(err, node->span, "cannot apply %s to %s and %s", node->text,
                  type_text(&operands.left->type).text, type_text(&operands.right->type).text);
@@ -91,11 +91,11 @@ static void refuse_arithmetic(Error *err, const Node *node, Operands operands)
     if (either_is(operands, TR_DATETIME))
         error_hint(err, "Use functions such as AddDuration and DaysBetween.");
     hint_operands(err, operands);
-    if (node->kind == NODE_ADD && either_is(operands, TR_CHARARRAY))
+    if (node->kind == AST_ADD && either_is(operands, TR_CHARARRAY))
         error_hint(err, "Join texts with CONCAT(a, b).");
 }
 
-const Expr *bind_arithmetic(const Scope *scope, const Node *node)
+const Expr *bind_arithmetic(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
     Operands operands;
@@ -107,7 +107,7 @@ const Expr *bind_arithmetic(const Scope *scope, const Node *node)
     if (type == TR_BYTEARRAY)
         type = TR_DOUBLE;
     bool whole = type == TR_INT || type == TR_LONG || type == TR_BIGINTEGER;
-    if (type == TR_NULL || (node->kind == NODE_MODULO && !whole)) {
+    if (type == TR_NULL || (node->kind == AST_MODULO && !whole)) {
         refuse_arithmetic(binder->err, node, operands);
         return NULL;
     }
@@ -155,7 +155,7 @@ static const Expr *compare(Binder *binder, ExprKind kind, Operands operands, Spa
                         coerce(binder, operands.right, type));
 }
 
-const Expr *bind_comparison(const Scope *scope, const Node *node)
+const Expr *bind_comparison(const Scope *scope, const AstNode *node)
 {
     Operands operands;
     if (!bind_operands(scope, node, &operands))
@@ -164,7 +164,7 @@ const Expr *bind_comparison(const Scope *scope, const Node *node)
 }
 
 /* Each item meets the subject in their own common type, so there is one EXPR_IN for each type. */
-const Expr *bind_in(const Scope *scope, const Node *node)
+const Expr *bind_in(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
     const Expr *subject = bind_expr(scope, node->items[0]);
@@ -191,7 +191,7 @@ const Expr *bind_in(const Scope *scope, const Node *node)
     return tests.count == 1 ? tests.at[0] : build_test(binder, EXPR_OR, node->span, tests);
 }
 
-const Expr *bind_matches(const Scope *scope, const Node *node)
+const Expr *bind_matches(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
     ExprList args = { 0 };
@@ -211,13 +211,13 @@ const Expr *bind_matches(const Scope *scope, const Node *node)
     return call_builtin(binder, BUILTIN("MATCHES"), args, node->span);
 }
 
-const Expr *bind_is_null(const Scope *scope, const Node *node)
+const Expr *bind_is_null(const Scope *scope, const AstNode *node)
 {
     return build_unary(scope->binder, EXPR_IS_NULL, field_of(TR_BOOLEAN), node->span,
                        bind_expr(scope, node->items[0]));
 }
 
-const Expr *bind_logic(const Scope *scope, const Node *node)
+const Expr *bind_logic(const Scope *scope, const AstNode *node)
 {
     ExprList operands = { 0 };
     for (size_t i = 0; i < node->count; i++) {
@@ -282,7 +282,7 @@ static const Expr *choose(Binder *binder, ExprList args, Span where)
                                  .args = args.at, .arg_count = args.count });
 }
 
-const Expr *bind_bincond(const Scope *scope, const Node *node)
+const Expr *bind_bincond(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
     ExprList args = { 0 };
@@ -293,7 +293,7 @@ const Expr *bind_bincond(const Scope *scope, const Node *node)
     return choose(binder, args, node->span);
 }
 
-const Expr *bind_case(const Scope *scope, const Node *node)
+const Expr *bind_case(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
     const Expr *subject = node->items[0] ? bind_expr(scope, node->items[0]) : NULL;
@@ -301,7 +301,7 @@ const Expr *bind_case(const Scope *scope, const Node *node)
         return NULL;
     ExprList args = { 0 };
     for (size_t i = 1; i + 1 < node->count; i += 2) {
-        const Node *when = node->items[i];
+        const AstNode *when = node->items[i];
         const Expr *condition =
             subject ? compare(binder, EXPR_EQUAL, (Operands){ subject, bind_expr(scope, when) },
                               when->span)
@@ -310,8 +310,8 @@ const Expr *bind_case(const Scope *scope, const Node *node)
             !list_add(binder, &args, bind_expr(scope, node->items[i + 1])))
             return NULL;
     }
-    const Node *otherwise = node->items[node->count - 1];
-    Node null = { .kind = NODE_NULL, .span = node->span };
+    const AstNode *otherwise = node->items[node->count - 1];
+    AstNode null = { .kind = AST_NULL, .span = node->span };
     if (!list_add(binder, &args, bind_expr(scope, otherwise ? otherwise : &null)))
         return NULL;
     return choose(binder, args, node->span);
@@ -332,7 +332,7 @@ static void refuse_cast(Error *err, Span where, const Field *from, const Field *
         error_hint(err, "Pick one of its fields, as in t.$0.");
 }
 
-const Expr *bind_cast(const Scope *scope, const Node *node)
+const Expr *bind_cast(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
     Field type;

@@ -35,7 +35,7 @@ const Plan *add_foreach(Binder *binder, const Plan *input, Items items, Field sc
     return plan;
 }
 
-const Plan *add_casts(Binder *binder, Plan *plan, Columns columns)
+const Plan *add_casts(Binder *binder, Plan *plan, OutputColumns columns)
 {
     plan->schema = columns_given(binder, columns);
     if (!columns_need_casts(columns))
@@ -84,7 +84,7 @@ static const Plan *bind_filter(Binder *binder, const Statement *statement, const
 static const Plan *bind_foreach(Binder *binder, const Statement *statement, const Relation *input)
 {
     Plan *plan = add_node(binder, PLAN_FOREACH, input->plan, statement->span);
-    Columns columns;
+    OutputColumns columns;
     if (!bind_foreach_body(scope_of_relation(binder, input), statement, &plan->items, &columns))
         return NULL;
     return add_casts(binder, plan, columns);
@@ -156,7 +156,7 @@ static const Plan *bind_sample(Binder *binder, const Statement *statement, const
 
 static const Plan *bind_assert(Binder *binder, const Statement *statement, const Relation *input)
 {
-    const Node *message = statement->text;
+    const AstNode *message = statement->text;
     const Expr *args[] = {
         bind_condition(scope_of_relation(binder, input), statement->expression,
                        "the condition of ASSERT"),
@@ -242,7 +242,7 @@ static const Relation *bind_inputs(Binder *binder, const Statement *statement)
     return inputs;
 }
 
-static bool bind_parallel(Binder *binder, const Node *node)
+static bool bind_parallel(Binder *binder, const AstNode *node)
 {
     int64_t count = 0;
     if (node && (!number_parse_long(node->text, node->length, &count) || count > MOST_PARTS))
@@ -294,14 +294,14 @@ static void yield(Binder *binder, Relation relation)
 }
 
 /* OTHERWISE takes the rows for which every condition is false; with ALL, false or null. */
-static const Expr *otherwise(Binder *binder, const Node *branch, ExprList conditions)
+static const Expr *otherwise(Binder *binder, const AstNode *branch, ExprList conditions)
 {
     Field boolean = field_of(TR_BOOLEAN);
     Span where = branch->span;
     const Expr *taken =
         conditions.count == 1 ? conditions.at[0] : build_test(binder, EXPR_OR, where, conditions);
     const Expr *refused = build_unary(binder, EXPR_NOT, boolean, where, taken);
-    if (branch->kind == NODE_OTHERWISE)
+    if (branch->kind == AST_OTHERWISE)
         return refused;
     return build_binary(binder, EXPR_OR, TR_BOOLEAN, where, refused,
                         build_unary(binder, EXPR_IS_NULL, boolean, where, taken));
@@ -316,18 +316,18 @@ static bool bind_split(Binder *binder, const Statement *statement)
     const Scope *scope = scope_of_relation(binder, input);
     ExprList conditions = { 0 };
     for (size_t i = 0; i < statement->list.count; i++) {
-        const Node *branch = statement->list.items[i];
-        if (branch->kind == NODE_BRANCH &&
+        const AstNode *branch = statement->list.items[i];
+        if (branch->kind == AST_BRANCH &&
             !list_add(binder, &conditions,
                       bind_condition(scope, branch->items[0], "a condition of SPLIT")))
             return false;
     }
     for (size_t i = 0; i < statement->list.count; i++) {
-        const Node *branch = statement->list.items[i];
+        const AstNode *branch = statement->list.items[i];
         binder->alias = branch->text;
         const Plan *plan = add_filter(
             binder, input->plan,
-            branch->kind == NODE_BRANCH ? conditions.at[i] : otherwise(binder, branch, conditions));
+            branch->kind == AST_BRANCH ? conditions.at[i] : otherwise(binder, branch, conditions));
         if (!plan)
             return false;
         yield(binder, (Relation){ plan, .shaper = input->shaper });

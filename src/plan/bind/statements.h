@@ -19,7 +19,7 @@ const Plan *add_filter(Binder *binder, const Plan *input,
 const Plan *add_foreach(Binder *binder, const Plan *input, Items items, Field schema, Span where);
 
 /* Gives `plan` the schema of the columns, and follows it with their casts if there are any. */
-const Plan *add_casts(Binder *binder, Plan *plan, Columns columns);
+const Plan *add_casts(Binder *binder, Plan *plan, OutputColumns columns);
 
 /* Lays the columns of `plan` end to end in rows without a schema. If `packed` is not NULL, it says
  * which of them hold a whole row. */

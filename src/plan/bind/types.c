@@ -51,9 +51,9 @@ bool check_type_size(Binder *binder, const Field *type, Span where)
 
 /* ---- Declared types ---- */
 
-static bool read_type(Binder *binder, const Node *node, Field *type);
+static bool read_type(Binder *binder, const AstNode *node, Field *type);
 
-static bool read_simple_type(Binder *binder, const Node *node, Field *type)
+static bool read_simple_type(Binder *binder, const AstNode *node, Field *type)
 {
     for (Type candidate = TR_BOOLEAN; !type_is_complex(candidate); candidate++) {
         if (strcmp(type_name(candidate), node->text) == 0) {
@@ -64,12 +64,12 @@ static bool read_simple_type(Binder *binder, const Node *node, Field *type)
     return error_script(binder->err, node->span, "there is no type \"%s\"", node->text);
 }
 
-static bool read_tuple_type(Binder *binder, const Node *node, Field *type)
+static bool read_tuple_type(Binder *binder, const AstNode *node, Field *type)
 {
     Field *fields = node->count ? GUARDED_ARRAY(binder->arena, Field, node->count) : NULL;
     Table names = { .arena = binder->scratch };
     for (size_t i = 0; i < node->count; i++) {
-        const Node *field = node->items[i];
+        const AstNode *field = node->items[i];
         if (!read_type(binder, field, &fields[i]))
             return false;
         if (fields[i].name && table_put(&names, NULL, fields[i].name)->number++) {
@@ -81,20 +81,20 @@ static bool read_tuple_type(Binder *binder, const Node *node, Field *type)
     return true;
 }
 
-static bool read_type(Binder *binder, const Node *node, Field *type)
+static bool read_type(Binder *binder, const AstNode *node, Field *type)
 {
-    if (node->kind == NODE_SIMPLE_TYPE)
+    if (node->kind == AST_SIMPLE_TYPE)
         return read_simple_type(binder, node, type);
-    if (node->kind == NODE_TUPLE_TYPE)
+    if (node->kind == AST_TUPLE_TYPE)
         return read_tuple_type(binder, node, type);
 
     Field inside = field_of(TR_BYTEARRAY);
     if (node->count && !read_type(binder, node->items[0], &inside))
         return false;
     inside.name = node->text;
-    if (node->kind == NODE_FIELD) {
+    if (node->kind == AST_FIELD) {
         *type = inside;
-    } else if (node->kind == NODE_BAG_TYPE) {
+    } else if (node->kind == AST_BAG_TYPE) {
         *type = field_holding(TR_BAG, inside.fields, inside.count);
         type->tuple_name = node->text;
     } else if (node->count) {
@@ -105,7 +105,7 @@ static bool read_type(Binder *binder, const Node *node, Field *type)
     return true;
 }
 
-bool bind_type(Binder *binder, const Node *node, Field *type)
+bool bind_type(Binder *binder, const AstNode *node, Field *type)
 {
     return read_type(binder, node, type) && check_type_size(binder, type, node->span);
 }
@@ -135,7 +135,7 @@ static void name_by_type(Binder *binder, Field *type)
     }
 }
 
-bool bind_schema(Binder *binder, const Node *as, Field *schema)
+bool bind_schema(Binder *binder, const AstNode *as, Field *schema)
 {
     if (!bind_type(binder, as, schema))
         return false;

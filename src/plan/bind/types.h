@@ -41,11 +41,11 @@ bool add_prefix(Binder *binder, const char *prefix, const char **name, Span wher
 bool check_width(Binder *binder, size_t count, Span where);
 bool check_type_size(Binder *binder, const Field *type, Span where);
 
-/* Takes a NODE_FIELD or any of the type nodes. */
-bool bind_type(Binder *binder, const Node *node, Field *type);
+/* Takes an AST_FIELD or any of the type nodes. */
+bool bind_type(Binder *binder, const AstNode *node, Field *type);
 
 /* The list after AS, in which a field that has only a type is named val_0, val_1 and so on. */
-bool bind_schema(Binder *binder, const Node *as, Field *schema);
+bool bind_schema(Binder *binder, const AstNode *as, Field *schema);
 
 /* Lays what AS declares over a value's own name and type: the parts that AS leaves out stay. */
 bool apply_declaration(Binder *binder, const Field *declared, const Field *given, Span where,

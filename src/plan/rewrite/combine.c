@@ -1,7 +1,7 @@
 /* A bag that only feeds aggregates is never built.
  *
  * What an aggregate reads of a GROUP's bag is traced back, through projections, casts, FILTERs and
- * DISTINCTs, to a Stream: an expression and a condition on the GROUP's input rows. Those are
+ * DISTINCTs, to a TracedBag: an expression and a condition on the GROUP's input rows. Those are
  * computed before the GROUP, which then runs the aggregate as the rows arrive. A nested DISTINCT
  * becomes one more input of the GROUP: the distinct rows of the key and the tuple.
  *
@@ -15,11 +15,11 @@ typedef struct Feed {
     bool covered;    /* Another feed has all its keys. */
 } Feed;
 
-typedef struct Stream {
+typedef struct TracedBag {
     Feed *feed; /* NULL when the bag cannot be traced. */
     const Expr *tuple;
     const Expr *condition; /* May be NULL. */
-} Stream;
+} TracedBag;
 
 typedef struct Combining {
     Graph *graph;
@@ -31,7 +31,7 @@ typedef struct Combining {
     bool guarded; /* The reader in hand does not compute everything for every group. */
 } Combining;
 
-static Stream trace(Combining *combining, const Expr *bag);
+static TracedBag trace(Combining *combining, const Expr *bag);
 
 static Feed *add_feed(Combining *combining, NodeInput input)
 {
@@ -66,7 +66,7 @@ static const Expr *only_if(Graph *graph, const Expr *condition, const Expr *expr
 
 /* ---- Tracing ---- */
 
-static Stream trace_column(Combining *combining, const Expr *column)
+static TracedBag trace_column(Combining *combining, const Expr *column)
 {
     for (size_t i = 0; i < combining->group.input_count && !combining->keep[column->index]; i++) {
         const NodeInput *input = &combining->group.inputs[i];
@@ -76,13 +76,13 @@ static Stream trace_column(Combining *combining, const Expr *column)
         const Expr *tuple = input->ragged
                                 ? node_column(graph, input->node, 0)
                                 : tuple_of_columns(graph, input->node, 0, input->fields.count);
-        return (Stream){ combining->feeds[i], tuple, NULL };
+        return (TracedBag){ combining->feeds[i], tuple, NULL };
     }
-    return (Stream){ 0 };
+    return (TracedBag){ 0 };
 }
 
 /* A bag operator's inner expressions in terms of the input row, or NULL if they must stay. */
-static const Expr **inner_on_input(Combining *combining, const Expr *bag, const Stream *stream)
+static const Expr **inner_on_input(Combining *combining, const Expr *bag, const TracedBag *stream)
 {
     Graph *graph = combining->graph;
     Transform transform = substitution(graph, &stream->tuple);
@@ -97,11 +97,11 @@ static const Expr **inner_on_input(Combining *combining, const Expr *bag, const 
     return exprs;
 }
 
-static Stream trace_inner(Combining *combining, const Expr *bag, Stream stream)
+static TracedBag trace_inner(Combining *combining, const Expr *bag, TracedBag stream)
 {
     const Expr **inner = inner_on_input(combining, bag, &stream);
     if (!inner)
-        return (Stream){ 0 };
+        return (TracedBag){ 0 };
     if (bag->kind == EXPR_BAG_FILTER)
         stream.condition = only_if(combining->graph, stream.condition, inner[0]);
     else
@@ -109,12 +109,12 @@ static Stream trace_inner(Combining *combining, const Expr *bag, Stream stream)
     return stream;
 }
 
-static Stream trace_cast(Combining *combining, const Expr *cast, Stream stream)
+static TracedBag trace_cast(Combining *combining, const Expr *cast, TracedBag stream)
 {
     GuardedArena *arena = combining->graph->arena;
     const Field *to = &cast->type;
     if (to->type != TR_BAG)
-        return (Stream){ 0 };
+        return (TracedBag){ 0 };
     if (!schema_is_known(to))
         return stream;
     const Expr **fields = GUARDED_ARRAY(arena, const Expr *, to->count);
@@ -126,7 +126,7 @@ static Stream trace_cast(Combining *combining, const Expr *cast, Stream stream)
     return stream;
 }
 
-static Stream trace_distinct(Combining *combining, const Expr *bag, Stream stream)
+static TracedBag trace_distinct(Combining *combining, const Expr *bag, TracedBag stream)
 {
     (void)bag;
     Graph *graph = combining->graph;
@@ -151,21 +151,21 @@ static Stream trace_distinct(Combining *combining, const Expr *bag, Stream strea
                         .bag = NO_COLUMN };
     const Expr *tuple = opened ? tuple_of_columns(graph, distinct, key_count, width)
                                : node_column(graph, distinct, key_count);
-    return (Stream){ add_feed(combining, input), tuple, NULL };
+    return (TracedBag){ add_feed(combining, input), tuple, NULL };
 }
 
-static Stream trace(Combining *combining, const Expr *bag)
+static TracedBag trace(Combining *combining, const Expr *bag)
 {
-    static Stream (*const steps[EXPR_KIND_COUNT])(Combining *, const Expr *, Stream) = {
+    static TracedBag (*const steps[EXPR_KIND_COUNT])(Combining *, const Expr *, TracedBag) = {
         [EXPR_BAG_FILTER] = trace_inner,
         [EXPR_BAG_GENERATE] = trace_inner,
         [EXPR_BAG_DISTINCT] = trace_distinct,
         [EXPR_CAST] = trace_cast,
     };
-    const Stream *known = pointer_map_get(&combining->streams, bag, combining->guarded);
+    const TracedBag *known = pointer_map_get(&combining->streams, bag, combining->guarded);
     if (known)
         return *known;
-    Stream stream = { 0 };
+    TracedBag stream = { 0 };
     if (bag->kind == EXPR_COLUMN)
         stream = trace_column(combining, bag);
     else if (steps[bag->kind] && (stream = trace(combining, bag->args[0])).feed)
@@ -177,7 +177,7 @@ static Stream trace(Combining *combining, const Expr *bag)
 
 /* ---- Moving the aggregates ---- */
 
-static size_t add_argument(Graph *graph, Stream stream, const Binding *binding)
+static size_t add_argument(Graph *graph, TracedBag stream, const Binding *binding)
 {
     unsigned flags = binding->function->flags;
     if (flags & TR_READS_NO_FIELD)
@@ -195,7 +195,7 @@ static const Expr *move_aggregate(Transform *transform, const Expr *call, size_t
     if (depth > 0 || call->kind != EXPR_CALL || !call->binding->function->aggregate ||
         call->arg_count != 1 || expr_facts(graph, call).impure)
         return NULL;
-    Stream stream = trace(combining, call->args[0]);
+    TracedBag stream = trace(combining, call->args[0]);
     if (!stream.feed)
         return NULL;
     NodeInput *input = &stream.feed->input;

@@ -77,7 +77,7 @@ struct Node {
     size_t width;
     bool *live;
 
-    const Expr **conditions; /* COMPUTE; see Recipe. */
+    const Expr **conditions; /* COMPUTE; see Projection. */
     size_t condition_count;
     Item *items;
     size_t item_count;

@@ -4,11 +4,11 @@
 #include "plan/rewrite/passes.h"
 #include "plan/rewrite/transform.h"
 
-typedef struct Search {
+typedef struct PositionSearch {
     Node **loads; /* For each column in reach, the LOAD whose rows it holds, or NULL. */
-} Search;
+} PositionSearch;
 
-static Node *load_behind(const Search *search, const Expr *expr)
+static Node *load_behind(const PositionSearch *search, const Expr *expr)
 {
     while (expr->kind == EXPR_BAG_FILTER || expr->kind == EXPR_BAG_ORDER ||
            expr->kind == EXPR_BAG_DISTINCT || expr->kind == EXPR_BAG_LIMIT)
@@ -26,13 +26,13 @@ static const Expr *note_position(Transform *transform, const Expr *expr, size_t 
         load->furthest = expr;
     Transform inside = { .graph = transform->graph,
                          .before = note_position,
-                         .data = &(Search){ &load } };
+                         .data = &(PositionSearch){ &load } };
     for (size_t i = 0; load && i < expr->inner.count; i++)
         transform_expr(&inside, expr->inner.at[i].expr, 0);
     return NULL;
 }
 
-static void search_compute(Graph *graph, const Node *node, Search search, Node **loads)
+static void search_compute(Graph *graph, const Node *node, PositionSearch search, Node **loads)
 {
     Transform finder = { .graph = graph, .before = note_position, .data = &search };
     bool keeps_columns = !node->ragged && !compute_flattens(node);
@@ -47,7 +47,7 @@ static void search_compute(Graph *graph, const Node *node, Search search, Node *
 
 void find_positions(Graph *graph)
 {
-    Search *found = GUARDED_ARRAY(graph->arena, Search, graph->node_count);
+    PositionSearch *found = GUARDED_ARRAY(graph->arena, PositionSearch, graph->node_count);
     for (size_t i = 0; i < graph->node_count; i++) {
         Node *node = graph->nodes[i];
         Node **loads = found[i].loads = GUARDED_ARRAY(graph->arena, Node *, node->width + 1);
@@ -55,7 +55,7 @@ void find_positions(Graph *graph)
             loads[0] = node;
         for (const NodeInput *input = node->inputs;
              input && input < node->inputs + node->input_count; input++) {
-            Search search = found[input->node->index];
+            PositionSearch search = found[input->node->index];
             if (node->kind == NODE_COMPUTE)
                 search_compute(graph, node, search, loads);
             else if (node->kind == NODE_GROUP && input->ragged)

@@ -58,7 +58,7 @@ static const Expr *fold(Graph *graph, const Expr *expr)
     workspace_open(&workspace, graph->settings);
     Context context;
     context_open(&context, &workspace);
-    Value value = expr_evaluate(expr, &(Surroundings){ 0 }, &context, graph->arena->plain);
+    Value value = expr_evaluate(expr, &(ExprGlobals){ 0 }, &context, graph->arena->plain);
     bool clean = !context_failed(&context) && context.warnings.count == 0;
     context_close(&context);
     workspace_close(&workspace);

@@ -41,20 +41,20 @@ typedef enum Outcome {
 } Outcome;
 
 /* One walk both measures a row and, given a context, builds it. */
-typedef struct Walk {
+typedef struct RecordWalk {
     Reader in;
     Context *context;
     Outcome outcome;
-} Walk;
+} RecordWalk;
 
-static Value stop(Walk *walk, Outcome outcome)
+static Value stop(RecordWalk *walk, Outcome outcome)
 {
     if (walk->outcome == WHOLE)
         walk->outcome = outcome;
     return tr_null();
 }
 
-static const char *take(Walk *walk, uint64_t size)
+static const char *take(RecordWalk *walk, uint64_t size)
 {
     if (size > reader_left(&walk->in)) {
         stop(walk, CUT_OFF);
@@ -64,7 +64,7 @@ static const char *take(Walk *walk, uint64_t size)
     return walk->in.at - size;
 }
 
-static uint64_t take_number(Walk *walk, size_t size)
+static uint64_t take_number(RecordWalk *walk, size_t size)
 {
     const char *bytes = take(walk, size);
     return bytes && size ? __builtin_bswap64(load64(bytes)) >> (64 - 8 * size) : 0;
@@ -97,7 +97,7 @@ static Value read_biginteger(Context *context, const char *bytes, size_t length)
     return bignum_parse(&context->arena, TR_BIGINTEGER, text, digits + 2, &context->error);
 }
 
-static Value read_bytes(Walk *walk, Type type, uint64_t length)
+static Value read_bytes(RecordWalk *walk, Type type, uint64_t length)
 {
     const char *bytes = take(walk, length);
     Context *context = walk->context;
@@ -109,9 +109,9 @@ static Value read_bytes(Walk *walk, Type type, uint64_t length)
     return number.type == type ? number : stop(walk, CORRUPT);
 }
 
-static Value read_value(Walk *walk, size_t depth);
+static Value read_value(RecordWalk *walk, size_t depth);
 
-static Value read_members(Walk *walk, Type type, uint64_t count, size_t depth)
+static Value read_members(RecordWalk *walk, Type type, uint64_t count, size_t depth)
 {
     if (depth > DEEPEST_VALUE)
         return stop(walk, TOO_DEEP);
@@ -137,7 +137,7 @@ static Value read_members(Walk *walk, Type type, uint64_t count, size_t depth)
     return (Value){ .type = type, .length = (uint32_t)count, .as.fields = cells };
 }
 
-static Value read_datetime(Walk *walk, uint64_t milliseconds)
+static Value read_datetime(RecordWalk *walk, uint64_t milliseconds)
 {
     int minutes = (int16_t)take_number(walk, 2);
     if (abs(minutes) > MOST_MINUTES_EAST)
@@ -147,7 +147,7 @@ static Value read_datetime(Walk *walk, uint64_t milliseconds)
     return value;
 }
 
-static Value read_value(Walk *walk, size_t depth)
+static Value read_value(RecordWalk *walk, size_t depth)
 {
     int64_t code = (int64_t)take_number(walk, 1);
     Type type = code == LONG_CHARARRAY ? TR_CHARARRAY : pig_code_type(code);
@@ -178,7 +178,7 @@ static Value read_value(Walk *walk, size_t depth)
     }
 }
 
-static Value read_row(Walk *walk)
+static Value read_row(RecordWalk *walk)
 {
     const char *mark = take(walk, MARK_SIZE);
     if (!mark || memcmp(mark, ROW_MARK, MARK_SIZE) != 0)
@@ -191,7 +191,7 @@ static Value read_row(Walk *walk)
 size_t bin_storage_measure(TrCall *call, const char *bytes, size_t length)
 {
     (void)call;
-    Walk walk = { .in = reader_of(bytes, length) };
+    RecordWalk walk = { .in = reader_of(bytes, length) };
     read_row(&walk);
     if (walk.outcome == CUT_OFF)
         return 0;
@@ -200,7 +200,8 @@ size_t bin_storage_measure(TrCall *call, const char *bytes, size_t length)
 
 Value bin_storage_read(TrCall *call, Value record, const TrInput *input)
 {
-    Walk walk = { .in = reader_of(record.as.text, record.length), .context = call_context(call) };
+    RecordWalk walk = { .in = reader_of(record.as.text, record.length),
+                        .context = call_context(call) };
     Value row = read_row(&walk);
     const char *name = input_decoder(input)->chunk->file->name;
     if (walk.outcome == TOO_DEEP)

@@ -24,21 +24,21 @@ __attribute__((constructor)) static void lend_allocator(void)
     json_set_alloc_funcs(allocate, release);
 }
 
-typedef struct Parse {
+typedef struct DocumentParse {
     const Buffer *text;
     json_t *result;
-} Parse;
+} DocumentParse;
 
 static bool run_parse(void *argument)
 {
-    Parse *parse = argument;
+    DocumentParse *parse = argument;
     parse->result = json_loadb(parse->text->bytes, parse->text->length, JSON_ALLOW_NUL, NULL);
     return true;
 }
 
 json_t *json_document_parse(Arena *arena, const Buffer *text, Error *err)
 {
-    Parse parse = { text, NULL };
+    DocumentParse parse = { text, NULL };
     GuardedArena guarded = { .plain = arena };
     lent = &guarded;
     if (text->failed)

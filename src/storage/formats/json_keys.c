@@ -112,7 +112,7 @@ static JsonField *find_loose(const JsonField *tuple, TrValue key)
     return NULL;
 }
 
-JsonField *json_keys_search(const JsonField *tuple, TrValue key, Match *match)
+JsonField *json_keys_search(const JsonField *tuple, TrValue key, KeyMatch *match)
 {
     JsonField *field = find_exact(tuple, key);
     if (field) {
@@ -176,7 +176,7 @@ static bool build_field(TrCall *call, JsonField *field, const TrField *declared)
 
 /* ---- The survey ---- */
 
-typedef struct Pass {
+typedef struct SurveyPass {
     TrCall *call;
     JsonParser *parser;
     JsonField *root;
@@ -184,19 +184,19 @@ typedef struct Pass {
     size_t unnamed; /* Members of the level's tuples that no key has named exactly. */
     size_t objects;
     bool failed;
-} Pass;
+} SurveyPass;
 
-static TrValue keep_key(Pass *pass, TrValue key)
+static TrValue keep_key(SurveyPass *pass, TrValue key)
 {
     TrValue copy = tr_text(pass->call, key.as.text, key.length);
     pass->failed |= copy.type == TR_NULL;
     return copy;
 }
 
-static void note_key(Pass *pass, JsonField *tuple, TrValue key, size_t position)
+static void note_key(SurveyPass *pass, JsonField *tuple, TrValue key, size_t position)
 {
     KeyIndex *index = tuple->index;
-    Match match;
+    KeyMatch match;
     JsonField *named = json_keys_find(tuple, key, position, &match);
     if (named && match == MATCH_EXACT) {
         pass->unnamed -= named->match != MATCH_EXACT;
@@ -215,7 +215,7 @@ static void note_key(Pass *pass, JsonField *tuple, TrValue key, size_t position)
         index->strangers[index->stranger_count++] = keep_key(pass, key);
 }
 
-static bool has_keys(Pass *pass, const JsonToken *object, const KeyList *list)
+static bool has_keys(SurveyPass *pass, const JsonToken *object, const KeyList *list)
 {
     const JsonToken *key = object + 1;
     for (size_t i = 0; i < object->count; i++, key = json_after(key + 1)) {
@@ -225,7 +225,7 @@ static bool has_keys(Pass *pass, const JsonToken *object, const KeyList *list)
     return true;
 }
 
-static void note_list(Pass *pass, KeyIndex *index, const JsonToken *object)
+static void note_list(SurveyPass *pass, KeyIndex *index, const JsonToken *object)
 {
     KeyList **link = &index->lists;
     while (*link && !has_keys(pass, object, *link))
@@ -243,7 +243,7 @@ static void note_list(Pass *pass, KeyIndex *index, const JsonToken *object)
     (*link)->objects++;
 }
 
-static void note_object(Pass *pass, JsonField *tuple, const JsonToken *object)
+static void note_object(SurveyPass *pass, JsonField *tuple, const JsonToken *object)
 {
     const JsonToken *key = object + 1;
     for (size_t i = 0; i < object->count && !pass->failed; i++, key = json_after(key + 1))
@@ -257,9 +257,9 @@ static void note_object(Pass *pass, JsonField *tuple, const JsonToken *object)
         note_list(pass, index, object);
 }
 
-static void survey_value(Pass *pass, JsonField *field, const JsonToken *value, size_t level);
+static void survey_value(SurveyPass *pass, JsonField *field, const JsonToken *value, size_t level);
 
-static void survey_object(Pass *pass, JsonField *field, const JsonToken *object, size_t level)
+static void survey_object(SurveyPass *pass, JsonField *field, const JsonToken *object, size_t level)
 {
     if (level == pass->level) {
         if (field->index)
@@ -268,7 +268,7 @@ static void survey_object(Pass *pass, JsonField *field, const JsonToken *object,
     }
     const JsonToken *key = object + 1;
     for (size_t i = 0; i < object->count; i++, key = json_after(key + 1)) {
-        Match match;
+        KeyMatch match;
         JsonField *member =
             field->index ? json_keys_find(field, json_token_bytes(pass->parser, key), i, &match)
                          : field->members;
@@ -278,7 +278,7 @@ static void survey_object(Pass *pass, JsonField *field, const JsonToken *object,
 }
 
 /* Goes where the loader would, down to the level of the pass. */
-static void survey_value(Pass *pass, JsonField *field, const JsonToken *value, size_t level)
+static void survey_value(SurveyPass *pass, JsonField *field, const JsonToken *value, size_t level)
 {
     bool is_bag = field->declared->type == TR_BAG;
     if (!field->members || value->kind != (is_bag ? JSON_KIND_ARRAY : JSON_KIND_OBJECT))
@@ -298,7 +298,7 @@ static void survey_value(Pass *pass, JsonField *field, const JsonToken *value, s
 /* A line that is amiss is left for the loader to report. */
 static bool survey_line(void *self, TrValue line)
 {
-    Pass *pass = self;
+    SurveyPass *pass = self;
     for (;;) {
         JsonStatus status = json_parse(pass->parser, line.as.text, line.length);
         if (status == JSON_NO_MEMORY) {
@@ -326,7 +326,7 @@ static const KeyList *tying_list(const JsonField *tuple)
             commonest = list;
     }
     for (size_t i = 0; i < tuple->count; i++) {
-        Match match;
+        KeyMatch match;
         bool is_matched = json_keys_find(tuple, commonest->keys[i], i, &match) != NULL;
         if (is_matched != (tuple->members[i].match != MATCH_NONE))
             return NULL;
@@ -383,7 +383,8 @@ JsonField *json_keys_survey(TrCall *call, const TrInput *input, const TrField *s
     if (!root || !build_field(call, root, schema))
         return NULL;
     for (size_t level = 0; count_members(root, level, true) > 0; level++) {
-        Pass pass = { call, parser, root, level, .unnamed = count_members(root, level, false) };
+        SurveyPass pass = { call, parser, root, level,
+                            .unnamed = count_members(root, level, false) };
         if (pass.unnamed > 0 && (!tr_preview(input, survey_line, &pass) || pass.failed))
             return NULL;
         settle_level(root, level);

@@ -17,12 +17,12 @@ enum {
 };
 
 /* How a key fits a field. */
-typedef enum Match {
+typedef enum KeyMatch {
     MATCH_NONE,
     MATCH_LOOSE, /* It is the name but for case and punctuation. */
     MATCH_TIE,
     MATCH_EXACT,
-} Match;
+} KeyMatch;
 
 typedef struct KeyIndex KeyIndex;
 
@@ -32,7 +32,7 @@ typedef struct JsonField {
     const struct JsonField *parent;
     TrValue name;       /* For a field without one, the key that JsonStorage gives it. */
     TrValue key;        /* The name, or the key that is tied to the field. */
-    Match match;        /* The best among the first objects. */
+    KeyMatch match;     /* The best among the first objects. */
     atomic_bool filled; /* Some key has taken it. */
 
     /* The fields of a tuple or of a bag's tuples, or a map's values. NULL if none are declared. */
@@ -46,7 +46,7 @@ typedef struct JsonField {
 JsonField *json_keys_survey(TrCall *call, const TrInput *input, const TrField *schema,
                             JsonParser *parser);
 
-JsonField *json_keys_search(const JsonField *tuple, TrValue key, Match *match);
+JsonField *json_keys_search(const JsonField *tuple, TrValue key, KeyMatch *match);
 
 /* Lists a few keys of the first objects that fill no member, then gives null. Start `*at` at 0. */
 TrValue json_keys_next_left_over(const JsonField *tuple, size_t *at);
@@ -81,7 +81,7 @@ static inline bool json_same_key(TrValue a, TrValue b)
 /* The member of `tuple` that a key matches, or NULL. The one at `likely` is tried first. A key that
  * names a tied field matches it exactly or loosely. */
 static inline JsonField *json_keys_find(const JsonField *tuple, TrValue key, size_t likely,
-                                        Match *match)
+                                        KeyMatch *match)
 {
     if (likely >= tuple->count || !json_same_key(tuple->members[likely].key, key))
         return json_keys_search(tuple, key, match);

@@ -124,7 +124,7 @@ static TrValue convert_tuple(Loader *loader, JsonField *tuple, const JsonToken *
     size_t likely = 0;
     for (const JsonToken *key = object + 1; key < json_after(object); key = json_after(key + 1)) {
         TrValue text = json_token_bytes(&loader->parser, key);
-        Match match;
+        KeyMatch match;
         JsonField *field = json_keys_find(tuple, text, likely, &match);
         if (!field)
             continue;
