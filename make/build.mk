@@ -11,10 +11,10 @@ LINK = $(CXX) -pthread -static-libstdc++ -static-libgcc -Wl,--as-needed $(CFLAGS
 GRAMMARS := $(patsubst src/%.y,$(BUILD)/gen/%.c,$(wildcard src/*/*.y))
 LEXERS := $(patsubst src/%.re,$(BUILD)/gen/%.c,$(wildcard src/*/*.re))
 EMBEDDED := $(patsubst src/%.py,$(BUILD)/gen/%.c,$(wildcard src/*/*.py src/*/*/*.py))
-SOURCES := $(wildcard src/*/*.c src/*/*/*.c src/*/*.cpp)
+SOURCES := $(wildcard src/*/*.c src/*/*/*.c src/*/*/*.cpp)
 OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(SOURCES))) \
            $(patsubst %.c,%.o,$(GRAMMARS) $(LEXERS) $(EMBEDDED))
-MAIN := $(BUILD)/obj/src/shell/main.o
+MAIN := $(BUILD)/obj/src/cli/main.o
 LIBRARY := $(BUILD)/libtrotter.a
 # Each file in udf/examples is a plugin of its own, which the tests build as a user would.
 PLUGIN_NAMES := $(filter-out examples,$(patsubst udf/%/,%,$(sort $(dir $(wildcard udf/*/*.c)))))

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "value/hash.h"
-#include "value/row.h"
+#include "value/encode/hash.h"
+#include "value/encode/row.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 #include "cluster/run.h"
 #include "cluster/shares.h"
 #include "cluster/submission.h"
-#include "exec/stream_site.h"
+#include "exec/stream/workdir.h"
 #include "function/catalog.h"
 
 #include <fcntl.h>

@@ -2,11 +2,11 @@
  */
 #include "cluster/parcel.h"
 
+#include "format/codec/codec.h"
+#include "format/formats.h"
 #include "function/builtins/builtins.h"
 #include "function/catalog.h"
-#include "function/python/python.h"
-#include "storage/codec.h"
-#include "storage/formats/formats.h"
+#include "host/python/python.h"
 #include "value/bag.h"
 
 /* ---- Places, types and values ---- */

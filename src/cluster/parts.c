@@ -2,7 +2,7 @@
 
 #include "base/child.h"
 #include "base/interrupt.h"
-#include "storage/tree.h"
+#include "fs/tree.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -10,7 +10,7 @@
 #define TROTTER_CLUSTER_PARTS_H
 
 #include "cluster/parcel.h"
-#include "storage/staging.h"
+#include "fs/staging.h"
 
 typedef struct Parts {
     const StoreSpec *spec;

@@ -1,9 +1,9 @@
 #include "cluster/run.h"
 
 #include "cluster/blocks.h"
+#include "exec/operators/sorting.h"
 #include "exec/schedule.h"
-#include "exec/sorting.h"
-#include "value/hash.h"
+#include "value/encode/hash.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "cluster/shares.h"
 
+#include "format/chunk.h"
+#include "format/scan.h"
 #include "sort/record.h"
-#include "storage/chunk.h"
-#include "storage/scan.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "storage/tree.h"
+#include "fs/tree.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -6,7 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/guarded.h"
-#include "base/settings.h"
+#include "runtime/settings.h"
 
 typedef struct Spark Spark;
 

@@ -1,6 +1,6 @@
 #include "cluster/stages.h"
 
-#include "plan/rewrite/transform.h"
+#include "optimize/transform.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -11,7 +11,7 @@
 #ifndef TROTTER_CLUSTER_STAGES_H
 #define TROTTER_CLUSTER_STAGES_H
 
-#include "plan/rewrite/graph.h"
+#include "optimize/graph.h"
 
 /* What the submitter has found out about a node. */
 typedef struct NodeFacts {

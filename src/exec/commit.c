@@ -1,8 +1,8 @@
 #include "exec/commit.h"
 
 #include "base/interrupt.h"
-#include "storage/staging.h"
-#include "storage/tree.h"
+#include "fs/staging.h"
+#include "fs/tree.h"
 
 #include <stdlib.h>
 

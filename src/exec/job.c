@@ -3,7 +3,7 @@
 #include "base/pages.h"
 #include "exec/commit.h"
 #include "exec/schedule.h"
-#include "plan/rewrite/explain.h"
+#include "optimize/explain.h"
 
 /* Of the budget. docs/architecture.md has the whole division. */
 #define TABLE_SHARE 0.8

@@ -5,7 +5,7 @@
 #define TROTTER_EXEC_JOB_H
 
 #include "plan/plan.h"
-#include "value/warnings.h"
+#include "runtime/warnings.h"
 
 typedef struct Progress {
     const char *alias; /* Where the running stage starts; may be NULL. */

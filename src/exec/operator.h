@@ -15,8 +15,8 @@
 
 #include "exec/job.h"
 #include "expr/generator.h"
-#include "plan/rewrite/graph.h"
-#include "storage/staging.h"
+#include "fs/staging.h"
+#include "optimize/graph.h"
 
 typedef struct Operator Operator;
 typedef struct Task Task;

@@ -1,8 +1,8 @@
 /* Arithmetic. Whole numbers are checked for overflow, and a float is rounded after each operation,
  * as in Java. */
 #include "expr/kernels.h"
-#include "value/bignum.h"
-#include "value/overflow.h"
+#include "value/number/bignum.h"
+#include "value/number/overflow.h"
 
 #include <math.h>
 

@@ -4,8 +4,8 @@
 #define TROTTER_EXPR_GENERATOR_H
 
 #include "expr/expr.h"
+#include "runtime/context.h"
 #include "value/batch.h"
-#include "value/context.h"
 
 typedef struct Projection {
     const Expr *const *conditions; /* Each sees only the rows for which those before were true, */

@@ -2,9 +2,9 @@
 #ifndef TROTTER_FUNCTION_BINDING_H
 #define TROTTER_FUNCTION_BINDING_H
 
-#include "base/settings.h"
 #include "function/registry.h"
 #include "function/signature.h"
+#include "runtime/settings.h"
 
 /* A function, loader or storer as the script names it, with any DEFINE already looked through. */
 typedef struct Callee {

@@ -1,7 +1,7 @@
 #include "function/call.h"
 
 #include "base/interrupt.h"
-#include "function/host.h"
+#include "function/services.h"
 #include "value/bag.h"
 #include "value/cast.h"
 #include "value/copy.h"

@@ -4,7 +4,7 @@
 #define TROTTER_FUNCTION_CALL_H
 
 #include "function/binding.h"
-#include "value/context.h"
+#include "runtime/context.h"
 
 /* What a function makes on its way through one bag is dropped whenever it passes this size. */
 #define MOST_LEFTOVERS (256 * KIB)

@@ -8,7 +8,7 @@
 #define TROTTER_PLAN_PLAN_H
 
 #include "expr/expr.h"
-#include "storage/spec.h"
+#include "format/spec.h"
 #include "value/batch.h"
 
 typedef enum PlanKind {

@@ -3,7 +3,7 @@
 #include "sort/radix.h"
 #include "sort/sorter.h"
 #include "value/bag.h"
-#include "value/row.h"
+#include "value/encode/row.h"
 
 /* Ordering 3,200 bags of 1,250 rows took 0.63 of the time that it did through a sorter. */
 #define MOST_IN_PLACE (8 * MIB)

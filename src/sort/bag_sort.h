@@ -3,8 +3,8 @@
 #ifndef TROTTER_SORT_BAG_SORT_H
 #define TROTTER_SORT_BAG_SORT_H
 
-#include "value/context.h"
-#include "value/key.h"
+#include "runtime/context.h"
+#include "value/encode/key.h"
 
 #define NO_LIMIT UINT64_MAX
 

@@ -9,7 +9,7 @@
 #define TROTTER_SORT_RECORD_H
 
 #include "base/bytes.h"
-#include "value/hash.h"
+#include "value/encode/hash.h"
 
 #include <stdbool.h>
 #ifdef __SSE2__

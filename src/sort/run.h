@@ -7,8 +7,8 @@
 #ifndef TROTTER_SORT_RUN_H
 #define TROTTER_SORT_RUN_H
 
+#include "runtime/context.h"
 #include "sort/record.h"
-#include "value/context.h"
 
 /* 64 KiB was up to a tenth faster, but a budget then merges a quarter as many runs at once. */
 #define RUN_BLOCK (16 * KIB)

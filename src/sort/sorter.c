@@ -2,7 +2,7 @@
 
 #include "base/pages.h"
 #include "base/threads.h"
-#include "sort/stretches.h"
+#include "sort/key_ranges.h"
 
 #include <stdlib.h>
 

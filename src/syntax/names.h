@@ -9,7 +9,7 @@
 
 typedef struct NameTable NameTable;
 
-/* Borrows `name` and `value`. A NULL value hides the name. Needs an guarded_run. */
+/* Borrows `name` and `value`. A NULL value hides the name. */
 const NameTable *names_with(GuardedArena *arena, const NameTable *table, const char *name,
                             void *value);
 

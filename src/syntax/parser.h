@@ -1,6 +1,7 @@
 /* parser.h - substituted text into elements: statements, and the macros and IMPORTs among them.
  * parser.c feeds tokens to grammar.y, whose actions call tree.h. A token that the grammar would
- * refuse is never fed, so mistakes.c can still ask what would have been accepted in its place. */
+ * refuse is never fed, so syntax_errors.c can still ask what would have been accepted in its place.
+ */
 #ifndef TROTTER_SYNTAX_PARSER_H
 #define TROTTER_SYNTAX_PARSER_H
 

@@ -11,7 +11,7 @@
 #ifndef TROTTER_VALUE_BAG_H
 #define TROTTER_VALUE_BAG_H
 
-#include "value/context.h"
+#include "runtime/context.h"
 
 typedef struct BagBlock {
     const Value *tuples;

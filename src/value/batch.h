@@ -3,7 +3,7 @@
 #ifndef TROTTER_VALUE_BATCH_H
 #define TROTTER_VALUE_BATCH_H
 
-#include "base/settings.h"
+#include "runtime/settings.h"
 #include "value/value.h"
 
 /* Lent for the length of one call, with all that its cells point at. */

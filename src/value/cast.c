@@ -2,14 +2,14 @@
 
 #include "base/interrupt.h"
 #include "value/bag.h"
-#include "value/bignum.h"
-#include "value/datetime.h"
 #include "value/nested.h"
-#include "value/number.h"
-#include "value/number_quick.h"
-#include "value/overflow.h"
+#include "value/number/bignum.h"
+#include "value/number/number.h"
+#include "value/number/number_quick.h"
+#include "value/number/overflow.h"
 #include "value/print.h"
 #include "value/reader.h"
+#include "value/time/datetime.h"
 
 #include <math.h>
 

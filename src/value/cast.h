@@ -7,7 +7,7 @@
 #ifndef TROTTER_VALUE_CAST_H
 #define TROTTER_VALUE_CAST_H
 
-#include "value/context.h"
+#include "runtime/context.h"
 #include "value/schema.h"
 
 /* Whether a script may write this cast. */

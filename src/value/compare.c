@@ -1,6 +1,6 @@
 #include "value/compare.h"
 
-#include "value/key.h"
+#include "value/encode/key.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
 #ifndef TROTTER_VALUE_COMPARE_H
 #define TROTTER_VALUE_COMPARE_H
 
-#include "value/context.h"
+#include "runtime/context.h"
 
 /* Comparing bags or maps takes memory; if there is none, the context fails. */
 int value_compare(Context *context, Value a, Value b);

@@ -5,7 +5,7 @@
 #include "value/nested.h"
 
 #include "value/bag.h"
-#include "value/hash.h"
+#include "value/encode/hash.h"
 #include "value/reader.h"
 
 typedef struct NestedParser {

@@ -3,7 +3,7 @@
 #ifndef TROTTER_VALUE_NESTED_H
 #define TROTTER_VALUE_NESTED_H
 
-#include "value/context.h"
+#include "runtime/context.h"
 #include "value/schema.h"
 
 /* `shape` is a tuple, bag or map; tuples are padded or trimmed to its width, if it has one.

@@ -1,8 +1,8 @@
 #include "value/print.h"
 
 #include "value/bag.h"
-#include "value/datetime.h"
-#include "value/number.h"
+#include "value/number/number.h"
+#include "value/time/datetime.h"
 
 static void print_tuple(Buffer *out, Value tuple)
 {

@@ -4,7 +4,7 @@
 #ifndef TROTTER_VALUE_TEXT_ORDER_H
 #define TROTTER_VALUE_TEXT_ORDER_H
 
-#include "value/context.h"
+#include "runtime/context.h"
 #include "value/schema.h"
 
 /* What has been seen of one key. Zeroed, it is empty. */

@@ -1,7 +1,7 @@
 /* A bzip2 file. Whenever libbz2 reads all of it in one pass, the block splitter must agree. */
 #include "support.h"
 
-#include "storage/codec.h"
+#include "format/codec/codec.h"
 
 #include <bzlib.h>
 

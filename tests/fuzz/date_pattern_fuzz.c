@@ -1,7 +1,7 @@
 /* A line with a date pattern, then a text to read with it, and as ISO 8601 and as a period. */
 #include "support.h"
 
-#include "value/date_pattern.h"
+#include "value/time/date_pattern.h"
 
 static void use_datetime(Context *context, const DatePattern *pattern, Value datetime, Input text)
 {

@@ -3,8 +3,8 @@
  * linker sends every look at the file system here. */
 #include "support.h"
 
+#include "optimize/explain.h"
 #include "plan/planner.h"
-#include "plan/rewrite/explain.h"
 #include "syntax/script.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "support.h"
 
 #include "base/file.h"
-#include "storage/scan.h"
+#include "format/scan.h"
 #include "value/print.h"
 
 #include <stdlib.h>

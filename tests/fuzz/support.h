@@ -3,8 +3,8 @@
 #ifndef TROTTER_TESTS_FUZZ_SUPPORT_H
 #define TROTTER_TESTS_FUZZ_SUPPORT_H
 
-#include "storage/spec.h"
-#include "value/context.h"
+#include "format/spec.h"
+#include "runtime/context.h"
 #include "value/schema.h"
 
 typedef struct Input {

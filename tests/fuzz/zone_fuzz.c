@@ -1,7 +1,7 @@
 /* A TZif file, or a rule in the form of the TZ variable. */
 #include "support.h"
 
-#include "value/zone_rules.h"
+#include "value/time/zone_rules.h"
 
 enum {
     DAY_SECONDS = 24 * 60 * 60

@@ -1,5 +1,5 @@
 #include "printed.h"
-#include "value/bignum.h"
+#include "value/number/bignum.h"
 
 static Value calculated(Value a, char operation, Value b)
 {

@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "printed.h"
-#include "value/date_pattern.h"
+#include "value/time/date_pattern.h"
 
 #include <time.h>
 

@@ -1,8 +1,8 @@
 /* The key and row encodings. */
 #include "random_values.h"
 #include "value/compare.h"
-#include "value/key.h"
-#include "value/row.h"
+#include "value/encode/key.h"
+#include "value/encode/row.h"
 
 enum {
     TRIALS = 20000

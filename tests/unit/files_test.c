@@ -1,6 +1,6 @@
 /* Which folders the file commands refuse to remove. Nothing outside a scratch folder is changed. */
-#include "shell/files.h"
-#include "storage/tree.h"
+#include "fs/tree.h"
+#include "session/files.h"
 #include "support.h"
 
 #include <limits.h>

@@ -1,4 +1,4 @@
-#include "storage/lines.h"
+#include "format/text/lines.h"
 #include "support.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Reading cgroups from a made-up tree, and choosing a folder to spill to. */
 #include "base/machine.h"
-#include "shell/files.h"
-#include "storage/tree.h"
+#include "fs/tree.h"
+#include "session/files.h"
 #include "support.h"
 
 #include <limits.h>

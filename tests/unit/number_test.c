@@ -1,5 +1,5 @@
 #include "printed.h"
-#include "value/number.h"
+#include "value/number/number.h"
 
 #include <float.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The sorter against qsort, under budgets from ample to tiny. */
 #include "sort/sorter.h"
 #include "support.h"
-#include "value/key.h"
+#include "value/encode/key.h"
 
 #include <stdlib.h>
 

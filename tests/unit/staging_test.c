@@ -1,5 +1,5 @@
-#include "storage/staging.h"
-#include "storage/store.h"
+#include "format/store.h"
+#include "fs/staging.h"
 #include "support.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define TROTTER_TESTS_SUPPORT_H
 
 #include "base/guarded.h"
-#include "value/context.h"
+#include "runtime/context.h"
 
 #include <check.h>
 

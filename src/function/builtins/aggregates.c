@@ -12,9 +12,9 @@
 #include "function/builtins/utf8.h"
 #include "function/call.h"
 #include "value/bag.h"
-#include "value/bignum.h"
 #include "value/compare.h"
-#include "value/overflow.h"
+#include "value/number/bignum.h"
+#include "value/number/overflow.h"
 
 /* Defines NAME_update and NAME_rows from NAME_step(state, first field). */
 #define UPDATES_FROM_STEP(name)                                                                    \

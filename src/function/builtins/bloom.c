@@ -7,8 +7,8 @@
 #include "function/builtins/builtins.h"
 #include "function/call.h"
 #include "value/bag.h"
-#include "value/hash.h"
-#include "value/number.h"
+#include "value/encode/hash.h"
+#include "value/number/number.h"
 #include "value/print.h"
 #include "value/reader.h"
 

@@ -1,7 +1,7 @@
 #include "function/builtins/builtins.h"
 #include "function/call.h"
-#include "value/date_pattern.h"
-#include "value/overflow.h"
+#include "value/number/overflow.h"
+#include "value/time/date_pattern.h"
 
 enum {
     LONGEST_QUOTE = 100 /* Bytes of a user's text that a message shows. */

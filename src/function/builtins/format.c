@@ -2,7 +2,7 @@
 
 #include "function/builtins/text.h"
 #include "function/builtins/utf8.h"
-#include "function/host.h"
+#include "function/services.h"
 
 enum {
     WIDEST_FIELD = 1000000 /* The greatest width or precision. */

@@ -1,9 +1,9 @@
 /* format_number.c - SPRINTF's numbers and times.
  * Java rounds a double's shortest digits half up, where C's printf rounds its exact value. */
 #include "function/builtins/format.h"
-#include "value/date_pattern.h"
-#include "value/decimal.h"
-#include "value/number.h"
+#include "value/number/decimal.h"
+#include "value/number/number.h"
+#include "value/time/date_pattern.h"
 
 #include <inttypes.h>
 #include <math.h>

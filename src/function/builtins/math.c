@@ -1,8 +1,8 @@
 #include "function/builtins/builtins.h"
 #include "function/call.h"
-#include "value/decimal.h"
-#include "value/number.h"
-#include "value/overflow.h"
+#include "value/number/decimal.h"
+#include "value/number/number.h"
+#include "value/number/overflow.h"
 
 #include <errno.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "function/builtins/builtins.h"
 #include "function/call.h"
 #include "value/bag.h"
-#include "value/number.h"
+#include "value/number/number.h"
 
 enum {
     MOST_CUBE_DIMENSIONS = 24 /* Each one doubles the rows. */

@@ -1,8 +1,8 @@
 /* tuples.c - making tuples and maps, and taking maps apart. */
 #include "function/builtins/builtins.h"
 #include "function/builtins/column.h"
-#include "function/host.h"
 #include "function/regex/regex.h"
+#include "function/services.h"
 #include "sort/bag_sort.h"
 #include "value/compare.h"
 #include "value/nested.h"

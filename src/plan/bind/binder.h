@@ -4,7 +4,7 @@
  *   expressions.h  an expression becomes a typed Expr, within a Scope
  *   names.h        what a name means: a field, an alias in a block, a relation or a DEFINE
  *   types.h        declared types, and the type that two others share
- *   mistakes.h     the wording for a name that means nothing
+ *   name_errors.h     the wording for a name that means nothing
  *
  * Both arenas are guarded, so no allocation is checked. A function
  * that meets a mistake words it in `err`, and returns NULL or false. A binder only reads the

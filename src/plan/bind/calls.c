@@ -1,7 +1,7 @@
 /* calls.c - calls of functions. The function layer chooses the overload and words a mismatch; this
  * adds the repairs that only the script's shape can suggest. */
 #include "plan/bind/expressions.h"
-#include "plan/bind/mistakes.h"
+#include "plan/bind/name_errors.h"
 #include "plan/bind/names.h"
 #include "plan/bind/types.h"
 

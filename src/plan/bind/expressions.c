@@ -1,6 +1,6 @@
 #include "plan/bind/expressions.h"
 
-#include "plan/bind/mistakes.h"
+#include "plan/bind/name_errors.h"
 #include "plan/bind/names.h"
 #include "plan/bind/types.h"
 

@@ -1,5 +1,5 @@
 /* files.c - where rows come in and go out: LOAD, STORE and STREAM. */
-#include "plan/bind/mistakes.h"
+#include "plan/bind/name_errors.h"
 #include "plan/bind/statements.h"
 #include "plan/bind/types.h"
 

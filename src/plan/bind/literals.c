@@ -2,8 +2,8 @@
 #include "plan/bind/expressions.h"
 #include "plan/bind/types.h"
 #include "value/bag.h"
-#include "value/bignum.h"
-#include "value/number.h"
+#include "value/number/bignum.h"
+#include "value/number/number.h"
 
 static bool parse_whole(Binder *binder, const AstNode *node, Value *value)
 {

@@ -1,9 +1,9 @@
 #include "plan/bind/names.h"
 
 #include "plan/bind/expressions.h"
-#include "plan/bind/mistakes.h"
+#include "plan/bind/name_errors.h"
 #include "plan/bind/types.h"
-#include "value/number.h"
+#include "value/number/number.h"
 
 /* ---- Relations and definitions ---- */
 

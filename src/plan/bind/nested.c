@@ -1,7 +1,7 @@
 /* nested.c - the block of a FOREACH: its aliases, and the operators that work on bags. */
 #include "plan/bind/expressions.h"
 #include "plan/bind/generate.h"
-#include "plan/bind/mistakes.h"
+#include "plan/bind/name_errors.h"
 #include "plan/bind/names.h"
 #include "plan/bind/types.h"
 

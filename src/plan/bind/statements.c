@@ -2,7 +2,7 @@
 
 #include "plan/bind/expressions.h"
 #include "plan/bind/types.h"
-#include "value/number.h"
+#include "value/number/number.h"
 
 enum {
     MOST_PARTS = 99999 /* Part files are numbered with five digits. */

@@ -1,6 +1,6 @@
 #include "plan/bind/table.h"
 
-#include "value/hash.h"
+#include "value/encode/hash.h"
 
 #include <string.h>
 

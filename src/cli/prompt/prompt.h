@@ -1,0 +1,11 @@
+/* prompt.h - the Grunt shell: each statement is done as soon as it is complete, and a failure or
+ * Ctrl-C costs only that statement. */
+#ifndef TROTTER_CLI_PROMPT_PROMPT_H
+#define TROTTER_CLI_PROMPT_PROMPT_H
+
+#include "session/shell.h"
+
+/* Returns after quit, the end of the input, SIGTERM or SIGHUP. Fails only if it cannot read. */
+bool prompt_run(ScriptScope *scope, Error *err);
+
+#endif

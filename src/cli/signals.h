@@ -1,0 +1,11 @@
+/* signals.h - turns SIGINT, SIGTERM and SIGHUP into a request to stop, so that a job cleans up. */
+#ifndef TROTTER_CLI_SIGNALS_H
+#define TROTTER_CLI_SIGNALS_H
+
+/* Also ignores SIGPIPE and SIGXFSZ, so that such a write fails like any other. */
+void signals_catch(void);
+
+/* Ends the process as the signal would have, which is how a parent learns of it. */
+_Noreturn void signals_die_by(int signal_number);
+
+#endif

@@ -1,0 +1,398 @@
+/* Entries lie end to end in one buffer, each on a multiple of 8:
+ *
+ *     | state cells | the slice that it was first seen in:4 | record: key, head |
+ *
+ * A slot holds 32 bits of the key's hash, which is enough to move it when the table grows, and the
+ * entry's offset. A batch is looked up in steps, so that the cache misses of its rows overlap.
+ *
+ * A table that outgrows the cache is a loss unless keys recur. So it stays small, and is emptied
+ * often, until a sample of the keys shows that those it let go are coming back. */
+#include "exec/operators/combiner.h"
+
+#include "base/pages.h"
+#include "exec/operators/sorting.h"
+
+#include <stdlib.h>
+
+#define FIRST_SLOT_COUNT 1024
+#define LARGEST_ENTRIES (256 * MIB)
+/* A table up to here stays in the cache. Over tfidf, query-log and wordcount, the mean time was
+ * 1.00 s with 4 Ki slots, 0.87 s with 16 Ki, 0.84 s with 128 Ki, and 1.08 s if it always grew. */
+#define CACHED_SLOT_COUNT (16 * KIB)
+
+/* group-many took 1.2 times as long if half of the keys had to recur, and 1.1 with an eighth. */
+#define RECURRING_ONE_IN 4
+#define SAMPLED_ONE_IN 64 /* With 8 or 512, untyped moved by 4% and group-many by 15%. */
+#define SAMPLE_SIZE (32 * KIB)
+
+typedef struct KeySample {
+    uint16_t marks[SAMPLE_SIZE]; /* Bits of the hashes of keys that were added. */
+    size_t added;
+    size_t added_again;
+} KeySample;
+
+typedef struct Slot {
+    uint32_t hash;
+    uint32_t place; /* The entry's offset in words, plus 1; 0 when the slot is free. */
+} Slot;
+
+typedef struct Combiner {
+    const Packing *packing;
+    const NodeInput *input;
+    Context *context;
+    Aggregators aggregators;
+    size_t states_size;
+    SortWriter writer;
+
+    size_t memory; /* For the entries, the slots and `kept`. */
+    char *entries;
+    size_t capacity;
+    size_t used;
+    size_t count;
+    Slot *slots;
+    size_t slot_count;
+    Arena kept; /* What states point at. */
+
+    KeySample sample;
+    Buffer head; /* Of the entry being added. */
+    HashedKeys keys;
+    Value *states[BATCH_ROWS]; /* For each row of the batch. */
+} Combiner;
+
+bool aggregators_open(Aggregators *aggregators, const NodeInput *input, Context *context)
+{
+    aggregators->calls = calloc(input->aggregate_count + 1, sizeof(Call));
+    if (!aggregators->calls)
+        return error_no_memory(&context->error);
+    aggregators->count = input->aggregate_count;
+    for (size_t i = 0; i < input->aggregate_count; i++) {
+        if (!call_open(&aggregators->calls[i], input->aggregates[i].binding, context))
+            return false;
+        aggregators->state_count += aggregator_state_count(&aggregators->calls[i]);
+    }
+    return true;
+}
+
+void aggregators_close(Aggregators *aggregators)
+{
+    for (size_t i = 0; i < aggregators->count; i++)
+        call_close(&aggregators->calls[i]);
+    free(aggregators->calls);
+}
+
+/* ---- The table ---- */
+
+static inline char *entry_at(const Combiner *combiner, Slot slot)
+{
+    return combiner->entries + (size_t)(slot.place - 1) * 8;
+}
+
+static inline size_t entry_size(const Combiner *combiner, Record record)
+{
+    return (combiner->states_size + SLICE_NUMBER_SIZE + record_size(record) + 7) & ~(size_t)7;
+}
+
+static bool resize_slots(Combiner *combiner, size_t count)
+{
+    Slot *slots = pages_alloc(count * sizeof(Slot));
+    if (!slots)
+        return error_no_memory(&combiner->context->error);
+    for (size_t i = 0; i < combiner->slot_count; i++) {
+        Slot slot = combiner->slots[i];
+        if (!slot.place)
+            continue;
+        size_t at = slot.hash & (count - 1);
+        while (slots[at].place)
+            at = (at + 1) & (count - 1);
+        slots[at] = slot;
+    }
+    pages_free(combiner->slots, combiner->slot_count * sizeof(Slot));
+    combiner->slots = slots;
+    combiner->slot_count = count;
+    return true;
+}
+
+static bool resize_entries(Combiner *combiner, size_t capacity)
+{
+    pages_free(combiner->entries, combiner->capacity + RECORD_SLACK);
+    combiner->entries = pages_alloc(capacity + RECORD_SLACK);
+    combiner->capacity = capacity;
+    return combiner->entries || error_no_memory(&combiner->context->error);
+}
+
+static bool empty_table(Combiner *combiner)
+{
+    SortWriter *writer = &combiner->writer;
+    for (const char *entry = combiner->entries; entry < combiner->entries + combiner->used;) {
+        const char *stored = entry + combiner->states_size;
+        Record record = sorted_record_read(stored);
+        Buffer *out = sort_record_begin_with(writer, record, load32(stored));
+        for (size_t i = 0; i < combiner->aggregators.state_count; i++)
+            row_encode(out, ((const Value *)entry)[i]);
+        if (!sort_record_end(writer))
+            return false;
+        entry += entry_size(combiner, record);
+    }
+    combiner->used = 0;
+    combiner->count = 0;
+    arena_rewind(&combiner->kept, (ArenaMark){ 0 });
+    return true;
+}
+
+static bool start_afresh(Combiner *combiner)
+{
+    memset(combiner->slots, 0, combiner->slot_count * sizeof(Slot));
+    return empty_table(combiner);
+}
+
+static void sample_key(KeySample *sample, uint64_t hash)
+{
+    if (hash >> 32 & (SAMPLED_ONE_IN - 1))
+        return;
+    uint16_t *mark = &sample->marks[hash % SAMPLE_SIZE];
+    sample->added++;
+    sample->added_again += *mark == (uint16_t)(hash >> 48);
+    *mark = (uint16_t)(hash >> 48);
+}
+
+static bool should_grow(Combiner *combiner)
+{
+    if (2 * combiner->slot_count * sizeof(Slot) > combiner->memory / 3)
+        return false;
+    if (combiner->slot_count != CACHED_SLOT_COUNT)
+        return true;
+    KeySample *sample = &combiner->sample;
+    bool recur = RECURRING_ONE_IN * sample->added_again > sample->added;
+    sample->added = 0;
+    sample->added_again = 0;
+    return recur;
+}
+
+/* For when an entry of `size` bytes found the slots half full or the buffer full. */
+static bool make_room(Combiner *combiner, size_t size)
+{
+    bool fits = combiner->used + size <= combiner->capacity;
+    if (fits && should_grow(combiner))
+        return resize_slots(combiner, 2 * combiner->slot_count);
+    return start_afresh(combiner) && (size <= combiner->capacity || resize_entries(combiner, size));
+}
+
+/* ---- Finding each row's states ---- */
+
+static inline Slot *find_slot(const Combiner *combiner, Record key, uint32_t hash)
+{
+    size_t mask = combiner->slot_count - 1;
+    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+        Slot *slot = &combiner->slots[at];
+        if (!slot->place)
+            return slot;
+        if (slot->hash != hash)
+            continue;
+        Record held = sorted_record_read(entry_at(combiner, *slot) + combiner->states_size);
+        if (keys_equal(held.key, held.key_length, key.key, key.key_length))
+            return slot;
+    }
+}
+
+/* Returns 0, or the size of the entry if there is no room for it. */
+static size_t add_entry(Combiner *combiner, Slot *slot, const Batch *batch, size_t row)
+{
+    Buffer *head = &combiner->head;
+    head->length = 0;
+    pack_head(head, combiner->packing, batch, row, combiner->keys.flags[row]);
+    Record record = hashed_key(&combiner->keys, row);
+    record.payload = head->bytes;
+    record.payload_length = head->length;
+    size_t size = entry_size(combiner, record);
+    if (2 * combiner->count >= combiner->slot_count || combiner->used + size > combiner->capacity)
+        return size;
+    char *entry = combiner->entries + combiner->used;
+    for (size_t i = 0; i < combiner->aggregators.state_count; i++)
+        ((Value *)entry)[i] = tr_null();
+    store32(entry + combiner->states_size, (uint32_t)combiner->context->slice);
+    record_write(entry + combiner->states_size + SLICE_NUMBER_SIZE, record);
+    *slot = (Slot){ (uint32_t)combiner->keys.hashes[row], (uint32_t)(combiner->used / 8 + 1) };
+    combiner->used += size;
+    combiner->count++;
+    sample_key(&combiner->sample, combiner->keys.hashes[row]);
+    return 0;
+}
+
+static void prefetch_entries(const Combiner *combiner, size_t from, size_t to)
+{
+    const uint64_t *hashes = combiner->keys.hashes;
+    size_t mask = combiner->slot_count - 1;
+    for (size_t row = from; row < to; row++)
+        prefetch(&combiner->slots[hashes[row] & mask]);
+    for (size_t row = from; row < to; row++) {
+        Slot slot = combiner->slots[hashes[row] & mask];
+        const char *entry = combiner->entries + (size_t)(slot.place - (slot.place != 0)) * 8;
+        prefetch(entry);
+        prefetch(entry + combiner->states_size + 24);
+    }
+}
+
+/* Returns the row at which it ran out of room, and sets `*wanted` to the room that it needs. */
+static size_t find_states(Combiner *combiner, const Batch *batch, size_t from, size_t *wanted)
+{
+    if (combiner->slot_count > CACHED_SLOT_COUNT)
+        prefetch_entries(combiner, from, batch->rows);
+    const HashedKeys *keys = &combiner->keys;
+    for (size_t row = from; row < batch->rows; row++) {
+        Slot *slot = find_slot(combiner, hashed_key(keys, row), (uint32_t)keys->hashes[row]);
+        if (!slot->place && (*wanted = add_entry(combiner, slot, batch, row)))
+            return row;
+        combiner->states[row] = (Value *)entry_at(combiner, *slot);
+    }
+    return batch->rows;
+}
+
+/* ---- Updating them ---- */
+
+typedef struct Updates {
+    Value **states;
+    const Value *arguments;
+    size_t count;
+} Updates;
+
+static bool gather_updates(Combiner *combiner, const Aggregate *aggregate, size_t offset,
+                           const Batch *batch, size_t from, Updates *updates)
+{
+    static const Value no_arguments[BATCH_ROWS];
+    size_t rows = updates->count;
+    const Value *arguments = aggregate->argument == NO_COLUMN
+                                 ? no_arguments
+                                 : batch->columns[aggregate->argument] + from;
+    updates->states = context_alloc(combiner->context, rows * sizeof(Value *));
+    updates->arguments = arguments;
+    if (!updates->states)
+        return false;
+    for (size_t i = 0; i < rows; i++)
+        updates->states[i] = combiner->states[from + i] + offset;
+    if (aggregate->condition == NO_COLUMN)
+        return true;
+    Value *chosen = context_cells(combiner->context, rows);
+    if (!chosen)
+        return false;
+    updates->arguments = chosen;
+    updates->count = 0;
+    for (size_t i = 0; i < rows; i++) {
+        updates->states[updates->count] = updates->states[i];
+        chosen[updates->count] = arguments[i];
+        updates->count += value_is_true(batch->columns[aggregate->condition][from + i]);
+    }
+    return true;
+}
+
+static bool apply_updates(Combiner *combiner, Call *call, Updates updates)
+{
+    const TrFunction *function = call->binding->function;
+    bool takes_fields = function->flags & (TR_READS_FIRST_FIELD | TR_READS_NO_FIELD);
+    if (takes_fields && function->aggregate->update_rows) {
+        const Call *outer = call_enter(call);
+        function->aggregate->update_rows(&call->public, updates.states, updates.arguments,
+                                         updates.count);
+        call_leave(outer);
+        return !context_failed(combiner->context);
+    }
+    for (size_t i = 0; i < updates.count; i++) {
+        Value tuple = takes_fields ? value_tuple(&updates.arguments[i], 1) : updates.arguments[i];
+        if (!call_update(call, updates.states[i], tuple, &combiner->kept))
+            return false;
+    }
+    return true;
+}
+
+static bool update_states(Combiner *combiner, const Batch *batch, size_t from, size_t to)
+{
+    ArenaMark mark = arena_mark(&combiner->context->arena);
+    size_t offset = 0;
+    for (size_t i = 0; i < combiner->aggregators.count; i++) {
+        Call *call = &combiner->aggregators.calls[i];
+        Updates updates = { .count = to - from };
+        if (!gather_updates(combiner, &combiner->input->aggregates[i], offset, batch, from,
+                            &updates) ||
+            !apply_updates(combiner, call, updates))
+            return false;
+        arena_rewind(&combiner->context->arena, mark);
+        offset += aggregator_state_count(call);
+    }
+    return true;
+}
+
+/* ---- The role ---- */
+
+/* As in GROUP ALL, which took 0.88 of the time once only a batch's first row was looked up. */
+static bool has_one_key(KeyParts keys, const Batch *batch)
+{
+    for (size_t i = 0; i < keys.count; i++) {
+        const Value *cells = batch->columns[keys.at[i].column];
+        if (memcmp(cells, cells + 1, (batch->rows - 1) * sizeof *cells) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool push_to_table(Task *task, const Batch *batch)
+{
+    Combiner *combiner = task->state;
+    Batch looked_up = *batch;
+    if (batch->rows > 1 && has_one_key(combiner->packing->keys, batch))
+        looked_up.rows = 1;
+    if (!hash_keys(&combiner->keys, combiner->packing, &looked_up, &task->context->error))
+        return false;
+    for (size_t from = 0, to; from < batch->rows; from = to) {
+        size_t wanted = 0;
+        to = find_states(combiner, &looked_up, from, &wanted);
+        for (; to >= looked_up.rows && to < batch->rows; to++)
+            combiner->states[to] = combiner->states[0];
+        if (combiner->head.failed)
+            return error_no_memory(&task->context->error);
+        if (!update_states(combiner, batch, from, to) || (wanted && !make_room(combiner, wanted)))
+            return false;
+    }
+    return arena_used(&combiner->kept) < combiner->memory / 6 || start_afresh(combiner);
+}
+
+static bool start_combiner(Task *task)
+{
+    Combiner *combiner = task->state;
+    Sorting *sorting = task->op->state;
+    combiner->packing = &sorting->packings[task->input];
+    combiner->input = &task->op->node->inputs[task->input];
+    combiner->context = task->context;
+    combiner->memory = task->memory / 3 * 2;
+    combiner->writer = sort_writer_open(&sorting->sorter, task->memory / 3, task->context);
+    if (!aggregators_open(&combiner->aggregators, combiner->input, task->context))
+        return false;
+    combiner->states_size = combiner->aggregators.state_count * sizeof(Value);
+    return resize_entries(combiner, size_min(combiner->memory / 3 * 2, LARGEST_ENTRIES)) &&
+           resize_slots(combiner, FIRST_SLOT_COUNT);
+}
+
+static bool flush_combiner(Task *task)
+{
+    Combiner *combiner = task->state;
+    return empty_table(combiner) && sort_writer_flush(&combiner->writer);
+}
+
+static void stop_combiner(Task *task)
+{
+    Combiner *combiner = task->state;
+    aggregators_close(&combiner->aggregators);
+    sort_writer_close(&combiner->writer);
+    pages_free(combiner->entries, combiner->capacity + RECORD_SLACK);
+    pages_free(combiner->slots, combiner->slot_count * sizeof(Slot));
+    arena_free(&combiner->kept);
+    buffer_free(&combiner->head);
+    buffer_free(&combiner->keys.bytes);
+}
+
+const Role combining_input = {
+    .state_size = sizeof(Combiner),
+    .takes_memory = true,
+    .start = start_combiner,
+    .push = push_to_table,
+    .flush = flush_combiner,
+    .stop = stop_combiner,
+};

@@ -1,0 +1,208 @@
+/* GROUP, COGROUP and DISTINCT. All inputs go into one sorter, as rows for a bag or as the
+ * combiner's partial states, and each run of records with one key becomes a row. */
+#include "exec/operators/combiner.h"
+#include "exec/operators/sorting.h"
+#include "exec/operators/trimmer.h"
+#include "value/bag.h"
+
+#include <stdlib.h>
+
+/* What one input has given to the group in hand. */
+typedef struct Gathered {
+    const NodeInput *input;
+    const Packing *packing;
+    bool makes_bag;
+    BagBuilder bag;
+    Aggregators aggregators;
+    Value *states; /* Those so far, then room for the next record's. */
+    bool has_states;
+} Gathered;
+
+typedef struct Grouping {
+    Merging merging;
+    Gathered *inputs;
+    size_t keys_read; /* All of the key's parts, or none. */
+} Grouping;
+
+static bool open_group(Operator *op, Context *context)
+{
+    (void)context;
+    Sorting *sorting = op->state;
+    const Node *node = op->node;
+    sorting_open(op, CUT_BETWEEN_KEYS);
+    for (size_t i = 0; i < node->input_count; i++) {
+        const NodeInput *input = &node->inputs[i];
+        Columns fields = input->bag == NO_COLUMN ? (Columns){ 0 } : input->fields;
+        sorting->packings[i] = packing_new(&op->execution->arena, i, input->keys, fields);
+        sorting->packings[i].keeps_nulls_apart = node->plan->input_count > 1;
+        sorting->packings[i].side = input->side;
+    }
+    op->size /=
+        4; /* Any factor below 1 makes a summary the smaller side of a join with its input. */
+    return true;
+}
+
+static const Role *choose_group_input(const Operator *op, size_t input)
+{
+    if (op->node->inputs[input].bag == NO_COLUMN)
+        return &combining_input;
+    return op->node->inputs[input].top ? &trimming_input : &sorting_input;
+}
+
+static bool start_grouping(Task *task)
+{
+    Grouping *grouping = task->state;
+    const Node *node = task->op->node;
+    if (memchr(node->live, true, node->inputs->keys.count))
+        grouping->keys_read = node->inputs->keys.count;
+    grouping->inputs = calloc(node->input_count, sizeof(Gathered));
+    if (!grouping->inputs)
+        return error_no_memory(&task->context->error);
+    for (size_t i = 0; i < node->input_count; i++) {
+        Gathered *gathered = &grouping->inputs[i];
+        *gathered = (Gathered){ .input = &node->inputs[i],
+                                .packing = &((Sorting *)task->op->state)->packings[i],
+                                .makes_bag = node->inputs[i].bag != NO_COLUMN,
+                                .bag = bag_begin(task->context) };
+        if (!aggregators_open(&gathered->aggregators, &node->inputs[i], task->context))
+            return false;
+        gathered->states = calloc(2 * gathered->aggregators.state_count + 1, sizeof(Value));
+        if (!gathered->states)
+            return error_no_memory(&task->context->error);
+    }
+    return merging_start(task);
+}
+
+static void stop_grouping(Task *task)
+{
+    Grouping *grouping = task->state;
+    for (size_t i = 0; grouping->inputs && i < task->op->node->input_count; i++) {
+        aggregators_close(&grouping->inputs[i].aggregators);
+        free(grouping->inputs[i].states);
+    }
+    free(grouping->inputs);
+    merging_stop(task);
+}
+
+static void set_cell(RowBlock *block, size_t column, Value value)
+{
+    if (block->columns[column])
+        ((Value *)block->columns[column])[block->rows] = value;
+}
+
+/* ---- One group ---- */
+
+static inline void add_states(Context *context, Gathered *gathered, const char *at)
+{
+    size_t count = gathered->aggregators.state_count;
+    Value *read = gathered->states + (gathered->has_states ? count : 0);
+    for (size_t i = 0; i < count; i++)
+        read[i] = row_decode(context, &at);
+    for (size_t i = 0, offset = 0; gathered->has_states && i < gathered->aggregators.count; i++) {
+        Call *call = &gathered->aggregators.calls[i];
+        call_merge(call, gathered->states + offset, read + offset, &context->arena);
+        offset += aggregator_state_count(call);
+    }
+    gathered->has_states = true;
+}
+
+static inline void add_tuple(Context *context, Gathered *gathered, Unpacking from, Value *keys)
+{
+    size_t width = gathered->packing->fields.count;
+    Value *fields = context_cells(context, width);
+    if (!fields)
+        return;
+    unpack_fields(context, gathered->packing, from, keys, fields, 1);
+    bag_add_tuple(&gathered->bag, gathered->input->ragged ? *fields : value_tuple(fields, width));
+}
+
+/* `keys_read` is 0 for all records of the group but its first. */
+static inline void add_record(Grouping *grouping, Context *context, size_t keys_read)
+{
+    Merging *merging = &grouping->merging;
+    ArenaMark mark = arena_mark(&context->arena);
+    Unpacking from = unpack_begin(context, merge_hold(&merging->merge));
+    Gathered *gathered = &grouping->inputs[from.tag];
+    Unpacking past_keys = from;
+    unpack_keys(context, gathered->packing, &past_keys, keys_read > 0, merging->keys);
+    for (size_t i = 0; i < keys_read; i++)
+        set_cell(&merging->block, i, merging->keys[i]);
+    if (!gathered->makes_bag) {
+        add_states(context, gathered, past_keys.at);
+        return;
+    }
+    bool copies = gathered->bag.large != NULL;
+    add_tuple(context, gathered, from, merging->keys);
+    if (copies)
+        arena_rewind(&context->arena, mark);
+}
+
+/* Returns whether the bag is a large one, which should not wait in the block. */
+static bool end_bag(RowBlock *block, Gathered *gathered)
+{
+    Value bag = bag_end(&gathered->bag);
+    set_cell(block, gathered->input->bag, bag);
+    gathered->bag = bag_begin(gathered->bag.context);
+    return bag_is_large(bag);
+}
+
+static inline void end_aggregates(RowBlock *block, Gathered *gathered)
+{
+    if (!gathered->has_states)
+        memset(gathered->states, 0, gathered->aggregators.state_count * sizeof(Value));
+    gathered->has_states = false;
+    for (size_t i = 0, offset = 0; i < gathered->aggregators.count; i++) {
+        Call *call = &gathered->aggregators.calls[i];
+        set_cell(block, gathered->input->aggregates[i].output,
+                 call_finish_aggregate(call, gathered->states + offset));
+        offset += aggregator_state_count(call);
+    }
+}
+
+static bool produce_groups(Task *task)
+{
+    Grouping *grouping = task->state;
+    Merging *merging = &grouping->merging;
+    Context *context = task->context;
+    Gathered *end = grouping->inputs + task->op->node->input_count;
+    for (merge_start(&merging->merge); merging->merge.record;) {
+        size_t keys_read = grouping->keys_read;
+        do {
+            add_record(grouping, context, keys_read);
+            keys_read = 0;
+            merge_next(&merging->merge);
+        } while (merging->merge.repeats_key);
+        if (context_failed(context))
+            return false;
+        bool has_large_bag = false;
+        for (Gathered *gathered = grouping->inputs; gathered < end; gathered++) {
+            if (gathered->makes_bag)
+                has_large_bag |= end_bag(&merging->block, gathered);
+            else
+                end_aggregates(&merging->block, gathered);
+        }
+        merging->block.rows++;
+        if (!merging_row_added(merging, task, has_large_bag))
+            return false;
+    }
+    return row_block_emit(&merging->block, task);
+}
+
+static const Role grouped_source = {
+    .state_size = sizeof(Grouping),
+    .verb = "grouping",
+    .prepare = merging_prepare,
+    .start = start_grouping,
+    .claim = merging_claim,
+    .produce = produce_groups,
+    .stop = stop_grouping,
+    .progress = merging_progress,
+};
+
+const OperatorType group_operator = {
+    .state_size = sizeof(Sorting),
+    .open = open_group,
+    .close = sorting_close,
+    .choose_input = choose_group_input,
+    .source = &grouped_source,
+};

@@ -1,0 +1,198 @@
+/* JOIN and CROSS. One input, the build side, goes into a sorter first. If it fits the budget it
+ * then becomes a table, and the other input streams past it. If not, the other input follows it
+ * into the sorter, where the build side's rows of each key come first, and the two meet in the
+ * merge. */
+#include "exec/operators/join.h"
+
+#include <stdlib.h>
+
+/* Below this the right input is built whatever the sizes, so that rows keep the left one's order.
+ */
+#define SMALL_INPUT (1.0 * MIB)
+/* Past this many rows for each, a CROSS has too much work in one slice of its streamed input. Going
+ * through the sorter is then cheap by comparison, and spreads the work over the threads: a
+ * filtered CROSS of a few thousand rows a side took 1.6 times as long without. */
+#define WIDE_CROSS 100
+
+static size_t choose_build_side(const Operator *op)
+{
+    const NodeInput *inputs = op->node->inputs;
+    if (inputs[0].outer != inputs[1].outer)
+        return inputs[0].outer;
+    return op->inputs[1]->size <= SMALL_INPUT || op->inputs[1]->size <= op->inputs[0]->size;
+}
+
+static bool open_join(Operator *op, Context *context)
+{
+    (void)context;
+    Join *join = op->state;
+    const Node *node = op->node;
+    GuardedArena *arena = &op->execution->arena;
+    /* Only a range that has all of a key can tell that the build side's rows found no match. */
+    bool is_full = node->inputs[0].outer && node->inputs[1].outer;
+    sorting_open(op, is_full ? CUT_BETWEEN_KEYS : CUT_ANYWHERE);
+    join->sorting.sorter.looks_back = !is_full;
+    join->build = choose_build_side(op);
+    join->probe = 1 - join->build;
+    for (size_t i = 0; i < 2; i++) {
+        const NodeInput *input = &node->inputs[i];
+        Columns fields = live_fields(arena, node, input, i ? node->inputs[0].fields.count : 0);
+        Packing *packing = &join->sorting.packings[i];
+        *packing =
+            packing_new(arena, i == join->probe ? TAG_PROBE : TAG_BUILD, input->keys, fields);
+        packing->keeps_nulls_apart = true;
+        packing->side = i;
+        packing->drops_null_keys = !input->outer;
+    }
+    join->first_cell[1] = join->sorting.packings[0].fields.count;
+    return true;
+}
+
+static void close_join(Operator *op)
+{
+    Join *join = op->state;
+    join_table_free(&join->table);
+    budget_return(&op->execution->tables, join->table_size);
+    sorting_close(op);
+}
+
+/* A table cannot tell which of its rows found no match, so a FULL join never has one. */
+static bool end_join_input(Operator *op, size_t input, Context *context)
+{
+    Join *join = op->state;
+    if (input != join->build || op->node->inputs[input].outer)
+        return true;
+    if (op->node->inputs->keys.count == 0 && join->sorting.sorter.records > WIDE_CROSS) {
+        join->sorting.cuts = CUT_FINELY;
+        return true;
+    }
+    size_t size = join_table_size(&join->sorting.sorter);
+    if (!budget_take(&op->execution->tables, size))
+        return true;
+    join->table_size = size;
+    bool built =
+        join_table_build(&join->table, &join->sorting.sorter, op->execution->threads, context);
+    sorting_close(op);
+    return built;
+}
+
+/* ---- Streaming past the table ---- */
+
+typedef struct Probing {
+    RowBlock block;
+    Value *keys;
+    HashedKeys hashed;
+    const char *firsts[BATCH_ROWS];
+    uint16_t sources[BATCH_ROWS]; /* For each row of the block, the probing row. */
+    ArenaMark mark;
+} Probing;
+
+static bool start_probing(Task *task)
+{
+    Probing *probing = task->state;
+    const Node *node = task->op->node;
+    probing->keys = calloc(node->inputs->keys.count + 1, sizeof(Value));
+    return (probing->keys || error_no_memory(&task->context->error)) &&
+           row_block_open(&probing->block, node->width, node->live, task->context);
+}
+
+static void stop_probing(Task *task)
+{
+    Probing *probing = task->state;
+    row_block_close(&probing->block);
+    free(probing->keys);
+    buffer_free(&probing->hashed.bytes);
+}
+
+static bool emit_probed(Task *task, const Batch *batch)
+{
+    Probing *probing = task->state;
+    const Join *join = task->op->state;
+    RowBlock *block = &probing->block;
+    Columns fields = join->sorting.packings[join->probe].fields;
+    for (size_t i = 0; i < fields.count; i++) {
+        const Value *in = batch->columns[fields.at[i]];
+        Value *out = block->cells + (join->first_cell[join->probe] + i) * block->capacity;
+        for (size_t row = 0; row < block->rows; row++) {
+            out[row] = in[probing->sources[row]];
+            if (out[row].type == TR_DATETIME)
+                out[row].zone.id = 0; /* As it would be without a table. */
+        }
+    }
+    bool emitted = row_block_emit(block, task);
+    arena_rewind(&task->context->arena, probing->mark);
+    return emitted;
+}
+
+static inline bool add_probed(Task *task, const Batch *batch, size_t row)
+{
+    Probing *probing = task->state;
+    probing->sources[probing->block.rows++] = (uint16_t)row;
+    return probing->block.rows < probing->block.capacity || emit_probed(task, batch);
+}
+
+static inline bool add_matches(Task *task, const Batch *batch, size_t row)
+{
+    Probing *probing = task->state;
+    const Join *join = task->op->state;
+    RowBlock *block = &probing->block;
+    Record match = record_read(probing->firsts[row]);
+    do {
+        unpack_fields(task->context, &join->sorting.packings[join->build],
+                      unpack_begin(task->context, match), probing->keys,
+                      cells_for(join, block, join->build), block->capacity);
+        if (!add_probed(task, batch, row))
+            return false;
+    } while (join_table_next(&match));
+    return true;
+}
+
+static bool probe(Task *task, const Batch *batch)
+{
+    Probing *probing = task->state;
+    const Join *join = task->op->state;
+    const Packing *packing = &join->sorting.packings[join->probe];
+    if (!hash_keys(&probing->hashed, packing, batch, &task->context->error))
+        return false;
+    join_table_find(&join->table, &probing->hashed, batch->rows, probing->firsts);
+    probing->mark = arena_mark(&task->context->arena);
+    bool outer = task->op->node->inputs[join->probe].outer;
+    for (size_t row = 0; row < batch->rows; row++) {
+        if (probing->firsts[row]) {
+            if (!add_matches(task, batch, row))
+                return false;
+        } else if (outer) {
+            put_fields(join, &probing->block, join->build, NULL);
+            if (!add_probed(task, batch, row))
+                return false;
+        }
+    }
+    return emit_probed(task, batch);
+}
+
+static const Role probing_input = {
+    .state_size = sizeof(Probing),
+    .passes_rows_on = true,
+    .start = start_probing,
+    .push = probe,
+    .stop = stop_probing,
+};
+
+static const Role *choose_join_input(const Operator *op, size_t input)
+{
+    const Join *join = op->state;
+    if (input == join->build)
+        return &sorting_input;
+    if (op->inputs_done == 0)
+        return NULL;
+    return join->table_size ? &probing_input : &sorting_input;
+}
+
+const OperatorType join_operator = {
+    .state_size = sizeof(Join),
+    .open = open_join,
+    .close = close_join,
+    .choose_input = choose_join_input,
+    .input_done = end_join_input,
+    .source = &joined_source,
+};

@@ -1,0 +1,90 @@
+/* ORDER, and the spool, which is an ORDER with no keys. */
+#include "exec/operators/sorting.h"
+#include "value/text_order.h"
+
+static bool open_order(Operator *op, Context *context)
+{
+    (void)context;
+    Sorting *sorting = op->state;
+    const Node *node = op->node;
+    GuardedArena *arena = &op->execution->arena;
+    sorting_open(op, CUT_ANYWHERE);
+    sorting->sorter.limit = node->top;
+    Packing *packing = sorting->packings;
+    *packing = packing_new(arena, 0, node->inputs->keys, live_fields(arena, node, node->inputs, 0));
+    for (size_t i = 0; i < packing->keys.count; i++)
+        packing->keys.at[i].order =
+            node->plan->items.at[i].descending ? KEY_DESCENDING : KEY_ASCENDING;
+    return true;
+}
+
+static void survey_key(Task *task, const Batch *batch, size_t key)
+{
+    const Node *node = task->op->node;
+    const Expr *expr = node->plan->items.at[key].expr;
+    if (!text_order_applies(&expr->type))
+        return;
+    const Value *cells = batch->columns[node->inputs->keys.at[key]];
+    TextOrder survey = { .evidence.owner = node_owner(node) };
+    for (size_t row = 0; row < batch->rows; row++)
+        text_order_add(&survey, cells[row]);
+    text_order_suspect(task->context, &survey, expr->where, expr->type.name);
+}
+
+static bool push_unsorted(Task *task, const Batch *batch)
+{
+    for (size_t key = 0; key < task->op->node->inputs->keys.count; key++)
+        survey_key(task, batch, key);
+    return sorting_push(task, batch);
+}
+
+static bool settle_keys(Operator *op, size_t input, Context *context)
+{
+    (void)input;
+    return op->node->kind == NODE_SPOOL || context_settle(context, node_owner(op->node));
+}
+
+static const Role unsorted_input = {
+    .state_size = sizeof(SortWriter),
+    .takes_memory = true,
+    .start = sorting_start,
+    .push = push_unsorted,
+    .flush = sorting_flush,
+    .stop = sorting_stop,
+};
+
+static bool produce_sorted(Task *task)
+{
+    Merging *merging = task->state;
+    Context *context = task->context;
+    const Packing *packing = ((Sorting *)task->op->state)->packings;
+    RowBlock *block = &merging->block;
+    for (merge_start(&merging->merge); merging->merge.record; merge_next(&merging->merge)) {
+        Unpacking from = unpack_begin(context, merge_hold(&merging->merge));
+        unpack_fields(context, packing, from, merging->keys, block->cells + block->rows++,
+                      block->capacity);
+        if (!merging_row_added(merging, task, false))
+            return false;
+    }
+    return row_block_emit(block, task);
+}
+
+static const Role sorted_source = {
+    .state_size = sizeof(Merging),
+    .verb = "merging",
+    .prepare = merging_prepare,
+    .start = merging_start,
+    .claim = merging_claim,
+    .produce = produce_sorted,
+    .stop = merging_stop,
+    .progress = merging_progress,
+};
+
+const OperatorType order_operator = {
+    .state_size = sizeof(Sorting),
+    .open = open_order,
+    .close = sorting_close,
+    .input = &unsorted_input,
+    .input_done = settle_keys,
+    .source = &sorted_source,
+};

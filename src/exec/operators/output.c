@@ -1,0 +1,158 @@
+/* The targets: STORE and DUMP, rows that the caller collects, and ASSERT. */
+#include "exec/operator.h"
+#include "format/store.h"
+
+#include <stdlib.h>
+
+#define MOST_PARTS 100000
+#define MOST_HELD_BACK (64 * MIB)
+
+/* ---- STORE. A task's state is a StoreWriter. ---- */
+
+typedef struct StoreState {
+    Store *store;
+    StoreLayout layout;
+    size_t first_part; /* Of the running pipeline: the last that an earlier one may have written. */
+} StoreState;
+
+static bool is_shuffle(PlanKind kind)
+{
+    return kind == PLAN_GROUP || kind == PLAN_JOIN || kind == PLAN_DISTINCT || kind == PLAN_ORDER ||
+           kind == PLAN_LIMIT;
+}
+
+/* Part files are named and counted after the last shuffle, as Apache Pig would have them. */
+static StoreLayout layout_of(const Plan *plan, const Settings *settings)
+{
+    while (plan->input_count == 1 && !is_shuffle(plan->kind) && !plan->parallel)
+        plan = plan->inputs->plan;
+    if (!is_shuffle(plan->kind) && !(plan->kind == PLAN_RANK && plan->parallel))
+        return (StoreLayout){ false, 1 };
+    const char *usual = settings_property(settings, "default_parallel");
+    size_t parts = plan->parallel ? plan->parallel : (size_t)labs(usual ? atol(usual) : 1);
+    Items keys = plan->inputs->keys;
+    bool has_one_key = keys.count == 1 && keys.at->expr->kind == EXPR_CONSTANT;
+    bool is_whole = plan->kind == PLAN_LIMIT || (plan->kind == PLAN_GROUP && has_one_key);
+    return (StoreLayout){ true, is_whole ? 1 : size_clamp(parts, 1, MOST_PARTS) };
+}
+
+static bool open_store(Operator *op, Context *context)
+{
+    StoreState *output = op->state;
+    const Settings *settings = context->workspace->settings;
+    output->layout = layout_of(op->node->plan, settings);
+    const StoreSpec *spec = op->node->plan->store;
+    if (spec->path) {
+        bool overwrite = settings->overwrite || spec->folder.overwrite;
+        op->staging = staging_open(spec->path, spec->location, overwrite, &context->error);
+        if (!op->staging)
+            return error_locate(&context->error, spec->where);
+    }
+    output->store = store_open(spec, output->layout, op->staging, settings, &context->error);
+    return output->store != NULL;
+}
+
+static bool finish_store(Operator *op, size_t input, Context *context)
+{
+    (void)input;
+    return store_finish(((StoreState *)op->state)->store, context);
+}
+
+void operator_discard_output(Operator *op)
+{
+    staging_close(op->staging);
+    op->staging = NULL;
+}
+
+/* A failed STORE gives its disk space back at once, as the others may need it. */
+static void close_store(Operator *op)
+{
+    store_close(((StoreState *)op->state)->store);
+    if (op->failed)
+        operator_discard_output(op);
+}
+
+bool operator_prints(const Operator *op)
+{
+    return op->type == &store_operator && store_is_stdout(((StoreState *)op->state)->store);
+}
+
+static bool prepare_store(Operator *op, Context *context)
+{
+    (void)context;
+    StoreState *output = op->state;
+    output->first_part = op->usage.rows ? output->layout.parts - 1 : 0;
+    return true;
+}
+
+static bool start_writing(Task *task)
+{
+    StoreWriter **writer = task->state;
+    *writer = store_writer_new(((StoreState *)task->op->state)->store,
+                               size_min(task->memory, MOST_HELD_BACK), task->context);
+    return *writer != NULL;
+}
+
+/* The parts divide the source evenly, so in name order they hold the rows in order. */
+static bool write_batch(Task *task, const Batch *batch)
+{
+    const StoreState *output = task->op->state;
+    size_t parts = output->layout.parts;
+    size_t part = (size_t)(task_share(task) * (double)parts);
+    task->usage.rows += batch->rows;
+    return store_write(*(StoreWriter **)task->state, batch,
+                       size_clamp(part, output->first_part, parts - 1));
+}
+
+static bool write_slice(Task *task)
+{
+    return store_end_slice(*(StoreWriter **)task->state);
+}
+
+static void stop_writing(Task *task)
+{
+    store_writer_free(*(StoreWriter **)task->state);
+}
+
+static const Role storing_input = {
+    .state_size = sizeof(StoreWriter *),
+    .takes_memory = true,
+    .prepare = prepare_store,
+    .start = start_writing,
+    .push = write_batch,
+    .end_slice = write_slice,
+    .stop = stop_writing,
+};
+
+const OperatorType store_operator = {
+    .state_size = sizeof(StoreState),
+    .open = open_store,
+    .close = close_store,
+    .input = &storing_input,
+    .input_done = finish_store,
+};
+
+/* ---- Collecting ---- */
+
+static bool collect_batch(Task *task, const Batch *batch)
+{
+    BatchSink sink = task->op->node->plan->sink;
+    task->usage.rows += batch->rows;
+    return context_await_turn(task->context) && sink.push(sink.self, batch);
+}
+
+static const Role collecting_input = { .stops_early = true, .push = collect_batch };
+
+const OperatorType collect_operator = { .input = &collecting_input };
+
+/* ---- ASSERT. The filter before it tests the rows; this only asks for all of them. ---- */
+
+static bool count_batch(Task *task, const Batch *batch)
+{
+    task->usage.rows += batch->rows;
+    return true;
+}
+
+static const Role counting_input = { .push = count_batch };
+
+const OperatorType assert_operator = { .input = &counting_input };

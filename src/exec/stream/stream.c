@@ -1,0 +1,347 @@
+/* STREAM: one process sees all the rows, in order.
+ *
+ * Each thread formats its own slice and writes it when its turn comes; the first to do so starts
+ * the command. Meanwhile the drain spools whatever the command writes, so neither side can wait for
+ * the other for ever. When the command has ended, the spool becomes the source.
+ *
+ * Whatever goes wrong with the command is kept until its input is done. That way it fails only
+ * what depends on the STREAM, however soon it happened. */
+#include "base/child.h"
+#include "exec/stream/drain.h"
+#include "exec/stream/workdir.h"
+#include "format/codec/input_stream.h"
+#include "format/encode.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stddef.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MOST_HELD_BACK (4 * MIB)
+#define MOST_GATHERED (64 * MIB)
+
+typedef enum Phase {
+    PHASE_IDLE,
+    PHASE_FEEDING,
+    PHASE_ENDED, /* Any more rows are dropped. */
+    PHASE_FAILED,
+} Phase;
+
+/* Only the thread whose turn it is may change this. */
+typedef struct Stream {
+    Sorting sorting; /* First, for the sorter's roles. */
+    const StreamCommand *command;
+    const Field *schema; /* Of the rows that go in. */
+    Standalone *storer;  /* Writes the header, and every row unless it is TR_PARALLEL. */
+    Workdir workdir;
+    Child child;
+    int feed; /* The pipe to the command, or its INPUT file. */
+    Drain drain;
+    size_t drain_memory;
+    _Atomic Phase phase;
+    Context context; /* Holds the command's failure and warnings. */
+} Stream;
+
+/* ---- The command ---- */
+
+/* Gives the child its standard input and output, and keeps our ends. Leaves errno. */
+static bool connect_ports(Stream *stream, ChildSetup *setup, int *printed)
+{
+    if (stream->command->input.file)
+        setup->input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    else
+        child_pipe(&stream->feed, &setup->input, true);
+    if (setup->input < 0)
+        return false;
+    if (stream->command->output.file)
+        setup->output = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    else
+        child_pipe(printed, &setup->output, false);
+    return setup->output >= 0;
+}
+
+/* Bash heeds only the last stage of a pipeline, and its pipefail would also fail a grep that finds
+ * nothing. These traps look at all the stages once a pipeline has ended, and exit with the status
+ * of one that could not be run (126 and 127) or that a signal other than SIGPIPE ended. */
+static const char check_stages[] =
+    "trap 'for trotter_status in ${PIPESTATUS[1]+\"${PIPESTATUS[@]}\"}; do "
+    "if ((trotter_status >= 126 && trotter_status <= 192 && trotter_status != 128 && "
+    "trotter_status != 141)); then trap - DEBUG EXIT; exit $trotter_status; fi; done' DEBUG EXIT\n";
+
+static bool launch(Stream *stream, Error *err)
+{
+    const char *text = stream->command->command;
+    Buffer script = { 0 };
+    buffer_printf(&script, "%s%s", strchr(text, '|') ? check_stages : "", text);
+    /* Apache Pig runs bash, and scripts rely on it, as in sort -t$'\t'. */
+    const char *arguments[] = { "/bin/bash", "-c", "--", buffer_text(&script), NULL };
+    ChildSetup setup = { .arguments = arguments,
+                         .environment = stream->workdir.environment,
+                         .folder = stream->workdir.is_private ? stream->workdir.folder : NULL,
+                         .input = -1,
+                         .output = -1,
+                         .apart = true };
+    int printed = -1;
+    bool started = (!script.failed || error_no_memory(err)) &&
+                   connect_ports(stream, &setup, &printed) && child_start(&stream->child, &setup);
+    buffer_free(&script);
+    descriptor_close(&setup.input);
+    descriptor_close(&setup.output);
+    if (!started) {
+        descriptor_close(&printed);
+        return error_system(err, "cannot run the command `%s`", text);
+    }
+    return printed < 0 || drain_start(&stream->drain, printed, stream->drain_memory, err);
+}
+
+static bool await_command(Stream *stream, Error *err)
+{
+    const Child *child = &stream->child;
+    if (!child_await(&stream->child, err))
+        return false;
+    if (child_check(child, err, "the command `%s`", stream->command->command))
+        return true;
+    int status = WIFEXITED(child->status) ? WEXITSTATUS(child->status) : 0;
+    if (status > 128 && status <= 128 + SIGRTMAX)
+        error_detail(err, "That status means that a program was ended by signal %d.", status - 128);
+    if (status == 127)
+        error_hint(err, "That status means that a program was not found. Put it on PATH or in the "
+                        "working folder, or SHIP it.");
+    return false;
+}
+
+static bool run_to_end(Stream *stream)
+{
+    Context *context = &stream->context;
+    Error *err = &context->error;
+    descriptor_close(&stream->feed);
+    if (stream->command->input.file && !launch(stream, err))
+        return false;
+    if (!stream->command->output.file)
+        return drain_finish(&stream->drain, context) && await_command(stream, err);
+    int fd = await_command(stream, err) ? workdir_open_output(&stream->workdir, err) : -1;
+    return fd >= 0 && drain_start(&stream->drain, fd, stream->drain_memory, err) &&
+           drain_finish(&stream->drain, context);
+}
+
+static void conclude(Stream *stream)
+{
+    bool succeeded = !context_failed(&stream->context) && run_to_end(stream) &&
+                     workdir_keep_new_files(&stream->workdir, &stream->context.error);
+    child_stop(&stream->child);
+    workdir_leave(&stream->workdir);
+    stream->phase = succeeded ? PHASE_ENDED : PHASE_FAILED;
+}
+
+/* False on failure, and when the command takes no more. */
+static bool feed(Stream *stream, const Buffer *text)
+{
+    Error *err = &stream->context.error;
+    for (size_t done = 0; done < text->length;) {
+        if (stream->drain.failed || !pipe_await(stream->feed, POLLOUT, err))
+            return false;
+        ssize_t written = write(stream->feed, text->bytes + done, text->length - done);
+        if (written < 0 && errno == EPIPE)
+            return false;
+        if (written < 0 && errno != EAGAIN && errno != EINTR)
+            return error_system(err, "cannot write the input of the command `%s`",
+                                stream->command->command);
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+static bool feed_header(Stream *stream)
+{
+    /* A storer that all threads share may be in the middle of a row. */
+    Call *call = &stream->storer->call;
+    Context *outer = call->context;
+    Encoder encoder;
+    bool fed =
+        encoder_open(&encoder, stream->command->storer, stream->schema, call, &stream->context) &&
+        encoder_header(&encoder) && feed(stream, &encoder.bytes);
+    encoder_close(&encoder);
+    call->context = outer;
+    return fed;
+}
+
+static bool begin(Stream *stream, const Task *task)
+{
+    Error *err = &stream->context.error;
+    stream->phase = PHASE_FEEDING;
+    stream->drain_memory = size_min(task->memory / 2 * task->op->execution->threads, MOST_GATHERED);
+    if (!workdir_enter(&stream->workdir, err))
+        return false;
+    if (stream->command->input.file)
+        stream->feed = workdir_create_input(&stream->workdir, err);
+    else
+        launch(stream, err);
+    return !error_failed(err) && feed_header(stream);
+}
+
+/* ---- Rows in ---- */
+
+typedef struct Feeder {
+    Encoder encoder;
+    Call call;
+    Task *task;
+} Feeder;
+
+static bool send_held(Task *task)
+{
+    Stream *stream = task->op->state;
+    Buffer *text = &((Feeder *)task->state)->encoder.bytes;
+    if (text->length == 0)
+        return true;
+    if (!context_await_turn(task->context))
+        return false;
+    if (stream->phase <= PHASE_FEEDING) {
+        bool is_ready = stream->phase == PHASE_FEEDING || begin(stream, task);
+        if (!is_ready || !feed(stream, text))
+            conclude(stream);
+    }
+    text->length = 0;
+    return true;
+}
+
+static bool send_when_full(Buffer *text)
+{
+    return send_held(((Feeder *)((char *)text - offsetof(Feeder, encoder.bytes)))->task);
+}
+
+static bool start_feeding(Task *task)
+{
+    Stream *stream = task->op->state;
+    Feeder *feeder = task->state;
+    const TrStorer *storer = stream->command->storer;
+    Call *call = &stream->storer->call;
+    if (storer->flags & TR_PARALLEL) {
+        call = &feeder->call;
+        if (!call_start(call, stream->command->input.callee, storer->data, storer->open,
+                        task->context))
+            return false;
+    }
+    if (!encoder_open(&feeder->encoder, storer, stream->schema, call, task->context))
+        return false;
+    feeder->task = task;
+    feeder->encoder.verbatim = true; /* What a line means is up to the command. */
+    feeder->encoder.bytes.drain = send_when_full;
+    feeder->encoder.bytes.drain_at = size_min(task->memory / 4, MOST_HELD_BACK);
+    return true;
+}
+
+/* A command that ends early and well, such as head, does not stop the rows: how far they had come
+ * is a matter of timing, and so would be the bad data met on the way. */
+static bool feed_batch(Task *task, const Batch *batch)
+{
+    Stream *stream = task->op->state;
+    Encoder *encoder = &((Feeder *)task->state)->encoder;
+    if (stream->phase > PHASE_FEEDING)
+        return stream->phase == PHASE_ENDED;
+    if (!(encoder->storer->flags & TR_PARALLEL) && !context_await_turn(task->context))
+        return false;
+    return encoder_write(encoder, batch, 0, batch->rows);
+}
+
+static void stop_feeding(Task *task)
+{
+    Feeder *feeder = task->state;
+    call_finish(&feeder->call, ((Stream *)task->op->state)->command->storer->close);
+    encoder_close(&feeder->encoder);
+}
+
+static const Role feeding_input = {
+    .state_size = sizeof(Feeder),
+    .takes_memory = true,
+    .start = start_feeding,
+    .push = feed_batch,
+    .end_slice = send_held,
+    .stop = stop_feeding,
+};
+
+/* ---- Rows out ---- */
+
+static bool produce_spooled(Task *task)
+{
+    return order_operator.source->produce(task);
+}
+
+static const Role spooled_source = {
+    .state_size = sizeof(Merging),
+    .verb = "streaming",
+    .prepare = merging_prepare,
+    .start = merging_start,
+    .claim = merging_claim,
+    .produce = produce_spooled,
+    .stop = merging_stop,
+    .progress = merging_progress,
+};
+
+/* ---- The operator ---- */
+
+/* Lets the storer refuse the schema. */
+static bool consult_storer(const Stream *stream, Context *context)
+{
+    Call *call = &stream->storer->call;
+    call->context = context;
+    const Call *outer = call_enter(call);
+    if (stream->command->storer->prepare)
+        stream->command->storer->prepare(&call->public, stream->schema, &(TrFolder){ 0 });
+    call_leave(outer);
+    return !context_failed(context);
+}
+
+static bool open_stream(Operator *op, Context *context)
+{
+    Stream *stream = op->state;
+    const Plan *plan = op->node->plan;
+    const StreamCommand *command = plan->command;
+    const Settings *settings = context->workspace->settings;
+    Error *err = &context->error;
+    stream->command = command;
+    stream->schema = &plan->inputs->plan->schema;
+    stream->feed = -1;
+    context_open(&stream->context, context->workspace);
+    stream->storer = standalone_storer(command->storer, command->input.callee, settings, err);
+    return stream->storer && consult_storer(stream, context) &&
+           drain_open(&stream->drain, op, err) &&
+           workdir_plan(&stream->workdir, command, settings, &op->execution->arena, err);
+}
+
+static bool end_input(Operator *op, size_t input, Context *context)
+{
+    (void)input;
+    Stream *stream = op->state;
+    if (stream->phase == PHASE_FEEDING)
+        conclude(stream);
+    op->usage.spilled += stream->context.spilled;
+    if (stream->phase == PHASE_FAILED) {
+        context->error = stream->context.error;
+        return false;
+    }
+    return warnings_merge(&context->warnings, &stream->context.warnings, &context->error);
+}
+
+static void close_stream(Operator *op)
+{
+    Stream *stream = op->state;
+    /* Before the pipe closes, or the command would take part of its input for the whole. */
+    child_stop(&stream->child);
+    descriptor_close(&stream->feed);
+    drain_close(&stream->drain);
+    workdir_leave(&stream->workdir);
+    standalone_free(stream->storer, NULL);
+    context_close(&stream->context);
+}
+
+const OperatorType stream_operator = {
+    .state_size = sizeof(Stream),
+    .open = open_stream,
+    .close = close_stream,
+    .input = &feeding_input,
+    .input_done = end_input,
+    .source = &spooled_source,
+};

@@ -1,0 +1,249 @@
+#include "exec/stream/workdir.h"
+
+#include "base/child.h"
+#include "base/interrupt.h"
+#include "fs/tree.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Scripts are copied, so that they can be run and find their modules. Data is linked. */
+#define LARGEST_COPIED (4 * MIB)
+
+/* ---- Planning ---- */
+
+static bool is_in_working_folder(const char *name, const struct stat *file)
+{
+    struct stat here;
+    return stat(name, &here) == 0 && here.st_dev == file->st_dev && here.st_ino == file->st_ino;
+}
+
+static bool plan_shipment(Workdir *workdir, size_t index, GuardedArena *arena, Error *err)
+{
+    const char *written = workdir->command->shipped[index];
+    const char *mark = access(written, F_OK) == 0 ? NULL : strrchr(written, '#');
+    const char *location = mark ? guarded_text(arena, written, (size_t)(mark - written)) : written;
+    const char *path = path_resolve(location, workdir->settings, arena, err);
+    if (!path)
+        return false;
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return error_system(err, "cannot ship \"%s\"", location);
+    const char *name = mark ? mark + 1 : path_base_name(path);
+    if (!name[0] || strchr(name, '/'))
+        return error_run(err, "cannot ship \"%s\": the name after # must be a plain one", written);
+    for (const Shipment *other = workdir->shipments; other < workdir->shipments + index; other++) {
+        if (strcmp(other->name, name) == 0 && strcmp(other->path, path) != 0) {
+            error_run(err, "two shipped files are called \"%s\"", name);
+            return error_hint(err, "Rename one, as in '%s#other'.", location);
+        }
+    }
+    bool is_small = S_ISREG(file.st_mode) && (size_t)file.st_size <= LARGEST_COPIED;
+    workdir->shipments[index] = (Shipment){ path, name, is_small };
+    workdir->is_private |= !is_in_working_folder(name, &file);
+    return true;
+}
+
+static void set_variable(Workdir *workdir, size_t *count, const char *assignment,
+                         GuardedArena *arena)
+{
+    size_t length = strcspn(assignment, "=") + 1;
+    for (size_t i = 0; i < *count; i++) {
+        if (strncmp(workdir->environment[i], assignment, length) == 0) {
+            workdir->environment[i] = assignment;
+            return;
+        }
+    }
+    GUARDED_PUSH(arena, workdir->environment, *count, assignment);
+}
+
+/* Passes on the properties that pig.streaming.environment lists, with a.b spelled a_b. */
+static void export_properties(Workdir *workdir, size_t *count, GuardedArena *arena)
+{
+    const char *list = settings_property(workdir->settings, "pig.streaming.environment");
+    while (list && *list) {
+        size_t length = strcspn(list, ", ");
+        char *key = guarded_text(arena, list, length);
+        list += length + (list[length] != '\0');
+        const char *value = settings_property(workdir->settings, key);
+        for (char *at = key; *at; at++)
+            *at = isalnum((unsigned char)*at) ? *at : '_';
+        if (value)
+            set_variable(workdir, count, guarded_printf(arena, "%s=%s", key, value), arena);
+    }
+}
+
+static void plan_environment(Workdir *workdir, GuardedArena *arena)
+{
+    size_t count = 0;
+    for (char **variable = environ; *variable; variable++)
+        GUARDED_PUSH(arena, workdir->environment, count, *variable);
+    /* As in Apache Pig, a script in the command's folder needs no "./" before it. */
+    const char *path = getenv("PATH");
+    set_variable(workdir, &count, guarded_printf(arena, "PATH=%s:.", path ? path : "/usr/bin:/bin"),
+                 arena);
+    export_properties(workdir, &count, arena);
+    GUARDED_PUSH(arena, workdir->environment, count, NULL);
+}
+
+bool workdir_plan(Workdir *workdir, const StreamCommand *command, const Settings *settings,
+                  GuardedArena *arena, Error *err)
+{
+    *workdir = (Workdir){ .command = command,
+                          .settings = settings,
+                          .is_private = command->input.file || command->output.file,
+                          .fd = -1 };
+    if (!getcwd(workdir->folder, sizeof workdir->folder))
+        return error_system(err, "cannot find the working folder");
+    workdir->home = guarded_text(arena, workdir->folder, strlen(workdir->folder));
+    plan_environment(workdir, arena);
+    workdir->shipments = GUARDED_ARRAY(arena, Shipment, command->shipped_count);
+    for (size_t i = 0; i < command->shipped_count; i++) {
+        if (!plan_shipment(workdir, i, arena, err))
+            return false;
+    }
+    return true;
+}
+
+/* ---- The private folder. The helpers leave errno. ---- */
+
+/* Never replaces a file. */
+static bool copy_file(int from_folder, const char *from, int to_folder, const char *to, mode_t mode)
+{
+    int source = openat(from_folder, from, O_RDONLY | O_CLOEXEC);
+    int copy =
+        source < 0 ? -1 : openat(to_folder, to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    ssize_t sent = copy < 0 ? -1 : 1;
+    while (sent > 0)
+        sent = interrupt_signal() ? -1 : sendfile(copy, source, NULL, 16 * MIB);
+    if (sent < 0 && copy >= 0)
+        unlinkat(to_folder, to, 0);
+    descriptor_close(&source);
+    descriptor_close(&copy);
+    return sent == 0;
+}
+
+static bool names_port(const StreamPort *port, const char *name)
+{
+    const char *file = port->file;
+    while (file && strncmp(file, "./", 2) == 0)
+        file += 2;
+    return file && strcmp(file, name) == 0;
+}
+
+/* Whether the name means something else in the private folder than in the working folder. */
+static bool is_taken(const Workdir *workdir, const char *name)
+{
+    for (size_t i = 0; i < workdir->command->shipped_count; i++) {
+        if (strcmp(workdir->shipments[i].name, name) == 0)
+            return true;
+    }
+    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0 ||
+           names_port(&workdir->command->input, name) ||
+           names_port(&workdir->command->output, name);
+}
+
+static bool for_each_free_name(const Workdir *workdir, const char *folder,
+                               bool (*visit)(const Workdir *, const char *name,
+                                             const char *at_home))
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return false;
+    bool visited = true;
+    for (const struct dirent *entry; visited && (entry = readdir(listing));) {
+        char at_home[PATH_MAX + NAME_MAX + 2];
+        snprintf(at_home, sizeof at_home, "%s/%s", workdir->home, entry->d_name);
+        visited = is_taken(workdir, entry->d_name) || visit(workdir, entry->d_name, at_home);
+    }
+    int cause = errno;
+    closedir(listing);
+    errno = cause;
+    return visited;
+}
+
+static bool link_home(const Workdir *workdir, const char *name, const char *at_home)
+{
+    return symlinkat(at_home, workdir->fd, name) == 0;
+}
+
+static bool copy_home(const Workdir *workdir, const char *name, const char *at_home)
+{
+    struct stat file;
+    if (fstatat(workdir->fd, name, &file, AT_SYMLINK_NOFOLLOW) != 0)
+        return false;
+    return !S_ISREG(file.st_mode) ||
+           copy_file(workdir->fd, name, AT_FDCWD, at_home, file.st_mode & ACCESSPERMS);
+}
+
+static bool ship(const Workdir *workdir, const Shipment *shipment)
+{
+    bool shipped = shipment->is_small
+                       ? copy_file(AT_FDCWD, shipment->path, workdir->fd, shipment->name, S_IRWXU)
+                       : symlinkat(shipment->path, workdir->fd, shipment->name) == 0;
+    return shipped || errno == EEXIST; /* It is listed twice. */
+}
+
+bool workdir_enter(Workdir *workdir, Error *err)
+{
+    if (!workdir->is_private)
+        return true;
+    const char *parent = workdir->settings->temp_dir;
+    snprintf(workdir->folder, sizeof workdir->folder, "%s/trotter-stream-XXXXXX", parent);
+    workdir->made_folder = mkdtemp(workdir->folder) != NULL;
+    workdir->fd = workdir->made_folder ? open(workdir->folder, OPEN_FOLDER) : -1;
+    if (workdir->fd < 0 || !for_each_free_name(workdir, workdir->home, link_home))
+        return error_system(err, "cannot make a folder for the command in \"%s\"", parent);
+    for (size_t i = 0; i < workdir->command->shipped_count; i++) {
+        if (!ship(workdir, &workdir->shipments[i]))
+            return interrupt_check(err) &&
+                   error_system(err, "cannot ship \"%s\"", workdir->command->shipped[i]);
+    }
+    return true;
+}
+
+int workdir_create_input(Workdir *workdir, Error *err)
+{
+    const char *file = workdir->command->input.file;
+    int fd = openat(workdir->fd, file, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    workdir->made_input = fd >= 0;
+    if (fd < 0)
+        error_system(err, "cannot create the command's input file \"%s\"", file);
+    return fd;
+}
+
+int workdir_open_output(const Workdir *workdir, Error *err)
+{
+    const char *file = workdir->command->output.file;
+    int fd = openat(workdir->fd, file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        error_system(err, "cannot read \"%s\", the OUTPUT of the command `%s`", file,
+                     workdir->command->command);
+    return fd;
+}
+
+bool workdir_keep_new_files(const Workdir *workdir, Error *err)
+{
+    if (!workdir->made_folder || for_each_free_name(workdir, workdir->folder, copy_home))
+        return true;
+    return interrupt_check(err) &&
+           error_system(err, "cannot keep the files that the command `%s` wrote",
+                        workdir->command->command);
+}
+
+void workdir_leave(Workdir *workdir)
+{
+    if (workdir->made_input)
+        unlinkat(workdir->fd, workdir->command->input.file, 0);
+    workdir->made_input = false;
+    if (workdir->made_folder) {
+        descriptor_close(&workdir->fd);
+        workdir->made_folder =
+            !tree_remove(AT_FDCWD, workdir->folder); /* The next call tries again. */
+    }
+}

@@ -1,0 +1,43 @@
+/* chunk.h - cutting a flow of bytes into chunks of whole records.
+ * Where the cuts fall depends on the bytes alone. A Chunker belongs to one thread at a time, and
+ * the chunks that it has filled owe it nothing. */
+#ifndef TROTTER_FORMAT_CHUNK_H
+#define TROTTER_FORMAT_CHUNK_H
+
+#include "format/codec/input_stream.h"
+#include "fs/paths.h"
+#include "function/call.h"
+
+#define LONGEST_RECORD (512 * MIB)
+
+/* Zeroed, it is ready for use, and it keeps its memory from one filling to the next. */
+typedef struct Chunk {
+    InputFile *file;
+    bool starts_file;
+    Buffer bytes;      /* Lines, each with its end, or the records that `lengths` lists. */
+    Buffer lengths;    /* A uint32_t for each record, unless they are lines. */
+    size_t end_length; /* Of the record delimiter, which `lengths` include; or 0. */
+} Chunk;
+
+/* Fill in the first members and zero the rest. */
+typedef struct Chunker {
+    InputStream in;
+    InputFile *file;
+    const TrLoader *loader;
+    Call *call;    /* Runs the loader's `measure`, if it has one. */
+    bool at_start; /* The next byte is the first of the file. */
+    bool ended;
+    const char *record_end; /* What loader_record_end gave, or NULL for lines. */
+    Buffer carried;         /* The start of the next record. */
+} Chunker;
+
+/* What a property puts in the place of line ends for a LOAD's loader, or NULL. */
+const char *loader_record_end(const TrLoader *loader, const Settings *settings);
+
+/* False at the end and on failure. */
+bool chunker_next(Chunker *chunker, Chunk *chunk, Context *context);
+void chunker_close(Chunker *chunker); /* Accepts a zeroed Chunker. Closes the stream too. */
+
+void chunk_free(Chunk *chunk);
+
+#endif

@@ -1,0 +1,262 @@
+/* load.c - JsonLoader: each object becomes a row. json_keys.h says which key fills which
+ * field. Scalars are given as their text, which the plan casts as it would PigStorage's. */
+#include "format/formats.h"
+#include "format/json/keys.h"
+
+typedef struct Loader {
+    const TrField *declared; /* By the argument. */
+    JsonParser parser;
+    bool in_line; /* The next record is the rest of a line, which was put back. */
+    TrCall *call;
+    const TrInput *input;
+} Loader;
+
+void json_loader_open(TrCall *call)
+{
+    if (call->option_count > 1) {
+        tr_fail(call, "too many arguments: it takes one, the schema");
+        return;
+    }
+    const TrField *declared = call->option_count ? tr_parse_schema(call, call->options[0]) : NULL;
+    Loader *loader = tr_alloc(call, sizeof *loader);
+    if (loader)
+        *loader = (Loader){ .declared = declared };
+    call->state = loader;
+}
+
+void json_loader_close(TrCall *call)
+{
+    json_parser_free(&((Loader *)call->state)->parser);
+}
+
+const Field *json_loader_schema(TrCall *call, const char *path)
+{
+    const Field *schema = ((const Loader *)call->state)->declared;
+    if (!schema && path)
+        schema = pig_schema_read(call, path);
+    if (schema && schema->count > 0)
+        return schema;
+    if (!context_failed(call_context(call))) {
+        tr_fail(call, "it needs a schema, and the input has no .pig_schema");
+        error_hint(&call_context(call)->error,
+                   "List the fields, as in JsonLoader('id:int, name:chararray'). If this script "
+                   "stores the input, put \"exec;\" after that STORE.");
+    }
+    return NULL;
+}
+
+static void *begin_file(TrCall *call, const TrInput *input)
+{
+    Loader *loader = call->state;
+    return json_keys_survey(call, input, loader->declared ? loader->declared : input->schema,
+                            &loader->parser);
+}
+
+static void end_file(TrCall *call, const TrInput *input)
+{
+    json_keys_count_unfilled(call, input->notes, tr_string(call, input->name));
+}
+
+const TrSurvey json_loader_survey = { begin_file, end_file };
+
+/* ---- Values ---- */
+
+static inline TrValue cells_as(TrType type, const TrValue *cells, size_t length)
+{
+    return (TrValue){ .type = type, .length = (uint32_t)length, .as.fields = cells };
+}
+
+/* Any value as a bytearray: a string's content, or else its spelling. JSON's null is null. */
+static inline TrValue convert_text(Loader *loader, const JsonToken *token)
+{
+    if (token->kind == JSON_KIND_NULL)
+        return tr_null();
+    TrValue text = json_token_bytes(&loader->parser, token);
+    return token->kind == JSON_KIND_ESCAPED ? tr_bytes(loader->call, text.as.text, text.length)
+                                            : text;
+}
+
+static TrValue convert_container(Loader *loader, JsonField *field, const JsonToken *token);
+
+/* `field` is NULL where no type is declared. */
+static inline TrValue convert(Loader *loader, JsonField *field, const JsonToken *token)
+{
+    bool is_container = token->kind == JSON_KIND_ARRAY || token->kind == JSON_KIND_OBJECT;
+    return is_container && field && field->declared->type >= TR_MAP
+               ? convert_container(loader, field, token)
+               : convert_text(loader, token);
+}
+
+/* It is read first, so that threads do not fight over its cache line. */
+static inline void raise_flag(atomic_bool *flag)
+{
+    if (!atomic_load_explicit(flag, memory_order_relaxed))
+        atomic_store_explicit(flag, true, memory_order_relaxed);
+}
+
+/* With no fields declared, a tuple is the object's values in order. */
+static TrValue convert_bare_tuple(Loader *loader, const JsonToken *object)
+{
+    TrValue *cells = tr_alloc(loader->call, object->count * sizeof *cells);
+    const JsonToken *key = object + 1;
+    for (size_t i = 0; cells && i < object->count; i++, key = json_after(key + 1))
+        cells[i] = convert_text(loader, key + 1);
+    return cells ? cells_as(TR_TUPLE, cells, object->count) : tr_null();
+}
+
+static inline bool is_wanted(const TrInput *input, size_t field)
+{
+    return !input->wanted || (field < input->width && input->wanted[field]);
+}
+
+/* Of several keys for one field, the best match takes it, and the last among equals. */
+static TrValue convert_tuple(Loader *loader, JsonField *tuple, const JsonToken *object)
+{
+    if (!tuple->members)
+        return convert_bare_tuple(loader, object);
+    size_t size = tuple->count * (sizeof(TrValue) + 1);
+    TrValue *cells = tr_alloc(loader->call, size);
+    if (!cells)
+        return tr_null();
+    memset(cells, 0, size);
+    uint8_t *matches = (uint8_t *)(cells + tuple->count);
+    raise_flag(&tuple->used);
+    size_t likely = 0;
+    for (const JsonToken *key = object + 1; key < json_after(object); key = json_after(key + 1)) {
+        TrValue text = json_token_bytes(&loader->parser, key);
+        KeyMatch match;
+        JsonField *field = json_keys_find(tuple, text, likely, &match);
+        if (!field)
+            continue;
+        if (field->match == MATCH_TIE && match != MATCH_TIE) {
+            json_keys_refuse(loader->call, loader->input, field, text);
+            return tr_null();
+        }
+        size_t place = (size_t)(field - tuple->members);
+        likely = place + 1;
+        raise_flag(&field->filled);
+        if (match < matches[place] || (!tuple->parent && !is_wanted(loader->input, place)))
+            continue;
+        if (match == MATCH_LOOSE && matches[place] == MATCH_LOOSE)
+            json_keys_count_rival(loader->call, field, text);
+        matches[place] = (uint8_t)match;
+        cells[place] = convert(loader, field, key + 1);
+    }
+    return cells_as(TR_TUPLE, cells, tuple->count);
+}
+
+/* An item that is no object is the first field of its tuple. */
+static TrValue convert_bag(Loader *loader, JsonField *field, const JsonToken *array)
+{
+    TrCall *call = loader->call;
+    TrBagBuilder *bag = tr_bag_begin(call);
+    for (const JsonToken *item = array + 1; item < json_after(array); item = json_after(item)) {
+        if (item->kind == JSON_KIND_OBJECT) {
+            TrValue tuple = convert_tuple(loader, field, item);
+            if (tuple.type != TR_TUPLE)
+                break;
+            tr_bag_add(call, bag, tuple.as.fields, tuple.length);
+        } else {
+            TrValue first = convert(loader, field->members, item);
+            if (field->members)
+                raise_flag(&field->members->filled);
+            tr_bag_add(call, bag, &first, 1);
+        }
+    }
+    return tr_bag_end(call, bag);
+}
+
+/* The slot of a hash table that holds the key's pair, counted from 1, or the empty one for it. */
+static uint32_t *find_slot(uint32_t *slots, size_t mask, const TrValue *pairs, TrValue key)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < key.length; i++)
+        hash = (hash + (unsigned char)key.as.text[i] + 1) * UINT64_C(0x9E3779B97F4A7C15);
+    size_t at = (hash >> 32) & mask;
+    while (slots[at] && !json_same_key(pairs[2 * (size_t)(slots[at] - 1)], key))
+        at = (at + 1) & mask;
+    return &slots[at];
+}
+
+/* A key that is repeated keeps its first place and its last value. */
+static TrValue convert_map(Loader *loader, JsonField *field, const JsonToken *object)
+{
+    size_t slot_count = 2;
+    while (slot_count < 2 * (size_t)object->count)
+        slot_count *= 2;
+    size_t pairs_size = 2 * sizeof(TrValue) * object->count;
+    TrValue *pairs = tr_alloc(loader->call, pairs_size + slot_count * sizeof(uint32_t));
+    if (!pairs)
+        return tr_null();
+    uint32_t *slots = memset((char *)pairs + pairs_size, 0, slot_count * sizeof(uint32_t));
+    uint32_t count = 0;
+    for (const JsonToken *key = object + 1; key < json_after(object); key = json_after(key + 1)) {
+        TrValue text = convert_text(loader, key);
+        if (text.type == TR_NULL)
+            return text;
+        text.type = TR_CHARARRAY;
+        TrValue value = convert(loader, field->members, key + 1);
+        if (!field->members && value.type == TR_BYTEARRAY)
+            value.type = TR_CHARARRAY;
+        uint32_t *slot = find_slot(slots, slot_count - 1, pairs, text);
+        if (!*slot)
+            *slot = ++count;
+        TrValue *pair = &pairs[2 * (size_t)(*slot - 1)];
+        pair[0] = text;
+        pair[1] = value;
+    }
+    return cells_as(TR_MAP, pairs, count);
+}
+
+static TrValue convert_container(Loader *loader, JsonField *field, const JsonToken *token)
+{
+    TrType type = field->declared->type;
+    if ((token->kind == JSON_KIND_ARRAY) != (type == TR_BAG))
+        return tr_warn(loader->call,
+                       type == TR_BAG ? "a JSON object in place of an array became null"
+                                      : "a JSON array in place of an object became null",
+                       convert_text(loader, token));
+    if (type == TR_BAG)
+        return convert_bag(loader, field, token);
+    return (type == TR_MAP ? convert_map : convert_tuple)(loader, field, token);
+}
+
+/* ---- Lines ---- */
+
+static TrValue read_bad_line(Loader *loader, TrValue line, size_t width)
+{
+    TrCause cause = { .text = "a line that is not one whole JSON object became a row of nulls" };
+    if (line.length > 0 && (*line.as.text == '[' || (line.length == 1 && *line.as.text == '{')))
+        cause.hint = "Each object must lie on one line, outside any array. jq -c '.[]' rewrites an "
+                     "array so, and jq -c . indented objects.";
+    tr_count(loader->call, &cause, line);
+    TrValue *cells = tr_alloc(loader->call, width * sizeof *cells);
+    return cells ? cells_as(TR_TUPLE, memset(cells, 0, width * sizeof *cells), width) : tr_null();
+}
+
+Value json_loader_read(TrCall *call, Value record, const TrInput *input)
+{
+    Loader *loader = call->state;
+    JsonField *root = input->notes;
+    bool in_line = loader->in_line;
+    loader->in_line = false;
+    loader->call = call;
+    loader->input = input;
+    if (input->first)
+        json_keys_count_ties(call, root, tr_string(call, input->name));
+    JsonStatus status = json_parse(&loader->parser, record.as.text, record.length);
+    if (status == JSON_NO_MEMORY)
+        return tr_fail(call, "out of memory");
+    if (status == JSON_TOO_DEEP)
+        return tr_fail(call, "\"%s\" has JSON nested deeper than the limit of %d levels",
+                       input->name, DEEPEST_JSON);
+    if (status != JSON_PARSED || loader->parser.tokens->kind != JSON_KIND_OBJECT)
+        return in_line ? tr_warn(call, "text after a line's JSON object was left out", record)
+                       : read_bad_line(loader, record, root->count);
+    TrValue rest = json_line_rest(&loader->parser, record);
+    if (rest.length > 0) {
+        tr_put_back(input, rest.length);
+        loader->in_line = true;
+    }
+    return convert_tuple(loader, root, loader->parser.tokens);
+}

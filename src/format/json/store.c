@@ -1,0 +1,149 @@
+/* store.c - JsonStorage.
+ * jansson can hold neither Pig's spelling of numbers, nor bytes that are not UTF-8, nor a bag that
+ * is larger than memory. So it supplies the escapes, and rows are printed straight from their
+ * cells. */
+#include "format/encode.h"
+#include "format/formats.h"
+#include "value/bag.h"
+#include "value/print.h"
+
+#include <jansson.h>
+#include <math.h>
+
+typedef struct Escapes {
+    char quoted[256][10]; /* Each byte as a JSON string; empty for one that stands for itself. */
+} Escapes;
+
+typedef struct Printer {
+    const Escapes *escapes;
+    Buffer *out;
+    Buffer *scratch;
+} Printer;
+
+static const Field untyped = { .type = TR_BYTEARRAY };
+
+void json_storage_open(TrCall *call)
+{
+    Escapes *escapes = tr_alloc(call, sizeof *escapes);
+    if (!escapes)
+        return;
+    *escapes = (Escapes){ 0 };
+    call->state = escapes;
+    for (size_t byte = 0; byte <= '\\'; byte++) {
+        if (byte >= ' ' && byte != '"' && byte != '\\')
+            continue;
+        json_t *string = json_stringn(&(char){ (char)byte }, 1);
+        if (!json_dumpb(string, escapes->quoted[byte], sizeof escapes->quoted[0], JSON_ENCODE_ANY))
+            error_no_memory(&call_context(call)->error);
+        json_decref(string);
+    }
+}
+
+void json_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder)
+{
+    folder->schema_delimiter = '\t';
+    if (schema_is_known(schema))
+        return;
+    tr_fail(call, "the relation has no schema, so its fields have no keys");
+    error_hint(&call_context(call)->error, "Name the fields with AS.");
+}
+
+static void print_string(const Printer *printer, const char *text, size_t length)
+{
+    Buffer *out = printer->out;
+    buffer_add_byte(out, '"');
+    size_t start = 0;
+    for (size_t at = 0; at < length; at++) {
+        const char *quoted = printer->escapes->quoted[(unsigned char)text[at]];
+        if (!quoted[0])
+            continue;
+        buffer_add(out, text + start, at - start);
+        buffer_add(out, quoted + 1, strlen(quoted) - 2);
+        start = at + 1;
+    }
+    if (start < length)
+        buffer_add(out, text + start, length - start);
+    buffer_add_byte(out, '"');
+}
+
+static void print_as_string(const Printer *printer, Value value)
+{
+    if (value.type == TR_NULL) {
+        buffer_add_text(printer->out, "null");
+    } else if (type_has_bytes(value.type)) {
+        print_string(printer, value.as.text, value.length);
+    } else {
+        printer->scratch->length = 0;
+        value_print(printer->scratch, value);
+        printer->out->failed |= printer->scratch->failed;
+        print_string(printer, printer->scratch->bytes, printer->scratch->length);
+    }
+}
+
+static void print_value(const Printer *printer, Value value, const Field *field);
+
+static void print_tuple(const Printer *printer, Value tuple, const Field *schema)
+{
+    Buffer *out = printer->out;
+    buffer_add_byte(out, '{');
+    for (size_t i = 0; i < (schema->fields ? schema->count : tuple.length); i++) {
+        const Field *field = schema->fields ? &schema->fields[i] : &untyped;
+        if (i > 0)
+            buffer_add_byte(out, ',');
+        if (field->name)
+            print_string(printer, field->name, strlen(field->name));
+        else
+            buffer_printf(out, "\"val_%zu\"", i);
+        buffer_add_byte(out, ':');
+        print_value(printer, tr_field(tuple, i), field);
+    }
+    buffer_add_byte(out, '}');
+}
+
+static void print_bag(const Printer *printer, Value bag, const Field *schema)
+{
+    BagReader reader = bag_read(bag);
+    buffer_add_byte(printer->out, '[');
+    size_t count = 0;
+    for (const Value *tuple; !printer->out->failed && (tuple = tr_bag_next(&reader));) {
+        if (count++ > 0)
+            buffer_add_byte(printer->out, ',');
+        print_tuple(printer, *tuple, schema);
+    }
+    buffer_add_byte(printer->out, ']');
+}
+
+static void print_map(const Printer *printer, Value map)
+{
+    buffer_add_byte(printer->out, '{');
+    for (size_t i = 0; i < value_cell_count(map); i++) {
+        if (i > 0)
+            buffer_add_byte(printer->out, i % 2 ? ':' : ',');
+        print_as_string(printer, map.as.fields[i]);
+    }
+    buffer_add_byte(printer->out, '}');
+}
+
+/* An untyped field is a string, whatever it holds, so that it loads back as it is declared. */
+static void print_value(const Printer *printer, Value value, const Field *field)
+{
+    Type type = field->type == TR_BYTEARRAY ? TR_BYTEARRAY : value.type;
+    bool is_real = type == TR_FLOAT || type == TR_DOUBLE;
+    if (type == TR_TUPLE)
+        print_tuple(printer, value, field);
+    else if (type == TR_BAG)
+        print_bag(printer, value, field);
+    else if (type == TR_MAP)
+        print_map(printer, value);
+    else if (is_real ? isfinite(value.as.real) : type == TR_BOOLEAN || type_is_number(type))
+        value_print(printer->out, value);
+    else
+        print_as_string(printer, value);
+}
+
+void json_storage_write(TrCall *call, Value row, TrOutput *output)
+{
+    Printer printer = { call->state, output_buffer(output), &call_context(call)->scratch };
+    print_tuple(&printer, row, output->schema);
+    buffer_add_byte(printer.out, '\n');
+}

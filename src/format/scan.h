@@ -1,0 +1,42 @@
+/* scan.h - reading the files of a LOAD on all threads.
+ * The input is cut into slices of whole records, at places that depend on the data alone. Threads
+ * take turns to claim the next slice, then read their slices side by side.
+ * Cells come as the loader gives them; the plan casts them to the declared types. */
+#ifndef TROTTER_FORMAT_SCAN_H
+#define TROTTER_FORMAT_SCAN_H
+
+#include "format/spec.h"
+#include "runtime/context.h"
+#include "value/batch.h"
+
+typedef struct Scan Scan;
+typedef struct ScanReader ScanReader;
+
+/* Lists the files, and fails if one is missing; it reads none and holds none open.
+ * With a known `schema`, rows are padded or cut to its width and only the columns marked in `live`
+ * are filled. Otherwise each row is one tuple. Borrows its arguments. */
+Scan *scan_open(const LoadSpec *spec, const Field *schema, const bool *live,
+                const Settings *settings, Error *err);
+void scan_close(Scan *scan); /* Accepts NULL. Free the readers first. */
+
+/* Whether a share of the input may hold just a range of this file. */
+bool scan_can_split(const LoadSpec *spec, const InputFile *file);
+
+/* False if it takes in a pipe, whose rows another scan would not get. */
+bool scan_is_repeatable(const Scan *scan);
+/* An estimate of the bytes once decompressed, from sizes alone; very large for a pipe. */
+uint64_t scan_size(const Scan *scan);
+/* The share claimed so far, from 0 to 1. Call it where scan_claim could be called. */
+double scan_progress(const Scan *scan);
+
+/* One for each thread. Failures land in `context`. */
+ScanReader *scan_reader_new(Scan *scan, Context *context);
+void scan_reader_free(ScanReader *reader); /* Accepts NULL. */
+
+/* One thread at a time. False at the end of the input and on failure. */
+bool scan_claim(ScanReader *reader);
+/* Pushes the claimed slice, rewinding the arena after each batch. False if it failed or if the sink
+ * stopped it. */
+bool scan_read(ScanReader *reader, BatchSink sink);
+
+#endif

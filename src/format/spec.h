@@ -1,0 +1,66 @@
+/* spec.h - what a LOAD or STORE names, resolved while the script is planned.
+ * The functions here return NULL after an error. */
+#ifndef TROTTER_FORMAT_SPEC_H
+#define TROTTER_FORMAT_SPEC_H
+
+#include "fs/paths.h"
+#include "function/binding.h"
+
+typedef struct Codec Codec;
+
+typedef struct LoadSpec {
+    const char *location; /* As written. */
+    Span where;
+    Callee callee;
+    const TrLoader *loader;
+    Field schema; /* What the loader or the stored files declare; perhaps unknown. */
+    Paths paths;
+    Paths real_paths; /* The same without links, as they were when it was planned. */
+    const InputFiles
+        *share;           /* If set, what this process reads, in place of all that `paths` name. */
+    size_t stores_before; /* The STOREs that stand above it in the script. */
+} LoadSpec;
+
+typedef struct StoreSpec {
+    const char *location; /* As written. */
+    Span where;
+    Callee callee;
+    const TrStorer *storer;
+    Field schema;
+    const char *path;      /* Absolute; NULL for standard output. */
+    const char *real_path; /* Likewise, without links. */
+    const Codec *codec;    /* NULL for none. */
+    TrFolder folder;
+    const size_t *sole_part; /* If set, all that this process writes goes to this part. */
+    /* The planner sets these, for .pig_schema, when the rows come straight from an ORDER. */
+    const size_t *sort_columns;
+    const bool *sort_descending;
+    size_t sort_count;
+    size_t stores_before;
+} StoreSpec;
+
+typedef struct StorageScope {
+    Registry *registry;
+    const Settings *settings;
+    GuardedArena *arena;
+    Error *err;
+    size_t stores_before;
+} StorageScope;
+
+/* PigStorage, TextLoader, BinStorage and the JSON pair, for registry_add_builtins. */
+const TrPlugin *storage_builtins(void);
+
+/* Relative paths are fixed against the present working folder. The input need not exist yet. */
+const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span where, Callee callee);
+StoreSpec *store_spec_new(StorageScope scope, const char *location, Span where, Callee callee,
+                          const Field *schema);
+/* DUMP: rows in parentheses on standard output. */
+StoreSpec *store_spec_dump(StorageScope scope, Span where, const Field *schema);
+
+/* Whether the LOAD takes in the place where the STORE writes. */
+bool load_reads_store(const LoadSpec *load, const StoreSpec *store);
+/* Whether it means the rows that the STORE will write there. A LOAD that stands above a STORE means
+ * the folder that the STORE replaces, if there is one. */
+bool load_awaits_store(const LoadSpec *load, const StoreSpec *store);
+
+#endif

@@ -1,0 +1,54 @@
+#include "format/standalone.h"
+
+#include <stdlib.h>
+
+static Standalone *standalone_new(Callee callee, const void *data, void (*open)(TrCall *),
+                                  void (*close)(TrCall *), const Settings *settings, Error *err)
+{
+    Standalone *standalone = calloc(1, sizeof *standalone);
+    if (!standalone) {
+        error_no_memory(err);
+        return NULL;
+    }
+    standalone->close = close;
+    workspace_open(&standalone->workspace, settings);
+    context_open(&standalone->context, &standalone->workspace);
+    if (call_start(&standalone->call, callee, data, open, &standalone->context))
+        return standalone;
+    standalone_end_check(standalone, err);
+    return NULL;
+}
+
+Standalone *standalone_loader(const TrLoader *loader, Callee callee, const Settings *settings,
+                              Error *err)
+{
+    return standalone_new(callee, loader->data, loader->open, loader->close, settings, err);
+}
+
+Standalone *standalone_storer(const TrStorer *storer, Callee callee, const Settings *settings,
+                              Error *err)
+{
+    return standalone_new(callee, storer->data, storer->open, storer->close, settings, err);
+}
+
+bool standalone_free(Standalone *standalone, Error *err)
+{
+    if (!standalone)
+        return true;
+    standalone->call.context = &standalone->context;
+    call_finish(&standalone->call, standalone->close);
+    bool failed = context_failed(&standalone->context);
+    if (failed && err && !error_failed(err))
+        *err = standalone->context.error;
+    context_close(&standalone->context);
+    workspace_close(&standalone->workspace);
+    free(standalone);
+    return !failed;
+}
+
+bool standalone_end_check(Standalone *standalone, Error *err)
+{
+    if (standalone->call.refused)
+        standalone->context.error.kind = ERROR_SCRIPT;
+    return standalone_free(standalone, err);
+}

@@ -1,0 +1,27 @@
+/* standalone.h - an instance of a loader or storer that belongs to no thread.
+ * It has a Context of its own to open and close in. In between, whoever runs a callback may point
+ * call.context at theirs. It must not move once open. */
+#ifndef TROTTER_FORMAT_STANDALONE_H
+#define TROTTER_FORMAT_STANDALONE_H
+
+#include "function/call.h"
+
+typedef struct Standalone {
+    Workspace workspace;
+    Context context;
+    Call call;
+    void (*close)(TrCall *call);
+} Standalone;
+
+/* Each returns NULL after an error. */
+Standalone *standalone_loader(const TrLoader *loader, Callee callee, const Settings *settings,
+                              Error *err);
+Standalone *standalone_storer(const TrStorer *storer, Callee callee, const Settings *settings,
+                              Error *err);
+
+/* Accepts NULL. False if a callback failed in its own context; `err` may be NULL. */
+bool standalone_free(Standalone *standalone, Error *err);
+/* The same before any row is handled, when what the instance refuses is a mistake in the script. */
+bool standalone_end_check(Standalone *standalone, Error *err);
+
+#endif

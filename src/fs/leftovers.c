@@ -1,0 +1,80 @@
+#include "fs/leftovers.h"
+
+#include "base/file.h"
+#include "fs/tree.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    BOOT_ID_LENGTH = 36,
+    REMEMBERED_FOLDERS = 509, /* One that is forgotten is merely swept again. */
+};
+
+/* How the names start that processes of this boot and namespace make; empty without /proc. */
+static char local_prefix[LEFTOVER_NAME_SIZE - 32];
+static pthread_once_t local_prefix_once = PTHREAD_ONCE_INIT;
+
+static void find_local_prefix(void)
+{
+    int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    char boot[BOOT_ID_LENGTH];
+    struct stat space;
+    if (file_read_at(fd, boot, sizeof boot, 0) == sizeof boot &&
+        stat("/proc/self/ns/pid", &space) == 0)
+        snprintf(local_prefix, sizeof local_prefix, UNFINISHED_PREFIX "%.*s-%ju-", BOOT_ID_LENGTH,
+                 boot, (uintmax_t)space.st_ino);
+    close(fd);
+}
+
+void leftover_name(char name[LEFTOVER_NAME_SIZE])
+{
+    static atomic_uint next_number;
+    pthread_once(&local_prefix_once, find_local_prefix);
+    snprintf(name, LEFTOVER_NAME_SIZE, "%s%d-%u",
+             local_prefix[0] ? local_prefix : UNFINISHED_PREFIX, (int)getpid(), next_number++);
+}
+
+/* A process id that is in use again keeps the folder, until a later run. */
+static bool owner_is_dead(const char *name)
+{
+    size_t length = strlen(local_prefix);
+    if (length == 0 || strncmp(name, local_prefix, length) != 0)
+        return false;
+    char *end;
+    long pid = strtol(name + length, &end, 10);
+    return *end == '-' && pid > 0 && pid <= INT_MAX && kill((pid_t)pid, 0) != 0 && errno == ESRCH;
+}
+
+static bool is_first_visit(const char *folder)
+{
+    static _Atomic uint64_t visited[REMEMBERED_FOLDERS];
+    struct stat status;
+    if (stat(folder, &status) != 0)
+        return false;
+    uint64_t mark = status.st_ino ^ (uint64_t)status.st_dev << 32;
+    return atomic_exchange(&visited[mark % REMEMBERED_FOLDERS], mark) != mark;
+}
+
+void leftovers_sweep(const char *folder)
+{
+    pthread_once(&local_prefix_once, find_local_prefix);
+    DIR *listing = is_first_visit(folder) ? opendir(folder) : NULL;
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (owner_is_dead(entry->d_name))
+            tree_remove(dirfd(listing), entry->d_name);
+    }
+    closedir(listing);
+}

@@ -1,0 +1,196 @@
+/* Reads what host.py encodes, and converts it on the way, so that a bag is built only once. */
+#include "host/python/process.h"
+
+#include "value/bag.h"
+#include "value/cast.h"
+
+/* The results of a batch are all alive at once. Past this, their bags are made large ones, which
+ * count against the budget and can spill. */
+#define MOST_IN_ARENA (4 * MIB)
+
+enum {
+    FEWEST_WORTH_DETACHING = 16 /* Tuples. */
+};
+
+static const Field untyped = { .type = TR_BYTEARRAY };
+
+/* How every value starts. The number is the value itself, or its length. */
+typedef struct Head {
+    Type type;
+    uint64_t number;
+} Head;
+
+static Head read_head(Process *process)
+{
+    char bytes[1 + sizeof(uint64_t)];
+    if (!process_receive(process, bytes, sizeof bytes))
+        return (Head){ TR_NULL, 0 };
+    Head head = { (Type)(unsigned char)bytes[0], load64(bytes + 1) };
+    if ((unsigned)head.type >= TYPE_COUNT)
+        error_run(&process->context->error, "%s: python3 sent a garbled answer", process->subject);
+    else if (head.type >= TR_DATETIME && head.type != TR_BAG && head.number > LONGEST_TEXT)
+        error_run(&process->context->error, "%s: it returned a %s past the limit of %zu MiB",
+                  process->subject, type_name(head.type), LONGEST_TEXT / MIB);
+    return context_failed(process->context) ? (Head){ TR_NULL, 0 } : head;
+}
+
+static Value read_as(Process *process, Head head, const Field *type);
+
+/* ---- Simple values ---- */
+
+static Value read_text(Process *process, Head head)
+{
+    Context *context = process->context;
+    /* Casts read numbers a word at a time. */
+    char *bytes = context_alloc(context, head.number + sizeof(uint64_t));
+    if (!bytes || !process_receive(process, bytes, head.number))
+        return tr_null();
+    if (type_is_text(head.type))
+        return value_bytes(head.type, bytes, head.number);
+    Field type = field_of(head.type);
+    return value_cast(context, value_text(bytes, head.number), &type, process->where);
+}
+
+/* A cast would keep the low bits, but Python's numbers never wrap. */
+static bool overflows(Value value, Type type)
+{
+    return (value.type == TR_LONG && type == TR_INT) ||
+           (value.type == TR_BIGINTEGER && (type == TR_INT || type == TR_LONG));
+}
+
+static Value convert(Process *process, Value value, const Field *type)
+{
+    if (value.type == type->type)
+        return value;
+    if (overflows(value, type->type))
+        return context_warn(process->context, process->where,
+                            "a Python result too large for its declared type became null", value);
+    return value_cast(process->context, value, type, process->where);
+}
+
+/* ---- Tuples, bags and maps ---- */
+
+/* Reads the fields of a tuple, or of a bag's tuple, and pads or trims them as a row's. */
+static Value read_tuple(Process *process, size_t count, const Field *type)
+{
+    size_t width = type->fields && type->count ? type->count : count;
+    Value *cells = context_cells(process->context, width);
+    if (!cells)
+        return tr_null();
+    for (size_t i = 0; i < width; i++) {
+        const Field *field = type->fields && type->count ? &type->fields[i] : &untyped;
+        cells[i] = i < count ? reply_value(process, field) : tr_null();
+    }
+    for (size_t i = width; i < count && !context_failed(process->context); i++) {
+        context_warn(process->context, process->where,
+                     "a field that a Python result's schema does not declare was dropped",
+                     reply_value(process, &untyped));
+    }
+    return value_tuple(cells, width);
+}
+
+/* Makes a tuple whose first field is the value that `head` starts. */
+static Value read_wrapped(Process *process, Head head, const Field *type)
+{
+    size_t width = type->fields && type->count ? type->count : 1;
+    Value *cells = context_cells(process->context, width);
+    if (!cells)
+        return tr_null();
+    memset(cells, 0, width * sizeof *cells);
+    cells[0] = read_as(process, head, type->fields && type->count ? type->fields : &untyped);
+    return value_tuple(cells, width);
+}
+
+static Value read_bag_item(Process *process, const Field *type)
+{
+    Head head = read_head(process);
+    bool is_row = head.type == TR_TUPLE || (head.type == TR_BAG && type->count > 1);
+    return is_row ? read_tuple(process, head.number, type) : read_wrapped(process, head, type);
+}
+
+static Value read_bag(Process *process, uint64_t count, const Field *type)
+{
+    Context *context = process->context;
+    BagBuilder builder = bag_begin(context);
+    if (count >= FEWEST_WORTH_DETACHING && arena_used(&context->arena) > MOST_IN_ARENA)
+        bag_detach(&builder);
+    for (uint64_t i = 0; i < count; i++) {
+        ArenaMark mark = arena_mark(&context->arena);
+        bool is_detached = builder.large != NULL;
+        Value tuple = read_bag_item(process, type);
+        if (context_failed(context) || !bag_add_tuple(&builder, tuple))
+            return tr_null();
+        if (is_detached)
+            arena_rewind(&context->arena, mark);
+    }
+    return bag_end(&builder);
+}
+
+static Value read_map(Process *process, size_t pairs, const Field *type)
+{
+    static const Field key = { .type = TR_CHARARRAY };
+    Value *cells = context_cells(process->context, 2 * pairs);
+    if (!cells)
+        return tr_null();
+    for (size_t i = 0; i < pairs; i++) {
+        cells[2 * i] = reply_value(process, &key);
+        cells[2 * i + 1] = reply_value(process, type->fields ? type->fields : &untyped);
+    }
+    return value_map(cells, pairs);
+}
+
+/* The value as Python had it, with no type declared. */
+static Value read_natural(Process *process, Head head)
+{
+    if (head.type <= TR_DOUBLE)
+        return tr_number(head.type, (int64_t)head.number);
+    if (head.type == TR_TUPLE)
+        return read_tuple(process, head.number, &untyped);
+    if (head.type == TR_BAG)
+        return read_bag(process, head.number, &untyped);
+    if (head.type == TR_MAP)
+        return read_map(process, head.number, &untyped);
+    return read_text(process, head);
+}
+
+static Value read_as(Process *process, Head head, const Field *type)
+{
+    if (head.type == TR_NULL)
+        return tr_null();
+    bool is_sequence = head.type == TR_TUPLE || head.type == TR_BAG;
+    if (type->type == TR_TUPLE && is_sequence)
+        return read_tuple(process, head.number, type);
+    if (type->type == TR_TUPLE && type->count == 1)
+        return read_wrapped(process, head, type);
+    if (type->type == TR_BAG && is_sequence)
+        return read_bag(process, head.number, type);
+    if (type->type == TR_BAG && type->count == 1) {
+        BagBuilder builder = bag_begin(process->context);
+        Value tuple = read_wrapped(process, head, type);
+        bool added = !context_failed(process->context) && bag_add_tuple(&builder, tuple);
+        return added ? bag_end(&builder) : tr_null();
+    }
+    if (type->type == TR_MAP && head.type == TR_MAP)
+        return read_map(process, head.number, type);
+    Value value = read_natural(process, head);
+    return context_failed(process->context) ? tr_null() : convert(process, value, type);
+}
+
+Value reply_value(Process *process, const Field *type)
+{
+    Value value = read_as(process, read_head(process), type);
+    return context_failed(process->context) ? tr_null() : value;
+}
+
+/* A reply opens with null, or is the tuple (message, detail, hint). */
+bool reply_begin(Process *process)
+{
+    Error *err = &process->context->error;
+    Value failure = reply_value(process, &untyped);
+    if (failure.type != TR_TUPLE || failure.length != 3)
+        return !error_failed(err);
+    const Value *parts = failure.as.fields;
+    error_run(err, "%s: %.*s", process->subject, (int)parts[0].length, parts[0].as.text);
+    error_detail(err, "%.*s", (int)parts[1].length, parts[1].as.text);
+    return error_hint(err, "%.*s", (int)parts[2].length, parts[2].as.text);
+}

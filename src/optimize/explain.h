@@ -1,0 +1,11 @@
+/* explain.h - EXPLAIN: a plan as it was written, and as it would run. */
+#ifndef TROTTER_OPTIMIZE_EXPLAIN_H
+#define TROTTER_OPTIMIZE_EXPLAIN_H
+
+#include "plan/plan.h"
+
+/* `dot` asks for Graphviz rather than a numbered list of steps. */
+bool explain_plans(const Plan *const *targets, size_t count, const Settings *settings, bool dot,
+                   FILE *out, Error *err);
+
+#endif

@@ -1,0 +1,126 @@
+/* graph.h - the physical plan of one job: the logical plan lowered to what the runtime offers.
+ *
+ * Only NODE_COMPUTE evaluates expressions on rows; every other node names columns by position.
+ * A column keeps its position even when nothing reads it, and is then simply not `live`.
+ * The rewrites change the graph in place; once built, it is read-only and threads share it. */
+#ifndef TROTTER_OPTIMIZE_GRAPH_H
+#define TROTTER_OPTIMIZE_GRAPH_H
+
+#include "base/pointer_map.h"
+#include "plan/plan.h"
+
+typedef enum NodeKind {
+    NODE_LOAD,
+    NODE_ROWS,
+    NODE_COMPUTE, /* FILTERs and FOREACHes */
+    NODE_GROUP,   /* a column for each key part, then bags and aggregates; DISTINCT has only keys */
+    NODE_JOIN,    /* the `fields` of both inputs */
+    NODE_UNION,
+    NODE_ORDER,
+    NODE_SPOOL, /* holds rows until their reader is ready; the scheduler adds these */
+    NODE_LIMIT,
+    NODE_RANK,
+    NODE_STREAM,
+    NODE_SCALAR, /* keeps the one row that an EXPR_SCALAR reads */
+    NODE_STORE,
+    NODE_COLLECT,
+    NODE_ASSERT,
+    NODE_KIND_COUNT
+} NodeKind;
+
+#define NO_COLUMN SIZE_MAX
+
+typedef struct Node Node;
+
+typedef struct Columns {
+    size_t *at;
+    size_t count;
+} Columns;
+
+/* An aggregate that a GROUP computes as the rows arrive, with no bag. */
+typedef struct Aggregate {
+    const Binding *binding;
+    size_t argument;  /* The tuple, or its first field if the function reads no more; or none. */
+    size_t condition; /* Only rows for which it is true count; or NO_COLUMN. */
+    size_t output;
+} Aggregate;
+
+typedef struct NodeInput {
+    Node *node;
+    Columns keys;
+    Columns fields; /* What is passed on, or put in the bag. In a bag, NO_COLUMN gives a null. */
+    bool outer;
+
+    /* GROUP: an input gives either a bag or aggregates. */
+    size_t side;    /* Keys that hold a null match only within a side. */
+    size_t bag;     /* Its output column, or NO_COLUMN. */
+    bool ragged;    /* The one field is the bag's tuple. */
+    size_t top;     /* If not 0, only this many tuples of the bag are read: */
+    BagOrder order; /* the first in this order. */
+    Aggregate *aggregates;
+    size_t aggregate_count;
+} NodeInput;
+
+/* A statement whose work a NODE_COMPUTE has taken over. */
+typedef struct Absorbed {
+    const char *alias;
+    size_t conditions; /* Its rows are those that pass this many of the conditions. */
+} Absorbed;
+
+struct Node {
+    NodeKind kind;
+    const Plan
+        *plan; /* That it came from, for the alias, the place and what else does not change. */
+    NodeInput *inputs;
+    size_t input_count;
+    Field *types; /* Of its columns. */
+    size_t width;
+    bool *live;
+
+    const Expr **conditions; /* COMPUTE; see Projection. */
+    size_t condition_count;
+    Item *items;
+    size_t item_count;
+    bool ragged;
+    Absorbed *absorbed;
+    size_t absorbed_count;
+    uint64_t top;         /* ORDER and LIMIT: if not 0, at most this many rows will be read. */
+    Span used_at;         /* SCALAR: the first place where the script reads it. */
+    const Expr *furthest; /* LOAD without a schema: the highest $n that is read, or NULL. */
+
+    /* Set by graph_link. */
+    size_t index;
+    Node **readers; /* Once for each input that it is. */
+    size_t reader_count;
+    Node **scalars;
+    size_t scalar_count;
+};
+
+typedef struct Graph {
+    GuardedArena *arena;   /* Holds it all. */
+    GuardedArena *scratch; /* For what no later rewrite needs. Outside graph_build it is `arena`. */
+    const Settings *settings;
+    Node **targets;
+    size_t target_count;
+    Node **nodes; /* Each after all that it needs. */
+    size_t node_count;
+    PointerMap scalars; /* The NODE_SCALAR of each relation that is used as one. */
+    PointerMap facts;   /* For expr_facts. */
+} Graph;
+
+/* Lowers the targets, and rewrites them if the settings allow. */
+Graph *graph_build(const Plan *const *targets, size_t count, const Settings *settings,
+                   GuardedArena *arena);
+
+/* A NODE_SPOOL of a node's live columns. It is not linked into the graph. */
+Node *graph_spool(Graph *graph, const Node *input);
+
+/* The number under which the node's suspicions are kept; see Evidence. */
+static inline size_t node_owner(const Node *node)
+{
+    return node->index + 1;
+}
+
+const char *node_kind_name(NodeKind kind);
+
+#endif

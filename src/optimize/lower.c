@@ -1,0 +1,212 @@
+/* From the logical plan to the physical one, step for step. */
+#include "optimize/passes.h"
+#include "optimize/transform.h"
+
+typedef struct Lowering {
+    Graph *graph;
+    PointerMap nodes;     /* For each plan lowered so far. */
+    const Plan **pending; /* A stack. */
+    size_t pending_count;
+    size_t pending_capacity;
+} Lowering;
+
+static void add_schema_columns(Graph *graph, Node *node)
+{
+    const Field *schema = &node->plan->schema;
+    for (size_t i = 0; i < schema_width(schema); i++)
+        node_add_column(graph, node, schema_is_known(schema) ? schema->fields[i] : *schema);
+}
+
+/* Keys that are more than a column are computed first, into columns after the input's own. */
+static void lower_keys(Graph *graph, const Plan *plan, NodeInput *input, Items keys)
+{
+    Node *compute = NULL;
+    input->keys = columns_up_to(graph, keys.count);
+    for (size_t i = 0; i < keys.count; i++) {
+        const Expr *key = keys.at[i].expr;
+        if (key->kind != EXPR_COLUMN && !compute)
+            compute = compute_identity(graph, plan, input->node);
+        input->keys.at[i] =
+            key->kind == EXPR_COLUMN ? key->index : compute_add(graph, compute, key);
+    }
+    input->node = compute ? compute : input->node;
+}
+
+/* ---- Each takes a node that has its inputs, and returns the one that gives the plan's rows ----
+ */
+
+static Node *lower_plain(Graph *graph, Node *node)
+{
+    add_schema_columns(graph, node);
+    return node;
+}
+
+static Node *lower_filter(Graph *graph, Node *node)
+{
+    Node *compute = compute_identity(graph, node->plan, node->inputs[0].node);
+    GUARDED_PUSH(graph->arena, compute->conditions, compute->condition_count,
+                 node->plan->condition);
+    return compute;
+}
+
+static Node *lower_foreach(Graph *graph, Node *node)
+{
+    Items items = node->plan->items;
+    for (size_t i = 0; i < items.count; i++)
+        GUARDED_PUSH(graph->arena, node->items, node->item_count, items.at[i]);
+    node->ragged = !schema_is_known(&node->plan->schema);
+    return lower_plain(graph, node);
+}
+
+/* The node gives the key's parts as columns, and a tuple of them is made afterwards. */
+static Node *lower_group(Graph *graph, Node *node)
+{
+    const Plan *plan = node->plan;
+    Items keys = plan->inputs[0].keys;
+    const Expr **parts = GUARDED_ARRAY(graph->arena, const Expr *, keys.count);
+    for (size_t i = 0; i < keys.count; i++)
+        parts[i] = node_column(graph, node, node_add_column(graph, node, keys.at[i].expr->type));
+    const Expr *key = keys.count == 1 ? parts[0]
+                                      : expr_new(graph->arena, EXPR_TUPLE, plan->schema.fields[0],
+                                                 plan->where, parts, keys.count);
+    Node *result = compute_new(graph, plan, node);
+    compute_add(graph, result, key);
+    for (size_t i = 0; i < plan->input_count; i++) {
+        NodeInput *input = &node->inputs[i];
+        lower_keys(graph, plan, input, plan->inputs[i].keys);
+        input->bag = node_add_column(graph, node, plan->schema.fields[1 + i]);
+        input->ragged = !schema_is_known(&plan->inputs[i].plan->schema);
+        compute_add(graph, result, node_column(graph, node, input->bag));
+    }
+    return result;
+}
+
+static Node *lower_distinct(Graph *graph, Node *node)
+{
+    return distinct_new(graph, node->plan, node->inputs[0].node);
+}
+
+static Node *lower_join(Graph *graph, Node *node)
+{
+    for (size_t i = 0; i < node->input_count; i++) {
+        lower_keys(graph, node->plan, &node->inputs[i], node->plan->inputs[i].keys);
+        node->inputs[i].outer = node->plan->inputs[i].outer;
+    }
+    return lower_plain(graph, node);
+}
+
+static Node *lower_sorted(Graph *graph, Node *node)
+{
+    lower_keys(graph, node->plan, &node->inputs[0], node->plan->items);
+    return lower_plain(graph, node);
+}
+
+static Node *lower_target(Graph *graph, Node *node)
+{
+    (void)graph;
+    return node;
+}
+
+static const struct {
+    NodeKind kind;
+    Node *(*lower)(Graph *graph, Node *node);
+} lowerings[PLAN_KIND_COUNT] = {
+    [PLAN_LOAD] = { NODE_LOAD, lower_plain },
+    [PLAN_ROWS] = { NODE_ROWS, lower_plain },
+    [PLAN_FILTER] = { NODE_COMPUTE, lower_filter },
+    [PLAN_FOREACH] = { NODE_COMPUTE, lower_foreach },
+    [PLAN_GROUP] = { NODE_GROUP, lower_group },
+    [PLAN_JOIN] = { NODE_JOIN, lower_join },
+    [PLAN_UNION] = { NODE_UNION, lower_plain },
+    [PLAN_DISTINCT] = { NODE_GROUP, lower_distinct },
+    [PLAN_ORDER] = { NODE_ORDER, lower_sorted },
+    [PLAN_LIMIT] = { NODE_LIMIT, lower_plain },
+    [PLAN_RANK] = { NODE_RANK, lower_sorted },
+    [PLAN_STREAM] = { NODE_STREAM, lower_plain },
+    [PLAN_STORE] = { NODE_STORE, lower_target },
+    [PLAN_ASSERT] = { NODE_ASSERT, lower_target },
+    [PLAN_COLLECT] = { NODE_COLLECT, lower_target },
+};
+
+/* ---- Walking the plan ---- */
+
+static Node *lowered(const Lowering *lowering, const Plan *plan)
+{
+    return pointer_map_get(&lowering->nodes, plan, 0);
+}
+
+static void require(Lowering *lowering, const Plan *plan)
+{
+    if (lowered(lowering, plan))
+        return;
+    if (lowering->pending_count == lowering->pending_capacity)
+        GUARDED_PUSH(lowering->graph->arena, lowering->pending, lowering->pending_capacity, plan);
+    lowering->pending[lowering->pending_count++] = plan;
+}
+
+static const Expr *require_scalar(Transform *transform, const Expr *expr, size_t depth)
+{
+    (void)depth;
+    if (expr->kind != EXPR_SCALAR)
+        return NULL;
+    Graph *graph = transform->graph;
+    Node *relation = lowered(transform->data, expr->relation);
+    if (!relation) {
+        require(transform->data, expr->relation);
+    } else if (!pointer_map_get(&graph->scalars, expr->relation, 0)) {
+        Node *scalar = graph_node(graph, NODE_SCALAR, expr->relation, relation);
+        scalar->used_at = expr->where;
+        pointer_map_put(&graph->scalars, expr->relation, 0, scalar);
+    }
+    return NULL;
+}
+
+static void transform_items(Transform *transform, Items items)
+{
+    for (size_t i = 0; i < items.count; i++)
+        transform_expr(transform, items.at[i].expr, 0);
+}
+
+/* Stacks up whatever the plan reads that is not lowered yet. */
+static void require_sources(Lowering *lowering, const Plan *plan)
+{
+    Transform finder = { .graph = lowering->graph, .before = require_scalar, .data = lowering };
+    for (size_t i = 0; i < plan->input_count; i++) {
+        require(lowering, plan->inputs[i].plan);
+        transform_items(&finder, plan->inputs[i].keys);
+    }
+    transform_items(&finder, plan->items);
+    if (plan->condition)
+        transform_expr(&finder, plan->condition, 0);
+    if (plan->count)
+        transform_expr(&finder, plan->count, 0);
+}
+
+static void lower(Lowering *lowering, const Plan *plan)
+{
+    Graph *graph = lowering->graph;
+    Node *node = graph_node(graph, lowerings[plan->kind].kind, plan, NULL);
+    for (size_t i = 0; i < plan->input_count; i++)
+        node_add_input(graph, node, lowered(lowering, plan->inputs[i].plan));
+    pointer_map_put(&lowering->nodes, plan, 0, lowerings[plan->kind].lower(graph, node));
+}
+
+void lower_targets(Graph *graph, const Plan *const *targets, size_t count)
+{
+    Lowering lowering = { .graph = graph, .nodes.arena = graph->arena };
+    for (size_t i = 0; i < count; i++) {
+        require(&lowering, targets[i]);
+        for (size_t depth; (depth = lowering.pending_count) > 0;) {
+            const Plan *plan = lowering.pending[depth - 1];
+            if (lowered(&lowering, plan)) {
+                lowering.pending_count--;
+                continue;
+            }
+            require_sources(&lowering, plan);
+            if (lowering.pending_count == depth)
+                lower(&lowering, plan);
+        }
+        GUARDED_PUSH(graph->arena, graph->targets, graph->target_count,
+                     lowered(&lowering, targets[i]));
+    }
+}

@@ -1,0 +1,86 @@
+/* Working back from the targets to find the columns that matter. Each function marks what a node
+ * needs of its inputs, given what is needed of it. */
+#include "optimize/passes.h"
+#include "optimize/transform.h"
+
+static void mark(const NodeInput *input, size_t column)
+{
+    if (column != NO_COLUMN)
+        input->node->live[column] = true;
+}
+
+static void mark_all(const NodeInput *input, Columns columns)
+{
+    for (size_t i = 0; i < columns.count; i++)
+        mark(input, columns.at[i]);
+}
+
+static void mark_everything(Graph *graph, Node *node)
+{
+    (void)graph;
+    mark_all(&node->inputs[0], node->inputs[0].fields);
+}
+
+/* For the nodes whose columns are their inputs' fields: side by side, after a RANK's number, or in
+ * a UNION on top of each other. */
+static void mark_passed_on(Graph *graph, Node *node)
+{
+    (void)graph;
+    size_t first = node->kind == NODE_RANK;
+    for (const NodeInput *input = node->inputs; input < node->inputs + node->input_count; input++) {
+        mark_all(input, input->keys);
+        for (size_t i = 0; i < input->fields.count; i++) {
+            if (node->live[first + i])
+                mark(input, input->fields.at[i]);
+        }
+        first += node->kind == NODE_JOIN ? input->fields.count : 0;
+    }
+}
+
+static void mark_computed(Graph *graph, Node *node)
+{
+    size_t column = 0;
+    for (Item *item = node->items; item < node->items + node->item_count; item++) {
+        bool needed = item->flatten || node->live[node->ragged ? 0 : column];
+        if (!needed && item->expr->kind != EXPR_CONSTANT && !expr_facts(graph, item->expr).impure)
+            item->expr = expr_null(graph, item->expr->type);
+        column += node->ragged ? 0 : item_width(item);
+    }
+    Transform marker = column_marker(graph, node->inputs[0].node->live);
+    transform_node(&marker, node);
+}
+
+static void mark_grouped(Graph *graph, Node *node)
+{
+    (void)graph;
+    for (NodeInput *input = node->inputs; input < node->inputs + node->input_count; input++) {
+        mark_all(input, input->keys);
+        if (input->bag != NO_COLUMN && !node->live[input->bag])
+            input->bag = NO_COLUMN;
+        if (input->bag != NO_COLUMN)
+            mark_all(input, input->fields);
+        for (size_t i = 0; i < input->aggregate_count; i++) {
+            mark(input, input->aggregates[i].argument);
+            mark(input, input->aggregates[i].condition);
+        }
+    }
+}
+
+void prune_columns(Graph *graph)
+{
+    static void (*const markers[NODE_KIND_COUNT])(Graph *, Node *) = {
+        [NODE_COMPUTE] = mark_computed,   [NODE_GROUP] = mark_grouped,
+        [NODE_JOIN] = mark_passed_on,     [NODE_UNION] = mark_passed_on,
+        [NODE_ORDER] = mark_passed_on,    [NODE_LIMIT] = mark_passed_on,
+        [NODE_RANK] = mark_passed_on,     [NODE_STREAM] = mark_everything,
+        [NODE_SCALAR] = mark_everything,  [NODE_STORE] = mark_everything,
+        [NODE_COLLECT] = mark_everything,
+    };
+    for (size_t i = 0; i < graph->node_count; i++)
+        graph->nodes[i]->live = GUARDED_ARRAY(graph->arena, bool, graph->nodes[i]->width);
+    for (size_t i = graph->node_count; i-- > 0;) {
+        Node *node = graph->nodes[i];
+        if (markers[node->kind])
+            markers[node->kind](graph, node);
+    }
+}

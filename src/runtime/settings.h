@@ -1,0 +1,42 @@
+/* settings.h - what the command line and SET have chosen.
+ * The interpreter changes them between jobs; during a job all threads read them. */
+#ifndef TROTTER_RUNTIME_SETTINGS_H
+#define TROTTER_RUNTIME_SETTINGS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct Property {
+    const char *key;
+    const char *value;
+} Property;
+
+typedef struct Settings {
+    size_t threads;
+    size_t memory;        /* The budget, in bytes. */
+    size_t batch_rows;    /* At most BATCH_ROWS; tests make it tiny. */
+    const char *temp_dir; /* For spill files. */
+    bool strict;          /* Bad data is an error rather than a null. */
+    bool rewrite;         /* Whether plans are optimised. */
+    bool overwrite;       /* A finished output folder may be replaced. */
+    bool stop_on_failure; /* One failed STORE ends the others. */
+    Property *path_maps;  /* From prefix to prefix. */
+    size_t path_map_count;
+    Property *properties; /* From SET, -D and -P, oldest first. */
+    size_t property_count;
+} Settings;
+
+enum {
+    BATCH_ROWS = 1024, /* With 256, group-few and join-group took 1.03 times as long. */
+    MOST_THREADS = 1024,
+    SMALLEST_MEMORY = 16 << 20,
+};
+
+/* All the cores and half of the memory that this process is allowed, and $TMPDIR or a disk. */
+Settings settings_default(void);
+
+/* The newest value of a property, or NULL. */
+const char *settings_property(const Settings *settings, const char *key);
+bool property_is(const Settings *settings, const char *key, const char *value); /* In any case. */
+
+#endif

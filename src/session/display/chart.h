@@ -1,0 +1,14 @@
+/* chart.h - a table drawn as bars: the last field of a row is its number, the others its label. */
+#ifndef TROTTER_SESSION_DISPLAY_CHART_H
+#define TROTTER_SESSION_DISPLAY_CHART_H
+
+#include "session/display/table.h"
+
+#define CHART_HINT "Use FOREACH to generate a label and then a number."
+
+/* Adds a bar `columns` long, to the nearest eighth, and returns the columns that it touches. */
+size_t chart_add_bar(Buffer *out, double columns);
+
+bool chart_print(Table *table, DisplayStyle look, Buffer *out, Error *err);
+
+#endif

@@ -1,0 +1,47 @@
+/* files.h - copying, moving and removing, for the file commands.
+ * All but files_resolve and files_match take local paths, which messages show as they are. */
+#ifndef TROTTER_SESSION_FILES_H
+#define TROTTER_SESSION_FILES_H
+
+#include "cli/options.h"
+
+#include <sys/stat.h>
+
+/* The local path for what a script wrote, relative if it lies inside the working folder. */
+const char *files_resolve(const char *location, const Settings *settings, Arena *arena, Error *err);
+/* Appends what a local path or glob matches, in name order; perhaps nothing. */
+bool files_match(const char *pattern, Words *matches, Arena *arena, Error *err);
+/* Appends the paths of a folder's entries, in name order. */
+bool files_list(const char *folder, Words *entries, Arena *arena, Error *err);
+
+bool files_is_folder(const char *path);
+bool files_fail(Error *err, const char *verb, const char *path); /* Words errno. */
+
+bool files_save(const char *path, const Buffer *text, Error *err);
+bool files_make_folder(const char *path, Error *err); /* And its parents. It may exist. */
+
+/* These three make the parents of `to`, and replace a file there. `to` is whole or as it was. */
+bool files_copy(const char *from, const char *to, Error *err);
+bool files_move(const char *from, const char *to, Error *err);
+/* Writes `ending` after each file. */
+bool files_merge(const Words *from, const char *ending, const char *to, Error *err);
+
+bool files_print(const char *path, Error *err);
+bool files_print_end(const char *path, size_t length, Error *err);
+bool files_print_decompressed(const char *path, const Settings *settings, Error *err);
+
+typedef struct DiskUsage {
+    long long folders;
+    long long files;
+    long long bytes;
+} DiskUsage;
+
+/* Adds what a file or tree holds. It follows no link inside a tree. */
+bool files_measure(const char *path, DiskUsage *usage, Arena *arena, Error *err);
+
+/* What makes a path too dear to remove, as in "the home folder"; NULL if nothing does. */
+const char *files_protection(const char *path);
+/* Removes a file, a link or a tree, following no link. It does not consult files_protection. */
+bool files_remove(const char *path, Error *err);
+
+#endif

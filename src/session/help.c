@@ -1,0 +1,206 @@
+#include "session/help.h"
+
+#include "base/suggest.h"
+#include "function/reference.h"
+#include "session/display/console.h"
+#include "session/file_commands.h"
+
+#include <strings.h>
+
+enum {
+    LINE_WIDTH = 78
+};
+
+typedef struct Topic {
+    const char *name;
+    const char *form;
+    const char *meaning;
+    const char *example;
+} Topic;
+
+static const Topic topics[] = {
+    { "LOAD", "ALIAS = LOAD 'PATH' [USING LOADER] [AS (NAME[:TYPE], ...)];",
+      "Reads a file, a folder or a glob. By default fields have tabs between them.",
+      "sales = LOAD 'sales.csv' USING PigStorage(',') AS (shop:chararray, amount:int);" },
+    { "STORE", "STORE ALIAS INTO 'FOLDER' [USING STORER];",
+      "Writes the rows into a new folder; '-' is standard output.",
+      "STORE totals INTO 'totals' USING PigStorage(',');" },
+    { "FILTER", "ALIAS = FILTER ALIAS BY CONDITION;",
+      "Keeps the rows for which the condition is true.",
+      "large = FILTER sales BY amount > 100 AND shop IS NOT NULL;" },
+    { "FOREACH",
+      "ALIAS = FOREACH ALIAS GENERATE EXPRESSION [AS NAME], ...;\n"
+      "ALIAS = FOREACH ALIAS { NAME = ...; GENERATE ...; }",
+      "Makes a new row of each row. A block can FILTER, ORDER, DISTINCT and LIMIT bags.",
+      "totals = FOREACH by_shop GENERATE group AS shop, SUM(sales.amount) AS total;" },
+    { "FLATTEN", "GENERATE FLATTEN(EXPRESSION) [AS (NAME, ...)]",
+      "Spreads a tuple into fields, and gives a row for each tuple of a bag.",
+      "words = FOREACH lines GENERATE FLATTEN(TOKENIZE(line)) AS word;" },
+    { "GROUP", "ALIAS = GROUP ALIAS BY KEY;\nALIAS = GROUP ALIAS ALL;",
+      "Gives a row for each key: the field \"group\", and a bag named after the input.",
+      "by_shop = GROUP sales BY shop;" },
+    { "COGROUP", "ALIAS = COGROUP ALIAS BY KEY, ALIAS BY KEY, ...;",
+      "Gives a row for each key: the field \"group\", and a bag for each input.",
+      "both = COGROUP sales BY shop, shops BY name;" },
+    { "JOIN", "ALIAS = JOIN ALIAS BY KEY [LEFT | RIGHT | FULL], ALIAS BY KEY, ...;",
+      "Pairs the rows whose keys are equal. Fields are then named INPUT::FIELD.",
+      "placed = JOIN sales BY shop LEFT, shops BY name;" },
+    { "CROSS", "ALIAS = CROSS ALIAS, ALIAS, ...;", "Pairs every row with every other.",
+      "grid = CROSS shops, days;" },
+    { "UNION", "ALIAS = UNION [ONSCHEMA] ALIAS, ALIAS, ...;",
+      "Gives the rows of each input in turn. ONSCHEMA matches fields by name.",
+      "sales = UNION january, february;" },
+    { "SPLIT", "SPLIT ALIAS INTO ALIAS IF CONDITION, ... [, ALIAS OTHERWISE];",
+      "Gives each relation the rows that meet its condition.",
+      "SPLIT sales INTO large IF amount > 100, small OTHERWISE;" },
+    { "DISTINCT", "ALIAS = DISTINCT ALIAS;", "Drops repeated rows.", "once = DISTINCT visits;" },
+    { "ORDER", "ALIAS = ORDER ALIAS BY FIELD [ASC | DESC], ...;",
+      "Sorts the rows. Null is least, and untyped fields sort as text.",
+      "ranked = ORDER totals BY total DESC, shop;" },
+    { "LIMIT", "ALIAS = LIMIT ALIAS COUNT;", "Keeps the first rows.", "best = LIMIT ranked 10;" },
+    { "RANK", "ALIAS = RANK ALIAS [BY FIELD [ASC | DESC], ... [DENSE]];",
+      "Puts a rank before each row. DENSE leaves no gap after a tie.",
+      "places = RANK totals BY total DESC;" },
+    { "SAMPLE", "ALIAS = SAMPLE ALIAS SHARE;", "Keeps each row with the given probability.",
+      "some = SAMPLE sales 0.01;" },
+    { "CUBE", "ALIAS = CUBE ALIAS BY CUBE(FIELD, ...) | ROLLUP(FIELD, ...), ...;",
+      "Groups by each combination (CUBE) or prefix (ROLLUP); the bag is \"cube\".",
+      "levels = CUBE sales BY ROLLUP(town, shop);" },
+    { "ASSERT", "ASSERT ALIAS BY CONDITION [, 'MESSAGE'];",
+      "Fails the run if the condition is not true of some row.",
+      "ASSERT sales BY amount >= 0, 'a negative amount';" },
+    { "STREAM", "ALIAS = STREAM ALIAS THROUGH `COMMAND` [AS (NAME[:TYPE], ...)];",
+      "Sends the rows through a command, as lines with tabs between the fields.",
+      "loud = STREAM lines THROUGH `tr a-z A-Z` AS (line:chararray);" },
+    { "DEFINE",
+      "DEFINE NAME FUNCTION('OPTION', ...);\nDEFINE NAME `COMMAND`;\n"
+      "DEFINE NAME(PARAMETER, ...) RETURNS ALIAS { STATEMENTS };",
+      "Names a function with its options, a STREAM command, or a macro.",
+      "DEFINE first(rows) RETURNS out { $out = LIMIT $rows 1; };" },
+    { "IMPORT", "IMPORT 'SCRIPT';", "Reads the macros of another script.", "IMPORT 'macros.pig';" },
+    { "REGISTER", "REGISTER PATH;", "Loads a plugin. For NAME.jar, NAME.so is loaded.",
+      "REGISTER piggybank.jar;" },
+};
+
+const char *help_topic(size_t index)
+{
+    return index < COUNT_OF(topics) ? topics[index].name : NULL;
+}
+
+/* Adds a word to an indented paragraph, whose last line is `*column` wide. */
+static void add_wrapped(Buffer *out, const char *word, size_t *column)
+{
+    if (*column == 0 || *column + 1 + strlen(word) > LINE_WIDTH) {
+        buffer_add_text(out, "\n ");
+        *column = 1;
+    }
+    buffer_printf(out, " %s", word);
+    *column += 1 + strlen(word);
+}
+
+static void print_overview(Buffer *out)
+{
+    buffer_add_text(out, "Statements end with \";\" and may take several lines:");
+    for (size_t i = 0, column = 0; i < COUNT_OF(topics); i++)
+        add_wrapped(out, topics[i].name, &column);
+    buffer_add_text(out, "\n\nCommands end with their line:\n");
+    const Command *command;
+    for (size_t i = 0; (command = command_at(i)); i++)
+        buffer_printf(out, "  %-14s %s\n", command->name, command->summary);
+    buffer_add_text(out,
+                    "\n\"help NAME\" explains a statement, command or function, and\n"
+                    "\"help functions\" lists the functions. Tab completes names and paths.\n");
+}
+
+static void print_functions(Buffer *out, const Registry *registry)
+{
+    const TrPlugin *tables;
+    size_t column = 0;
+    buffer_add_text(out, "Functions:");
+    for (size_t i = 0; (tables = registry_tables(registry, i)); i++) {
+        for (const TrFunction *row = tables->functions; row && row->name; row++) {
+            if (row == tables->functions || strcmp(row->name, row[-1].name) != 0)
+                add_wrapped(out, row->name, &column);
+        }
+    }
+    buffer_add_byte(out, '\n');
+}
+
+static bool print_command(Buffer *out, const char *name)
+{
+    const Command *command = command_find(name);
+    if (!command)
+        return false;
+    buffer_printf(out, "%s%s%s\n    %s\n", command->name, *command->usage ? " " : "",
+                  command->usage, command->summary);
+    for (size_t i = 0; strcmp(command->name, "fs") == 0 && fs_usage(i); i++)
+        buffer_printf(out, "    fs %s\n", fs_usage(i));
+    return true;
+}
+
+static bool print_statement(Buffer *out, const char *name)
+{
+    for (const Topic *topic = topics; topic < topics + COUNT_OF(topics); topic++) {
+        if (strcasecmp(topic->name, name) == 0) {
+            buffer_printf(out, "%s\n    %s\nFor example:\n    %s\n", topic->form, topic->meaning,
+                          topic->example);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A script must spell a function exactly, but someone who asks for help need not. */
+static const char *exact_spelling(const Registry *registry, const char *name)
+{
+    const char *near = name;
+    const TrPlugin *tables;
+    for (size_t i = 0; (tables = registry_tables(registry, i)); i++) {
+        for (const TrFunction *row = tables->functions; row && row->name; row++) {
+            if (strcmp(row->name, name) == 0)
+                return name;
+            if (strcasecmp(row->name, name) == 0)
+                near = row->name;
+        }
+    }
+    return near;
+}
+
+static bool print_function(Buffer *out, const Registry *registry, const char *name, Error *err)
+{
+    FILE *stream = buffer_stream(out);
+    if (!stream)
+        return error_no_memory(err);
+    Error miss = { 0 };
+    bool found = reference_print_entry(stream, registry, exact_spelling(registry, name), &miss);
+    fclose(stream);
+    if (found)
+        return true;
+
+    Suggestion near = { .typed = name };
+    for (size_t i = 0; i < COUNT_OF(topics); i++)
+        suggestion_offer(&near, topics[i].name);
+    for (size_t i = 0; command_at(i); i++)
+        suggestion_offer(&near, command_at(i)->name);
+    error_script(err, NOWHERE, "there is no statement, command or function \"%s\"", name);
+    if (near.best && !strcasestr(miss.hint, name))
+        error_hint(err, "Did you mean \"%s\"?", near.best);
+    return error_hint(err, "%s", miss.hint[0] ? miss.hint : "\"help\" lists what there is.");
+}
+
+bool prepare_help(ScriptScope *scope, QueuedCommand *queued, Error *err)
+{
+    const Registry *registry = scope->shell->registry;
+    const char *name = queued->words.count ? queued->words.at[0] : NULL;
+    Buffer text = { 0 };
+    if (!name) {
+        print_overview(&text);
+    } else if (strcasecmp(name, "functions") == 0) {
+        print_functions(&text, registry);
+    } else if (!print_command(&text, name) && !print_statement(&text, name) &&
+               !print_function(&text, registry, name, err)) {
+        buffer_free(&text);
+        return error_locate(err, command_word_span(queued, 0));
+    }
+    return command_keep_text(scope, queued, &text, err);
+}

@@ -1,0 +1,233 @@
+#include "session/inspect.h"
+
+#include "session/display/chart.h"
+#include "session/files.h"
+#include "session/illustrate.h"
+#include "session/script_call.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    ROWS_SHOWN = 20,
+    ROWS_PLOTTED = 100,
+    MOST_ROWS_SHOWN = 10000,
+};
+
+#define LATEST "@"
+
+/* `target` is NULL if making it failed. */
+static bool add_target(ScriptScope *scope, QueuedCommand *queued, const Plan *target, Error *err)
+{
+    return target &&
+           ARENA_PUSH(&scope->shell->arena, queued->targets, queued->target_count, target, err);
+}
+
+static bool add_dump(ScriptScope *scope, QueuedCommand *queued, const char *alias, Span where,
+                     Error *err)
+{
+    const Plan *relation = planner_relation(scope->planner, alias ? alias : LATEST, where, err);
+    return relation &&
+           add_target(scope, queued,
+                      planner_dump(scope->planner, relation, queued->statement->span, err), err);
+}
+
+bool prepare_describe(ScriptScope *scope, QueuedCommand *queued, Error *err)
+{
+    Buffer text = { 0 };
+    const char *name = queued->words.count ? queued->words.at[0] : LATEST;
+    if (planner_describe(scope->planner, name, command_word_span(queued, 0), &text, err))
+        return command_keep_text(scope, queued, &text, err);
+    buffer_free(&text);
+    return false;
+}
+
+bool prepare_dump(ScriptScope *scope, QueuedCommand *queued, Error *err)
+{
+    const char *alias = queued->words.count ? queued->words.at[0] : NULL;
+    return add_dump(scope, queued, alias, command_word_span(queued, 0), err);
+}
+
+bool run_dump(Shell *shell, const QueuedCommand *queued, Error *err)
+{
+    Settings settings = command_settings(shell, queued);
+    return run_job(shell, &settings, queued->targets, queued->target_count, NULL, err);
+}
+
+/* ---- SHOW and PLOT ---- */
+
+static bool read_row_count(const QueuedCommand *queued, size_t index, size_t *rows, Error *err)
+{
+    char *end;
+    long count = strtol(queued->words.at[index], &end, 10);
+    if (*end || count < 1 || count > MOST_ROWS_SHOWN)
+        return command_misused(queued, command_word_span(queued, index), err,
+                               "the number of rows must be from 1 to %d, not \"%s\"",
+                               MOST_ROWS_SHOWN, queued->words.at[index]);
+    *rows = (size_t)count;
+    return true;
+}
+
+/* Makes the command's state a Table, and its target the plan that fills it. */
+static bool prepare_table(ScriptScope *scope, QueuedCommand *queued, size_t rows, Error *err)
+{
+    const Words *words = &queued->words;
+    bool named = words->count == 2 || (words->count == 1 && !strchr("0123456789", *words->at[0]));
+    if (words->count > named && !read_row_count(queued, named, &rows, err))
+        return false;
+    const Plan *relation = planner_relation(scope->planner, named ? words->at[0] : LATEST,
+                                            command_word_span(queued, 0), err);
+    if (!relation)
+        return false;
+    Table *table = ARENA_NEW(&scope->shell->arena, Table);
+    if (!table)
+        return error_no_memory(err);
+    table->schema = &relation->schema;
+    table->most_rows = rows;
+    queued->state = table;
+    /* One row more tells whether there are more. */
+    return add_target(scope, queued,
+                      planner_collect(scope->planner, relation, (int64_t)rows + 1,
+                                      table_sink(table), queued->statement->span, err),
+                      err);
+}
+
+bool prepare_show(ScriptScope *scope, QueuedCommand *queued, Error *err)
+{
+    return prepare_table(scope, queued, ROWS_SHOWN, err);
+}
+
+bool prepare_plot(ScriptScope *scope, QueuedCommand *queued, Error *err)
+{
+    if (!prepare_table(scope, queued, ROWS_PLOTTED, err))
+        return false;
+    const Field *schema = ((const Table *)queued->state)->schema;
+    Type last = schema->count ? schema->fields[schema->count - 1].type : TR_BYTEARRAY;
+    if (type_is_number(last) || last == TR_BYTEARRAY)
+        return true;
+    error_script(err, command_word_span(queued, 0),
+                 "PLOT needs a number in the last field, not a %s", type_name(last));
+    return error_hint(err, CHART_HINT);
+}
+
+static bool fill_and_draw(Shell *shell, const QueuedCommand *queued, bool as_chart, Error *err)
+{
+    Table *table = queued->state;
+    DisplayStyle look = console_look(STDOUT_FILENO);
+    Buffer out = { 0 };
+    bool drawn =
+        run_dump(shell, queued, err) && (as_chart ? chart_print(table, look, &out, err)
+                                                  : table_print(table, true, look, &out, err));
+    if (!as_chart || table->seen == 0 || table->seen > table->row_count)
+        table_print_count(table, look, &out);
+    drawn = drawn && console_flush(&out, err);
+    buffer_free(&out);
+    table_free(table);
+    return drawn;
+}
+
+bool run_show(Shell *shell, const QueuedCommand *queued, Error *err)
+{
+    return fill_and_draw(shell, queued, false, err);
+}
+
+bool run_plot(Shell *shell, const QueuedCommand *queued, Error *err)
+{
+    return fill_and_draw(shell, queued, true, err);
+}
+
+bool command_prints_rows(const QueuedCommand *queued)
+{
+    const Command *command = queued->command;
+    return command->run == run_dump || command->run == run_show || command->run == run_plot;
+}
+
+/* ---- EXPLAIN and ILLUSTRATE ---- */
+
+static bool add_queue(ScriptScope *scope, QueuedCommand *queued, const WorkQueue *queue, Error *err)
+{
+    for (const QueuedCommand *other = queue->commands;
+         other < queue->commands + queue->command_count; other++) {
+        if (other->command->run == run_dump &&
+            !add_target(scope, queued, other->targets[other->target_count - 1], err))
+            return false;
+    }
+    for (size_t i = 0; i < queue->output_count; i++) {
+        if (!is_assertion(&queue->outputs[i]) &&
+            !add_target(scope, queued, queue->outputs[i].store.plan, err))
+            return false;
+    }
+    return true;
+}
+
+/* Plans the script without running any of it. */
+static bool plan_script(ScriptScope *scope, QueuedCommand *queued, const ScriptCall *call,
+                        Error *err)
+{
+    Shell *shell = scope->shell;
+    WorkQueue queue = { .held = true };
+    ScriptScope inner = *scope;
+    inner.queue = &queue;
+    size_t history_count = shell->history_count;
+    bool planned = scope_forget_names(&inner, err) &&
+                   script_call_interpret(&inner, queued, call, call->script, err);
+    shell->history_count = history_count;
+    queued->property_count = shell->settings.property_count;
+    if (!planned || (!call->operand && !add_queue(scope, queued, &queue, err)))
+        return false;
+    return queued->target_count > 0 ||
+           add_dump(&inner, queued, call->operand, call->operand_span, err);
+}
+
+bool prepare_plans(ScriptScope *scope, QueuedCommand *queued, Error *err)
+{
+    ScriptCall *call = ARENA_NEW(&scope->shell->arena, ScriptCall);
+    if (!call)
+        return error_no_memory(err);
+    queued->state = call;
+    if (!script_call_parse(scope, queued, call, err))
+        return false;
+    if (call->script)
+        return plan_script(scope, queued, call, err);
+    return add_dump(scope, queued, call->operand, call->operand_span, err);
+}
+
+static bool save_plans(Shell *shell, const ScriptCall *call, const Buffer *text, Error *err)
+{
+    const char *path = files_resolve(call->out, &shell->settings, &shell->arena, err);
+    if (path && files_is_folder(path))
+        path = arena_printf(&shell->arena, "%s/plan.%s", path, call->dot ? "dot" : "txt");
+    return path ? files_save(path, text, err) : error_no_memory(err);
+}
+
+bool run_explain(Shell *shell, const QueuedCommand *queued, Error *err)
+{
+    const ScriptCall *call = queued->state;
+    Settings settings = command_settings(shell, queued);
+    Job job = { .settings = &settings,
+                .targets = queued->targets,
+                .target_count = queued->target_count };
+    if (call->xml)
+        console_notice("EXPLAIN has no XML form, so the plans are given as text");
+    Buffer text = { 0 };
+    FILE *stream = buffer_stream(&text);
+    if (!stream)
+        return error_no_memory(err);
+    bool explained = job_explain(&job, stream, call->dot, err);
+    fclose(stream);
+    explained =
+        explained && (call->out ? save_plans(shell, call, &text, err) : console_flush(&text, err));
+    buffer_free(&text);
+    return explained;
+}
+
+bool run_illustrate(Shell *shell, const QueuedCommand *queued, Error *err)
+{
+    Settings settings = command_settings(shell, queued);
+    Buffer out = { 0 };
+    bool drawn = illustrate(queued->targets, queued->target_count, &settings,
+                            console_look(STDOUT_FILENO), &out, err) &&
+                 console_flush(&out, err);
+    buffer_free(&out);
+    return drawn;
+}

@@ -1,0 +1,25 @@
+/* inspect.h - the commands that look at relations. Without an alias, each takes the latest. */
+#ifndef TROTTER_SESSION_INSPECT_H
+#define TROTTER_SESSION_INSPECT_H
+
+#include "session/commands.h"
+
+bool prepare_describe(ScriptScope *scope, QueuedCommand *queued, Error *err);
+
+bool prepare_dump(ScriptScope *scope, QueuedCommand *queued, Error *err);
+bool run_dump(Shell *shell, const QueuedCommand *queued, Error *err);
+
+bool prepare_show(ScriptScope *scope, QueuedCommand *queued, Error *err);
+bool run_show(Shell *shell, const QueuedCommand *queued, Error *err);
+
+bool prepare_plot(ScriptScope *scope, QueuedCommand *queued, Error *err);
+bool run_plot(Shell *shell, const QueuedCommand *queued, Error *err);
+
+/* For EXPLAIN and ILLUSTRATE: the targets are an alias's DUMP, or all of a script's outputs. */
+bool prepare_plans(ScriptScope *scope, QueuedCommand *queued, Error *err);
+bool run_explain(Shell *shell, const QueuedCommand *queued, Error *err);
+bool run_illustrate(Shell *shell, const QueuedCommand *queued, Error *err);
+
+bool command_prints_rows(const QueuedCommand *queued); /* Whether it is a DUMP, SHOW or PLOT. */
+
+#endif

@@ -1,0 +1,248 @@
+/* The first of the two steps that shell.h describes: from a text to a queue. */
+#include "base/interrupt.h"
+#include "host/python/python.h"
+#include "session/commands.h"
+#include "session/display/console.h"
+#include "session/inspect.h"
+#include "session/properties.h"
+#include "session/rehearsal.h"
+#include "session/sh.h"
+#include "session/unused.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+static bool run_back_quotes(void *host, const char *command, Buffer *output, Error *err)
+{
+    (void)host;
+    return child_run("/bin/bash", command, output, SCRIPT_MAX_BYTES, err);
+}
+
+bool shell_open(Shell *shell, WorkQueue *queue, ScriptScope *scope, Error *err)
+{
+    shell->settings = shell->options->settings;
+    shell->guarded.plain = &shell->arena;
+    *queue = (WorkQueue){ .held = shell->options->action == ACTION_CHECK };
+    *scope = (ScriptScope){ .shell = shell,
+                            .reader = { .arena = &shell->guarded, .run_command = run_back_quotes },
+                            .queue = queue,
+                            .folder = "." };
+    shell->registry = registry_new(err);
+    shell->cluster =
+        (Cluster){ shell->registry, shell->options->master, .notice = console_notice,
+                   .task_memory = shell->options->memory_given ? shell->settings.memory : 0 };
+    return shell->registry && registry_add_builtins(shell->registry, storage_builtins(), err) &&
+           scope_forget_names(scope, err);
+}
+
+void shell_close(Shell *shell)
+{
+    cluster_close(&shell->cluster);
+    warnings_free(&shell->warnings);
+    profile_free(&shell->profile);
+    arena_free(&shell->arena);
+    registry_free(shell->registry);
+}
+
+static void release_planner(void *planner)
+{
+    planner_free(planner);
+}
+
+bool scope_adopt_planner(ScriptScope *scope, Planner *planner, Error *err)
+{
+    scope->planner = planner;
+    return planner &&
+           (arena_defer(&scope->shell->arena, release_planner, planner) || error_no_memory(err));
+}
+
+bool scope_forget_names(ScriptScope *scope, Error *err)
+{
+    Shell *shell = scope->shell;
+    scope->reader.macros = NULL;
+    return scope_adopt_planner(scope, planner_new(shell->registry, &shell->settings, err), err);
+}
+
+bool scope_add_parameters(ScriptScope *scope, const Parameters *parameters, Error *err)
+{
+    for (size_t i = 0; i < parameters->files.count; i++) {
+        if (!script_load_parameters(&scope->reader, parameters->files.at[i], err))
+            return false;
+    }
+    for (size_t i = 0; i < parameters->values.count; i++) {
+        if (!script_set_parameter(&scope->reader, parameters->values.at[i], err))
+            return false;
+    }
+    return true;
+}
+
+Source *scope_load(ScriptScope *scope, const char *path, Error *err)
+{
+    Arena *arena = &scope->shell->arena;
+    Source *source = script_load(arena, path, err);
+    if (!source)
+        return NULL;
+    const char *slash = strrchr(path, '/');
+    char folder[PATH_MAX];
+    char resolved[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+    scope->folder = arena_printf(arena, "%s", realpath(folder, resolved) ? resolved : folder);
+    if (!scope->folder) {
+        error_no_memory(err);
+        return NULL;
+    }
+    return source;
+}
+
+bool scope_parse(ScriptScope *scope, const Source *source, StatementList *statements, Error *err)
+{
+    scope->reader.import_path = settings_property(&scope->shell->settings, IMPORT_PATH_PROPERTY);
+    return script_parse(&scope->reader, source, statements, err);
+}
+
+/* A statement from a macro or an IMPORT is remembered as the call that `source` has for it. */
+static bool remember(Shell *shell, const Source *source, Span span, Error *err)
+{
+    while (span.source && span.source != source)
+        span = span.source->entered_at;
+    const Span *last = shell->history_count ? &shell->history[shell->history_count - 1] : NULL;
+    if (!span.source || (last && last->source == source && last->offset == span.offset))
+        return true;
+    return ARENA_PUSH(&shell->arena, shell->history, shell->history_count, span, err);
+}
+
+static bool register_plugin(ScriptScope *scope, const Statement *statement, Error *err)
+{
+    if (statement->function && python_is_language(statement->function->text))
+        return python_register(scope->shell->registry, statement->text->text,
+                               statement->function->text,
+                               statement->alias ? statement->alias->text : NULL, scope->folder,
+                               &scope->shell->settings, statement->text->span, err);
+    if (statement->function)
+        return error_script(err, statement->function->span,
+                            "functions written for \"%s\" are not supported",
+                            statement->function->text);
+    return registry_load(scope->shell->registry, statement->text->text, scope->folder,
+                         statement->text->span, err);
+}
+
+/* The STORE that a statement is, or that it holds as an inline relation; or NULL. */
+static const Statement *find_store(const Statement *statement)
+{
+    const Statement *store = statement && statement->kind == STATEMENT_STORE ? statement : NULL;
+    for (size_t i = 0; statement && !store && i < statement->input_count; i++)
+        store = find_store(statement->inputs[i].statement);
+    return store;
+}
+
+static bool plan_statement(ScriptScope *scope, const Statement *statement, Error *err)
+{
+    Shell *shell = scope->shell;
+    WorkQueue *queue = scope->queue;
+    QueuedStore output = { 0 };
+    if (!planner_bind(scope->planner, statement, &output.store, err))
+        return false;
+    if (!output.store.plan)
+        return true;
+    const StoreSpec *store = output.store.plan->store;
+    bool replaces = store && (shell->settings.overwrite || store->folder.overwrite);
+    if (replaces && !script_check_removal(find_store(statement)->text, "overwrite", err))
+        return false;
+    if (!ARENA_PUSH(&shell->arena, queue->outputs, queue->output_count, output, err))
+        return false;
+    return is_assertion(&output) || !property_is(&shell->settings, MULTIQUERY_PROPERTY, "false") ||
+           queue_run(shell, queue, err);
+}
+
+static bool plan_command(ScriptScope *scope, const Statement *statement, Error *err)
+{
+    Shell *shell = scope->shell;
+    WorkQueue *queue = scope->queue;
+    QueuedCommand queued;
+    if (!command_start(&queued, shell, statement, err))
+        return false;
+    Timing timing = queued.command->timing;
+    if (queued.command->prepare && !queued.command->prepare(scope, &queued, err))
+        return false;
+    if (command_prints_rows(&queued) && !queue_hand_over_assertions(shell, queue, &queued, err))
+        return false;
+    bool stores_wait = queue->outputs_begun < queue->output_count;
+    if (timing != TIMING_IN_TURN && stores_wait && !queue_run(shell, queue, err)) {
+        shell->cut_short = true;
+        return false;
+    }
+    return ARENA_PUSH(&shell->arena, queue->commands, queue->command_count, queued, err) &&
+           (timing != TIMING_AT_ONCE || queue_run(shell, queue, err));
+}
+
+static bool interpret_list(ScriptScope *scope, const Source *source, StatementList statements,
+                           Error *err)
+{
+    size_t rehearsed = scope->queue->held ? statements.count : 0;
+    for (size_t i = 0; i < statements.count && !scope->quitting; i++) {
+        if (i >= rehearsed && statement_may_remove(statements.items[i])) {
+            StatementList rest = { statements.items + i, statements.count - i };
+            size_t covered = 0;
+            if (!rehearse(scope, source, rest, &covered, err))
+                return false;
+            rehearsed = i + covered;
+        }
+        if (!interpret_statement(scope, source, statements.items[i], err)) {
+            scope->shell->cut_short |= i + 1 < statements.count;
+            return false;
+        }
+    }
+    return true;
+}
+
+bool interpret_statement(ScriptScope *scope, const Source *source, const Statement *statement,
+                         Error *err)
+{
+    if (!interrupt_check(err) || (scope->rehearsal && !rehearsal_admits(scope, statement, err)))
+        return false;
+    if (statement->kind == STATEMENT_LATE_CALL) {
+        StatementList body;
+        return script_expand_late(&scope->reader, statement, &body, err) &&
+               interpret_list(scope, source, body, err);
+    }
+    bool planned;
+    if (statement->kind == STATEMENT_COMMAND)
+        planned = plan_command(scope, statement, err);
+    else
+        planned = (statement->kind == STATEMENT_REGISTER ? register_plugin(scope, statement, err)
+                                                         : plan_statement(scope, statement, err)) &&
+                  remember(scope->shell, source, statement->span, err);
+    if (!planned)
+        return err->kind != ERROR_INTERRUPTED && error_locate(err, statement->span);
+    return !scope->at_prompt || queue_run(scope->shell, scope->queue, err);
+}
+
+bool interpret_source(ScriptScope *scope, const Source *source, Error *err)
+{
+    StatementList statements;
+    return scope_parse(scope, source, &statements, err) &&
+           interpret_list(scope, source, statements, err);
+}
+
+bool interpret_main_script(ScriptScope *scope, const Source *source, Error *err)
+{
+    Shell *shell = scope->shell;
+    const ScriptReader given = scope->reader;
+    StatementList statements;
+    if (!scope_parse(scope, source, &statements, err))
+        return false;
+    if (!unused_any(shell, &given))
+        return interpret_list(scope, source, statements, err);
+
+    /* A script that this one calls may yet use them. If a rehearsal cannot read them all, the
+     * answer is known only once they have been reached. */
+    size_t read = 0;
+    while (read < statements.count && !statement_calls_script(statements.items[read]))
+        read++;
+    if (read < statements.count && !scope->queue->held &&
+        !rehearse(scope, source, statements, &read, err))
+        return false;
+    if (read == statements.count)
+        return unused_count(shell, &given, err) && interpret_list(scope, source, statements, err);
+    return interpret_list(scope, source, statements, err) && unused_count(shell, &given, err);
+}

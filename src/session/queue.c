@@ -1,0 +1,265 @@
+/* The second of the two steps that shell.h describes: doing the work, and saying how it went. */
+#include "base/interrupt.h"
+#include "base/terminal.h"
+#include "session/commands.h"
+#include "session/display/console.h"
+#include "session/display/progress.h"
+#include "session/properties.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* ---- Jobs ---- */
+
+typedef struct Observer {
+    ProgressBar bar;
+    Profile *profile;
+} Observer;
+
+static void observe_progress(void *observer, const Progress *progress)
+{
+    progress_update(&((Observer *)observer)->bar, progress);
+}
+
+static void observe_step(void *observer, const StepProfile *step)
+{
+    profile_add(((Observer *)observer)->profile, step);
+}
+
+static bool same_failure(const Error *a, const Error *b)
+{
+    return a->kind == b->kind && a->where.source == b->where.source &&
+           a->where.offset == b->where.offset && strcmp(a->message, b->message) == 0;
+}
+
+/* A target that was merely told to stop has nothing to add. */
+static bool is_news(const Error *outcomes, size_t index)
+{
+    const Error *outcome = &outcomes[index];
+    if (!error_failed(outcome) || outcome->kind == ERROR_INTERRUPTED)
+        return false;
+    for (size_t i = 0; i < index; i++) {
+        if (same_failure(&outcomes[i], outcome))
+            return false;
+    }
+    return true;
+}
+
+static bool fail_job(const Error *outcomes, size_t count, Error *err)
+{
+    /* A child process that the signal reached has failed too, but that is no news. */
+    if (!interrupt_check(err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_news(outcomes, i) || (error_failed(err) && outcomes[i].kind == ERROR_PIPE_CLOSED))
+            continue;
+        if (error_failed(err))
+            console_report(err);
+        *err = outcomes[i];
+    }
+    return error_run(err, "the job was stopped");
+}
+
+bool run_job(Shell *shell, const Settings *settings, const Plan *const *targets, size_t count,
+             bool *succeeded, Error *err)
+{
+    Error *outcomes = calloc(count, sizeof *outcomes);
+    if (!outcomes)
+        return error_no_memory(err);
+    Observer observer = { .profile = &shell->profile };
+    shell->profile.jobs++;
+    Job job = { .settings = settings,
+                .targets = targets,
+                .target_count = count,
+                .progress = progress_start(&observer.bar) ? observe_progress : NULL,
+                .profile = shell->options->profile ? observe_step : NULL,
+                .observer = &observer,
+                .outcomes = outcomes,
+                .warnings = &shell->warnings };
+    bool done = shell->options->on_spark ? cluster_run(&shell->cluster, &job) : job_run(&job);
+    progress_stop(&observer.bar);
+    warnings_drop_suspicions(&shell->warnings);
+    for (size_t i = 0; succeeded && i < count; i++)
+        succeeded[i] = !error_failed(&outcomes[i]);
+    if (!done)
+        fail_job(outcomes, count, err);
+    free(outcomes);
+    return done;
+}
+
+/* ---- The queue ---- */
+
+static bool reads_any(const PlannedStore *store, const QueuedStore *outputs, size_t count)
+{
+    for (size_t load = 0; load < store->load_count; load++) {
+        for (size_t i = 0; i < count; i++) {
+            if (!is_assertion(&outputs[i]) &&
+                load_awaits_store(store->loads[load], outputs[i].store.plan->store))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void put_assertions_first(QueuedStore *outputs, size_t count)
+{
+    for (size_t i = 0, placed = 0; i < count; i++) {
+        QueuedStore output = outputs[i];
+        if (!is_assertion(&output))
+            continue;
+        memmove(outputs + placed + 1, outputs + placed, (i - placed) * sizeof output);
+        outputs[placed++] = output;
+    }
+}
+
+bool queue_hand_over_assertions(Shell *shell, WorkQueue *queue, QueuedCommand *queued, Error *err)
+{
+    size_t count = queue->output_count - queue->outputs_begun;
+    for (size_t i = queue->outputs_begun; i < queue->output_count; i++) {
+        if (!is_assertion(&queue->outputs[i]))
+            return true;
+    }
+    const Plan **targets = ARENA_ARRAY(&shell->arena, const Plan *, count + queued->target_count);
+    if (!targets)
+        return error_no_memory(err);
+    for (size_t i = 0; i < count; i++)
+        targets[i] = queue->outputs[queue->outputs_begun++].store.plan;
+    for (size_t i = 0; i < queued->target_count; i++)
+        targets[count + i] = queued->targets[i];
+    queued->targets = targets;
+    queued->target_count += count;
+    return true;
+}
+
+/* Runs the next STOREs and ASSERTs as one job, up to the first that reads what one of them writes.
+ */
+static bool run_stores(Shell *shell, WorkQueue *queue, Error *err)
+{
+    QueuedStore *outputs = queue->outputs + queue->outputs_begun;
+    size_t waiting = queue->output_count - queue->outputs_begun;
+    size_t count = 1;
+    while (count < waiting && !reads_any(&outputs[count].store, outputs, count))
+        count++;
+    put_assertions_first(outputs, count);
+    const Plan **targets = ARENA_ARRAY(&shell->arena, const Plan *, count);
+    bool *stored = ARENA_ARRAY(&shell->arena, bool, count);
+    if (!targets || !stored)
+        return error_no_memory(err);
+    for (size_t i = 0; i < count; i++)
+        targets[i] = outputs[i].store.plan;
+
+    Settings settings = shell->settings;
+    settings.stop_on_failure |= property_is(&settings, STOP_ON_FAILURE_PROPERTY, "true");
+    queue->outputs_begun += count;
+    queue->store_failed = !run_job(shell, &settings, targets, count, stored, err);
+    for (size_t i = 0; i < count; i++)
+        outputs[i].stored = stored[i];
+    return !queue->store_failed;
+}
+
+static bool print_text(const QueuedCommand *queued, Error *err)
+{
+    return !queued->text || console_write(queued->text, strlen(queued->text), err);
+}
+
+static bool run_command(Shell *shell, const QueuedCommand *queued, Error *err)
+{
+    if (print_text(queued, err) &&
+        (!queued->command->run || queued->command->run(shell, queued, err)))
+        return true;
+    return err->kind != ERROR_INTERRUPTED && error_locate(err, queued->statement->span);
+}
+
+bool queue_run(Shell *shell, WorkQueue *queue, Error *err)
+{
+    if (queue->held)
+        return true;
+    while (queue->commands_begun < queue->command_count) {
+        if (!interrupt_check(err) ||
+            !run_command(shell, &queue->commands[queue->commands_begun++], err))
+            return false;
+    }
+    while (queue->outputs_begun < queue->output_count) {
+        if (!interrupt_check(err) || !run_stores(shell, queue, err))
+            return false;
+    }
+    return true;
+}
+
+/* ---- The end ---- */
+
+ExitStatus exit_status_for(const Error *err)
+{
+    static const ExitStatus statuses[] = {
+        [ERROR_NONE] = EXIT_DONE,
+        [ERROR_RUN] = EXIT_RUN_FAILED,
+        [ERROR_SCRIPT] = EXIT_BAD_SCRIPT,
+        [ERROR_USAGE] = EXIT_BAD_USAGE,
+        [ERROR_INTERRUPTED] = EXIT_RUN_FAILED,
+        [ERROR_PIPE_CLOSED] = EXIT_DONE,
+    };
+    return statuses[err->kind];
+}
+
+/* The rows of a STORE INTO '-' are neither kept nor missed. */
+static bool is_listed(const QueuedStore *output, bool stored)
+{
+    return !is_assertion(output) && output->stored == stored &&
+           strcmp(output->store.plan->store->location, "-") != 0;
+}
+
+static size_t count_outputs(const WorkQueue *queue, bool stored)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < queue->output_count; i++)
+        count += is_listed(&queue->outputs[i], stored);
+    return count;
+}
+
+static void list_outputs(const WorkQueue *queue, bool stored, const char *label)
+{
+    bool started = false;
+    for (size_t i = 0; i < queue->output_count; i++) {
+        if (!is_listed(&queue->outputs[i], stored))
+            continue;
+        fprintf(stderr, "%s \"", started ? "," : label);
+        terminal_print(stderr, queue->outputs[i].store.plan->store->location);
+        fputc('"', stderr);
+        started = true;
+    }
+    if (started)
+        fputc('\n', stderr);
+}
+
+static ExitStatus report_failure(Shell *shell, const WorkQueue *queue, const Error *err)
+{
+    size_t kept = count_outputs(queue, true);
+    size_t missing = count_outputs(queue, false);
+    shell->cut_short |= missing > 0 || queue->commands_begun < queue->command_count;
+    console_report(err);
+    /* Nothing has run after a mistake, and a lone STORE's own error says it all. */
+    bool goes_without_saying =
+        err->kind == ERROR_SCRIPT || queue->held || (missing == 1 && queue->store_failed);
+    if (kept > 0 || !goes_without_saying) {
+        list_outputs(queue, false, "trotter: not stored:");
+        list_outputs(queue, true, "trotter: stored and kept:");
+    }
+    bool partly = queue->store_failed && kept > 0 && missing > 0;
+    return partly ? EXIT_PARTLY_STORED : exit_status_for(err);
+}
+
+ExitStatus queue_finish(Shell *shell, WorkQueue *queue, Error *err)
+{
+    /* A DESCRIBE before a mistake is often there to explain it. */
+    if (err->kind == ERROR_SCRIPT && !queue->held) {
+        for (size_t i = queue->commands_begun; i < queue->command_count; i++)
+            print_text(&queue->commands[i], err);
+    }
+    warnings_print(stderr, &shell->warnings, console_look(STDERR_FILENO).colour);
+    warnings_free(&shell->warnings);
+    if (shell->options->profile)
+        profile_report(&shell->profile, shell->options->profile_file, err);
+    ExitStatus status = error_failed(err) ? report_failure(shell, queue, err) : EXIT_DONE;
+    *queue = (WorkQueue){ .held = queue->held };
+    return status;
+}

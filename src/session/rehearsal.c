@@ -1,0 +1,193 @@
+#include "session/rehearsal.h"
+
+#include "fs/paths.h"
+#include "session/file_commands.h"
+
+#include <unistd.h>
+
+struct Rehearsal {
+    WorkQueue queue;
+    bool removed;       /* It has passed a removal. */
+    bool files_unknown; /* It has passed a command after which any path may hold anything. */
+    bool unsure;        /* If the present statement fails, that proves no mistake. */
+};
+
+/* ---- Kinds of statement ---- */
+
+static bool is_command(const Statement *statement, const char *name)
+{
+    return statement->kind == STATEMENT_COMMAND && strcmp(statement->command, name) == 0;
+}
+
+bool statement_calls_script(const Statement *statement)
+{
+    if (is_command(statement, "run") || is_command(statement, "exec"))
+        return statement->list.count > 0;
+    return (is_command(statement, "explain") || is_command(statement, "illustrate")) &&
+           strcasestr(statement->text->text, "-script");
+}
+
+bool statement_may_remove(const Statement *statement)
+{
+    return statement_calls_script(statement) || file_command_removes(statement);
+}
+
+/* Whether an AS leaves no type for a stored schema to fill in. */
+static bool is_fully_typed(const AstNode *type)
+{
+    if (type->kind == AST_SIMPLE_TYPE)
+        return strcmp(type->text, "bytearray") != 0;
+    for (size_t i = 0; i < type->count; i++) {
+        if (!is_fully_typed(type->items[i]))
+            return false;
+    }
+    return type->count > 0;
+}
+
+/* ---- What the skipped work may change ---- */
+
+typedef struct Review {
+    Rehearsal *rehearsal;
+    Shell *shell;
+    const Statement *statement;
+} Review;
+
+/* Whether it leaves a stored schema, or takes the place of one. */
+static bool changes_schema(const StoreSpec *store, GuardedArena *arena)
+{
+    return store->folder.schema_delimiter ||
+           access(guarded_printf(arena, "%s/.pig_schema", store->path), F_OK) == 0;
+}
+
+/* With `schema_only`, a STORE counts only if it changes a stored schema. */
+static bool may_be_written(const Review *review, const char *location, bool schema_only)
+{
+    const WorkQueue *queue = &review->rehearsal->queue;
+    Shell *shell = review->shell;
+    Paths paths;
+    if (review->rehearsal->files_unknown)
+        return true;
+    /* The statement itself explains a path that makes no sense. */
+    if (!paths_resolve(&paths, location, &shell->settings, &shell->guarded, &(Error){ 0 }))
+        return false;
+    for (size_t i = queue->outputs_begun; i < queue->output_count; i++) {
+        const StoreSpec *store = queue->outputs[i].store.plan->store;
+        if (store && store->path && paths_may_reach(&paths, store->path) &&
+            (!schema_only || changes_schema(store, &shell->guarded)))
+            return true;
+    }
+    return false;
+}
+
+static bool loads_are_settled(const Review *review, const Statement *statement)
+{
+    for (size_t i = 0; i < statement->input_count; i++) {
+        const Statement *inner = statement->inputs[i].statement;
+        if (inner && !loads_are_settled(review, inner))
+            return false;
+    }
+    if (statement->kind != STATEMENT_LOAD)
+        return true;
+    /* PigStorage takes fields from a stored schema alone. Another loader may look at the rows. */
+    bool is_pig_storage =
+        statement->function ? strcmp(statement->function->text, "PigStorage") == 0
+                            : !settings_property(&review->shell->settings, "pig.default.load.func");
+    if (!may_be_written(review, statement->text->text, is_pig_storage))
+        return true;
+    review->rehearsal->unsure = true;
+    return statement->schema && is_fully_typed(statement->schema);
+}
+
+static bool is_settled(void *argument)
+{
+    const Review *review = argument;
+    const Statement *statement = review->statement;
+    Rehearsal *rehearsal = review->rehearsal;
+    if (statement->kind == STATEMENT_REGISTER) {
+        /* A Python file may read any output while it is imported. */
+        rehearsal->unsure = rehearsal->queue.outputs_begun < rehearsal->queue.output_count;
+        return !may_be_written(review, statement->text->text, false);
+    }
+    if (!statement_calls_script(statement))
+        return loads_are_settled(review, statement);
+    for (size_t i = 0; i < statement->list.count; i++) {
+        const char *word = statement->list.items[i]->text;
+        if (word[0] != '-' && !strchr(word, '=') && may_be_written(review, word, false))
+            return false;
+    }
+    return true;
+}
+
+bool rehearsal_admits(ScriptScope *scope, const Statement *statement, Error *err)
+{
+    Rehearsal *rehearsal = scope->rehearsal;
+    Review review = { rehearsal, scope->shell, statement };
+    rehearsal->unsure = false;
+    if (!guarded_run(&scope->shell->guarded, is_settled, &review, err)) {
+        rehearsal->unsure = !error_failed(err);
+        return error_run(err, "the rehearsal stops here");
+    }
+    rehearsal->removed |= file_command_removes(statement);
+    rehearsal->files_unknown |= is_command(statement, "sh") || is_command(statement, "cd") ||
+                                file_command_copies(statement);
+    return true;
+}
+
+static bool stop_at_back_quotes(void *host, const char *command, Buffer *output, Error *err)
+{
+    (void)output;
+    ((Rehearsal *)host)->unsure = true;
+    return error_run(err, "a rehearsal does not run `%s`", command);
+}
+
+/* ---- Rehearsing ---- */
+
+static bool interpret_all(ScriptScope *scope, const Source *source, StatementList statements,
+                          size_t *covered, Error *err)
+{
+    for (size_t i = 0; i < statements.count && !scope->quitting; i++) {
+        /* Once a command has really run, its files are known, and a new rehearsal gets further. */
+        if (!scope->rehearsal->files_unknown)
+            *covered = i;
+        if (!interpret_statement(scope, source, statements.items[i], err))
+            return false;
+    }
+    *covered = statements.count;
+    return true;
+}
+
+bool rehearse(ScriptScope *scope, const Source *source, StatementList statements, size_t *covered,
+              Error *err)
+{
+    Shell *shell = scope->shell;
+    const Shell before = *shell;
+    ArenaMark arena_before = arena_mark(&shell->arena);
+    RegistryMark registry_before = registry_mark(shell->registry);
+
+    Rehearsal rehearsal = { .queue = *scope->queue };
+    rehearsal.queue.held = true;
+    ScriptScope copy = *scope;
+    copy.rehearsal = &rehearsal;
+    copy.queue = &rehearsal.queue;
+    copy.reader.run_command = stop_at_back_quotes;
+    copy.reader.host = &rehearsal;
+    if (!scope_adopt_planner(&copy, planner_copy(scope->planner, err), err))
+        return false;
+
+    Error found = { 0 };
+    bool sound = interpret_all(&copy, source, statements, covered, &found);
+    shell->settings = before.settings;
+    shell->history = before.history;
+    shell->history_count = before.history_count;
+    shell->cut_short = before.cut_short;
+    if (!sound && rehearsal.removed && !rehearsal.unsure) {
+        /* The error points into the arena. The commands are kept for what DESCRIBE has to say. */
+        *err = found;
+        scope->queue->commands = rehearsal.queue.commands;
+        scope->queue->command_count = rehearsal.queue.command_count;
+        return false;
+    }
+    arena_rewind(&shell->arena, arena_before);
+    registry_rewind(shell->registry, registry_before);
+    return true;
+}

@@ -1,0 +1,140 @@
+/* shell.h - the interpreter: the state of one run of the program, and how statements get done.
+ *
+ * A text is parsed whole. Its statements are then taken in two steps, so that mistakes come to
+ * light before data is read:
+ *
+ *   - interpret_source resolves each statement's names and types. What it asks to be done, a STORE
+ *     or a command, goes on the WorkQueue.
+ *   - queue_run does what is on the WorkQueue. That happens at the end of the text, and earlier
+ * only where later statements depend on it: see Timing in commands.h. Before a file is removed, the
+ * rest of the text is checked: see rehearsal.h.
+ *
+ * Syntax trees, plans and errors all point into the Shell's arena, which lasts until the end.
+ * All of this belongs to the main thread. */
+#ifndef TROTTER_SESSION_SHELL_H
+#define TROTTER_SESSION_SHELL_H
+
+#include "cli/options.h"
+#include "cluster/cluster.h"
+#include "plan/planner.h"
+#include "session/profile.h"
+#include "syntax/script.h"
+
+typedef struct Command Command;
+typedef struct Rehearsal Rehearsal;
+
+/* A command that has been prepared, and waits for its turn. */
+typedef struct QueuedCommand {
+    const Command *command;
+    const Statement *statement;
+    Words words;           /* Its arguments. */
+    size_t property_count; /* A later SET does not apply to it. */
+
+    /* What `prepare` has made of it. */
+    const char *text; /* To be printed. */
+    const Plan **targets;
+    size_t target_count;
+    void *state;
+} QueuedCommand;
+
+/* A STORE, or an ASSERT, which waits for a job as a STORE does. */
+typedef struct QueuedStore {
+    PlannedStore store;
+    bool stored;
+} QueuedStore;
+
+static inline bool is_assertion(const QueuedStore *output)
+{
+    return output->store.plan->kind == PLAN_ASSERT;
+}
+
+typedef struct WorkQueue {
+    bool held; /* Nothing on it is ever run, as under -c. */
+    QueuedCommand *commands;
+    size_t command_count;
+    size_t commands_begun;
+    QueuedStore *outputs;
+    size_t output_count;
+    size_t outputs_begun;
+    bool store_failed;
+} WorkQueue;
+
+typedef struct Shell {
+    const Options *options;
+    Settings settings;
+    Arena arena;
+    GuardedArena guarded; /* The same, for the script reader. */
+    Registry *registry;
+    Cluster cluster; /* For -x spark. */
+    Warnings warnings;
+    Profile profile;
+    Span *history; /* The Pig Latin statements that were accepted. */
+    size_t history_count;
+    bool cut_short; /* A failure left something else undone. */
+} Shell;
+
+/* The surroundings of one script, or of the prompt. A copy is a scope inside it. */
+typedef struct ScriptScope {
+    Shell *shell;
+    Planner *planner;
+    ScriptReader reader;
+    WorkQueue *queue;
+    Rehearsal *rehearsal; /* NULL in the real run. */
+    const char *folder;   /* The script's, for REGISTER. */
+    size_t depth;         /* Of run and exec. */
+    bool at_prompt;       /* Each statement is done at once. */
+    bool quitting;
+} ScriptScope;
+
+/* ---- interpreter.c ---- */
+
+/* Set `options` and zero the rest; the arena may be in use. Close the shell even if this fails. */
+bool shell_open(Shell *shell, WorkQueue *queue, ScriptScope *scope, Error *err);
+void shell_close(Shell *shell);
+
+bool scope_forget_names(ScriptScope *scope,
+                        Error *err); /* Starts afresh: no aliases and no macros. */
+/* Makes it the scope's, and has the shell's arena free it. `planner` is NULL after a failure. */
+bool scope_adopt_planner(ScriptScope *scope, Planner *planner, Error *err);
+bool scope_add_parameters(ScriptScope *scope, const Parameters *parameters, Error *err);
+/* Reads a script file, and makes its folder the scope's. */
+Source *scope_load(ScriptScope *scope, const char *path, Error *err);
+
+bool scope_parse(ScriptScope *scope, const Source *source, StatementList *statements, Error *err);
+bool interpret_statement(ScriptScope *scope, const Source *source, const Statement *statement,
+                         Error *err);
+/* Stops at the first failure. It may leave work in the queue. */
+bool interpret_source(ScriptScope *scope, const Source *source, Error *err);
+/* The same for the script that the command line names, which should use each -p. */
+bool interpret_main_script(ScriptScope *scope, const Source *source, Error *err);
+
+/* ---- queue.c ---- */
+
+/* The commands in order, then the STOREs together. Stops at the first failure. */
+bool queue_run(Shell *shell, WorkQueue *queue, Error *err);
+
+/* If only ASSERTs wait, moves them into the job of a command that prints rows, so that their input
+ * is read once. */
+bool queue_hand_over_assertions(Shell *shell, WorkQueue *queue, QueuedCommand *queued, Error *err);
+
+/* Runs one job, with the progress bar and the profile. If targets fail for different reasons, the
+ * last reason is left in `err` and the others are printed. `succeeded` is NULL, or has room for a
+ * flag for each target. */
+bool run_job(Shell *shell, const Settings *settings, const Plan *const *targets, size_t count,
+             bool *succeeded, Error *err);
+
+typedef enum ExitStatus {
+    EXIT_DONE = 0,
+    EXIT_RUN_FAILED = 2,
+    EXIT_PARTLY_STORED = 3,
+    EXIT_BAD_USAGE = 4,
+    EXIT_BAD_SCRIPT = 6,
+} ExitStatus;
+
+ExitStatus exit_status_for(const Error *err);
+
+/* Ends a script, or a statement at the prompt. Prints the bad data, the profile, `err` if it holds
+ * a failure, and what that leaves stored and missing; then empties the queue. */
+ExitStatus queue_finish(Shell *shell, WorkQueue *queue, Error *err);
+
+#endif

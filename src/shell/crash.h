@@ -1,9 +1,0 @@
-/* crash.h - the last words, when a plugin crashes or calls exit.
- * They name the function, and unfinished output is removed before the process ends. */
-#ifndef TROTTER_SHELL_CRASH_H
-#define TROTTER_SHELL_CRASH_H
-
-void crashes_catch(void);      /* Call it before any thread starts. */
-void crashes_allow_exit(void); /* And this before main returns. */
-
-#endif
