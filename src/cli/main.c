@@ -51,8 +51,8 @@ static bool names_a_file(const Options *options)
 
 static Source *read_script(ScriptScope *scope, Error *err)
 {
-    const Options *options = scope->shell->options;
-    Arena *arena = &scope->shell->arena;
+    const Options *options = scope->session->options;
+    Arena *arena = &scope->session->arena;
     if (options->text)
         return script_source(arena, "-e", options->text, strlen(options->text), err);
     if (!names_a_file(options))
@@ -65,14 +65,14 @@ static Source *read_script(ScriptScope *scope, Error *err)
 
 static bool dry_run(ScriptScope *scope, const Source *source, Error *err)
 {
-    const Options *options = scope->shell->options;
+    const Options *options = scope->session->options;
     Buffer expanded = { 0 };
     StatementList statements;
     scope->reader.expanded = &expanded;
     bool done = scope_parse(scope, source, &statements, err);
     scope->reader.expanded = NULL;
     if (done && names_a_file(options)) {
-        const char *path = arena_printf(&scope->shell->arena, "%s.substituted", options->script);
+        const char *path = arena_printf(&scope->session->arena, "%s.substituted", options->script);
         done = path ? files_save(path, &expanded, err) : error_no_memory(err);
     } else if (done) {
         done = console_flush(&expanded, err);
@@ -86,9 +86,10 @@ static bool run_script(ScriptScope *scope, Error *err)
     const Source *source = read_script(scope, err);
     if (!source)
         return false;
-    if (scope->shell->options->action == ACTION_DRY_RUN)
+    if (scope->session->options->action == ACTION_DRY_RUN)
         return dry_run(scope, source, err);
-    return interpret_main_script(scope, source, err) && queue_run(scope->shell, scope->queue, err);
+    return interpret_main_script(scope, source, err) &&
+           queue_run(scope->session, scope->queue, err);
 }
 
 static bool wants_prompt(const Options *options)
@@ -99,15 +100,15 @@ static bool wants_prompt(const Options *options)
 }
 
 /* Does for each jar in the property what REGISTER would. */
-static bool register_jars(Shell *shell, Error *err)
+static bool register_jars(Session *session, Error *err)
 {
-    const char *list = settings_property(&shell->settings, JARS_PROPERTY);
+    const char *list = settings_property(&session->settings, JARS_PROPERTY);
     while (list && *(list += strspn(list, ":,"))) {
         size_t length = strcspn(list, ":,");
-        const char *path = arena_text(&shell->arena, list, length);
+        const char *path = arena_text(&session->arena, list, length);
         if (!path)
             return error_no_memory(err);
-        if (!registry_load(shell->registry, path, ".", NOWHERE, err))
+        if (!registry_load(session->registry, path, ".", NOWHERE, err))
             return false;
         list += length;
     }
@@ -117,30 +118,30 @@ static bool register_jars(Shell *shell, Error *err)
 /* As in Apache Pig, the file may be missing, and -e goes without it. */
 static bool read_bootup_file(ScriptScope *scope, Error *err)
 {
-    Shell *shell = scope->shell;
-    const char *path = settings_property(&shell->settings, BOOTUP_PROPERTY);
+    Session *session = scope->session;
+    const char *path = settings_property(&session->settings, BOOTUP_PROPERTY);
     const char *home = getenv("HOME");
-    if (!path && home && !(path = arena_printf(&shell->arena, "%s/.pigbootup", home)))
+    if (!path && home && !(path = arena_printf(&session->arena, "%s/.pigbootup", home)))
         return error_no_memory(err);
-    if (!path || shell->options->text || access(path, F_OK) != 0)
+    if (!path || session->options->text || access(path, F_OK) != 0)
         return true;
-    const Source *source = script_load(&shell->arena, path, err);
+    const Source *source = script_load(&session->arena, path, err);
     if (!source)
         return false;
     StatementList unused;
-    return shell->options->action == ACTION_DRY_RUN ? scope_parse(scope, source, &unused, err)
-                                                    : interpret_source(scope, source, err);
+    return session->options->action == ACTION_DRY_RUN ? scope_parse(scope, source, &unused, err)
+                                                      : interpret_source(scope, source, err);
 }
 
 static bool run(ScriptScope *scope, Error *err)
 {
-    const Options *options = scope->shell->options;
+    const Options *options = scope->session->options;
     if (options->foreign_mode)
         console_notice("-x %s runs on this machine, with local files", options->foreign_mode);
     if (options->hadoop_file)
         console_notice("-conf %s is not read; give properties with -D or -P", options->hadoop_file);
     if (!scope_add_parameters(scope, &options->parameters, err) ||
-        !register_jars(scope->shell, err))
+        !register_jars(scope->session, err))
         return blame_command_line(err);
     if (!read_bootup_file(scope, err))
         return false;
@@ -161,7 +162,7 @@ static void print_functions(Buffer *out)
 static bool act(ScriptScope *scope, Error *err)
 {
     Buffer out = { 0 };
-    switch (scope->shell->options->action) {
+    switch (scope->session->options->action) {
     case ACTION_HELP:
         options_print_help(&out);
         break;
@@ -173,9 +174,9 @@ static bool act(ScriptScope *scope, Error *err)
         print_functions(&out);
         break;
     case ACTION_SPARK_TASK:
-        return cluster_task(scope->shell->registry, scope->shell->options->shipped_folder, err);
+        return cluster_task(scope->session->registry, scope->session->options->shipped_folder, err);
     case ACTION_NEW_PLUGIN:
-        if (!new_plugin(scope->shell->options->plugin_name, &out, err))
+        if (!new_plugin(scope->session->options->plugin_name, &out, err))
             return false;
         break;
     case ACTION_RUN:
@@ -193,18 +194,18 @@ int main(int argc, char **argv)
     crashes_catch();
     Error err = { 0 };
     Options options;
-    Shell shell = { .options = &options };
+    Session session = { .options = &options };
     WorkQueue queue = { 0 };
     ScriptScope scope;
-    if (!options_parse(&options, argc, argv, &shell.arena, &err)) {
+    if (!options_parse(&options, argc, argv, &session.arena, &err)) {
         options.profile = false;
         blame_command_line(&err);
-    } else if (shell_open(&shell, &queue, &scope, &err)) {
+    } else if (session_open(&session, &queue, &scope, &err)) {
         act(&scope, &err);
     }
-    ExitStatus status = queue_finish(&shell, &queue, &err);
-    bool left_undone = err.kind == ERROR_PIPE_CLOSED && shell.cut_short;
-    shell_close(&shell);
+    ExitStatus status = queue_finish(&session, &queue, &err);
+    bool left_undone = err.kind == ERROR_PIPE_CLOSED && session.cut_short;
+    session_close(&session);
     if (interrupt_signal())
         signals_die_by(interrupt_signal());
     if (left_undone)

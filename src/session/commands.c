@@ -24,14 +24,15 @@ bool command_misused(const QueuedCommand *queued, Span where, Error *err, const 
                       command->usage);
 }
 
-bool command_start(QueuedCommand *queued, Shell *shell, const Statement *statement, Error *err)
+bool command_start(QueuedCommand *queued, Session *session, const Statement *statement, Error *err)
 {
     const Command *command = command_find(statement->command);
     size_t count = statement->list.count;
-    *queued = (QueuedCommand){ .command = command,
-                               .statement = statement,
-                               .words = { ARENA_ARRAY(&shell->arena, const char *, count), count },
-                               .property_count = shell->settings.property_count };
+    *queued =
+        (QueuedCommand){ .command = command,
+                         .statement = statement,
+                         .words = { ARENA_ARRAY(&session->arena, const char *, count), count },
+                         .property_count = session->settings.property_count };
     if (!queued->words.at)
         return error_no_memory(err);
     for (size_t i = 0; i < count; i++) {
@@ -56,9 +57,9 @@ Span command_word_span(const QueuedCommand *queued, size_t index)
     return index < statement->list.count ? statement->list.items[index]->span : statement->span;
 }
 
-Settings command_settings(const Shell *shell, const QueuedCommand *queued)
+Settings command_settings(const Session *session, const QueuedCommand *queued)
 {
-    Settings settings = shell->settings;
+    Settings settings = session->settings;
     settings.property_count = queued->property_count;
     return settings;
 }
@@ -66,7 +67,7 @@ Settings command_settings(const Shell *shell, const QueuedCommand *queued)
 bool command_keep_text(ScriptScope *scope, QueuedCommand *queued, Buffer *text, Error *err)
 {
     queued->text =
-        text->failed ? NULL : arena_text(&scope->shell->arena, text->bytes, text->length);
+        text->failed ? NULL : arena_text(&scope->session->arena, text->bytes, text->length);
     buffer_free(text);
     return queued->text || error_no_memory(err);
 }
@@ -75,7 +76,7 @@ bool command_keep_text(ScriptScope *scope, QueuedCommand *queued, Buffer *text, 
 
 static bool list_properties(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
-    const Settings *settings = &scope->shell->settings;
+    const Settings *settings = &scope->session->settings;
     Buffer text = { 0 };
     for (size_t i = 0; i < settings->property_count; i++) {
         const Property *property = &settings->properties[i];
@@ -95,7 +96,7 @@ static bool prepare_set(ScriptScope *scope, QueuedCommand *queued, Error *err)
     if (strcmp(property.key, "default_parallel") == 0 && !is_number)
         return error_script(err, command_word_span(queued, 1),
                             "default_parallel needs a whole number, not \"%s\"", property.value);
-    return properties_set(&scope->shell->settings, property, &scope->shell->arena, err);
+    return properties_set(&scope->session->settings, property, &scope->session->arena, err);
 }
 
 static bool prepare_aliases(ScriptScope *scope, QueuedCommand *queued, Error *err)
@@ -118,8 +119,8 @@ static bool prepare_history(ScriptScope *scope, QueuedCommand *queued, Error *er
         return command_misused(queued, command_word_span(queued, 0), err,
                                "history has no option \"%s\"", queued->words.at[0]);
     Buffer text = { 0 };
-    for (size_t i = 0; i < scope->shell->history_count; i++) {
-        Span span = scope->shell->history[i];
+    for (size_t i = 0; i < scope->session->history_count; i++) {
+        Span span = scope->session->history[i];
         const char *start = span.source->text + span.offset;
         if (numbered)
             buffer_printf(&text, "%-3zu ", i + 1);
@@ -145,16 +146,16 @@ static bool prepare_quit(ScriptScope *scope, QueuedCommand *queued, Error *err)
     return true;
 }
 
-static bool run_kill(Shell *shell, const QueuedCommand *queued, Error *err)
+static bool run_kill(Session *session, const QueuedCommand *queued, Error *err)
 {
-    (void)shell;
+    (void)session;
     error_run(err, "there is no job \"%s\"", queued->words.at[0]);
     return error_hint(err, "Jobs run in the foreground, where Ctrl-C stops them.");
 }
 
-static bool run_sh(Shell *shell, const QueuedCommand *queued, Error *err)
+static bool run_sh(Session *session, const QueuedCommand *queued, Error *err)
 {
-    (void)shell;
+    (void)session;
     return child_run("/bin/sh", queued->statement->text->text, NULL, 0, err);
 }
 

@@ -4,7 +4,7 @@
 #ifndef TROTTER_SESSION_COMMANDS_H
 #define TROTTER_SESSION_COMMANDS_H
 
-#include "session/shell.h"
+#include "session/session.h"
 
 typedef enum Timing {
     TIMING_IN_TURN,      /* It runs in order with other commands, and leaves STOREs waiting. */
@@ -32,7 +32,7 @@ struct Command {
      * outside the interpreter. */
     bool (*prepare)(ScriptScope *scope, QueuedCommand *queued, Error *err);
     /* Optional. Does the work, after the command's text is printed. */
-    bool (*run)(Shell *shell, const QueuedCommand *queued, Error *err);
+    bool (*run)(Session *session, const QueuedCommand *queued, Error *err);
 };
 
 #define ANY_NUMBER SIZE_MAX
@@ -41,9 +41,9 @@ const Command *command_at(size_t index);       /* NULL past the last. */
 const Command *command_find(const char *name); /* In any letter case; NULL if there is none. */
 
 /* Finds the statement's command, and checks the number of its words. */
-bool command_start(QueuedCommand *queued, Shell *shell, const Statement *statement, Error *err);
+bool command_start(QueuedCommand *queued, Session *session, const Statement *statement, Error *err);
 Span command_word_span(const QueuedCommand *queued, size_t index);
-Settings command_settings(const Shell *shell, const QueuedCommand *queued);
+Settings command_settings(const Session *session, const QueuedCommand *queued);
 /* Makes `text` what the command prints, and frees it. */
 bool command_keep_text(ScriptScope *scope, QueuedCommand *queued, Buffer *text, Error *err);
 /* Fails, with the command's usage as the hint. */

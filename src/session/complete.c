@@ -81,7 +81,7 @@ static void offer_function(Completer *completer, const char *name, const char *a
 static void offer_functions(Completer *completer, const char *after)
 {
     const TrPlugin *tables;
-    for (size_t i = 0; (tables = registry_tables(completer->scope->shell->registry, i)); i++) {
+    for (size_t i = 0; (tables = registry_tables(completer->scope->session->registry, i)); i++) {
         for (const TrFunction *row = tables->functions; row && row->name; row++)
             offer_function(completer, row->name, after);
         for (const TrLoader *row = tables->loaders; row && row->name; row++)
@@ -160,7 +160,7 @@ static void offer_paths(Completer *completer, const char *path)
     Error ignored = { 0 };
     Words entries = { 0 };
     const char *folder =
-        files_resolve(written, &completer->scope->shell->settings, &completer->listing, &ignored);
+        files_resolve(written, &completer->scope->session->settings, &completer->listing, &ignored);
     if (!folder || !files_list(folder, &entries, &completer->listing, &ignored))
         return;
     for (size_t i = 0; i < entries.count; i++) {

@@ -2,7 +2,7 @@
 #ifndef TROTTER_SESSION_COMPLETE_H
 #define TROTTER_SESSION_COMPLETE_H
 
-#include "session/shell.h"
+#include "session/session.h"
 
 typedef struct Completions {
     size_t start;      /* Where the word starts in the text; a candidate replaces it from there. */

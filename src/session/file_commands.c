@@ -456,7 +456,7 @@ bool prepare_file_command(ScriptScope *scope, QueuedCommand *queued, Error *err)
         return error_hint(err, "Write: fs %s", command->usage);
     if (removes(command) && !check_removals(queued, &request, err))
         return false;
-    queued->state = arena_copy(&scope->shell->arena, &request, sizeof request);
+    queued->state = arena_copy(&scope->session->arena, &request, sizeof request);
     return queued->state || error_no_memory(err);
 }
 
@@ -495,15 +495,15 @@ static bool find_paths(Work *work, const Settings *settings, const QueuedCommand
     return true;
 }
 
-bool run_file_command(Shell *shell, const QueuedCommand *queued, Error *err)
+bool run_file_command(Session *session, const QueuedCommand *queued, Error *err)
 {
     const FileRequest *request = queued->state;
     const FileCommand *command = request->command;
     Work work = {
-        .flags = request->flags, .mode = request->mode, .settings = &shell->settings, .err = err
+        .flags = request->flags, .mode = request->mode, .settings = &session->settings, .err = err
     };
     bool done =
-        find_paths(&work, &shell->settings, queued) && (!command->whole || command->whole(&work));
+        find_paths(&work, &session->settings, queued) && (!command->whole || command->whole(&work));
     for (size_t i = 0; done && command->each && i < work.paths.count; i++)
         done = interrupt_check(err) && command->each(&work, work.paths.at[i]);
     arena_free(&work.arena);

@@ -8,7 +8,7 @@
 
 /* For every file command; the command's name, or the word after `fs`, says which. */
 bool prepare_file_command(ScriptScope *scope, QueuedCommand *queued, Error *err);
-bool run_file_command(Shell *shell, const QueuedCommand *queued, Error *err);
+bool run_file_command(Session *session, const QueuedCommand *queued, Error *err);
 
 /* Each takes any statement. A move does both. */
 bool file_command_removes(const Statement *statement);

@@ -190,7 +190,7 @@ static bool print_function(Buffer *out, const Registry *registry, const char *na
 
 bool prepare_help(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
-    const Registry *registry = scope->shell->registry;
+    const Registry *registry = scope->session->registry;
     const char *name = queued->words.count ? queued->words.at[0] : NULL;
     Buffer text = { 0 };
     if (!name) {

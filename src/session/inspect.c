@@ -20,7 +20,7 @@ enum {
 static bool add_target(ScriptScope *scope, QueuedCommand *queued, const Plan *target, Error *err)
 {
     return target &&
-           ARENA_PUSH(&scope->shell->arena, queued->targets, queued->target_count, target, err);
+           ARENA_PUSH(&scope->session->arena, queued->targets, queued->target_count, target, err);
 }
 
 static bool add_dump(ScriptScope *scope, QueuedCommand *queued, const char *alias, Span where,
@@ -48,10 +48,10 @@ bool prepare_dump(ScriptScope *scope, QueuedCommand *queued, Error *err)
     return add_dump(scope, queued, alias, command_word_span(queued, 0), err);
 }
 
-bool run_dump(Shell *shell, const QueuedCommand *queued, Error *err)
+bool run_dump(Session *session, const QueuedCommand *queued, Error *err)
 {
-    Settings settings = command_settings(shell, queued);
-    return run_job(shell, &settings, queued->targets, queued->target_count, NULL, err);
+    Settings settings = command_settings(session, queued);
+    return run_job(session, &settings, queued->targets, queued->target_count, NULL, err);
 }
 
 /* ---- SHOW and PLOT ---- */
@@ -79,7 +79,7 @@ static bool prepare_table(ScriptScope *scope, QueuedCommand *queued, size_t rows
                                             command_word_span(queued, 0), err);
     if (!relation)
         return false;
-    Table *table = ARENA_NEW(&scope->shell->arena, Table);
+    Table *table = ARENA_NEW(&scope->session->arena, Table);
     if (!table)
         return error_no_memory(err);
     table->schema = &relation->schema;
@@ -110,14 +110,14 @@ bool prepare_plot(ScriptScope *scope, QueuedCommand *queued, Error *err)
     return error_hint(err, CHART_HINT);
 }
 
-static bool fill_and_draw(Shell *shell, const QueuedCommand *queued, bool as_chart, Error *err)
+static bool fill_and_draw(Session *session, const QueuedCommand *queued, bool as_chart, Error *err)
 {
     Table *table = queued->state;
     DisplayStyle look = console_look(STDOUT_FILENO);
     Buffer out = { 0 };
     bool drawn =
-        run_dump(shell, queued, err) && (as_chart ? chart_print(table, look, &out, err)
-                                                  : table_print(table, true, look, &out, err));
+        run_dump(session, queued, err) && (as_chart ? chart_print(table, look, &out, err)
+                                                    : table_print(table, true, look, &out, err));
     if (!as_chart || table->seen == 0 || table->seen > table->row_count)
         table_print_count(table, look, &out);
     drawn = drawn && console_flush(&out, err);
@@ -126,14 +126,14 @@ static bool fill_and_draw(Shell *shell, const QueuedCommand *queued, bool as_cha
     return drawn;
 }
 
-bool run_show(Shell *shell, const QueuedCommand *queued, Error *err)
+bool run_show(Session *session, const QueuedCommand *queued, Error *err)
 {
-    return fill_and_draw(shell, queued, false, err);
+    return fill_and_draw(session, queued, false, err);
 }
 
-bool run_plot(Shell *shell, const QueuedCommand *queued, Error *err)
+bool run_plot(Session *session, const QueuedCommand *queued, Error *err)
 {
-    return fill_and_draw(shell, queued, true, err);
+    return fill_and_draw(session, queued, true, err);
 }
 
 bool command_prints_rows(const QueuedCommand *queued)
@@ -164,15 +164,15 @@ static bool add_queue(ScriptScope *scope, QueuedCommand *queued, const WorkQueue
 static bool plan_script(ScriptScope *scope, QueuedCommand *queued, const ScriptCall *call,
                         Error *err)
 {
-    Shell *shell = scope->shell;
+    Session *session = scope->session;
     WorkQueue queue = { .held = true };
     ScriptScope inner = *scope;
     inner.queue = &queue;
-    size_t history_count = shell->history_count;
+    size_t history_count = session->history_count;
     bool planned = scope_forget_names(&inner, err) &&
                    script_call_interpret(&inner, queued, call, call->script, err);
-    shell->history_count = history_count;
-    queued->property_count = shell->settings.property_count;
+    session->history_count = history_count;
+    queued->property_count = session->settings.property_count;
     if (!planned || (!call->operand && !add_queue(scope, queued, &queue, err)))
         return false;
     return queued->target_count > 0 ||
@@ -181,7 +181,7 @@ static bool plan_script(ScriptScope *scope, QueuedCommand *queued, const ScriptC
 
 bool prepare_plans(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
-    ScriptCall *call = ARENA_NEW(&scope->shell->arena, ScriptCall);
+    ScriptCall *call = ARENA_NEW(&scope->session->arena, ScriptCall);
     if (!call)
         return error_no_memory(err);
     queued->state = call;
@@ -192,18 +192,18 @@ bool prepare_plans(ScriptScope *scope, QueuedCommand *queued, Error *err)
     return add_dump(scope, queued, call->operand, call->operand_span, err);
 }
 
-static bool save_plans(Shell *shell, const ScriptCall *call, const Buffer *text, Error *err)
+static bool save_plans(Session *session, const ScriptCall *call, const Buffer *text, Error *err)
 {
-    const char *path = files_resolve(call->out, &shell->settings, &shell->arena, err);
+    const char *path = files_resolve(call->out, &session->settings, &session->arena, err);
     if (path && files_is_folder(path))
-        path = arena_printf(&shell->arena, "%s/plan.%s", path, call->dot ? "dot" : "txt");
+        path = arena_printf(&session->arena, "%s/plan.%s", path, call->dot ? "dot" : "txt");
     return path ? files_save(path, text, err) : error_no_memory(err);
 }
 
-bool run_explain(Shell *shell, const QueuedCommand *queued, Error *err)
+bool run_explain(Session *session, const QueuedCommand *queued, Error *err)
 {
     const ScriptCall *call = queued->state;
-    Settings settings = command_settings(shell, queued);
+    Settings settings = command_settings(session, queued);
     Job job = { .settings = &settings,
                 .targets = queued->targets,
                 .target_count = queued->target_count };
@@ -215,15 +215,15 @@ bool run_explain(Shell *shell, const QueuedCommand *queued, Error *err)
         return error_no_memory(err);
     bool explained = job_explain(&job, stream, call->dot, err);
     fclose(stream);
-    explained =
-        explained && (call->out ? save_plans(shell, call, &text, err) : console_flush(&text, err));
+    explained = explained &&
+                (call->out ? save_plans(session, call, &text, err) : console_flush(&text, err));
     buffer_free(&text);
     return explained;
 }
 
-bool run_illustrate(Shell *shell, const QueuedCommand *queued, Error *err)
+bool run_illustrate(Session *session, const QueuedCommand *queued, Error *err)
 {
-    Settings settings = command_settings(shell, queued);
+    Settings settings = command_settings(session, queued);
     Buffer out = { 0 };
     bool drawn = illustrate(queued->targets, queued->target_count, &settings,
                             console_look(STDOUT_FILENO), &out, err) &&

@@ -1,4 +1,4 @@
-/* The first of the two steps that shell.h describes: from a text to a queue. */
+/* The first of the two steps that session.h describes: from a text to a queue. */
 #include "base/interrupt.h"
 #include "host/python/python.h"
 #include "session/commands.h"
@@ -18,30 +18,31 @@ static bool run_back_quotes(void *host, const char *command, Buffer *output, Err
     return child_run("/bin/bash", command, output, SCRIPT_MAX_BYTES, err);
 }
 
-bool shell_open(Shell *shell, WorkQueue *queue, ScriptScope *scope, Error *err)
+bool session_open(Session *session, WorkQueue *queue, ScriptScope *scope, Error *err)
 {
-    shell->settings = shell->options->settings;
-    shell->guarded.plain = &shell->arena;
-    *queue = (WorkQueue){ .held = shell->options->action == ACTION_CHECK };
-    *scope = (ScriptScope){ .shell = shell,
-                            .reader = { .arena = &shell->guarded, .run_command = run_back_quotes },
-                            .queue = queue,
-                            .folder = "." };
-    shell->registry = registry_new(err);
-    shell->cluster =
-        (Cluster){ shell->registry, shell->options->master, .notice = console_notice,
-                   .task_memory = shell->options->memory_given ? shell->settings.memory : 0 };
-    return shell->registry && registry_add_builtins(shell->registry, storage_builtins(), err) &&
+    session->settings = session->options->settings;
+    session->guarded.plain = &session->arena;
+    *queue = (WorkQueue){ .held = session->options->action == ACTION_CHECK };
+    *scope =
+        (ScriptScope){ .session = session,
+                       .reader = { .arena = &session->guarded, .run_command = run_back_quotes },
+                       .queue = queue,
+                       .folder = "." };
+    session->registry = registry_new(err);
+    session->cluster =
+        (Cluster){ session->registry, session->options->master, .notice = console_notice,
+                   .task_memory = session->options->memory_given ? session->settings.memory : 0 };
+    return session->registry && registry_add_builtins(session->registry, storage_builtins(), err) &&
            scope_forget_names(scope, err);
 }
 
-void shell_close(Shell *shell)
+void session_close(Session *session)
 {
-    cluster_close(&shell->cluster);
-    warnings_free(&shell->warnings);
-    profile_free(&shell->profile);
-    arena_free(&shell->arena);
-    registry_free(shell->registry);
+    cluster_close(&session->cluster);
+    warnings_free(&session->warnings);
+    profile_free(&session->profile);
+    arena_free(&session->arena);
+    registry_free(session->registry);
 }
 
 static void release_planner(void *planner)
@@ -53,14 +54,14 @@ bool scope_adopt_planner(ScriptScope *scope, Planner *planner, Error *err)
 {
     scope->planner = planner;
     return planner &&
-           (arena_defer(&scope->shell->arena, release_planner, planner) || error_no_memory(err));
+           (arena_defer(&scope->session->arena, release_planner, planner) || error_no_memory(err));
 }
 
 bool scope_forget_names(ScriptScope *scope, Error *err)
 {
-    Shell *shell = scope->shell;
+    Session *session = scope->session;
     scope->reader.macros = NULL;
-    return scope_adopt_planner(scope, planner_new(shell->registry, &shell->settings, err), err);
+    return scope_adopt_planner(scope, planner_new(session->registry, &session->settings, err), err);
 }
 
 bool scope_add_parameters(ScriptScope *scope, const Parameters *parameters, Error *err)
@@ -78,7 +79,7 @@ bool scope_add_parameters(ScriptScope *scope, const Parameters *parameters, Erro
 
 Source *scope_load(ScriptScope *scope, const char *path, Error *err)
 {
-    Arena *arena = &scope->shell->arena;
+    Arena *arena = &scope->session->arena;
     Source *source = script_load(arena, path, err);
     if (!source)
         return NULL;
@@ -96,33 +97,34 @@ Source *scope_load(ScriptScope *scope, const char *path, Error *err)
 
 bool scope_parse(ScriptScope *scope, const Source *source, StatementList *statements, Error *err)
 {
-    scope->reader.import_path = settings_property(&scope->shell->settings, IMPORT_PATH_PROPERTY);
+    scope->reader.import_path = settings_property(&scope->session->settings, IMPORT_PATH_PROPERTY);
     return script_parse(&scope->reader, source, statements, err);
 }
 
 /* A statement from a macro or an IMPORT is remembered as the call that `source` has for it. */
-static bool remember(Shell *shell, const Source *source, Span span, Error *err)
+static bool remember(Session *session, const Source *source, Span span, Error *err)
 {
     while (span.source && span.source != source)
         span = span.source->entered_at;
-    const Span *last = shell->history_count ? &shell->history[shell->history_count - 1] : NULL;
+    const Span *last =
+        session->history_count ? &session->history[session->history_count - 1] : NULL;
     if (!span.source || (last && last->source == source && last->offset == span.offset))
         return true;
-    return ARENA_PUSH(&shell->arena, shell->history, shell->history_count, span, err);
+    return ARENA_PUSH(&session->arena, session->history, session->history_count, span, err);
 }
 
 static bool register_plugin(ScriptScope *scope, const Statement *statement, Error *err)
 {
     if (statement->function && python_is_language(statement->function->text))
-        return python_register(scope->shell->registry, statement->text->text,
+        return python_register(scope->session->registry, statement->text->text,
                                statement->function->text,
                                statement->alias ? statement->alias->text : NULL, scope->folder,
-                               &scope->shell->settings, statement->text->span, err);
+                               &scope->session->settings, statement->text->span, err);
     if (statement->function)
         return error_script(err, statement->function->span,
                             "functions written for \"%s\" are not supported",
                             statement->function->text);
-    return registry_load(scope->shell->registry, statement->text->text, scope->folder,
+    return registry_load(scope->session->registry, statement->text->text, scope->folder,
                          statement->text->span, err);
 }
 
@@ -137,7 +139,7 @@ static const Statement *find_store(const Statement *statement)
 
 static bool plan_statement(ScriptScope *scope, const Statement *statement, Error *err)
 {
-    Shell *shell = scope->shell;
+    Session *session = scope->session;
     WorkQueue *queue = scope->queue;
     QueuedStore output = { 0 };
     if (!planner_bind(scope->planner, statement, &output.store, err))
@@ -145,34 +147,35 @@ static bool plan_statement(ScriptScope *scope, const Statement *statement, Error
     if (!output.store.plan)
         return true;
     const StoreSpec *store = output.store.plan->store;
-    bool replaces = store && (shell->settings.overwrite || store->folder.overwrite);
+    bool replaces = store && (session->settings.overwrite || store->folder.overwrite);
     if (replaces && !script_check_removal(find_store(statement)->text, "overwrite", err))
         return false;
-    if (!ARENA_PUSH(&shell->arena, queue->outputs, queue->output_count, output, err))
+    if (!ARENA_PUSH(&session->arena, queue->outputs, queue->output_count, output, err))
         return false;
-    return is_assertion(&output) || !property_is(&shell->settings, MULTIQUERY_PROPERTY, "false") ||
-           queue_run(shell, queue, err);
+    return is_assertion(&output) ||
+           !property_is(&session->settings, MULTIQUERY_PROPERTY, "false") ||
+           queue_run(session, queue, err);
 }
 
 static bool plan_command(ScriptScope *scope, const Statement *statement, Error *err)
 {
-    Shell *shell = scope->shell;
+    Session *session = scope->session;
     WorkQueue *queue = scope->queue;
     QueuedCommand queued;
-    if (!command_start(&queued, shell, statement, err))
+    if (!command_start(&queued, session, statement, err))
         return false;
     Timing timing = queued.command->timing;
     if (queued.command->prepare && !queued.command->prepare(scope, &queued, err))
         return false;
-    if (command_prints_rows(&queued) && !queue_hand_over_assertions(shell, queue, &queued, err))
+    if (command_prints_rows(&queued) && !queue_hand_over_assertions(session, queue, &queued, err))
         return false;
     bool stores_wait = queue->outputs_begun < queue->output_count;
-    if (timing != TIMING_IN_TURN && stores_wait && !queue_run(shell, queue, err)) {
-        shell->cut_short = true;
+    if (timing != TIMING_IN_TURN && stores_wait && !queue_run(session, queue, err)) {
+        session->cut_short = true;
         return false;
     }
-    return ARENA_PUSH(&shell->arena, queue->commands, queue->command_count, queued, err) &&
-           (timing != TIMING_AT_ONCE || queue_run(shell, queue, err));
+    return ARENA_PUSH(&session->arena, queue->commands, queue->command_count, queued, err) &&
+           (timing != TIMING_AT_ONCE || queue_run(session, queue, err));
 }
 
 static bool interpret_list(ScriptScope *scope, const Source *source, StatementList statements,
@@ -188,7 +191,7 @@ static bool interpret_list(ScriptScope *scope, const Source *source, StatementLi
             rehearsed = i + covered;
         }
         if (!interpret_statement(scope, source, statements.items[i], err)) {
-            scope->shell->cut_short |= i + 1 < statements.count;
+            scope->session->cut_short |= i + 1 < statements.count;
             return false;
         }
     }
@@ -211,10 +214,10 @@ bool interpret_statement(ScriptScope *scope, const Source *source, const Stateme
     else
         planned = (statement->kind == STATEMENT_REGISTER ? register_plugin(scope, statement, err)
                                                          : plan_statement(scope, statement, err)) &&
-                  remember(scope->shell, source, statement->span, err);
+                  remember(scope->session, source, statement->span, err);
     if (!planned)
         return err->kind != ERROR_INTERRUPTED && error_locate(err, statement->span);
-    return !scope->at_prompt || queue_run(scope->shell, scope->queue, err);
+    return !scope->at_prompt || queue_run(scope->session, scope->queue, err);
 }
 
 bool interpret_source(ScriptScope *scope, const Source *source, Error *err)
@@ -226,12 +229,12 @@ bool interpret_source(ScriptScope *scope, const Source *source, Error *err)
 
 bool interpret_main_script(ScriptScope *scope, const Source *source, Error *err)
 {
-    Shell *shell = scope->shell;
+    Session *session = scope->session;
     const ScriptReader given = scope->reader;
     StatementList statements;
     if (!scope_parse(scope, source, &statements, err))
         return false;
-    if (!unused_any(shell, &given))
+    if (!unused_any(session, &given))
         return interpret_list(scope, source, statements, err);
 
     /* A script that this one calls may yet use them. If a rehearsal cannot read them all, the
@@ -243,6 +246,6 @@ bool interpret_main_script(ScriptScope *scope, const Source *source, Error *err)
         !rehearse(scope, source, statements, &read, err))
         return false;
     if (read == statements.count)
-        return unused_count(shell, &given, err) && interpret_list(scope, source, statements, err);
-    return interpret_list(scope, source, statements, err) && unused_count(shell, &given, err);
+        return unused_count(session, &given, err) && interpret_list(scope, source, statements, err);
+    return interpret_list(scope, source, statements, err) && unused_count(session, &given, err);
 }

@@ -1,4 +1,4 @@
-/* The second of the two steps that shell.h describes: doing the work, and saying how it went. */
+/* The second of the two steps that session.h describes: doing the work, and saying how it went. */
 #include "base/interrupt.h"
 #include "base/terminal.h"
 #include "session/commands.h"
@@ -60,25 +60,25 @@ static bool fail_job(const Error *outcomes, size_t count, Error *err)
     return error_run(err, "the job was stopped");
 }
 
-bool run_job(Shell *shell, const Settings *settings, const Plan *const *targets, size_t count,
+bool run_job(Session *session, const Settings *settings, const Plan *const *targets, size_t count,
              bool *succeeded, Error *err)
 {
     Error *outcomes = calloc(count, sizeof *outcomes);
     if (!outcomes)
         return error_no_memory(err);
-    Observer observer = { .profile = &shell->profile };
-    shell->profile.jobs++;
+    Observer observer = { .profile = &session->profile };
+    session->profile.jobs++;
     Job job = { .settings = settings,
                 .targets = targets,
                 .target_count = count,
                 .progress = progress_start(&observer.bar) ? observe_progress : NULL,
-                .profile = shell->options->profile ? observe_step : NULL,
+                .profile = session->options->profile ? observe_step : NULL,
                 .observer = &observer,
                 .outcomes = outcomes,
-                .warnings = &shell->warnings };
-    bool done = shell->options->on_spark ? cluster_run(&shell->cluster, &job) : job_run(&job);
+                .warnings = &session->warnings };
+    bool done = session->options->on_spark ? cluster_run(&session->cluster, &job) : job_run(&job);
     progress_stop(&observer.bar);
-    warnings_drop_suspicions(&shell->warnings);
+    warnings_drop_suspicions(&session->warnings);
     for (size_t i = 0; succeeded && i < count; i++)
         succeeded[i] = !error_failed(&outcomes[i]);
     if (!done)
@@ -112,14 +112,15 @@ static void put_assertions_first(QueuedStore *outputs, size_t count)
     }
 }
 
-bool queue_hand_over_assertions(Shell *shell, WorkQueue *queue, QueuedCommand *queued, Error *err)
+bool queue_hand_over_assertions(Session *session, WorkQueue *queue, QueuedCommand *queued,
+                                Error *err)
 {
     size_t count = queue->output_count - queue->outputs_begun;
     for (size_t i = queue->outputs_begun; i < queue->output_count; i++) {
         if (!is_assertion(&queue->outputs[i]))
             return true;
     }
-    const Plan **targets = ARENA_ARRAY(&shell->arena, const Plan *, count + queued->target_count);
+    const Plan **targets = ARENA_ARRAY(&session->arena, const Plan *, count + queued->target_count);
     if (!targets)
         return error_no_memory(err);
     for (size_t i = 0; i < count; i++)
@@ -133,7 +134,7 @@ bool queue_hand_over_assertions(Shell *shell, WorkQueue *queue, QueuedCommand *q
 
 /* Runs the next STOREs and ASSERTs as one job, up to the first that reads what one of them writes.
  */
-static bool run_stores(Shell *shell, WorkQueue *queue, Error *err)
+static bool run_stores(Session *session, WorkQueue *queue, Error *err)
 {
     QueuedStore *outputs = queue->outputs + queue->outputs_begun;
     size_t waiting = queue->output_count - queue->outputs_begun;
@@ -141,17 +142,17 @@ static bool run_stores(Shell *shell, WorkQueue *queue, Error *err)
     while (count < waiting && !reads_any(&outputs[count].store, outputs, count))
         count++;
     put_assertions_first(outputs, count);
-    const Plan **targets = ARENA_ARRAY(&shell->arena, const Plan *, count);
-    bool *stored = ARENA_ARRAY(&shell->arena, bool, count);
+    const Plan **targets = ARENA_ARRAY(&session->arena, const Plan *, count);
+    bool *stored = ARENA_ARRAY(&session->arena, bool, count);
     if (!targets || !stored)
         return error_no_memory(err);
     for (size_t i = 0; i < count; i++)
         targets[i] = outputs[i].store.plan;
 
-    Settings settings = shell->settings;
+    Settings settings = session->settings;
     settings.stop_on_failure |= property_is(&settings, STOP_ON_FAILURE_PROPERTY, "true");
     queue->outputs_begun += count;
-    queue->store_failed = !run_job(shell, &settings, targets, count, stored, err);
+    queue->store_failed = !run_job(session, &settings, targets, count, stored, err);
     for (size_t i = 0; i < count; i++)
         outputs[i].stored = stored[i];
     return !queue->store_failed;
@@ -162,25 +163,25 @@ static bool print_text(const QueuedCommand *queued, Error *err)
     return !queued->text || console_write(queued->text, strlen(queued->text), err);
 }
 
-static bool run_command(Shell *shell, const QueuedCommand *queued, Error *err)
+static bool run_command(Session *session, const QueuedCommand *queued, Error *err)
 {
     if (print_text(queued, err) &&
-        (!queued->command->run || queued->command->run(shell, queued, err)))
+        (!queued->command->run || queued->command->run(session, queued, err)))
         return true;
     return err->kind != ERROR_INTERRUPTED && error_locate(err, queued->statement->span);
 }
 
-bool queue_run(Shell *shell, WorkQueue *queue, Error *err)
+bool queue_run(Session *session, WorkQueue *queue, Error *err)
 {
     if (queue->held)
         return true;
     while (queue->commands_begun < queue->command_count) {
         if (!interrupt_check(err) ||
-            !run_command(shell, &queue->commands[queue->commands_begun++], err))
+            !run_command(session, &queue->commands[queue->commands_begun++], err))
             return false;
     }
     while (queue->outputs_begun < queue->output_count) {
-        if (!interrupt_check(err) || !run_stores(shell, queue, err))
+        if (!interrupt_check(err) || !run_stores(session, queue, err))
             return false;
     }
     return true;
@@ -231,11 +232,11 @@ static void list_outputs(const WorkQueue *queue, bool stored, const char *label)
         fputc('\n', stderr);
 }
 
-static ExitStatus report_failure(Shell *shell, const WorkQueue *queue, const Error *err)
+static ExitStatus report_failure(Session *session, const WorkQueue *queue, const Error *err)
 {
     size_t kept = count_outputs(queue, true);
     size_t missing = count_outputs(queue, false);
-    shell->cut_short |= missing > 0 || queue->commands_begun < queue->command_count;
+    session->cut_short |= missing > 0 || queue->commands_begun < queue->command_count;
     console_report(err);
     /* Nothing has run after a mistake, and a lone STORE's own error says it all. */
     bool goes_without_saying =
@@ -248,18 +249,18 @@ static ExitStatus report_failure(Shell *shell, const WorkQueue *queue, const Err
     return partly ? EXIT_PARTLY_STORED : exit_status_for(err);
 }
 
-ExitStatus queue_finish(Shell *shell, WorkQueue *queue, Error *err)
+ExitStatus queue_finish(Session *session, WorkQueue *queue, Error *err)
 {
     /* A DESCRIBE before a mistake is often there to explain it. */
     if (err->kind == ERROR_SCRIPT && !queue->held) {
         for (size_t i = queue->commands_begun; i < queue->command_count; i++)
             print_text(&queue->commands[i], err);
     }
-    warnings_print(stderr, &shell->warnings, console_look(STDERR_FILENO).colour);
-    warnings_free(&shell->warnings);
-    if (shell->options->profile)
-        profile_report(&shell->profile, shell->options->profile_file, err);
-    ExitStatus status = error_failed(err) ? report_failure(shell, queue, err) : EXIT_DONE;
+    warnings_print(stderr, &session->warnings, console_look(STDERR_FILENO).colour);
+    warnings_free(&session->warnings);
+    if (session->options->profile)
+        profile_report(&session->profile, session->options->profile_file, err);
+    ExitStatus status = error_failed(err) ? report_failure(session, queue, err) : EXIT_DONE;
     *queue = (WorkQueue){ .held = queue->held };
     return status;
 }

@@ -48,7 +48,7 @@ static bool is_fully_typed(const AstNode *type)
 
 typedef struct Review {
     Rehearsal *rehearsal;
-    Shell *shell;
+    Session *session;
     const Statement *statement;
 } Review;
 
@@ -63,17 +63,17 @@ static bool changes_schema(const StoreSpec *store, GuardedArena *arena)
 static bool may_be_written(const Review *review, const char *location, bool schema_only)
 {
     const WorkQueue *queue = &review->rehearsal->queue;
-    Shell *shell = review->shell;
+    Session *session = review->session;
     Paths paths;
     if (review->rehearsal->files_unknown)
         return true;
     /* The statement itself explains a path that makes no sense. */
-    if (!paths_resolve(&paths, location, &shell->settings, &shell->guarded, &(Error){ 0 }))
+    if (!paths_resolve(&paths, location, &session->settings, &session->guarded, &(Error){ 0 }))
         return false;
     for (size_t i = queue->outputs_begun; i < queue->output_count; i++) {
         const StoreSpec *store = queue->outputs[i].store.plan->store;
         if (store && store->path && paths_may_reach(&paths, store->path) &&
-            (!schema_only || changes_schema(store, &shell->guarded)))
+            (!schema_only || changes_schema(store, &session->guarded)))
             return true;
     }
     return false;
@@ -89,9 +89,9 @@ static bool loads_are_settled(const Review *review, const Statement *statement)
     if (statement->kind != STATEMENT_LOAD)
         return true;
     /* PigStorage takes fields from a stored schema alone. Another loader may look at the rows. */
-    bool is_pig_storage =
-        statement->function ? strcmp(statement->function->text, "PigStorage") == 0
-                            : !settings_property(&review->shell->settings, "pig.default.load.func");
+    bool is_pig_storage = statement->function ? strcmp(statement->function->text, "PigStorage") == 0
+                                              : !settings_property(&review->session->settings,
+                                                                   "pig.default.load.func");
     if (!may_be_written(review, statement->text->text, is_pig_storage))
         return true;
     review->rehearsal->unsure = true;
@@ -121,9 +121,9 @@ static bool is_settled(void *argument)
 bool rehearsal_admits(ScriptScope *scope, const Statement *statement, Error *err)
 {
     Rehearsal *rehearsal = scope->rehearsal;
-    Review review = { rehearsal, scope->shell, statement };
+    Review review = { rehearsal, scope->session, statement };
     rehearsal->unsure = false;
-    if (!guarded_run(&scope->shell->guarded, is_settled, &review, err)) {
+    if (!guarded_run(&scope->session->guarded, is_settled, &review, err)) {
         rehearsal->unsure = !error_failed(err);
         return error_run(err, "the rehearsal stops here");
     }
@@ -159,10 +159,10 @@ static bool interpret_all(ScriptScope *scope, const Source *source, StatementLis
 bool rehearse(ScriptScope *scope, const Source *source, StatementList statements, size_t *covered,
               Error *err)
 {
-    Shell *shell = scope->shell;
-    const Shell before = *shell;
-    ArenaMark arena_before = arena_mark(&shell->arena);
-    RegistryMark registry_before = registry_mark(shell->registry);
+    Session *session = scope->session;
+    const Session before = *session;
+    ArenaMark arena_before = arena_mark(&session->arena);
+    RegistryMark registry_before = registry_mark(session->registry);
 
     Rehearsal rehearsal = { .queue = *scope->queue };
     rehearsal.queue.held = true;
@@ -176,10 +176,10 @@ bool rehearse(ScriptScope *scope, const Source *source, StatementList statements
 
     Error found = { 0 };
     bool sound = interpret_all(&copy, source, statements, covered, &found);
-    shell->settings = before.settings;
-    shell->history = before.history;
-    shell->history_count = before.history_count;
-    shell->cut_short = before.cut_short;
+    session->settings = before.settings;
+    session->history = before.history;
+    session->history_count = before.history_count;
+    session->cut_short = before.cut_short;
     if (!sound && rehearsal.removed && !rehearsal.unsure) {
         /* The error points into the arena. The commands are kept for what DESCRIBE has to say. */
         *err = found;
@@ -187,7 +187,7 @@ bool rehearse(ScriptScope *scope, const Source *source, StatementList statements
         scope->queue->command_count = rehearsal.queue.command_count;
         return false;
     }
-    arena_rewind(&shell->arena, arena_before);
-    registry_rewind(shell->registry, registry_before);
+    arena_rewind(&session->arena, arena_before);
+    registry_rewind(session->registry, registry_before);
     return true;
 }

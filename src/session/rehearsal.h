@@ -10,7 +10,7 @@
 #ifndef TROTTER_SESSION_REHEARSAL_H
 #define TROTTER_SESSION_REHEARSAL_H
 
-#include "session/shell.h"
+#include "session/session.h"
 
 bool statement_calls_script(const Statement *statement);
 bool statement_may_remove(const Statement *statement);

@@ -68,7 +68,7 @@ bool script_call_parse(ScriptScope *scope, const QueuedCommand *queued, ScriptCa
     for (size_t i = 0; i < queued->words.count; i++) {
         const char *word = queued->words.at[i];
         if (word[0] == '-') {
-            if (!parse_call_option(&scope->shell->arena, queued, &i, call, err))
+            if (!parse_call_option(&scope->session->arena, queued, &i, call, err))
                 return false;
         } else if (call->operand) {
             return command_misused(queued, command_word_span(queued, i), err,
@@ -89,8 +89,8 @@ bool script_call_interpret(ScriptScope *inner, const QueuedCommand *queued, cons
                      DEEPEST_SCRIPTS);
         return error_hint(err, "Does \"%s\" run itself?", path);
     }
-    Shell *shell = inner->shell;
-    const char *local = files_resolve(path, &shell->settings, &shell->arena, err);
+    Session *session = inner->session;
+    const char *local = files_resolve(path, &session->settings, &session->arena, err);
     Source *source = local ? scope_load(inner, local, err) : NULL;
     if (!source || !scope_add_parameters(inner, &call->parameters, err)) {
         if (err->kind == ERROR_USAGE)
@@ -123,15 +123,15 @@ bool prepare_exec(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
     ScriptCall call;
     if (!script_call_parse(scope, queued, &call, err) ||
-        !queue_run(scope->shell, scope->queue, err))
+        !queue_run(scope->session, scope->queue, err))
         return false;
     if (!call.operand)
         return true;
     ScriptScope inner = *scope;
     inner.at_prompt = false;
-    size_t history_count = scope->shell->history_count;
+    size_t history_count = scope->session->history_count;
     bool interpreted = scope_forget_names(&inner, err) &&
                        script_call_interpret(&inner, queued, &call, call.operand, err);
-    scope->shell->history_count = history_count;
+    scope->session->history_count = history_count;
     return interpreted;
 }

@@ -2,9 +2,9 @@
 
 #include "runtime/context.h"
 
-bool unused_any(const Shell *shell, const ScriptReader *given)
+bool unused_any(const Session *session, const ScriptReader *given)
 {
-    const Words *values = &shell->options->parameters.values;
+    const Words *values = &session->options->parameters.values;
     for (size_t i = 0; i < values->count; i++) {
         if (script_unused_parameter(given, values->at[i]))
             return true;
@@ -12,13 +12,13 @@ bool unused_any(const Shell *shell, const ScriptReader *given)
     return false;
 }
 
-bool unused_count(Shell *shell, const ScriptReader *given, Error *err)
+bool unused_count(Session *session, const ScriptReader *given, Error *err)
 {
     Workspace workspace;
     Context context;
-    workspace_open(&workspace, &shell->settings);
+    workspace_open(&workspace, &session->settings);
     context_open(&context, &workspace);
-    const Words *values = &shell->options->parameters.values;
+    const Words *values = &session->options->parameters.values;
     for (size_t i = 0; i < values->count; i++) {
         const char *name = script_unused_parameter(given, values->at[i]);
         if (!name)
@@ -31,7 +31,7 @@ bool unused_count(Shell *shell, const ScriptReader *given, Error *err)
         context_count(&context, NOWHERE, &cause, value_text(name, strlen(name)));
     }
     bool counted = !context_failed(&context) &&
-                   warnings_merge(&shell->warnings, &context.warnings, &context.error);
+                   warnings_merge(&session->warnings, &context.warnings, &context.error);
     if (!counted)
         *err = context.error;
     context_close(&context);

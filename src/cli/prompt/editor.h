@@ -3,7 +3,7 @@
 #ifndef TROTTER_CLI_PROMPT_EDITOR_H
 #define TROTTER_CLI_PROMPT_EDITOR_H
 
-#include "session/shell.h"
+#include "session/session.h"
 
 typedef struct Editor Editor;
 

@@ -18,7 +18,7 @@ static void finish_statement(ScriptScope *scope, Error *err)
     if (interrupt_signal() == SIGINT)
         fputc('\n', stderr); /* After the terminal's own ^C. */
     scope->quitting |= err->kind == ERROR_PIPE_CLOSED;
-    queue_finish(scope->shell, scope->queue, err);
+    queue_finish(scope->session, scope->queue, err);
     error_clear(err);
 }
 
@@ -27,7 +27,7 @@ static void do_entry(ScriptScope *scope, Buffer *entry, size_t lines_before)
     Error err = { 0 };
     StatementList statements = { 0 };
     Source *source =
-        script_source(&scope->shell->arena, "grunt", buffer_text(entry), entry->length, &err);
+        script_source(&scope->session->arena, "grunt", buffer_text(entry), entry->length, &err);
     if (source)
         source->lines_before = lines_before;
     if (!source || !scope_parse(scope, source, &statements, &err)) {

@@ -3,7 +3,7 @@
 #ifndef TROTTER_CLI_PROMPT_PROMPT_H
 #define TROTTER_CLI_PROMPT_PROMPT_H
 
-#include "session/shell.h"
+#include "session/session.h"
 
 /* Returns after quit, the end of the input, SIGTERM or SIGHUP. Fails only if it cannot read. */
 bool prompt_run(ScriptScope *scope, Error *err);

@@ -1,4 +1,4 @@
-/* shell.h - the interpreter: the state of one run of the program, and how statements get done.
+/* session.h - the interpreter: the state of one run of the program, and how statements get done.
  *
  * A text is parsed whole. Its statements are then taken in two steps, so that mistakes come to
  * light before data is read:
@@ -9,10 +9,10 @@
  * only where later statements depend on it: see Timing in commands.h. Before a file is removed, the
  * rest of the text is checked: see rehearsal.h.
  *
- * Syntax trees, plans and errors all point into the Shell's arena, which lasts until the end.
+ * Syntax trees, plans and errors all point into the Session's arena, which lasts until the end.
  * All of this belongs to the main thread. */
-#ifndef TROTTER_SESSION_SHELL_H
-#define TROTTER_SESSION_SHELL_H
+#ifndef TROTTER_SESSION_SESSION_H
+#define TROTTER_SESSION_SESSION_H
 
 #include "cli/options.h"
 #include "cluster/cluster.h"
@@ -59,7 +59,7 @@ typedef struct WorkQueue {
     bool store_failed;
 } WorkQueue;
 
-typedef struct Shell {
+typedef struct Session {
     const Options *options;
     Settings settings;
     Arena arena;
@@ -71,11 +71,11 @@ typedef struct Shell {
     Span *history; /* The Pig Latin statements that were accepted. */
     size_t history_count;
     bool cut_short; /* A failure left something else undone. */
-} Shell;
+} Session;
 
 /* The surroundings of one script, or of the prompt. A copy is a scope inside it. */
 typedef struct ScriptScope {
-    Shell *shell;
+    Session *session;
     Planner *planner;
     ScriptReader reader;
     WorkQueue *queue;
@@ -88,13 +88,14 @@ typedef struct ScriptScope {
 
 /* ---- interpreter.c ---- */
 
-/* Set `options` and zero the rest; the arena may be in use. Close the shell even if this fails. */
-bool shell_open(Shell *shell, WorkQueue *queue, ScriptScope *scope, Error *err);
-void shell_close(Shell *shell);
+/* Set `options` and zero the rest; the arena may be in use. Close the session even if this fails.
+ */
+bool session_open(Session *session, WorkQueue *queue, ScriptScope *scope, Error *err);
+void session_close(Session *session);
 
 bool scope_forget_names(ScriptScope *scope,
                         Error *err); /* Starts afresh: no aliases and no macros. */
-/* Makes it the scope's, and has the shell's arena free it. `planner` is NULL after a failure. */
+/* Makes it the scope's, and has the session's arena free it. `planner` is NULL after a failure. */
 bool scope_adopt_planner(ScriptScope *scope, Planner *planner, Error *err);
 bool scope_add_parameters(ScriptScope *scope, const Parameters *parameters, Error *err);
 /* Reads a script file, and makes its folder the scope's. */
@@ -111,16 +112,17 @@ bool interpret_main_script(ScriptScope *scope, const Source *source, Error *err)
 /* ---- queue.c ---- */
 
 /* The commands in order, then the STOREs together. Stops at the first failure. */
-bool queue_run(Shell *shell, WorkQueue *queue, Error *err);
+bool queue_run(Session *session, WorkQueue *queue, Error *err);
 
 /* If only ASSERTs wait, moves them into the job of a command that prints rows, so that their input
  * is read once. */
-bool queue_hand_over_assertions(Shell *shell, WorkQueue *queue, QueuedCommand *queued, Error *err);
+bool queue_hand_over_assertions(Session *session, WorkQueue *queue, QueuedCommand *queued,
+                                Error *err);
 
 /* Runs one job, with the progress bar and the profile. If targets fail for different reasons, the
  * last reason is left in `err` and the others are printed. `succeeded` is NULL, or has room for a
  * flag for each target. */
-bool run_job(Shell *shell, const Settings *settings, const Plan *const *targets, size_t count,
+bool run_job(Session *session, const Settings *settings, const Plan *const *targets, size_t count,
              bool *succeeded, Error *err);
 
 typedef enum ExitStatus {
@@ -135,6 +137,6 @@ ExitStatus exit_status_for(const Error *err);
 
 /* Ends a script, or a statement at the prompt. Prints the bad data, the profile, `err` if it holds
  * a failure, and what that leaves stored and missing; then empties the queue. */
-ExitStatus queue_finish(Shell *shell, WorkQueue *queue, Error *err);
+ExitStatus queue_finish(Session *session, WorkQueue *queue, Error *err);
 
 #endif
