@@ -63,4 +63,9 @@ bool load_reads_store(const LoadSpec *load, const StoreSpec *store);
  * the folder that the STORE replaces, if there is one. */
 bool load_awaits_store(const LoadSpec *load, const StoreSpec *store);
 
+/* Shared by load_spec.c and store_spec.c. */
+void *spec_fail_at(Error *err, Span where);
+const char *spec_copy_name(const char *name, GuardedArena *arena); /* Accepts NULL. */
+const char *spec_without_links(const char *path, GuardedArena *arena);
+
 #endif

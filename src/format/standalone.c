@@ -52,3 +52,22 @@ bool standalone_end_check(Standalone *standalone, Error *err)
         standalone->context.error.kind = ERROR_SCRIPT;
     return standalone_free(standalone, err);
 }
+
+static void release_standalone(void *slot)
+{
+    standalone_free(*(Standalone **)slot, NULL);
+}
+
+Standalone **standalone_slot(GuardedArena *arena)
+{
+    Standalone **slot = GUARDED_NEW(arena, Standalone *);
+    guarded_defer(arena, release_standalone, slot);
+    return slot;
+}
+
+bool standalone_empty_slot(Standalone **slot, Error *err)
+{
+    Standalone *standalone = *slot;
+    *slot = NULL;
+    return standalone && standalone_end_check(standalone, err);
+}

@@ -24,4 +24,8 @@ bool standalone_free(Standalone *standalone, Error *err);
 /* The same before any row is handled, when what the instance refuses is a mistake in the script. */
 bool standalone_end_check(Standalone *standalone, Error *err);
 
+/* A place for an instance, so that it is freed even if the guard abandons the work. */
+Standalone **standalone_slot(GuardedArena *arena);
+bool standalone_empty_slot(Standalone **slot, Error *err); /* As standalone_end_check. */
+
 #endif

@@ -1,35 +1,10 @@
-/* binstorage.c - BinStorage. A row is the bytes 1 2 3 and then a tuple. A value is its type's code
- * and then the following, with numbers big-endian:
- *
- *     boolean 1    int, float 4    long, double 8    datetime 8 (milliseconds) and 2 (minutes east)
- *     chararray    a length of 2 bytes, or of 4 under code 60, and the text
- *     bytearray, bigdecimal (as text), biginteger (two's complement)    a length of 4, and the
- * bytes tuple, map   a count of 4, and the values or pairs bag          a count of 8, and the
- * tuples */
-#include "format/encode.h"
+#include "format/binstorage/layout.h"
 #include "format/formats.h"
 #include "format/scan.h"
 #include "value/bag.h"
 #include "value/number/bignum.h"
 #include "value/number/limb_room.h"
 #include "value/reader.h"
-
-#define ROW_MARK "\1\2\3"
-
-enum {
-    MARK_SIZE = 3,
-    LONG_CHARARRAY = 60,
-    LONGEST_SHORT_CHARARRAY = 65534,
-    MOST_MINUTES_EAST = 24 * 60 - 1,
-};
-
-/* The bytes of the number that follows each type's code. */
-static const uint8_t number_sizes[TYPE_COUNT] = {
-    [TR_BOOLEAN] = 1,    [TR_INT] = 4,        [TR_LONG] = 8,      [TR_FLOAT] = 4,
-    [TR_DOUBLE] = 8,     [TR_DATETIME] = 8,   [TR_BYTEARRAY] = 4, [TR_CHARARRAY] = 2,
-    [TR_BIGINTEGER] = 4, [TR_BIGDECIMAL] = 4, [TR_MAP] = 4,       [TR_TUPLE] = 4,
-    [TR_BAG] = 8,
-};
 
 /* ---- Reading ---- */
 
@@ -307,78 +282,4 @@ const Field *bin_storage_schema(TrCall *call, const char *path)
     context_close(&context);
     workspace_close(&workspace);
     return guess.schema;
-}
-
-/* ---- Writing ---- */
-
-static void put_number(Buffer *out, uint64_t number, size_t size)
-{
-    char *room = buffer_reserve(out, sizeof number);
-    if (!room || size == 0)
-        return;
-    store64(room, __builtin_bswap64(number << (64 - 8 * size)));
-    out->length += size;
-}
-
-static void put_biginteger(Context *context, Buffer *out, Value value)
-{
-    bool negative = value.as.text[0] == '-';
-    size_t count = value.length - negative;
-    unsigned char *digits = context_alloc(context, count);
-    mp_limb_t *limbs = context_alloc(context, count / 2 + 4 * sizeof(mp_limb_t));
-    if (!digits || !limbs || !limb_room_lend(context, (mp_size_t)(count / 16)))
-        return;
-    for (size_t i = 0; i < count; i++)
-        digits[i] = (unsigned char)(value.as.text[negative + i] - '0');
-    mp_size_t size = mpn_set_str(limbs, digits, count, 10);
-    limb_room_end(context);
-    limbs[size++] = 0;
-    if (negative)
-        mpn_neg(limbs, limbs, size);
-    const signed char *bytes = (const signed char *)limbs;
-    size_t length = (size_t)size * sizeof(mp_limb_t);
-    while (length > 1 && bytes[length - 1] == (bytes[length - 2] < 0 ? -1 : 0))
-        length--;
-    put_number(out, length, number_sizes[TR_BIGINTEGER]);
-    while (length-- > 0)
-        buffer_add_byte(out, bytes[length]);
-}
-
-static uint64_t leading_number(Value value)
-{
-    float single = (float)value.as.real;
-    if (value.type == TR_FLOAT)
-        return load32(&single);
-    if (value.type == TR_BAG)
-        return bag_size(value);
-    return type_has_pointer(value.type) ? value.length : load64(&value.as);
-}
-
-static void put_value(Context *context, Buffer *out, Value value)
-{
-    bool is_long = value.type == TR_CHARARRAY && value.length > LONGEST_SHORT_CHARARRAY;
-    put_number(out, is_long ? LONG_CHARARRAY : pig_type_code(value.type), 1);
-    if (value.type == TR_BIGINTEGER) {
-        put_biginteger(context, out, value);
-        return;
-    }
-    put_number(out, leading_number(value), is_long ? 4 : number_sizes[value.type]);
-    if (value.type == TR_DATETIME) {
-        put_number(out, (uint64_t)(value.zone.offset / 60), 2);
-    } else if (type_has_bytes(value.type)) {
-        buffer_add(out, value.as.text, value.length);
-    } else if (value.type == TR_BAG) {
-        BagReader reader = bag_read(value);
-        for (const Value *tuple; !out->failed && (tuple = tr_bag_next(&reader));)
-            put_value(context, out, *tuple);
-    } else if (type_is_complex(value.type)) {
-        for (size_t i = 0; i < value_cell_count(value); i++)
-            put_value(context, out, value.as.fields[i]);
-    }
-}
-
-void bin_storage_write(TrCall *call, Value row, TrOutput *output)
-{
-    buffer_add(output_buffer(output), ROW_MARK, MARK_SIZE);
-    put_value(call_context(call), output_buffer(output), row);
 }

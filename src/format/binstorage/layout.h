@@ -1,0 +1,31 @@
+/* layout.h - BinStorage. A row is the bytes 1 2 3 and then a tuple. A value is its type's code
+ * and then the following, with numbers big-endian:
+ *
+ *     boolean 1    int, float 4    long, double 8    datetime 8 (milliseconds) and 2 (minutes east)
+ *     chararray    a length of 2 bytes, or of 4 under code 60, and the text
+ *     bytearray, bigdecimal (as text), biginteger (two's complement)    a length of 4, and the
+ * bytes tuple, map   a count of 4, and the values or pairs bag          a count of 8, and the
+ * tuples */
+#ifndef TROTTER_FORMAT_BINSTORAGE_LAYOUT_H
+#define TROTTER_FORMAT_BINSTORAGE_LAYOUT_H
+
+#include "value/value.h"
+
+#define ROW_MARK "\1\2\3"
+
+enum {
+    MARK_SIZE = 3,
+    LONG_CHARARRAY = 60,
+    LONGEST_SHORT_CHARARRAY = 65534,
+    MOST_MINUTES_EAST = 24 * 60 - 1,
+};
+
+/* The bytes of the number that follows each type's code. */
+static const uint8_t number_sizes[TYPE_COUNT] = {
+    [TR_BOOLEAN] = 1,    [TR_INT] = 4,        [TR_LONG] = 8,      [TR_FLOAT] = 4,
+    [TR_DOUBLE] = 8,     [TR_DATETIME] = 8,   [TR_BYTEARRAY] = 4, [TR_CHARARRAY] = 2,
+    [TR_BIGINTEGER] = 4, [TR_BIGDECIMAL] = 4, [TR_MAP] = 4,       [TR_TUPLE] = 4,
+    [TR_BAG] = 8,
+};
+
+#endif

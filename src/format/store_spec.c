@@ -1,0 +1,102 @@
+#include "format/codec/codec.h"
+#include "format/formats.h"
+#include "format/spec.h"
+#include "format/standalone.h"
+
+#include <strings.h>
+
+/* Hadoop has two names for a property, and the one that was set last holds. */
+static const char *hadoop_property(const Settings *settings, const char *key, const char *old_key,
+                                   const char *otherwise)
+{
+    for (size_t i = settings->property_count; i-- > 0;) {
+        const Property *property = &settings->properties[i];
+        if (strcmp(property->key, key) == 0 || strcmp(property->key, old_key) == 0)
+            return property->value;
+    }
+    return otherwise;
+}
+
+/* The codec that Pig's properties name, or else Hadoop's. NULL if neither asks for one. */
+static const char *codec_property(const Settings *settings)
+{
+    const char *hadoop_codec =
+        hadoop_property(settings, "mapreduce.output.fileoutputformat.compress.codec",
+                        "mapred.output.compression.codec", "DefaultCodec");
+    if (property_is(settings, "output.compression.enabled", "true")) {
+        const char *name = settings_property(settings, "output.compression.codec");
+        return name ? name : hadoop_codec;
+    }
+    const char *enabled = hadoop_property(settings, "mapreduce.output.fileoutputformat.compress",
+                                          "mapred.output.compress", "false");
+    return strcasecmp(enabled, "true") == 0 ? hadoop_codec : NULL;
+}
+
+/* The storer's wish comes first, then the folder's name, then the properties. Where those two agree
+ * on the extension, the properties choose the framing. */
+static bool choose_codec(StoreSpec *spec, const Settings *settings, Error *err)
+{
+    const char *name = spec->folder.compression;
+    const Codec *by_path = spec->path && !name ? codec_for_path(spec->path) : NULL;
+    name = spec->path && !name ? codec_property(settings) : name;
+    spec->codec = name ? codec_named(name) : NULL;
+    if (by_path && (!spec->codec || strcmp(spec->codec->extension, by_path->extension) != 0))
+        spec->codec = by_path;
+    if (spec->codec && spec->codec->append && !spec->path)
+        return error_script(err, spec->where, "%s needs a folder to write to", spec->codec->name);
+    if (spec->codec || !name)
+        return true;
+    error_script(err, spec->where, "compression codec \"%s\" is not known", name);
+    return error_hint(err, "The codecs are GzipCodec, BZip2Codec, ZStandardCodec, DefaultCodec, "
+                           "SnappyCodec and Lz4Codec.");
+}
+
+static bool prepare_storer(StorageScope scope, StoreSpec *spec)
+{
+    const TrStorer *storer = spec->storer;
+    Span where = spec->callee.where;
+    if (!storer->write)
+        return error_script(scope.err, where, "storer \"%s\" has no write callback", storer->name);
+    if (storer->route && !spec->path)
+        return error_script(scope.err, where, "%s needs a folder to write to", storer->name);
+    Standalone **slot = standalone_slot(scope.arena);
+    *slot = standalone_storer(storer, spec->callee, scope.settings, scope.err);
+    if (*slot && storer->prepare) {
+        const Call *outer = call_enter(&(*slot)->call);
+        storer->prepare(&(*slot)->call.public, &spec->schema, &spec->folder);
+        call_leave(outer);
+        spec->folder.compression = spec_copy_name(spec->folder.compression, scope.arena);
+    }
+    return standalone_empty_slot(slot, scope.err);
+}
+
+StoreSpec *store_spec_new(StorageScope scope, const char *location, Span where, Callee callee,
+                          const Field *schema)
+{
+    StoreSpec *spec = GUARDED_NEW(scope.arena, StoreSpec);
+    *spec =
+        (StoreSpec){ .location = location, .where = where, .callee = callee, .schema = *schema };
+    spec->stores_before = scope.stores_before;
+    const char *path = path_resolve(location, scope.settings, scope.arena, scope.err);
+    if (!path)
+        return spec_fail_at(scope.err, where);
+    spec->path = path_is_standard_stream(path) ? NULL : path;
+    spec->real_path = spec_without_links(path, scope.arena);
+    spec->storer = registry_storer(scope.registry, callee.name, callee.where, scope.err);
+    if (!spec->storer || !prepare_storer(scope, spec))
+        return spec_fail_at(scope.err, callee.where);
+    return choose_codec(spec, scope.settings, scope.err) ? spec : NULL;
+}
+
+StoreSpec *store_spec_dump(StorageScope scope, Span where, const Field *schema)
+{
+    StoreSpec *spec = GUARDED_NEW(scope.arena, StoreSpec);
+    *spec = (StoreSpec){
+        .location = "-",
+        .where = where,
+        .callee = { .name = dump_storer.name, .where = where },
+        .storer = &dump_storer,
+        .schema = *schema,
+    };
+    return spec;
+}
