@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,15 +21,23 @@ enum {
 
 /* ---- Starting. The helpers return an error number, as posix_spawn does. ---- */
 
-static int add_actions(posix_spawn_file_actions_t *actions, const ChildSetup *setup)
+static int add_action(posix_spawn_file_actions_t *actions, int fd, int as)
 {
-    int failure = 0;
-    if (setup->input != STDIN_FILENO)
-        failure = posix_spawn_file_actions_adddup2(actions, setup->input, STDIN_FILENO);
+    return fd < 0 ? posix_spawn_file_actions_addopen(actions, as, "/dev/null", O_RDWR, 0)
+                  : posix_spawn_file_actions_adddup2(actions, fd, as);
+}
+
+static int add_actions(posix_spawn_file_actions_t *actions, const ChildSetup *setup, int errors)
+{
+    /* Where the errors go to our descriptor 1, that must be copied before it is replaced. */
+    bool errors_first = errors == STDOUT_FILENO;
+    int failure = add_action(actions, setup->input, STDIN_FILENO);
+    if (!failure && errors_first)
+        failure = add_action(actions, errors, STDERR_FILENO);
     if (!failure)
-        failure = posix_spawn_file_actions_adddup2(actions, setup->output, STDOUT_FILENO);
-    if (!failure && setup->errors_to_output)
-        failure = posix_spawn_file_actions_adddup2(actions, setup->output, STDERR_FILENO);
+        failure = add_action(actions, setup->output, STDOUT_FILENO);
+    if (!failure && !errors_first)
+        failure = add_action(actions, errors, STDERR_FILENO);
     /* Copying a descriptor onto itself keeps it open across the exec. */
     for (size_t i = 0; !failure && i < setup->inherited_count; i++)
         failure =
@@ -58,11 +67,11 @@ static int spawn(pid_t *pid, const posix_spawn_file_actions_t *actions, const Ch
     return failure;
 }
 
-static int start_process(pid_t *pid, const ChildSetup *setup)
+static int start_process(pid_t *pid, const ChildSetup *setup, int errors)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    int failure = add_actions(&actions, setup);
+    int failure = add_actions(&actions, setup, errors);
     if (!failure)
         failure = spawn(pid, &actions, setup);
     posix_spawn_file_actions_destroy(&actions);
@@ -101,13 +110,11 @@ static bool start_watcher(Child *child)
                          .environment = (const char *const[]){ NULL },
                          .folder = "/",
                          .input = -1,
-                         .output = open("/dev/null", O_WRONLY | O_CLOEXEC),
-                         .errors_to_output = true,
+                         .output = -1,
                          .apart = true };
-    if (setup.output >= 0 && child_pipe(&child->orders, &setup.input, true))
-        errno = start_process(&child->watcher, &setup);
+    if (child_pipe(&child->orders, &setup.input, true))
+        errno = start_process(&child->watcher, &setup, -1);
     descriptor_close(&setup.input);
-    descriptor_close(&setup.output);
     if (!child->watcher)
         descriptor_close(&child->orders);
     return child->watcher != 0;
@@ -120,6 +127,47 @@ static bool tell_watcher(const Child *child, int number)
     return file_write(child->orders, line, (size_t)length);
 }
 
+/* ---- The client's outlets ---- */
+
+/* The descriptor through which a child writes to an outlet; -1 for nowhere. Leaves errno. */
+static bool reach_outlet(const Outlet *outlet, int *held, int *fd)
+{
+    *fd = outlet->fd;
+    if (outlet->fd >= 0 || !outlet->write)
+        return true;
+    *fd = *held = memfd_create("trotter-output", MFD_CLOEXEC);
+    return *held >= 0 && fcntl(*held, F_SETFL, O_APPEND) == 0;
+}
+
+static void pass_on_held(Child *child)
+{
+    char bytes[16 * KIB];
+    Error refusal = { 0 };
+    for (size_t i = 0; i < COUNT_OF(child->held); i++) {
+        ssize_t got = 0;
+        for (uint64_t at = 0; child->held[i] >= 0; at += (uint64_t)got) {
+            got = file_read_at(child->held[i], bytes, sizeof bytes, at);
+            if (got > 0 && i == 1)
+                client_report(bytes, (size_t)got);
+            else if (got <= 0 || !client_write(bytes, (size_t)got, &refusal))
+                descriptor_close(&child->held[i]);
+        }
+    }
+}
+
+static int start_with_outlets(Child *child, ChildSetup setup)
+{
+    const Client *client = client_current();
+    int reports;
+    if (!reach_outlet(&client->reports, &child->held[1], &reports) ||
+        (setup.output == CHILD_TO_RESULTS &&
+         !reach_outlet(&client->results, &child->held[0], &setup.output)))
+        return errno;
+    if (setup.output == CHILD_TO_REPORTS)
+        setup.output = reports;
+    return start_process(&child->pid, &setup, setup.errors_to_output ? setup.output : reports);
+}
+
 /* The child has been reaped, or was never started. */
 static void dismiss_watcher(Child *child)
 {
@@ -129,14 +177,15 @@ static void dismiss_watcher(Child *child)
     while (waitpid(child->watcher, NULL, 0) < 0 && errno == EINTR)
         continue;
     child->pid = 0;
+    pass_on_held(child);
 }
 
 bool child_start(Child *child, const ChildSetup *setup)
 {
-    *child = (Child){ .apart = setup->apart, .orders = -1 };
+    *child = (Child){ .apart = setup->apart, .orders = -1, .held = { -1, -1 } };
     if (!start_watcher(child))
         return false;
-    int failure = start_process(&child->pid, setup);
+    int failure = start_with_outlets(child, *setup);
     if (failure) {
         dismiss_watcher(child);
     } else if (!tell_watcher(child, child->pid)) {

@@ -12,13 +12,20 @@
 
 #include <sys/types.h>
 
+/* In place of a descriptor: the client's outlets. One that is a function gets a child's bytes when
+ * the child has ended. */
+enum {
+    CHILD_TO_RESULTS = -2,
+    CHILD_TO_REPORTS = -3,
+};
+
 typedef struct ChildSetup {
     const char *const *arguments;   /* Ends with NULL. The program is sought on PATH. */
     const char *const *environment; /* NULL for ours. */
     const char *folder;             /* NULL for ours. */
-    int input;                      /* These become its standard input and output. */
+    int input;                      /* Becomes its standard input; -1 for an empty one. */
     int output;
-    bool errors_to_output; /* Otherwise its standard error is ours. */
+    bool errors_to_output; /* Otherwise its standard error is CHILD_TO_REPORTS. */
     const int *inherited;  /* More descriptors, which it has under the same numbers. */
     size_t inherited_count;
     /* It has a session of its own: keys pressed at the terminal do not reach it, and stopping it
@@ -31,8 +38,9 @@ typedef struct Child {
     pid_t pid;
     bool apart;
     pid_t watcher;
-    int orders; /* The pipe to the watcher. */
-    int status; /* As from waitpid, once it has been awaited. */
+    int orders;  /* The pipe to the watcher. */
+    int held[2]; /* Files that hold its results and its reports, for outlets that are functions. */
+    int status;  /* As from waitpid, once it has been awaited. */
 } Child;
 
 bool child_start(Child *child, const ChildSetup *setup); /* Leaves errno for error_system. */

@@ -1,15 +1,21 @@
-/* interrupt.h - the process-wide wish to stop the running job.
+/* interrupt.h - a client's request that its session stop the running job.
  * Every loop that can run for long, and every wait, looks at it now and then. */
 #ifndef TROTTER_BASE_INTERRUPT_H
 #define TROTTER_BASE_INTERRUPT_H
 
-#include "base/error.h"
+#include "base/client.h"
 
-void interrupt_request(int signal_number); /* Safe in a signal handler. */
+#include <poll.h>
+
+/* Safe on any thread and in a signal handler. Commands that are running get `signal_number`. */
+void interrupt_request(Client *client, int signal_number);
+
+/* The rest are about the client that this thread works for. */
 void interrupt_clear(void);
-int interrupt_signal(void); /* The signal that asked, or 0. */
+int interrupt_signal(void);       /* The signal of the request, or 0. */
+bool interrupt_check(Error *err); /* True to go on; otherwise fails with ERROR_INTERRUPTED. */
 
-/* True to go on; otherwise fails with ERROR_INTERRUPTED. */
-bool interrupt_check(Error *err);
+/* Waits for one of poll's events, and gives up on an interrupt. */
+bool descriptor_await(int fd, short event, Error *err);
 
 #endif

@@ -1,6 +1,7 @@
 #include "base/threads.h"
 
 #include "base/bytes.h"
+#include "base/client.h"
 
 #include <stdlib.h>
 
@@ -14,13 +15,32 @@ typedef struct ThreadWork {
     void *argument;
 } ThreadWork;
 
+typedef struct ThreadStart {
+    Client *client;
+    void *(*work)(void *);
+    void *argument;
+} ThreadStart;
+
+static void *begin(void *argument)
+{
+    ThreadStart start = *(ThreadStart *)argument;
+    free(argument);
+    client_inherit(start.client);
+    return start.work(start.argument);
+}
+
 bool thread_start(pthread_t *thread, void *(*work)(void *), void *argument)
 {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes))
         return false;
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    bool started = pthread_create(thread, &attributes, work, argument) == 0;
+    ThreadStart *start = malloc(sizeof *start);
+    if (start)
+        *start = (ThreadStart){ client_current(), work, argument };
+    bool started = start && pthread_create(thread, &attributes, begin, start) == 0;
+    if (!started)
+        free(start);
     pthread_attr_destroy(&attributes);
     return started;
 }

@@ -190,7 +190,16 @@ static bool act(ScriptScope *scope, Error *err)
 int main(int argc, char **argv)
 {
     fill_standard_descriptors();
-    signals_catch();
+    static Client client;
+    if (!client_open(&client)) {
+        fputs("trotter: error: out of memory\n", stderr);
+        return EXIT_RUN_FAILED;
+    }
+    client.input = STDIN_FILENO;
+    client.results.fd = STDOUT_FILENO;
+    client.reports.fd = STDERR_FILENO;
+    client_enter(&client);
+    signals_catch(&client);
     crashes_catch();
     Error err = { 0 };
     Options options;

@@ -13,21 +13,24 @@ enum {
     UNHEEDED_INTERRUPTS = 4
 };
 
+static Client *addressee;
+
 static void request_stop(int signal_number)
 {
     static atomic_int unheeded;
-    int pending = interrupt_signal();
+    int pending = atomic_load(&addressee->interrupted_by);
     if (!pending)
         atomic_store(&unheeded, 0);
     else if (signal_number == SIGINT && atomic_fetch_add(&unheeded, 1) + 1 == UNHEEDED_INTERRUPTS)
         signals_die_by(SIGINT);
     /* The prompt survives SIGINT, so that one must not hide the others. */
     if (!pending || signal_number != SIGINT)
-        interrupt_request(signal_number);
+        interrupt_request(addressee, signal_number);
 }
 
-void signals_catch(void)
+void signals_catch(Client *client)
 {
+    addressee = client;
     static const int stopping[] = { SIGINT, SIGTERM, SIGHUP };
     for (size_t i = 0; i < COUNT_OF(stopping); i++) {
         struct sigaction inherited;

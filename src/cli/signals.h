@@ -2,8 +2,10 @@
 #ifndef TROTTER_CLI_SIGNALS_H
 #define TROTTER_CLI_SIGNALS_H
 
+#include "base/client.h"
+
 /* Also ignores SIGPIPE and SIGXFSZ, so that such a write fails like any other. */
-void signals_catch(void);
+void signals_catch(Client *client);
 
 /* Ends the process as the signal would have, which is how a parent learns of it. */
 _Noreturn void signals_die_by(int signal_number);

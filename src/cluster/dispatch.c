@@ -1,6 +1,7 @@
 /* Handing a stage to its tasks. What earlier stages have reported decides its orders: the ranges of
  * an ORDER, the first rank of each task. */
 #include "base/child.h"
+#include "base/client.h"
 #include "base/file.h"
 #include "cluster/run.h"
 #include "cluster/shares.h"
@@ -232,7 +233,7 @@ static bool load_reports(Submission *job, const ClusterStage *stage, ParcelWire 
         job->states[stage->index].reports[task] = *report;
     }
     /* What the tasks have written to standard error follows. */
-    fwrite(wire->wire.at, 1, (size_t)(wire->wire.end - wire->wire.at), stderr);
+    client_report(wire->wire.at, (size_t)(wire->wire.end - wire->wire.at));
     return true;
 }
 

@@ -28,7 +28,6 @@ struct Store {
     Standalone *shared; /* The one instance of a storer that is not parallel. */
     Staging *staging;   /* NULL for standard output, which the rest is about. */
     bool to_terminal;
-    bool to_pipe;
     bool begun;
 };
 
@@ -70,11 +69,7 @@ Store *store_open(const StoreSpec *spec, StoreLayout layout, Staging *staging,
     }
     layout.parts = spec->sole_part ? 1 : layout.parts;
     *store = (Store){ .spec = spec, .layout = layout, .staging = staging };
-    struct stat status;
-    if (!staging) {
-        store->to_terminal = isatty(STDOUT_FILENO);
-        store->to_pipe = fstat(STDOUT_FILENO, &status) != 0 || !S_ISREG(status.st_mode);
-    }
+    store->to_terminal = !staging && isatty(client_current()->results.fd);
     bool opened = true;
     if (!(spec->storer->flags & TR_PARALLEL))
         opened =
@@ -182,23 +177,6 @@ bool store_finish(Store *store, Context *context)
 
 /* ---- Writing what is held ---- */
 
-/* A pipe that poll finds ready takes PIPE_BUF bytes without blocking, so interrupts are seen. */
-static bool write_standard_output(const Store *store, const Buffer *bytes, Error *err)
-{
-    for (size_t done = 0; done < bytes->length;) {
-        if (store->to_pipe && !pipe_await(STDOUT_FILENO, POLLOUT, err))
-            return false;
-        size_t length = size_min(bytes->length - done, store->to_pipe ? PIPE_BUF : SIZE_MAX);
-        ssize_t written = write(STDOUT_FILENO, bytes->bytes + done, length);
-        if (written < 0 && errno == EPIPE)
-            return error_set(err, ERROR_PIPE_CLOSED, NOWHERE, "standard output is closed");
-        if (written < 0 && errno != EINTR && errno != EAGAIN)
-            return error_system(err, "cannot write to standard output");
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return true;
-}
-
 /* Keeps tabs and line ends, and spells out the other control characters. */
 static void escape_for_terminal(Buffer *out, const Buffer *text)
 {
@@ -246,11 +224,10 @@ static bool deliver(StoreWriter *writer, const char *file, const Buffer *text)
     if (store->staging)
         return append(store, file, store->spec->codec, &writer->header, bytes, err) ||
                error_locate(err, store->spec->where);
-    fflush(stdout); /* What DESCRIBE printed comes first. */
     bool begun = store->begun;
     store->begun = true;
-    return (begun || write_standard_output(store, &writer->header, err)) &&
-           write_standard_output(store, bytes, err);
+    return (begun || client_write(writer->header.bytes, writer->header.length, err)) &&
+           client_write(bytes->bytes, bytes->length, err);
 }
 
 static void end_segment(StoreWriter *writer)

@@ -1,6 +1,7 @@
 #include "fs/identity.h"
 
 #include "base/buffer.h"
+#include "base/client.h"
 #include "fs/paths.h"
 
 #include <fcntl.h>
@@ -82,10 +83,7 @@ typedef struct Pipe {
     int64_t born;
 } Pipe;
 
-/* Those that this process has opened: a second reader would get none of the rows, or some. */
-static Buffer pipes_taken;
-static pthread_mutex_t pipes_lock = PTHREAD_MUTEX_INITIALIZER;
-
+/* A session reads each pipe once: a second reader would get none of the rows, or some. */
 static bool take_if_pipe(const InputFile *file, int fd, Error *err)
 {
     struct statx status;
@@ -95,15 +93,16 @@ static bool take_if_pipe(const InputFile *file, int fd, Error *err)
         return true;
     Pipe pipe = { makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino,
                   identity_of(&status).born };
-    pthread_mutex_lock(&pipes_lock);
+    Client *client = client_current();
+    pthread_mutex_lock(&client->lock);
     bool taken = false;
-    for (size_t at = 0; at < pipes_taken.length; at += sizeof pipe)
-        taken |= memcmp(pipes_taken.bytes + at, &pipe, sizeof pipe) == 0;
+    for (size_t at = 0; at < client->pipes_read.length; at += sizeof pipe)
+        taken |= memcmp(client->pipes_read.bytes + at, &pipe, sizeof pipe) == 0;
     if (!taken)
-        buffer_add(&pipes_taken, &pipe, sizeof pipe);
-    bool failed = pipes_taken.failed;
-    pipes_taken.failed = false;
-    pthread_mutex_unlock(&pipes_lock);
+        buffer_add(&client->pipes_read, &pipe, sizeof pipe);
+    bool failed = client->pipes_read.failed;
+    client->pipes_read.failed = false;
+    pthread_mutex_unlock(&client->lock);
     if (!taken)
         return !failed || error_no_memory(err);
     if (path_is_standard_stream(file->path))
@@ -116,8 +115,12 @@ static bool take_if_pipe(const InputFile *file, int fd, Error *err)
 /* Without O_NONBLOCK, opening a named pipe would wait, deaf to interrupts, for its writer. */
 int input_file_open(const InputFile *file, Error *err)
 {
-    if (path_is_standard_stream(file->path))
-        return take_if_pipe(file, STDIN_FILENO, err) ? STDIN_FILENO : -1;
+    if (path_is_standard_stream(file->path)) {
+        int input = client_current()->input;
+        if (input < 0)
+            error_run(err, "this session has been given no standard input");
+        return input >= 0 && take_if_pipe(file, input, err) ? input : -1;
+    }
     int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         error_system(err, "cannot open \"%s\"", file->name);

@@ -134,7 +134,7 @@ static bool prepare_clear(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
     (void)scope;
     (void)err;
-    queued->text = console_takes_escapes(STDOUT_FILENO) ? "\033[H\033[2J" : NULL;
+    queued->text = console_takes_escapes(client_current()->results.fd) ? "\033[H\033[2J" : NULL;
     return true;
 }
 

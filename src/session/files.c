@@ -232,7 +232,7 @@ static bool pour_flow(InputStream *in, int out, const char *to, Error *err)
     char bytes[64 * KIB];
     for (ssize_t got; (got = input_stream_read(in, bytes, sizeof bytes, err)) != 0;) {
         bool poured = got > 0 && (to ? file_write(out, bytes, (size_t)got) || fail_writing(err, to)
-                                     : console_write(bytes, (size_t)got, err));
+                                     : client_write(bytes, (size_t)got, err));
         if (!poured || !interrupt_check(err))
             return false;
     }
@@ -260,7 +260,7 @@ static bool pour(const char *from, int out, const char *to, Error *err)
 
 bool files_print(const char *path, Error *err)
 {
-    return pour(path, STDOUT_FILENO, NULL, err);
+    return pour(path, -1, NULL, err);
 }
 
 bool files_print_end(const char *path, size_t length, Error *err)
@@ -271,7 +271,7 @@ bool files_print_end(const char *path, size_t length, Error *err)
     /* A shorter file refuses the move, and so is read from its start. */
     bool placed = lseek(in.fd, -(off_t)length, SEEK_END) >= 0 || errno == EINVAL ||
                   files_fail(err, "read", path);
-    return close_flow(&in, placed && pour_flow(&in, STDOUT_FILENO, NULL, err));
+    return close_flow(&in, placed && pour_flow(&in, -1, NULL, err));
 }
 
 bool files_print_decompressed(const char *path, const Settings *settings, Error *err)
@@ -281,7 +281,7 @@ bool files_print_decompressed(const char *path, const Settings *settings, Error 
         return false;
     const Codec *codec = codec_for_path(path);
     bool ready = !codec || input_stream_decompress(&in, codec, settings, err);
-    return close_flow(&in, ready && pour_flow(&in, STDOUT_FILENO, NULL, err));
+    return close_flow(&in, ready && pour_flow(&in, -1, NULL, err));
 }
 
 /* A copy grows under a hidden name, beside the place that it is to take. */

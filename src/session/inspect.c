@@ -113,7 +113,7 @@ bool prepare_plot(ScriptScope *scope, QueuedCommand *queued, Error *err)
 static bool fill_and_draw(Session *session, const QueuedCommand *queued, bool as_chart, Error *err)
 {
     Table *table = queued->state;
-    DisplayStyle look = console_look(STDOUT_FILENO);
+    DisplayStyle look = console_look(client_current()->results.fd);
     Buffer out = { 0 };
     bool drawn =
         run_dump(session, queued, err) && (as_chart ? chart_print(table, look, &out, err)
@@ -226,7 +226,7 @@ bool run_illustrate(Session *session, const QueuedCommand *queued, Error *err)
     Settings settings = command_settings(session, queued);
     Buffer out = { 0 };
     bool drawn = illustrate(queued->targets, queued->target_count, &settings,
-                            console_look(STDOUT_FILENO), &out, err) &&
+                            console_look(client_current()->results.fd), &out, err) &&
                  console_flush(&out, err);
     buffer_free(&out);
     return drawn;

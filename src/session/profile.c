@@ -58,9 +58,10 @@ static bool print_table(Profile *profile, Error *err)
         table_add(&table, row, COUNT_OF(row));
     }
     Buffer out = { 0 };
-    bool printed = table_print(&table, false, console_look(STDERR_FILENO), &out, err) &&
-                   (!out.failed || error_no_memory(err));
-    fputs(buffer_text(&out), stderr);
+    bool printed =
+        table_print(&table, false, console_look(client_current()->reports.fd), &out, err) &&
+        (!out.failed || error_no_memory(err));
+    fputs(buffer_text(&out), client_current()->report_stream);
     buffer_free(&out);
     table_free(&table);
     return printed;

@@ -160,7 +160,7 @@ static bool run_stores(Session *session, WorkQueue *queue, Error *err)
 
 static bool print_text(const QueuedCommand *queued, Error *err)
 {
-    return !queued->text || console_write(queued->text, strlen(queued->text), err);
+    return !queued->text || client_write(queued->text, strlen(queued->text), err);
 }
 
 static bool run_command(Session *session, const QueuedCommand *queued, Error *err)

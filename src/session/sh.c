@@ -19,11 +19,13 @@ static bool read_output(int fd, Buffer *output, size_t limit, Error *err)
 
 bool child_run(const char *shell, const char *command, Buffer *output, size_t limit, Error *err)
 {
-    int ends[2] = { -1, STDOUT_FILENO };
+    int ends[2] = { -1, CHILD_TO_RESULTS };
     if (output && pipe2(ends, O_CLOEXEC) != 0)
         return error_system(err, "cannot run the command `%s`", command);
     const char *arguments[] = { shell, "-c", "--", command, NULL };
-    ChildSetup setup = { .arguments = arguments, .input = STDIN_FILENO, .output = ends[1] };
+    ChildSetup setup = { .arguments = arguments,
+                         .input = client_current()->input,
+                         .output = ends[1] };
     Child child;
     bool started =
         child_start(&child, &setup) || error_system(err, "cannot run the command `%s`", command);

@@ -7,6 +7,7 @@
  * Whatever goes wrong with the command is kept until its input is done. That way it fails only
  * what depends on the STREAM, however soon it happened. */
 #include "base/child.h"
+#include "base/interrupt.h"
 #include "exec/stream/drain.h"
 #include "exec/stream/workdir.h"
 #include "format/codec/input_stream.h"
@@ -56,11 +57,8 @@ static bool connect_ports(Stream *stream, ChildSetup *setup, int *printed)
         child_pipe(&stream->feed, &setup->input, true);
     if (setup->input < 0)
         return false;
-    if (stream->command->output.file)
-        setup->output = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-    else
-        child_pipe(printed, &setup->output, false);
-    return setup->output >= 0;
+    setup->output = CHILD_TO_REPORTS;
+    return stream->command->output.file || child_pipe(printed, &setup->output, false);
 }
 
 /* Bash heeds only the last stage of a pipeline, and its pipefail would also fail a grep that finds
@@ -141,7 +139,7 @@ static bool feed(Stream *stream, const Buffer *text)
 {
     Error *err = &stream->context.error;
     for (size_t done = 0; done < text->length;) {
-        if (stream->drain.failed || !pipe_await(stream->feed, POLLOUT, err))
+        if (stream->drain.failed || !descriptor_await(stream->feed, POLLOUT, err))
             return false;
         ssize_t written = write(stream->feed, text->bytes + done, text->length - done);
         if (written < 0 && errno == EPIPE)

@@ -8,23 +8,6 @@
 #include <poll.h>
 #include <unistd.h>
 
-enum {
-    WAKE_MILLISECONDS = 100 /* A signal may land on another thread, and leave this one asleep. */
-};
-
-bool pipe_await(int fd, short event, Error *err)
-{
-    struct pollfd watched = { .fd = fd, .events = event };
-    while (interrupt_check(err)) {
-        int ready = poll(&watched, 1, WAKE_MILLISECONDS);
-        if (ready > 0)
-            return true;
-        if (ready < 0 && errno != EINTR)
-            return error_system(err, "cannot wait for a pipe");
-    }
-    return false;
-}
-
 static ssize_t fail_reading(const InputStream *in, Error *err)
 {
     if (interrupt_check(err))
@@ -52,7 +35,7 @@ ssize_t input_stream_read_raw(InputStream *in, char *bytes, size_t length, Error
         return read_range(in, bytes, length, err);
     size_t done = 0;
     while (done < length) {
-        if (!pipe_await(in->fd, POLLIN, err))
+        if (!descriptor_await(in->fd, POLLIN, err))
             return -1;
         ssize_t got = read(in->fd, bytes + done, length - done);
         if (got < 0 && errno != EINTR && errno != EAGAIN)

@@ -30,7 +30,4 @@ ssize_t input_stream_read(InputStream *in, char *bytes, size_t length, Error *er
 ssize_t input_stream_read_raw(InputStream *in, char *bytes, size_t length,
                               Error *err); /* For codecs. */
 
-/* Waits for one of poll's events on a pipe, and gives up on an interrupt. */
-bool pipe_await(int fd, short event, Error *err);
-
 #endif

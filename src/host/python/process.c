@@ -121,7 +121,7 @@ static bool spawn(Process *process, int program, const int exchange[2])
                                 numbers[0], numbers[1], process->subject, NULL };
     ChildSetup setup = { .arguments = arguments,
                          .input = program,
-                         .output = STDERR_FILENO,
+                         .output = CHILD_TO_REPORTS,
                          .inherited = exchange,
                          .inherited_count = 2,
                          .apart = true };

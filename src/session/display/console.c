@@ -1,10 +1,7 @@
 #include "session/display/console.h"
 
-#include "base/file.h"
-#include "base/interrupt.h"
 #include "base/terminal.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -27,18 +24,9 @@ DisplayStyle console_look(int fd)
                            .colour = console_takes_escapes(fd) && !(no_colour && *no_colour) };
 }
 
-bool console_write(const void *bytes, size_t length, Error *err)
-{
-    if (file_write(STDOUT_FILENO, bytes, length))
-        return true;
-    if (errno == EPIPE)
-        return error_set(err, ERROR_PIPE_CLOSED, NOWHERE, "standard output was closed");
-    return interrupt_check(err) && error_system(err, "cannot write to standard output");
-}
-
 bool console_flush(Buffer *out, Error *err)
 {
-    bool written = out->failed ? error_no_memory(err) : console_write(out->bytes, out->length, err);
+    bool written = out->failed ? error_no_memory(err) : client_write(out->bytes, out->length, err);
     buffer_free(out);
     return written;
 }
@@ -57,7 +45,8 @@ FILE *buffer_stream(Buffer *out)
 void console_report(const Error *err)
 {
     if (err->kind != ERROR_PIPE_CLOSED)
-        error_print(stderr, err, console_look(STDERR_FILENO).colour);
+        error_print(client_current()->report_stream, err,
+                    console_look(client_current()->reports.fd).colour);
 }
 
 void console_notice(const char *format, ...)
@@ -67,11 +56,11 @@ void console_notice(const char *format, ...)
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    if (console_takes_escapes(STDERR_FILENO))
-        fputs(ERASE_LINE, stderr); /* The progress bar may be there. */
-    fputs("trotter: ", stderr);
-    terminal_print(stderr, text);
-    fputc('\n', stderr);
+    if (console_takes_escapes(client_current()->reports.fd))
+        fputs(ERASE_LINE, client_current()->report_stream); /* The progress bar may be there. */
+    fputs("trotter: ", client_current()->report_stream);
+    terminal_print(client_current()->report_stream, text);
+    fputc('\n', client_current()->report_stream);
 }
 
 size_t text_width(const char *text)

@@ -1,10 +1,8 @@
-/* console.h - standard output, which holds results alone, and how text looks on a terminal.
- * Results are written straight to the descriptor, so none is ever held back while a job or a child
- * process writes there. */
+/* console.h - a session's results and reports as text, and how text looks on a terminal. */
 #ifndef TROTTER_SESSION_DISPLAY_CONSOLE_H
 #define TROTTER_SESSION_DISPLAY_CONSOLE_H
 
-#include "base/buffer.h"
+#include "base/client.h"
 
 #define ERASE_LINE "\r\033[K"
 
@@ -24,13 +22,12 @@ enum {
 DisplayStyle console_look(int fd);
 bool console_takes_escapes(int fd); /* Whether it is a terminal that can move its cursor. */
 
-bool console_write(const void *bytes, size_t length, Error *err);
-bool console_flush(Buffer *out, Error *err); /* Writes `out` and frees it. */
+bool console_flush(Buffer *out, Error *err); /* Writes `out` as results, and frees it. */
 
 /* For code that prints to a FILE. `out` has all of it after fclose. NULL when memory runs out. */
 FILE *buffer_stream(Buffer *out);
 
-/* These two write to standard error. */
+/* These two write reports. */
 void console_report(const Error *err);
 void console_notice(const char *format, ...) PRINTF_LIKE(1, 2);
 

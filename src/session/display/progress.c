@@ -47,11 +47,12 @@ static void draw(ProgressBar *bar)
 
     /* A line that wrapped could not be erased. */
     const char *text = buffer_text(&line);
-    size_t width = size_min(text_width(text), console_look(STDERR_FILENO).width - 1);
+    size_t width = size_min(text_width(text), console_look(client_current()->reports.fd).width - 1);
     Buffer fitted = { 0 };
     buffer_add_text(&fitted, ERASE_LINE);
     add_fitted(&fitted, text, width, false);
-    bar->drawn |= !fitted.failed && file_write(STDERR_FILENO, fitted.bytes, fitted.length);
+    bar->drawn |=
+        !fitted.failed && file_write(client_current()->reports.fd, fitted.bytes, fitted.length);
     buffer_free(&fitted);
     buffer_free(&line);
 }
@@ -59,13 +60,13 @@ static void draw(ProgressBar *bar)
 static void erase(ProgressBar *bar)
 {
     if (bar->drawn)
-        file_write(STDERR_FILENO, ERASE_LINE, strlen(ERASE_LINE));
+        file_write(client_current()->reports.fd, ERASE_LINE, strlen(ERASE_LINE));
     bar->drawn = false;
 }
 
 static bool is_hidden(const ProgressBar *bar)
 {
-    pid_t foreground = tcgetpgrp(STDERR_FILENO);
+    pid_t foreground = tcgetpgrp(client_current()->reports.fd);
     return (bar->latest.prints && bar->shares_screen) ||
            (foreground >= 0 && foreground != getpgrp());
 }
@@ -93,10 +94,11 @@ static void *paint(void *argument)
 bool progress_start(ProgressBar *bar)
 {
     *bar = (ProgressBar){ .lock = PTHREAD_MUTEX_INITIALIZER, .activity = "starting" };
-    if (!console_takes_escapes(STDERR_FILENO))
+    if (!console_takes_escapes(client_current()->reports.fd))
         return false;
     struct stat output;
-    bar->shares_screen = fstat(STDOUT_FILENO, &output) != 0 || !S_ISREG(output.st_mode);
+    bar->shares_screen =
+        fstat(client_current()->results.fd, &output) != 0 || !S_ISREG(output.st_mode);
     bar->started = now();
     pthread_condattr_t steady;
     pthread_condattr_init(&steady);

@@ -1,0 +1,58 @@
+/* client.h - all that ties a session to the program around it: where results and reports go, what
+ * it may read as standard input, and whether it has been asked to stop.
+ *
+ * A thread works for one client at a time, between client_enter and client_leave, and the threads
+ * that it starts work for the same. So sessions run side by side, and code at any depth reaches its
+ * own with client_current. */
+#ifndef TROTTER_BASE_CLIENT_H
+#define TROTTER_BASE_CLIENT_H
+
+#include "base/buffer.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+
+/* Bytes go to the descriptor; if that is -1, to the function; if that is NULL, nowhere. */
+typedef struct Outlet {
+    int fd;
+    /* Runs on any of the session's threads, one call at a time. False is a failed write. */
+    bool (*write)(void *user, const void *bytes, size_t length);
+    void *user;
+} Outlet;
+
+/* Its owner may set the first three members while no thread works for it. It closes no descriptor
+ * and must not move. */
+typedef struct Client {
+    int input;                 /* For LOAD '-' and `sh`; -1 for none. */
+    Outlet results;            /* DUMP, STORE INTO '-', DESCRIBE, `cat`, `sh`. */
+    Outlet reports;            /* Errors, notices, the summary, and what child processes say. */
+    FILE *report_stream;       /* Prints to `reports`, unbuffered. */
+    atomic_int interrupted_by; /* See interrupt.h. */
+    pthread_mutex_t lock;
+    Buffer pipes_read; /* Under `lock`: see fs/identity.c. */
+} Client;
+
+/* It starts with no input and no outlets. False when memory runs out; close it even then. */
+bool client_open(Client *client);
+void client_close(Client *client);
+
+typedef struct ClientVisit {
+    Client *previous;
+    sigset_t blocked; /* Before the visit. */
+} ClientVisit;
+
+/* Meanwhile SIGPIPE and SIGXFSZ are blocked on this thread, so that a write that would raise one
+ * fails like any other, whatever the program has chosen for them. Visits nest. */
+ClientVisit client_enter(Client *client);
+void client_leave(const ClientVisit *visit);
+
+/* Outside a visit, this is a client with no input and no outlets. */
+Client *client_current(void);
+void client_inherit(Client *client); /* For a new thread, which has its parent's signal mask. */
+
+/* Both hold nothing back. A reader that has gone is ERROR_PIPE_CLOSED. */
+bool client_write(const void *bytes, size_t length, Error *err);
+void client_report(const void *bytes, size_t length);
+
+#endif
