@@ -321,7 +321,10 @@ Value value_cast(Context *context, Value value, const Field *to, Span where)
         return cast_members(context, value, to, where);
     if (type_is_complex(to->type) && type_is_text(value.type))
         return text_to_complex(context, value, to, where);
-    if ((to->type == TR_INT || to->type == TR_LONG) &&
+    bool to_whole = to->type == TR_INT || to->type == TR_LONG;
+    if (to_whole && (value.type == TR_FLOAT || value.type == TR_DOUBLE))
+        return whole_from_real(context, where, to->type, value.as.real);
+    if (to_whole &&
         (value.type == TR_LONG || value.type == TR_BIGINTEGER || value.type == TR_BIGDECIMAL))
         return narrow(context, value, to->type, where);
     Value cast = type_is_complex(to->type) ? tr_null() : to_simple(context, value, to->type);
@@ -345,8 +348,11 @@ __attribute__((always_inline)) static inline bool cast_quickly(Value value, Type
         *out = is_whole  ? from_whole(NULL, value.as.integer, type)
                : is_real ? from_real(NULL, value.as.real, type)
                          : value;
+        bool to_whole = type == TR_INT || type == TR_LONG;
+        if (is_real)
+            return !implicit && (!to_whole || real_fits(type, value.as.real));
         return is_whole ? type != TR_INT || whole_fits(type, value.as.integer)
-                        : (is_real && !implicit) || value.type == TR_NULL;
+                        : value.type == TR_NULL;
     }
     *out = tr_number(type, 0);
     if (type == TR_FLOAT || type == TR_DOUBLE)

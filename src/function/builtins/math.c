@@ -65,8 +65,7 @@ static Value round_to_whole(TrCall *call, const Value *args)
     /* Adding a half first would itself round, as for 0.49999999999999994. */
     double below = floor(number.as.real);
     double whole = below + (number.as.real - below >= 0.5);
-    return call->result->type == TR_INT ? tr_int(number_to_int(whole))
-                                        : tr_long(number_to_long(whole));
+    return whole_from_real(call_context(call), call_where(call), call->result->type, whole);
 }
 
 enum {

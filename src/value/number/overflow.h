@@ -16,6 +16,16 @@ static inline bool whole_fits(Type type, int64_t number)
 /* `low_bits` are those of the true result, and `sample` is shown in the summary. */
 Value whole_overflowed(Context *context, Span where, Type type, int64_t low_bits, Value sample);
 
+/* False for NaN too. */
+static inline bool real_fits(Type type, double real)
+{
+    return type == TR_INT ? real > -0x1p31 - 1 && real < 0x1p31 : real >= -0x1p63 && real < 0x1p63;
+}
+
+/* Cuts off the fraction. As in Java, a number past the type's range stops at its end and NaN gives
+ * 0; both are counted. */
+Value whole_from_real(Context *context, Span where, Type type, double real);
+
 static inline Value whole_negated(Context *context, Span where, Value whole)
 {
     int64_t opposite;
