@@ -1,0 +1,252 @@
+/* io.h - sources, sinks and file systems: formats and stores that udf.h's loaders and storers are
+ * too simple for. A plugin lists them in TR_PLUGIN. Every struct here grows only at its end. */
+#ifndef TROTTER_IO_H
+#define TROTTER_IO_H
+
+#include <trotter/udf.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Rows, by column: field c of row r is columns[c][r]. */
+typedef struct TrBatch {
+    size_t rows;
+    size_t width;
+    const TrValue *const *columns;
+} TrBatch;
+
+/* ---- Sources ----
+ * A source turns files into batches of rows. Trotter lists the files, deals their pieces to threads
+ * in order, and keeps the rows in that order. There are two kinds:
+ *
+ *     read_split   The source cuts each file into splits, and reads whatever bytes it needs.
+ *     read_block   Trotter decompresses files and pipes, and cuts them into blocks of whole
+ * records.
+ *
+ * One instance reads every piece, in order, unless the flags hold TR_PARALLEL. Another runs
+ * `begin_file` and `measure`, and one more `schema`, while the script is checked. */
+
+enum {
+    TR_TYPED = 512, /* Its values have the types that `schema` gave, so they need no cast. */
+    /* What its lines are like, so that the summary of bad data can suggest a repair. A loader may
+     * set these too. */
+    TR_WHOLE_LINES = 1024, /* Each is one field. */
+    TR_DELIMITED = 2048,   /* The first option is the delimiter, by default a tab. */
+    TR_CSV = 4096,         /* The same, but a comma by default, and fields may be quoted. */
+};
+
+typedef struct TrInputFile {
+    const char *path;
+    const char *name; /* As messages call it. */
+    uint64_t size;
+    void *state; /* Yours: set it in begin_file. All threads share it. */
+    bool (*read_at)(TrCall *call, const struct TrInputFile *file, void *bytes, size_t length,
+                    uint64_t offset);
+    bool (*visit_records)(TrCall *call, const struct TrInputFile *file, TrVisit *visit, void *self);
+} TrInputFile;
+
+/* Reads exactly these bytes of the file as it is stored. False after failing the call, as when the
+ * file does not have them. */
+static inline bool tr_read_at(TrCall *call, const TrInputFile *file, void *bytes, size_t length,
+                              uint64_t offset)
+{
+    return file->read_at(call, file, bytes, length, offset);
+}
+
+/* In `schema` and `begin_file`, as often as you like: visits the file's records from the first,
+ * decompressed. Each lasts for its visit. Of a pipe it shows the first 16 MiB or so. False after
+ * failing the call. */
+static inline bool tr_visit_records(TrCall *call, const TrInputFile *file, TrVisit *visit,
+                                    void *self)
+{
+    return file->visit_records(call, file, visit, self);
+}
+
+/* What a LOAD names, as far as it exists while the script is checked. */
+typedef struct TrListing {
+    const char *first; /* The first file or folder, or NULL. */
+    size_t (*count)(struct TrListing *listing);
+    const TrInputFile *(*file)(struct TrListing *listing, size_t index);
+    const TrField *(*stored_schema)(struct TrListing *listing);
+} TrListing;
+
+/* The files in the order of reading, without pipes. They are listed at the first call. */
+static inline size_t tr_file_count(TrListing *listing)
+{
+    return listing->count(listing);
+}
+
+/* It lasts until the next call. NULL past the last, and after failing the call. */
+static inline const TrInputFile *tr_file_at(TrListing *listing, size_t index)
+{
+    return listing->file(listing, index);
+}
+
+/* What the .pig_schema in or beside `first` says. NULL if there is none, and after failing. */
+static inline const TrField *tr_stored_schema(TrListing *listing)
+{
+    return listing->stored_schema(listing);
+}
+
+typedef enum TrComparison {
+    TR_EQUAL, /* To any of the values. */
+    TR_NOT_EQUAL,
+    TR_LESS,
+    TR_LESS_EQUAL,
+    TR_GREATER,
+    TR_GREATER_EQUAL,
+    TR_IS_NULL, /* These two have no values. A null passes none of the others. */
+    TR_IS_NOT_NULL,
+} TrComparison;
+
+/* A test that the script will apply to every row. A source may skip rows that are sure to fail it.
+ * The values are not null. They have the column's type, or are longs for an int column, or doubles
+ * for a float column. */
+typedef struct TrPredicate {
+    size_t column;
+    TrComparison comparison;
+    const TrValue *values;
+    size_t value_count;
+    const struct TrPredicate *next; /* Another that a row must pass, or NULL. */
+} TrPredicate;
+
+/* A piece of a file that one thread reads. The numbers mean what the source likes, except that
+ * offsets must not fall within a file: a cluster shares the splits out by them. */
+typedef struct TrSplit {
+    uint64_t offset;
+    uint64_t length;
+    uint64_t number;
+} TrSplit;
+
+/* Whole records. A vector load may reach up to 32 bytes past their end. */
+typedef struct TrBlock {
+    const char *bytes;
+    size_t length;
+    bool first;     /* It starts its file. */
+    bool has_lines; /* Its records are lines, each with an LF, CRLF or CR at its end. */
+    size_t lines;   /* If you cut the lines yourself, set their number, to save Trotter a pass. */
+} TrBlock;
+
+/* What is wanted of one instance, and where its rows go. */
+typedef struct TrScan {
+    TrInputFile *file;     /* In hand. */
+    const TrField *schema; /* What the `schema` callback gave. */
+    /* Rows have `width` fields, and only those that are `wanted` are read. When `wanted` is NULL
+     * the relation has no schema: there is one column, of whole rows as tuples. */
+    size_t width;
+    const bool *wanted;
+    const TrPredicate *predicates; /* The first, or NULL. Only with TR_TYPED. */
+    size_t memory;                 /* The bytes that an instance should keep within. */
+
+    /* The batch being filled: row r of column c goes to columns[c][r]. A column that is not wanted
+     * is NULL. Fill all the others, even those that the file lacks. */
+    TrValue *const *columns;
+    size_t capacity;
+    size_t rows;
+
+    /* A record with this many fields needs no tr_check_width. Each call of it may change them. */
+    size_t fewest_fields;
+    size_t most_fields;
+
+    bool (*emit)(struct TrScan *scan);
+    void (*keep)(struct TrScan *scan);
+    void (*add_split)(struct TrScan *scan, const TrSplit *split);
+    bool (*next_record)(struct TrScan *scan, TrValue *record);
+    bool (*add_row)(struct TrScan *scan, TrValue row, TrValue record);
+    void (*check_width)(struct TrScan *scan, TrValue record, size_t fields, size_t added);
+} TrScan;
+
+/* Passes on the batch's `rows`, empties it, and releases the values and allocations that the
+ * callback has made. When it is false, return. Rows that are left at the return go out too. */
+static inline bool tr_emit(TrScan *scan)
+{
+    return scan->emit(scan);
+}
+
+/* Makes what the callback has allocated so far outlast tr_emit, until it returns. */
+static inline void tr_keep(TrScan *scan)
+{
+    scan->keep(scan);
+}
+
+/* In `begin_file`. Failure needs no check. */
+static inline void tr_add_split(TrScan *scan, TrSplit split)
+{
+    scan->add_split(scan, &split);
+}
+
+/* The block's next record as a bytearray, a line without its end. When it is false, return. */
+static inline bool tr_next_record(TrScan *scan, TrValue *record)
+{
+    return scan->next_record(scan, record);
+}
+
+/* Pads or cuts a tuple into the batch, and calls tr_emit if that fills it. `record` is what the row
+ * was made from, for tr_check_width, or null. When it is false, return. */
+static inline bool tr_add_row(TrScan *scan, TrValue row, TrValue record)
+{
+    return scan->add_row(scan, row, record);
+}
+
+/* Counts a record as bad data if it lacks a wanted field, or has more than the schema and its
+ * file's first record. The last argument says how many of the `fields` the source added of its own.
+ */
+static inline void tr_check_width(TrScan *scan, TrValue record, size_t fields, size_t added)
+{
+    if (fields < scan->fewest_fields || fields > scan->most_fields)
+        scan->check_width(scan, record, fields, added);
+}
+
+typedef struct TrSource {
+    const char *name;
+    const char *summary; /* One line, for `help`. */
+    unsigned flags;
+    /* Give one of these two. Without TR_TYPED, fields are then cast to their declared types. */
+    void (*read_split)(TrCall *call, TrScan *scan, const TrSplit *split);
+    void (*read_block)(TrCall *call, TrScan *scan, TrBlock *block);
+
+    /* The rest is optional, but read_split needs begin_file. */
+    const char *extensions; /* Such as ".parquet .pq": a LOAD of them with no USING comes here. */
+    /* The fields, or NULL if they are unknown. */
+    const TrField *(*schema)(TrCall *call, TrListing *listing);
+    /* Runs when the scan reaches a file, and adds its splits. What it allocates lasts until the
+     * file's last piece has been read. */
+    void (*begin_file)(TrCall *call, TrScan *scan);
+    /* Runs on any instance once all of a file has been read. A cluster then keeps files whole. */
+    void (*end_file)(TrCall *call, TrScan *scan);
+    size_t (*measure)(TrCall *call, const char *bytes, size_t length); /* These as in TrLoader. */
+    bool (*has_lines)(TrCall *call);
+    void (*open)(TrCall *call);
+    void (*close)(TrCall *call); /* Follows each open that did not fail. */
+    const void *data;
+} TrSource;
+
+/* ---- Sinks ---- */
+
+/* Sinks and storers share their names: STORE ... USING finds either. */
+typedef struct TrSink {
+    const char *name;
+    const char *summary; /* One line, for `help`. */
+    unsigned flags;
+    /* A STORE with no USING writes locations that end in one of these. Optional. */
+    const char *extensions;
+} TrSink;
+
+/* ---- File systems ---- */
+
+typedef struct TrFileSystem {
+    const char *name;    /* The scheme, as in "s3". */
+    const char *summary; /* One line, for `help`. */
+} TrFileSystem;
+
+/* ---- The plugin ---- */
+
+#undef TR_IO_SIZES
+#define TR_IO_SIZES sizeof(TrSource), sizeof(TrSink), sizeof(TrFileSystem)
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
