@@ -18,7 +18,7 @@ bool run_tail(Step *step, Selection rows, Value *out)
     return true;
 }
 
-/* Always gives a tuple, for gather_row to open out. */
+/* Always gives a tuple, whose fields gather_row then passes as separate arguments. */
 bool run_spread(Step *step, Selection rows, Value *out)
 {
     for (size_t i = 0; i < rows.count; i++) {

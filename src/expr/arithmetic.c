@@ -79,7 +79,7 @@ __attribute__((always_inline)) static inline void apply(const Step *step, Operat
     }
 }
 
-/* The commonest operations on whole numbers get loops of their own, which pays for the check. */
+/* The commonest operations on whole numbers have their own loops, to offset the overflow check. */
 bool run_arithmetic(Step *step, Selection rows, Value *out)
 {
     ExprKind kind = step->expr->kind;

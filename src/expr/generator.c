@@ -1,6 +1,8 @@
-/* Once the items are computed, each output row is described by the input row that it comes from and
- * the part that each flattened item has reached. A chunk of such descriptions is then turned into
- * columns, one column at a time. */
+/* Evaluates a Projection, and expands its FLATTENs.
+ *
+ * The conditions narrow a selection of rows, and the items are computed for those. Each output row
+ * is then recorded as an input row plus the current tuple of each flattened item. When a chunk of
+ * such records is full, it is copied to the output one column at a time. */
 #include "base/interrupt.h"
 #include "expr/step.h"
 #include "value/bag.h"
@@ -238,8 +240,8 @@ static bool fill_tuples(Generator *generator)
     return true;
 }
 
-/* The script could not know that a value would hold more fields than it has room for. An AS list
- * over a tuple or a bag may be meant to take only the first ones. */
+/* Counts values that had more fields than the schema has room for. It is harmless where an AS list
+ * may be meant to take only the first ones. */
 static void count_cut_tuples(const Generator *generator, const OutputItem *output)
 {
     static const Cause untyped = {
@@ -300,7 +302,8 @@ static bool expand_bag(Generator *generator, size_t level, uint16_t row, Value b
             if (!reach_part(generator, level, row, block->tuples[i]))
                 return false;
         }
-        /* Reading a spilled block after passing it would bring it back into memory to stay. */
+        /* Flush before leaving a spilled block: touching it later would page it back in for good.
+         */
         if (block->mapped_size && !flush(generator))
             return false;
     }

@@ -27,7 +27,7 @@ static inline int compare_integers(Context *context, Value a, Value b)
     return (a.as.integer > b.as.integer) - (a.as.integer < b.as.integer);
 }
 
-/* Only whether they differ, which the lengths mostly settle. */
+/* Tests equality alone, which the lengths usually decide. */
 static inline int texts_differ(Context *context, Value a, Value b)
 {
     (void)context;

@@ -57,7 +57,7 @@ static bool add_borrowed(void *builder, const Batch *batch)
     return true;
 }
 
-/* The generator uses its tuples' cells again. */
+/* Copies the tuple, because the generator reuses its cells. */
 static bool add_copied(void *builder, const Batch *batch)
 {
     for (size_t row = 0; row < batch->rows; row++) {

@@ -2,7 +2,7 @@
 
 #include "value/print.h"
 
-/* Shared parts are spelled each time that they are met, so there must be an end. */
+/* A shared subexpression is printed at every use, which could be exponential without a limit. */
 #define LONGEST_SPELLING 400
 
 typedef struct Speller {

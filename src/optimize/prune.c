@@ -1,5 +1,5 @@
-/* Working back from the targets to find the columns that matter. Each function marks what a node
- * needs of its inputs, given what is needed of it. */
+/* Column pruning. Works back from the targets: each function marks the columns that a node needs
+ * of its inputs, given those that are needed of it. */
 #include "optimize/passes.h"
 #include "optimize/transform.h"
 

@@ -1,4 +1,4 @@
-/* Moving filters and limits towards the input. */
+/* Predicate and limit push-down: moves both towards the input. */
 #include "optimize/passes.h"
 #include "optimize/transform.h"
 

@@ -1,5 +1,5 @@
-/* Local improvements to a NODE_COMPUTE: constants are folded, detours are cut out, and equal
- * expressions become one, which the evaluator then computes once. */
+/* Local improvements to a NODE_COMPUTE: constant folding, removing needless steps, and common
+ * subexpression elimination. */
 #include "expr/generator.h"
 #include "optimize/passes.h"
 #include "optimize/transform.h"

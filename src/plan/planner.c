@@ -1,3 +1,5 @@
+/* Each call binds against the environment without changing it, and only a statement that has
+ * succeeded is then adopted. So a mistake at the prompt leaves every alias as it was. */
 #include "plan/planner.h"
 
 #include "plan/bind/statements.h"
@@ -103,8 +105,8 @@ static void list_loads(Binder *binder, PlannedStore *store)
     store->loads = loads;
 }
 
-/* Adoption cannot stop half way, so the room for every name is found first. A name that has an
- * entry but no meaning is not listed, and counts as undefined. */
+/* A statement's names must be defined all or none, so memory for each is reserved first. A reserved
+ * name with no meaning yet counts as undefined. */
 static void reserve_name(Namespace *space, const char *name, size_t *listed)
 {
     if (!table_put(&space->meanings, NULL, name)->item)

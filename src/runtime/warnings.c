@@ -148,7 +148,7 @@ static bool insert(Warnings *warnings, size_t place, Warning warning, Error *err
     return true;
 }
 
-/* Waiting first lets the earliest bad value in the input be the one that is reported. */
+/* Waits for the earlier slices, so that the first bad value in the input is the one reported. */
 static void fail_strictly(Context *context, const Warning *warning)
 {
     Error *err = &context->error;

@@ -27,8 +27,8 @@ void bag_order_encode(Buffer *out, BagOrder order, Value tuple)
 
 /* ---- In place: only the keys are sorted, and a record's slice number points at its tuple ---- */
 
-/* Of the thread's share, the tuples' cells and entries may take a third, and so may their keys,
- * which leave as much behind as they grow. */
+/* The tuples' cells and entries may take a third of the thread's share. The keys may take another,
+ * and growing their buffer can waste the last. */
 static size_t in_place_memory(const Context *context)
 {
     return size_clamp(context->workspace->thread_memory / 3, 2 * SMALL_BAG, MOST_IN_PLACE);

@@ -148,7 +148,8 @@ static bool follows(Record record, Record last)
     return at >= common || (unsigned char)record.key[at] > (unsigned char)last.key[at];
 }
 
-/* What comes out of one shuffle is often in order for the next, and a spool always is. */
+/* A fast path for sorted input: one sort's output is often in order for the next, and a spool's
+ * always is. */
 static bool list_if_in_order(const char *records, size_t count, SortEntry *entries)
 {
     const char *at = records;

@@ -2,7 +2,7 @@
 
 typedef struct PrivateAlias {
     const char *name;
-    bool names_bag; /* It may have been grouped, so the bare name can be a field. */
+    bool names_bag; /* After a GROUP, its bare name may mean the bag field. */
 } PrivateAlias;
 
 static bool is_callers(const AliasScope *scope, const AstNode *node, const char *name,
@@ -112,7 +112,8 @@ static void rename_in_expressions(AliasScope *scope, Statement *s)
 
 static void rename_input(AliasScope *scope, const Statement *s, AstNode *name)
 {
-    bool renames = s->kind == STATEMENT_ALIAS; /* The bag of a new name keeps the old one. */
+    bool renames =
+        s->kind == STATEMENT_ALIAS; /* After `b = a;`, a GROUP of b still calls its bag "a". */
     if (use_relation(scope, name, renames || s->kind == STATEMENT_GROUP) || renames ||
         name->text[0] == '@' || names_find(scope->callers, name->text, name->length))
         return;

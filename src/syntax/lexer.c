@@ -71,7 +71,8 @@ static Token take_token(Lexer *lexer, const char *start)
     if (kind != TK_UNCLOSED)
         return take(lexer, kind, start, end);
 
-    /* Only an argument may run over lines, so that any other lost quote is caught on its own. */
+    /* Only a string that is an argument may span lines. Elsewhere a missing quote is then reported
+     * on its own line. */
     if (*start == '\'' && (lexer->previous == TK_LP || lexer->previous == TK_COMMA)) {
         end = scan_quoted(start);
         return end > start ? take(lexer, TK_STRING, start, end) : take_unclosed(lexer, start);

@@ -1,4 +1,5 @@
-/* A binary tree in which the bits of a name's hash choose the way down. */
+/* A persistent binary tree. The bits of a name's hash choose the left or right child at each level.
+ */
 #include "syntax/names.h"
 
 #include <string.h>

@@ -1,3 +1,8 @@
+/* Substitutes parameters before the lexer sees the text.
+ *
+ * One scan copies the text, passing over comments, obeying each %declare and %default as it meets
+ * them, and replacing each $name. Every replacement is recorded as an Edit, so that an error in the
+ * result can point at what the user wrote. */
 #include "syntax/parameters.h"
 
 #include "syntax/lexer.h"

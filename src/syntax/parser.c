@@ -13,7 +13,7 @@ const Token *statement_start(const Token *token)
     return token;
 }
 
-/* The tokens are counted first, so that one too many costs no memory. */
+/* Counts the tokens before it allocates, so a script past the limit is refused cheaply. */
 static bool tokenize(Parser *p, const Text *text, size_t *room)
 {
     Lexer lexer = { .at = text->bytes };

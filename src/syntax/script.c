@@ -1,6 +1,6 @@
-/* A script is read in two rounds. The first parses it and all that it imports, and learns the
- * macros, so that a call may come before the definition. The second replaces the calls, but
- * for those of unknown macros after a `run`, whose script is not read until its turn comes. */
+/* A script is read in two passes. The first parses it and all that it imports, and collects the
+ * macros, so a call may come before its definition. The second expands the calls. A call of an
+ * unknown macro after a `run` is left for later, since that script may define it. */
 #include "syntax/script.h"
 
 #include "syntax/aliases.h"
@@ -31,7 +31,7 @@ typedef struct ScriptExpansion {
     size_t room_for_tokens;
     const NameTable *new_macros; /* Defined by this text, where a second definition is a mistake. */
     const NameTable *imported;   /* By real path. */
-    ElementList elements;        /* The first round's result: statements and calls. */
+    ElementList elements;        /* The first pass's result: statements and calls. */
     StatementList statements;    /* The second's. */
     bool follows_run;
 } ScriptExpansion;
@@ -146,7 +146,7 @@ static bool is_command(const Statement *s, const char *command)
     return s && s->kind == STATEMENT_COMMAND && strcmp(s->command, command) == 0;
 }
 
-/* IMPORT acts before any command runs, so this one setting is heeded here. */
+/* IMPORT is resolved before any command runs, so a SET of the import path must be applied here. */
 static void heed_import_path(ScriptExpansion *r, const Statement *s)
 {
     if (is_command(s, "set") && s->list.count == 2 &&
@@ -255,7 +255,7 @@ static void bind(ScriptReader *scope, AliasScope *aliases, AstList names, AstLis
     }
 }
 
-/* Each call reads the body through a Source of its own, which leads an error back to the call. */
+/* Each call gets its own Source for the body, so an error inside it can name the call. */
 static Span enter_body(ScriptExpansion *r, const Macro *macro, const Element *element)
 {
     Span braces = macro->definition->body->span;

@@ -1,5 +1,5 @@
-/* Words a token that the grammar refuses. Each diagnosis looks for one kind of mistake, and the
- * first that finds its kind has the word. The last resort lists what could have stood there. */
+/* Explains a syntax error. Each diagnosis recognises one common mistake, and the first that
+ * matches writes the message. If none does, the message lists the tokens that were expected. */
 #include "base/suggest.h"
 #include "syntax/parser.h"
 #include "syntax/script.h"
@@ -37,7 +37,8 @@ static bool is_among(int kind, const int *kinds)
     return *kinds != 0;
 }
 
-/* What may come next, the most general first. An entry speaks for the kinds that it covers. */
+/* Descriptions of expected tokens, the most general first. Once one is used, the token kinds that
+ * it covers are not listed again. */
 static const struct {
     int kind;
     const char *words;
@@ -260,7 +261,8 @@ static void find_reserved_name(Parser *p)
     error_hint(p->err, "Choose another name, such as \"%.*s_\".", QUOTE(at));
 }
 
-/* What other languages would have here. `when` is a kind that the grammar must accept, or 0. */
+/* Spellings from other languages, with the Pig Latin for them. A row applies only if the grammar
+ * would accept the token kind `when` here; 0 means always. */
 static const struct {
     const char *word;
     int when;
@@ -437,7 +439,8 @@ static void find_omission(Parser *p)
         advise(p, "Write a comma between two items, or AS before a new name.");
 }
 
-/* The quoted line shows $name, where the message speaks of text that the user cannot see there. */
+/* If the error lies in text that a parameter supplied, says so: the quoted line shows only $name.
+ */
 static void mention_substitution(Parser *p)
 {
     Span span = p->err->where;
@@ -468,7 +471,7 @@ bool parser_explain_mistake(Parser *p)
         report_unexpected,
     };
     if (!p->at->kind)
-        p->at--; /* An open block took the last semicolon as one of its own. */
+        p->at--; /* Point at the last semicolon, which the unclosed block has swallowed. */
     for (size_t i = 0; !error_failed(p->err); i++)
         diagnoses[i](p);
     mention_substitution(p);

@@ -40,7 +40,7 @@ void text_order_add(TextOrder *survey, Value key)
         survey->first = key;
 }
 
-/* The name keeps apart the keys of `BY *`, which have one place in the script. */
+/* The cause names the field, since all keys of `BY *` share one place in the script. */
 static Cause word_cause(Context *context, const char *name)
 {
     Buffer *text = &context->scratch;

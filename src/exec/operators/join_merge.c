@@ -1,6 +1,6 @@
-/* Joining in the sorter's merge. The build side's rows of a key come first and are gathered in a
- * bag; the other side's rows then stream past it. A range may begin in the middle of a key, so
- * that all threads share a key that holds most rows; it then fetches that key's bag for itself. */
+/* Sort-merge join. A key's rows from the build side come first and are gathered in a bag; the
+ * probe side's rows then stream past it. A range may begin in the middle of a key, so that all
+ * threads share a hot key; it then rebuilds that key's bag for itself. */
 #include "exec/operators/join.h"
 #include "value/bag.h"
 

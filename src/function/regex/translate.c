@@ -1,3 +1,8 @@
+/* A recursive-descent parser of Java's syntax, which writes the PCRE2 pattern as it goes.
+ *
+ * Wherever the two differ in meaning (classes, case folding, line ends, flags) the result spells
+ * out Java's meaning. It also tracks the least and greatest length of each part, for lookbehinds.
+ */
 #include "function/regex/translate.h"
 
 #include "function/regex/lookbehind.h"
@@ -178,7 +183,7 @@ static void add_operand(Buffer *out, Operand *operand, bool negated)
             buffer_printf(out, "[%s%s]", negated ? "^" : "", members);
     } else {
         buffer_add_text(out, negated ? "(?>(?!" : "(?>");
-        /* Even the choice that cannot match is one character long, for a lookbehind's sake. */
+        /* An empty class still needs a length of one, or a lookbehind would be refused. */
         buffer_printf(out, members[0] ? "[%s]" : "(?!%s)\\p{Any}", members);
         buffer_printf(out, "%s%s%s)", sets, negated ? ")\\p{Any}" : "", nested);
     }

@@ -101,7 +101,7 @@ bool needs_cast(const Field *from, const Field *to)
 {
     if (to->type == TR_BYTEARRAY)
         return false;
-    if (from->type != to->type || (has_strays(from) && !has_strays(to)))
+    if (from->type != to->type || (may_hold_unknown(from) && !may_hold_unknown(to)))
         return true;
     if (!to->fields)
         return false;

@@ -1,5 +1,5 @@
-/* calls.c - calls of functions. The function layer chooses the overload and words a mismatch; this
- * adds the repairs that only the script's shape can suggest. */
+/* calls.c - binds function calls. src/function chooses the overload and reports a mismatch; this
+ * adds the hints that depend on how the script is written. */
 #include "plan/bind/expressions.h"
 #include "plan/bind/name_errors.h"
 #include "plan/bind/names.h"
@@ -11,16 +11,17 @@ static const Binding *choose_overload(Binder *binder, Callee callee, CallShape s
                          shape, binder->arena, err);
 }
 
-/* Where the signature names a simple type, the function relies on it, so strays must go. */
-static Field without_strays(GuardedArena *arena, Field param, const Field *declared)
+/* Where the signature names a simple type, the function relies on it, so CUBE's "unknown" must be
+ * cast away. */
+static Field without_unknown(GuardedArena *arena, Field param, const Field *declared)
 {
-    if (has_strays(&param) && declared->type == param.type)
+    if (may_hold_unknown(&param) && declared->type == param.type)
         return field_named(field_of(param.type), param.name);
     if (!param.fields || !declared->fields)
         return param;
     Field *fields = guarded_copy(arena, param.fields, param.count * sizeof *fields);
     for (size_t i = 0; i < size_min(param.count, declared->count); i++)
-        fields[i] = without_strays(arena, fields[i], &declared->fields[i]);
+        fields[i] = without_unknown(arena, fields[i], &declared->fields[i]);
     param.fields = fields;
     return param;
 }
@@ -38,8 +39,8 @@ static const Expr *call(Binder *binder, Callee callee, ExprList args)
         cast[i] = args.at[i];
         if (!binding->ragged)
             cast[i] = coerce(binder, args.at[i],
-                             without_strays(binder->arena, binding->params[i],
-                                            signature_param(&binding->signature, i)));
+                             without_unknown(binder->arena, binding->params[i],
+                                             signature_param(&binding->signature, i)));
     }
     return build(binder, (Expr){ EXPR_CALL, binding->result, callee.where, .args = cast,
                                  .arg_count = args.count, .binding = binding });

@@ -162,7 +162,7 @@ static NodeBinder *const binders[] = {
 const Expr *bind_expr(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
-    /* The aliases of a block can chain together more levels than any one syntax tree has. */
+    /* Expanding a block's aliases can nest deeper than the parser's limit, so check again. */
     if (binder->nesting == DEEPEST_EXPR) {
         report_too_deep(binder, node->span);
         return NULL;
@@ -271,7 +271,7 @@ bool node_is_columns(const AstNode *node)
            node->kind == AST_RANGE;
 }
 
-/* Passes over the aliases of a block and the outer row. */
+/* Looks only at the scope's own fields, and not at a block's aliases or the outer row. */
 static bool bind_own_fields(const Scope *scope, const AstNode *node, ExprList *list)
 {
     if (node->kind == AST_NAME)

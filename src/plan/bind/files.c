@@ -47,8 +47,8 @@ static bool check_text(Binder *binder, const AstNode *string)
     return error_script(binder->err, string->span, "a path or a command cannot hold a NUL");
 }
 
-/* Follows a node that reads untyped fields with their casts. AS decides the width, and where it
- * gives no name or type, those that the loader declares stay. */
+/* Adds the casts after a LOAD or STREAM. AS decides the width. Where it gives no name or type, the
+ * loader's own are kept. */
 static const Plan *add_schema(Binder *binder, Plan *plan, const Field *stored, const AstNode *as)
 {
     Field declared = field_of(TR_TUPLE);

@@ -51,10 +51,10 @@ Items columns_casts(const Scope *scope, OutputColumns columns)
 
 /* ---- GENERATE ---- */
 
-/* How a column came by its name decides what happens when another has the same. */
+/* Where a column's name came from, which decides what happens if two columns share it. */
 typedef enum Naming {
     NAMING_FIRM,     /* It is an error. */
-    NAMING_BORROWED, /* From a choice's first result, an alias or a type: it goes without. */
+    NAMING_BORROWED, /* From a `? :`, an alias or a type: it is dropped. */
     NAMING_BARE,     /* From a nameless bag or tuple: it gets Apache Pig's prefix, "null::". */
 } Naming;
 

@@ -176,7 +176,7 @@ static Field dimension_type(Field field)
 {
     if (type_is_complex(field.type))
         return field_named(field_of(TR_BYTEARRAY), field.name);
-    return type_is_text(field.type) ? field : field_with_strays(field);
+    return type_is_text(field.type) ? field : field_holding_unknown(field);
 }
 
 static bool add_dimensions(const Scope *scope, const AstNode *clause, CubeRows *rows)
@@ -282,8 +282,8 @@ static bool add_columns(Binder *binder, const Relation *input, Span where, Joine
     return true;
 }
 
-/* More than two inputs make a chain. The first input's columns lead every link, so its keys serve
- * throughout. */
+/* More than two inputs become a left-deep chain of joins. The first input's columns stay in front,
+ * so its keys are valid in every join. */
 const Plan *bind_join(Binder *binder, const Statement *statement, const Relation *relations)
 {
     Field key;

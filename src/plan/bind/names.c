@@ -85,8 +85,9 @@ const char *name_without_prefix(const char *name)
     return colon ? colon + 1 : name;
 }
 
-/* Chains together the fields whose names have the same last part. Under (fields, last part) the
- * table holds the first of a chain, and the result holds the next; both count from 1. */
+/* Indexes fields by the last part of their names, as linked lists. The table maps (fields, last
+ * part) to the first field of a list, and the result maps each field to the next. Both count
+ * from 1. */
 static const size_t *chain_fields(Binder *binder, const Field *schema)
 {
     size_t *next = table_get(&binder->field_names, schema->fields, NULL).item;

@@ -140,8 +140,8 @@ static const Expr *bind_bag_operator(const Scope *scope, const Statement *statem
     return build(binder, result);
 }
 
-/* An expression may mean something only inside a bag operator that uses it later, so a mistake in
- * it waits for the use. A projection of a bag counts as an operator. */
+/* An alias's names may resolve only inside a later nested operator, so an error in it is reported
+ * where it is used. A projection of a bag counts as an operator. */
 static bool bind_expression_alias(const Scope *scope, Local *local)
 {
     Binder *binder = scope->binder;

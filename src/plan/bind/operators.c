@@ -163,7 +163,8 @@ const Expr *bind_comparison(const Scope *scope, const AstNode *node)
     return compare(scope->binder, operations[node->kind], operands, node->span);
 }
 
-/* Each item meets the subject in their own common type, so there is one EXPR_IN for each type. */
+/* Each item is compared in its common type with the subject, so there is one EXPR_IN for each type.
+ */
 const Expr *bind_in(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;

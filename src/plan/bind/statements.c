@@ -202,7 +202,7 @@ const char *statement_word(const Statement *statement)
 
 static bool bind_relation(Binder *binder, const Statement *statement, Relation *result);
 
-/* Inputs whose names are the same, through `b = a;`, go by their aliases instead. */
+/* After `b = a;` two inputs may have the same name. They are then prefixed with their aliases. */
 static void tell_inputs_apart(Binder *binder, Relation *inputs, size_t count)
 {
     Table names = { .arena = binder->scratch };

@@ -21,7 +21,7 @@ bool check_width(Binder *binder, size_t count, Span where)
            error_script(binder->err, where, "this makes more than %d fields", MOST_FIELDS);
 }
 
-/* Types share their parts, so the count has to stop early. */
+/* Stops counting at the limit, since shared parts can make the full count exponential. */
 static bool fits(const Field *type, size_t levels, size_t *room)
 {
     if (!type_is_complex(type->type))
@@ -110,8 +110,8 @@ bool bind_type(Binder *binder, const AstNode *node, Field *type)
     return read_type(binder, node, type) && check_type_size(binder, type, node->span);
 }
 
-/* Scalars, maps, tuples and bags are counted apart. A name that the list itself uses is left to it.
- */
+/* Scalars, maps, tuples and bags each have their own counter. A name that the list already uses is
+ * skipped. */
 static void name_by_type(Binder *binder, Field *type)
 {
     if (!type->fields)
@@ -228,8 +228,8 @@ bool merge_types(GuardedArena *arena, const Field *a, const Field *b, MergeRule 
         result = field_of(type_common(a->type, b->type));
         if (result.type == TR_NULL)
             return false;
-        if (a->type == b->type && (has_strays(a) || has_strays(b)))
-            result = field_with_strays(result);
+        if (a->type == b->type && (may_hold_unknown(a) || may_hold_unknown(b)))
+            result = field_holding_unknown(result);
     }
     *merged = field_named(result, a->name ? a->name : b->name);
     return true;

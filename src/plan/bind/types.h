@@ -23,13 +23,13 @@ static inline Field field_holding(Type type, const Field *fields, size_t count)
 /* CUBE writes the text "unknown" for a null dimension whatever its type, and DESCRIBE still shows
  * that type. Such a field is marked in its otherwise unused `count`, so that whatever needs the
  * declared type gets a cast first. */
-static inline Field field_with_strays(Field field)
+static inline Field field_holding_unknown(Field field)
 {
     field.count = 1;
     return field;
 }
 
-static inline bool has_strays(const Field *field)
+static inline bool may_hold_unknown(const Field *field)
 {
     return !type_is_complex(field->type) && field->count;
 }

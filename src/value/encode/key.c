@@ -75,7 +75,7 @@ static uint64_t low_bytes_in(uint64_t word)
     return (word - 0x0202020202020202) & ~word & 0x8080808080808080;
 }
 
-/* It reads the words that bytes_copy does, so that the two share their loads and their branches. */
+/* Loads the same words as bytes_copy, so the compiler can share the loads and branches. */
 ALWAYS_INLINE bool needs_escapes(const char *text, size_t length)
 {
     if (length - 4 <= 12) {
@@ -251,7 +251,7 @@ static void add_collection(Buffer *out, Value collection)
         add_sorted_entries(out, collection, count);
 }
 
-/* Kept apart, so that the usual keys do not pay for its registers. */
+/* Not inlined, so that the common key types do not pay for saving its registers. */
 __attribute__((noinline)) static unsigned encode_other(Buffer *out, Value value, bool nulls_last)
 {
     switch (value.type) {

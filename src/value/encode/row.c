@@ -57,7 +57,7 @@ void row_encode_with_zones(Buffer *out, Value value)
     add_value(out, value, true);
 }
 
-/* Moves past them even when there is no memory to hold them. */
+/* Advances past the cells even when there is no memory to hold them. */
 static const Value *read_cells(Context *context, const char **at, size_t count)
 {
     Value *cells = context_cells(context, count);

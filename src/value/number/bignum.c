@@ -33,7 +33,7 @@ static Value cell_of(Arena *arena, Type type, const Decimal *decimal, Error *err
     return tr_null();
 }
 
-/* The result's cell, in place of all the working memory taken since `mark`. */
+/* Releases the working memory taken since `mark`, and returns the result as a cell. */
 static Value finish(Context *context, ArenaMark mark, Type type, const Decimal *decimal)
 {
     if (!is_within_limit(decimal)) {
@@ -97,7 +97,7 @@ Value bignum_from_double(Context *context, Type type, double number)
     return bignum_convert(context, type, value_bytes(TR_BIGDECIMAL, text, length));
 }
 
-/* Raises the scale without changing the worth. */
+/* Raises the scale without changing the value. */
 static bool pad(Context *context, Decimal *decimal, int64_t scale)
 {
     if (scale <= decimal->scale)
@@ -204,7 +204,8 @@ static bool natural_of(Context *context, const Decimal *decimal, Natural *natura
     return true;
 }
 
-/* Gives `decimal` these digits, with room for one more, and spoils `natural`. */
+/* Converts `natural` to the digits of `decimal`, with room for one more. GMP overwrites `natural`.
+ */
 static bool set_digits(Context *context, Natural natural, Decimal *decimal)
 {
     while (natural.size > 0 && natural.limbs[natural.size - 1] == 0)

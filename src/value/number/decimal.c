@@ -62,7 +62,8 @@ size_t decimal_print(char *out, const Decimal *decimal)
     return (size_t)(at - out);
 }
 
-/* `against_half` is the sign of what was dropped, which is not zero, less one half. */
+/* `against_half` is negative, zero or positive as the dropped digits, which are not all zero, are
+ * below, at or above one half. */
 static bool rounds_away(Rounding rounding, bool negative, int against_half, bool is_odd)
 {
     switch (rounding) {

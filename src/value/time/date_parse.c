@@ -7,7 +7,7 @@ typedef struct DateParser {
     Error *err;
     int64_t parts[PART_COUNT];
     bool has[PART_COUNT];
-    DateFault range_fault; /* That of the first part that is out of its range. */
+    DateFault range_fault; /* Set by the first part that is out of its range. */
     Zone zone;
     Zone offset;
     bool has_offset;

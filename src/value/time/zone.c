@@ -97,8 +97,8 @@ static bool unknown_zone(const char *name, size_t length, Error *err)
         zone_folder());
 }
 
-/* Without dots, or a slash that starts it or is doubled, a name stays inside the folder and is the
- * only spelling of its path. */
+/* Refuses dots and leading or doubled slashes, so a name cannot leave the zone folder and each file
+ * has one name. */
 static bool is_zone_name(const char *name, size_t length)
 {
     for (size_t i = 0; i < length; i++) {
@@ -315,7 +315,7 @@ ZoneClock zone_clock(Zone zone, int64_t millis)
 
 bool zone_instant(Zone zone, int64_t local, int64_t *millis)
 {
-    /* No offset reaches a day, so these find every clock that could show the time. */
+    /* Offsets are under a day, so probing a day to either side finds every candidate offset. */
     for (int64_t days = -1; days <= 1; days++) {
         int32_t offset = zone_clock(zone, local + days * DAY_MILLIS).offset;
         int64_t instant = local - offset * SECOND_MILLIS;
