@@ -16,6 +16,7 @@ SHARED_FILES = $(sort $(shell find $(wildcard $(SHARED)) -type f ! -name '*.pyc'
 INSTALLED = $(BUILD)/trotter:bin/trotter \
             $(foreach name,$(PLUGIN_NAMES),$(BUILD)/plugins/$(name).so:lib/trotter/$(name).so) \
             include/trotter/udf.h:include/trotter/udf.h \
+            include/trotter/io.h:include/trotter/io.h \
             $(GENERATED)/trotter.pc:lib/pkgconfig/trotter.pc \
             $(GENERATED)/trotter.1:share/man/man1/trotter.1 \
             packaging/trotter.bash:share/bash-completion/completions/trotter \

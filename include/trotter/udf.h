@@ -646,6 +646,13 @@ static inline void tr_check_delimiter(TrCall *call, char delimiter, TrValue reco
 
 /* ---- The plugin ---- */
 
+/* C++ lists a TrPlugin's members in order, and may stop before those that are marked so. */
+#if defined(__cplusplus) && __cplusplus >= 201402L
+#define TR_OPTIONAL = nullptr
+#else
+#define TR_OPTIONAL
+#endif
+
 /* Each table may be NULL, and ends with a row whose name is NULL. */
 typedef struct TrPlugin {
     unsigned version;
@@ -653,12 +660,35 @@ typedef struct TrPlugin {
     const TrFunction *functions;
     const TrLoader *loaders;
     const TrStorer *storers;
+    /* Since version 2. These need <trotter/io.h>. */
+    const struct TrSource *sources TR_OPTIONAL;
+    const struct TrSink *sinks TR_OPTIONAL;
+    const struct TrFileSystem *file_systems TR_OPTIONAL;
 } TrPlugin;
 
-/* The one symbol that a plugin exports. */
+/* How large the descriptors were when a plugin was built, so that a later Trotter can read its
+ * tables. The members that it lacks count as zero. */
+typedef struct TrSizes {
+    size_t plugin, function, aggregate, loader, storer, source, sink, file_system;
+} TrSizes;
+
+#define TR_IO_SIZES 0, 0, 0
+#define TR_SIZES                                                                                   \
+    {                                                                                              \
+        sizeof(TrPlugin), sizeof(TrFunction), sizeof(TrAggregate), sizeof(TrLoader),               \
+            sizeof(TrStorer), TR_IO_SIZES                                                          \
+    }
+
+/* What a plugin exports. Without trotter_sizes, the sizes are those of its `version`. */
 __attribute__((visibility("default"))) const TrPlugin *trotter_plugin(void);
+__attribute__((visibility("default"))) const TrSizes *trotter_sizes(void);
 
 #define TR_PLUGIN(...)                                                                             \
+    const TrSizes *trotter_sizes(void)                                                             \
+    {                                                                                              \
+        static const TrSizes sizes = TR_SIZES;                                                     \
+        return &sizes;                                                                             \
+    }                                                                                              \
     const TrPlugin *trotter_plugin(void)                                                           \
     {                                                                                              \
         static const TrPlugin plugin = { .version = TR_VERSION, __VA_ARGS__ };                     \

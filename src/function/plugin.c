@@ -90,6 +90,24 @@ static void unload(void *library)
     dlclose(library);
 }
 
+static bool add_library(Registry *registry, void *library, const TrPlugin *given, const char *path,
+                        Span where, Error *err)
+{
+    for (size_t i = 0; i < registry->count; i++) {
+        if (registry->entries[i].handle == library)
+            return true;
+    }
+    const TrSizes *(*sizes)(void) = dlsym(library, "trotter_sizes");
+    const TrPlugin *tables =
+        tables_copy(&registry->arena, given, sizes && given->version > 1 ? sizes() : NULL);
+    if (!tables)
+        return error_no_memory(err);
+    if (!registry_add_plugin(registry, tables, path, where, err))
+        return false;
+    registry->entries[registry->count - 1].handle = library;
+    return true;
+}
+
 static bool load_library(Registry *registry, const char *path, Span where, Error *err)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
@@ -113,7 +131,7 @@ static bool load_library(Registry *registry, const char *path, Span where, Error
         ArenaMark mark = arena_mark(&registry->arena);
         if (!arena_defer(&registry->arena, unload, library))
             return error_no_memory(err);
-        if (registry_add_plugin(registry, tables, path, where, err))
+        if (add_library(registry, library, tables, path, where, err))
             return true;
         arena_rewind(&registry->arena, mark);
         return false;

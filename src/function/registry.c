@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #define PIGGYBANK_PREFIX "org.apache.pig.piggybank."
 
@@ -11,8 +12,14 @@
 
 const char *row_kind_name(RowKind kind)
 {
-    static const char *const names[] = { "function", "loader", "storer" };
+    static const char *const names[] = { "function", "loader", "storer",
+                                         "source",   "sink",   "file system" };
     return names[kind];
+}
+
+RowKind row_namespace(RowKind kind)
+{
+    return kind == ROW_SOURCE ? ROW_LOADER : kind == ROW_SINK ? ROW_STORER : kind;
 }
 
 const Row *entry_row(const Entry *entry, RowKind kind, size_t index)
@@ -25,7 +32,26 @@ const Row *entry_row(const Entry *entry, RowKind kind, size_t index)
         row = &tables->loaders[index];
     else if (kind == ROW_STORER && tables->storers)
         row = &tables->storers[index];
+    else if (kind == ROW_SOURCE && tables->sources)
+        row = &tables->sources[index];
+    else if (kind == ROW_SINK && tables->sinks)
+        row = &tables->sinks[index];
+    else if (kind == ROW_FILE_SYSTEM && tables->file_systems)
+        row = &tables->file_systems[index];
     return row && ((const Row *)row)->name ? row : NULL;
+}
+
+bool next_row(const Registry *registry, RowKind kind, RowCursor *at)
+{
+    for (; at->entry_index < registry->count; at->entry_index++, at->kind = 0) {
+        at->entry = &registry->entries[at->entry_index];
+        for (; at->kind < ROW_KIND_COUNT; at->kind++, at->index = 0) {
+            if (row_namespace(at->kind) == row_namespace(kind) &&
+                (at->row = entry_row(at->entry, at->kind, at->index++)))
+                return true;
+        }
+    }
+    return false;
 }
 
 const TrFunction *overload_after(const TrFunction *function)
@@ -85,21 +111,18 @@ static Match find_as_spelled(const Registry *registry, RowKind kind, const char 
 {
     Match match = { 0 };
     Fit best = FIT_NONE;
-    for (const Entry *entry = registry->entries; entry < registry->entries + registry->count;
-         entry++) {
-        const Row *row;
-        for (size_t i = 0; (row = entry_row(entry, kind, i)); i++) {
-            Fit fit = name_fit(name, entry->tables->package, row->name);
-            if (fit != FIT_NONE && fit != FIT_FULL && !entry->origin)
-                fit = FIT_BUILTIN;
-            bool hides = entry->supersedes && match.entry && fit == best &&
-                         same_text(entry->tables->package, match.entry->tables->package);
-            if (fit > best || hides) {
-                match = (Match){ entry, row, NULL };
-                best = fit;
-            } else if (fit == best && match.entry && match.entry != entry && entry->origin) {
-                match.rival = entry;
-            }
+    for (RowCursor at = { 0 }; next_row(registry, kind, &at);) {
+        const Entry *entry = at.entry;
+        Fit fit = name_fit(name, entry->tables->package, at.row->name);
+        if (fit != FIT_NONE && fit != FIT_FULL && !entry->origin)
+            fit = FIT_BUILTIN;
+        bool hides = entry->supersedes && match.entry && fit == best &&
+                     same_text(entry->tables->package, match.entry->tables->package);
+        if (fit > best || hides) {
+            match = (Match){ entry, at.row, at.kind, NULL };
+            best = fit;
+        } else if (fit == best && match.entry && match.entry != entry && entry->origin) {
+            match.rival = entry;
         }
     }
     return match;
@@ -159,12 +182,113 @@ bool registry_function(Registry *registry, const char *name, Span where, Overloa
 
 const TrLoader *registry_loader(Registry *registry, const char *name, Span where, Error *err)
 {
-    return (const TrLoader *)find_one(registry, ROW_LOADER, name, where, err).row;
+    LoadFunction found;
+    if (registry_source(registry, name, where, &found, err) && !found.loader)
+        error_script(err, where, "\"%s\" is a source, not a loader", name);
+    return found.loader;
 }
 
 const TrStorer *registry_storer(Registry *registry, const char *name, Span where, Error *err)
 {
-    return (const TrStorer *)find_one(registry, ROW_STORER, name, where, err).row;
+    StoreFunction found;
+    if (registry_sink(registry, name, where, &found, err) && !found.storer)
+        error_script(err, where, "\"%s\" is a sink, not a storer", name);
+    return found.storer;
+}
+
+static LoadFunction as_load_function(Match match)
+{
+    return (LoadFunction){ match.kind == ROW_SOURCE ? (const TrSource *)match.row : NULL,
+                           match.kind == ROW_LOADER ? (const TrLoader *)match.row : NULL,
+                           match.entry && !match.entry->origin };
+}
+
+static StoreFunction as_store_function(Match match)
+{
+    return (StoreFunction){ match.kind == ROW_SINK ? (const TrSink *)match.row : NULL,
+                            match.kind == ROW_STORER ? (const TrStorer *)match.row : NULL,
+                            match.entry && !match.entry->origin };
+}
+
+bool registry_source(Registry *registry, const char *name, Span where, LoadFunction *found,
+                     Error *err)
+{
+    *found = as_load_function(find_one(registry, ROW_LOADER, name, where, err));
+    return found->source || found->loader;
+}
+
+bool registry_sink(Registry *registry, const char *name, Span where, StoreFunction *found,
+                   Error *err)
+{
+    *found = as_store_function(find_one(registry, ROW_STORER, name, where, err));
+    return found->sink || found->storer;
+}
+
+/* ---- Finding extensions and schemes ---- */
+
+const char *row_extensions(RowKind kind, const Row *row)
+{
+    if (kind == ROW_SOURCE)
+        return ((const TrSource *)row)->extensions;
+    return kind == ROW_SINK ? ((const TrSink *)row)->extensions : NULL;
+}
+
+static bool has_extension(const char *path, const char *extensions)
+{
+    size_t end = strlen(path);
+    while (extensions && *extensions) {
+        size_t length = strcspn(extensions, " ");
+        if (length && length <= end && strncasecmp(path + end - length, extensions, length) == 0)
+            return true;
+        extensions += length + (extensions[length] == ' ');
+    }
+    return false;
+}
+
+static Match find_for_location(const Registry *registry, RowKind kind, const char *location)
+{
+    Match match = { 0 };
+    for (RowCursor at = { 0 }; next_row(registry, kind, &at);) {
+        if (kind == ROW_FILE_SYSTEM ? strcasecmp(at.row->name, location) == 0
+                                    : has_extension(location, row_extensions(at.kind, at.row)))
+            match = (Match){ at.entry, at.row, at.kind, NULL };
+    }
+    return match;
+}
+
+static bool find_owner(Registry *registry, RowKind kind, const char *location, Span where,
+                       Match *match, Error *err)
+{
+    (void)where, (void)err;
+    *match = find_for_location(registry, kind, location);
+    return true;
+}
+
+bool registry_source_for(Registry *registry, const char *path, Span where, LoadFunction *found,
+                         Error *err)
+{
+    Match match;
+    bool searched = find_owner(registry, ROW_SOURCE, path, where, &match, err);
+    *found = as_load_function(match);
+    return searched;
+}
+
+bool registry_sink_for(Registry *registry, const char *path, Span where, StoreFunction *found,
+                       Error *err)
+{
+    Match match;
+    bool searched = find_owner(registry, ROW_SINK, path, where, &match, err);
+    *found = as_store_function(match);
+    return searched;
+}
+
+bool registry_file_system(Registry *registry, const char *scheme, Span where,
+                          const TrFileSystem **found, Error *err)
+{
+    Match match;
+    bool searched = find_owner(registry, ROW_FILE_SYSTEM, scheme, where, &match, err);
+    *found = (const TrFileSystem *)match.row;
+    return searched;
 }
 
 /* ---- Checking a plugin's tables ---- */
@@ -201,7 +325,7 @@ static const char *row_fault(const Registry *registry, RowKind kind, const Row *
         return ((const TrLoader *)row)->read ? NULL : "has no read";
     if (kind == ROW_STORER)
         return ((const TrStorer *)row)->write ? NULL : "has no write";
-    return function_fault(registry, (const TrFunction *)row);
+    return kind == ROW_FUNCTION ? function_fault(registry, (const TrFunction *)row) : NULL;
 }
 
 static bool is_repeated(const Entry *entry, RowKind kind, size_t index)
@@ -222,15 +346,10 @@ static const Entry *earlier_owner(const Registry *registry, const Entry *entry, 
                                   const Row *row)
 {
     const char *package = entry->tables->package;
-    for (const Entry *other = registry->entries; other < registry->entries + registry->count;
-         other++) {
-        if (!same_text(other->tables->package, package) && (package || other->origin))
-            continue;
-        const Row *rival;
-        for (size_t i = 0; (rival = entry_row(other, kind, i)); i++) {
-            if (strcmp(rival->name, row->name) == 0)
-                return other;
-        }
+    for (RowCursor at = { 0 }; kind != ROW_FILE_SYSTEM && next_row(registry, kind, &at);) {
+        if ((same_text(at.entry->tables->package, package) || (!package && !at.entry->origin)) &&
+            strcmp(at.row->name, row->name) == 0)
+            return at.entry;
     }
     return NULL;
 }
@@ -279,10 +398,6 @@ bool registry_add_builtins(Registry *registry, const TrPlugin *tables, Error *er
 bool registry_add_plugin(Registry *registry, const TrPlugin *tables, const char *origin, Span where,
                          Error *err)
 {
-    for (size_t i = 0; i < registry->count; i++) {
-        if (registry->entries[i].tables == tables)
-            return true;
-    }
     char resolved[PATH_MAX];
     const char *library = realpath(origin, resolved) ? resolved : origin;
     Entry entry = { .tables = tables,

@@ -5,7 +5,7 @@
 
 #include "base/arena.h"
 
-#include <trotter/udf.h>
+#include <trotter/io.h>
 
 typedef struct Registry Registry;
 
@@ -53,6 +53,33 @@ bool registry_function(Registry *registry, const char *name, Span where, Overloa
                        Error *err);
 const TrLoader *registry_loader(Registry *registry, const char *name, Span where, Error *err);
 const TrStorer *registry_storer(Registry *registry, const char *name, Span where, Error *err);
+
+/* What USING names. One of the two is set, or neither where an extension has no owner. */
+typedef struct LoadFunction {
+    const TrSource *source;
+    const TrLoader *loader;
+    bool builtin;
+} LoadFunction;
+
+typedef struct StoreFunction {
+    const TrSink *sink;
+    const TrStorer *storer;
+    bool builtin;
+} StoreFunction;
+
+bool registry_source(Registry *registry, const char *name, Span where, LoadFunction *found,
+                     Error *err);
+bool registry_sink(Registry *registry, const char *name, Span where, StoreFunction *found,
+                   Error *err);
+
+/* By the extension of `path`, or by a scheme such as "s3". A miss is no failure, and gives NULL.
+ * The plugin that was registered last wins. */
+bool registry_source_for(Registry *registry, const char *path, Span where, LoadFunction *found,
+                         Error *err);
+bool registry_sink_for(Registry *registry, const char *path, Span where, StoreFunction *found,
+                       Error *err);
+bool registry_file_system(Registry *registry, const char *scheme, Span where,
+                          const TrFileSystem **found, Error *err);
 
 /* Counts from 1, to tell the calls in a script apart. */
 size_t registry_next_call_number(Registry *registry);

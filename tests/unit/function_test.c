@@ -259,7 +259,9 @@ static Registry *registry_with_plugin(void)
           .eval_rows = add_rows },
         { 0 },
     };
-    static const TrPlugin plugin = { TR_VERSION, "com.example", functions, NULL, NULL };
+    static const TrPlugin plugin = { .version = TR_VERSION,
+                                     .package = "com.example",
+                                     .functions = functions };
     Registry *registry = new_registry();
     ck_assert(registry_add_plugin(registry, &plugin, "test", NOWHERE, &test_context()->error));
     return registry;
