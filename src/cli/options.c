@@ -224,6 +224,11 @@ static bool set_batch_rows(OptionParser *parse, const Option *option, const char
     return set_count(parse, option, value, BATCH_ROWS);
 }
 
+static bool set_stress(OptionParser *parse, const Option *option, const char *value)
+{
+    return set_count(parse, option, value, MIB);
+}
+
 /* The bytes that a unit such as M, MB or MiB stands for; 0 if it is none. */
 static double unit_size(const char *unit)
 {
@@ -278,6 +283,7 @@ static const Option table[] = {
     { 'M', "no_multiquery", NULL, store_each_at_once, 0, "Run each STORE on its own, when it is reached", NULL },
 
     { 0, "batch-rows", "N", set_batch_rows, MEMBER(settings.batch_rows), "Pass rows on in batches of at most N", "For testing Trotter" },
+    { 0, "stress", "N", set_stress, MEMBER(settings.stress), "Cut inputs and sorted runs every N bytes, and spill", NULL },
     { 0, "no-rewrites", NULL, turn_off, MEMBER(settings.rewrite), "Run plans as written, without optimising them", NULL },
 
     { 'h', "help", NULL, choose_action, ACTION_HELP, "Print this text", "Information" },

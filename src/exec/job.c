@@ -90,12 +90,12 @@ static void report_profile(const Job *job, const Operator *op)
     const Node *node = op->node;
     const char *step = node_kind_name(node->kind);
     for (size_t i = 0; i < node->absorbed_count; i++) {
-        StepProfile absorbed = { node->absorbed[i].alias, step, op->absorbed_rows[i], 0, 0 };
+        StepProfile absorbed = { node->absorbed[i].alias, step, .rows = op->absorbed_rows[i] };
         job->profile(job->observer, &absorbed);
     }
     Usage usage = op->usage;
     job->profile(job->observer, &(StepProfile){ node->plan->alias, step, usage.rows, usage.seconds,
-                                                usage.spilled });
+                                                usage.spilled, usage.slices, usage.merge_passes });
 }
 
 /* Gives a failure of the job as a whole to each target that had not finished. */
@@ -119,7 +119,8 @@ void execution_open(Execution *execution, const Job *job)
     *execution = (Execution){
         .job = job,
         .threads = size_clamp(settings->memory / MEMORY_FOR_EACH_THREAD, 1, settings->threads),
-        .tables.limit = (size_t)(TABLE_SHARE * (double)settings->memory),
+        .tables.limit =
+            settings_piece_size(settings, (size_t)(TABLE_SHARE * (double)settings->memory)),
         .arena.plain = &execution->memory,
         .by_node.arena = &execution->arena,
     };

@@ -17,11 +17,13 @@ typedef struct Progress {
 } Progress;
 
 typedef struct StepProfile {
-    const char *alias; /* May be NULL. */
-    const char *step;  /* "load", "group"... */
-    uint64_t rows;     /* That it gave, or for an output that it took. */
-    double seconds;    /* Over all threads. */
-    uint64_t spilled;  /* Bytes. */
+    const char *alias;     /* May be NULL. */
+    const char *step;      /* "load", "group"... */
+    uint64_t rows;         /* That it gave, or for an output that it took. */
+    double seconds;        /* Over all threads. */
+    uint64_t spilled;      /* Bytes. */
+    uint64_t slices;       /* That threads claimed from it. */
+    uint64_t merge_passes; /* Over its runs, before they were few enough to read at once. */
 } StepProfile;
 
 typedef struct Job {

@@ -87,6 +87,8 @@ typedef struct Usage {
     uint64_t rows;
     double seconds;
     uint64_t spilled;
+    uint64_t slices;
+    uint64_t merge_passes;
 } Usage;
 
 struct Operator {

@@ -302,6 +302,7 @@ static bool claim_slice(Worker *worker)
         claimed = source->role->claim(source);
         switch_to(worker, NULL);
         pipeline->exhausted = !claimed;
+        source->op->usage.slices += claimed;
     }
     pthread_mutex_unlock(&pipeline->claims);
     return claimed;
@@ -419,9 +420,11 @@ static bool prepare_stages(Pipeline *pipeline, Context *context)
         pipeline->stops_early |= stage->role->stops_early;
         pipeline->progress.prints |= operator_prints(stage->op);
         uint64_t spilled = context->spilled;
+        context->merge_passes = 0;
         if (stage->role->prepare && !stage->role->prepare(stage->op, context))
             return error_locate(&context->error, stage->op->node->plan->where);
         stage->op->usage.spilled += context->spilled - spilled;
+        stage->op->usage.merge_passes += context->merge_passes;
     }
     report_progress(pipeline);
     return true;

@@ -226,6 +226,11 @@ static bool open_stream(Scan *scan, InputFile *file, Error *err)
 }
 
 /* False when the file has no more, and on failure. */
+static size_t slice_size(const Scan *scan)
+{
+    return settings_piece_size(scan->settings, SLICE_SIZE);
+}
+
 static bool claim_in_file(ScanReader *reader, InputFile *file)
 {
     Scan *scan = reader->scan;
@@ -233,7 +238,7 @@ static bool claim_in_file(ScanReader *reader, InputFile *file)
     reader->ranged = !scan->record_end && has_ranges(scan->spec, file);
     if (reader->ranged) {
         reader->offset = file->from + scan->next_offset;
-        scan->next_offset += SLICE_SIZE;
+        scan->next_offset += slice_size(scan);
         return reader->offset < range_end(file);
     }
     return (scan->chunker.file || open_stream(scan, file, &reader->context->error)) &&
@@ -255,7 +260,7 @@ static bool claim_in_surveyed_file(ScanReader *reader, InputFile *file)
     bool claimed = survey_take_chunk(survey, &reader->chunk) || claim_in_file(reader, file);
     if (context_failed(reader->context))
         return false;
-    bool is_last = reader->ranged ? reader->offset + SLICE_SIZE >= range_end(file)
+    bool is_last = reader->ranged ? reader->offset + slice_size(scan) >= range_end(file)
                                   : scan->chunker.ended && !survey_holds_chunks(survey);
     survey_slice_claimed(survey, is_last || !claimed);
     return true;
@@ -437,7 +442,7 @@ static bool read_range(ScanReader *reader, int fd, BatchSink sink)
     Error *err = &reader->context->error;
     InputStream in = { .fd = fd, .name = file->name, .bounded = true, .end = file->size };
     uint64_t start = reader->offset;
-    uint64_t end = size_min(start + SLICE_SIZE, range_end(file));
+    uint64_t end = size_min(start + slice_size(reader->scan), range_end(file));
     fetch_ahead(reader, fd);
     if (start > 0 && start == file->from && !learn_first_width(reader, in))
         return false;

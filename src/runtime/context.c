@@ -13,7 +13,8 @@ void workspace_open(Workspace *workspace, const Settings *settings)
         .settings = settings,
         .wraps = property_is(settings, WRAP_PROPERTY, "true"),
         .started_millis = datetime_clock_millis(),
-        .resident.limit = (size_t)(RESIDENT_SHARE * (double)settings->memory),
+        .resident.limit =
+            settings->stress ? 0 : (size_t)(RESIDENT_SHARE * (double)settings->memory),
         .thread_memory = settings->memory / 8,
     };
     for (size_t i = 0; i < SPILL_FILES; i++)

@@ -40,6 +40,7 @@ struct Context {
     Warnings warnings;
     uint64_t slice;         /* The slice of input in hand. Numbers rise in input order. */
     uint64_t spilled;       /* Bytes that this thread has written to its spill file. */
+    uint64_t merge_passes;  /* That it has led. */
     WarningLocator locator; /* Set by a scan while its bytes are in hand. */
     /* Waits until every earlier slice has been handled in full; false if the job is stopping.
      * NULL where there is only one thread. */

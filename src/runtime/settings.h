@@ -15,6 +15,7 @@ typedef struct Settings {
     size_t threads;
     size_t memory;        /* The budget, in bytes. */
     size_t batch_rows;    /* At most BATCH_ROWS; tests make it tiny. */
+    size_t stress;        /* If not 0, for tests: see settings_piece_size. */
     const char *temp_dir; /* For spill files. */
     bool strict;          /* Bad data is an error rather than a null. */
     bool rewrite;         /* Whether plans are optimised. */
@@ -34,6 +35,13 @@ enum {
 
 /* All the cores and half of the memory that this process is allowed, and $TMPDIR or a disk. */
 Settings settings_default(void);
+
+/* The size of a slice, a sorted run or the like. Under --stress it is a few bytes, so that a small
+ * input takes the paths of a large one. */
+static inline size_t settings_piece_size(const Settings *settings, size_t usual)
+{
+    return settings->stress && settings->stress < usual ? settings->stress : usual;
+}
 
 /* The newest value of a property, or NULL. */
 const char *settings_property(const Settings *settings, const char *key);

@@ -78,10 +78,11 @@ static bool write_json(const Profile *profile, const char *path, Error *err)
     json_t *steps = json_array();
     for (size_t i = 0; steps && i < profile->count; i++) {
         const StepProfile *step = &profile->steps[i].step;
-        json_t *entry =
-            json_pack("{sI ss? ss sI sf sI}", "job", (json_int_t)profile->steps[i].job, "alias",
-                      step->alias, "step", step->step, "rows", (json_int_t)step->rows, "seconds",
-                      step->seconds, "spilled_bytes", (json_int_t)step->spilled);
+        json_t *entry = json_pack(
+            "{sI ss? ss sI sf sI sI sI}", "job", (json_int_t)profile->steps[i].job, "alias",
+            step->alias, "step", step->step, "rows", (json_int_t)step->rows, "seconds",
+            step->seconds, "spilled_bytes", (json_int_t)step->spilled, "slices",
+            (json_int_t)step->slices, "merge_passes", (json_int_t)step->merge_passes);
         if (json_array_append_new(steps, entry) != 0) {
             json_decref(steps);
             steps = NULL;

@@ -74,6 +74,7 @@ KeyRanges *key_ranges_new(const Sorter *sorter, SortCuts cuts, Context *context)
     ranges->range_size = size_max(SMALLEST_RANGE, count * BLOCKS_FOR_EACH_RUN * RUN_BLOCK);
     if (cuts == CUT_FINELY)
         ranges->range_size = count * RUN_BLOCK / 2;
+    ranges->range_size = settings_piece_size(sorter->workspace->settings, ranges->range_size);
     if (cuts == CUT_NOWHERE)
         ranges->range_size = UINT64_MAX;
     for (size_t i = 0; i < count; i++) {

@@ -50,7 +50,9 @@ bool run_begin(RunWriter *writer, uint64_t bytes, Context *context)
 {
     *writer = (RunWriter){ .run.spill = context->spill, .context = context };
     Workspace *workspace = context->workspace;
-    uint64_t blocks = bytes / (RUN_BLOCK - BLOCK_HEAD_SIZE) + 2;
+    size_t content = settings_piece_size(workspace->settings, RUN_BLOCK - BLOCK_HEAD_SIZE);
+    writer->block_size = BLOCK_HEAD_SIZE + content;
+    uint64_t blocks = bytes / content + 2;
     uint64_t room = bytes + blocks * BLOCK_HEAD_SIZE + BUFFER_SLACK;
     if (budget_take(&workspace->resident, room)) {
         writer->run.memory = pages_alloc(room);

@@ -39,6 +39,7 @@ typedef struct RunWriter {
     Buffer staged;    /* What is not yet written, or a window on the run's own memory. */
     uint64_t written; /* Bytes before `staged`. */
     size_t block;     /* Where in `staged` the open block starts. */
+    size_t block_size;
 } RunWriter;
 
 /* `bytes` bounds the records to come. The run stays in memory if the workspace has room. */
@@ -51,7 +52,7 @@ bool run_end(RunWriter *writer, Run *run);
 static inline bool run_add(RunWriter *writer, const char *record, size_t size)
 {
     Buffer *staged = &writer->staged;
-    if (staged->length - writer->block >= RUN_BLOCK && !run_next_block(writer))
+    if (staged->length - writer->block >= writer->block_size && !run_next_block(writer))
         return false;
     char *room = buffer_reserve(staged, size);
     if (!room)

@@ -35,9 +35,11 @@ void sorter_close(Sorter *sorter)
 
 SortWriter sort_writer_open(Sorter *sorter, size_t memory, Context *context)
 {
+    const Settings *settings = context->workspace->settings;
     return (SortWriter){ .sorter = sorter,
                          .context = context,
-                         .memory = size_min(memory, LARGEST_BUFFER) };
+                         .memory = settings_piece_size(settings, size_min(memory, LARGEST_BUFFER)),
+                         .most_staged = settings_piece_size(settings, STAGED_SIZE) };
 }
 
 void sort_writer_close(SortWriter *writer)
@@ -218,7 +220,7 @@ bool sort_record_end_long(SortWriter *writer)
     memmove(key + extra, key, size);
     record_write_head(key - 2, lengths);
     staged->length += extra;
-    return staged->length < STAGED_SIZE || sort_writer_commit(writer);
+    return staged->length < writer->most_staged || sort_writer_commit(writer);
 }
 
 bool sort_writer_flush(SortWriter *writer)
@@ -286,7 +288,9 @@ static size_t most_runs_at_once(const Sorter *sorter)
         if (!sorter->runs[i].memory && sorter->runs[i].largest_block > window)
             window = sorter->runs[i].largest_block;
     }
-    return size_clamp(sorter->workspace->thread_memory / window, 2, MOST_MERGED_RUNS);
+    const Workspace *workspace = sorter->workspace;
+    size_t memory = settings_piece_size(workspace->settings, workspace->thread_memory);
+    return size_clamp(memory / window, 2, MOST_MERGED_RUNS);
 }
 
 /* Merges no more runs than it must, in enough groups to keep the threads busy. */
@@ -304,6 +308,7 @@ static bool merge_pass(Sorter *sorter, size_t most, size_t threads, Context *con
             sorter->runs[kept++] = sorter->runs[i];
     }
     sorter->run_count = kept;
+    context->merge_passes++;
     return !context_failed(context);
 }
 

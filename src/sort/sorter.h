@@ -43,7 +43,8 @@ typedef struct SortWriter {
     size_t runs_made;
     Buffer staged; /* The newest records, which move to the buffer together. */
     size_t staged_count;
-    size_t key_start; /* Of the record being encoded. */
+    size_t most_staged; /* Bytes. */
+    size_t key_start;   /* Of the record being encoded. */
     size_t key_length;
     Buffer cutoff; /* With a limit: a key that enough earlier records have reached. */
     /* Optional. Is shown each key's entries of a sorted buffer, and may call entry_drop on some. */
@@ -108,7 +109,7 @@ static inline bool sort_record_end(SortWriter *writer)
     if (staged->failed || !staged->bytes || !record_is_short(lengths))
         return sort_record_end_long(writer);
     record_write_head(staged->bytes + writer->key_start - 2, lengths);
-    return staged->length < STAGED_SIZE || sort_writer_commit(writer);
+    return staged->length < writer->most_staged || sort_writer_commit(writer);
 }
 
 /* Begins with a record that lies in one piece and has its slack, and leaves the payload open. The

@@ -7,12 +7,14 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from paths_taken import PathsTaken
 from values import decode
 
 ROOT = Path(__file__).resolve().parents[2]
 TROTTER = os.path.abspath(os.environ.get("TROTTER", ROOT / "build" / "trotter"))
 TIMEOUT_SECONDS = 120
 MOST_THREADS = 4
+PATHS = PathsTaken()
 
 
 class Options(NamedTuple):
@@ -33,6 +35,7 @@ def random_options(random, large):
     batch_rows = random.choice([None, None, 100] if large else [None, 1, 2, 3, 7])
     others = ["--memory", memory]
     others += ["--batch-rows", str(batch_rows)] if batch_rows else []
+    others += ["--stress", str(random.choice([8, 64, 1000]))] if not large and random.random() < 0.5 else []
     others += ["--no-rewrites"] if random.random() < 0.2 else []
     return Options(random.randint(1, MOST_THREADS), tuple(others))
 
@@ -53,13 +56,15 @@ def run_once(pipeline, folder, options):
     """What is wrong, if anything, and the lines of each output."""
     shutil.rmtree(folder / "out", ignore_errors=True)
     try:
-        done = subprocess.run([TROTTER, *options.words(), "script.pig"], cwd=folder, timeout=TIMEOUT_SECONDS,
+        done = subprocess.run([TROTTER, "--profile=profile.json", *options.words(), "script.pig"],
+                              cwd=folder, timeout=TIMEOUT_SECONDS,
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                               env={**os.environ, "HOME": str(folder), "PIG_CONF_DIR": "", "PIG_OPTS": ""})
     except subprocess.TimeoutExpired:
         return f"no end after {TIMEOUT_SECONDS} seconds", None
     if done.returncode != 0:
         return f"status {done.returncode}: {done.stdout.decode(errors='replace')}", None
+    PATHS.add(folder / "profile.json")
     outputs = [stored_lines(folder / "out" / relation.alias) for relation in pipeline.stored]
     return next(filter(None, map(pipeline.difference, pipeline.stored, outputs)), None), outputs
 

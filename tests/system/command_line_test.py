@@ -195,7 +195,9 @@ class CommandLineTest(TrotterTest):
         script = LOAD + "b = FILTER a BY n > 5; mkdir sub; cd sub; STORE b INTO 'out';"
         self.assertEqual(self.run_script(script, "--profile=p.json").stderr, "")
         steps = json.loads((self.folder / "p.json").read_text())["steps"]
-        self.assertEqual(set(steps[0]), {"job", "alias", "step", "rows", "seconds", "spilled_bytes"})
+        self.assertEqual(
+            set(steps[0]),
+            {"job", "alias", "step", "rows", "seconds", "spilled_bytes", "slices", "merge_passes"})
         self.assertEqual({(step["alias"], step["rows"]) for step in steps}, {("a", 2), ("b", 1)})
         self.assertRegex(self.run_script(script, "--profile", "--overwrite").stderr, r"│ a +│ load +│ +2 │")
 
