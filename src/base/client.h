@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <trotter/udf.h>
 
 /* Bytes go to the descriptor; if that is -1, to the function; if that is NULL, nowhere. */
 typedef struct Outlet {
@@ -31,6 +32,8 @@ typedef struct Client {
     atomic_int interrupted_by; /* See interrupt.h. */
     pthread_mutex_t lock;
     Buffer pipes_read; /* Under `lock`: see fs/identity.c. */
+    TrZone local_zone; /* What TZ or the system said when first asked: see value/time/zone.c. */
+    atomic_bool has_local_zone;
 } Client;
 
 /* It starts with no input and no outlets. False when memory runs out; close it even then. */

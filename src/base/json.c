@@ -259,7 +259,7 @@ HOT const char *read_value(JsonCursor *parse, const char *at, size_t depth)
 /* Fills the newest token. */
 static const char *read_container(JsonCursor *parse, const char *start, size_t depth)
 {
-    if (depth > DEEPEST_JSON) {
+    if (depth > DEEPEST_JSON + parse->parser->more_depth) {
         parse->failure = JSON_TOO_DEEP;
         return NULL;
     }

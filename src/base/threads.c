@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #define STACK_SIZE (8 * MIB)
+#define SIGNAL_STACK_SIZE (64 * KIB)
 
 typedef struct ThreadWork {
     pthread_t thread;
@@ -26,7 +27,16 @@ static void *begin(void *argument)
     ThreadStart start = *(ThreadStart *)argument;
     free(argument);
     client_inherit(start.client);
-    return start.work(start.argument);
+    /* With a stack for handlers, the program can report that this thread's own has overflowed. A
+     * sanitizer's stays in place. */
+    char room[SIGNAL_STACK_SIZE];
+    stack_t usual = { 0 };
+    bool lends = sigaltstack(NULL, &usual) == 0 && (usual.ss_flags & SS_DISABLE) &&
+                 sigaltstack(&(stack_t){ .ss_sp = room, .ss_size = sizeof room }, NULL) == 0;
+    void *result = start.work(start.argument);
+    if (lends)
+        sigaltstack(&usual, NULL);
+    return result;
 }
 
 bool thread_start(pthread_t *thread, void *(*work)(void *), void *argument)

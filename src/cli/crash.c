@@ -2,16 +2,17 @@
  * ruins. */
 #include "cli/crash.h"
 
-#include "format/store.h"
 #include "function/call.h"
-#include "runtime/settings.h"
 
+#include <dlfcn.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
-    STATUS_RUN_FAILED = 2
+    STATUS_RUN_FAILED = 2,
+    SIGNAL_STACK_SIZE = 65536,
 };
 
 typedef struct Fatal {
@@ -30,41 +31,8 @@ static const Fatal fatals[] = {
 
 static struct sigaction inherited[COUNT_OF(fatals)]; /* Such as a sanitizer's. */
 
-/* 0 once it ends of its own accord. A child that a plugin forks must leave our output alone. */
+/* 0 once it ends of its own accord. A child that a plugin forks may end as it likes. */
 static _Atomic pid_t watched_process;
-
-static void say(const char *text)
-{
-    ssize_t written = write(STDERR_FILENO, text, strlen(text));
-    (void)written;
-}
-
-static void say_coordinate(size_t number)
-{
-    char digits[24] = { 0 };
-    char *start = digits + sizeof digits - 1;
-    for (; number; number /= 10)
-        *--start = (char)('0' + number % 10);
-    say(":");
-    say(start);
-}
-
-static void say_place(Span where)
-{
-    say(where.source ? where.source->name : "trotter");
-    if (where.source) {
-        say_coordinate(span_line(where));
-        say_coordinate(span_column(where));
-    }
-    say(": error: ");
-}
-
-static void say_name(const char *before, const char *name, const char *after)
-{
-    say(before);
-    say(name);
-    say(after);
-}
 
 static void last_words(const char *what)
 {
@@ -72,21 +40,7 @@ static void last_words(const char *what)
     static atomic_flag spoken = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&spoken))
         pause();
-    stores_abandon();
-
-    const Call *culprit = call_running();
-    const char *suspect = call_latest();
-    say_place(culprit ? culprit->callee.where : NOWHERE);
-    if (culprit)
-        say_name(culprit->context ? "function \"" : "loading the plugin \"", culprit->callee.name,
-                 "\" ");
-    else
-        say("a thread ");
-    say(what);
-    say("\n");
-    if (!culprit && suspect)
-        say_name("detail: The plugin function that was called last is \"", suspect, "\".\n");
-    say("detail: Unfinished output has been removed.\n");
+    call_report_crash(STDERR_FILENO, what);
 }
 
 static void on_fatal_signal(int signal_number)
@@ -103,24 +57,37 @@ static void on_fatal_signal(int signal_number)
 
 static void on_exit_call(void)
 {
-    /* At an ordinary exit every entry comes here, so that case makes no system call. */
-    if (!watched_process || getpid() != watched_process)
+    if (getpid() != watched_process)
         return;
     last_words("called exit, where it should call tr_fail");
     _exit(STATUS_RUN_FAILED);
 }
 
+/* Plugins link to this in place of the C library's. An atexit handler would not do: it runs once,
+ * so the second of two threads that call exit would end the process in silence, with its status. */
+__attribute__((visibility("default"))) void exit(int status)
+{
+    on_exit_call();
+    void (*usual)(int);
+    *(void **)&usual = dlsym(RTLD_NEXT, "exit");
+    usual(status);
+    _exit(status);
+}
+
 void crashes_catch(void)
 {
+    /* The handler needs a stack of its own to report an overflow. The engine's threads have one. */
+    static char room[SIGNAL_STACK_SIZE];
+    stack_t present;
+    if (sigaltstack(NULL, &present) == 0 && (present.ss_flags & SS_DISABLE))
+        sigaltstack(&(stack_t){ .ss_sp = room, .ss_size = sizeof room }, NULL);
+
     struct sigaction action = { .sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK };
     watched_process = getpid();
     sigfillset(&action.sa_mask);
     for (size_t i = 0; i < COUNT_OF(fatals); i++)
         sigaction(fatals[i].signal_number, &action, &inherited[i]);
-    /* Threads that call exit at once share the list of handlers, and one that found it empty would
-     * end the process in silence. So there is an entry for each, with some for plugins' own. */
-    for (size_t i = 0; i < 2 * (size_t)MOST_THREADS; i++)
-        atexit(on_exit_call);
+    atexit(on_exit_call); /* For the C library's own calls, as in errx. */
 }
 
 void crashes_allow_exit(void)

@@ -2,7 +2,6 @@
 
 #include "base/bytes.h"
 #include "base/interrupt.h"
-#include "format/store.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -45,7 +44,6 @@ void signals_catch(Client *client)
 
 void signals_die_by(int signal_number)
 {
-    stores_abandon();
     sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, signal_number);

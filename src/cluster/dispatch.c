@@ -31,16 +31,6 @@ static bool ask(Submission *job, Error *err)
 
 /* ---- What all stages are told ---- */
 
-static const char *local_zone(GuardedArena *arena)
-{
-    char path[PATH_MAX];
-    const char *zone = getenv("TZ");
-    if (zone && zone[0])
-        return zone;
-    const char *folder = realpath("/etc/localtime", path) ? strstr(path, "zoneinfo/") : NULL;
-    return folder ? guarded_printf(arena, "%s", folder + strlen("zoneinfo/")) : "/etc/localtime";
-}
-
 /* With one thread and a budget that no node changes, a task that runs again sends the same bytes.
  */
 static Settings task_settings(const Submission *job)
@@ -81,7 +71,6 @@ bool dispatch_prepare(Submission *job, Error *err)
     parcel->settings = task_settings(job);
     parcel->folder =
         getcwd(folder, sizeof folder) ? guarded_printf(job->arena, "%s", folder) : NULL;
-    parcel->zone = local_zone(job->arena);
     parcel->started_millis = job->execution.workspace.started_millis;
     parcel->targets = job->execution.job->targets;
     parcel->target_count = job->execution.job->target_count;

@@ -74,13 +74,20 @@ def heads(file: IO[bytes]) -> Iterator[tuple[bytes, int, int]]:
         offset += HEAD_SIZE + length
 
 
-def execute(program: str, inbox: IO[bytes], outbox: IO[bytes]) -> bytes:
+def local_zone() -> str:
+    """The submitter's time zone, as a value for TZ on a node."""
+    _, is_named, name = os.path.realpath("/etc/localtime").partition("zoneinfo/")
+    return os.environ.get("TZ") or (name if is_named else "/etc/localtime")
+
+
+def execute(program: str, zone: str, inbox: IO[bytes], outbox: IO[bytes]) -> bytes:
     """Returns the end of the task's standard error."""
     path = SparkFiles.get(program)
     with tempfile.TemporaryFile() as errors:
         try:
             command = [path, "--spark-task", os.path.dirname(path)]
-            status = subprocess.run(command, stdin=inbox, stdout=outbox, stderr=errors).returncode
+            env = {**os.environ, "TZ": zone}
+            status = subprocess.run(command, stdin=inbox, stdout=outbox, stderr=errors, env=env).returncode
         except OSError as error:
             raise failure("a node cannot run the Trotter program", f"{error}.") from None
         errors.seek(max(errors.seek(0, os.SEEK_END) - KEPT_STDERR, 0))
@@ -91,12 +98,14 @@ def execute(program: str, inbox: IO[bytes], outbox: IO[bytes]) -> bytes:
     return stderr
 
 
-def run_task(program: str, parcel: bytes, task: int, blocks: Iterable[bytes]) -> Iterator[Summary | bytes]:
+def run_task(
+    program: str, zone: str, parcel: bytes, task: int, blocks: Iterable[bytes]
+) -> Iterator[Summary | bytes]:
     with tempfile.TemporaryFile() as outbox:
         with tempfile.TemporaryFile() as inbox:
             inbox.writelines(itertools.chain([struct.pack("<QQ", task, len(parcel)), parcel], blocks))
             inbox.flush()
-            stderr = execute(program, inbox, outbox)
+            stderr = execute(program, zone, inbox, outbox)
         report = b""
         seals: dict[int, int] = {}
         for head, step, length in heads(outbox):
@@ -180,7 +189,7 @@ class Driver:
 
     def run(self, stage: int, tasks: int, program: str, inputs: list[Input]) -> None:
         """Gives each task the file `parcel`. The file `reports` gets theirs, then their standard error."""
-        task = partial(run_task, program, (self.folder / "parcel").read_bytes())
+        task = partial(run_task, program, local_zone(), (self.folder / "parcel").read_bytes())
         rdd = self.shuffle(inputs, tasks).mapPartitionsWithIndex(task).persist(StorageLevel.DISK_ONLY)
         summaries: list[Summary] = []
         self.stages[stage] = Stage(rdd, summaries)

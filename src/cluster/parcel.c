@@ -320,7 +320,6 @@ static void visit_parcel(Wire *wire, void *object)
     WIRE_ARRAY(wire, settings->path_maps, settings->path_map_count, visit_property);
     WIRE_ARRAY(wire, settings->properties, settings->property_count, visit_property);
     wire_text(wire, &parcel->folder);
-    wire_text(wire, &parcel->zone);
     WIRE_ARRAY(wire, parcel->libraries, parcel->library_count, visit_library);
     WIRE_ARRAY(wire, parcel->facts, parcel->node_count, NULL);
     WIRE_ARRAY(wire, parcel->steps, parcel->step_count, visit_step_orders);

@@ -37,8 +37,7 @@ typedef struct StepOrders {
 
 typedef struct Parcel {
     Settings settings;
-    const char *folder; /* The submitter's working folder, */
-    const char *zone;   /* and its TZ. */
+    const char *folder; /* The submitter's working folder. */
     int64_t started_millis;
     uint64_t seed;
     Library *libraries;

@@ -61,7 +61,7 @@ static bool imitate_submitter(Parcel *parcel, Error *err)
         parcel->settings.temp_dir = settings_default().temp_dir;
     if (parcel->folder && access(parcel->folder, X_OK) == 0 && chdir(parcel->folder) != 0)
         return error_system(err, "cannot change to \"%s\"", parcel->folder);
-    return setenv("TZ", parcel->zone, true) == 0 || error_no_memory(err);
+    return true;
 }
 
 /* ---- The plan is this process's own copy, so it is changed to describe this task's share ---- */

@@ -5,12 +5,15 @@
  *
  * A tuple's or a map's "schema" is another such object. A bag's holds one field, its tuple. */
 #include "base/file.h"
+#include "base/json.h"
 #include "format/formats.h"
-#include "format/json_document.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <unistr.h>
 
 #define LONGEST_SCHEMA_FILE (16 * MIB)
 
@@ -35,36 +38,69 @@ Type pig_code_type(int64_t code)
 
 /* ---- Reading ---- */
 
-static bool read_field(TrCall *call, const json_t *json, Field *field, size_t depth);
-
-static bool read_fields(TrCall *call, const json_t *schema, Field *parent, size_t depth)
+/* The value of an object's member, if it has one of that kind. */
+static const JsonToken *member(const JsonToken *object, const char *name, JsonKind kind)
 {
-    const json_t *list = json_object_get(schema, "fields");
-    size_t count = json_array_size(list);
-    if (!json_is_array(list) || depth > DEEPEST_VALUE)
+    const JsonToken *key = object + 1;
+    for (size_t i = 0; object->kind == JSON_KIND_OBJECT && i < object->count; i++) {
+        if (key[1].kind == kind && bytes_compare(key->text, key->length, name, strlen(name)) == 0)
+            return key + 1;
+        key = json_after(key + 1);
+    }
+    return NULL;
+}
+
+static bool read_name(TrCall *call, JsonParser *parser, const JsonToken *json, Field *field)
+{
+    const JsonToken *name = member(json, "name", JSON_KIND_STRING);
+    if (!name && !(name = member(json, "name", JSON_KIND_ESCAPED)))
+        return true;
+    size_t length = name->length;
+    const char *text =
+        name->kind == JSON_KIND_ESCAPED ? json_unescape(parser, name, &length) : name->text;
+    char *copy = u8_check((const uint8_t *)text, length) ? NULL : tr_alloc(call, length + 1);
+    if (copy) {
+        bytes_copy(copy, text, length);
+        copy[length] = '\0';
+    }
+    field->name = copy;
+    return copy != NULL;
+}
+
+static bool read_field(TrCall *call, JsonParser *parser, const JsonToken *json, Field *field,
+                       size_t depth);
+
+static bool read_fields(TrCall *call, JsonParser *parser, const JsonToken *schema, Field *parent,
+                        size_t depth)
+{
+    const JsonToken *list = member(schema, "fields", JSON_KIND_ARRAY);
+    if (!list || depth > DEEPEST_VALUE)
         return false;
-    Field *fields = tr_alloc(call, count * sizeof *fields);
-    parent->fields = count ? fields : NULL;
-    parent->count = count;
-    for (size_t i = 0; fields && i < count; i++) {
-        if (!read_field(call, json_array_get(list, i), &fields[i], depth))
+    Field *fields = tr_alloc(call, list->count * sizeof *fields);
+    parent->fields = list->count ? fields : NULL;
+    parent->count = list->count;
+    const JsonToken *item = list + 1;
+    for (size_t i = 0; fields && i < list->count; i++, item = json_after(item)) {
+        if (!read_field(call, parser, item, &fields[i], depth))
             return false;
     }
     return fields != NULL;
 }
 
-static bool read_field(TrCall *call, const json_t *json, Field *field, size_t depth)
+static bool read_field(TrCall *call, JsonParser *parser, const JsonToken *json, Field *field,
+                       size_t depth)
 {
-    const json_t *code = json_object_get(json, "type");
-    Type type = pig_code_type(json_integer_value(code));
-    *field = field_of(type == TR_NULL ? TR_BYTEARRAY : type);
-    const char *name = json_string_value(json_object_get(json, "name"));
-    if (name && !(field->name = tr_text(call, name, strlen(name) + 1).as.text))
+    const JsonToken *code = member(json, "type", JSON_KIND_NUMBER);
+    if (!code)
         return false;
-    const json_t *inner = json_object_get(json, "schema");
-    if (!type_is_complex(type) || !json_is_object(inner))
-        return json_is_integer(code);
-    if (!read_fields(call, inner, field, depth + 1))
+    Type type = pig_code_type(strtol(code->text, NULL, 10)); /* A brace follows, at the latest. */
+    *field = field_of(type == TR_NULL ? TR_BYTEARRAY : type);
+    if (!read_name(call, parser, json, field))
+        return false;
+    const JsonToken *inner = member(json, "schema", JSON_KIND_OBJECT);
+    if (!type_is_complex(type) || !inner)
+        return true;
+    if (!read_fields(call, parser, inner, field, depth + 1))
         return false;
     if (type == TR_BAG && field->count == 1 && field->fields[0].type == TR_TUPLE) {
         const Field *tuple = field->fields;
@@ -73,6 +109,23 @@ static bool read_field(TrCall *call, const json_t *json, Field *field, size_t de
     if (type == TR_MAP && field->count == 1 && field->fields[0].type == TR_BYTEARRAY)
         *field = (Field){ .name = field->name, .type = TR_MAP };
     return type != TR_MAP || field->count <= 1;
+}
+
+/* NULL if the text is no schema, and on failure. */
+static Field *parse_schema(TrCall *call, const Buffer *text)
+{
+    /* Each level of a schema is an object, an array and an object. */
+    JsonParser parser = { .more_depth = 3 * (size_t)DEEPEST_VALUE };
+    JsonStatus status = json_parse(&parser, text->bytes, text->length);
+    if (status == JSON_NO_MEMORY)
+        error_no_memory(&call_context(call)->error);
+    bool is_json = status == JSON_PARSED && parser.rest == text->bytes + text->length;
+    Field *schema = is_json ? tr_alloc(call, sizeof *schema) : NULL;
+    if (schema)
+        *schema = field_of(TR_TUPLE);
+    bool is_schema = schema && read_fields(call, &parser, parser.tokens, schema, 0);
+    json_parser_free(&parser);
+    return is_schema ? schema : NULL;
 }
 
 const Field *pig_schema_read(TrCall *call, const char *path)
@@ -86,11 +139,8 @@ const Field *pig_schema_read(TrCall *call, const char *path)
     Buffer text = { 0 };
     Field *schema = NULL;
     if (file_load(file, LONGEST_SCHEMA_FILE, &text)) {
-        const json_t *json = json_document_parse(&call_context(call)->arena, &text, err);
-        schema = tr_alloc(call, sizeof *schema);
-        if (schema)
-            *schema = field_of(TR_TUPLE);
-        if (schema && !read_fields(call, json, schema, 0) && !error_failed(err)) {
+        schema = parse_schema(call, &text);
+        if (!schema && !error_failed(err)) {
             error_run(err, "cannot read a schema from \"%s\"", file);
             error_hint(err, "To ignore the file, give PigStorage the option -noschema.");
         }

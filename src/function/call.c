@@ -6,17 +6,13 @@
 #include "value/cast.h"
 #include "value/copy.h"
 
-#include <signal.h>
 #include <stdatomic.h>
-
-#define SIGNAL_STACK_SIZE (64 * KIB)
 
 enum {
     FOLD_ROWS = 256 /* The tuples that an aggregate is given at a time. 16 was 2% slower. */
 };
 
 static _Thread_local const Call *volatile running;
-static _Thread_local bool has_signal_stack;
 static _Atomic(const char *) latest;
 
 const Call *call_running(void)
@@ -34,21 +30,8 @@ void call_forget_latest(void)
     atomic_store(&latest, NULL);
 }
 
-/* A handler needs a stack of its own to report that the thread's has overflowed. A sanitizer's
- * stays in place. */
-static void give_thread_a_signal_stack(void)
-{
-    static _Thread_local char room[SIGNAL_STACK_SIZE];
-    stack_t present;
-    if (sigaltstack(NULL, &present) == 0 && (present.ss_flags & SS_DISABLE))
-        sigaltstack(&(stack_t){ .ss_sp = room, .ss_size = sizeof room }, NULL);
-    has_signal_stack = true;
-}
-
 const Call *call_enter(const Call *call)
 {
-    if (!has_signal_stack)
-        give_thread_a_signal_stack();
     const Call *outer = running;
     running = call;
     return outer;

@@ -42,6 +42,8 @@ const Call *call_running(void); /* Safe in a signal handler. */
  * thread that Trotter did not start crashes. Safe in a signal handler. */
 const char *call_latest(void);
 void call_forget_latest(void); /* Before a function's descriptor goes away. */
+/* Writes that this thread's function `what`, such as "crashed". Safe in a signal handler. */
+void call_report_crash(int fd, const char *what);
 const Call *call_enter(const Call *call);
 void call_leave(const Call *outer); /* Takes what call_enter returned. */
 

@@ -6,6 +6,7 @@ import signal
 from plugin_support import PluginTest
 
 FAULTY = """
+#include <err.h>
 #include <pthread.h>
 #include <sys/wait.h>
 #include <trotter/udf.h>
@@ -31,6 +32,7 @@ static TrValue faulty(TrCall *call, const TrValue *args) {
     if (!strcmp(how, "abort")) abort();
     if (!strcmp(how, "exit")) exit(0);
     if (!strcmp(how, "exits") && args[0].as.integer == 150000) leave_at_once(8);
+    if (!strcmp(how, "errx") && args[0].as.integer == 150000) errx(0, "done");
     if (!strcmp(how, "fork") && !fork()) exit(0);
     if (!strcmp(how, "fork")) wait(NULL);
     if (!strcmp(how, "thread") && !pthread_create(&thread, NULL, stray, NULL)) pthread_join(thread, NULL);
@@ -59,7 +61,7 @@ def dump_no_core():
 
 
 class CrashTest(PluginTest):
-    def test_the_last_words_name_the_function_and_no_output_is_left(self):
+    def test_the_last_words_name_the_function_and_the_next_run_sweeps_up(self):
         self.compile("faulty", FAULTY, "-pthread")
         self.write("in.tsv", "".join(f"{n}\t{'x' * 50}\n" for n in range(200000)))
         named = 'script.pig:3:24: error: function "Faulty" '
@@ -68,6 +70,7 @@ class CrashTest(PluginTest):
             ("stack", -signal.SIGSEGV, named + "crashed with a bad memory access or a stack overflow"),
             ("abort", -signal.SIGABRT, named + "crashed with an abort"),
             ("exit", 2, named + "called exit"),
+            ("errx", 2, named + "called exit"),
             ("exits", 2, "called exit"),
             ("thread", -signal.SIGSEGV, 'called last is "Faulty"'),
         ]
@@ -82,7 +85,10 @@ class CrashTest(PluginTest):
                     self.assertIn(words, done.stderr)
                     if "Sanitizer" not in done.stderr:
                         self.assertEqual(done.returncode, status)
-                    self.assertEqual(self.listing(), ["faulty.so", "in.tsv", "script.pig"])
+                    self.assertNotIn("out", self.listing())
+                    self.assertLessEqual(len(self.listing()), 4)
+        self.run_script("STORE (LIMIT (LOAD 'in.tsv') 1) INTO 'out';")
+        self.assertEqual(self.listing(), ["faulty.so", "in.tsv", "out", "script.pig"])
 
     def test_a_forked_child_may_call_exit(self):
         self.compile("faulty", FAULTY, "-pthread")

@@ -3,7 +3,7 @@
 #include "format/scan.h"
 #include "value/bag.h"
 #include "value/number/bignum.h"
-#include "value/number/limb_room.h"
+#include "value/number/limbs.h"
 #include "value/reader.h"
 
 /* ---- Reading ---- */
@@ -52,8 +52,8 @@ static Value read_biginteger(Context *context, const char *bytes, size_t length)
     mp_size_t size = (mp_size_t)(length / sizeof(mp_limb_t) + 1);
     size_t room = (size_t)size * sizeof(mp_limb_t);
     mp_limb_t *limbs = context_alloc(context, room + sizeof(mp_limb_t));
-    char *text = context_alloc(context, 3 * room + 2);
-    if (!limbs || !text || !limb_room_lend(context, size))
+    char *text = context_alloc(context, 3 * room);
+    if (!limbs || !text)
         return tr_null();
     bool negative = bytes[0] & 0x80;
     memset(limbs, negative ? 0xFF : 0, room);
@@ -61,15 +61,11 @@ static Value read_biginteger(Context *context, const char *bytes, size_t length)
         ((char *)limbs)[i] = bytes[length - 1 - i];
     if (negative)
         mpn_neg(limbs, limbs, size);
-    while (size > 0 && limbs[size - 1] == 0)
-        size--;
-    size_t digits = size ? mpn_get_str((unsigned char *)text + 2, 10, limbs, size) : 0;
-    limb_room_end(context);
-    for (size_t i = 0; i < digits; i++)
-        text[2 + i] += '0';
-    text[0] = negative ? '-' : '+';
-    text[1] = '0';
-    return bignum_parse(&context->arena, TR_BIGINTEGER, text, digits + 2, &context->error);
+    char *end = text + 3 * room;
+    char *sign = limbs_to_digits(end, limbs, size) - 1;
+    *sign = negative ? '-' : '+';
+    return bignum_parse(&context->arena, TR_BIGINTEGER, sign, (size_t)(end - sign),
+                        &context->error);
 }
 
 static Value read_bytes(RecordWalk *walk, Type type, uint64_t length)

@@ -3,7 +3,7 @@
 #include "format/formats.h"
 #include "value/bag.h"
 #include "value/number/bignum.h"
-#include "value/number/limb_room.h"
+#include "value/number/limbs.h"
 
 static void put_number(Buffer *out, uint64_t number, size_t size)
 {
@@ -18,14 +18,10 @@ static void put_biginteger(Context *context, Buffer *out, Value value)
 {
     bool negative = value.as.text[0] == '-';
     size_t count = value.length - negative;
-    unsigned char *digits = context_alloc(context, count);
     mp_limb_t *limbs = context_alloc(context, count / 2 + 4 * sizeof(mp_limb_t));
-    if (!digits || !limbs || !limb_room_lend(context, (mp_size_t)(count / 16)))
+    if (!limbs)
         return;
-    for (size_t i = 0; i < count; i++)
-        digits[i] = (unsigned char)(value.as.text[negative + i] - '0');
-    mp_size_t size = mpn_set_str(limbs, digits, count, 10);
-    limb_room_end(context);
+    mp_size_t size = limbs_from_digits(limbs, value.as.text + negative, count);
     limbs[size++] = 0;
     if (negative)
         mpn_neg(limbs, limbs, size);

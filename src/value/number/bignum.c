@@ -1,9 +1,9 @@
 /* bignum.c - the arithmetic is GMP's, through its low-level functions, which work in memory that
- * the caller supplies; see also limb_room.h. So running out of it is an ordinary failure. */
+ * the caller supplies; see also limbs.h. So running out of it is an ordinary failure. */
 #include "value/number/bignum.h"
 
 #include "value/number/decimal.h"
-#include "value/number/limb_room.h"
+#include "value/number/limbs.h"
 #include "value/number/number.h"
 #include "value/reader.h"
 
@@ -14,7 +14,6 @@ enum {
     LEAST_QUOTIENT_SCALE = 6,
     AVERAGE_DIGITS = 34,
     LONG_DIGITS = 19,
-    DIGITS_IN_LIMB = GMP_NUMB_BITS * 3 / 10, /* Rounded down. */
 };
 
 /* ---- Cells and decimals ---- */
@@ -180,10 +179,10 @@ typedef struct Natural {
     mp_size_t size; /* At least 1. */
 } Natural;
 
-/* Zeroed, with a limb to spare, which GMP's conversions want. */
+/* It starts as zero. */
 static bool natural_new(Context *context, mp_size_t size, Natural *natural)
 {
-    *natural = (Natural){ ARENA_ARRAY(&context->arena, mp_limb_t, (size_t)size + 1), size };
+    *natural = (Natural){ ARENA_ARRAY(&context->arena, mp_limb_t, (size_t)size), size };
     if (!natural->limbs)
         error_no_memory(&context->error);
     return natural->limbs != NULL;
@@ -191,37 +190,21 @@ static bool natural_new(Context *context, mp_size_t size, Natural *natural)
 
 static bool natural_of(Context *context, const Decimal *decimal, Natural *natural)
 {
-    unsigned char *values = context_alloc(context, decimal->count);
-    if (!values || !natural_new(context, (mp_size_t)(decimal->count / DIGITS_IN_LIMB + 1), natural))
+    if (!natural_new(context, (mp_size_t)(decimal->count / DIGITS_IN_LIMB + 1), natural))
         return false;
-    for (size_t i = 0; i < decimal->count; i++)
-        values[i] = (unsigned char)(decimal->digits[i] - '0');
-    if (!limb_room_lend(context, natural->size))
-        return false;
-    natural->size =
-        decimal_is_zero(decimal) ? 1 : mpn_set_str(natural->limbs, values, decimal->count, 10);
-    limb_room_end(context);
+    natural->size = limbs_from_digits(natural->limbs, decimal->digits, decimal->count);
     return true;
 }
 
-/* Converts `natural` to the digits of `decimal`, with room for one more. GMP overwrites `natural`.
- */
+/* Converts `natural`, which it spoils, to the digits of `decimal`, with room for one more. */
 static bool set_digits(Context *context, Natural natural, Decimal *decimal)
 {
-    while (natural.size > 0 && natural.limbs[natural.size - 1] == 0)
-        natural.size--;
-    unsigned char *digits = context_alloc(context, (size_t)natural.size * (DIGITS_IN_LIMB + 1) + 2);
-    if (!digits || !limb_room_lend(context, natural.size))
+    size_t most = (size_t)natural.size * (DIGITS_IN_LIMB + 1) + 1;
+    char *room = context_alloc(context, most + sizeof(uint64_t));
+    if (!room)
         return false;
-    digits[0] = 0;
-    size_t count = natural.size ? mpn_get_str(digits, 10, natural.limbs, natural.size) : 1;
-    limb_room_end(context);
-    for (; count > 1 && digits[0] == 0; count--)
-        digits++;
-    for (size_t i = 0; i < count; i++)
-        digits[i] += '0';
-    decimal->digits = (char *)digits;
-    decimal->count = count;
+    decimal->digits = limbs_to_digits(room + most, natural.limbs, natural.size);
+    decimal->count = (size_t)(room + most - decimal->digits);
     return true;
 }
 
@@ -284,11 +267,12 @@ static bool multiply(Context *context, Decimal *a, Decimal *b)
     Natural x;
     Natural y;
     Natural product;
+    Natural scratch;
     if (!natural_of(context, a, &x) || !natural_of(context, b, &y) ||
-        !natural_new(context, x.size + y.size, &product) || !limb_room_lend(context, product.size))
+        !natural_new(context, x.size + y.size, &product) ||
+        !natural_new(context, mpn_sec_mul_itch(x.size, y.size) + 1, &scratch))
         return false;
-    mpn_mul(product.limbs, x.limbs, x.size, y.limbs, y.size);
-    limb_room_end(context);
+    mpn_sec_mul(product.limbs, x.limbs, x.size, y.limbs, y.size, scratch.limbs);
     return set_digits(context, product, a);
 }
 
@@ -302,13 +286,19 @@ static bool divide(Context *context, Decimal *a, Decimal *b, int64_t scale, Deci
         return false;
     Natural quotient;
     Natural remainder = x;
-    if (!natural_new(context, x.size, &quotient) || !limb_room_lend(context, x.size))
+    if (!natural_new(context, x.size, &quotient))
         return false;
-    if (x.size >= y.size) {
-        mpn_tdiv_qr(quotient.limbs, remainder.limbs, 0, x.limbs, x.size, y.limbs, y.size);
+    if (y.size == 1) {
+        remainder.limbs[0] = mpn_divrem_1(quotient.limbs, 0, x.limbs, x.size, y.limbs[0]);
+        remainder.size = 1;
+    } else if (x.size >= y.size) {
+        Natural scratch;
+        if (!natural_new(context, mpn_sec_div_qr_itch(x.size, y.size), &scratch))
+            return false;
+        quotient.limbs[x.size - y.size] =
+            mpn_sec_div_qr(quotient.limbs, remainder.limbs, x.size, y.limbs, y.size, scratch.limbs);
         remainder.size = y.size;
     }
-    limb_room_end(context);
     *left = *a;
     a->scale = scale;
     a->negative ^= b->negative;

@@ -1,5 +1,6 @@
 #include "value/time/zone.h"
 
+#include "base/client.h"
 #include "base/file.h"
 #include "value/time/calendar.h"
 #include "value/time/zone_names.h"
@@ -32,8 +33,6 @@ typedef struct NamedZone {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const NamedZone *zones[MOST_ZONES];
 static atomic_uint zone_count;
-static Zone system_zone;
-static atomic_bool has_system_zone;
 
 /* ---- Finding zones ---- */
 
@@ -259,7 +258,7 @@ static bool load_system_zone(Zone *zone, Error *err)
         zone_folder());
 }
 
-static bool settle_system_zone(Error *err)
+static bool settle_system_zone(Client *client, Error *err)
 {
     Zone zone = { 0 };
     if (!load_system_zone(&zone, err))
@@ -267,8 +266,8 @@ static bool settle_system_zone(Error *err)
     bool is_utc = zone.id && zones[zone.id - 1]->rules.time_count == 0 &&
                   strcmp(zone_clock(zone, 0).abbreviation, "UTC") == 0 &&
                   zone_clock(zone, 0).offset == 0;
-    system_zone = is_utc ? (Zone){ 0 } : zone;
-    atomic_store(&has_system_zone, true);
+    client->local_zone = is_utc ? (Zone){ 0 } : zone;
+    atomic_store(&client->has_local_zone, true);
     return true;
 }
 
@@ -282,14 +281,15 @@ bool zone_default(const Settings *settings, Zone *zone, Error *err)
             return zone_find(name, strlen(name), zone, err) ||
                    error_detail(err, "It is the value of the property %s.", keys[i]);
     }
-    if (!atomic_load(&has_system_zone)) {
+    Client *client = client_current();
+    if (!atomic_load(&client->has_local_zone)) {
         pthread_mutex_lock(&lock);
-        bool settled = atomic_load(&has_system_zone) || settle_system_zone(err);
+        bool settled = atomic_load(&client->has_local_zone) || settle_system_zone(client, err);
         pthread_mutex_unlock(&lock);
         if (!settled)
             return false;
     }
-    *zone = system_zone;
+    *zone = client->local_zone;
     return true;
 }
 
