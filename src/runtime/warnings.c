@@ -20,7 +20,8 @@ static bool stop_printing(Buffer *buffer)
     return false;
 }
 
-static void take_sample(Context *context, Value value, BadValue *sample)
+/* False when memory runs out. */
+static bool take_sample(Context *context, Value value, BadValue *sample)
 {
     sample->type = value.type;
     Buffer printed = { .drain = stop_printing, .drain_at = SHOWN_VALUE + 1 };
@@ -33,7 +34,9 @@ static void take_sample(Context *context, Value value, BadValue *sample)
     }
     sample->length = size_min(value.length, SHOWN_VALUE + 1);
     bytes_copy(sample->text, value.as.text, sample->length);
+    bool taken = !printed.failed || printed.drains > 0;
     buffer_free(&printed);
+    return taken;
 }
 
 static void add_shortened(Buffer *out, const char *text, size_t length, size_t most)
@@ -70,7 +73,7 @@ static bool word_warning(Context *context, const Cause *cause, Value value, Warn
     Buffer texts = { 0 };
     buffer_add(&texts, cause->text, strlen(cause->text) + 1);
     BadValue sample = { 0 };
-    take_sample(context, value, &sample);
+    texts.failed |= !take_sample(context, value, &sample);
     size_t facts = texts.length;
     add_facts(&texts, &sample);
     buffer_add_byte(&texts, '\0');
