@@ -1,6 +1,6 @@
 # The linters. `make lint FILES='a.c b.py'` looks at those files alone.
 
-.PHONY: lint lint-layers lint-format lint-scripts format
+.PHONY: lint lint-layers lint-types lint-format lint-scripts format
 
 FILES ?= $(shell find $(wildcard .ci data include make packaging src tests tutorial udf) -type f)
 C_FILES = $(filter %.c %.h %.cpp,$(FILES))
@@ -10,13 +10,16 @@ PYTHON_SOURCE = $(filter-out tests/%,$(PYTHON_FILES))
 SHELL_FILES = $(sort $(filter %.sh %.bash,$(FILES)) $(call scripts_for,sh))
 TIDY_TARGETS = $(addprefix tidy/,$(filter %.c %.cpp,$(FILES)))
 
-lint: lint-layers lint-format lint-scripts $(TIDY_TARGETS) ## Run the linters
+lint: lint-layers lint-types lint-format lint-scripts $(TIDY_TARGETS) ## Run the linters
 
 format: ## Lay out the C files
 	@clang-format -i $(C_FILES)
 
 lint-layers:
 	@make/layers
+
+lint-types:
+	@make/types
 
 lint-format:
 	$(if $(C_FILES),@clang-format --dry-run --Werror $(C_FILES))

@@ -114,4 +114,10 @@ static inline int bytes_compare(const void *a, size_t a_length, const void *b, s
     return order ? order : (a_length > b_length) - (a_length < b_length);
 }
 
+/* Unlike tolower, the same in every locale. */
+static inline char ascii_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
 #endif

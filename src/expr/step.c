@@ -4,11 +4,11 @@
 
 #define ALL_ARGS SIZE_MAX
 
-typedef struct StepKind {
+typedef struct Evaluator {
     Kernel *kernel;
     size_t eager_args;
     void (*prepare)(Step *step);
-} StepKind;
+} Evaluator;
 
 static void prepare_constant(Step *step)
 {
@@ -29,7 +29,7 @@ static void prepare_outer(Step *step)
     GUARDED_PUSH(scope->arena, scope->captures, scope->capture_count, capture);
 }
 
-static const StepKind kinds[EXPR_KIND_COUNT] = {
+static const Evaluator kinds[EXPR_KIND_COUNT] = {
     [EXPR_CONSTANT] = { NULL, 0, prepare_constant },
     [EXPR_COLUMN] = { NULL, 0, NULL },
     [EXPR_OUTER] = { NULL, 0, prepare_outer },
@@ -105,7 +105,7 @@ Step *step_compile(EvalScope *scope, const Expr *expr)
         step->shared = true;
         return step;
     }
-    const StepKind *kind = &kinds[expr->kind];
+    const Evaluator *kind = &kinds[expr->kind];
     step = GUARDED_NEW(scope->arena, Step);
     *step = (Step){ .expr = expr,
                     .scope = scope,

@@ -31,8 +31,8 @@ typedef struct ExampleSearch {
     Error *err;
     Choice *choices;      /* For each input. */
     const Plan **targets; /* For each step, as are the next two. */
-    Table *trial;
-    Table *best; /* From the trial of `choices`. */
+    TextTable *trial;
+    TextTable *best; /* From the trial of `choices`. */
     size_t trials;
     uint64_t work;
 } ExampleSearch;
@@ -46,12 +46,12 @@ static bool allocate(void *argument)
     for (size_t i = 0; i < sample->input_count; i++)
         search->choices[i].rows = GUARDED_ARRAY(arena, size_t, sample->inputs[i]->count);
     search->targets = GUARDED_ARRAY(arena, const Plan *, sample->step_count);
-    Table *tables = GUARDED_ARRAY(arena, Table, 2 * sample->step_count);
+    TextTable *tables = GUARDED_ARRAY(arena, TextTable, 2 * sample->step_count);
     search->trial = tables;
     search->best = tables + sample->step_count;
     for (size_t i = 0; i < sample->step_count; i++) {
         const Plan *step = sample->steps[i].copy;
-        search->trial[i] = (Table){ .schema = &step->schema, .most_rows = ROWS_SHOWN };
+        search->trial[i] = (TextTable){ .schema = &step->schema, .most_rows = ROWS_SHOWN };
         search->best[i] = search->trial[i];
         search->targets[i] = sample_target(arena, step, table_sink(&search->trial[i]));
     }
@@ -89,7 +89,7 @@ static bool run_trial(ExampleSearch *search, Gap gap, Error *err)
     return ran;
 }
 
-static unsigned shown_by(const ExampleSearch *search, const Table *tables, size_t index)
+static unsigned shown_by(const ExampleSearch *search, const TextTable *tables, size_t index)
 {
     const SampleStep *step = &search->sample.steps[index];
     uint64_t rows = tables[index].seen;
@@ -99,7 +99,8 @@ static unsigned shown_by(const ExampleSearch *search, const Table *tables, size_
 }
 
 /* Whether `a` shows something, among `kinds`, that `b` does not. */
-static bool shows_more(const ExampleSearch *search, const Table *a, const Table *b, unsigned kinds)
+static bool shows_more(const ExampleSearch *search, const TextTable *a, const TextTable *b,
+                       unsigned kinds)
 {
     for (size_t i = 0; i < search->sample.step_count; i++) {
         if (shown_by(search, a, i) & ~shown_by(search, b, i) & kinds)
@@ -120,7 +121,7 @@ static bool best_shows_all(const ExampleSearch *search, unsigned kinds)
 static void accept_trial(ExampleSearch *search)
 {
     for (size_t i = 0; i < search->sample.step_count; i++) {
-        Table held = search->best[i];
+        TextTable held = search->best[i];
         search->best[i] = search->trial[i];
         search->trial[i] = held;
     }
@@ -219,7 +220,7 @@ static bool print_steps(ExampleSearch *search, DisplayStyle look, Buffer *out)
 {
     for (size_t i = 0; i < search->sample.step_count; i++) {
         const char *alias = search->sample.steps[i].copy->alias;
-        Table *table = &search->best[i];
+        TextTable *table = &search->best[i];
         buffer_add_text(out, i ? "\n" : "");
         add_style(out, look, STYLE_STRONG);
         buffer_add_text(out, alias ? alias : "(unnamed)");

@@ -68,7 +68,7 @@ static bool read_row_count(const QueuedCommand *queued, size_t index, size_t *ro
     return true;
 }
 
-/* Makes the command's state a Table, and its target the plan that fills it. */
+/* Makes the command's state a TextTable, and its target the plan that fills it. */
 static bool prepare_table(ScriptScope *scope, QueuedCommand *queued, size_t rows, Error *err)
 {
     const Words *words = &queued->words;
@@ -79,7 +79,7 @@ static bool prepare_table(ScriptScope *scope, QueuedCommand *queued, size_t rows
                                             command_word_span(queued, 0), err);
     if (!relation)
         return false;
-    Table *table = ARENA_NEW(&scope->session->arena, Table);
+    TextTable *table = ARENA_NEW(&scope->session->arena, TextTable);
     if (!table)
         return error_no_memory(err);
     table->schema = &relation->schema;
@@ -101,7 +101,7 @@ bool prepare_plot(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
     if (!prepare_table(scope, queued, ROWS_PLOTTED, err))
         return false;
-    const Field *schema = ((const Table *)queued->state)->schema;
+    const Field *schema = ((const TextTable *)queued->state)->schema;
     Type last = schema->count ? schema->fields[schema->count - 1].type : TR_BYTEARRAY;
     if (type_is_number(last) || last == TR_BYTEARRAY)
         return true;
@@ -112,7 +112,7 @@ bool prepare_plot(ScriptScope *scope, QueuedCommand *queued, Error *err)
 
 static bool fill_and_draw(Session *session, const QueuedCommand *queued, bool as_chart, Error *err)
 {
-    Table *table = queued->state;
+    TextTable *table = queued->state;
     DisplayStyle look = console_look(client_current()->results.fd);
     Buffer out = { 0 };
     bool drawn =

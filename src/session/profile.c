@@ -47,7 +47,7 @@ static bool print_table(Profile *profile, Error *err)
         { .name = "seconds", .type = TR_DOUBLE }, { .name = "spilled bytes", .type = TR_LONG },
     };
     const Field schema = { .type = TR_TUPLE, .fields = columns, .count = COUNT_OF(columns) };
-    Table table = { .schema = &schema, .most_rows = SIZE_MAX };
+    TextTable table = { .schema = &schema, .most_rows = SIZE_MAX };
     for (; profile->printed < profile->count; profile->printed++) {
         const ProfiledStep *kept = &profile->steps[profile->printed];
         char seconds[32];

@@ -17,7 +17,7 @@ enum {
 
 /* ---- Copying the plan ---- */
 
-typedef struct Copier {
+typedef struct RowCopier {
     Sample *sample;
     const Plan *const *targets;
     size_t target_count;
@@ -27,9 +27,9 @@ typedef struct Copier {
     PointerMap steps;  /* The index, by original. */
     Transform scalars;
     size_t chain;
-} Copier;
+} RowCopier;
 
-static const Plan *copy_plan(Copier *copier, const Plan *plan);
+static const Plan *copy_plan(RowCopier *copier, const Plan *plan);
 
 static const Plan *limited(GuardedArena *arena, const Plan *plan, int64_t rows)
 {
@@ -54,7 +54,7 @@ static bool same_statement(const Plan *a, const Plan *b)
 }
 
 /* Copies the last node of a statement, and lists it as a step. */
-static const Plan *copy_step(Copier *copier, const Plan *plan)
+static const Plan *copy_step(RowCopier *copier, const Plan *plan)
 {
     const Plan *copy = copy_plan(copier, plan);
     if (pointer_map_get(&copier->steps, plan, 0) || error_failed(copier->err))
@@ -78,7 +78,7 @@ static const Expr *copy_scalar(Transform *transform, const Expr *expr, size_t de
     (void)depth;
     if (expr->kind != EXPR_SCALAR)
         return NULL;
-    Copier *copier = transform->data;
+    RowCopier *copier = transform->data;
     Expr *copy = expr_clone(transform->graph, expr);
     copier->chain += SCALAR_LINKS;
     copy->relation = copy_step(copier, expr->relation);
@@ -86,12 +86,12 @@ static const Expr *copy_scalar(Transform *transform, const Expr *expr, size_t de
     return copy;
 }
 
-static const Expr *copy_expr(Copier *copier, const Expr *expr)
+static const Expr *copy_expr(RowCopier *copier, const Expr *expr)
 {
     return expr ? transform_expr(&copier->scalars, expr, 0) : NULL;
 }
 
-static Items copy_items(Copier *copier, Items items)
+static Items copy_items(RowCopier *copier, Items items)
 {
     Item *copies = guarded_copy(copier->arena, items.at, items.count * sizeof *copies);
     for (size_t i = 0; i < items.count; i++)
@@ -101,7 +101,7 @@ static Items copy_items(Copier *copier, Items items)
 
 static bool keep_rows(void *self, const Batch *batch);
 
-static void replace_load(Copier *copier, const Plan *load, Plan *copy)
+static void replace_load(RowCopier *copier, const Plan *load, Plan *copy)
 {
     GuardedArena *arena = copier->arena;
     SampleInput *input = GUARDED_NEW(arena, SampleInput);
@@ -127,7 +127,7 @@ static bool multiplies_rows(const Plan *plan)
 }
 
 /* After an error, the result is of no use. */
-static const Plan *copy_plan(Copier *copier, const Plan *plan)
+static const Plan *copy_plan(RowCopier *copier, const Plan *plan)
 {
     const Plan *known = pointer_map_get(&copier->copies, plan, 0);
     if (known)
@@ -160,7 +160,7 @@ static const Plan *copy_plan(Copier *copier, const Plan *plan)
 
 static bool copy_targets(void *argument)
 {
-    Copier *copier = argument;
+    RowCopier *copier = argument;
     for (size_t i = 0; i < copier->target_count; i++)
         copy_step(copier, copier->targets[i]->inputs[0].plan);
     return !error_failed(copier->err);
@@ -171,7 +171,7 @@ bool sample_build(Sample *sample, const Plan *const *targets, size_t target_coun
 {
     *sample = (Sample){ 0 };
     Graph holder = { .arena = arena, .scratch = arena };
-    Copier copier = {
+    RowCopier copier = {
         .sample = sample,
         .targets = targets,
         .target_count = target_count,

@@ -7,6 +7,7 @@
 #ifndef TROTTER_SYNTAX_LEXER_H
 #define TROTTER_SYNTAX_LEXER_H
 
+#include "base/bytes.h"
 #include "syntax/ast.h"
 #include "syntax/grammar.h"
 #include "syntax/lexer_state.h"
@@ -38,11 +39,5 @@ bool token_spans_lines(const Token *token);
 const char *token_command(const Token *token);
 void token_find_keyword(Token *token); /* Gives a TK_NAME that is a keyword its own kind. */
 int keyword_kind(size_t index);        /* Of script_keyword(index). */
-
-/* Unlike tolower, the same in every locale. */
-static inline char ascii_lower(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}
 
 #endif

@@ -17,11 +17,6 @@ static inline bool ascii_is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
-static inline char ascii_lower(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
-}
-
 static inline bool ascii_is_letter(char c)
 {
     return ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z';

@@ -14,7 +14,7 @@ enum {
 };
 
 /* Bit i is set where byte i of a block is `byte`. */
-typedef uint64_t (*Match)(const char *block, char byte);
+typedef uint64_t (*ByteMatcher)(const char *block, char byte);
 
 ALWAYS_INLINE uint64_t match_portable(const char *block, char byte)
 {
@@ -56,7 +56,7 @@ ALWAYS_INLINE uint32_t count_through(uint64_t mask, uint64_t limits)
 /* Fills `ends` and `firsts`, and returns the lines found. Writing a few entries too many costs less
  * than a loop whose length cannot be predicted. */
 ALWAYS_INLINE size_t index_blocks(LineIndex *index, const char *text, size_t length, char delimiter,
-                                  size_t most_lines, Match match, Lowest lowest)
+                                  size_t most_lines, ByteMatcher match, Lowest lowest)
 {
     uint32_t *ends = index->ends;
     uint32_t *firsts = index->firsts + 1;
@@ -98,8 +98,8 @@ ALWAYS_INLINE size_t index_blocks(LineIndex *index, const char *text, size_t len
     return size_min(lines, most_lines);
 }
 
-typedef size_t Kernel(LineIndex *index, const char *text, size_t length, char delimiter,
-                      size_t most_lines);
+typedef size_t LineIndexer(LineIndex *index, const char *text, size_t length, char delimiter,
+                           size_t most_lines);
 
 static size_t index_portable(LineIndex *index, const char *text, size_t length, char delimiter,
                              size_t most_lines)
@@ -146,7 +146,7 @@ WITH_AVX2 static size_t index_avx2(LineIndex *index, const char *text, size_t le
     return index_blocks(index, text, length, delimiter, most_lines, match_avx2, lowest_bmi);
 }
 
-static Kernel *const kernels[] = { index_portable, index_sse2, index_avx2 };
+static LineIndexer *const kernels[] = { index_portable, index_sse2, index_avx2 };
 
 SimdLevel simd_best(void)
 {
@@ -156,7 +156,7 @@ SimdLevel simd_best(void)
 
 #else
 
-static Kernel *const kernels[] = { index_portable };
+static LineIndexer *const kernels[] = { index_portable };
 
 SimdLevel simd_best(void)
 {

@@ -173,7 +173,7 @@ static const Plan *bind_assert(Binder *binder, const Statement *statement, const
 
 static const struct {
     const char *word;
-    Operator *bind;
+    OperatorBinder *bind;
     bool passes_rows; /* Its result has the fields of its input. */
 } operators[] = {
     [STATEMENT_LOAD] = { "LOAD", bind_load, false },

@@ -37,10 +37,11 @@ static inline const Scope *scope_of_relation(Binder *binder, const Relation *rel
 }
 
 /* Each returns the last node of a statement, whose inputs have been resolved. */
-typedef const Plan *Operator(Binder *binder, const Statement *statement, const Relation *inputs);
+typedef const Plan *OperatorBinder(Binder *binder, const Statement *statement,
+                                   const Relation *inputs);
 
-Operator bind_load, bind_store, bind_stream; /* files.c */
-Operator bind_group, bind_cube, bind_join;   /* keyed.c; bind_join serves CROSS too */
-Operator bind_union;                         /* union.c */
+OperatorBinder bind_load, bind_store, bind_stream; /* files.c */
+OperatorBinder bind_group, bind_cube, bind_join;   /* keyed.c; bind_join serves CROSS too */
+OperatorBinder bind_union;                         /* union.c */
 
 #endif

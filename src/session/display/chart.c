@@ -34,7 +34,7 @@ size_t chart_add_bar(Buffer *out, double columns)
 }
 
 /* A row that is a number alone is labelled with its place. */
-static const char *make_label(Table *table, size_t index)
+static const char *make_label(TextTable *table, size_t index)
 {
     const TableRow *row = &table->rows[index];
     Buffer text = { 0 };
@@ -47,7 +47,7 @@ static const char *make_label(Table *table, size_t index)
     return label;
 }
 
-static Bar make_bar(Table *table, size_t index)
+static Bar make_bar(TextTable *table, size_t index)
 {
     const TableRow *row = &table->rows[index];
     const char *number = row->count ? row->cells[row->count - 1] : NULL;
@@ -99,7 +99,7 @@ static void draw_bar(Buffer *out, const Chart *chart, const Bar *bar, DisplaySty
     buffer_add_byte(out, '\n');
 }
 
-bool chart_print(Table *table, DisplayStyle look, Buffer *out, Error *err)
+bool chart_print(TextTable *table, DisplayStyle look, Buffer *out, Error *err)
 {
     if (!table_is_sound(table, err))
         return false;

@@ -9,6 +9,6 @@
 /* Adds a bar `columns` long, to the nearest eighth, and returns the columns that it touches. */
 size_t chart_add_bar(Buffer *out, double columns);
 
-bool chart_print(Table *table, DisplayStyle look, Buffer *out, Error *err);
+bool chart_print(TextTable *table, DisplayStyle look, Buffer *out, Error *err);
 
 #endif

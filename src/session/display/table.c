@@ -46,14 +46,14 @@ static const char *keep_printed(Arena *arena, Value value)
     return kept;
 }
 
-static bool wants_rows(const Table *table)
+static bool wants_rows(const TextTable *table)
 {
     return table->row_count < table->most_rows && arena_used(&table->arena) < TABLE_MEMORY &&
            !error_failed(&table->error);
 }
 
 /* The next row's cells, all null; NULL on failure. */
-static const char **start_row(Table *table, size_t count)
+static const char **start_row(TextTable *table, size_t count)
 {
     TableRow row = { ARENA_ARRAY(&table->arena, const char *, count + 1), count };
     if (!row.cells ||
@@ -65,7 +65,7 @@ static const char **start_row(Table *table, size_t count)
     return row.cells;
 }
 
-static void fill_cell(Table *table, const char **cell, Value value)
+static void fill_cell(TextTable *table, const char **cell, Value value)
 {
     if (value.type == TR_NULL)
         return;
@@ -74,14 +74,14 @@ static void fill_cell(Table *table, const char **cell, Value value)
         error_no_memory(&table->error);
 }
 
-static void keep_row(Table *table, const Value *fields, size_t count)
+static void keep_row(TextTable *table, const Value *fields, size_t count)
 {
     const char **cells = start_row(table, count);
     for (size_t i = 0; cells && i < count; i++)
         fill_cell(table, &cells[i], fields[i]);
 }
 
-void table_add(Table *table, const Value *fields, size_t count)
+void table_add(TextTable *table, const Value *fields, size_t count)
 {
     table->seen++;
     if (wants_rows(table))
@@ -90,7 +90,7 @@ void table_add(Table *table, const Value *fields, size_t count)
 
 static bool add_batch(void *self, const Batch *batch)
 {
-    Table *table = self;
+    TextTable *table = self;
     table->seen += batch->rows;
     for (size_t row = 0; row < batch->rows && wants_rows(table); row++) {
         if (!schema_is_known(table->schema)) {
@@ -104,18 +104,18 @@ static bool add_batch(void *self, const Batch *batch)
     return true;
 }
 
-BatchSink table_sink(Table *table)
+BatchSink table_sink(TextTable *table)
 {
     return (BatchSink){ add_batch, table };
 }
 
-void table_free(Table *table)
+void table_free(TextTable *table)
 {
     arena_free(&table->arena);
-    *table = (Table){ .schema = table->schema, .most_rows = table->most_rows };
+    *table = (TextTable){ .schema = table->schema, .most_rows = table->most_rows };
 }
 
-bool table_is_sound(const Table *table, Error *err)
+bool table_is_sound(const TextTable *table, Error *err)
 {
     return !error_failed(&table->error) || error_no_memory(err);
 }
@@ -138,7 +138,7 @@ static const char *cell_text(const TableRow *row, size_t column)
     return row->cells[column] ? row->cells[column] : NULL_TEXT;
 }
 
-static bool measure_column(Table *table, ColumnLayout *layout, size_t column, bool typed)
+static bool measure_column(TextTable *table, ColumnLayout *layout, size_t column, bool typed)
 {
     Field field =
         schema_is_known(table->schema) ? table->schema->fields[column] : field_of(TR_BYTEARRAY);
@@ -156,7 +156,7 @@ static bool measure_column(Table *table, ColumnLayout *layout, size_t column, bo
     return true;
 }
 
-static bool measure(Table *table, ColumnLayout *layout, bool typed)
+static bool measure(TextTable *table, ColumnLayout *layout, bool typed)
 {
     Arena *arena = &table->arena;
     size_t count = schema_is_known(table->schema) ? table->schema->count : table->width;
@@ -230,7 +230,7 @@ static void draw_row(Buffer *out, const ColumnLayout *layout, const TableRow *ro
     buffer_add_text(out, " │\n");
 }
 
-bool table_print(Table *table, bool typed, DisplayStyle look, Buffer *out, Error *err)
+bool table_print(TextTable *table, bool typed, DisplayStyle look, Buffer *out, Error *err)
 {
     ColumnLayout layout = { .look = look };
     if (!table_is_sound(table, err))
@@ -254,7 +254,7 @@ bool table_print(Table *table, bool typed, DisplayStyle look, Buffer *out, Error
     return true;
 }
 
-void table_print_count(const Table *table, DisplayStyle look, Buffer *out)
+void table_print_count(const TextTable *table, DisplayStyle look, Buffer *out)
 {
     bool more = table->seen > table->row_count;
     add_style(out, look, STYLE_FAINT);
