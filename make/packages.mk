@@ -8,3 +8,11 @@ deps: ## Install the missing Debian packages, through sudo where needed
 # Every compiling rule waits for this, so `make -j deps demo` installs first.
 build-packages: | $(filter deps,$(MAKECMDGOALS))
 	@make/packages require build
+
+# Programs that tests need and Debian lacks come from conda-forge. make/tools.txt is the list. A test
+# asks with a line such as `system/s3_test: tools/NAME`, and finds them in $TOOLS_DIR/NAME/bin.
+TOOLS_DIR ?= $(abspath $(BUILD)/tools)
+export TOOLS_DIR
+
+tools/%:
+	@make/tools $*

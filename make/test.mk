@@ -1,18 +1,23 @@
 # The tests: Check programs in tests/unit, script cases in tests/conformance and tests/scripts, and
 # Python tests that drive the built program in tests/system.
+# `make -j` runs them side by side. `make unit/bag_test system/json_test` runs those two alone.
 
 .PHONY: check check-headers check-plans check-unit check-cases check-system check-differential test-packages
 
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*_test.c))
 UNIT_SUPPORT := $(BUILD)/obj/tests/unit/support.o
-RUN_CASES = tests/conformance/run --timeout 60
+SYSTEM_TESTS := $(basename $(notdir $(wildcard tests/system/*_test.py)))
+CASE_FOLDERS := tests/conformance/cases tests/scripts
+TESTED = TROTTER=$(abspath $(BUILD)/trotter)
 
-# Every case must give its answer in each of these ways.
-define replay_cases
-$(RUN_CASES) --cases $(1) --pig '$(BUILD)/trotter'
-$(RUN_CASES) --cases $(1) --pig '$(BUILD)/trotter --threads 1'
-$(RUN_CASES) --cases $(1) --pig '$(BUILD)/trotter --no-rewrites'
-endef
+# The costly sweeps take one in this many of their cases or faults.
+ONE_IN ?= 1
+export ONE_IN
+
+# $(call run_cases,OPTIONS,N) runs one case in N. Each must give its answer whatever the options.
+run_cases = set -e; for folder in $(CASE_FOLDERS); do \
+    tests/conformance/run --timeout 60 --cases $$folder --pig '$(BUILD)/trotter $(1)' \
+    $$(cd $$folder && ls */*.case | awk 'NR % $(or $(2),1) == 0 && sub(/[.]case$$/, "")'); done
 
 check: check-headers check-plans check-unit check-cases check-system check-differential ## Run the tests
 
@@ -23,15 +28,18 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(LIBS) $(shell pkg-config --libs check)
 
-.SECONDARY: $(UNIT_SUPPORT) $(UNIT_TESTS:$(BUILD)/tests/%=$(BUILD)/obj/tests/unit/%.o)
+.SECONDARY: $(UNIT_TESTS) $(UNIT_SUPPORT) $(UNIT_TESTS:$(BUILD)/tests/%=$(BUILD)/obj/tests/unit/%.o)
 
-check-unit: $(UNIT_TESTS) | test-packages
-	@set -e; for test in $(UNIT_TESTS); do $$test; done
+check-unit: $(UNIT_TESTS:$(BUILD)/tests/%=unit/%)
+
+unit/%: $(BUILD)/tests/% | test-packages
+	@$<
 
 check-cases: all | test-packages
-	$(call replay_cases,tests/conformance/cases)
-	$(call replay_cases,tests/scripts)
-	tests/conformance/stress $(BUILD)/trotter tests/conformance/cases tests/scripts
+	$(call run_cases,)
+	$(call run_cases,--threads 1)
+	$(call run_cases,--no-rewrites)
+	tests/conformance/stress $(BUILD)/trotter $(CASE_FOLDERS)
 
 check-plans: all
 	tests/plans/run $(BUILD)/trotter
@@ -41,8 +49,10 @@ check-headers: | $(GRAMMARS)
 	find src include -name '*.h' | sort | sed 's/.*/#include "&"/' | \
 	    $(CC) $(C_FLAGS) $(INCLUDES) -fsyntax-only -x c -
 
-check-system: all | test-packages
-	TROTTER=$(abspath $(BUILD)/trotter) python3 -B -m unittest discover -s tests/system -p '*_test.py'
+check-system: $(SYSTEM_TESTS:%=system/%)
+
+system/%: all | test-packages
+	$(TESTED) python3 -B -m unittest discover -s tests/system -p $*.py
 
 check-differential: all | test-packages
-	TROTTER=$(abspath $(BUILD)/trotter) tests/differential/run
+	$(TESTED) tests/differential/run

@@ -1,6 +1,7 @@
 # The checks that docs/reliability.md describes. Each builds a variant of the program in a folder
 # of its own, by running make again with other flags; the targets named variant-* are for that run.
 
+.PHONY: check-gate check-release
 .PHONY: check-sanitizers check-memory check-threads check-faults fuzz coverage trust-packages
 .PHONY: variant-memory variant-threads variant-faults variant-fuzz variant-coverage
 
@@ -13,15 +14,12 @@ SANITIZE_MEMORY := $(SANITIZE) -fsanitize=address,undefined -DARENA_BLOCK_SIZE=0
 link_headers = mkdir -p $(BUILD) && ln -sfn $(CURDIR)/include $(BUILD)/include
 variant = $(MAKE) --no-print-directory BUILD=$(BUILD)/$(1) CC=clang CXX=clang++ WERROR= CFLAGS='$(2)'
 wrap = $(foreach name,$(1),-Wl,--wrap=$(name))
-system_tests = cd tests/system && TROTTER=$(abspath $(BUILD)/trotter) python3 -B -m unittest
 # All but the replay of every case, which takes four minutes under AddressSanitizer.
 STAGE_TESTS := RowsTest RerunTest FailureTest CommandLineTest
-CROWDED := --threads 3 --memory 16M --batch-rows 2
-
-define run_cases
-$(RUN_CASES) --cases tests/conformance/cases --pig '$(BUILD)/trotter $(1)'
-$(RUN_CASES) --cases tests/scripts --pig '$(BUILD)/trotter $(1)'
-endef
+STRESSED := --threads 3 --memory 24M --batch-rows 2 --stress 8
+# These are about size, and slow under a sanitizer, so a sample leaves them out.
+LARGE_TESTS := scale_test memory_test limits_test large_scripts_test
+SANITIZED_TESTS := $(filter-out $(if $(filter-out 1,$(ONE_IN)),$(LARGE_TESTS)),$(SYSTEM_TESTS))
 
 # The status of a report must not pass for that of a script that is meant to fail.
 export ASAN_OPTIONS ?= exitcode=199:allocator_may_return_null=1
@@ -30,6 +28,16 @@ export TSAN_OPTIONS ?= exitcode=199:halt_on_error=1:atexit_sleep_ms=0
 
 trust-packages: | test-packages
 	@make/packages require sanitize
+
+# ---- The gates. The longest tests come first, so that the others can run beside them. ----
+
+check-gate: ## Run the tests and a sample of each slower check, as CI does
+	+@$(MAKE) --no-print-directory ONE_IN=4 check-spark check-package check check-sanitizers
+
+check-release: ## Run every check in full, which takes over an hour
+	+@$(MAKE) --no-print-directory lint
+	+@$(MAKE) --no-print-directory ONE_IN=1 check-spark check-package check check-sanitizers \
+	    check-faults coverage fuzz
 
 # ---- Sanitizers ----
 
@@ -42,18 +50,17 @@ check-memory: | trust-packages
 check-threads: | trust-packages
 	+@$(call variant,tsan,$(SANITIZE) -fsanitize=thread) variant-threads
 
-variant-memory: all check-unit $(FUZZERS)
+variant-memory: all check-unit $(SANITIZED_TESTS:%=system/%) $(FUZZERS)
 	$(call run_cases,)
-	$(system_tests) discover -p '*_test.py'
+	$(call run_cases,$(STRESSED),$(ONE_IN))
 	$(SPARK_TESTS) stand_in_test.py $(STAGE_TESTS:%=-k %)
-	TROTTER=$(abspath $(BUILD)/trotter) tests/differential/run --pipelines 100
+	$(TESTED) tests/differential/run --pipelines 100
 	@set -e; for target in $(FUZZ); do \
 	    $(BUILD)/fuzzers/$$target -verbosity=0 tests/fuzz/seeds/$$target/* 2>$(BUILD)/seeds.log || \
 	    { cat $(BUILD)/seeds.log; exit 1; }; done
 
-variant-threads: all
-	$(call run_cases,$(CROWDED))
-	$(system_tests) threads_test
+variant-threads: all system/threads_test
+	$(call run_cases,$(STRESSED),$(ONE_IN))
 
 # ---- Fault injection. `make check-faults FAULTS=join` runs one script. ----
 
@@ -66,7 +73,7 @@ check-faults: $(BUILD)/faulty $(PLUGINS) ## Fail each allocation, read, write, c
 	tests/faults/run $< --every $(FAULTS)
 
 variant-faults: $(BUILD)/faulty $(PLUGINS)
-	tests/faults/run $< $(FAULTS)
+	tests/faults/run $< --one-in $(ONE_IN) $(FAULTS)
 
 $(BUILD)/faulty: $(BUILD)/obj/tests/faults/inject.o $(MAIN) $(LIBRARY)
 	@$(LINK) -fsanitize=leak $(call wrap,$(INJECTED)) -o $@ $^ \
@@ -84,7 +91,7 @@ variant-coverage: all $(UNIT_TESTS)
 	@find $(BUILD) -name '*.gcda' -delete
 	+@$(MAKE) --no-print-directory check-unit check-system check-stages
 	$(call run_cases,)
-	$(call run_cases,$(CROWDED))
+	$(call run_cases,$(STRESSED))
 	@tests/coverage $(BUILD) $(LEAST_COVERAGE)
 
 # ---- Fuzzing. `make fuzz FUZZ='csv zone' FUZZ_SECONDS=60` runs less. ----

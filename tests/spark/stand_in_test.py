@@ -25,7 +25,8 @@ class CasesTest(TrotterTest):
         return sorted(names - set(listed_cases("one-partition-only.txt")))
 
     def test_every_case_on_four_partitions(self):
-        run_cases(self, self.promised("*"), env=STAND_IN, jobs=os.cpu_count())
+        cases = self.promised("*")[::int(os.environ.get("ONE_IN", 1))]
+        run_cases(self, cases, env=STAND_IN, jobs=os.cpu_count())
 
     def test_joins_through_the_shuffle_when_tasks_run_again(self):
         run_cases(self, self.promised("joins"), NO_BROADCAST, env=STAND_IN | FORGETFUL, jobs=os.cpu_count())
