@@ -222,7 +222,22 @@ typedef struct TrSource {
     const void *data;
 } TrSource;
 
-/* ---- Sinks ---- */
+/* ---- Sinks ----
+ * A sink turns batches into the bytes of files. Each file is a header, rows and a footer. Trotter
+ * names, compresses, orders and commits the files. With TR_PARALLEL each thread has an instance,
+ * and one more writes the headers and footers; without it, one instance does all, in order.
+ *
+ * A sink that sets folder->block_size in `prepare` writes blocks, such as row groups. Trotter then
+ * gathers the rows of each block, and one instance gets all its batches and then `end_block`. Where
+ * blocks end depends on the rows and the memory budget, and never on the threads. */
+
+/* A block as it lies in its file. */
+typedef struct TrStoredBlock {
+    uint64_t offset;
+    uint64_t length;
+    uint64_t rows;
+    TrValue note; /* What end_block returned. Its bytes are aligned to 8. */
+} TrStoredBlock;
 
 /* Sinks and storers share their names: STORE ... USING finds either. */
 typedef struct TrSink {
@@ -231,7 +246,47 @@ typedef struct TrSink {
     unsigned flags;
     /* A STORE with no USING writes locations that end in one of these. Optional. */
     const char *extensions;
+    /* Rows without a schema come as one column of tuples. In a block, the batches' values and all
+     * from tr_alloc last until end_block has returned. */
+    void (*write)(TrCall *call, const TrBatch *batch, TrOutput *output);
+
+    /* The rest is optional. All but end_block and footer are as in TrStorer. */
+    void (*prepare)(TrCall *call, const TrField *schema, TrFolder *folder);
+    void (*header)(TrCall *call, TrOutput *output);
+    /* Writes what is left of the block. Returns a bytearray for the footer to read, or null. */
+    TrValue (*end_block)(TrCall *call, TrOutput *output);
+    /* Ends each file, given its blocks in order. A sink that has one also gets a header and a
+     * footer in a file with no rows. */
+    void (*footer)(TrCall *call, const TrStoredBlock *const *blocks, size_t count,
+                   TrOutput *output);
+    TrValue (*route)(TrCall *call, TrValue row);
+    void (*open)(TrCall *call);
+    void (*close)(TrCall *call);
+    const void *data;
 } TrSink;
+
+/* Row `r` of a batch as a tuple, which may lie in `cells`. They have room for batch->width. */
+static inline TrValue tr_batch_row(const TrBatch *batch, size_t r, const TrField *schema,
+                                   TrValue *cells)
+{
+    if (!schema->fields && batch->columns[0][r].type == TR_TUPLE)
+        return batch->columns[0][r];
+    size_t width = schema->fields ? batch->width : 0;
+    for (size_t c = 0; c < width; c++)
+        cells[c] = batch->columns[c][r];
+    TrValue row = { TR_TUPLE, { (uint32_t)width }, { 0 } };
+    row.as.fields = cells;
+    return row;
+}
+
+/* For a sink that writes row by row. */
+static inline void tr_write_rows(TrCall *call, const TrBatch *batch, TrOutput *output,
+                                 void (*write)(TrCall *call, TrValue row, TrOutput *output))
+{
+    TrValue *cells = (TrValue *)tr_alloc(call, (batch->width + 1) * sizeof *cells);
+    for (size_t r = 0; cells && r < batch->rows; r++)
+        write(call, tr_batch_row(batch, r, output->schema, cells), output);
+}
 
 /* ---- File systems ---- */
 

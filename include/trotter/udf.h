@@ -155,6 +155,7 @@ struct TrHost {
     /* Since version 2. */
     void (*count)(TrCall *call, const TrCause *cause, TrValue sample);
     const char *(*property)(TrCall *call, const char *key);
+    void (*hint)(TrCall *call, const char *text);
 };
 
 /* ---- Making values ---- */
@@ -397,6 +398,13 @@ __attribute__((format(printf, 2, 3))) static inline TrValue tr_fail(TrCall *call
     return tr_null();
 }
 
+/* After tr_fail: adds the repair, in whole sentences. */
+static inline TrValue tr_hint(TrCall *call, const char *text)
+{
+    call->host->hint(call, text);
+    return tr_null();
+}
+
 /* Counts a piece of bad data for the closing summary, which shows the first `sample`. */
 static inline TrValue tr_count(TrCall *call, const TrCause *cause, TrValue sample)
 {
@@ -572,12 +580,22 @@ static inline void tr_write_line(TrOutput *output, TrValue row, char delimiter)
     output->write_line(output, row, delimiter);
 }
 
-/* What a storer asks of its output folder. It starts out zeroed. */
+/* What a storer asks of its output folder. All but `location` starts out zeroed. */
 typedef struct TrFolder {
     const char *compression; /* "gz", "bz2" or "zst", whatever the folder's name. */
     bool overwrite;          /* A finished folder of that name may be replaced. */
     char schema_delimiter;   /* Nonzero to keep .pig_schema, and a .pig_header joined by this. */
+    /* Since version 2. */
     bool one_part; /* Even a cluster writes a single file, so that a header stands once. */
+    bool one_file; /* The location is that file, whole or absent, and no folder. */
+    bool header_without_rows; /* A file with no rows has the header too. */
+    bool ignores_schema;      /* The rows may come without it, and so with fields beyond it. */
+    const char *extension;    /* Of the parts, as in ".csv". A codec's comes after it. */
+    /* For a TrSink that writes blocks: about how many bytes of values each should hold. It gets at
+     * most a sixteenth of the memory budget, less where a job has several such outputs, and may
+     * itself use twice what it gets. No codec is applied to its files. */
+    size_t block_size;
+    const char *location; /* Given: as the script has it, less a codec's extension. */
 } TrFolder;
 
 typedef struct TrStorer {

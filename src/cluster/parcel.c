@@ -136,6 +136,14 @@ static const TrLoader *visit_loader(Wire *wire, const TrLoader *loader)
     return by_lines;
 }
 
+static void visit_sink(Wire *wire, StoreFunction *function)
+{
+    if (wire_number(wire, function->sink != NULL))
+        function->sink = visit_descriptor(wire, ROW_SINK, function->sink);
+    else
+        function->storer = visit_descriptor(wire, ROW_STORER, function->storer);
+}
+
 static void visit_callee(Wire *wire, Callee *callee)
 {
     wire_text(wire, &callee->name);
@@ -204,14 +212,14 @@ static void visit_store(Wire *wire, void *object)
     wire_text(wire, &spec->location);
     visit_span(wire, &spec->where);
     visit_callee(wire, &spec->callee);
-    bool is_dump = wire_number(wire, spec->storer == &dump_storer);
-    spec->storer = is_dump ? &dump_storer : visit_descriptor(wire, ROW_STORER, spec->storer);
+    visit_sink(wire, &spec->function);
     visit_field(wire, &spec->schema);
     wire_text(wire, &spec->path);
     const char *codec = wire->out && spec->codec ? spec->codec->name : NULL;
     wire_text(wire, &codec);
     spec->codec = codec ? codec_named(codec) : NULL;
     wire_text(wire, &spec->folder.compression);
+    wire_text(wire, &spec->folder.extension);
     WIRE_ARRAY(wire, spec->sort_columns, spec->sort_count, NULL);
     WIRE_ARRAY(wire, spec->sort_descending, spec->sort_count, NULL);
 }
@@ -228,7 +236,7 @@ static void visit_command(Wire *wire, void *object)
     wire_text(wire, &command->command);
     visit_port(wire, &command->input);
     visit_port(wire, &command->output);
-    command->storer = visit_descriptor(wire, ROW_STORER, command->storer);
+    visit_sink(wire, &command->sink);
     command->loader = visit_loader(wire, command->loader);
     WIRE_ARRAY(wire, command->shipped, command->shipped_count, wire_text);
 }

@@ -286,7 +286,7 @@ static ClusterStep *cut_target(Cutter *cutter, const Node *node)
     if (!store || !store->path) {
         rows = move_rows(cutter, rows, ROUTE_TO_ALL);
         rows->stage->at_home = true;
-    } else if (!(store->storer->flags & TR_PARALLEL) || store->folder.one_part) {
+    } else if (store->folder.one_part) {
         rows = into_one_task(cutter, rows);
     }
     return run_on(cutter, rows, node);

@@ -44,7 +44,7 @@ static const TrLoader loaders[] = {
     { 0 },
 };
 
-static const TrStorer storers[] = {
+static const TrSink sinks[] = {
     { .name = "PigStorage",
       .summary = "Writes lines of fields with one delimiter between them, a tab by default.",
       .flags = TR_PARALLEL,
@@ -76,6 +76,7 @@ static const TrStorer storers[] = {
     { .name = "BinStorage",
       .summary = "Writes Apache Pig's binary rows, which keep their types.",
       .flags = TR_PARALLEL,
+      .prepare = bin_storage_prepare,
       .write = bin_storage_write },
     { 0 },
 };
@@ -86,7 +87,7 @@ const TrPlugin *storage_builtins(void)
         .version = TR_VERSION,
         .package = "org.apache.pig.builtin",
         .loaders = loaders,
-        .storers = storers,
+        .sinks = sinks,
     };
     return &tables;
 }

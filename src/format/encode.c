@@ -1,9 +1,39 @@
 #include "format/encode.h"
 
-#include "format/text/joined.h"
+#include "format/joined.h"
 #include "value/print.h"
 
-#include <stdlib.h>
+/* ---- A storer as a sink ---- */
+
+static void write_stored_row(TrCall *call, Value row, TrOutput *output)
+{
+    const Encoder *encoder = (Encoder *)output;
+    if (!context_failed(encoder->context))
+        encoder->storer->write(call, row, output);
+}
+
+static void write_stored_rows(TrCall *call, const TrBatch *batch, TrOutput *output)
+{
+    tr_write_rows(call, batch, output, write_stored_row);
+}
+
+TrSink sink_of(StoreFunction function)
+{
+    const TrStorer *storer = function.storer;
+    if (!storer)
+        return *function.sink;
+    return (TrSink){ .name = storer->name,
+                     .flags = storer->flags,
+                     .write = write_stored_rows,
+                     .prepare = storer->prepare,
+                     .header = storer->header,
+                     .route = storer->route,
+                     .open = storer->open,
+                     .close = storer->close,
+                     .data = storer->data };
+}
+
+/* ---- Encoders ---- */
 
 static void write_bytes(TrOutput *output, const void *bytes, size_t length)
 {
@@ -15,74 +45,93 @@ static void write_value(TrOutput *output, Value value)
     value_print(output_buffer(output), value);
 }
 
-bool encoder_open(Encoder *encoder, const TrStorer *storer, const Field *schema, Call *call,
-                  Context *context)
+void encoder_borrow(Encoder *encoder, const EncoderSetup *setup, Buffer *bytes, Context *context)
 {
     *encoder = (Encoder){
-        .output = { schema, write_bytes, write_value, joined_write },
-        .storer = storer,
-        .call = call,
+        .output = { { setup->schema, write_bytes, write_value, joined_write }, bytes },
+        .sink = sink_of(setup->function),
+        .storer = setup->function.storer,
         .context = context,
-        .row = calloc(schema_width(schema) + 1, sizeof(Value)),
+        .call = setup->shared,
         .verbatim = property_is(context->workspace->settings, TR_VERBATIM, "true"),
     };
-    return encoder->row || error_no_memory(&context->error);
+}
+
+bool encoder_open(Encoder *encoder, const EncoderSetup *setup, Buffer *bytes, Context *context)
+{
+    encoder_borrow(encoder, setup, bytes, context);
+    if (!(encoder->sink.flags & TR_PARALLEL))
+        return true;
+    encoder->call = &encoder->own;
+    return call_start(encoder->call, setup->callee, encoder->sink.data, encoder->sink.open,
+                      context);
 }
 
 void encoder_close(Encoder *encoder)
 {
-    buffer_free(&encoder->bytes);
-    free(encoder->row);
-    encoder->row = NULL;
+    call_finish(&encoder->own, encoder->sink.close);
 }
 
-static bool succeeded(const Encoder *encoder)
+static const Call *enter(Encoder *encoder)
 {
-    if (encoder->bytes.failed)
+    encoder->call->context = encoder->context;
+    return call_enter(encoder->call);
+}
+
+static bool leave(const Encoder *encoder, const Call *outer)
+{
+    call_leave(outer);
+    if (encoder->output.bytes->failed)
         error_no_memory(&encoder->context->error);
     return !context_failed(encoder->context);
 }
 
+bool encoder_prepare(Encoder *encoder, TrFolder *folder)
+{
+    const Call *outer = enter(encoder);
+    if (encoder->sink.prepare)
+        encoder->sink.prepare(&encoder->call->public, encoder->output.public.schema, folder);
+    return leave(encoder, outer);
+}
+
 bool encoder_header(Encoder *encoder)
 {
-    encoder->call->context = encoder->context;
-    const Call *outer = call_enter(encoder->call);
-    if (encoder->storer->header)
-        encoder->storer->header(&encoder->call->public, &encoder->output);
-    call_leave(outer);
-    return succeeded(encoder);
+    const Call *outer = enter(encoder);
+    if (encoder->sink.header)
+        encoder->sink.header(&encoder->call->public, &encoder->output.public);
+    return leave(encoder, outer);
 }
 
-static inline Value gather_row(Encoder *encoder, const Batch *batch, size_t row)
+bool encoder_write(Encoder *encoder, const Batch *batch)
 {
-    if (!schema_is_known(encoder->output.schema)) {
-        Value tuple = batch->columns[0][row];
-        return tuple.type == TR_TUPLE ? tuple : value_tuple(encoder->row, 0);
-    }
-    for (size_t c = 0; c < batch->width; c++)
-        encoder->row[c] = batch->columns[c][row];
-    return value_tuple(encoder->row, batch->width);
+    TrBatch rows = public_batch(batch);
+    const Call *outer = enter(encoder);
+    encoder->sink.write(&encoder->call->public, &rows, &encoder->output.public);
+    return leave(encoder, outer);
 }
 
-Value encoder_route(Encoder *encoder, const Batch *batch, size_t row)
+bool encoder_end_block(Encoder *encoder, Value *note)
 {
-    encoder->call->context = encoder->context;
-    const Call *outer = call_enter(encoder->call);
-    Value keys = encoder->storer->route(&encoder->call->public, gather_row(encoder, batch, row));
-    call_leave(outer);
-    return keys;
+    const Call *outer = enter(encoder);
+    *note = encoder->sink.end_block
+                ? encoder->sink.end_block(&encoder->call->public, &encoder->output.public)
+                : tr_null();
+    if (note->type != TR_NULL && note->type != TR_BYTEARRAY)
+        tr_fail(&encoder->call->public, "end_block must return a bytearray or null");
+    return leave(encoder, outer);
 }
 
-bool encoder_write(Encoder *encoder, const Batch *batch, size_t from, size_t to)
+bool encoder_footer(Encoder *encoder, const TrStoredBlock *const *blocks, size_t count)
 {
-    Context *context = encoder->context;
-    encoder->call->context = context;
-    ArenaMark mark = arena_mark(&context->arena);
-    const Call *outer = call_enter(encoder->call);
-    for (size_t r = from; r < to && !context_failed(context); r++)
-        encoder->storer->write(&encoder->call->public, gather_row(encoder, batch, r),
-                               &encoder->output);
-    call_leave(outer);
-    arena_rewind(&context->arena, mark);
-    return succeeded(encoder);
+    const Call *outer = enter(encoder);
+    if (encoder->sink.footer)
+        encoder->sink.footer(&encoder->call->public, blocks, count, &encoder->output.public);
+    return leave(encoder, outer);
+}
+
+bool encoder_route(Encoder *encoder, Value row, Value *keys)
+{
+    const Call *outer = enter(encoder);
+    *keys = encoder->sink.route(&encoder->call->public, row);
+    return leave(encoder, outer);
 }

@@ -24,8 +24,6 @@ typedef struct Delimited {
     bool overwrite;
 } Delimited;
 
-extern const TrStorer dump_storer;
-
 /* Where its records are lines, such a loader's `read` is not used. In its place, delimited_read
  * fills the decoder's batch from its index. */
 bool loader_is_delimited(const TrLoader *loader);
@@ -36,9 +34,9 @@ Value delimited_read_record(TrCall *call, Value record, const TrInput *input);
 void pig_storage_open(TrCall *call); /* `data` is NULL, or options that are always given. */
 const Field *pig_storage_schema(TrCall *call, const char *path);
 void pig_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder);
-void pig_storage_write(TrCall *call, Value row, TrOutput *output);
+void pig_storage_write(TrCall *call, const TrBatch *batch, TrOutput *output);
 void text_loader_open(TrCall *call);
-void dump_write(TrCall *call, Value row, TrOutput *output);
+void dump_write(TrCall *call, const TrBatch *batch, TrOutput *output);
 
 /* ---- json_load.c and json_store.c ---- */
 
@@ -50,14 +48,15 @@ const Field *json_loader_schema(TrCall *call, const char *path);
 Value json_loader_read(TrCall *call, Value record, const TrInput *input);
 void json_storage_open(TrCall *call);
 void json_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder);
-void json_storage_write(TrCall *call, Value row, TrOutput *output);
+void json_storage_write(TrCall *call, const TrBatch *batch, TrOutput *output);
 
 /* ---- binary.c ---- */
 
 size_t bin_storage_measure(TrCall *call, const char *bytes, size_t length);
 Value bin_storage_read(TrCall *call, Value record, const TrInput *input);
 const Field *bin_storage_schema(TrCall *call, const char *path);
-void bin_storage_write(TrCall *call, Value row, TrOutput *output);
+void bin_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder);
+void bin_storage_write(TrCall *call, const TrBatch *batch, TrOutput *output);
 
 /* ---- pig_schema.c: the files that describe a stored folder ---- */
 

@@ -25,7 +25,7 @@ typedef struct StoreSpec {
     const char *location; /* As written. */
     Span where;
     Callee callee;
-    const TrStorer *storer;
+    StoreFunction function;
     Field schema;
     const char *path;      /* Absolute; NULL for standard output. */
     const char *real_path; /* Likewise, without links. */

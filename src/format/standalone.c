@@ -25,10 +25,9 @@ Standalone *standalone_loader(const TrLoader *loader, Callee callee, const Setti
     return standalone_new(callee, loader->data, loader->open, loader->close, settings, err);
 }
 
-Standalone *standalone_storer(const TrStorer *storer, Callee callee, const Settings *settings,
-                              Error *err)
+Standalone *standalone_sink(const TrSink *sink, Callee callee, const Settings *settings, Error *err)
 {
-    return standalone_new(callee, storer->data, storer->open, storer->close, settings, err);
+    return standalone_new(callee, sink->data, sink->open, sink->close, settings, err);
 }
 
 bool standalone_free(Standalone *standalone, Error *err)

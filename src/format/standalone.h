@@ -16,8 +16,8 @@ typedef struct Standalone {
 /* Each returns NULL after an error. */
 Standalone *standalone_loader(const TrLoader *loader, Callee callee, const Settings *settings,
                               Error *err);
-Standalone *standalone_storer(const TrStorer *storer, Callee callee, const Settings *settings,
-                              Error *err);
+Standalone *standalone_sink(const TrSink *sink, Callee callee, const Settings *settings,
+                            Error *err);
 
 /* Accepts NULL. False if a callback failed in its own context; `err` may be NULL. */
 bool standalone_free(Standalone *standalone, Error *err);

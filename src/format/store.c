@@ -1,323 +1,381 @@
-/* store.c - a writer holds the bytes of its slice, and a list of the segments in them that go to
- * each file. There is one segment, unless the storer routes rows to subfolders. Files are opened
- * only for the time of a write, so there can be any number of them. */
+/* store.c - keeps an output in order, and its bytes the same on any number of threads.
+ *
+ * A writer holds what its slice has come to, with a list of the segments that go to each file.
+ * There is one segment, unless the sink routes rows. Plain bytes are written in the slice's turn.
+ *
+ * Compressed streams and a sink's blocks show where they were cut, and where slices end depends on
+ * the threads. So such an output is cut again, by size alone:
+ *
+ *     slices   |  0  |    1    | 2 |  3  |     in its turn, a slice adds to the open block
+ *     blocks   |   a   |   b   |   c   | d     slice 1 fills a and b; slice 3 fills c
+ *
+ * The writer that fills a block takes it, and a ticket. It encodes the block after its turn, beside
+ * the other threads, and writes when its ticket comes up. The last block is encoded at the end.
+ * For a codec, a block holds the sink's bytes. For a sink of blocks it holds rows, as row.h packs
+ * them, each after a length of 8 bytes. */
 #include "format/store.h"
 
-#include "base/interrupt.h"
-#include "base/terminal.h"
 #include "format/codec/codec.h"
-#include "format/encode.h"
-#include "format/formats.h"
+#include "format/part_files.h"
 #include "format/standalone.h"
-#include "value/number/number.h"
-#include "value/print.h"
+#include "value/encode/row.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <poll.h>
+#include <pthread.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#define HELD_IN_TURN (900 * KIB) /* Once nobody is ahead of us. It is also one bzip2 block. */
+#define HELD_IN_TURN (900 * KIB) /* Once nobody is ahead of us. */
 #define MOST_HELD (64 * MIB)
+#define CODEC_BLOCK (896 * 1000) /* It fits one block of bzip2. */
+
+typedef struct Segment {
+    PartFile *file;
+    size_t start;
+    size_t end;
+    uint64_t rows; /* Of a sink's encoded block, whose note is the `note_length` bytes after it. */
+    size_t note_length;
+} Segment;
+
+/* Bytes, and the Segments that they fall into. */
+typedef struct Filed {
+    Buffer bytes;
+    Buffer segments;
+} Filed;
 
 struct Store {
     const StoreSpec *spec;
-    StoreLayout layout;
-    Standalone *shared; /* The one instance of a storer that is not parallel. */
-    Staging *staging;   /* NULL for standard output, which the rest is about. */
-    bool to_terminal;
-    bool begun;
-};
+    EncoderSetup setup;
+    Standalone *shared;
+    PartFiles *files;
+    size_t parts;
+    size_t memory;
+    size_t block_size; /* 0 if bytes are written as they come. */
+    Filed open_block;  /* It belongs to the slice whose turn it is. */
 
-typedef struct Segment {
-    size_t name; /* Its file's, as an offset in `names`. */
-    size_t start;
-    size_t end;
-} Segment;
+    pthread_mutex_t lock; /* Guards the rest. */
+    pthread_cond_t served;
+    uint64_t next_ticket;
+    uint64_t serving;
+    size_t in_flight; /* The bytes of blocks that have been taken and not written. */
+    bool failed;
+};
 
 struct StoreWriter {
     Encoder encoder;
     Store *store;
     Context *context;
-    Call call;
+    StoreTurn turn;
     size_t memory;
     size_t part;
-    Buffer file;      /* The name of the file that new bytes go to, with its NUL. */
-    size_t open_from; /* Where those bytes start. */
-    Buffer segments;  /* The ones before them. */
-    Buffer names;
-    Buffer gathered; /* One file's segments. */
-    Buffer packed;   /* The same, as they are written. */
-    Buffer header;   /* As it is written. */
+    PartFile *file; /* Where the bytes after the last segment go. */
+    Filed held;
+    Buffer blocks; /* The Filed that it has filled, */
+    size_t taken;  /* their bytes, */
+    uint64_t ticket;
+    Filed encoded; /* and what they became. */
+    Buffer gathered;
 };
 
-/* ---- The store ---- */
+/* ---- Segments ---- */
 
-Store *store_open(const StoreSpec *spec, StoreLayout layout, Staging *staging,
-                  const Settings *settings, Error *err)
+static Segment *first_segment(const Filed *filed)
 {
-    if (!codec_load(spec->codec, err)) {
-        error_locate(err, spec->where);
-        return NULL;
-    }
-    Store *store = malloc(sizeof *store);
-    if (!store) {
-        error_no_memory(err);
-        return NULL;
-    }
-    layout.parts = spec->sole_part ? 1 : layout.parts;
-    *store = (Store){ .spec = spec, .layout = layout, .staging = staging };
-    store->to_terminal = !staging && isatty(client_current()->results.fd);
-    bool opened = true;
-    if (!(spec->storer->flags & TR_PARALLEL))
-        opened =
-            (store->shared = standalone_storer(spec->storer, spec->callee, settings, err)) != NULL;
-    if (opened)
-        return store;
-    error_locate(err, spec->where);
-    store_close(store);
-    return NULL;
+    return (Segment *)filed->segments.bytes;
 }
 
-void store_close(Store *store)
+static size_t segment_count(const Filed *filed)
 {
-    if (!store)
-        return;
-    standalone_free(store->shared, NULL);
-    free(store);
+    return filed->segments.length / sizeof(Segment);
 }
 
-bool store_is_stdout(const Store *store)
+/* Gives `file` the bytes that no segment has yet. */
+static void end_segment(Filed *filed, PartFile *file)
 {
-    return !store->staging;
+    size_t count = segment_count(filed);
+    Segment *last = count ? first_segment(filed) + count - 1 : NULL;
+    Segment next = { .file = file, .start = last ? last->end : 0, .end = filed->bytes.length };
+    if (last && last->file == file)
+        last->end = next.end;
+    else if (next.start < next.end)
+        buffer_add(&filed->segments, &next, sizeof next);
 }
 
-static const char *extension(const Store *store)
+static bool filed_check(const Filed *filed, Context *context)
 {
-    return store->spec->codec ? store->spec->codec->extension : "";
+    if (filed->bytes.failed || filed->segments.failed)
+        error_no_memory(&context->error);
+    return !context_failed(context);
 }
 
-static size_t part_number(const Store *store, size_t part)
+static void filed_free(Filed *filed)
 {
-    return store->spec->sole_part ? *store->spec->sole_part : part;
+    buffer_free(&filed->bytes);
+    buffer_free(&filed->segments);
 }
 
-static void name_part(const Store *store, size_t part, Buffer *name)
-{
-    name->length = 0;
-    buffer_printf(name, "part-%c-%05zu%s%c", store->layout.shuffled ? 'r' : 'm',
-                  part_number(store, part), extension(store), '\0');
-}
-
-/* `opening` goes first into a file that is still empty. */
-static bool append(Store *store, const char *file, const Codec *codec, const Buffer *opening,
-                   const Buffer *bytes, Error *err)
-{
-    if (opening->failed || bytes->failed)
-        return error_no_memory(err);
-    int fd = staging_file(store->staging, file, err);
-    if (fd < 0)
-        return false;
-    bool opens = opening->length > 0 && lseek(fd, 0, SEEK_END) == 0;
-    bool written = (!opens || codec_append(codec, fd, opening)) && codec_append(codec, fd, bytes);
-    int cause = errno;
-    if (close(fd) == 0 && written)
-        return true;
-    errno = written ? errno : cause;
-    return error_system(err, "cannot write \"%s/%s\"", store->spec->location, file);
-}
-
-/* Makes the parts that got no rows. A compressed one holds an empty stream. */
-static bool complete_parts(Store *store, Error *err)
-{
-    Buffer name = { 0 };
-    Buffer empty = { 0 };
-    if (store->spec->codec)
-        codec_compress(store->spec->codec, &empty, "", 0);
-    bool completed = true;
-    for (size_t part = 0; completed && part < size_max(store->layout.parts, 1); part++) {
-        name_part(store, part, &name);
-        Buffer nothing = { .failed = name.failed };
-        completed = interrupt_check(err) &&
-                    append(store, name.bytes, store->spec->codec, &empty, &nothing, err);
-    }
-    buffer_free(&name);
-    buffer_free(&empty);
-    return completed;
-}
-
-static bool keep_schema(Store *store, Error *err)
-{
-    Buffer schema = { 0 };
-    Buffer header = { 0 };
-    pig_schema_print(&schema, store->spec);
-    pig_header_print(&header, &store->spec->schema, store->spec->folder.schema_delimiter);
-    bool kept = append(store, ".pig_schema", NULL, &(Buffer){ 0 }, &schema, err) &&
-                append(store, ".pig_header", NULL, &(Buffer){ 0 }, &header, err);
-    buffer_free(&schema);
-    buffer_free(&header);
-    return kept;
-}
-
-bool store_finish(Store *store, Context *context)
-{
-    const StoreSpec *spec = store->spec;
-    Error *err = &context->error;
-    bool closed = standalone_free(store->shared, err);
-    store->shared = NULL;
-    if (!closed || !store->staging)
-        return closed;
-    bool has_schema = spec->folder.schema_delimiter && schema_is_known(&spec->schema);
-    return ((spec->storer->route || complete_parts(store, err)) &&
-            (!has_schema || keep_schema(store, err))) ||
-           error_locate(err, spec->where);
-}
-
-/* ---- Writing what is held ---- */
-
-/* Keeps tabs and line ends, and spells out the other control characters. */
-static void escape_for_terminal(Buffer *out, const Buffer *text)
-{
-    size_t start = 0;
-    for (size_t at = 0; at < text->length; at++) {
-        char byte = text->bytes[at];
-        bool before_feed = at + 1 < text->length && text->bytes[at + 1] == '\n';
-        if (byte == '\t' || byte == '\n' || (byte == '\r' && before_feed)) {
-            terminal_escape(out, text->bytes + start, at - start);
-            buffer_add_byte(out, byte);
-            start = at + 1;
-        }
-    }
-    terminal_escape(out, text->bytes + start, text->length - start);
-}
-
-/* The bytes as they are to be written: `text` itself, or `packed`. */
-static const Buffer *pack(const Store *store, const Buffer *text, Buffer *packed)
-{
-    if (text->failed || (!store->spec->codec && !store->to_terminal))
-        return text;
-    packed->length = 0;
-    if (store->spec->codec)
-        codec_compress(store->spec->codec, packed, text->bytes, text->length);
-    else
-        escape_for_terminal(packed, text);
-    return packed;
-}
-
-static bool await_turn(Context *context)
-{
-    return context_await_turn(context) ||
-           error_set(&context->error, ERROR_INTERRUPTED, NOWHERE, "interrupted");
-}
-
-static bool deliver(StoreWriter *writer, const char *file, const Buffer *text)
-{
-    Store *store = writer->store;
-    Error *err = &writer->context->error;
-    const Buffer *bytes = pack(store, text, &writer->packed);
-    if (bytes->failed)
-        return error_no_memory(err);
-    if (!await_turn(writer->context))
-        return false;
-    if (store->staging)
-        return append(store, file, store->spec->codec, &writer->header, bytes, err) ||
-               error_locate(err, store->spec->where);
-    bool begun = store->begun;
-    store->begun = true;
-    return (begun || client_write(writer->header.bytes, writer->header.length, err)) &&
-           client_write(bytes->bytes, bytes->length, err);
-}
-
-static void end_segment(StoreWriter *writer)
-{
-    Segment segment = { writer->names.length, writer->open_from, writer->encoder.bytes.length };
-    if (segment.start == segment.end)
-        return;
-    buffer_add(&writer->names, writer->file.bytes, writer->file.length);
-    buffer_add(&writer->segments, &segment, sizeof segment);
-    writer->open_from = segment.end;
-}
-
-static int compare_segments(const void *a, const void *b, void *names)
+static int compare_segments(const void *a, const void *b)
 {
     const Segment *first = a;
     const Segment *second = b;
-    int order = strcmp((char *)names + first->name, (char *)names + second->name);
-    return order ? order : (first->start > second->start) - (first->start < second->start);
+    if (first->file != second->file)
+        return (uintptr_t)first->file > (uintptr_t)second->file ? 1 : -1;
+    return (first->start > second->start) - (first->start < second->start);
 }
 
-static bool deliver_by_file(StoreWriter *writer, Segment *segments, size_t count)
+/* ---- Encoding a block ---- */
+
+static bool encode_rows(StoreWriter *writer, const char *at, const char *end, Segment *made)
 {
-    char *names = writer->names.bytes;
-    qsort_r(segments, count, sizeof *segments, compare_segments, names);
+    Context *context = writer->context;
+    size_t width = schema_width(&writer->store->spec->schema);
+    size_t capacity = batch_capacity(context->workspace->settings, width);
+    Value *cells = context_cells(context, width * capacity);
+    const Value **columns = context_alloc(context, width * sizeof *columns);
+    if (!cells || !columns)
+        return false;
+    for (size_t c = 0; c < width; c++)
+        columns[c] = cells + c * capacity;
+    while (at < end) {
+        Batch batch = { 0, width, columns };
+        for (; at < end && batch.rows < capacity; batch.rows++) {
+            at += sizeof(uint64_t);
+            for (size_t c = 0; c < width; c++)
+                cells[c * capacity + batch.rows] = row_decode(context, &at);
+        }
+        made->rows += batch.rows;
+        if (context_failed(context) || !encoder_write(&writer->encoder, &batch))
+            return false;
+    }
+    Value note;
+    if (!encoder_end_block(&writer->encoder, &note))
+        return false;
+    made->end = writer->encoded.bytes.length;
+    made->note_length = note.type == TR_NULL ? 0 : note.length;
+    if (made->note_length)
+        buffer_add(&writer->encoded.bytes, note.as.text, made->note_length);
+    return true;
+}
+
+static bool encode_for_file(StoreWriter *writer, PartFile *file, const char *bytes, size_t length)
+{
+    const StoreSpec *spec = writer->store->spec;
+    Filed *encoded = &writer->encoded;
+    Segment made = { .file = file, .start = encoded->bytes.length };
+    if (spec->folder.block_size) {
+        ArenaMark mark = arena_mark(&writer->context->arena);
+        encode_rows(writer, bytes, bytes + length, &made);
+        arena_rewind(&writer->context->arena, mark);
+    } else {
+        if (spec->codec)
+            codec_compress(spec->codec, &encoded->bytes, bytes, length);
+        else
+            buffer_add(&encoded->bytes, bytes, length);
+        made.end = encoded->bytes.length;
+    }
+    buffer_add(&encoded->segments, &made, sizeof made);
+    return filed_check(encoded, writer->context);
+}
+
+/* Adds one segment for each of the block's files to `encoded`. */
+static bool encode(StoreWriter *writer, Filed *block)
+{
+    Segment *segments = first_segment(block);
+    size_t count = segment_count(block);
+    if (count == 1)
+        return encode_for_file(writer, segments->file, block->bytes.bytes, block->bytes.length);
+    qsort(segments, count, sizeof *segments, compare_segments);
+    Buffer *gathered = &writer->gathered;
     for (size_t i = 0; i < count;) {
-        const char *file = names + segments[i].name;
-        writer->gathered.length = 0;
-        for (; i < count && strcmp(names + segments[i].name, file) == 0; i++)
-            buffer_add(&writer->gathered, writer->encoder.bytes.bytes + segments[i].start,
+        PartFile *file = segments[i].file;
+        for (gathered->length = 0; i < count && segments[i].file == file; i++)
+            buffer_add(gathered, block->bytes.bytes + segments[i].start,
                        segments[i].end - segments[i].start);
-        if (!deliver(writer, file, &writer->gathered))
+        if (gathered->failed)
+            return error_no_memory(&writer->context->error);
+        if (!encode_for_file(writer, file, gathered->bytes, gathered->length))
             return false;
     }
     return true;
 }
 
-static bool flush(StoreWriter *writer)
+static bool write_segments(StoreWriter *writer, Filed *filed)
 {
-    Buffer *text = &writer->encoder.bytes;
-    end_segment(writer);
-    if (writer->file.failed || writer->names.failed || writer->segments.failed)
-        return error_no_memory(&writer->context->error);
-    size_t count = writer->segments.length / sizeof(Segment);
-    bool flushed = count == 0 ||
-                   (count == 1 ? deliver(writer, writer->names.bytes, text)
-                               : deliver_by_file(writer, (Segment *)writer->segments.bytes, count));
-    text->length = writer->open_from = writer->names.length = writer->segments.length = 0;
-    text->drain_at = size_min(text->drain_at, HELD_IN_TURN);
-    return flushed;
+    Error *err = &writer->context->error;
+    for (size_t i = 0; i < segment_count(filed); i++) {
+        const Segment *segment = first_segment(filed) + i;
+        const char *bytes = filed->bytes.bytes ? filed->bytes.bytes : "";
+        TrStoredBlock block = { .rows = segment->rows };
+        if (segment->note_length)
+            block.note = value_bytes(TR_BYTEARRAY, bytes + segment->end, segment->note_length);
+        if (!part_file_append(writer->store->files, segment->file, bytes + segment->start,
+                              segment->end - segment->start, block.rows ? &block : NULL, err))
+            return error_locate(err, writer->store->spec->where);
+    }
+    filed->bytes.length = filed->segments.length = 0;
+    return true;
 }
 
-static bool drain(Buffer *text)
+/* ---- Filling blocks, and writing them in order ---- */
+
+static void take_open_block(StoreWriter *writer)
 {
-    return flush((StoreWriter *)((char *)text - offsetof(StoreWriter, encoder.bytes)));
+    Store *store = writer->store;
+    Filed *block = &store->open_block;
+    if (filed_check(block, writer->context))
+        buffer_add(&writer->blocks, block, sizeof *block);
+    if (writer->blocks.failed)
+        error_no_memory(&writer->context->error);
+    if (context_failed(writer->context)) {
+        filed_free(block);
+        return;
+    }
+    pthread_mutex_lock(&store->lock);
+    if (writer->taken == 0)
+        writer->ticket = store->next_ticket++;
+    writer->taken += block->bytes.length;
+    store->in_flight += block->bytes.length;
+    pthread_mutex_unlock(&store->lock);
+    *block = (Filed){ 0 };
+}
+
+/* How many of these bytes the open block takes. Rows stay whole. */
+static size_t fitting_length(const Store *store, const char *bytes, size_t length)
+{
+    size_t room = size_min(length, store->block_size - store->open_block.bytes.length);
+    size_t taken = store->spec->folder.block_size ? 0 : room;
+    while (taken < room)
+        taken += sizeof(uint64_t) + load64(bytes + taken);
+    return taken;
+}
+
+static bool fill_blocks(StoreWriter *writer)
+{
+    Store *store = writer->store;
+    pthread_mutex_lock(&store->lock);
+    while (store->in_flight >= store->memory)
+        pthread_cond_wait(&store->served, &store->lock);
+    pthread_mutex_unlock(&store->lock);
+
+    Filed *held = &writer->held;
+    Filed *block = &store->open_block;
+    for (size_t i = 0; i < segment_count(held); i++) {
+        const Segment *segment = first_segment(held) + i;
+        /* Rows that keep changing files fill the list of segments first. */
+        if (block->segments.length >= store->block_size &&
+            first_segment(block)[segment_count(block) - 1].file != segment->file)
+            take_open_block(writer);
+        for (size_t at = segment->start;
+             at < segment->end && filed_check(block, writer->context);) {
+            size_t length = fitting_length(store, held->bytes.bytes + at, segment->end - at);
+            buffer_add(&block->bytes, held->bytes.bytes + at, length);
+            end_segment(block, segment->file);
+            at += length;
+            if (block->bytes.length >= store->block_size)
+                take_open_block(writer);
+        }
+    }
+    held->bytes.length = held->segments.length = 0;
+    return filed_check(block, writer->context);
+}
+
+static bool await_ticket(StoreWriter *writer)
+{
+    Store *store = writer->store;
+    pthread_mutex_lock(&store->lock);
+    while (store->serving != writer->ticket)
+        pthread_cond_wait(&store->served, &store->lock);
+    bool failed = store->failed;
+    pthread_mutex_unlock(&store->lock);
+    return !failed || error_set(&writer->context->error, ERROR_INTERRUPTED, NOWHERE, "interrupted");
+}
+
+static bool write_blocks(StoreWriter *writer)
+{
+    Store *store = writer->store;
+    Context *context = writer->context;
+    if (writer->taken == 0)
+        return !context_failed(context);
+    if (store->spec->folder.block_size && encoder_is_shared(&writer->encoder))
+        await_ticket(writer);
+    for (size_t at = 0; at < writer->blocks.length; at += sizeof(Filed)) {
+        Filed *block = (Filed *)(writer->blocks.bytes + at);
+        if (!context_failed(context))
+            encode(writer, block);
+        filed_free(block);
+    }
+    bool written = await_ticket(writer) && !context_failed(context) &&
+                   write_segments(writer, &writer->encoded);
+    pthread_mutex_lock(&store->lock);
+    store->serving++;
+    store->in_flight -= writer->taken;
+    store->failed |= !written;
+    pthread_cond_broadcast(&store->served);
+    pthread_mutex_unlock(&store->lock);
+    writer->blocks.length = writer->taken = 0;
+    if (store->spec->folder.block_size) { /* They may be large, and the next far off. */
+        filed_free(&writer->encoded);
+        buffer_free(&writer->gathered);
+    }
+    return written;
 }
 
 /* ---- Writers ---- */
 
-/* A buffer grows by half, and compressing or routing takes a second one. */
+static bool await_turn(StoreWriter *writer)
+{
+    return writer->turn.await(writer->turn.self);
+}
+
+static bool hand_in(StoreWriter *writer)
+{
+    Filed *held = &writer->held;
+    end_segment(held, writer->file);
+    if (!filed_check(held, writer->context))
+        return false;
+    if (held->bytes.length == 0)
+        return true;
+    if (writer->store->block_size)
+        return await_turn(writer) && fill_blocks(writer);
+    if (segment_count(held) == 1)
+        return await_turn(writer) && write_segments(writer, held);
+    bool encoded = encode(writer, held);
+    held->bytes.length = held->segments.length = 0;
+    return encoded && await_turn(writer) && write_segments(writer, &writer->encoded);
+}
+
+/* In the middle of a slice. It keeps the turn from then on, so it need hold little. */
+static bool flush(StoreWriter *writer)
+{
+    hand_in(writer);
+    writer->held.bytes.drain_at = size_min(writer->held.bytes.drain_at, HELD_IN_TURN);
+    return write_blocks(writer);
+}
+
+static bool drain(Buffer *bytes)
+{
+    return flush((StoreWriter *)((char *)bytes - offsetof(StoreWriter, held.bytes)));
+}
+
+/* A buffer grows by half, and routing takes a second one. Blocks take a third. */
 static void reset_allowance(StoreWriter *writer)
 {
     size_t most = writer->context->workspace->settings->threads > 1 ? MOST_HELD : HELD_IN_TURN;
-    writer->encoder.bytes.drain_at = size_clamp(writer->memory / 2, 4 * KIB, most);
+    size_t share = writer->memory / (writer->store->block_size ? 4 : 2);
+    writer->held.bytes.drain_at = size_clamp(share, 4 * KIB, most);
 }
 
-static bool prepare_header(StoreWriter *writer)
-{
-    Buffer *text = &writer->encoder.bytes;
-    if (!encoder_header(&writer->encoder))
-        return false;
-    const Buffer *bytes = text->length ? pack(writer->store, text, &writer->packed) : text;
-    if (bytes->length > 0)
-        buffer_add(&writer->header, bytes->bytes, bytes->length);
-    text->length = 0;
-    return (!bytes->failed && !writer->header.failed) || error_no_memory(&writer->context->error);
-}
-
-StoreWriter *store_writer_new(Store *store, size_t memory, Context *context)
+StoreWriter *store_writer_new(Store *store, size_t memory, StoreTurn turn, Context *context)
 {
     StoreWriter *writer = malloc(sizeof *writer);
     if (!writer) {
         error_no_memory(&context->error);
         return NULL;
     }
-    *writer = (StoreWriter){ .store = store, .context = context, .memory = memory };
-    const StoreSpec *spec = store->spec;
-    const TrStorer *storer = spec->storer;
-    Call *call = store->shared ? &store->shared->call : &writer->call;
-    if ((store->shared || call_start(call, spec->callee, storer->data, storer->open, context)) &&
-        encoder_open(&writer->encoder, storer, &spec->schema, call, context))
+    *writer = (StoreWriter){ .store = store, .context = context, .turn = turn, .memory = memory };
+    bool holds_rows = store->spec->folder.block_size;
+    writer->held.bytes.drain = holds_rows ? NULL : drain;
+    reset_allowance(writer);
+    Buffer *bytes = holds_rows ? &writer->encoded.bytes : &writer->held.bytes;
+    if (encoder_open(&writer->encoder, &store->setup, bytes, context))
         return writer;
     store_writer_free(writer);
     return NULL;
@@ -327,101 +385,158 @@ void store_writer_free(StoreWriter *writer)
 {
     if (!writer)
         return;
-    call_finish(&writer->call, writer->store->spec->storer->close);
     encoder_close(&writer->encoder);
-    Buffer *buffers[] = { &writer->file,     &writer->segments, &writer->names,
-                          &writer->gathered, &writer->packed,   &writer->header };
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        buffer_free(buffers[i]);
+    filed_free(&writer->held);
+    filed_free(&writer->encoded);
+    buffer_free(&writer->blocks);
+    buffer_free(&writer->gathered);
     free(writer);
 }
 
-/* A key as a file's name. What could leave the folder, hide the file or command a terminal is
- * spelled %XX, and so is % itself, so that different keys never share a name. */
-static void add_key(Buffer *name, Value key, Buffer *printed)
+static void pack_rows(Buffer *out, const Batch *batch)
 {
-    printed->length = 0;
-    if (key.type == TR_NULL)
-        buffer_add_text(printed, "null");
-    value_print(printed, key);
-    name->failed |= printed->failed;
-    if (printed->length == 0)
-        buffer_add_byte(name, '%');
-    for (size_t i = 0; i < printed->length; i++) {
-        unsigned char byte = (unsigned char)printed->bytes[i];
-        if (byte < ' ' || byte == 0x7F || strchr(i == 0 ? "/%._" : "/%", byte))
-            buffer_printf(name, "%%%02X", byte);
-        else
-            buffer_add_byte(name, (char)byte);
+    for (size_t r = 0; r < batch->rows && buffer_reserve(out, sizeof(uint64_t)); r++) {
+        size_t start = out->length += sizeof(uint64_t);
+        for (size_t c = 0; c < batch->width; c++) {
+            Value value = batch->columns[c][r];
+            if (value.type == TR_DATETIME || type_is_complex(value.type))
+                row_encode_with_zones(out, value);
+            else
+                row_encode(out, value);
+        }
+        if (!out->failed)
+            store64(out->bytes + start - sizeof(uint64_t), out->length - start);
     }
 }
 
-static void name_route(StoreWriter *writer, Value keys)
+static bool hold(StoreWriter *writer, PartFile *file, const Batch *batch)
 {
-    Buffer *name = &writer->file;
-    const char *suffix = extension(writer->store);
-    Value alone = keys;
-    keys = keys.type == TR_TUPLE ? keys : value_tuple(&alone, 1);
-    name->length = 0;
-    for (size_t i = 0; i < keys.length; i++) {
-        add_key(name, keys.as.fields[i], &writer->gathered);
-        buffer_add_text(name, suffix);
-        buffer_add_byte(name, '/');
-    }
-    for (size_t i = 0; i < keys.length; i++) {
-        add_key(name, keys.as.fields[i], &writer->gathered);
-        buffer_add_byte(name, '-');
-    }
-    char number[NUMBER_ROOM];
-    size_t digits = number_print_long(number, (int64_t)part_number(writer->store, writer->part));
-    buffer_add(name, "0000", 4 - size_min(digits, 4));
-    buffer_add(name, number, digits);
-    buffer_add(name, suffix, strlen(suffix) + 1);
+    Filed *held = &writer->held;
+    if (!file)
+        return false;
+    if (file != writer->file)
+        end_segment(held, writer->file);
+    writer->file = file;
+    if (writer->store->spec->folder.block_size)
+        pack_rows(&held->bytes, batch);
+    else
+        encoder_write(&writer->encoder, batch);
+    return filed_check(held, writer->context) &&
+           (held->bytes.length + held->segments.length < held->bytes.drain_at || flush(writer));
 }
 
-static bool flush_if_full(StoreWriter *writer)
+static bool hold_routed(StoreWriter *writer, const Batch *batch, size_t part)
 {
-    size_t held = writer->encoder.bytes.length + writer->names.length + writer->segments.length;
-    return held < writer->encoder.bytes.drain_at || flush(writer);
-}
-
-static bool write_routed(StoreWriter *writer, const Batch *batch)
-{
-    Encoder *encoder = &writer->encoder;
-    for (size_t r = 0; r < batch->rows; r++) {
-        end_segment(writer);
-        name_route(writer, encoder_route(encoder, batch, r));
-        if (!encoder_write(encoder, batch, r, r + 1) || !flush_if_full(writer))
+    Context *context = writer->context;
+    Value *cells = context_cells(context, batch->width);
+    const Value **columns = context_alloc(context, batch->width * sizeof *columns);
+    TrBatch rows = public_batch(batch);
+    for (size_t r = 0; cells && columns && r < batch->rows; r++) {
+        for (size_t c = 0; c < batch->width; c++)
+            columns[c] = batch->columns[c] + r;
+        ArenaMark mark = arena_mark(&context->arena);
+        Value row = tr_batch_row(&rows, r, &writer->store->spec->schema, cells);
+        Value keys;
+        if (!encoder_route(&writer->encoder, row, &keys) ||
+            !hold(writer, part_file(writer->store->files, part, &keys, context),
+                  &(Batch){ 1, batch->width, columns }))
             return false;
+        arena_rewind(&context->arena, mark);
     }
-    return true;
+    return !context_failed(context);
+}
+
+/* A shared instance may be routing the next slice, so it encodes its blocks in its turn. */
+static bool takes_turns(const StoreWriter *writer)
+{
+    const Encoder *encoder = &writer->encoder;
+    return encoder_is_shared(encoder) &&
+           (encoder->sink.route || !writer->store->spec->folder.block_size);
 }
 
 bool store_write(StoreWriter *writer, const Batch *batch, size_t part)
 {
-    Encoder *encoder = &writer->encoder;
-    if (writer->store->shared && !await_turn(writer->context))
+    Store *store = writer->store;
+    part = size_min(part, store->parts - 1);
+    if (takes_turns(writer) && !await_turn(writer))
         return false;
-    bool first = !encoder->bytes.drain;
-    if (first && !prepare_header(writer))
-        return false;
-    if (first) {
-        encoder->bytes.drain = drain;
-        reset_allowance(writer);
-    }
-    if (first || part != writer->part) {
-        end_segment(writer);
-        writer->part = part;
-        name_part(writer->store, part, &writer->file);
-    }
-    if (encoder->storer->route)
-        return write_routed(writer, batch);
-    return encoder_write(encoder, batch, 0, batch->rows) && flush_if_full(writer);
+    if (writer->encoder.sink.route)
+        return hold_routed(writer, batch, part);
+    bool same = writer->file && part == writer->part;
+    writer->part = part;
+    return hold(writer, same ? writer->file : part_file(store->files, part, NULL, writer->context),
+                batch);
 }
 
 bool store_end_slice(StoreWriter *writer)
 {
-    bool flushed = flush(writer);
+    hand_in(writer);
     reset_allowance(writer);
-    return flushed;
+    if (takes_turns(writer) && writer->store->spec->folder.block_size)
+        write_blocks(writer);
+    if (!context_failed(writer->context))
+        writer->turn.end(writer->turn.self);
+    return write_blocks(writer);
+}
+
+/* ---- The store ---- */
+
+Store *store_open(const StoreSpec *spec, StoreLayout layout, size_t memory, Staging *staging,
+                  Context *context)
+{
+    Error *err = &context->error;
+    Store *store = malloc(sizeof *store);
+    if (!store) {
+        error_no_memory(err);
+        return NULL;
+    }
+    layout.parts = spec->sole_part || spec->folder.one_file || !staging ? 1 : layout.parts;
+    memory = size_max(memory, 16 * KIB);
+    size_t wanted = spec->codec ? CODEC_BLOCK : spec->folder.block_size;
+    *store = (Store){ .spec = spec,
+                      .parts = layout.parts,
+                      .memory = memory,
+                      .block_size = size_min(wanted, memory / 2),
+                      .lock = PTHREAD_MUTEX_INITIALIZER,
+                      .served = PTHREAD_COND_INITIALIZER };
+    TrSink sink = sink_of(spec->function);
+    if (codec_load(spec->codec, err))
+        store->shared = standalone_sink(&sink, spec->callee, context->workspace->settings, err);
+    if (store->shared) {
+        store->setup =
+            (EncoderSetup){ spec->function, spec->callee, &spec->schema, &store->shared->call };
+        store->files = part_files_open(spec, layout, staging, &store->setup, context);
+    }
+    if (store->files)
+        return store;
+    error_locate(err, spec->where);
+    store_close(store);
+    return NULL;
+}
+
+bool store_finish(Store *store, Context *context)
+{
+    if (store->open_block.bytes.length > 0) {
+        StoreWriter *writer = store_writer_new(store, 0, (StoreTurn){ 0 }, context);
+        if (writer) {
+            take_open_block(writer);
+            write_blocks(writer);
+        }
+        store_writer_free(writer);
+    }
+    if (!context_failed(context) && part_files_finish(store->files, context)) {
+        standalone_free(store->shared, &context->error);
+        store->shared = NULL;
+    }
+    return !context_failed(context) || error_locate(&context->error, store->spec->where);
+}
+
+void store_close(Store *store)
+{
+    if (!store)
+        return;
+    part_files_close(store->files);
+    standalone_free(store->shared, NULL);
+    filed_free(&store->open_block);
+    free(store);
 }

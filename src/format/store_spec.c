@@ -1,5 +1,5 @@
 #include "format/codec/codec.h"
-#include "format/formats.h"
+#include "format/encode.h"
 #include "format/spec.h"
 #include "format/standalone.h"
 
@@ -36,14 +36,15 @@ static const char *codec_property(const Settings *settings)
  * on the extension, the properties choose the framing. */
 static bool choose_codec(StoreSpec *spec, const Settings *settings, Error *err)
 {
+    if (spec->folder.block_size)
+        return true;
     const char *name = spec->folder.compression;
     const Codec *by_path = spec->path && !name ? codec_for_path(spec->path) : NULL;
-    name = spec->path && !name ? codec_property(settings) : name;
+    /* One file is what its name says. */
+    name = spec->path && !name && !spec->folder.one_file ? codec_property(settings) : name;
     spec->codec = name ? codec_named(name) : NULL;
     if (by_path && (!spec->codec || strcmp(spec->codec->extension, by_path->extension) != 0))
         spec->codec = by_path;
-    if (spec->codec && spec->codec->append && !spec->path)
-        return error_script(err, spec->where, "%s needs a folder to write to", spec->codec->name);
     if (spec->codec || !name)
         return true;
     error_script(err, spec->where, "compression codec \"%s\" is not known", name);
@@ -51,23 +52,32 @@ static bool choose_codec(StoreSpec *spec, const Settings *settings, Error *err)
                            "SnappyCodec and Lz4Codec.");
 }
 
-static bool prepare_storer(StorageScope scope, StoreSpec *spec)
+static bool prepare_sink(StorageScope scope, StoreSpec *spec)
 {
-    const TrStorer *storer = spec->storer;
-    Span where = spec->callee.where;
-    if (!storer->write)
-        return error_script(scope.err, where, "storer \"%s\" has no write callback", storer->name);
-    if (storer->route && !spec->path)
-        return error_script(scope.err, where, "%s needs a folder to write to", storer->name);
+    TrSink sink = sink_of(spec->function);
+    TrFolder *folder = &spec->folder;
+    const char *location = spec->location;
+    const char *end = strrchr(location, codec_for_path(location) ? '.' : '\0');
+    folder->location = guarded_text(scope.arena, location, (size_t)(end - location));
     Standalone **slot = standalone_slot(scope.arena);
-    *slot = standalone_storer(storer, spec->callee, scope.settings, scope.err);
-    if (*slot && storer->prepare) {
-        const Call *outer = call_enter(&(*slot)->call);
-        storer->prepare(&(*slot)->call.public, &spec->schema, &spec->folder);
-        call_leave(outer);
-        spec->folder.compression = spec_copy_name(spec->folder.compression, scope.arena);
+    *slot = standalone_sink(&sink, spec->callee, scope.settings, scope.err);
+    if (*slot) {
+        EncoderSetup setup = { spec->function, spec->callee, &spec->schema, &(*slot)->call };
+        Buffer unused = { 0 };
+        Encoder encoder;
+        encoder_borrow(&encoder, &setup, &unused, &(*slot)->context);
+        encoder_prepare(&encoder, folder);
+        folder->location = NULL;
+        folder->compression = spec_copy_name(folder->compression, scope.arena);
+        folder->extension = spec_copy_name(folder->extension, scope.arena);
+        folder->one_part |= folder->one_file || !(sink.flags & TR_PARALLEL);
     }
-    return standalone_empty_slot(slot, scope.err);
+    if (!standalone_empty_slot(slot, scope.err))
+        return false;
+    if (sink.route && (!spec->path || folder->one_file))
+        return error_script(scope.err, spec->callee.where, "%s needs a folder to write to",
+                            sink.name);
+    return true;
 }
 
 StoreSpec *store_spec_new(StorageScope scope, const char *location, Span where, Callee callee,
@@ -82,8 +92,8 @@ StoreSpec *store_spec_new(StorageScope scope, const char *location, Span where, 
         return spec_fail_at(scope.err, where);
     spec->path = path_is_standard_stream(path) ? NULL : path;
     spec->real_path = spec_without_links(path, scope.arena);
-    spec->storer = registry_storer(scope.registry, callee.name, callee.where, scope.err);
-    if (!spec->storer || !prepare_storer(scope, spec))
+    if (!registry_sink(scope.registry, callee.name, callee.where, &spec->function, scope.err) ||
+        !prepare_sink(scope, spec))
         return spec_fail_at(scope.err, callee.where);
     return choose_codec(spec, scope.settings, scope.err) ? spec : NULL;
 }
@@ -94,9 +104,10 @@ StoreSpec *store_spec_dump(StorageScope scope, Span where, const Field *schema)
     *spec = (StoreSpec){
         .location = "-",
         .where = where,
-        .callee = { .name = dump_storer.name, .where = where },
-        .storer = &dump_storer,
+        .callee = { .name = "DUMP", .where = where },
         .schema = *schema,
     };
+    registry_sink(scope.registry, "org.apache.pig.builtin.PigDump", where, &spec->function,
+                  scope.err);
     return spec;
 }

@@ -188,14 +188,6 @@ const TrLoader *registry_loader(Registry *registry, const char *name, Span where
     return found.loader;
 }
 
-const TrStorer *registry_storer(Registry *registry, const char *name, Span where, Error *err)
-{
-    StoreFunction found;
-    if (registry_sink(registry, name, where, &found, err) && !found.storer)
-        error_script(err, where, "\"%s\" is a sink, not a storer", name);
-    return found.storer;
-}
-
 static LoadFunction as_load_function(Match match)
 {
     return (LoadFunction){ match.kind == ROW_SOURCE ? (const TrSource *)match.row : NULL,
@@ -323,6 +315,8 @@ static const char *row_fault(const Registry *registry, RowKind kind, const Row *
 {
     if (kind == ROW_LOADER)
         return ((const TrLoader *)row)->read ? NULL : "has no read";
+    if (kind == ROW_SINK)
+        return ((const TrSink *)row)->write ? NULL : "has no write";
     if (kind == ROW_STORER)
         return ((const TrStorer *)row)->write ? NULL : "has no write";
     return kind == ROW_FUNCTION ? function_fault(registry, (const TrFunction *)row) : NULL;

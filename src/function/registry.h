@@ -52,7 +52,6 @@ const TrFunction *overload_after(const TrFunction *function); /* NULL after the 
 bool registry_function(Registry *registry, const char *name, Span where, Overloads *found,
                        Error *err);
 const TrLoader *registry_loader(Registry *registry, const char *name, Span where, Error *err);
-const TrStorer *registry_storer(Registry *registry, const char *name, Span where, Error *err);
 
 /* What USING names. One of the two is set, or neither where an extension has no owner. */
 typedef struct LoadFunction {

@@ -32,6 +32,12 @@ static void host_fail(TrCall *public, const char *format, va_list args)
     error_set(err, ERROR_RUN, call->callee.where, "%s: %s", call->callee.name, message);
 }
 
+static void host_hint(TrCall *call, const char *text)
+{
+    if (context_failed(call_context(call)))
+        error_hint(&call_context(call)->error, "%s", text);
+}
+
 static void host_count(TrCall *public, const TrCause *given, Value sample)
 {
     Call *call = (Call *)public;
@@ -213,6 +219,7 @@ static Value host_regex_groups(TrCall *call, TrRegex *compiled, Value text)
 const TrHost trotter_host = {
     .alloc = host_alloc,
     .fail = host_fail,
+    .hint = host_hint,
     .warn = host_warn,
     .copy = host_copy,
     .cast = host_cast,

@@ -3,6 +3,7 @@
 
 #include "base/terminal.h"
 #include "expr/spell.h"
+#include "function/catalog.h"
 #include "optimize/graph.h"
 
 typedef struct Explanation {
@@ -115,7 +116,7 @@ static void describe_store(Buffer *lines, const Node *node)
 {
     const StoreSpec *store = node->plan->store;
     begin_line(lines, "into ");
-    buffer_printf(lines, "'%s' using %s", store->location, store->storer->name);
+    buffer_printf(lines, "'%s' using %s", store->location, last_name_part(store->callee.name));
 }
 
 static void describe(Buffer *lines, const Node *node)

@@ -48,7 +48,7 @@ typedef struct StreamCommand {
     const char *command;
     StreamPort input;
     StreamPort output;
-    const TrStorer *storer;     /* Writes `input`. */
+    StoreFunction sink;         /* Writes `input`. */
     const TrLoader *loader;     /* Reads `output`; as for a LOAD, the plan casts afterwards. */
     const char *const *shipped; /* From SHIP and CACHE. */
     size_t shipped_count;

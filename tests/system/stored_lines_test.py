@@ -26,3 +26,14 @@ class StoredLinesTest(TrotterTest):
         failed = self.run_script("r = LOAD 'in'; g = GROUP r ALL; s = FOREACH g GENERATE r, group;"
                                  "STORE s INTO 'out' USING PigStorage(';');", "--threads", "1", status=2)
         self.assertIn('The value is "a;b"', failed.stderr)
+
+    def test_csv_refuses_a_line_break_that_it_would_not_quote(self):
+        self.write("in", "k\ta/=1+2/b\n")
+        script = ("REGISTER piggybank.jar; r = FOREACH (LOAD 'in') GENERATE $0, REPLACE($1, '/', '\\n');"
+                  "STORE r INTO 'out' USING CSVExcelStorage();")
+        failed = self.run_script(script, status=2)
+        for words in (r'"a\n=1+2..."', "'YES_MULTILINE'", "SET trotter.store.verbatim true"):
+            self.assertIn(words, failed.stderr)
+        self.assertFalse((self.folder / "out").exists())
+        self.run_script(script, "--strict", "-Dtrotter.store.verbatim=true")
+        self.assertEqual(self.stored("out"), b"k,a\n=1+2\nb\n")

@@ -397,10 +397,8 @@ static inline void guard(TrCall *call, const char *start, const char *end, TrOut
     }
 }
 
-/* An unquoted line break starts a row, so what follows it could be taken for a formula too. */
-static void write_awkward(TrCall *call, TrValue text, bool quoted, TrOutput *output)
+static void write_awkward(const Csv *csv, TrValue text, TrOutput *output)
 {
-    const Csv *csv = call->state;
     const char *start = text.as.text;
     const char *end = start + text.length;
     for (const char *at = start; at < end; at++) {
@@ -417,13 +415,33 @@ static void write_awkward(TrCall *call, TrValue text, bool quoted, TrOutput *out
             tr_write(output, "\r\n", 2);
         else
             tr_write(output, "\n", 1);
-        const char *line_end = start;
-        while (!quoted && line_end < end && *line_end != '\n' && *line_end != '\r')
-            line_end++;
-        guard(call, start, line_end, output);
         at = start - 1;
     }
     tr_write(output, start, (size_t)(end - start));
+}
+
+/* Shows up to 60 bytes on each side of the first break, in whole characters. */
+static void refuse_line_break(TrCall *call, TrValue value)
+{
+    const char *text = value.as.text;
+    size_t at = 0;
+    while (text[at] != '\n' && text[at] != '\r')
+        at++;
+    size_t from = at > 60 ? at - 60 : 0;
+    while (from > 0 && from < at && (text[from] & 0xC0) == 0x80)
+        from++;
+    size_t to = at + 1;
+    while (to < value.length && to < at + 60 && text[to] != '\n' && text[to] != '\r')
+        to++;
+    while (to > at + 1 && to < value.length && (text[to] & 0xC0) == 0x80)
+        to--;
+    tr_fail(call,
+            "a field holds a line break, so its row would load back split: \"%s%.*s%s%.*s%s\"",
+            from > 0 ? "..." : "", (int)(at - from), text + from, text[at] == '\n' ? "\\n" : "\\r",
+            (int)(to - at - 1), text + at + 1, to < value.length ? "..." : "");
+    tr_hint(call,
+            "To have such fields quoted, give 'YES_MULTILINE' as the second argument. To write "
+            "them as they are, SET trotter.store.verbatim true.");
 }
 
 static void write_field(TrCall *call, const Csv *csv, TrValue text, TrOutput *output)
@@ -434,13 +452,13 @@ static void write_field(TrCall *call, const Csv *csv, TrValue text, TrOutput *ou
     bool has_quote = found & IS_QUOTE;
     bool has_break = found & IS_BREAK;
     bool quoted = (found & IS_DELIMITER) || has_quote || (has_break && csv->multiline);
-    if (has_break && !quoted)
-        tr_warn(call, "a line break in a field split its row, for want of 'YES_MULTILINE'", text);
+    if (has_break && !quoted && !csv->verbatim)
+        refuse_line_break(call, text);
     if (quoted)
         tr_write(output, "\"", 1);
     guard(call, text.as.text, text.as.text + text.length, output);
     if (has_quote || has_break)
-        write_awkward(call, text, quoted, output);
+        write_awkward(csv, text, output);
     else
         tr_write(output, text.as.text, text.length);
     if (quoted)

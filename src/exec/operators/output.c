@@ -36,6 +36,18 @@ static StoreLayout layout_of(const Plan *plan, const Settings *settings)
     return (StoreLayout){ true, is_whole ? 1 : size_clamp(parts, 1, MOST_PARTS) };
 }
 
+/* The outputs that are cut into blocks share an eighth of the budget. */
+static size_t memory_for_blocks(const Execution *execution)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < execution->operator_count; i++) {
+        const Operator *op = execution->operators[i];
+        const StoreSpec *spec = op->type == &store_operator ? op->node->plan->store : NULL;
+        count += spec && (spec->codec || spec->folder.block_size);
+    }
+    return execution->job->settings->memory / 8 / size_max(count, 1);
+}
+
 static bool open_store(Operator *op, Context *context)
 {
     StoreState *output = op->state;
@@ -48,7 +60,8 @@ static bool open_store(Operator *op, Context *context)
         if (!op->staging)
             return error_locate(&context->error, spec->where);
     }
-    output->store = store_open(spec, output->layout, op->staging, settings, &context->error);
+    output->store =
+        store_open(spec, output->layout, memory_for_blocks(op->execution), op->staging, context);
     return output->store != NULL;
 }
 
@@ -74,7 +87,7 @@ static void close_store(Operator *op)
 
 bool operator_prints(const Operator *op)
 {
-    return op->type == &store_operator && store_is_stdout(((StoreState *)op->state)->store);
+    return op->type == &store_operator && !op->node->plan->store->path;
 }
 
 static bool prepare_store(Operator *op, Context *context)
@@ -85,11 +98,22 @@ static bool prepare_store(Operator *op, Context *context)
     return true;
 }
 
+static bool await_turn(void *task)
+{
+    return task_await_turn(task);
+}
+
+static void end_turn(void *task)
+{
+    task_end_turn(task);
+}
+
 static bool start_writing(Task *task)
 {
     StoreWriter **writer = task->state;
     *writer = store_writer_new(((StoreState *)task->op->state)->store,
-                               size_min(task->memory, MOST_HELD_BACK), task->context);
+                               size_min(task->memory, MOST_HELD_BACK),
+                               (StoreTurn){ await_turn, end_turn, task }, task->context);
     return *writer != NULL;
 }
 

@@ -35,8 +35,9 @@ typedef enum Phase {
 typedef struct Stream {
     Sorting sorting; /* First, for the sorter's roles. */
     const StreamCommand *command;
-    const Field *schema; /* Of the rows that go in. */
-    Standalone *storer;  /* Writes the header, and every row unless it is TR_PARALLEL. */
+    Standalone *sink;
+    EncoderSetup setup;
+    Buffer header;
     Workdir workdir;
     Child child;
     int feed; /* The pipe to the command, or its INPUT file. */
@@ -152,20 +153,6 @@ static bool feed(Stream *stream, const Buffer *text)
     return true;
 }
 
-static bool feed_header(Stream *stream)
-{
-    /* A storer that all threads share may be in the middle of a row. */
-    Call *call = &stream->storer->call;
-    Context *outer = call->context;
-    Encoder encoder;
-    bool fed =
-        encoder_open(&encoder, stream->command->storer, stream->schema, call, &stream->context) &&
-        encoder_header(&encoder) && feed(stream, &encoder.bytes);
-    encoder_close(&encoder);
-    call->context = outer;
-    return fed;
-}
-
 static bool begin(Stream *stream, const Task *task)
 {
     Error *err = &stream->context.error;
@@ -177,21 +164,21 @@ static bool begin(Stream *stream, const Task *task)
         stream->feed = workdir_create_input(&stream->workdir, err);
     else
         launch(stream, err);
-    return !error_failed(err) && feed_header(stream);
+    return !error_failed(err) && feed(stream, &stream->header);
 }
 
 /* ---- Rows in ---- */
 
 typedef struct Feeder {
     Encoder encoder;
-    Call call;
+    Buffer held;
     Task *task;
 } Feeder;
 
 static bool send_held(Task *task)
 {
     Stream *stream = task->op->state;
-    Buffer *text = &((Feeder *)task->state)->encoder.bytes;
+    Buffer *text = &((Feeder *)task->state)->held;
     if (text->length == 0)
         return true;
     if (!context_await_turn(task->context))
@@ -207,27 +194,19 @@ static bool send_held(Task *task)
 
 static bool send_when_full(Buffer *text)
 {
-    return send_held(((Feeder *)((char *)text - offsetof(Feeder, encoder.bytes)))->task);
+    return send_held(((Feeder *)((char *)text - offsetof(Feeder, held)))->task);
 }
 
 static bool start_feeding(Task *task)
 {
     Stream *stream = task->op->state;
     Feeder *feeder = task->state;
-    const TrStorer *storer = stream->command->storer;
-    Call *call = &stream->storer->call;
-    if (storer->flags & TR_PARALLEL) {
-        call = &feeder->call;
-        if (!call_start(call, stream->command->input.callee, storer->data, storer->open,
-                        task->context))
-            return false;
-    }
-    if (!encoder_open(&feeder->encoder, storer, stream->schema, call, task->context))
+    if (!encoder_open(&feeder->encoder, &stream->setup, &feeder->held, task->context))
         return false;
     feeder->task = task;
     feeder->encoder.verbatim = true; /* What a line means is up to the command. */
-    feeder->encoder.bytes.drain = send_when_full;
-    feeder->encoder.bytes.drain_at = size_min(task->memory / 4, MOST_HELD_BACK);
+    feeder->held.drain = send_when_full;
+    feeder->held.drain_at = size_min(task->memory / 4, MOST_HELD_BACK);
     return true;
 }
 
@@ -239,16 +218,16 @@ static bool feed_batch(Task *task, const Batch *batch)
     Encoder *encoder = &((Feeder *)task->state)->encoder;
     if (stream->phase > PHASE_FEEDING)
         return stream->phase == PHASE_ENDED;
-    if (!(encoder->storer->flags & TR_PARALLEL) && !context_await_turn(task->context))
+    if (encoder_is_shared(encoder) && !context_await_turn(task->context))
         return false;
-    return encoder_write(encoder, batch, 0, batch->rows);
+    return encoder_write(encoder, batch);
 }
 
 static void stop_feeding(Task *task)
 {
     Feeder *feeder = task->state;
-    call_finish(&feeder->call, ((Stream *)task->op->state)->command->storer->close);
     encoder_close(&feeder->encoder);
+    buffer_free(&feeder->held);
 }
 
 static const Role feeding_input = {
@@ -280,16 +259,22 @@ static const Role spooled_source = {
 
 /* ---- The operator ---- */
 
-/* Lets the storer refuse the schema. */
-static bool consult_storer(const Stream *stream, Context *context)
+/* Opens the sink, lets it refuse the schema, and takes its header. */
+static bool open_sink(Stream *stream, const Field *schema, Context *context)
 {
-    Call *call = &stream->storer->call;
-    call->context = context;
-    const Call *outer = call_enter(call);
-    if (stream->command->storer->prepare)
-        stream->command->storer->prepare(&call->public, stream->schema, &(TrFolder){ 0 });
-    call_leave(outer);
-    return !context_failed(context);
+    Callee callee = stream->command->input.callee;
+    TrSink sink = sink_of(stream->command->sink);
+    stream->sink = standalone_sink(&sink, callee, context->workspace->settings, &context->error);
+    if (!stream->sink)
+        return false;
+    stream->setup = (EncoderSetup){ stream->command->sink, callee, schema, &stream->sink->call };
+    Encoder encoder;
+    encoder_borrow(&encoder, &stream->setup, &stream->header, context);
+    TrFolder folder = { .location = "-" };
+    if (encoder_prepare(&encoder, &folder) && (folder.block_size || sink.footer))
+        return error_script(&context->error, callee.where,
+                            "%s writes whole files, so it cannot feed a command", sink.name);
+    return !context_failed(context) && encoder_header(&encoder);
 }
 
 static bool open_stream(Operator *op, Context *context)
@@ -300,11 +285,9 @@ static bool open_stream(Operator *op, Context *context)
     const Settings *settings = context->workspace->settings;
     Error *err = &context->error;
     stream->command = command;
-    stream->schema = &plan->inputs->plan->schema;
     stream->feed = -1;
     context_open(&stream->context, context->workspace);
-    stream->storer = standalone_storer(command->storer, command->input.callee, settings, err);
-    return stream->storer && consult_storer(stream, context) &&
+    return open_sink(stream, &plan->inputs->plan->schema, context) &&
            drain_open(&stream->drain, op, err) &&
            workdir_plan(&stream->workdir, command, settings, &op->execution->arena, err);
 }
@@ -331,7 +314,8 @@ static void close_stream(Operator *op)
     descriptor_close(&stream->feed);
     drain_close(&stream->drain);
     workdir_leave(&stream->workdir);
-    standalone_free(stream->storer, NULL);
+    standalone_free(stream->sink, NULL);
+    buffer_free(&stream->header);
     context_close(&stream->context);
 }
 

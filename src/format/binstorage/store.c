@@ -1,6 +1,6 @@
 #include "format/binstorage/layout.h"
-#include "format/encode.h"
 #include "format/formats.h"
+#include "format/output_buffer.h"
 #include "value/bag.h"
 #include "value/number/bignum.h"
 #include "value/number/limbs.h"
@@ -14,11 +14,11 @@ static void put_number(Buffer *out, uint64_t number, size_t size)
     out->length += size;
 }
 
-static void put_biginteger(Context *context, Buffer *out, Value value)
+static void put_biginteger(TrCall *call, Buffer *out, Value value)
 {
     bool negative = value.as.text[0] == '-';
     size_t count = value.length - negative;
-    mp_limb_t *limbs = context_alloc(context, count / 2 + 4 * sizeof(mp_limb_t));
+    mp_limb_t *limbs = tr_alloc(call, count / 2 + 4 * sizeof(mp_limb_t));
     if (!limbs)
         return;
     mp_size_t size = limbs_from_digits(limbs, value.as.text + negative, count);
@@ -44,12 +44,12 @@ static uint64_t leading_number(Value value)
     return type_has_pointer(value.type) ? value.length : load64(&value.as);
 }
 
-static void put_value(Context *context, Buffer *out, Value value)
+static void put_value(TrCall *call, Buffer *out, Value value)
 {
     bool is_long = value.type == TR_CHARARRAY && value.length > LONGEST_SHORT_CHARARRAY;
     put_number(out, is_long ? LONG_CHARARRAY : pig_type_code(value.type), 1);
     if (value.type == TR_BIGINTEGER) {
-        put_biginteger(context, out, value);
+        put_biginteger(call, out, value);
         return;
     }
     put_number(out, leading_number(value), is_long ? 4 : number_sizes[value.type]);
@@ -60,15 +60,26 @@ static void put_value(Context *context, Buffer *out, Value value)
     } else if (value.type == TR_BAG) {
         BagReader reader = bag_read(value);
         for (const Value *tuple; !out->failed && (tuple = tr_bag_next(&reader));)
-            put_value(context, out, *tuple);
+            put_value(call, out, *tuple);
     } else if (type_is_complex(value.type)) {
         for (size_t i = 0; i < value_cell_count(value); i++)
-            put_value(context, out, value.as.fields[i]);
+            put_value(call, out, value.as.fields[i]);
     }
 }
 
-void bin_storage_write(TrCall *call, Value row, TrOutput *output)
+static void write_row(TrCall *call, Value row, TrOutput *output)
 {
     buffer_add(output_buffer(output), ROW_MARK, MARK_SIZE);
-    put_value(call_context(call), output_buffer(output), row);
+    put_value(call, output_buffer(output), row);
+}
+
+void bin_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder)
+{
+    (void)call, (void)schema;
+    folder->ignores_schema = true;
+}
+
+void bin_storage_write(TrCall *call, const TrBatch *batch, TrOutput *output)
+{
+    tr_write_rows(call, batch, output, write_row);
 }

@@ -1,10 +1,7 @@
 #include "format/codec/codec.h"
 
-#include "base/file.h"
-
 #include <stdlib.h>
 #include <strings.h>
-#include <unistd.h>
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
@@ -59,12 +56,6 @@ void codec_compress(const Codec *codec, Buffer *out, const char *bytes, size_t l
         bytes += taken;
         length -= taken;
     } while (length > 0 && !out->failed);
-}
-
-bool codec_append(const Codec *codec, int fd, const Buffer *packed)
-{
-    return codec && codec->append ? codec->append(fd, packed)
-                                  : file_write(fd, packed->bytes, packed->length);
 }
 
 ssize_t codec_cut_off(const InputStream *in, Error *err)
@@ -212,18 +203,12 @@ const Codec gzip_codec = {
     .close = zlib_close,
 };
 
-/* What deflate_compress puts before its blocks, for deflate_append. */
+/* What deflate_compress puts before its blocks, for deflate_join. */
 typedef struct CodecSegment {
     uint32_t plain_length;
     uint32_t checksum;
     uint32_t packed_length;
 } CodecSegment;
-
-/* An empty last block, and the checksum of all that came before. */
-typedef struct Trailer {
-    uint8_t block[2];
-    uint8_t checksum[4];
-} Trailer;
 
 static bool deflate_compress(Buffer *out, const char *bytes, size_t length)
 {
@@ -237,34 +222,25 @@ static bool deflate_compress(Buffer *out, const char *bytes, size_t length)
     return true;
 }
 
-/* Takes the trailer off the file's stream, or starts one. */
-static bool deflate_resume(int fd, Trailer *trailer)
+static void deflate_join(CodecJoint *joint, Buffer *out, const char *packed, size_t length)
 {
-    *trailer = (Trailer){ { 3, 0 }, { 0, 0, 0, 1 } };
-    off_t size = lseek(fd, 0, SEEK_END);
-    if (size <= 0)
-        return size == 0 && file_write(fd, "\x78\x9C", 2);
-    size -= (off_t)sizeof *trailer;
-    return file_read_at(fd, trailer, sizeof *trailer, (uint64_t)size) == sizeof *trailer &&
-           ftruncate(fd, size) == 0;
-}
-
-static bool deflate_append(int fd, const Buffer *packed)
-{
-    Trailer trailer;
-    if (!deflate_resume(fd, &trailer))
-        return false;
-    uLong checksum = __builtin_bswap32(load32(trailer.checksum));
-    for (size_t at = 0; at < packed->length;) {
+    if (!joint->begun) {
+        buffer_add(out, "\x78\x9C", 2);
+        *joint = (CodecJoint){ true, 1 };
+    }
+    for (size_t at = 0; at < length;) {
         CodecSegment segment;
-        memcpy(&segment, packed->bytes + at, sizeof segment);
-        if (!file_write(fd, packed->bytes + at + sizeof segment, segment.packed_length))
-            return false;
-        checksum = adler32_combine(checksum, segment.checksum, segment.plain_length);
+        memcpy(&segment, packed + at, sizeof segment);
+        buffer_add(out, packed + at + sizeof segment, segment.packed_length);
+        joint->checksum =
+            (uint32_t)adler32_combine(joint->checksum, segment.checksum, segment.plain_length);
         at += sizeof segment + segment.packed_length;
     }
-    store32(trailer.checksum, __builtin_bswap32((uint32_t)checksum));
-    return file_write(fd, &trailer, sizeof trailer);
+    if (!packed) {
+        char trailer[6] = { 3, 0 }; /* An empty last block, and the checksum. */
+        store32(trailer + 2, __builtin_bswap32(joint->checksum));
+        buffer_add(out, trailer, sizeof trailer);
+    }
 }
 
 static void *deflate_open(const Settings *settings)
@@ -282,7 +258,7 @@ const Codec deflate_codec = {
     .open = deflate_open,
     .read = zlib_read,
     .close = zlib_close,
-    .append = deflate_append,
+    .join = deflate_join,
 };
 
 /* ---- zstd ---- */

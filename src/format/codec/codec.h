@@ -9,6 +9,12 @@
 #include "base/library.h"
 #include "format/codec/input_stream.h"
 
+/* The one stream of a file, while segments are joined to it. It starts out zeroed. */
+typedef struct CodecJoint {
+    bool begun;
+    uint32_t checksum;
+} CodecJoint;
+
 struct Codec {
     const char *name;
     const char *extension;
@@ -20,8 +26,10 @@ struct Codec {
     ssize_t (*read)(InputStream *in, char *bytes, size_t length,
                     Error *err); /* As input_stream_read. */
     void (*close)(void *state);
-    LazyLibrary *library;                         /* What codec_load loads, if anything. */
-    bool (*append)(int fd, const Buffer *packed); /* Where a plain write will not do. */
+    LazyLibrary *library; /* What codec_load loads, if anything. */
+    /* Where streams cannot be laid end to end: appends what codec_compress made as a file's next
+     * bytes. With `packed` NULL, appends the file's last bytes. */
+    void (*join)(CodecJoint *joint, Buffer *out, const char *packed, size_t length);
 };
 
 extern const Codec gzip_codec;
@@ -40,10 +48,6 @@ bool codec_load(const Codec *codec, Error *err); /* Comes before any use. Accept
 
 /* Appends at least one stream, or sets out->failed. */
 void codec_compress(const Codec *codec, Buffer *out, const char *bytes, size_t length);
-
-/* Adds what codec_compress made to the end of a file, which is open for reading too. `codec` may be
- * NULL. Leaves errno. */
-bool codec_append(const Codec *codec, int fd, const Buffer *packed);
 
 /* These word a codec's failures, and return -1. */
 ssize_t codec_cut_off(const InputStream *in, Error *err);

@@ -2,8 +2,8 @@
  * jansson can hold neither Pig's spelling of numbers, nor bytes that are not UTF-8, nor a bag that
  * is larger than memory. So it supplies the escapes, and rows are printed straight from their
  * cells. */
-#include "format/encode.h"
 #include "format/formats.h"
+#include "format/output_buffer.h"
 #include "value/bag.h"
 #include "value/print.h"
 
@@ -17,7 +17,7 @@ typedef struct Escapes {
 typedef struct Printer {
     const Escapes *escapes;
     Buffer *out;
-    Buffer *scratch;
+    TrCall *call;
 } Printer;
 
 static const Field untyped = { .type = TR_BYTEARRAY };
@@ -45,7 +45,7 @@ void json_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder)
     if (schema_is_known(schema))
         return;
     tr_fail(call, "the relation has no schema, so its fields have no keys");
-    error_hint(&call_context(call)->error, "Name the fields with AS.");
+    tr_hint(call, "Name the fields with AS.");
 }
 
 static void print_string(const Printer *printer, const char *text, size_t length)
@@ -70,13 +70,10 @@ static void print_as_string(const Printer *printer, Value value)
 {
     if (value.type == TR_NULL) {
         buffer_add_text(printer->out, "null");
-    } else if (type_has_bytes(value.type)) {
-        print_string(printer, value.as.text, value.length);
     } else {
-        printer->scratch->length = 0;
-        value_print(printer->scratch, value);
-        printer->out->failed |= printer->scratch->failed;
-        print_string(printer, printer->scratch->bytes, printer->scratch->length);
+        Value text =
+            type_has_bytes(value.type) ? value : tr_cast(printer->call, value, TR_CHARARRAY);
+        print_string(printer, text.as.text, text.length);
     }
 }
 
@@ -141,9 +138,14 @@ static void print_value(const Printer *printer, Value value, const Field *field)
         print_as_string(printer, value);
 }
 
-void json_storage_write(TrCall *call, Value row, TrOutput *output)
+static void write_row(TrCall *call, Value row, TrOutput *output)
 {
-    Printer printer = { call->state, output_buffer(output), &call_context(call)->scratch };
+    Printer printer = { call->state, output_buffer(output), call };
     print_tuple(&printer, row, output->schema);
     buffer_add_byte(printer.out, '\n');
+}
+
+void json_storage_write(TrCall *call, const TrBatch *batch, TrOutput *output)
+{
+    tr_write_rows(call, batch, output, write_row);
 }

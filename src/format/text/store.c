@@ -1,6 +1,6 @@
-#include "format/encode.h"
+/* store.c - PigStorage and PigDump, as sinks. */
 #include "format/formats.h"
-#include "format/text/joined.h"
+#include "format/output_buffer.h"
 #include "value/print.h"
 
 void pig_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder)
@@ -8,20 +8,29 @@ void pig_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder)
     (void)schema;
     const Delimited *format = call->state;
     folder->overwrite = format->overwrite;
+    folder->ignores_schema = !call->data && call->option_count < 2;
     if (format->schema)
         folder->schema_delimiter = format->delimiter;
 }
 
-void pig_storage_write(TrCall *call, Value row, TrOutput *output)
+static void write_line(TrCall *call, Value row, TrOutput *output)
 {
-    joined_write(output, row, ((const Delimited *)call->state)->delimiter);
+    tr_write_line(output, row, ((const Delimited *)call->state)->delimiter);
 }
 
-void dump_write(TrCall *call, Value row, TrOutput *output)
+void pig_storage_write(TrCall *call, const TrBatch *batch, TrOutput *output)
+{
+    tr_write_rows(call, batch, output, write_line);
+}
+
+static void dump_row(TrCall *call, Value row, TrOutput *output)
 {
     (void)call;
     value_print(output_buffer(output), row);
     buffer_add_byte(output_buffer(output), '\n');
 }
 
-const TrStorer dump_storer = { .name = "DUMP", .flags = TR_PARALLEL, .write = dump_write };
+void dump_write(TrCall *call, const TrBatch *batch, TrOutput *output)
+{
+    tr_write_rows(call, batch, output, dump_row);
+}

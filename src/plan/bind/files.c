@@ -129,12 +129,16 @@ bool present_schema(Binder *binder, Field *schema, Span where)
            drop_prefixes(binder, schema, where);
 }
 
-static bool needs_no_schema(Callee storer)
+/* Without USING, a sink may claim the location by its extension. */
+static bool bind_sink(Binder *binder, const Statement *statement, Callee *callee)
 {
-    const char *dot = strrchr(storer.name, '.');
-    const char *name = dot ? dot + 1 : storer.name;
-    return strcmp(name, "BinStorage") == 0 ||
-           (strcmp(name, "PigStorage") == 0 && storer.option_count < 2);
+    const AstNode *path = statement->text;
+    StoreFunction owner = { 0 };
+    if (!statement->function && !registry_sink_for(binder->environment->registry, path->text,
+                                                   path->span, &owner, binder->err))
+        return false;
+    *callee = (Callee){ .name = owner.sink ? owner.sink->name : NULL, .where = path->span };
+    return owner.sink || bind_format(binder, statement, "pig.default.store.func", callee);
 }
 
 /* The node goes to binder->store; as a relation, a STORE stands for its input. */
@@ -146,10 +150,9 @@ const Plan *bind_store(Binder *binder, const Statement *statement, const Relatio
         error_script(binder->err, statement->span, "a statement can hold only one STORE");
         return NULL;
     }
-    if (!check_text(binder, path) ||
-        !bind_format(binder, statement, "pig.default.store.func", &callee))
+    if (!check_text(binder, path) || !bind_sink(binder, statement, &callee))
         return NULL;
-    const Plan *rows = needs_no_schema(callee) ? whole_rows(binder, input->plan) : input->plan;
+    const Plan *rows = input->plan;
     Field *schema = guarded_copy(binder->arena, &rows->schema, sizeof *schema);
     if (!present_schema(binder, schema, statement->span))
         return NULL;
@@ -157,6 +160,8 @@ const Plan *bind_store(Binder *binder, const Statement *statement, const Relatio
         store_spec_new(binder_storage(binder), path->text, path->span, callee, schema);
     if (!spec)
         return NULL;
+    if (spec->folder.ignores_schema && (rows = whole_rows(binder, rows)) != input->plan)
+        spec->schema = rows->schema;
     record_order(binder, rows, spec);
     Plan *plan = add_node(binder, PLAN_STORE, rows, statement->span);
     plan->alias = input->alias;
@@ -253,8 +258,7 @@ static const StreamCommand *bind_command(Binder *binder, const AstNode *through)
     Registry *registry = binder->environment->registry;
     Callee in = command->input.callee;
     Callee out = command->output.callee;
-    command->storer = registry_storer(registry, in.name, in.where, binder->err);
-    if (command->storer)
+    if (registry_sink(registry, in.name, in.where, &command->sink, binder->err))
         command->loader = registry_loader(registry, out.name, out.where, binder->err);
     return command->loader ? command : NULL;
 }

@@ -1,6 +1,6 @@
 /* joined.c - text is searched for delimiters and line breaks while it is copied. Only a row that
  * has one is examined field by field. */
-#include "format/text/joined.h"
+#include "format/joined.h"
 
 #include "base/terminal.h"
 #include "value/bag.h"
@@ -134,7 +134,7 @@ __attribute__((noinline)) static void examine(Encoder *encoder, Value row, char 
 /* ---- Writing ---- */
 
 typedef char Lanes __attribute__((vector_size(LANES)));
-typedef uint32_t Words __attribute__((vector_size(LANES)));
+typedef uint32_t Quarters __attribute__((vector_size(LANES)));
 typedef uint64_t Halves __attribute__((vector_size(LANES)));
 
 ALWAYS_INLINE Lanes find_stops(Lanes bytes, Lanes delimiters)
@@ -163,7 +163,7 @@ ALWAYS_INLINE Lanes copy_and_search(char *to, const char *from, size_t length, L
         store32(to + middle, words[1]);
         store32(to + last - middle, words[2]);
         store32(to + last, words[3]);
-        return find_stops((Lanes)(Words){ words[0], words[1], words[2], words[3] }, delimiters);
+        return find_stops((Lanes)(Quarters){ words[0], words[1], words[2], words[3] }, delimiters);
     }
     if (length > LANES) {
         Lanes found = copy_lanes(to + length - LANES, from + length - LANES, delimiters);
@@ -178,7 +178,7 @@ ALWAYS_INLINE Lanes copy_and_search(char *to, const char *from, size_t length, L
     to[0] = (char)word;
     to[length / 2] = (char)(word >> 8);
     to[length - 1] = (char)(word >> 16);
-    return find_stops((Lanes)(Words){ word, word, word, word }, delimiters);
+    return find_stops((Lanes)(Quarters){ word, word, word, word }, delimiters);
 }
 
 /* For a value that may be larger than the buffer. What has drained away cannot be searched, and
@@ -201,7 +201,7 @@ static Lanes print_and_search(Buffer *out, Value value, Lanes delimiters)
 void joined_write(TrOutput *output, Value row, char delimiter)
 {
     Encoder *encoder = (Encoder *)output;
-    Buffer *out = &encoder->bytes;
+    Buffer *out = output_buffer(output);
     Lanes delimiters = (Lanes){ 0 } + delimiter;
     Lanes found = { 0 };
     if (row.length == 0) {

@@ -1,0 +1,319 @@
+#include "format/part_files.h"
+
+#include "base/client.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/terminal.h"
+#include "format/codec/codec.h"
+#include "format/formats.h"
+#include "value/number/number.h"
+#include "value/print.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct PartFile {
+    const char *name; /* First, for the search tree. */
+    PartFile *next;
+    bool begun;
+    uint64_t length;
+    CodecJoint joint;
+    const TrStoredBlock **blocks;
+    size_t block_count;
+};
+
+struct PartFiles {
+    const StoreSpec *spec;
+    StoreLayout layout;
+    Staging *staging; /* NULL for standard output. */
+    const EncoderSetup *setup;
+    Buffer header; /* As it is written. */
+
+    pthread_mutex_t lock; /* Guards the next three. */
+    Arena arena;
+    void *by_name;
+    PartFile *first;
+
+    Arena notes; /* These two are the appending thread's. */
+    Buffer scratch;
+};
+
+/* ---- Names ---- */
+
+/* A key as a file's name. What could leave the folder, hide the file or command a terminal is
+ * spelled %XX, and so is % itself, so that different keys never share a name. */
+static void add_key(Buffer *name, Value key)
+{
+    size_t start = name->length;
+    if (key.type == TR_NULL)
+        buffer_add_text(name, "null");
+    value_print(name, key);
+    size_t end = name->length;
+    if (start == end)
+        buffer_add_byte(name, '%');
+    for (size_t i = start; i < end && !name->failed; i++) {
+        unsigned char byte = (unsigned char)name->bytes[i];
+        if (byte < ' ' || byte == 0x7F || strchr(i == start ? "/%._" : "/%", byte))
+            buffer_printf(name, "%%%02X", byte);
+        else
+            buffer_add_byte(name, (char)byte);
+    }
+    if (name->failed)
+        return;
+    /* The spelling takes the place of the printed key. */
+    memmove(name->bytes + start, name->bytes + end, name->length - end);
+    name->length -= end - start;
+}
+
+static void name_file(const PartFiles *files, size_t part, const Value *keys, Buffer *name)
+{
+    const StoreSpec *spec = files->spec;
+    const char *suffix = spec->codec ? spec->codec->extension : "";
+    part = spec->sole_part ? *spec->sole_part : part;
+    name->length = 0;
+    if (keys) {
+        Value list = keys->type == TR_TUPLE ? *keys : value_tuple(keys, 1);
+        for (size_t i = 0; i < 2 * (size_t)list.length; i++) {
+            add_key(name, list.as.fields[i % list.length]);
+            buffer_add_text(name, i < list.length ? suffix : "");
+            buffer_add_byte(name, i < list.length ? '/' : '-');
+        }
+    } else {
+        buffer_add_text(name, files->layout.shuffled ? "part-r-" : "part-m-");
+    }
+    char number[NUMBER_ROOM];
+    size_t digits = number_print_long(number, (int64_t)part);
+    size_t width = keys ? 4 : 5;
+    for (size_t i = digits; i < width; i++)
+        buffer_add_byte(name, '0');
+    number[digits] = '\0';
+    buffer_add_text(name, number);
+    buffer_add_text(name, spec->folder.extension ? spec->folder.extension : "");
+    buffer_add_text(name, suffix);
+    buffer_add_byte(name, '\0');
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static PartFile *find_or_add(PartFiles *files, const char *name)
+{
+    PartFile **found = tfind(&name, &files->by_name, compare_names);
+    if (found)
+        return *found;
+    PartFile *file = ARENA_NEW(&files->arena, PartFile);
+    if (!file || !(file->name = arena_text(&files->arena, name, strlen(name))) ||
+        !tsearch(file, &files->by_name, compare_names))
+        return NULL;
+    file->next = files->first;
+    return files->first = file;
+}
+
+PartFile *part_file(PartFiles *files, size_t part, const Value *keys, Context *context)
+{
+    Buffer *name = &context->scratch;
+    name_file(files, part, keys, name);
+    pthread_mutex_lock(&files->lock);
+    PartFile *file = name->failed ? NULL : find_or_add(files, name->bytes);
+    pthread_mutex_unlock(&files->lock);
+    if (!file)
+        error_no_memory(&context->error);
+    return file;
+}
+
+/* ---- Bytes ---- */
+
+/* Keeps tabs and line ends, and spells out the other control characters. */
+static bool show_on_terminal(const void *bytes, size_t length, Error *err)
+{
+    const char *text = bytes;
+    Buffer shown = { 0 };
+    size_t start = 0;
+    for (size_t at = 0; at < length; at++) {
+        bool before_feed = at + 1 < length && text[at + 1] == '\n';
+        if (text[at] == '\t' || text[at] == '\n' || (text[at] == '\r' && before_feed)) {
+            terminal_escape(&shown, text + start, at - start);
+            buffer_add_byte(&shown, text[at]);
+            start = at + 1;
+        }
+    }
+    terminal_escape(&shown, text + start, length - start);
+    bool written =
+        shown.failed ? error_no_memory(err) : client_write(shown.bytes, shown.length, err);
+    buffer_free(&shown);
+    return written;
+}
+
+static bool put(PartFiles *files, PartFile *file, const char *bytes, size_t length, Error *err)
+{
+    file->length += length;
+    if (!files->staging) {
+        bool is_shown = !files->spec->codec && isatty(client_current()->results.fd);
+        return length == 0 || (is_shown ? show_on_terminal : client_write)(bytes, length, err);
+    }
+    int fd = staging_file(files->staging, file->name, err);
+    if (fd < 0)
+        return false;
+    bool written = file_write(fd, bytes, length);
+    int cause = errno;
+    if (close(fd) == 0 && written)
+        return true;
+    errno = written ? errno : cause;
+    return error_system(err, "cannot write \"%s/%s\"", files->spec->location, file->name);
+}
+
+static bool put_buffer(PartFiles *files, PartFile *file, const Buffer *bytes, Error *err)
+{
+    return bytes->failed ? error_no_memory(err)
+                         : put(files, file, bytes->bytes, bytes->length, err);
+}
+
+static bool put_packed(PartFiles *files, PartFile *file, const char *bytes, size_t length,
+                       Error *err)
+{
+    const Codec *codec = files->spec->codec;
+    if (!codec || !codec->join)
+        return put(files, file, bytes, length, err);
+    files->scratch.length = 0;
+    codec->join(&file->joint, &files->scratch, bytes, length);
+    return put_buffer(files, file, &files->scratch, err);
+}
+
+static bool keep_block(PartFiles *files, PartFile *file, TrStoredBlock block, Error *err)
+{
+    if (block.note.type != TR_NULL) {
+        block.note.as.text = arena_copy(&files->notes, block.note.as.text, block.note.length);
+        if (!block.note.as.text)
+            return error_no_memory(err);
+    }
+    const TrStoredBlock *kept = arena_copy(&files->notes, &block, sizeof block);
+    return kept ? ARENA_PUSH(&files->notes, file->blocks, file->block_count, kept, err)
+                : error_no_memory(err);
+}
+
+bool part_file_append(PartFiles *files, PartFile *file, const char *bytes, size_t length,
+                      const TrStoredBlock *block, Error *err)
+{
+    const Buffer *header = &files->header;
+    if (!file->begun && header->length > 0 &&
+        !put_packed(files, file, header->bytes, header->length, err))
+        return false;
+    file->begun = true;
+    if (block &&
+        !keep_block(files, file, (TrStoredBlock){ file->length, length, block->rows, block->note },
+                    err))
+        return false;
+    return put_packed(files, file, bytes, length, err);
+}
+
+/* Replaces text with what the codec makes of it. */
+static bool pack(const PartFiles *files, Buffer *text, Error *err)
+{
+    if (!files->spec->codec)
+        return true;
+    Buffer packed = { 0 };
+    codec_compress(files->spec->codec, &packed, text->length ? text->bytes : "", text->length);
+    buffer_free(text);
+    *text = packed;
+    return !packed.failed || error_no_memory(err);
+}
+
+/* ---- Opening and finishing ---- */
+
+PartFiles *part_files_open(const StoreSpec *spec, StoreLayout layout, Staging *staging,
+                           const EncoderSetup *setup, Context *context)
+{
+    PartFiles *files = malloc(sizeof *files);
+    if (!files) {
+        error_no_memory(&context->error);
+        return NULL;
+    }
+    *files = (PartFiles){ spec, layout, staging, setup, .lock = PTHREAD_MUTEX_INITIALIZER };
+    Encoder encoder;
+    encoder_borrow(&encoder, setup, &files->header, context);
+    if (encoder_header(&encoder) &&
+        (files->header.length == 0 || pack(files, &files->header, &context->error)))
+        return files;
+    part_files_close(files);
+    return NULL;
+}
+
+static void leave_in_arena(void *file)
+{
+    (void)file;
+}
+
+void part_files_close(PartFiles *files)
+{
+    if (!files)
+        return;
+    tdestroy(files->by_name, leave_in_arena);
+    arena_free(&files->arena);
+    arena_free(&files->notes);
+    buffer_free(&files->header);
+    buffer_free(&files->scratch);
+    free(files);
+}
+
+static bool end_file(PartFiles *files, PartFile *file, Context *context)
+{
+    const Codec *codec = files->spec->codec;
+    Error *err = &context->error;
+    Buffer footer = { 0 };
+    Encoder encoder;
+    encoder_borrow(&encoder, files->setup, &footer, context);
+    /* A compressed file with no rows still holds a stream. */
+    bool is_empty = !file->begun;
+    file->begun |= !encoder.sink.footer && !files->spec->folder.header_without_rows;
+    ArenaMark mark = arena_mark(&context->arena);
+    bool ended = interrupt_check(err) &&
+                 encoder_footer(&encoder, file->blocks, file->block_count) &&
+                 ((!is_empty && footer.length == 0) ||
+                  (pack(files, &footer, err) &&
+                   part_file_append(files, file, footer.bytes, footer.length, NULL, err)));
+    arena_rewind(&context->arena, mark);
+    footer.length = 0;
+    if (ended && codec && codec->join) {
+        codec->join(&file->joint, &footer, NULL, 0);
+        ended = put_buffer(files, file, &footer, err);
+    }
+    buffer_free(&footer);
+    return ended;
+}
+
+static bool keep_schema(PartFiles *files, Error *err)
+{
+    const StoreSpec *spec = files->spec;
+    Buffer texts[2] = { 0 };
+    PartFile kept[] = { { .name = ".pig_schema" }, { .name = ".pig_header" } };
+    pig_schema_print(&texts[0], spec);
+    pig_header_print(&texts[1], &spec->schema, spec->folder.schema_delimiter);
+    bool written = true;
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        written = written && put_buffer(files, &kept[i], &texts[i], err);
+        buffer_free(&texts[i]);
+    }
+    return written;
+}
+
+bool part_files_finish(PartFiles *files, Context *context)
+{
+    const StoreSpec *spec = files->spec;
+    bool routes = sink_of(spec->function).route;
+    for (size_t part = 0; !routes && part < files->layout.parts; part++) {
+        if (!part_file(files, part, NULL, context))
+            return false;
+    }
+    for (PartFile *file = files->first; file; file = file->next) {
+        if ((file->begun || !routes) && !end_file(files, file, context))
+            return false;
+    }
+    bool has_schema = spec->folder.schema_delimiter && schema_is_known(&spec->schema);
+    return !has_schema || !files->staging || spec->folder.one_file ||
+           keep_schema(files, &context->error);
+}
