@@ -26,15 +26,21 @@ bool interrupt_check(Error *err)
     return !interrupt_signal() || error_set(err, ERROR_INTERRUPTED, NOWHERE, "interrupted");
 }
 
+int descriptor_poll(int fd, short event, Error *err)
+{
+    if (!interrupt_check(err))
+        return -1;
+    int ready = poll(&(struct pollfd){ .fd = fd, .events = event }, 1, WAKE_MILLISECONDS);
+    if (ready >= 0 || errno == EINTR)
+        return ready > 0;
+    error_system(err, "cannot wait for a pipe");
+    return -1;
+}
+
 bool descriptor_await(int fd, short event, Error *err)
 {
-    struct pollfd watched = { .fd = fd, .events = event };
-    while (interrupt_check(err)) {
-        int ready = poll(&watched, 1, WAKE_MILLISECONDS);
-        if (ready > 0)
-            return true;
-        if (ready < 0 && errno != EINTR)
-            return error_system(err, "cannot wait for a pipe");
-    }
-    return false;
+    int ready = 0;
+    while (!ready)
+        ready = descriptor_poll(fd, event, err);
+    return ready > 0;
 }

@@ -17,5 +17,7 @@ bool interrupt_check(Error *err); /* True to go on; otherwise fails with ERROR_I
 
 /* Waits for one of poll's events, and gives up on an interrupt. */
 bool descriptor_await(int fd, short event, Error *err);
+/* The same for a moment only: 1 if it has come, 0 if not, and -1 on failure. */
+int descriptor_poll(int fd, short event, Error *err);
 
 #endif

@@ -1,8 +1,7 @@
 #include "cluster/spark.h"
 
-#include "base/child.h"
+#include "base/channel.h"
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "fs/tree.h"
 
 #include <errno.h>
@@ -32,8 +31,7 @@ struct Spark {
     char folder[PATH_MAX]; /* Empty until it is made. */
     int fd;                /* Of that folder. */
     /* We hold both pipes open both ways, so that opening never waits for the driver. */
-    int requests;
-    int replies;
+    Channel channel;
     int log;
     Child child;
     bool ready;
@@ -70,18 +68,10 @@ static bool read_reply(Spark *spark, Error *err)
         char *room = buffer_reserve(reply, PIPE_BUF);
         if (!room)
             return error_no_memory(err);
-        bool has_ended = child_has_ended(&spark->child);
-        ssize_t got = read(spark->replies, room, PIPE_BUF);
-        if (got < 0 && errno != EAGAIN && errno != EINTR)
-            return error_system(err, "cannot read from Spark");
-        if (got > 0)
-            reply->length += (size_t)got;
-        else if (has_ended)
-            return report_death(spark, err);
-        else
-            poll(&(struct pollfd){ .fd = spark->replies, .events = POLLIN }, 1, WAKE_MILLISECONDS);
-        if (!interrupt_check(err))
-            return false;
+        ssize_t got = channel_receive(&spark->channel, room, PIPE_BUF, err);
+        if (got <= 0)
+            return got == 0 && report_death(spark, err);
+        reply->length += (size_t)got;
     }
     return true;
 }
@@ -123,8 +113,8 @@ static bool make_folder(Spark *spark, const Settings *settings, Error *err)
     if (mkdtemp(made) && !realpath(made, spark->folder))
         memcpy(spark->folder, made, sizeof made);
     spark->fd = spark->folder[0] ? open(spark->folder, OPEN_FOLDER) : -1;
-    if (spark->fd < 0 || !make_pipe(spark, "requests", &spark->requests) ||
-        !make_pipe(spark, "replies", &spark->replies) ||
+    if (spark->fd < 0 || !make_pipe(spark, "requests", &spark->channel.to_child) ||
+        !make_pipe(spark, "replies", &spark->channel.from_child) ||
         !write_file(spark, "trotter_driver.py", (const char *)driver_py))
         return error_system(err, "cannot make a folder for Spark in \"%s\"", settings->temp_dir);
     const char *kept = settings_property(settings, LOG_PROPERTY);
@@ -188,12 +178,9 @@ static bool start_child(Spark *spark, const char *master, const Settings *settin
     Launch launch = {
         .arena.plain = &memory, .spark = spark, .master = master, .settings = settings
     };
-    ChildSetup setup = { .input = open("/dev/null", O_RDONLY | O_CLOEXEC),
-                         .output = spark->log,
-                         .errors_to_output = true,
-                         .apart = true };
-    if (setup.input < 0)
-        return error_system(err, "cannot open /dev/null");
+    ChildSetup setup = {
+        .input = -1, .output = spark->log, .errors_to_output = true, .apart = true
+    };
     if (guarded_run(&launch.arena, list_arguments, &launch, err)) {
         setup.arguments = launch.arguments;
         if (!child_start(&spark->child, &setup) && errno == ENOENT)
@@ -201,7 +188,6 @@ static bool start_child(Spark *spark, const char *master, const Settings *settin
         else if (!spark->child.pid)
             error_system(err, "cannot run \"%s\"", setup.arguments[0]);
     }
-    close(setup.input);
     arena_free(&memory);
     return spark->child.pid != 0;
 }
@@ -213,7 +199,9 @@ Spark *spark_start(const char *master, const Settings *settings, Error *err)
         error_no_memory(err);
         return NULL;
     }
-    *spark = (Spark){ .fd = -1, .requests = -1, .replies = -1, .log = -1, .ready = true };
+    *spark = (Spark){
+        .fd = -1, .channel = { "Spark", &spark->child, -1, -1 }, .log = -1, .ready = true
+    };
     if (!make_folder(spark, settings, err) || !start_child(spark, master, settings, err) ||
         !spark_ask(spark, "{\"do\":\"describe\"}", err)) {
         spark_stop(spark);
@@ -230,13 +218,13 @@ void spark_stop(Spark *spark)
 {
     if (!spark)
         return;
-    descriptor_close(&spark->requests);
+    descriptor_close(&spark->channel.to_child);
     for (int waited = 0; spark->cores && spark->child.pid && waited < STOP_MILLISECONDS &&
                          !child_has_ended(&spark->child);
          waited += WAKE_MILLISECONDS)
         poll(NULL, 0, WAKE_MILLISECONDS);
     child_stop(&spark->child);
-    descriptor_close(&spark->replies);
+    descriptor_close(&spark->channel.from_child);
     descriptor_close(&spark->log);
     descriptor_close(&spark->fd);
     if (spark->folder[0])
@@ -273,9 +261,9 @@ bool spark_ask(Spark *spark, const char *request, Error *err)
 {
     if (!spark->ready)
         return error_run(err, "Spark has stopped");
-    if (!write_file(spark, "request", request) || !file_write(spark->requests, "\n", 1))
+    if (!write_file(spark, "request", request))
         return error_system(err, "cannot write to Spark");
-    return await_reply(spark, err);
+    return channel_send(&spark->channel, "\n", 1, err) && await_reply(spark, err);
 }
 
 const char *spark_new_name(Spark *spark, const char *extension, GuardedArena *arena)

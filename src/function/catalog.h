@@ -12,17 +12,10 @@ typedef struct Entry {
     const void *handle; /* From dlopen, to know a library that is registered again. */
     bool supersedes;    /* Its rows hide those of the same names that its package had before. */
     /* What another process needs to register it again: */
-    const char *library;  /* a shared object's absolute path, */
-    const Buffer *source; /* or the text of a Python file. */
+    const char *library;      /* a shared object's absolute path, */
+    const Buffer *source;     /* or what a host has made it from (see host/host.h), */
+    const char *const *files; /* and the files that this needs: absolute paths, then NULL. */
 } Entry;
-
-struct Registry {
-    Arena arena; /* Holds the rest, and unloads the plugins when it is freed. */
-    Entry *entries;
-    size_t count;
-    const char *skipped_jar; /* The last one that had no plugin in its place. */
-    size_t call_count;
-};
 
 typedef enum RowKind {
     ROW_FUNCTION,
@@ -33,6 +26,19 @@ typedef enum RowKind {
     ROW_FILE_SYSTEM,
     ROW_KIND_COUNT
 } RowKind;
+
+typedef struct Hosts Hosts;
+
+struct Registry {
+    Arena arena; /* Holds the rest, and unloads the plugins when it is freed. */
+    Entry *entries;
+    size_t count;
+    const char *skipped_jar; /* The last one that had no plugin in its place. */
+    size_t call_count;
+    /* Set by hosts_attach. `resolve` may add an entry for a name that was not found. */
+    Hosts *hosts;
+    bool (*resolve)(Registry *registry, RowKind kind, const char *name, Span where, Error *err);
+};
 
 /* Any descriptor: each kind begins with its name. */
 typedef struct Row {

@@ -1,6 +1,6 @@
 /* The first of the two steps that session.h describes: from a text to a queue. */
 #include "base/interrupt.h"
-#include "host/python/python.h"
+#include "host/host.h"
 #include "session/commands.h"
 #include "session/display/console.h"
 #include "session/inspect.h"
@@ -33,6 +33,7 @@ bool session_open(Session *session, WorkQueue *queue, ScriptScope *scope, Error 
         (Cluster){ session->registry, session->options->master, .notice = console_notice,
                    .task_memory = session->options->memory_given ? session->settings.memory : 0 };
     return session->registry && registry_add_builtins(session->registry, storage_builtins(), err) &&
+           hosts_attach(session->registry, host_table, &session->settings, err) &&
            scope_forget_names(scope, err);
 }
 
@@ -115,17 +116,22 @@ static bool remember(Session *session, const Source *source, Span span, Error *e
 
 static bool register_plugin(ScriptScope *scope, const Statement *statement, Error *err)
 {
-    if (statement->function && python_is_language(statement->function->text))
-        return python_register(scope->session->registry, statement->text->text,
-                               statement->function->text,
-                               statement->alias ? statement->alias->text : NULL, scope->folder,
-                               &scope->session->settings, statement->text->span, err);
-    if (statement->function)
+    Registry *registry = scope->session->registry;
+    const char *language = statement->function ? statement->function->text : NULL;
+    if (language && !hosts_know(registry, language))
         return error_script(err, statement->function->span,
-                            "functions written for \"%s\" are not supported",
-                            statement->function->text);
-    return registry_load(scope->session->registry, statement->text->text, scope->folder,
-                         statement->text->span, err);
+                            "functions written for \"%s\" are not supported", language);
+    /* What a rehearsal loads before a STORE has run may lack that STORE's output. */
+    bool stores_wait = scope->queue->outputs_begun < scope->queue->output_count;
+    HostRequest request = { .code = { .language = language,
+                                      .name = statement->text->text,
+                                      .package = statement->alias ? statement->alias->text : NULL },
+                            .script_folder = scope->folder,
+                            .tentative = scope->rehearsal && !stores_wait,
+                            .where = statement->text->span };
+    return (language ||
+            registry_load(registry, request.code.name, scope->folder, request.where, err)) &&
+           hosts_register(registry, request, err);
 }
 
 /* The STORE that a statement is, or that it holds as an inline relation; or NULL. */

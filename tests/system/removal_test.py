@@ -114,6 +114,28 @@ class LaterMistakeTest(RemovalTest):
             self.write("made.pig", "no statement")
             self.assertEqual(self.run_script(f"rmf base\n{command}\nrun made.pig\nDUMP a;").stdout, "(2)\n")
 
+    def test_the_check_does_not_run_a_python_file_again(self):
+        for name in "one", "two":
+            self.write(name + ".py", f"import json, os\nprint('running {name}', os.path.exists('in.tsv'))\n"
+                       "@outputSchema('n:int')\ndef f():\n    return 7\n")
+        self.write("old", "")
+        done = self.run_script("rmf old\nREGISTER one.py USING jython AS p;\nREGISTER two.py USING jython AS q;\n"
+                               "a = FOREACH (LOAD 'in.tsv') GENERATE p.f(), q.f() AS m;\nDUMP a;")
+        self.assertEqual(done.stdout, "(7,7)\n")
+        self.assertEqual(done.stderr, "running one True\nrunning two True\n")
+
+    def test_a_python_file_sees_the_removal_before_it(self):
+        for look in ["os.path.exists('old')", "'old' in os.listdir()", "glob.glob('ol?')",
+                     "not os.system('test -f old')", "readable()"]:
+            with self.subTest(look):
+                self.write("old", "")
+                self.write("f.py", "import glob, os\ndef readable():\n    try:\n        return open('old')\n"
+                           "    except OSError:\n        return None\n"
+                           f"seen = bool({look})\n@outputSchema('b:boolean')\ndef f():\n    return seen\n")
+                done = self.run_script("rm old\nREGISTER f.py USING jython AS p;\n"
+                                       "a = FOREACH (LOAD 'in.tsv') GENERATE p.f();\nDUMP a;")
+                self.assertEqual(done.stdout, "(false)\n")
+
     def test_the_check_leaves_no_trace(self):
         for name, number in ("one", 1), ("two", 2):
             self.write(name + ".py", f"@outputSchema('n:int')\ndef f():\n    return {number}\n")

@@ -5,15 +5,14 @@ standard output is Trotter's standard error, so the user's code may do with them
 
 A request is a pickled tuple. It is read in full before any of its reply is written.
 
-    ("load", path, source)         -> [(name, parameters, schema, summary), ...]
-    ("schema", name, field, ...)   -> a field, or the text of one
-    ("call", name, arguments, ...) -> one value for each tuple of arguments
+    ("load", path, source, is_jython, may_recur) -> [(name, parameters, schema, summary), ...]
+    ("schema", name, field, ...)                 -> a field, or the text of one
+    ("call", name, arguments, ...)               -> one value for each tuple of arguments
 
-A source starts with one more byte: 2 or 3, the Python that it was written for.
+A "load" that comes again does not run the file again. It gives the same list, or None if running the
+file now could end differently.
 
-A reply is None and then those values, or else the tuple (message, detail, hint), after which the
-process ends. A value is a type byte and a number of eight bytes: the value itself, the length of
-the text that follows, or the count of the members that follow.
+Replies are as src/host/process.h describes them. After a failure the process ends.
 """
 
 from __future__ import annotations
@@ -84,38 +83,43 @@ class Request(pickle.Unpickler):
 
 # ---- Values for Trotter ----
 
-head = struct.Struct("<Bq").pack
+# A code in the high four bits, and a number that always takes eight bytes. Integers are
+# zigzagged. The codes of the usual types are worked out here, which saves time.
+head = struct.Struct("<BQ").pack
 real = struct.Struct("<Bd").pack
-NONE = head(NULL, 0)
+PLAIN_DOUBLE, SPELLED = 14, 15
+CODES = [kind << 4 | 8 for kind in range(16)]
+INT_CODE, LONG_CODE, DOUBLE_CODE, TEXT_CODE = (CODES[kind] for kind in (INT, LONG, PLAIN_DOUBLE, CHARARRAY))
+NONE = bytes(1)
 
 
 def encode_text(kind: int, text: str) -> bytes:
-    data = text.encode("utf-8", "surrogateescape")
-    return head(kind, len(data)) + data
+    return head(CODES[SPELLED], kind) + encode(text)
 
 
 def encode(value: Any, depth: int = 0) -> bytes:
     kind = type(value)
     if kind is str:
         data: bytes = value.encode("utf-8", "surrogateescape")
-        return head(CHARARRAY, len(data)) + data
+        return head(TEXT_CODE, len(data)) + data
     if kind is int:
-        if -0x80000000 <= value <= 0x7FFFFFFF:
-            return head(INT, value)
-        if -(1 << 63) <= value < 1 << 63:
-            return head(LONG, value)
+        number = value + value if value >= 0 else ~(value + value)
+        if number <= 0xFFFFFFFF:
+            return head(INT_CODE, number)
+        if number < 1 << 64:
+            return head(LONG_CODE, number)
         return encode_text(BIGINTEGER, str(decimal.Decimal(value)))
     if kind is float:
-        return real(DOUBLE, value)
+        return real(DOUBLE_CODE, value)
     if value is None:
         return NONE
     if kind is bool:
-        return head(BOOLEAN, value)
+        return head(CODES[BOOLEAN], 2 * value)
     if depth >= DEEPEST_VALUE:
         raise Refusal(f"it returned a value more than {DEEPEST_VALUE} levels deep")
     if kind is tuple or kind is list:
         members = [encode(member, depth + 1) for member in value]
-        return head(TUPLE if kind is tuple else BAG, len(members)) + b"".join(members)
+        return head(CODES[TUPLE if kind is tuple else BAG], len(members)) + b"".join(members)
     return encode_rare(value, depth)
 
 
@@ -125,8 +129,8 @@ def encode_map(mapping: Mapping[Any, Any], depth: int) -> bytes:
     pairs = {as_key(key): member for key, member in mapping.items()}
     if len(pairs) < len(mapping):
         raise Refusal("it returned a dict with two keys that are the same as text")
-    return head(MAP, len(pairs)) + b"".join(
-        encode_text(CHARARRAY, key) + encode(member, depth + 1) for key, member in pairs.items()
+    return head(CODES[MAP], 2 * len(pairs)) + b"".join(
+        encode(str.__str__(key)) + encode(member, depth + 1) for key, member in pairs.items()
     )
 
 
@@ -155,7 +159,7 @@ STAND_INS: list[tuple[Any, Callable[[Any], object]]] = [
 
 def encode_rare(value: Any, depth: int) -> bytes:
     if isinstance(value, (bytes, bytearray)):
-        return head(BYTEARRAY, len(value)) + value
+        return head(CODES[BYTEARRAY], len(value)) + value
     if isinstance(value, Mapping):
         return encode_map(value, depth)
     if isinstance(value, datetime.date):
@@ -347,24 +351,74 @@ def keep_jython_dict_methods(tree: ast.Module, names: dict[str, Any]) -> None:
             node.func = ast.copy_location(found, node.func)
 
 
+FILE_EVENTS = ("open", "os.listdir", "os.scandir", "os.mkdir", "os.stat", "sqlite3.connect")
+CHILD_EVENTS = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork")
+
+
+def version(path: Any) -> object:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns
+
+
+def watch_files(work: Callable[[], None]) -> Callable[[], bool]:
+    """Does the work, and returns a test of whether all files that it looked at are still the same."""
+    paths: set[Any] = set()
+    events = {*FILE_EVENTS, *CHILD_EVENTS}
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in events and "importlib" not in sys._getframe(1).f_code.co_filename:
+            if event in CHILD_EVENTS:
+                paths.add(None)
+            elif not isinstance(arguments[0], int):
+                paths.add(os.path.abspath(arguments[0] or "."))
+
+    def stat(path: Any, **options: Any) -> os.stat_result:
+        note("os.stat", (path,))  # Python has no such event of its own.
+        return usual_stat(path, **options)
+
+    sys.addaudithook(note)
+    usual_stat, os.stat = os.stat, stat
+    work()
+    events.clear()
+    os.stat = usual_stat
+    versions = {path: version(path) for path in paths - {None}}
+    return lambda: None not in paths and all(version(path) == versions[path] for path in versions)
+
+
 class Host:
     def __init__(self) -> None:
         self.names: dict[str, Any] = {}
+        self.file: tuple[str, bytes, bool] | None = None
+        self.is_current: Callable[[], bool] = lambda: False
         self.arguments: tuple[Any, ...] | None = None  # Of the call that failed.
 
-    def load(self, path: str, source: bytes) -> list[bytes]:
+    def load(self, path: str, source: bytes, is_jython: bool, may_recur: bool) -> list[bytes]:
+        file = (path, source, is_jython)
+        if self.file:
+            if file != self.file or not self.is_current():
+                return [NONE]
+        elif may_recur:
+            self.is_current = watch_files(lambda: self.run(*file))
+        else:
+            self.run(*file)
+        self.file = file
+        return [encode([listing(*named) for named in self.names.items() if is_offered(*named)])]
+
+    def run(self, path: str, source: bytes, is_jython: bool) -> None:
         more = os.environ.get("JYTHONPATH", "").split(":")
         sys.path[:0] = [os.path.dirname(path), os.getcwd(), *filter(None, more)]
         sys.argv = [path]
         add_module("pig_util", {**DECORATORS, "udf_logging": udf_logging})
         # Files that are also programs test for this name, which Apache Pig gives them.
         self.names = add_module("__lib__", {**DECORATORS, **PYTHON_2_NAMES, "__file__": path})
-        tree = ast.parse(source[1:], path)
-        if source.startswith(b"2"):
+        tree = ast.parse(source, path)
+        if is_jython:
             keep_jython_arithmetic(tree, self.names)
             keep_jython_dict_methods(tree, self.names)
         exec(compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True), self.names)
-        return [encode([listing(*named) for named in self.names.items() if is_offered(*named)])]
 
     def schema(self, name: str, *fields: tuple[Any, ...]) -> list[bytes]:
         wanted = self.names[name].outputSchemaFunction

@@ -5,27 +5,24 @@
  * function keeps in globals, its answers depend neither on threads nor on where batches are cut.
  *
  *     script.c    REGISTER, and the callbacks of each function
- *     process.c   the child, and bytes to and from it
- *     request.c   values on their way to Python
- *     reply.c     values on their way back, converted to their declared types
- *     host.py     the other side, which the build embeds; it also describes the exchange */
+ *     pickle.c    requests
+ *     host.py     the other side, which the build embeds; it also lists the requests */
 #ifndef TROTTER_HOST_PYTHON_PYTHON_H
 #define TROTTER_HOST_PYTHON_PYTHON_H
 
-#include "base/buffer.h"
-#include "function/registry.h"
-#include "runtime/settings.h"
+#include "host/host.h"
+#include "host/process.h"
 
-/* Whether this is a name for Python after REGISTER's USING. */
-bool python_is_language(const char *name);
+extern const Host python_host;
 
-/* A relative `path` is sought in the working folder, then in `script_folder`. `package` is the name
- * after AS, or NULL. The functions replace those of the same names from earlier files. */
-bool python_register(Registry *registry, const char *path, const char *language,
-                     const char *package, const char *script_folder, const Settings *settings,
-                     Span where, Error *err);
-/* The same for a file that was read elsewhere. */
-bool python_register_source(Registry *registry, const char *path, const Buffer *source,
-                            const Settings *settings, Error *err);
+/* These stand for request_begin, request_value and request_end. */
+void pickle_begin(Process *process, const char *verb, const char *subject, Context *context);
+void pickle_text(Process *process, const char *text);
+void pickle_value(Process *process, Value value);
+void pickle_field(Process *process, const Field *field);
+bool pickle_end(Process *process);
+
+#define python_register_source(registry, path, text, settings, err)                                \
+    hosts_restore(registry, &(Entry){ .origin = (path), .source = (text) }, settings, err)
 
 #endif

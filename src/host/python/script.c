@@ -2,26 +2,43 @@
 
 #include "base/file.h"
 #include "function/call.h"
-#include "function/catalog.h"
-#include "host/python/process.h"
 #include "value/bag.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <unistd.h>
 
 #define LONGEST_SOURCE (64 * MIB)
+
+extern const unsigned char host_py[]; /* The text of host.py. */
+
+/* Runs host.py from standard input, where the user's files cannot hide the modules it needs. */
+static const char bootstrap[] = "import sys; sys.path[:] = filter(None, sys.path); "
+                                "exec(compile(sys.stdin.read(), '<trotter>', 'exec'))";
+
+/* -B leaves no __pycache__ among the user's files. */
+static const char *const command[] = { "python3", "-B", "-Xutf8", "-c", bootstrap, NULL };
+static const HostProgram python3 = { command, (const char *)host_py,
+                                     "Install Python 3, as with \"apt install python3\"." };
+
+static const char *const languages[] = {
+    "jython",
+    "org.apache.pig.scripting.jython.JythonScriptEngine",
+    "streaming_python",
+    "org.apache.pig.scripting.streaming.python.PythonScriptEngine",
+    NULL,
+};
 
 static const Field untyped = { .type = TR_BYTEARRAY };
 
 /* A registered file. It lives in the registry's arena. */
 typedef struct Script {
-    char path[PATH_MAX]; /* Absolute. */
-    /* The Python that the file was written for, '2' or '3', then the file as it was at REGISTER, so
-     * that every process runs the same code. */
+    /* The absolute path, and the file as it was at REGISTER, so that all processes run the same. */
+    HostedCode code;
     Buffer source;
+    /* For a rehearsal's script: the host's state, which is the list of parked processes. */
+    void **parking;
     /* Has run the file but seen no row. It answers for schemas, until a call takes it. */
     _Atomic(Process *) spare;
     TrPlugin tables;
@@ -36,21 +53,35 @@ typedef struct Function {
 
 /* ---- Processes ---- */
 
-/* Returns a process that has run the file, and lends the list of its functions. */
-static Process *load(const Script *script, const char *subject, Context *context, Value *functions)
+/* Has `process`, which may be NULL, run the file, and lends the list of its functions. Returns the
+ * process, or frees it: on failure, and if it is a parked one that is out of date. */
+static Process *load(Process *process, const Script *script, const char *subject, Context *context,
+                     Value *functions)
 {
-    Process *process = process_start(subject, context);
     if (!process)
         return NULL;
-    request_begin(process, "load", subject, context);
-    request_text(process, script->path);
-    request_value(process, value_bytes(TR_BYTEARRAY, script->source.bytes, script->source.length));
-    if (request_end(process) && reply_begin(process))
-        *functions = reply_value(process, &untyped);
-    if (!context_failed(context))
+    const HostedCode *code = &script->code;
+    pickle_begin(process, "load", subject, context);
+    pickle_text(process, code->name);
+    pickle_value(process, value_bytes(TR_BYTEARRAY, code->text, code->length));
+    pickle_value(process, tr_boolean(strcasestr(code->language, "jython") != NULL));
+    pickle_value(process, tr_boolean(script->parking != NULL));
+    bool answered = pickle_end(process) && reply_begin(process);
+    *functions = answered ? reply_value(process, &untyped) : tr_null();
+    if (functions->type == TR_BAG)
         return process;
-    process_free(process, true);
+    process_free(process, context_failed(context));
     return NULL;
+}
+
+static Process *load_anew(const Script *script, const char *subject, Context *context,
+                          Value *functions)
+{
+    Process *process =
+        load(process_start(&python3, subject, context), script, subject, context, functions);
+    if (!process)
+        error_run(&context->error, "%s: python3 listed no functions", subject);
+    return process;
 }
 
 static Process *take_process(TrCall *call)
@@ -60,7 +91,7 @@ static Process *take_process(TrCall *call)
     Process *process = atomic_exchange(&function->script->spare, NULL);
     Value functions;
     if (!process)
-        process = load(function->script, callee.name, call_context(call), &functions);
+        process = load_anew(function->script, callee.name, call_context(call), &functions);
     if (process)
         process->where = callee.where;
     return process;
@@ -68,8 +99,8 @@ static Process *take_process(TrCall *call)
 
 static void begin_request(Process *process, const char *verb, TrCall *call)
 {
-    request_begin(process, verb, ((Call *)call)->callee.name, call_context(call));
-    request_text(process, ((const Function *)call->data)->name);
+    pickle_begin(process, verb, ((Call *)call)->callee.name, call_context(call));
+    pickle_text(process, ((const Function *)call->data)->name);
 }
 
 /* ---- The result's schema ---- */
@@ -85,7 +116,7 @@ static const char *keep_text(TrCall *call, Value text)
     return copy;
 }
 
-/* The reverse of request_field. */
+/* The reverse of pickle_field. */
 static Field field_from_reply(TrCall *call, Value tuple)
 {
     Field field = { .name = keep_text(call, tr_field(tuple, 0)),
@@ -126,9 +157,9 @@ static Value ask_schema_function(TrCall *call)
         return tr_null();
     begin_request(process, "schema", call);
     for (size_t i = 0; i < call->param_count; i++)
-        request_field(process, &call->params[i]);
+        pickle_field(process, &call->params[i]);
     Value answer = tr_null();
-    if (request_end(process) && reply_begin(process))
+    if (pickle_end(process) && reply_begin(process))
         answer = reply_value(process, &untyped);
     else
         ((Call *)call)->refused = call_context(call)->error.detail[0] != '\0';
@@ -179,10 +210,10 @@ static size_t exchange_rows(TrCall *call, const Value *args, size_t rows, Value 
     begin_request(process, "call", call);
     size_t sent = 0;
     for (bool is_full = false; sent < rows && !is_full; sent++, args += call->arg_count) {
-        request_value(process, value_tuple(args, call->arg_count));
+        pickle_value(process, value_tuple(args, call->arg_count));
         is_full = holds_large_bag(args, call->arg_count);
     }
-    bool answered = request_end(process) && reply_begin(process);
+    bool answered = pickle_end(process) && reply_begin(process);
     for (size_t r = 0; answered && r < sent; r++)
         results[r] = reply_value(process, call->result);
     return sent;
@@ -206,67 +237,60 @@ static void evaluate(TrCall *call, const Value *args, size_t rows, Value *result
 
 /* ---- REGISTER ---- */
 
-typedef struct Registration {
-    Registry *registry;
-    const char *path; /* As written. */
-    const char *package;
-    char dialect;
-    const char *script_folder;
-    const Buffer *source; /* NULL when the file is to be read. */
-    Context context;
-    GuardedArena arena;
-} Registration;
-
-/* 0 for another language. */
-static char dialect_of(const char *language)
-{
-    static const struct {
-        const char *name;
-        char dialect;
-    } languages[] = {
-        { "jython", '2' },
-        { "streaming_python", '3' },
-        { "org.apache.pig.scripting.jython.JythonScriptEngine", '2' },
-        { "org.apache.pig.scripting.streaming.python.PythonScriptEngine", '3' },
-    };
-    for (size_t i = 0; i < COUNT_OF(languages); i++) {
-        if (strcasecmp(language, languages[i].name) == 0)
-            return languages[i].dialect;
-    }
-    return 0;
-}
-
-bool python_is_language(const char *name)
-{
-    return dialect_of(name) != 0;
-}
-
+/* A rehearsal's process is parked for the real REGISTER, so that the file need not run again.
+ * Scripts are released last to first, which leaves the list in the order of the script. */
 static void release_script(void *argument)
 {
     Script *script = argument;
-    process_free(script->spare, false);
+    Process *spare = script->spare;
+    if (spare && script->parking) {
+        spare->parked = *script->parking;
+        *script->parking = spare;
+    } else {
+        process_free(spare, false);
+    }
     buffer_free(&script->source);
 }
 
-static bool read_source(Script *script, Registration *job)
+static Process *unpark(void **parking)
 {
-    const char *path = job->path;
-    if (job->source) {
-        snprintf(script->path, sizeof script->path, "%s", path);
-        buffer_add(&script->source, job->source->bytes, job->source->length);
-        return !script->source.failed || error_no_memory(&job->context.error);
+    Process *process = *parking;
+    if (process)
+        *parking = process->parked;
+    return process;
+}
+
+static void close_host(void *state)
+{
+    while (state)
+        process_free(unpark(&state), false);
+}
+
+static bool read_source(Script *script, HostRequest *request)
+{
+    char whole[PATH_MAX];
+    const HostedCode *given = &request->code;
+    const char *path = given->name;
+    const char *folder = request->script_folder;
+    Error *err = &request->context.error;
+    if (given->text) {
+        buffer_add(&script->source, given->text, given->length);
+    } else {
+        if (strncmp(path, "file://", strlen("file://")) == 0)
+            path += strlen("file://");
+        if (path[0] != '/' && folder && folder[0] && access(path, F_OK) != 0)
+            path = guarded_printf(&request->arena, "%s/%s", folder, path);
+        if (!(path = realpath(path, whole)) || !file_load(path, LONGEST_SOURCE, &script->source))
+            return errno == ENOENT
+                       ? error_script(err, NOWHERE, "Python file \"%s\" does not exist",
+                                      given->name)
+                       : error_system(err, "cannot read Python file \"%s\"", given->name);
     }
-    if (strncmp(path, "file://", strlen("file://")) == 0)
-        path += strlen("file://");
-    if (path[0] != '/' && job->script_folder && job->script_folder[0] && access(path, F_OK) != 0)
-        path = guarded_printf(&job->arena, "%s/%s", job->script_folder, path);
-    buffer_add_byte(&script->source, job->dialect);
-    if (realpath(path, script->path) && file_load(script->path, LONGEST_SOURCE, &script->source))
-        return true;
-    Error *err = &job->context.error;
-    if (errno == ENOENT)
-        return error_script(err, NOWHERE, "Python file \"%s\" does not exist", job->path);
-    return error_system(err, "cannot read Python file \"%s\"", job->path);
+    script->code = (HostedCode){ .language = guarded_printf(&request->arena, "%s", given->language),
+                                 .name = guarded_printf(&request->arena, "%s", path),
+                                 .text = buffer_text(&script->source),
+                                 .length = script->source.length };
+    return !script->source.failed || error_no_memory(err);
 }
 
 static const char *listed_text(GuardedArena *arena, const Value *row, size_t index)
@@ -295,63 +319,33 @@ static const TrFunction *make_functions(Script *script, Value listing, GuardedAr
     return functions;
 }
 
-static bool add_script(void *argument)
+static bool add_script(HostRequest *request)
 {
-    Registration *job = argument;
-    GuardedArena *arena = &job->arena;
-    Error *err = &job->context.error;
+    GuardedArena *arena = &request->arena;
+    Context *context = &request->context;
+    const char *subject = request->code.name;
+    const char *package = request->code.package;
     Script *script = GUARDED_NEW(arena, Script);
     guarded_defer(arena, release_script, script);
-    if (!read_source(script, job))
+    if (!read_source(script, request))
         return false;
+    script->parking = request->tentative ? request->state : NULL;
     Value listing = tr_null();
-    script->spare = load(script, job->path, &job->context, &listing);
+    script->spare = load(unpark(request->state), script, subject, context, &listing);
+    if (!script->spare && !context_failed(context))
+        script->spare = load_anew(script, subject, context, &listing);
     if (!script->spare) {
         /* Of the failures here, only an exception has a detail. */
-        err->kind = err->detail[0] ? ERROR_SCRIPT : err->kind;
+        context->error.kind = context->error.detail[0] ? ERROR_SCRIPT : context->error.kind;
         return false;
     }
     script->tables = (TrPlugin){
         .version = TR_VERSION,
-        .package = job->package ? guarded_text(arena, job->package, strlen(job->package)) : NULL,
+        .package = package ? guarded_printf(arena, "%s", package) : NULL,
         .functions = make_functions(script, listing, arena),
     };
-    Entry entry = { &script->tables, script->path, .supersedes = true, .source = &script->source };
-    GUARDED_PUSH(arena, job->registry->entries, job->registry->count, entry);
+    host_add_entry(request, &script->tables, &script->code);
     return true;
 }
 
-static bool run_registration(Registration job, const Settings *settings, Span where, Error *err)
-{
-    Registry *registry = job.registry;
-    Workspace workspace;
-    workspace_open(&workspace, settings);
-    context_open(&job.context, &workspace);
-    ArenaMark mark = arena_mark(&registry->arena);
-    job.arena.plain = &registry->arena;
-    bool added = guarded_run(&job.arena, add_script, &job, &job.context.error);
-    if (!added) {
-        arena_rewind(&registry->arena, mark);
-        *err = job.context.error;
-        error_locate(err, where);
-    }
-    context_close(&job.context);
-    workspace_close(&workspace);
-    return added;
-}
-
-bool python_register(Registry *registry, const char *path, const char *language,
-                     const char *package, const char *script_folder, const Settings *settings,
-                     Span where, Error *err)
-{
-    Registration job = { registry, path, package, dialect_of(language),
-                         .script_folder = script_folder };
-    return run_registration(job, settings, where, err);
-}
-
-bool python_register_source(Registry *registry, const char *path, const Buffer *source,
-                            const Settings *settings, Error *err)
-{
-    Registration job = { registry, path, .source = source };
-    return run_registration(job, settings, NOWHERE, err);
-}
+const Host python_host = { .languages = languages, .add = add_script, .close = close_host };

@@ -1,6 +1,6 @@
-/* Requests are pickles, so that Python builds the arguments at the speed of C. The module
- * pickletools documents the opcodes. */
-#include "host/python/process.h"
+/* Python's requests are pickles rather than rows, so that it builds the arguments at the speed of
+ * C. The module pickletools documents the opcodes. */
+#include "host/python/python.h"
 
 #include "value/bag.h"
 #include "value/print.h"
@@ -86,11 +86,11 @@ static void put_members(Process *process, Value value)
         return;
     }
     for (size_t i = 0; i < value_cell_count(value); i++)
-        request_value(process, value.as.fields[i]);
+        pickle_value(process, value.as.fields[i]);
     put_bare(out, value.type == TR_MAP ? PICKLE_DICT : PICKLE_TUPLE);
 }
 
-void request_value(Process *process, Value value)
+void pickle_value(Process *process, Value value)
 {
     Buffer *out = &process->request;
     if (value.type == TR_CHARARRAY && !u8_check((const uint8_t *)value.as.text, value.length))
@@ -109,34 +109,33 @@ void request_value(Process *process, Value value)
         put_spelled(process, value);
 }
 
-void request_text(Process *process, const char *text)
+void pickle_text(Process *process, const char *text)
 {
-    request_value(process, text ? value_text(text, strlen(text)) : tr_null());
+    pickle_value(process, text ? value_text(text, strlen(text)) : tr_null());
 }
 
 /* As the tuple (name, type, the name of a bag's tuples, each field...). */
-void request_field(Process *process, const Field *field)
+void pickle_field(Process *process, const Field *field)
 {
     put_bare(&process->request, PICKLE_MARK);
-    request_text(process, field->name);
+    pickle_text(process, field->name);
     put_integer(&process->request, field->type);
-    request_text(process, field->tuple_name);
+    pickle_text(process, field->tuple_name);
     for (size_t i = 0; field->fields && i < field->count; i++)
-        request_field(process, &field->fields[i]);
+        pickle_field(process, &field->fields[i]);
     put_bare(&process->request, PICKLE_TUPLE);
 }
 
-void request_begin(Process *process, const char *verb, const char *subject, Context *context)
+void pickle_begin(Process *process, const char *verb, const char *subject, Context *context)
 {
-    process->context = context;
-    process->subject = subject;
+    request_begin(process, subject, context);
     put_bare(&process->request, PICKLE_MARK);
-    request_text(process, verb);
+    pickle_text(process, verb);
 }
 
-bool request_end(Process *process)
+bool pickle_end(Process *process)
 {
     put_bare(&process->request, PICKLE_TUPLE);
     put_bare(&process->request, PICKLE_STOP);
-    return process_send(process);
+    return request_end(process);
 }

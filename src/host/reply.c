@@ -1,15 +1,19 @@
-/* Reads what host.py encodes, and converts it on the way, so that a bag is built only once. */
-#include "host/python/process.h"
+/* Reads a reply, and converts it on the way, so that a bag is built only once. */
+#include "host/process.h"
 
 #include "value/bag.h"
 #include "value/cast.h"
+#include "value/encode/row.h"
 
 /* The results of a batch are all alive at once. Past this, their bags are made large ones, which
  * count against the budget and can spill. */
 #define MOST_IN_ARENA (4 * MIB)
 
 enum {
-    FEWEST_WORTH_DETACHING = 16 /* Tuples. */
+    FEWEST_WORTH_DETACHING = 16, /* Tuples. */
+    CODE_PLAIN_DOUBLE = 14,
+    CODE_SPELLED = 15,
+    CODE_GARBLED,
 };
 
 static const Field untyped = { .type = TR_BYTEARRAY };
@@ -18,20 +22,48 @@ static const Field untyped = { .type = TR_BYTEARRAY };
 typedef struct Head {
     Type type;
     uint64_t number;
+    bool is_text; /* So many bytes follow, and spell the value. */
 } Head;
+
+/* Returns the code. */
+static unsigned read_number(Process *process, uint64_t *number)
+{
+    char bytes[ROW_NUMBER_ROOM] = { 0 };
+    const char *at = process->reply + process->next;
+    bool is_whole = process->end - process->next >= ROW_NUMBER_ROOM;
+    if (!is_whole && process_receive(process, bytes, 1))
+        process_receive(process, bytes + 1, size_min(bytes[0] & 15, sizeof *number));
+    at = is_whole ? at : bytes;
+    unsigned first = (unsigned char)*at;
+    if ((first & 15) > sizeof *number)
+        return CODE_GARBLED;
+    *number = row_take_number(&at);
+    process->next += is_whole ? 1 + (first & 15) : 0;
+    return first >> 4;
+}
 
 static Head read_head(Process *process)
 {
-    char bytes[1 + sizeof(uint64_t)];
-    if (!process_receive(process, bytes, sizeof bytes))
-        return (Head){ TR_NULL, 0 };
-    Head head = { (Type)(unsigned char)bytes[0], load64(bytes + 1) };
-    if ((unsigned)head.type >= TYPE_COUNT)
-        error_run(&process->context->error, "%s: python3 sent a garbled answer", process->subject);
-    else if (head.type >= TR_DATETIME && head.type != TR_BAG && head.number > LONGEST_TEXT)
-        error_run(&process->context->error, "%s: it returned a %s past the limit of %zu MiB",
-                  process->subject, type_name(head.type), LONGEST_TEXT / MIB);
-    return context_failed(process->context) ? (Head){ TR_NULL, 0 } : head;
+    Head head = { 0 };
+    uint64_t code = read_number(process, &head.number);
+    if (code == CODE_PLAIN_DOUBLE) {
+        code = TR_DOUBLE;
+        head.number = row_zigzag((int64_t)head.number);
+    } else if (code == CODE_SPELLED) {
+        code = head.number;
+        head.is_text = true;
+        if (read_number(process, &head.number) != TR_CHARARRAY || code >= TR_MAP)
+            code = CODE_GARBLED;
+    }
+    Error *err = &process->context->error;
+    head.type = (Type)code;
+    head.is_text |= type_has_bytes(head.type);
+    if (code >= TYPE_COUNT)
+        error_run(err, "%s: %s sent a garbled answer", process->subject, process->channel.peer);
+    else if ((head.is_text || code == TR_MAP || code == TR_TUPLE) && head.number > LONGEST_TEXT)
+        error_run(err, "%s: it returned a %s past the limit of %zu MiB", process->subject,
+                  type_name(head.type), LONGEST_TEXT / MIB);
+    return error_failed(err) ? (Head){ 0 } : head;
 }
 
 static Value read_as(Process *process, Head head, const Field *type);
@@ -51,7 +83,7 @@ static Value read_text(Process *process, Head head)
     return value_cast(context, value_text(bytes, head.number), &type, process->where);
 }
 
-/* A cast would keep the low bits, but Python's numbers never wrap. */
+/* A cast would keep the low bits, but the child's numbers need not wrap. */
 static bool overflows(Value value, Type type)
 {
     return (value.type == TR_LONG && type == TR_INT) ||
@@ -64,7 +96,8 @@ static Value convert(Process *process, Value value, const Field *type)
         return value;
     if (overflows(value, type->type))
         return context_warn(process->context, process->where,
-                            "a Python result too large for its declared type became null", value);
+                            "a function's result too large for its declared type became null",
+                            value);
     return value_cast(process->context, value, type, process->where);
 }
 
@@ -83,7 +116,7 @@ static Value read_tuple(Process *process, size_t count, const Field *type)
     }
     for (size_t i = width; i < count && !context_failed(process->context); i++) {
         context_warn(process->context, process->where,
-                     "a field that a Python result's schema does not declare was dropped",
+                     "a field that a function's schema does not declare was dropped",
                      reply_value(process, &untyped));
     }
     return value_tuple(cells, width);
@@ -139,18 +172,23 @@ static Value read_map(Process *process, size_t pairs, const Field *type)
     return value_map(cells, pairs);
 }
 
-/* The value as Python had it, with no type declared. */
+/* The value as the child had it, with no type declared. */
 static Value read_natural(Process *process, Head head)
 {
-    if (head.type <= TR_DOUBLE)
-        return tr_number(head.type, (int64_t)head.number);
+    if (head.is_text)
+        return read_text(process, head);
     if (head.type == TR_TUPLE)
         return read_tuple(process, head.number, &untyped);
     if (head.type == TR_BAG)
         return read_bag(process, head.number, &untyped);
     if (head.type == TR_MAP)
-        return read_map(process, head.number, &untyped);
-    return read_text(process, head);
+        return read_map(process, head.number / 2, &untyped);
+    Value value = tr_number(head.type, row_unzigzag(head.number));
+    if (head.type == TR_DATETIME) {
+        value.length = (uint32_t)read_head(process).number; /* Which is the zone, as one word. */
+        value.zone.id = 0;
+    }
+    return value;
 }
 
 static Value read_as(Process *process, Head head, const Field *type)
@@ -171,7 +209,7 @@ static Value read_as(Process *process, Head head, const Field *type)
         return added ? bag_end(&builder) : tr_null();
     }
     if (type->type == TR_MAP && head.type == TR_MAP)
-        return read_map(process, head.number, type);
+        return read_map(process, head.number / 2, type);
     Value value = read_natural(process, head);
     return context_failed(process->context) ? tr_null() : convert(process, value, type);
 }

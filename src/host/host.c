@@ -1,0 +1,139 @@
+#include "host/host.h"
+
+#include "host/python/python.h"
+
+#include <strings.h>
+
+const Host *const host_table[] = { &python_host, NULL };
+
+struct Hosts {
+    const Host *const *table;
+    const Settings *settings;
+    void *states[]; /* One for each host. */
+};
+
+typedef struct HostCall {
+    bool (*callback)(HostRequest *);
+    HostRequest *request;
+} HostCall;
+
+static bool call_host(void *argument)
+{
+    const HostCall *call = argument;
+    return call->callback(call->request);
+}
+
+static bool ask(Registry *registry, size_t host, HostCall call, Error *err)
+{
+    HostRequest *request = call.request;
+    request->registry = registry;
+    request->state = &registry->hosts->states[host];
+    request->arena.plain = &registry->arena;
+    Workspace workspace;
+    workspace_open(&workspace, request->settings ? request->settings : registry->hosts->settings);
+    context_open(&request->context, &workspace);
+    RegistryMark mark = registry_mark(registry);
+    bool done = guarded_run(&request->arena, call_host, &call, &request->context.error);
+    if (!done) {
+        registry_rewind(registry, mark);
+        *err = request->context.error;
+        error_locate(err, request->where);
+    }
+    context_close(&request->context);
+    workspace_close(&workspace);
+    return done;
+}
+
+static bool resolve_name(Registry *registry, RowKind kind, const char *name, Span where, Error *err)
+{
+    const Host *const *table = registry->hosts->table;
+    for (size_t i = 0, count = registry->count; table[i] && registry->count == count; i++) {
+        HostRequest request = { .code.name = name, .where = where, .kind = kind };
+        if (table[i]->resolve && !ask(registry, i, (HostCall){ table[i]->resolve, &request }, err))
+            return false;
+    }
+    return true;
+}
+
+static void close_hosts(void *argument)
+{
+    Hosts *hosts = argument;
+    for (size_t i = 0; hosts->table[i]; i++)
+        hosts->table[i]->close(hosts->states[i]);
+}
+
+bool hosts_attach(Registry *registry, const Host *const *table, const Settings *settings,
+                  Error *err)
+{
+    size_t count = 0;
+    while (table[count])
+        count++;
+    Hosts *hosts = arena_zeroed(&registry->arena, 1, sizeof *hosts + count * sizeof(void *));
+    if (!hosts)
+        return error_no_memory(err);
+    hosts->table = table;
+    hosts->settings = settings;
+    registry->hosts = hosts;
+    registry->resolve = resolve_name;
+    return arena_defer(&registry->arena, close_hosts, hosts) || error_no_memory(err);
+}
+
+static bool takes(const Host *host, const HostedCode *code)
+{
+    if (!code->language) {
+        const char *extension = strrchr(code->name, '.');
+        return extension && host->extension && strcasecmp(extension, host->extension) == 0;
+    }
+    const char *const *language = host->languages;
+    while (*language && strcasecmp(*language, code->language) != 0)
+        language++;
+    return *language != NULL;
+}
+
+static size_t find_host(const Registry *registry, const HostedCode *code)
+{
+    size_t i = 0;
+    while (registry->hosts->table[i] && !takes(registry->hosts->table[i], code))
+        i++;
+    return i;
+}
+
+bool hosts_know(const Registry *registry, const char *language)
+{
+    return registry->hosts->table[find_host(registry, &(HostedCode){ .language = language })];
+}
+
+bool hosts_register(Registry *registry, HostRequest request, Error *err)
+{
+    size_t i = find_host(registry, &request.code);
+    const Host *host = registry->hosts->table[i];
+    return !host || ask(registry, i, (HostCall){ host->add, &request }, err);
+}
+
+/* An entry's source is the language, a NUL, and the text. */
+bool hosts_restore(Registry *registry, const Entry *shipped, const Settings *settings, Error *err)
+{
+    const char *language = shipped->source->bytes;
+    size_t start = strlen(language) + 1;
+    HostRequest request = { .code = { .language = language,
+                                      .name = shipped->origin,
+                                      .text = language + start,
+                                      .length = shipped->source->length - start,
+                                      .files = shipped->files },
+                            .settings = settings };
+    return hosts_register(registry, request, err);
+}
+
+void host_add_entry(HostRequest *request, const TrPlugin *tables, const HostedCode *code)
+{
+    GuardedArena *arena = &request->arena;
+    size_t start = strlen(code->language) + 1;
+    Buffer *source = GUARDED_NEW(arena, Buffer);
+    source->length = start + code->length;
+    source->bytes = guarded_alloc(arena, source->length);
+    memcpy(source->bytes, code->language, start);
+    bytes_copy(source->bytes + start, code->text, code->length);
+    Entry entry = { tables, code->name, .supersedes = true, .source = source,
+                    .files = code->files };
+    GUARDED_PUSH(arena, request->registry->entries, request->registry->count, entry);
+}
