@@ -2,12 +2,11 @@
  * ruins. */
 #include "cli/crash.h"
 
-#include "function/call.h"
-
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <trotter/trotter.h>
 #include <unistd.h>
 
 enum {
@@ -29,7 +28,7 @@ static const Fatal fatals[] = {
     { SIGABRT, "crashed with an abort, such as a failed assertion or an uncaught exception" },
 };
 
-static struct sigaction inherited[COUNT_OF(fatals)]; /* Such as a sanitizer's. */
+static struct sigaction inherited[sizeof fatals / sizeof *fatals]; /* Such as a sanitizer's. */
 
 /* 0 once it ends of its own accord. A child that a plugin forks may end as it likes. */
 static _Atomic pid_t watched_process;
@@ -40,7 +39,7 @@ static void last_words(const char *what)
     static atomic_flag spoken = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&spoken))
         pause();
-    call_report_crash(STDERR_FILENO, what);
+    tr_report_crash(STDERR_FILENO, what);
 }
 
 static void on_fatal_signal(int signal_number)
@@ -85,7 +84,7 @@ void crashes_catch(void)
     struct sigaction action = { .sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK };
     watched_process = getpid();
     sigfillset(&action.sa_mask);
-    for (size_t i = 0; i < COUNT_OF(fatals); i++)
+    for (size_t i = 0; i < sizeof fatals / sizeof *fatals; i++)
         sigaction(fatals[i].signal_number, &action, &inherited[i]);
     atexit(on_exit_call); /* For the C library's own calls, as in errx. */
 }

@@ -1,13 +1,8 @@
-#include "base/file.h"
-#include "base/interrupt.h"
 #include "cli/crash.h"
 #include "cli/new_plugin.h"
+#include "cli/options.h"
 #include "cli/prompt/prompt.h"
 #include "cli/signals.h"
-#include "function/reference.h"
-#include "session/display/console.h"
-#include "session/files.h"
-#include "session/properties.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,201 +19,78 @@ static void fill_standard_descriptors(void)
     }
 }
 
-/* What the command line names and cannot be read is a mistake on the command line. */
-static bool blame_command_line(Error *err)
+static TrStatus run(TrSession *session, const CommandLine *line)
 {
-    if (err->kind != ERROR_INTERRUPTED)
-        err->kind = ERROR_USAGE;
-    return false;
+    char program[32]; /* This one, even if its file has been replaced. */
+    snprintf(program, sizeof program, "/proc/%d/exe", (int)getpid());
+    /* As in Apache Pig, -e goes without the bootup file. */
+    if (tr_set(session, "task-program", program) != TR_OK ||
+        (!line->text && tr_set(session, "bootup", NULL) != TR_OK) ||
+        (line->action == ACTION_CHECK && tr_set(session, "check", NULL) != TR_OK) ||
+        (line->action == ACTION_DRY_RUN && tr_set(session, "dryrun", NULL) != TR_OK))
+        return TR_BAD_USAGE;
+    if (line->text)
+        return tr_execute_at(session, line->text, "-e", 1);
+    const char *script = line->script ? line->script : "-";
+    bool prompts = strcmp(script, "-") == 0 && line->action == ACTION_RUN &&
+                   (line->interactive || isatty(STDIN_FILENO));
+    return prompts ? prompt_run(session) : tr_execute_file(session, script);
 }
 
-static Source *read_standard_input(Arena *arena, Error *err)
+static TrStatus act(TrSession *session, const CommandLine *line)
 {
-    Buffer text = { 0 };
-    Source *source = NULL;
-    if (file_read_all(STDIN_FILENO, SCRIPT_MAX_BYTES, &text))
-        source = script_source(arena, "<stdin>", buffer_text(&text), text.length, err);
-    else if (interrupt_check(err))
-        error_system(err, "cannot read the script from standard input");
-    buffer_free(&text);
-    return source;
-}
-
-static bool names_a_file(const Options *options)
-{
-    return options->script && strcmp(options->script, "-") != 0;
-}
-
-static Source *read_script(ScriptScope *scope, Error *err)
-{
-    const Options *options = scope->session->options;
-    Arena *arena = &scope->session->arena;
-    if (options->text)
-        return script_source(arena, "-e", options->text, strlen(options->text), err);
-    if (!names_a_file(options))
-        return read_standard_input(arena, err);
-    Source *source = scope_load(scope, options->script, err);
-    if (!source)
-        blame_command_line(err);
-    return source;
-}
-
-static bool dry_run(ScriptScope *scope, const Source *source, Error *err)
-{
-    const Options *options = scope->session->options;
-    Buffer expanded = { 0 };
-    StatementList statements;
-    scope->reader.expanded = &expanded;
-    bool done = scope_parse(scope, source, &statements, err);
-    scope->reader.expanded = NULL;
-    if (done && names_a_file(options)) {
-        const char *path = arena_printf(&scope->session->arena, "%s.substituted", options->script);
-        done = path ? files_save(path, &expanded, err) : error_no_memory(err);
-    } else if (done) {
-        done = console_flush(&expanded, err);
-    }
-    buffer_free(&expanded);
-    return done;
-}
-
-static bool run_script(ScriptScope *scope, Error *err)
-{
-    const Source *source = read_script(scope, err);
-    if (!source)
-        return false;
-    if (scope->session->options->action == ACTION_DRY_RUN)
-        return dry_run(scope, source, err);
-    return interpret_main_script(scope, source, err) &&
-           queue_run(scope->session, scope->queue, err);
-}
-
-static bool wants_prompt(const Options *options)
-{
-    if (options->text || names_a_file(options) || options->action != ACTION_RUN)
-        return false;
-    return options->interactive || isatty(STDIN_FILENO);
-}
-
-/* Does for each jar in the property what REGISTER would. */
-static bool register_jars(Session *session, Error *err)
-{
-    const char *list = settings_property(&session->settings, JARS_PROPERTY);
-    while (list && *(list += strspn(list, ":,"))) {
-        size_t length = strcspn(list, ":,");
-        const char *path = arena_text(&session->arena, list, length);
-        if (!path)
-            return error_no_memory(err);
-        if (!registry_load(session->registry, path, ".", NOWHERE, err))
-            return false;
-        list += length;
-    }
-    return true;
-}
-
-/* As in Apache Pig, the file may be missing, and -e goes without it. */
-static bool read_bootup_file(ScriptScope *scope, Error *err)
-{
-    Session *session = scope->session;
-    const char *path = settings_property(&session->settings, BOOTUP_PROPERTY);
-    const char *home = getenv("HOME");
-    if (!path && home && !(path = arena_printf(&session->arena, "%s/.pigbootup", home)))
-        return error_no_memory(err);
-    if (!path || session->options->text || access(path, F_OK) != 0)
-        return true;
-    const Source *source = script_load(&session->arena, path, err);
-    if (!source)
-        return false;
-    StatementList unused;
-    return session->options->action == ACTION_DRY_RUN ? scope_parse(scope, source, &unused, err)
-                                                      : interpret_source(scope, source, err);
-}
-
-static bool run(ScriptScope *scope, Error *err)
-{
-    const Options *options = scope->session->options;
-    if (options->foreign_mode)
-        console_notice("-x %s runs on this machine, with local files", options->foreign_mode);
-    if (options->hadoop_file)
-        console_notice("-conf %s is not read; give properties with -D or -P", options->hadoop_file);
-    if (!scope_add_parameters(scope, &options->parameters, err) ||
-        !register_jars(scope->session, err))
-        return blame_command_line(err);
-    if (!read_bootup_file(scope, err))
-        return false;
-    return wants_prompt(options) ? prompt_run(scope, err) : run_script(scope, err);
-}
-
-static void print_functions(Buffer *out)
-{
-    FILE *stream = buffer_stream(out);
-    if (!stream) {
-        out->failed = true;
-        return;
-    }
-    reference_print(stream);
-    fclose(stream);
-}
-
-static bool act(ScriptScope *scope, Error *err)
-{
-    Buffer out = { 0 };
-    switch (scope->session->options->action) {
+    TrStatus status = TR_OK;
+    switch (line->action) {
     case ACTION_HELP:
-        options_print_help(&out);
+        options_print_help(stdout);
         break;
     case ACTION_VERSION:
-        buffer_add_text(&out,
-                        "Trotter " TROTTER_VERSION ", for the Pig Latin of Apache Pig 0.18\n");
+        puts("Trotter " TROTTER_VERSION ", for the Pig Latin of Apache Pig 0.18");
         break;
     case ACTION_FUNCTIONS:
-        print_functions(&out);
+        tr_print_functions(stdout);
+        break;
+    case ACTION_NEW_PLUGIN:
+        status = new_plugin(session, line->operand);
         break;
     case ACTION_SPARK_TASK:
-        return cluster_task(scope->session->registry, scope->session->options->shipped_folder, err);
-    case ACTION_NEW_PLUGIN:
-        if (!new_plugin(scope->session->options->plugin_name, &out, err))
-            return false;
-        break;
+        return tr_serve_task(session, line->operand);
     case ACTION_RUN:
     case ACTION_CHECK:
     case ACTION_DRY_RUN:
-        return run(scope, err);
+        return run(session, line);
     }
-    return console_flush(&out, err);
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
+        return status;
+    return tr_complain(session, TR_RUN_FAILED, NULL, "cannot write to standard output: %s",
+                       strerror(errno));
 }
 
 int main(int argc, char **argv)
 {
+    static const int exit_statuses[] = {
+        [TR_OK] = 0,         [TR_RUN_FAILED] = 2, [TR_PARTLY_STORED] = 3, [TR_BAD_USAGE] = 4,
+        [TR_BAD_SCRIPT] = 6, [TR_CANCELLED] = 2,  [TR_OUTPUT_CLOSED] = 0, [TR_QUIT] = 0,
+    };
     fill_standard_descriptors();
-    static Client client;
-    if (!client_open(&client)) {
+    TrSession *session = tr_open();
+    if (!session) {
         fputs("trotter: error: out of memory\n", stderr);
-        return EXIT_RUN_FAILED;
+        return exit_statuses[TR_RUN_FAILED];
     }
-    client.input = STDIN_FILENO;
-    client.results.fd = STDOUT_FILENO;
-    client.reports.fd = STDERR_FILENO;
-    client_enter(&client);
-    signals_catch(&client);
+    tr_use_descriptors(session, STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO);
+    signals_catch(session);
     crashes_catch();
-    Error err = { 0 };
-    Options options;
-    Session session = { .options = &options };
-    WorkQueue queue = { 0 };
-    ScriptScope scope;
-    if (!options_parse(&options, argc, argv, &session.arena, &err)) {
-        options.profile = false;
-        blame_command_line(&err);
-    } else if (session_open(&session, &queue, &scope, &err)) {
-        act(&scope, &err);
-    }
-    ExitStatus status = queue_finish(&session, &queue, &err);
-    bool left_undone = err.kind == ERROR_PIPE_CLOSED && session.cut_short;
-    session_close(&session);
-    if (interrupt_signal())
-        signals_die_by(interrupt_signal());
-    if (left_undone)
+    CommandLine line = { 0 };
+    TrStatus status =
+        options_parse(&line, argc, argv, session) ? act(session, &line) : TR_BAD_USAGE;
+    free(line.text);
+    signals_detach();
+    tr_close(session);
+    if (signals_pending())
+        signals_die_by(signals_pending());
+    if (status == TR_OUTPUT_CLOSED)
         signals_die_by(SIGPIPE);
     crashes_allow_exit();
-    return (int)status;
+    return exit_statuses[status];
 }

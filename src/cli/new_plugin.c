@@ -1,8 +1,8 @@
 #include "cli/new_plugin.h"
 
-#include "session/files.h"
-
+#include <errno.h>
 #include <limits.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -63,24 +63,25 @@ static const char script[] = "REGISTER '`.so';\n"
                              "DUMP greetings;\n";
 
 typedef struct Template {
-    const char *path;
+    const char *suffix; /* Follows the plugin's name, if it starts with a dot. */
     const char *text;
 } Template;
 
 static const Template templates[] = {
-    { "`/`.c", source },
-    { "`/Makefile", makefile },
-    { "`/`.pig", script },
-    { "`/names.txt", "Ada\nGrace\n" },
+    { ".c", source },
+    { "Makefile", makefile },
+    { ".pig", script },
+    { "names.txt", "Ada\nGrace\n" },
+    { 0 },
 };
 
-static void fill_in(Buffer *out, const char *text, const char *name, const char *program)
+static void fill_in(FILE *out, const char *text, const char *name, const char *program)
 {
     for (; *text; text++) {
         if (*text == '`' || *text == '~')
-            buffer_add_text(out, *text == '`' ? name : program);
+            fputs(*text == '`' ? name : program, out);
         else
-            buffer_add(out, text, 1);
+            fputc(*text, out);
     }
 }
 
@@ -92,38 +93,46 @@ static const char *find_program(char path[PATH_MAX])
     return length > 0 && !strpbrk(path, "'$#\\\n") ? path : "trotter";
 }
 
-static bool write_template(Template template, const char *name, const char *program, Error *err)
+static const char *path_of(const Template *template, const char *name, char path[PATH_MAX])
 {
-    Buffer path = { 0 };
-    Buffer text = { 0 };
-    fill_in(&path, template.path, name, program);
-    fill_in(&text, template.text, name, program);
-    const char *file = buffer_text(&path);
-    bool written = path.failed || text.failed ? error_no_memory(err) : files_save(file, &text, err);
-    buffer_free(&path);
-    buffer_free(&text);
-    return written;
+    snprintf(path, PATH_MAX, "%s/%s%s", name, template->suffix[0] == '.' ? name : "",
+             template->suffix);
+    return path;
 }
 
-bool new_plugin(const char *name, Buffer *out, Error *err)
+static bool write_template(const Template *template, const char *name, const char *program)
 {
-    if (!strspn(name, LETTERS) || name[strspn(name, WORD_BYTES "-")] ||
-        strlen(name) > LONGEST_NAME) {
-        error_set(err, ERROR_USAGE, NOWHERE, "\"%s\" cannot be the name of a plugin", name);
-        return error_hint(err, "Start with a letter, and use at most %d letters, digits, _ and -.",
-                          LONGEST_NAME);
-    }
+    char path[PATH_MAX];
+    FILE *file = fopen(path_of(template, name, path), "wx");
+    if (!file)
+        return false;
+    fill_in(file, template->text, name, program);
+    bool written = !ferror(file);
+    return fclose(file) == 0 && written;
+}
+
+TrStatus new_plugin(TrSession *session, const char *name)
+{
+    if (!strspn(name, LETTERS) || name[strspn(name, WORD_BYTES "-")] || strlen(name) > LONGEST_NAME)
+        return tr_complain(session, TR_BAD_USAGE,
+                           "Start with a letter, and use at most 64 letters, digits, _ and -.",
+                           "\"%s\" cannot be the name of a plugin", name);
     if (mkdir(name, 0777) != 0)
-        return error_system(err, "cannot make the folder \"%s\"", name);
+        return tr_complain(session, TR_RUN_FAILED, NULL, "cannot make the folder \"%s\": %s", name,
+                           strerror(errno));
     char room[PATH_MAX];
     const char *program = find_program(room);
-    for (size_t i = 0; i < COUNT_OF(templates); i++) {
-        if (!write_template(templates[i], name, program, err)) {
-            files_remove(name, &(Error){ 0 });
-            return false;
-        }
+    for (const Template *template = templates; template->text; template ++) {
+        if (write_template(template, name, program))
+            continue;
+        int cause = errno;
+        for (const Template *made = templates; made->text; made++)
+            unlink(path_of(made, name, room));
+        rmdir(name);
+        return tr_complain(session, TR_RUN_FAILED, NULL, "cannot write \"%s\": %s",
+                           path_of(template, name, room), strerror(cause));
     }
-    fill_in(out, "Wrote a plugin in `/`.c. To build it and run `/`.pig:\n\n    make -C ` run\n",
+    fill_in(stdout, "Wrote a plugin in `/`.c. To build it and run `/`.pig:\n\n    make -C ` run\n",
             name, program);
-    return true;
+    return TR_OK;
 }

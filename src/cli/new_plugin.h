@@ -2,10 +2,9 @@
 #ifndef TROTTER_CLI_NEW_PLUGIN_H
 #define TROTTER_CLI_NEW_PLUGIN_H
 
-#include "base/buffer.h"
-#include "base/error.h"
+#include <trotter/trotter.h>
 
-/* Makes the whole folder or none of it, and on success tells `out` what to do next. */
-bool new_plugin(const char *name, Buffer *out, Error *err);
+/* Makes the whole folder or none of it, and on success prints what to do next. */
+TrStatus new_plugin(TrSession *session, const char *name);
 
 #endif

@@ -1,8 +1,5 @@
 #include "cli/signals.h"
 
-#include "base/bytes.h"
-#include "base/interrupt.h"
-
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -12,26 +9,48 @@ enum {
     UNHEEDED_INTERRUPTS = 4
 };
 
-static Client *addressee;
+static _Atomic(TrSession *) addressee;
+static atomic_int pending;
 
 static void request_stop(int signal_number)
 {
     static atomic_int unheeded;
-    int pending = atomic_load(&addressee->interrupted_by);
     if (!pending)
-        atomic_store(&unheeded, 0);
-    else if (signal_number == SIGINT && atomic_fetch_add(&unheeded, 1) + 1 == UNHEEDED_INTERRUPTS)
+        unheeded = 0;
+    else if (signal_number == SIGINT && ++unheeded == UNHEEDED_INTERRUPTS)
         signals_die_by(SIGINT);
     /* The prompt survives SIGINT, so that one must not hide the others. */
     if (!pending || signal_number != SIGINT)
-        interrupt_request(addressee, signal_number);
+        pending = signal_number;
+    TrSession *session = addressee;
+    if (session)
+        tr_cancel(session, pending);
 }
 
-void signals_catch(Client *client)
+int signals_pending(void)
 {
-    addressee = client;
+    return pending;
+}
+
+void signals_forget_interrupt(void)
+{
+    if (!atomic_compare_exchange_strong(&pending, &(int){ SIGINT }, 0))
+        return;
+    tr_resume(addressee);
+    if (pending) /* Another came meanwhile. */
+        tr_cancel(addressee, pending);
+}
+
+void signals_detach(void)
+{
+    addressee = NULL;
+}
+
+void signals_catch(TrSession *session)
+{
+    addressee = session;
     static const int stopping[] = { SIGINT, SIGTERM, SIGHUP };
-    for (size_t i = 0; i < COUNT_OF(stopping); i++) {
+    for (size_t i = 0; i < sizeof stopping / sizeof *stopping; i++) {
         struct sigaction inherited;
         sigaction(stopping[i], NULL, &inherited);
         if (inherited.sa_handler != SIG_IGN) /* As under nohup. */

@@ -3,7 +3,8 @@
 #ifndef TROTTER_SESSION_FILES_H
 #define TROTTER_SESSION_FILES_H
 
-#include "cli/options.h"
+#include "base/buffer.h"
+#include "session/options.h"
 
 #include <sys/stat.h>
 

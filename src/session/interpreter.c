@@ -20,18 +20,15 @@ static bool run_back_quotes(void *host, const char *command, Buffer *output, Err
 
 bool session_open(Session *session, WorkQueue *queue, ScriptScope *scope, Error *err)
 {
-    session->settings = session->options->settings;
+    session->settings = settings_default();
     session->guarded.plain = &session->arena;
-    *queue = (WorkQueue){ .held = session->options->action == ACTION_CHECK };
     *scope =
         (ScriptScope){ .session = session,
                        .reader = { .arena = &session->guarded, .run_command = run_back_quotes },
                        .queue = queue,
                        .folder = "." };
     session->registry = registry_new(err);
-    session->cluster =
-        (Cluster){ session->registry, session->options->master, .notice = console_notice,
-                   .task_memory = session->options->memory_given ? session->settings.memory : 0 };
+    session->cluster = (Cluster){ session->registry, .notice = console_notice };
     return session->registry && registry_add_builtins(session->registry, storage_builtins(), err) &&
            hosts_attach(session->registry, host_table, &session->settings, err) &&
            scope_forget_names(scope, err);
@@ -143,11 +140,23 @@ static const Statement *find_store(const Statement *statement)
     return store;
 }
 
+static bool is_overridden(const Session *session, const Statement *statement)
+{
+    bool assigns = statement->alias && statement->kind != STATEMENT_DEFINE;
+    for (size_t i = 0; assigns && i < session->overridden.count; i++) {
+        if (strcmp(session->overridden.at[i], statement->alias->text) == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool plan_statement(ScriptScope *scope, const Statement *statement, Error *err)
 {
     Session *session = scope->session;
     WorkQueue *queue = scope->queue;
     QueuedStore output = { 0 };
+    if (is_overridden(session, statement))
+        return true;
     if (!planner_bind(scope->planner, statement, &output.store, err))
         return false;
     if (!output.store.plan)

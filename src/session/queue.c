@@ -7,7 +7,6 @@
 #include "session/properties.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 /* ---- Jobs ---- */
 
@@ -68,15 +67,18 @@ bool run_job(Session *session, const Settings *settings, const Plan *const *targ
         return error_no_memory(err);
     Observer observer = { .profile = &session->profile };
     session->profile.jobs++;
+    const Options *options = &session->options;
+    session->cluster.master = options->master ? options->master : options->usual_master;
+    session->cluster.task_memory = options->task_memory;
     Job job = { .settings = settings,
                 .targets = targets,
                 .target_count = count,
                 .progress = progress_start(&observer.bar) ? observe_progress : NULL,
-                .profile = session->options->profile ? observe_step : NULL,
+                .profile = options->profile ? observe_step : NULL,
                 .observer = &observer,
                 .outcomes = outcomes,
                 .warnings = &session->warnings };
-    bool done = session->options->on_spark ? cluster_run(&session->cluster, &job) : job_run(&job);
+    bool done = options->on_spark ? cluster_run(&session->cluster, &job) : job_run(&job);
     progress_stop(&observer.bar);
     warnings_drop_suspicions(&session->warnings);
     for (size_t i = 0; succeeded && i < count; i++)
@@ -189,15 +191,15 @@ bool queue_run(Session *session, WorkQueue *queue, Error *err)
 
 /* ---- The end ---- */
 
-ExitStatus exit_status_for(const Error *err)
+TrStatus status_for(const Error *err)
 {
-    static const ExitStatus statuses[] = {
-        [ERROR_NONE] = EXIT_DONE,
-        [ERROR_RUN] = EXIT_RUN_FAILED,
-        [ERROR_SCRIPT] = EXIT_BAD_SCRIPT,
-        [ERROR_USAGE] = EXIT_BAD_USAGE,
-        [ERROR_INTERRUPTED] = EXIT_RUN_FAILED,
-        [ERROR_PIPE_CLOSED] = EXIT_DONE,
+    static const TrStatus statuses[] = {
+        [ERROR_NONE] = TR_OK,
+        [ERROR_RUN] = TR_RUN_FAILED,
+        [ERROR_SCRIPT] = TR_BAD_SCRIPT,
+        [ERROR_USAGE] = TR_BAD_USAGE,
+        [ERROR_INTERRUPTED] = TR_CANCELLED,
+        [ERROR_PIPE_CLOSED] = TR_OUTPUT_CLOSED,
     };
     return statuses[err->kind];
 }
@@ -219,20 +221,21 @@ static size_t count_outputs(const WorkQueue *queue, bool stored)
 
 static void list_outputs(const WorkQueue *queue, bool stored, const char *label)
 {
+    FILE *out = client_current()->report_stream;
     bool started = false;
     for (size_t i = 0; i < queue->output_count; i++) {
         if (!is_listed(&queue->outputs[i], stored))
             continue;
-        fprintf(stderr, "%s \"", started ? "," : label);
-        terminal_print(stderr, queue->outputs[i].store.plan->store->location);
-        fputc('"', stderr);
+        fprintf(out, "%s \"", started ? "," : label);
+        terminal_print(out, queue->outputs[i].store.plan->store->location);
+        fputc('"', out);
         started = true;
     }
     if (started)
-        fputc('\n', stderr);
+        fputc('\n', out);
 }
 
-static ExitStatus report_failure(Session *session, const WorkQueue *queue, const Error *err)
+static TrStatus report_failure(Session *session, const WorkQueue *queue, const Error *err)
 {
     size_t kept = count_outputs(queue, true);
     size_t missing = count_outputs(queue, false);
@@ -246,21 +249,26 @@ static ExitStatus report_failure(Session *session, const WorkQueue *queue, const
         list_outputs(queue, true, "trotter: stored and kept:");
     }
     bool partly = queue->store_failed && kept > 0 && missing > 0;
-    return partly ? EXIT_PARTLY_STORED : exit_status_for(err);
+    if (err->kind == ERROR_PIPE_CLOSED && !session->cut_short)
+        return TR_OK;
+    bool stopped = err->kind == ERROR_PIPE_CLOSED || err->kind == ERROR_INTERRUPTED;
+    return partly && !stopped ? TR_PARTLY_STORED : status_for(err);
 }
 
-ExitStatus queue_finish(Session *session, WorkQueue *queue, Error *err)
+TrStatus queue_finish(Session *session, WorkQueue *queue, Error *err)
 {
     /* A DESCRIBE before a mistake is often there to explain it. */
     if (err->kind == ERROR_SCRIPT && !queue->held) {
         for (size_t i = queue->commands_begun; i < queue->command_count; i++)
             print_text(&queue->commands[i], err);
     }
-    warnings_print(stderr, &session->warnings, console_look(STDERR_FILENO).colour);
+    const Client *client = client_current();
+    warnings_print(client->report_stream, &session->warnings,
+                   console_look(client->reports.fd).colour);
     warnings_free(&session->warnings);
-    if (session->options->profile)
-        profile_report(&session->profile, session->options->profile_file, err);
-    ExitStatus status = error_failed(err) ? report_failure(session, queue, err) : EXIT_DONE;
+    if (session->options.profile)
+        profile_report(&session->profile, session->options.profile_file, err);
+    TrStatus status = error_failed(err) ? report_failure(session, queue, err) : TR_OK;
     *queue = (WorkQueue){ .held = queue->held };
     return status;
 }

@@ -1,24 +1,26 @@
-/* session.h - the interpreter: the state of one run of the program, and how statements get done.
+/* session.h - the interpreter: the state behind a TrSession, and how statements get done.
  *
  * A text is parsed whole. Its statements are then taken in two steps, so that mistakes come to
  * light before data is read:
  *
  *   - interpret_source resolves each statement's names and types. What it asks to be done, a STORE
  *     or a command, goes on the WorkQueue.
- *   - queue_run does what is on the WorkQueue. That happens at the end of the text, and earlier
- * only where later statements depend on it: see Timing in commands.h. Before a file is removed, the
- * rest of the text is checked: see rehearsal.h.
+ *   - queue_run does what is on the queue. That happens at the end of the text, and earlier only
+ *     where later statements depend on it: see Timing in commands.h. Before a file is removed, the
+ *     rest of the text is checked: see rehearsal.h.
  *
- * Syntax trees, plans and errors all point into the Session's arena, which lasts until the end.
- * All of this belongs to the main thread. */
+ * Syntax trees, plans and errors all point into the session's arena, which lasts until it is
+ * closed. A session belongs to one thread at a time. */
 #ifndef TROTTER_SESSION_SESSION_H
 #define TROTTER_SESSION_SESSION_H
 
-#include "cli/options.h"
 #include "cluster/cluster.h"
 #include "plan/planner.h"
+#include "session/options.h"
 #include "session/profile.h"
 #include "syntax/script.h"
+
+#include <trotter/trotter.h>
 
 typedef struct Command Command;
 typedef struct Rehearsal Rehearsal;
@@ -59,8 +61,8 @@ typedef struct WorkQueue {
     bool store_failed;
 } WorkQueue;
 
-typedef struct Session {
-    const Options *options;
+struct Session {
+    Options options;
     Settings settings;
     Arena arena;
     GuardedArena guarded; /* The same, for the script reader. */
@@ -70,8 +72,9 @@ typedef struct Session {
     Profile profile;
     Span *history; /* The Pig Latin statements that were accepted. */
     size_t history_count;
-    bool cut_short; /* A failure left something else undone. */
-} Session;
+    Words overridden; /* Aliases of bound inputs, which no statement may assign to. */
+    bool cut_short;   /* A failure left something else undone. */
+};
 
 /* The surroundings of one script, or of the prompt. A copy is a scope inside it. */
 typedef struct ScriptScope {
@@ -88,8 +91,7 @@ typedef struct ScriptScope {
 
 /* ---- interpreter.c ---- */
 
-/* Set `options` and zero the rest; the arena may be in use. Close the session even if this fails.
- */
+/* Takes a zeroed session. Close it even if this fails. */
 bool session_open(Session *session, WorkQueue *queue, ScriptScope *scope, Error *err);
 void session_close(Session *session);
 
@@ -106,7 +108,7 @@ bool interpret_statement(ScriptScope *scope, const Source *source, const Stateme
                          Error *err);
 /* Stops at the first failure. It may leave work in the queue. */
 bool interpret_source(ScriptScope *scope, const Source *source, Error *err);
-/* The same for the script that the command line names, which should use each -p. */
+/* The same for a script that the client gives, which should use each -p. */
 bool interpret_main_script(ScriptScope *scope, const Source *source, Error *err);
 
 /* ---- queue.c ---- */
@@ -125,18 +127,10 @@ bool queue_hand_over_assertions(Session *session, WorkQueue *queue, QueuedComman
 bool run_job(Session *session, const Settings *settings, const Plan *const *targets, size_t count,
              bool *succeeded, Error *err);
 
-typedef enum ExitStatus {
-    EXIT_DONE = 0,
-    EXIT_RUN_FAILED = 2,
-    EXIT_PARTLY_STORED = 3,
-    EXIT_BAD_USAGE = 4,
-    EXIT_BAD_SCRIPT = 6,
-} ExitStatus;
-
-ExitStatus exit_status_for(const Error *err);
+TrStatus status_for(const Error *err);
 
 /* Ends a script, or a statement at the prompt. Prints the bad data, the profile, `err` if it holds
  * a failure, and what that leaves stored and missing; then empties the queue. */
-ExitStatus queue_finish(Session *session, WorkQueue *queue, Error *err);
+TrStatus queue_finish(Session *session, WorkQueue *queue, Error *err);
 
 #endif

@@ -4,7 +4,7 @@
 
 bool unused_any(const Session *session, const ScriptReader *given)
 {
-    const Words *values = &session->options->parameters.values;
+    const Words *values = &session->options.parameters.values;
     for (size_t i = 0; i < values->count; i++) {
         if (script_unused_parameter(given, values->at[i]))
             return true;
@@ -18,7 +18,7 @@ bool unused_count(Session *session, const ScriptReader *given, Error *err)
     Context context;
     workspace_open(&workspace, &session->settings);
     context_open(&context, &workspace);
-    const Words *values = &session->options->parameters.values;
+    const Words *values = &session->options.parameters.values;
     for (size_t i = 0; i < values->count; i++) {
         const char *name = script_unused_parameter(given, values->at[i]);
         if (!name)

@@ -1,9 +1,6 @@
 #include "cli/prompt/editor.h"
 
-#include "base/interrupt.h"
-#include "base/terminal.h"
-#include "session/complete.h"
-#include "session/display/console.h"
+#include "cli/signals.h"
 
 #include <errno.h>
 #include <histedit.h>
@@ -12,12 +9,16 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <uniwidth.h>
 #include <wchar.h>
 
 enum {
     HISTORY_ENTRIES = 1000,
+    USUAL_COLUMNS = 80,
     MOST_LISTED = 100, /* Candidates for completion. */
 };
 
@@ -26,16 +27,15 @@ enum {
 #define STOP_MARKING_PASTES "\033[?2004l"
 
 struct Editor {
-    const ScriptScope *scope;
+    TrSession *session;
     EditLine *line;
     History *history;
     char history_path[PATH_MAX]; /* Empty if there is nowhere to keep it. */
     FILE *screen;
     locale_t utf8; /* libedit decodes by the locale, whereas our text is always UTF-8. */
     sigset_t usual_signals;
-    Buffer *entry; /* While a line is being read. */
+    PromptEntry *entry; /* While a line is being read. */
     bool pasting;
-    int failure; /* The errno of a failed read. */
 };
 
 static Editor *editor_of(EditLine *line)
@@ -47,7 +47,7 @@ static Editor *editor_of(EditLine *line)
 
 static char *prompt_text(EditLine *line)
 {
-    const Buffer *entry = editor_of(line)->entry;
+    const PromptEntry *entry = editor_of(line)->entry;
     return entry && entry->length > 0 ? ">> " : "grunt> ";
 }
 
@@ -60,7 +60,9 @@ static void wake_up(int signal_number)
 
 static void set_paste_marks(const Editor *editor, const char *request)
 {
-    if (isatty(STDIN_FILENO) && console_takes_escapes(fileno(editor->screen)))
+    const char *kind = getenv("TERM");
+    if (isatty(STDIN_FILENO) && isatty(fileno(editor->screen)) &&
+        !(kind && strcmp(kind, "dumb") == 0))
         fputs(request, editor->screen);
     fflush(editor->screen);
 }
@@ -81,17 +83,17 @@ static void redraw(Editor *editor)
 /* Signals are let in only while this waits, so none can slip by unnoticed just before it. */
 static int read_byte(Editor *editor, char *byte)
 {
-    while (!interrupt_signal()) {
+    while (!signals_pending()) {
         struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
         ssize_t got =
             ppoll(&input, 1, NULL, &editor->usual_signals) < 0 ? -1 : read(STDIN_FILENO, byte, 1);
         if (got >= 0)
             return (int)got;
         if (errno != EINTR && errno != EAGAIN) {
-            editor->failure = errno;
+            editor->entry->failure = errno;
             break;
         }
-        if (!interrupt_signal())
+        if (!signals_pending())
             redraw(editor);
     }
     return -1;
@@ -130,21 +132,27 @@ static unsigned char end_paste(EditLine *line, int key)
 
 /* ---- Completion ---- */
 
-static void list_candidates(Editor *editor, const Words *words)
+static size_t word_width(const char *word)
 {
-    size_t count = size_min(words->count, MOST_LISTED);
+    return (size_t)u8_strwidth((const uint8_t *)word, "UTF-8");
+}
+
+static void list_candidates(Editor *editor, const TrCompletions *found)
+{
+    size_t count = MIN(found->count, MOST_LISTED);
     size_t widest = 0;
     for (size_t i = 0; i < count; i++)
-        widest = size_max(widest, text_width(words->at[i]));
-    size_t width = console_look(fileno(editor->screen)).width;
-    size_t across = size_max((width == SIZE_MAX ? USUAL_WIDTH : width) / (widest + 2), 1);
+        widest = MAX(widest, word_width(found->words[i]));
+    struct winsize size = { 0 };
+    ioctl(fileno(editor->screen), TIOCGWINSZ, &size);
+    size_t across = MAX((size.ws_col ? size.ws_col : USUAL_COLUMNS) / (widest + 2), 1);
     for (size_t i = 0; i < count; i++) {
-        size_t gap = i % across ? widest + 2 - text_width(words->at[i - 1]) : 0;
+        size_t gap = i % across ? widest + 2 - word_width(found->words[i - 1]) : 0;
         fprintf(editor->screen, "%s%*s", i % across ? "" : "\n", (int)gap, "");
-        terminal_print(editor->screen, words->at[i]);
+        tr_print_escaped(editor->screen, found->words[i]);
     }
-    if (count < words->count)
-        fprintf(editor->screen, "\nand %zu more", words->count - count);
+    if (count < found->count)
+        fprintf(editor->screen, "\nand %zu more", found->count - count);
     fputc('\n', editor->screen);
     el_set(editor->line, EL_REFRESH);
 }
@@ -154,10 +162,10 @@ static bool continues_character(char byte)
     return (byte & 0xC0) == 0x80;
 }
 
-static size_t common_length(const Words *words)
+static size_t common_length(const TrCompletions *found)
 {
-    const char *first = words->at[0];
-    const char *last = words->at[words->count - 1];
+    const char *first = found->words[0];
+    const char *last = found->words[found->count - 1];
     size_t length = 0;
     while (first[length] && first[length] == last[length])
         length++;
@@ -166,25 +174,26 @@ static size_t common_length(const Words *words)
     return length;
 }
 
-static unsigned char apply_completions(Editor *editor, const Completions *found, const char *typed,
-                                       Arena *arena)
+static unsigned char apply_completions(Editor *editor, const TrCompletions *found,
+                                       const char *typed)
 {
-    if (found->words.count == 0)
+    if (found->count == 0)
         return CC_ERROR;
-    size_t length = common_length(&found->words);
-    if (found->words.count > 1 && length <= strlen(typed)) {
-        list_candidates(editor, &found->words);
+    size_t length = common_length(found);
+    if (found->count > 1 && length <= strlen(typed)) {
+        list_candidates(editor, found);
         return CC_NORM;
     }
-    const char *word = arena_printf(arena, "%.*s%s", (int)length, found->words.at[0],
-                                    found->words.count == 1 ? found->after : "");
-    if (!word)
+    char *word;
+    if (asprintf(&word, "%.*s%s", (int)length, found->words[0],
+                 found->count == 1 ? found->after : "") < 0)
         return CC_ERROR;
     int characters = 0;
     for (const char *byte = typed; *byte; byte++)
         characters += !continues_character(*byte);
     el_deletestr(editor->line, characters);
     el_insertstr(editor->line, word);
+    free(word);
     return CC_REFRESH;
 }
 
@@ -207,13 +216,13 @@ static unsigned char complete_word(EditLine *line, int key)
         return CC_ERROR;
     if (tab_is_text(editor, info))
         return el_insertstr(line, "\t") == 0 ? CC_REFRESH : CC_ERROR;
-    Arena arena = { 0 };
-    const char *text = arena_printf(&arena, "%s%.*s", buffer_text(editor->entry),
-                                    (int)(info->cursor - info->buffer), info->buffer);
-    Completions found = text ? complete(editor->scope, text, &arena) : (Completions){ 0 };
-    unsigned char outcome =
-        text ? apply_completions(editor, &found, text + found.start, &arena) : CC_ERROR;
-    arena_free(&arena);
+    char *text;
+    if (asprintf(&text, "%s%.*s", editor->entry->text ? editor->entry->text : "",
+                 (int)(info->cursor - info->buffer), info->buffer) < 0)
+        return CC_ERROR;
+    const TrCompletions *found = tr_complete(editor->session, text);
+    unsigned char outcome = apply_completions(editor, found, text + found->start);
+    free(text);
     return outcome;
 }
 
@@ -295,16 +304,16 @@ static void configure(Editor *editor)
         { "\\e[1;5D", "ed-prev-word" },
         { "\\e[1;5C", "em-next-word" },
     };
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         el_set(line, EL_BIND, keys[i][0], keys[i][1], NULL);
     el_source(line, NULL);
 }
 
-Editor *editor_new(const ScriptScope *scope, Error *err)
+Editor *editor_new(TrSession *session)
 {
     Editor *editor = calloc(1, sizeof *editor);
     if (editor) {
-        editor->scope = scope;
+        editor->session = session;
         editor->screen = isatty(STDOUT_FILENO) ? stdout : stderr;
         editor->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     }
@@ -320,8 +329,9 @@ Editor *editor_new(const ScriptScope *scope, Error *err)
     }
     if (editor && editor->history && editor->line)
         return editor;
-    error_system(err, "cannot start the line editor");
+    int cause = errno;
     editor_free(editor);
+    errno = cause;
     return NULL;
 }
 
@@ -343,7 +353,7 @@ static void start_reading(Editor *editor)
     static const int awaited[] = { SIGINT, SIGTERM, SIGHUP, SIGWINCH, SIGCONT };
     sigset_t held;
     sigemptyset(&held);
-    for (size_t i = 0; i < COUNT_OF(awaited); i++)
+    for (size_t i = 0; i < sizeof awaited / sizeof *awaited; i++)
         sigaddset(&held, awaited[i]);
     pthread_sigmask(SIG_BLOCK, &held, &editor->usual_signals);
     signal(SIGWINCH, wake_up);
@@ -361,10 +371,21 @@ static void stop_reading(Editor *editor)
     pthread_sigmask(SIG_SETMASK, &editor->usual_signals, NULL);
 }
 
-bool editor_read_line(Editor *editor, Buffer *entry, Error *err)
+static bool append_line(PromptEntry *entry, const char *line)
+{
+    char *longer = realloc(entry->text, entry->length + strlen(line) + 1);
+    if (!longer) {
+        entry->failure = ENOMEM;
+        return false;
+    }
+    entry->text = longer;
+    entry->length = (size_t)(stpcpy(longer + entry->length, line) - longer);
+    return true;
+}
+
+bool editor_read_line(Editor *editor, PromptEntry *entry)
 {
     editor->entry = entry;
-    editor->failure = 0;
     locale_t outer = uselocale(editor->utf8);
     start_reading(editor);
     int count;
@@ -373,14 +394,11 @@ bool editor_read_line(Editor *editor, Buffer *entry, Error *err)
     uselocale(outer);
 
     /* After a failed read libedit gives the line so far, which must not run. */
-    if (line && !editor->failure && !interrupt_signal()) {
-        buffer_add_text(entry, line);
-        return !entry->failed || error_no_memory(err);
-    }
+    if (line && !entry->failure && !signals_pending())
+        return append_line(entry, line);
     editor->pasting = false;
     if (isatty(STDIN_FILENO))
-        fputs(interrupt_signal() == SIGINT ? "^C\n" : "\n", editor->screen);
+        fputs(signals_pending() == SIGINT ? "^C\n" : "\n", editor->screen);
     fflush(editor->screen);
-    errno = editor->failure;
-    return errno && error_system(err, "cannot read from the terminal");
+    return false;
 }

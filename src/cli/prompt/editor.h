@@ -3,17 +3,24 @@
 #ifndef TROTTER_CLI_PROMPT_EDITOR_H
 #define TROTTER_CLI_PROMPT_EDITOR_H
 
-#include "session/session.h"
+#include <trotter/trotter.h>
 
 typedef struct Editor Editor;
 
-/* Completion looks at `scope`, which is borrowed. */
-Editor *editor_new(const ScriptScope *scope, Error *err);
+/* The lines of an unfinished statement. Start with a zeroed one, and free `text`. */
+typedef struct PromptEntry {
+    char *text; /* NULL until there is a line. */
+    size_t length;
+    int failure; /* The errno of a failed read. */
+} PromptEntry;
+
+/* Borrows `session`, for completion. Sets errno on failure. */
+Editor *editor_new(TrSession *session);
 void editor_free(Editor *editor); /* Accepts NULL. */
 
-/* Appends a line to `entry`, the unfinished statement. False at the end of the input, after a
- * signal that asks us to stop, and on failure, which alone sets `err`. */
-bool editor_read_line(Editor *editor, Buffer *entry, Error *err);
+/* Appends a line to `entry`. False at the end of the input, after a signal that asks us to stop,
+ * and on failure. */
+bool editor_read_line(Editor *editor, PromptEntry *entry);
 
 /* Adds an entry to the history, and to the file that keeps it between runs. */
 void editor_remember(Editor *editor, const char *entry, size_t length);

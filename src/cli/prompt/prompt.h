@@ -3,9 +3,10 @@
 #ifndef TROTTER_CLI_PROMPT_PROMPT_H
 #define TROTTER_CLI_PROMPT_PROMPT_H
 
-#include "session/session.h"
+#include <trotter/trotter.h>
 
-/* Returns after quit, the end of the input, SIGTERM or SIGHUP. Fails only if it cannot read. */
-bool prompt_run(ScriptScope *scope, Error *err);
+/* Returns after quit, the end of the input, SIGTERM or SIGHUP. Fails only if it cannot start or
+ * cannot read. */
+TrStatus prompt_run(TrSession *session);
 
 #endif

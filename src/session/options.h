@@ -1,0 +1,41 @@
+/* options.h - what a client chooses with tr_set. One table in options.c has every option. */
+#ifndef TROTTER_SESSION_OPTIONS_H
+#define TROTTER_SESSION_OPTIONS_H
+
+#include "base/arena.h"
+#include "runtime/settings.h"
+
+typedef struct Words {
+    const char **at;
+    size_t count;
+} Words;
+
+/* What -param and -param_file give, as options and after run, exec and EXPLAIN. */
+typedef struct Parameters {
+    Words values;
+    Words files;
+} Parameters;
+
+/* The choices that only the interpreter reads. Those that a job reads are Settings. */
+typedef struct Options {
+    bool check;
+    bool dry_run;
+    bool interactive;
+    bool bootup;
+    Parameters parameters;    /* Those that no script has been given yet. */
+    const char *foreign_mode; /* A cluster's mode, which runs here instead. */
+    const char *hadoop_file;  /* It is not read. */
+    bool on_spark;
+    const char *master;       /* Spark's, or NULL. */
+    const char *usual_master; /* For the mode. */
+    const char *task_program;
+    size_t task_memory; /* 0 unless the memory was chosen. */
+    bool profile;
+    const char *profile_file; /* Absolute; NULL for a table among the reports. */
+} Options;
+
+typedef struct Session Session;
+
+bool option_set(Session *session, const char *name, const char *value, Error *err);
+
+#endif
