@@ -119,7 +119,8 @@ class LaterMistakeTest(RemovalTest):
             self.write(name + ".py", f"import json, os\nprint('running {name}', os.path.exists('in.tsv'))\n"
                        "@outputSchema('n:int')\ndef f():\n    return 7\n")
         self.write("old", "")
-        done = self.run_script("rmf old\nREGISTER one.py USING jython AS p;\nREGISTER two.py USING jython AS q;\n"
+        done = self.run_script("rmf old\nREGISTER one.py USING jython AS p;\n"
+                               "REGISTER two.py USING jython AS q;\n"
                                "a = FOREACH (LOAD 'in.tsv') GENERATE p.f(), q.f() AS m;\nDUMP a;")
         self.assertEqual(done.stdout, "(7,7)\n")
         self.assertEqual(done.stderr, "running one True\nrunning two True\n")
