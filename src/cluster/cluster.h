@@ -2,17 +2,16 @@
  *
  * Spark schedules tasks, carries blocks of bytes between them and runs again what was lost. All
  * else is done by this program, in two parts: the submitter, which is the user's own process, and a
- * task, which runs one stage on one partition with the operators of a local run.
+ * task, which runs one stage on one partition with the operators of a local run. The plan
+ * is cut by optimize/fragments.h, and its records move through exec/operators/exchange.h.
  *
- *     stages.c    cuts the graph into stages; the submitter and every task get the same ones
- *     parcel.c    what a task is told and what it reports, over wire.c
- *     blocks.c    a sorter's records as blocks, and back
+ *     encoding.c  the messages between them: a fragment of the plan, and a task's report
  *     shares.c    which bytes of the input and which keys fall to which task
  *     parts.c     the output folder, put together from the tasks' parts
  *     run.c       one stage on one partition
  *     task.c      the process that Spark starts for that
  *     submit.c    the submitter's side of a job
- *     dispatch.c  its orders for each stage
+ *     dispatch.c  its request for each stage
  *     spark.c     the spark-submit process, which runs driver.py
  *
  * A Cluster belongs to the interpreter's thread. */
@@ -29,7 +28,8 @@ typedef struct Cluster {
     const char *master; /* NULL leaves the choice to Spark's own configuration. */
     size_t task_memory; /* 0 for the default. */
     void (*notice)(const char *format, ...) PRINTF_LIKE(1, 2); /* Tells the user; may be NULL. */
-    Spark *spark; /* Started by the first job, and kept for later ones. */
+    const char *program; /* The trotter that tasks run; NULL for this process's own. */
+    Spark *spark;        /* Started by the first job, and kept for later ones. */
 } Cluster;
 
 /* As job_run. Inputs and outputs are checked before Spark is started. */

@@ -1,5 +1,5 @@
-/* Handing a stage to its tasks. What earlier stages have reported decides its orders: the ranges of
- * an ORDER, the first rank of each task. */
+/* Handing a stage to its tasks. What earlier stages have reported completes its fragment: the
+ * ranges of an ORDER, the first rank of each task. */
 #include "base/child.h"
 #include "base/client.h"
 #include "base/file.h"
@@ -52,75 +52,80 @@ static bool ship_libraries(Submission *job, Error *err)
         Library library = { .tables = entry->tables };
         if (entry->source) {
             library.origin = entry->origin;
-            library.source = (Bytes){ entry->source->bytes, entry->source->length };
+            library.source = entry->source->bytes;
+            library.source_length = entry->source->length;
         } else if (entry->library) {
             library.shipped =
                 spark_ship(job->cluster->spark, entry->library, ".so", job->arena, err);
             if (!library.shipped)
                 return false;
         }
-        GUARDED_PUSH(job->arena, job->parcel.libraries, job->parcel.library_count, library);
+        GUARDED_PUSH(job->arena, job->task.libraries, job->task.library_count, library);
     }
     return true;
 }
 
 bool dispatch_prepare(Submission *job, Error *err)
 {
-    Parcel *parcel = &job->parcel;
+    TaskRequest *request = &job->task;
     char folder[PATH_MAX];
-    parcel->settings = task_settings(job);
-    parcel->folder =
+    request->settings = task_settings(job);
+    request->folder =
         getcwd(folder, sizeof folder) ? guarded_printf(job->arena, "%s", folder) : NULL;
-    parcel->started_millis = job->execution.workspace.started_millis;
-    parcel->targets = job->execution.job->targets;
-    parcel->target_count = job->execution.job->target_count;
-    parcel->cores = spark_cores(job->cluster->spark);
-    if (getrandom(&parcel->seed, sizeof parcel->seed, 0) != sizeof parcel->seed)
+    request->started_millis = job->execution.workspace.started_millis;
+    if (getrandom(&request->seed, sizeof request->seed, 0) != sizeof request->seed)
         return error_system(err, "cannot get a seed from the system");
     /* The program that is running, even if its file has been replaced. */
-    const char *program = guarded_printf(job->arena, "/proc/%d/exe", (int)getpid());
+    const char *own = guarded_printf(job->arena, "/proc/%d/exe", (int)getpid());
+    const char *program = job->cluster->program ? job->cluster->program : own;
     job->program = spark_ship(job->cluster->spark, program, "", job->arena, err);
     return job->program && ship_libraries(job, err);
 }
 
-/* ---- The orders for one stage ---- */
+/* ---- What one stage is told ---- */
 
-static bool gather(Submission *job, const ClusterStep *step, StepOrders *orders, Error *err)
+static bool gather(Submission *job, const Fragment *fragment, Exchange *exchange, Error *err)
 {
-    const ClusterStep *sender = step->senders[0];
-    StepState *state = state_of(job, sender);
+    NodeRef sender = exchange->senders[0];
+    NodeState *state = state_of(job, sender);
     if (!state->gathered) {
         const char *name = spark_new_name(job->cluster->spark, "", job->arena);
         buffer_printf(&job->request,
                       "{\"do\":\"gather\",\"stage\":%zu,\"step\":%zu,\"name\":\"%s\"}",
-                      sender->stage->index, sender->index, name);
+                      sender.fragment, sender.index, name);
         if (!ask(job, err) ||
-            (!step->stage->at_home && !spark_distribute(job->cluster->spark, name, err)))
+            (!fragment->in_submitter && !spark_distribute(job->cluster->spark, name, err)))
             return false;
         state->gathered = name;
     }
-    orders->gathered = state->gathered;
+    exchange->gathered = state->gathered;
     return true;
 }
 
-static void count_ranks(Submission *job, const ClusterStep *ranker, StepOrders *orders)
+static size_t tasks_of(const Submission *job, NodeRef node)
 {
+    return job->fragments.at[node.fragment]->tasks;
+}
+
+static void count_ranks(Submission *job, Exchange *exchange)
+{
+    NodeRef rank = exchange->senders[0];
     int64_t used = 0;
-    for (size_t task = 0; task < ranker->stage->tasks; task++) {
-        GUARDED_PUSH(job->arena, orders->ranks_before, orders->rank_count, used);
-        used += report_of(job, ranker, task)->ranks_used;
+    for (size_t task = 0; task < tasks_of(job, rank); task++) {
+        GUARDED_PUSH(job->arena, exchange->ranks_before, exchange->rank_count, used);
+        used += job->states[rank.fragment].reports[task].nodes[rank.index].ranks_used;
     }
 }
 
 /* A folder is not copied: it must be where every node can see it. */
-static bool ship_for_command(Submission *job, const StreamCommand *command, StepOrders *orders,
+static bool ship_for_command(Submission *job, const StreamCommand *command, NodeFiles *files,
                              Error *err)
 {
     Workdir workdir;
     if (!workdir_plan(&workdir, command, job->execution.job->settings, job->arena, err))
         return false;
-    orders->shipped_count = command->shipped_count;
-    orders->shipped = GUARDED_ARRAY(job->arena, const char *, command->shipped_count);
+    files->shipped_count = command->shipped_count;
+    files->shipped = GUARDED_ARRAY(job->arena, const char *, command->shipped_count);
     for (size_t i = 0; i < command->shipped_count; i++) {
         Shipment shipment = workdir.shipments[i];
         struct stat file;
@@ -129,45 +134,49 @@ static bool ship_for_command(Submission *job, const StreamCommand *command, Step
         const char *name = spark_ship(job->cluster->spark, shipment.path, "", job->arena, err);
         if (!name)
             return false;
-        orders->shipped[i] = guarded_printf(job->arena, "%s#%s", name, shipment.name);
+        files->shipped[i] = guarded_printf(job->arena, "%s#%s", name, shipment.name);
     }
     return true;
 }
 
-static bool give_orders(Submission *job, const ClusterStep *step, StepOrders *orders, Error *err)
+static bool complete_node(Submission *job, const Fragment *fragment, Node *node, Error *err)
 {
-    const Node *node = step->node;
-    if (step->sender_count && step->routing == ROUTE_TO_ALL)
-        return gather(job, step, orders, err);
+    Exchange *exchange = &node->exchange;
+    NodeFiles *files = &job->task.nodes[node->index];
+    if (node->kind == NODE_RECEIVE && exchange->routing == ROUTE_TO_ALL)
+        return gather(job, fragment, exchange, err);
     if (node->kind == NODE_STREAM)
-        return ship_for_command(job, node->plan->command, orders, err);
-    if (step->sender_count && step->routing == ROUTE_BY_RANGE) {
-        const ClusterStep *sender = step->senders[0];
-        keys_divide(sender, job->states[sender->stage->index].reports, orders, job->arena);
-    } else if (step->kind == STEP_RENUMBER) {
-        count_ranks(job, step->ranker, orders);
+        return ship_for_command(job, node->plan->command, files, err);
+    if (node->kind == NODE_RECEIVE && exchange->routing == ROUTE_BY_RANGE) {
+        NodeRef sender = exchange->senders[0];
+        keys_divide(exchange, fragment->tasks, job->states[sender.fragment].reports,
+                    tasks_of(job, sender), job->arena);
+    } else if (node->kind == NODE_RENUMBER) {
+        count_ranks(job, exchange);
     } else if (node->kind == NODE_LOAD) {
-        orders->files = job->files[node->index].items;
-        orders->file_count = job->files[node->index].count;
-    } else if (step_writes_parts(step)) {
-        orders->attempts = job->parts[node->index]->attempts;
+        files->files = job->files[node->number - 1].items;
+        files->file_count = job->files[node->number - 1].count;
+    } else if (node_writes_parts(node)) {
+        files->attempts = job->parts[node->number - 1]->attempts;
     }
     return true;
 }
 
 /* ---- Running it ---- */
 
-static void print_routes(Submission *job, const ClusterStep *sender, size_t first_task)
+static void print_routes(Submission *job, const Exchange *exchange, NodeRef sender,
+                         size_t first_task)
 {
     Buffer *out = &job->request;
-    if (sender->routing == ROUTE_BY_HASH) {
+    if (exchange->routing == ROUTE_BY_HASH) {
         buffer_add_text(out, "null");
         return;
     }
-    for (size_t task = 0; task < sender->stage->tasks; task++) {
+    const TaskReport *reports = job->states[sender.fragment].reports;
+    for (size_t task = 0; task < tasks_of(job, sender); task++) {
         buffer_add_text(out, task ? ",[" : "[[");
-        if (sender->routing == ROUTE_BY_RANGE)
-            keys_print_routes(out, &report_of(job, sender, task)->samples, job->parcel.steps);
+        if (exchange->routing == ROUTE_BY_RANGE)
+            keys_print_routes(out, &reports[task].sent[sender.index].samples, exchange);
         else
             buffer_printf(out, "[%zu,%zu]", first_task + task, first_task + task);
         buffer_add_byte(out, ']');
@@ -175,101 +184,100 @@ static void print_routes(Submission *job, const ClusterStep *sender, size_t firs
     buffer_add_byte(out, ']');
 }
 
-static void print_run_request(Submission *job, const ClusterStage *stage)
+static void print_run_request(Submission *job, const Fragment *fragment)
 {
     Buffer *out = &job->request;
     buffer_printf(out,
                   "{\"do\":\"run\",\"stage\":%zu,\"tasks\":%zu,\"program\":\"%s\",\"inputs\":[",
-                  stage->index, stage->tasks, job->program);
-    const ClusterStep *source = stage->steps[0];
-    for (size_t i = 0, first_task = 0; i < source->sender_count; i++) {
-        const ClusterStep *sender = source->senders[i];
-        buffer_printf(out, "%s{\"stage\":%zu,\"step\":%zu,\"routes\":", i ? "," : "",
-                      sender->stage->index, sender->index);
-        print_routes(job, sender, first_task);
-        buffer_add_byte(out, '}');
-        first_task += sender->stage->tasks;
+                  fragment->index, fragment->tasks, job->program);
+    const char *separator = "";
+    for (size_t i = 0; i < fragment->graph.node_count; i++) {
+        const Node *node = fragment->graph.nodes[i];
+        const Exchange *exchange = &node->exchange;
+        if (node->kind != NODE_RECEIVE || exchange->routing == ROUTE_TO_ALL)
+            continue;
+        for (size_t k = 0, first_task = 0; k < exchange->sender_count; k++, separator = ",") {
+            NodeRef sender = exchange->senders[k];
+            buffer_printf(out, "%s{\"stage\":%zu,\"step\":%zu,\"routes\":", separator,
+                          sender.fragment, sender.index);
+            print_routes(job, exchange, sender, first_task);
+            buffer_add_byte(out, '}');
+            first_task += tasks_of(job, sender);
+        }
     }
     buffer_add_text(out, "]}");
 }
 
-static bool save_parcel(Submission *job, ParcelWire *wire, Error *err)
+static bool save_request(Submission *job, TaskWire *wire, Error *err)
 {
     job->bytes.length = 0;
     wire->wire.out = &job->bytes;
-    if (!parcel_orders(wire) || !parcel_plans(wire))
+    if (!code_environment(wire) || !code_fragment(wire))
         return false;
-    const char *path = in_folder(job, "parcel");
+    const char *path = in_folder(job, "task");
     int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
     bool saved = fd >= 0 && file_write(fd, job->bytes.bytes, job->bytes.length);
     descriptor_close(&fd);
     return saved || error_system(err, "cannot write \"%s\"", path);
 }
 
-static bool load_reports(Submission *job, const ClusterStage *stage, ParcelWire *wire, Error *err)
+static bool load_reports(Submission *job, const Fragment *fragment, TaskWire *wire, Error *err)
 {
     const char *path = in_folder(job, "reports");
     job->bytes.length = 0;
     if (!file_load(path, SIZE_MAX / 2, &job->bytes))
         return error_system(err, "cannot read \"%s\"", path);
-    wire_aim(&wire->wire, job->bytes.bytes, job->bytes.length);
-    size_t sent = wire->wire.count;
-    for (size_t task = 0; task < stage->tasks; task++) {
-        Report *report = NULL;
-        wire_rewind(&wire->wire, sent);
-        if (!parcel_report(wire, &report))
+    wire_start_reading(&wire->wire, job->bytes.bytes, job->bytes.length);
+    for (size_t task = 0; task < fragment->tasks; task++) {
+        if (!code_report(wire, &job->states[fragment->index].reports[task]))
             return false;
-        job->states[stage->index].reports[task] = *report;
     }
     /* What the tasks have written to standard error follows. */
     client_report(wire->wire.at, (size_t)(wire->wire.end - wire->wire.at));
     return true;
 }
 
-static bool run_on_spark(Submission *job, const ClusterStage *stage, Error *err)
+static bool run_on_spark(Submission *job, const Fragment *fragment, Error *err)
 {
-    ParcelWire wire = { .wire = wire_new(job->arena, err), .parcel = &job->parcel };
-    if (!save_parcel(job, &wire, err))
+    TaskWire wire = { .wire = wire_new(job->arena, err), .request = &job->task };
+    if (!save_request(job, &wire, err))
         return false;
-    print_run_request(job, stage);
-    return ask(job, err) && load_reports(job, stage, &wire, err);
+    print_run_request(job, fragment);
+    return ask(job, err) && load_reports(job, fragment, &wire, err);
 }
 
-static bool run_at_home(Submission *job, const ClusterStage *stage)
+static bool run_here(Submission *job, const Fragment *fragment)
 {
     const Job *whole = job->execution.job;
     StageRun *run = GUARDED_NEW(job->arena, StageRun);
-    *run = (StageRun){ &job->parcel, job->execution.graph, stage,
-                       .shipped_folder = spark_folder(job->cluster->spark) };
+    *run = (StageRun){ &job->task, .shuffle.folder = spark_folder(job->cluster->spark) };
     stage_run_prepare(run, job->arena);
     run->job.settings = whole->settings;
     run->job.progress = whole->progress;
     run->job.observer = whole->observer;
     stage_run(run);
-    job->states[stage->index].reports[0] = run->report;
-    unlink(in_folder(job, job->parcel.steps->gathered));
+    job->states[fragment->index].reports[0] = run->report;
+    unlink(in_folder(job, fragment->graph.nodes[0]->exchange.gathered));
     return true;
 }
 
-bool dispatch_stage(Submission *job, const ClusterStage *stage, Error *err)
+bool dispatch_stage(Submission *job, Fragment *fragment, Error *err)
 {
-    for (size_t i = 0; i < stage->need_count; i++) {
-        *err = state_of(job, stage->needs[i])->failure;
+    for (size_t i = 0; i < fragment->need_count; i++) {
+        *err = state_of(job, fragment->needs[i])->failure;
         if (error_failed(err))
             return false;
     }
     const Job *whole = job->execution.job;
     if (whole->progress)
         whole->progress(whole->observer,
-                        &(Progress){ stage->steps[0]->node->plan->alias, "Spark is at",
+                        &(Progress){ fragment->graph.nodes[0]->plan->alias, "Spark is at",
                                      .stage = ++job->execution.stages_run });
-    Parcel *parcel = &job->parcel;
-    parcel->stage = stage->index;
-    parcel->step_count = stage->step_count;
-    parcel->steps = GUARDED_ARRAY(job->arena, StepOrders, stage->step_count);
-    for (size_t i = 0; i < stage->step_count; i++) {
-        if (!give_orders(job, stage->steps[i], &parcel->steps[i], err))
+    job->task.fragment = *fragment;
+    job->task.nodes = GUARDED_ARRAY(job->arena, NodeFiles, fragment->graph.node_count);
+    for (size_t i = 0; i < fragment->graph.node_count; i++) {
+        if (!complete_node(job, fragment, fragment->graph.nodes[i], err))
             return false;
     }
-    return stage->at_home ? run_at_home(job, stage) : run_on_spark(job, stage, err);
+    return fragment->in_submitter ? run_here(job, fragment) : run_on_spark(job, fragment, err);
 }

@@ -5,7 +5,7 @@ that the file `request` holds a JSON object, whose "do" names a method of Driver
 the pipe `replies`, and ends with a NUL: "+" and a result, or "-", a message and lines of detail.
 
 A stage is an RDD that is kept on the executors' disks. Each partition holds a Summary, and then the
-blocks that its task has written. task.c and blocks.h describe the bytes.
+blocks that its task has written. task.c and exchange.h describe the bytes.
 """
 
 from __future__ import annotations
@@ -99,11 +99,11 @@ def execute(program: str, zone: str, inbox: IO[bytes], outbox: IO[bytes]) -> byt
 
 
 def run_task(
-    program: str, zone: str, parcel: bytes, task: int, blocks: Iterable[bytes]
+    program: str, zone: str, task_request: bytes, task: int, blocks: Iterable[bytes]
 ) -> Iterator[Summary | bytes]:
     with tempfile.TemporaryFile() as outbox:
         with tempfile.TemporaryFile() as inbox:
-            inbox.writelines(itertools.chain([struct.pack("<QQ", task, len(parcel)), parcel], blocks))
+            inbox.writelines(itertools.chain([struct.pack("<QQ", task, len(task_request)), task_request], blocks))
             inbox.flush()
             stderr = execute(program, zone, inbox, outbox)
         report = b""
@@ -188,8 +188,8 @@ class Driver:
         return together.partitionBy(tasks, int).values()
 
     def run(self, stage: int, tasks: int, program: str, inputs: list[Input]) -> None:
-        """Gives each task the file `parcel`. The file `reports` gets theirs, then their standard error."""
-        task = partial(run_task, program, local_zone(), (self.folder / "parcel").read_bytes())
+        """Gives each task the file `task`. The file `reports` gets theirs, then their standard error."""
+        task = partial(run_task, program, local_zone(), (self.folder / "task").read_bytes())
         rdd = self.shuffle(inputs, tasks).mapPartitionsWithIndex(task).persist(StorageLevel.DISK_ONLY)
         summaries: list[Summary] = []
         self.stages[stage] = Stage(rdd, summaries)

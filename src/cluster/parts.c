@@ -75,10 +75,11 @@ static bool fail_unshared(const Parts *parts, size_t task, Error *err)
     return error_hint(err, "Store to a file system that every node mounts at the same path.");
 }
 
-bool parts_gather(Parts *parts, const ClusterStep *step, const Report *reports, Error *err)
+bool parts_gather(Parts *parts, const Node *node, const TaskReport *reports, size_t tasks,
+                  Error *err)
 {
-    for (size_t task = 0; task < step->stage->tasks && interrupt_check(err); task++) {
-        const StepReport *report = &reports[task].steps[step->index];
+    for (size_t task = 0; task < tasks && interrupt_check(err); task++) {
+        const NodeReport *report = &reports[task].nodes[node->index];
         const char *part = report->part;
         if (!part)
             return fail_unshared(parts, task, err);

@@ -9,7 +9,7 @@
 #ifndef TROTTER_CLUSTER_PARTS_H
 #define TROTTER_CLUSTER_PARTS_H
 
-#include "cluster/parcel.h"
+#include "cluster/messages.h"
 #include "fs/staging.h"
 
 typedef struct Parts {
@@ -20,8 +20,9 @@ typedef struct Parts {
 
 /* NULL on failure. It borrows `staging`. */
 Parts *parts_open(const StoreSpec *spec, Staging *staging, GuardedArena *arena, Error *err);
-/* Moves the parts that the step's tasks have reported into the staging. */
-bool parts_gather(Parts *parts, const ClusterStep *step, const Report *reports, Error *err);
+/* Moves the parts that the node's tasks have reported into the staging. */
+bool parts_gather(Parts *parts, const Node *node, const TaskReport *reports, size_t tasks,
+                  Error *err);
 
 /* In a task: the path to store to. It is NULL, with no failure, if `attempts` is not there, as when
  * the output is finished and the task runs again for the sake of its other rows. */

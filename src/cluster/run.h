@@ -1,22 +1,16 @@
-/* run.h - one stage on one partition, with the operators and the scheduler of a local run. */
+/* run.h - one fragment on one partition, with the operators and the scheduler of a local run. */
 #ifndef TROTTER_CLUSTER_RUN_H
 #define TROTTER_CLUSTER_RUN_H
 
-#include "cluster/parcel.h"
+#include "cluster/messages.h"
 
 typedef struct StageRun {
-    const Parcel *parcel;
-    const Graph *graph;
-    const ClusterStage *stage;
-    size_t task;
-    const char *shipped_folder; /* Holds the gathered files. */
-    int inbox;                  /* Blocks from Spark's shuffle, */
-    uint64_t inbox_offset;      /* from here on. */
-    int outbox;
+    const TaskRequest *request;
+    Shuffle shuffle;
 
     /* Set by stage_run_prepare. */
-    Job job; /* With an outcome for each step. The caller may add `progress`. */
-    Report report;
+    Job job; /* The caller may add `progress`. */
+    TaskReport report;
 } StageRun;
 
 /* Freeing `arena` frees the report, warnings and all. */

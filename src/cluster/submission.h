@@ -6,46 +6,40 @@
 #include "cluster/parts.h"
 #include "cluster/spark.h"
 
-typedef struct StepState {
-    Error failure;        /* Of a sink. */
+typedef struct NodeState {
+    Error failure;        /* Of a fragment's target. */
     const char *gathered; /* The file that holds all that it has sent, once there is one. */
-} StepState;
+} NodeState;
 
 typedef struct StageState {
     bool has_run;
-    Report *reports; /* For each task. */
-    StepState *steps;
+    TaskReport *reports; /* For each task. */
+    NodeState *nodes;
 } StageState;
 
 typedef struct Submission {
     Execution execution; /* Its operators stay closed, and gather the outcomes and the profile. */
     GuardedArena *arena; /* The execution's. */
     Cluster *cluster;
-    Parcel parcel;
+    TaskRequest task;    /* For the stage in hand. */
     const char *program; /* The name that it has travelled under. */
-    InputFiles *files;   /* For each node. */
+    InputFiles *files;   /* For each node of the uncut graph. */
     Parts **parts;       /* Likewise. */
-    Stages stages;
-    StageState *states;
+    Fragments fragments;
+    StageState *states; /* For each fragment. */
     uint64_t reports_taken;
     Buffer request;
-    Buffer bytes; /* A parcel or the reports. */
+    Buffer bytes; /* A TaskRequest or the reports. */
 } Submission;
 
-static inline StepState *state_of(const Submission *job, const ClusterStep *step)
+static inline NodeState *state_of(const Submission *job, NodeRef node)
 {
-    return &job->states[step->stage->index].steps[step->index];
-}
-
-static inline const StepReport *report_of(const Submission *job, const ClusterStep *step,
-                                          size_t task)
-{
-    return &job->states[step->stage->index].reports[task].steps[step->index];
+    return &job->states[node.fragment].nodes[node.index];
 }
 
 /* Once Spark is up: ships the program and the plugins, and fills in what all stages are told. */
 bool dispatch_prepare(Submission *job, Error *err);
-/* Runs a stage whose senders have run. False if it could not, so that there are no reports. */
-bool dispatch_stage(Submission *job, const ClusterStage *stage, Error *err);
+/* Runs a fragment whose senders have run. False if it could not, so that there are no reports. */
+bool dispatch_stage(Submission *job, Fragment *fragment, Error *err);
 
 #endif

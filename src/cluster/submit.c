@@ -1,5 +1,6 @@
 /* The submitter's side of a job. It opens the operators as a local run would, which finds the same
- * mistakes and sizes, then runs one stage after another and adds up what their tasks report. */
+ * mistakes and sizes. Then it cuts the plan, runs one fragment after another, and adds up what
+ * their tasks report. */
 #include "cluster/shares.h"
 #include "cluster/submission.h"
 #include "exec/schedule.h"
@@ -11,7 +12,7 @@ static void release_files(void *files)
     input_files_free(files);
 }
 
-static bool list_files(Submission *job, const Node *node, Error *err)
+static bool list_files(Submission *job, Node *node, Error *err)
 {
     const LoadSpec *spec = node->plan->load;
     InputFiles *files = &job->files[node->index];
@@ -25,16 +26,13 @@ static bool list_files(Submission *job, const Node *node, Error *err)
                   files->items[i].name);
         return error_hint(err, "Save it to a file system that every node mounts.");
     }
-    job->parcel.facts[node->index].most_tasks = files_most_tasks(spec, files);
+    node->most_tasks = files_most_tasks(spec, files);
     return true;
 }
 
-static bool survey_operator(Submission *job, Operator *op, Error *err)
+static bool survey_node(Submission *job, Node *node, Error *err)
 {
-    const Node *node = op->node;
-    NodeFacts *facts = &job->parcel.facts[node->index];
-    facts->size = op->size;
-    facts->build = node->kind == NODE_JOIN && !op->type->choose_input(op, 0);
+    Operator *op = operator_of(&job->execution, node);
     operator_close(op);
     if (node->kind == NODE_LOAD)
         return list_files(job, node, err);
@@ -43,18 +41,17 @@ static bool survey_operator(Submission *job, Operator *op, Error *err)
     return !error_failed(err);
 }
 
-static bool survey(Submission *job, Error *err)
+static bool survey(Submission *job, Graph **graph, Error *err)
 {
     Execution *execution = &job->execution;
-    if (!execution_plan(execution))
+    *graph = execution_plan(execution);
+    if (!*graph)
         return false;
     size_t count = execution->graph->node_count;
-    job->parcel.facts = GUARDED_ARRAY(job->arena, NodeFacts, count);
-    job->parcel.node_count = count;
     job->files = GUARDED_ARRAY(job->arena, InputFiles, count);
     job->parts = GUARDED_ARRAY(job->arena, Parts *, count);
     for (size_t i = 0; i < count; i++) {
-        if (!survey_operator(job, execution->operators[i], err))
+        if (!survey_node(job, execution->graph->nodes[i], err))
             return false;
     }
     return true;
@@ -75,76 +72,85 @@ static bool take_warnings(Submission *job, const Warnings *reported)
     return true;
 }
 
-/* NULL for a spool. */
-static Operator *operator_for(const Submission *job, const ClusterStep *step)
+/* The operator of the uncut graph whose work a fragment's node does; NULL for a spool. */
+static Operator *operator_for(const Submission *job, const Node *node)
 {
-    return pointer_map_get(&job->execution.by_node, step->node, 0);
+    return node->number ? job->execution.operators[node->number - 1] : NULL;
 }
 
-/* An operator that was split or run twice gives its rows in its last step. */
-static void take_usage(Submission *job, const ClusterStep *step)
+/* An operator that was split or run twice gives its rows in its last node. */
+static void take_usage(Submission *job, const Fragment *fragment, const Node *node)
 {
-    Operator *op = operator_for(job, step);
-    StepProfile sent = { step->node->plan->alias,
-                         .step = step->routing == ROUTE_TO_ALL ? "gather" : "shuffle" };
-    if (op && step->kind == STEP_RUN)
+    Operator *op = operator_for(job, node);
+    StepProfile sent = { node->plan->alias,
+                         .step = node->exchange.routing == ROUTE_TO_ALL ? "gather" : "shuffle" };
+    if (op)
         op->usage.rows = 0;
-    for (size_t task = 0; task < step->stage->tasks; task++) {
-        const StepReport *report = report_of(job, step, task);
-        sent.rows += report->sent_rows;
-        sent.spilled += report->sent_bytes;
+    for (size_t task = 0; task < fragment->tasks; task++) {
+        const TaskReport *reported = &job->states[fragment->index].reports[task];
+        sent.rows += reported->sent[node->index].rows;
+        sent.spilled += reported->sent[node->index].bytes;
         if (!op)
             continue;
+        const NodeReport *report = &reported->nodes[node->index];
         op->usage.rows += report->usage.rows;
         op->usage.seconds += report->usage.seconds;
         op->usage.spilled += report->usage.spilled;
+        op->usage.slices += node->kind == NODE_RECEIVE ? 0 : report->usage.slices;
+        op->usage.merge_passes += report->usage.merge_passes;
         for (size_t i = 0; i < report->absorbed_count; i++)
             op->absorbed_rows[i] += report->absorbed_rows[i];
     }
     const Job *whole = job->execution.job;
-    if (step->kind == STEP_SEND && whole->profile)
+    if (node->kind == NODE_SEND && whole->profile)
         whole->profile(whole->observer, &sent);
 }
 
-/* Of several failures, the one that comes first in the input counts. */
-static void settle_sink(Submission *job, const ClusterStep *step, Error *failure)
+/* Of several failures, the one that comes first in the input counts. NULL if there is none. */
+static const Error *first_failure(const Submission *job, const Fragment *fragment, const Node *node)
 {
-    for (size_t task = 0; task < step->stage->tasks && !error_failed(failure); task++) {
-        const Error *reported = report_of(job, step, task)->failure;
-        if (reported)
-            *failure = *reported;
-    }
-    if (step_writes_parts(step) && !error_failed(failure))
-        parts_gather(job->parts[step->node->index], step, job->states[step->stage->index].reports,
-                     failure);
-    if (step->kind != STEP_SEND) {
-        Operator *op = operator_for(job, step);
+    const Error *failure = NULL;
+    for (size_t task = 0; task < fragment->tasks && !failure; task++)
+        failure = job->states[fragment->index].reports[task].nodes[node->index].failure;
+    return failure;
+}
+
+/* `failure` starts as that of the stage as a whole. */
+static void settle_target(Submission *job, const Fragment *fragment, const Node *node,
+                          Error *failure)
+{
+    const Error *reported = error_failed(failure) ? NULL : first_failure(job, fragment, node);
+    if (reported)
+        *failure = *reported;
+    if (node_writes_parts(node) && !error_failed(failure))
+        parts_gather(job->parts[node->number - 1], node, job->states[fragment->index].reports,
+                     fragment->tasks, failure);
+    if (node->kind != NODE_SEND) {
+        Operator *op = operator_for(job, node);
         *op->outcome = *failure;
         op->failed = error_failed(failure);
         op->finished = true;
         if (op->failed)
             operator_discard_output(op);
     }
-    bool ends_all = failure->kind == ERROR_INTERRUPTED || job->parcel.settings.stop_on_failure ||
-                    step->node->kind == NODE_ASSERT || !spark_is_ready(job->cluster->spark);
+    bool ends_all = failure->kind == ERROR_INTERRUPTED || job->task.settings.stop_on_failure ||
+                    node->kind == NODE_ASSERT || !spark_is_ready(job->cluster->spark);
     if (error_failed(failure) && ends_all && !context_failed(&job->execution.context))
         job->execution.context.error = *failure;
 }
 
 /* A LOAD, or an ORDER that has received its rows, has now been seen whole. */
-static void settle_suspicions(Submission *job, const ClusterStage *stage, Error *err)
+static void settle_suspicions(Submission *job, const Fragment *fragment, Error *err)
 {
     Context *context = &job->execution.context;
-    for (size_t i = 0; i < stage->step_count; i++) {
-        for (size_t task = 0; task < stage->tasks; task++) {
-            if (report_of(job, stage->steps[i], task)->failure)
-                return;
-        }
+    const Graph *graph = &fragment->graph;
+    for (size_t i = 0; i < graph->target_count; i++) {
+        if (first_failure(job, fragment, graph->targets[i]))
+            return;
     }
-    for (size_t i = 0; i < stage->step_count && !error_failed(err); i++) {
-        const ClusterStep *step = stage->steps[i];
-        bool is_whole = step->kind != STEP_SEND && step->node->kind != NODE_SPOOL;
-        if (is_whole && !context_settle(context, node_owner(step->node))) {
+    for (size_t i = 0; i < graph->node_count && !error_failed(err); i++) {
+        const Node *node = graph->nodes[i];
+        if (node->number && node->kind != NODE_SEND && !context_settle(context, node_owner(node))) {
             *err = context->error;
             error_clear(&context->error);
         }
@@ -152,42 +158,43 @@ static void settle_suspicions(Submission *job, const ClusterStage *stage, Error 
 }
 
 /* False if the whole job must end. */
-static bool run_stage(Submission *job, const ClusterStage *stage)
+static bool run_stage(Submission *job, Fragment *fragment)
 {
-    StageState *state = &job->states[stage->index];
-    *state = (StageState){ true, GUARDED_ARRAY(job->arena, Report, stage->tasks),
-                           GUARDED_ARRAY(job->arena, StepState, stage->step_count) };
+    const Graph *graph = &fragment->graph;
+    StageState *state = &job->states[fragment->index];
+    *state = (StageState){ true, GUARDED_ARRAY(job->arena, TaskReport, fragment->tasks),
+                           GUARDED_ARRAY(job->arena, NodeState, graph->node_count) };
     Error err = { 0 };
-    bool ran = dispatch_stage(job, stage, &err);
-    for (size_t task = 0; ran && task < stage->tasks; task++) {
+    bool ran = dispatch_stage(job, fragment, &err);
+    for (size_t task = 0; ran && task < fragment->tasks; task++) {
         if (!take_warnings(job, &state->reports[task].warnings))
             return false;
     }
     if (ran)
-        settle_suspicions(job, stage, &err);
-    for (size_t i = 0; i < stage->step_count; i++) {
-        state->steps[i].failure = err;
-        if (ran)
-            take_usage(job, stage->steps[i]);
-        if (step_is_sink(stage->steps[i]))
-            settle_sink(job, stage->steps[i], &state->steps[i].failure);
+        settle_suspicions(job, fragment, &err);
+    for (size_t i = 0; ran && i < graph->node_count; i++)
+        take_usage(job, fragment, graph->nodes[i]);
+    for (size_t i = 0; i < graph->target_count; i++) {
+        Error *failure = &state->nodes[graph->targets[i]->index].failure;
+        *failure = err;
+        settle_target(job, fragment, graph->targets[i], failure);
     }
     return !context_failed(&job->execution.context);
 }
 
 /* ---- The job ---- */
 
-/* The stage itself, or one that it still waits for and that waits for none. */
-static const ClusterStage *first_ready(const Submission *job, const ClusterStage *stage)
+/* The fragment itself, or one that it still waits for and that waits for none. */
+static Fragment *first_ready(const Submission *job, Fragment *fragment)
 {
-    for (size_t i = 0; i < stage->need_count;) {
-        const ClusterStage *needed = stage->needs[i++]->stage;
-        if (!job->states[needed->index].has_run) {
-            stage = needed;
+    for (size_t i = 0; i < fragment->need_count;) {
+        size_t needed = fragment->needs[i++].fragment;
+        if (!job->states[needed].has_run) {
+            fragment = job->fragments.at[needed];
             i = 0;
         }
     }
-    return stage;
+    return fragment;
 }
 
 static bool start_spark(Cluster *cluster, const Job *job, Error *err)
@@ -207,14 +214,15 @@ static bool submit(void *argument)
 {
     Submission *job = argument;
     Error *err = &job->execution.context.error;
-    if (!survey(job, err) || !start_spark(job->cluster, job->execution.job, err) ||
+    Graph *graph;
+    if (!survey(job, &graph, err) || !start_spark(job->cluster, job->execution.job, err) ||
         !dispatch_prepare(job, err))
         return false;
-    job->stages = stages_cut(job->execution.graph, job->parcel.facts, job->parcel.cores);
-    job->states = GUARDED_ARRAY(job->arena, StageState, job->stages.count);
-    for (size_t i = 0; i < job->stages.count; i++) {
+    job->fragments = graph_cut(graph, spark_cores(job->cluster->spark));
+    job->states = GUARDED_ARRAY(job->arena, StageState, job->fragments.count);
+    for (size_t i = 0; i < job->fragments.count; i++) {
         while (!job->states[i].has_run) {
-            if (!run_stage(job, first_ready(job, job->stages.at[i])))
+            if (!run_stage(job, first_ready(job, job->fragments.at[i])))
                 return false;
         }
     }

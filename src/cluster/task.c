@@ -1,12 +1,11 @@
 /* The process that Spark starts for one task. Its standard input and output are files:
  *
- *     in:   | task:8 | length:8 | the parcel | blocks |
+ *     in:   | task:8 | length:8 | the TaskRequest | blocks |
  *     out:  | blocks | a last block, of the report | */
 #include "cluster/cluster.h"
 
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "cluster/blocks.h"
 #include "cluster/parts.h"
 #include "cluster/run.h"
 #include "cluster/shares.h"
@@ -16,106 +15,117 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#define REPORT_NODE UINT32_MAX /* Marks the block that holds the report. */
+
 typedef struct ClusterTask {
     GuardedArena arena;
     Error *err;
-    ParcelWire wire;
+    TaskRequest request;
+    TaskWire wire;
     StageRun run;
     Buffer report;
 } ClusterTask;
 
 /* The plugins and commands that we run get standard error in place of our output. */
-static bool take_descriptors(StageRun *run, Error *err)
+static bool take_descriptors(Shuffle *shuffle, Error *err)
 {
-    run->inbox = STDIN_FILENO;
-    run->outbox = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    return (run->outbox >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) ||
+    shuffle->inbox = STDIN_FILENO;
+    shuffle->outbox = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    return (shuffle->outbox >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) ||
            error_system(err, "cannot set up the task's output");
 }
 
 static bool read_exactly(ClusterTask *task, void *bytes, size_t length)
 {
-    StageRun *run = &task->run;
-    ssize_t got = file_read_at(run->inbox, bytes, length, run->inbox_offset);
-    run->inbox_offset += length;
+    Shuffle *shuffle = &task->run.shuffle;
+    ssize_t got = file_read_at(shuffle->inbox, bytes, length, shuffle->inbox_offset);
+    shuffle->inbox_offset += length;
     if (got < 0)
         return error_system(task->err, "cannot read the task from standard input");
     return (size_t)got == length || error_run(task->err, "standard input holds no task");
 }
 
-static bool read_orders(ClusterTask *task)
+static bool read_environment(ClusterTask *task)
 {
     uint64_t head[2];
     if (!read_exactly(task, head, sizeof head))
         return false;
-    task->run.task = head[0];
+    task->run.shuffle.task = head[0];
     char *bytes = guarded_alloc(&task->arena, head[1]);
-    wire_aim(&task->wire.wire, bytes, head[1]);
-    return read_exactly(task, bytes, head[1]) && parcel_orders(&task->wire);
+    wire_start_reading(&task->wire.wire, bytes, head[1]);
+    return read_exactly(task, bytes, head[1]) && code_environment(&task->wire);
 }
 
 /* The working folder matters only to commands and plugins, so a node need not have it. */
-static bool imitate_submitter(Parcel *parcel, Error *err)
+static bool imitate_submitter(TaskRequest *request, Error *err)
 {
-    if (!parcel->settings.temp_dir)
-        parcel->settings.temp_dir = settings_default().temp_dir;
-    if (parcel->folder && access(parcel->folder, X_OK) == 0 && chdir(parcel->folder) != 0)
-        return error_system(err, "cannot change to \"%s\"", parcel->folder);
+    if (!request->settings.temp_dir)
+        request->settings.temp_dir = settings_default().temp_dir;
+    if (request->folder && access(request->folder, X_OK) == 0 && chdir(request->folder) != 0)
+        return error_system(err, "cannot change to \"%s\"", request->folder);
     return true;
 }
 
-/* ---- The plan is this process's own copy, so it is changed to describe this task's share ---- */
+/* ---- Each of these makes a spec that describes this task's share of the node's files ---- */
 
-static void use_shipped_files(ClusterTask *task, const ClusterStep *step, const StepOrders *orders)
+static const LoadSpec *own_load(ClusterTask *task, const LoadSpec *whole, const NodeFiles *files)
 {
-    Plan *plan = (Plan *)step->node->plan;
-    StreamCommand *command = guarded_copy(&task->arena, plan->command, sizeof *command);
-    const char **shipped = GUARDED_ARRAY(&task->arena, const char *, orders->shipped_count);
-    for (size_t i = 0; i < orders->shipped_count; i++) {
-        shipped[i] = orders->shipped[i]
-                         ? guarded_printf(&task->arena, "%s/%s", task->run.shipped_folder,
-                                          orders->shipped[i])
-                         : command->shipped[i];
-    }
-    command->shipped = shipped;
-    plan->command = command;
+    LoadSpec *spec = guarded_copy(&task->arena, whole, sizeof *spec);
+    spec->share = files_share(spec, files, task->run.shuffle.task, task->request.fragment.tasks,
+                              &task->request.settings, &task->arena);
+    return spec;
 }
 
-static void fit_step(ClusterTask *task, const ClusterStep *step)
+static const StoreSpec *own_store(ClusterTask *task, const Node *node, const NodeFiles *files)
 {
-    StageRun *run = &task->run;
-    const StepOrders *orders = &run->parcel->steps[step->index];
-    const Plan *plan = step->node->plan;
-    if (step->node->kind == NODE_LOAD) {
-        ((LoadSpec *)plan->load)->share = files_share(
-            plan->load, orders, run->task, run->stage->tasks, &run->parcel->settings, &task->arena);
-    } else if (step->node->kind == NODE_STREAM) {
-        use_shipped_files(task, step, orders);
-    } else if (step_writes_parts(step)) {
-        StoreSpec *spec = (StoreSpec *)plan->store;
-        spec->path = parts_attempt(orders->attempts, &task->arena, task->err);
-        spec->sole_part = &run->task;
-        run->report.steps[step->index].part = spec->path;
+    const char *part = parts_attempt(files->attempts, &task->arena, task->err);
+    task->run.report.nodes[node->index].part = part;
+    StoreSpec *spec = guarded_copy(&task->arena, node->plan->store, sizeof *spec);
+    spec->path = part ? part : spec->path;
+    spec->sole_part = &task->run.shuffle.task;
+    return spec;
+}
+
+static const StreamCommand *own_command(ClusterTask *task, const StreamCommand *whole,
+                                        NodeFiles *files)
+{
+    for (size_t i = 0; i < files->shipped_count; i++) {
+        const char *name = files->shipped[i];
+        files->shipped[i] =
+            name ? guarded_printf(&task->arena, "%s/%s", task->run.shuffle.folder, name)
+                 : whole->shipped[i];
     }
+    StreamCommand *command = guarded_copy(&task->arena, whole, sizeof *command);
+    command->shipped = files->shipped;
+    return command;
+}
+
+static void take_share(ClusterTask *task, Node *node)
+{
+    NodeFiles *files = &task->request.nodes[node->index];
+    Plan own = *node->plan;
+    if (node->kind == NODE_LOAD)
+        own.load = own_load(task, own.load, files);
+    else if (node->kind == NODE_STORE)
+        own.store = own_store(task, node, files);
+    else if (node->kind == NODE_STREAM)
+        own.command = own_command(task, own.command, files);
+    else
+        return;
+    node->plan = guarded_copy(&task->arena, &own, sizeof own);
 }
 
 /* ---- The task ---- */
 
 static bool prepare(ClusterTask *task)
 {
-    if (!read_orders(task) || !imitate_submitter(task->wire.parcel, task->err) ||
-        !parcel_plans(&task->wire))
+    if (!read_environment(task) || !imitate_submitter(&task->request, task->err) ||
+        !code_fragment(&task->wire))
         return false;
-    const Parcel *parcel = task->wire.parcel;
-    Graph *graph =
-        graph_build(parcel->targets, parcel->target_count, &parcel->settings, &task->arena);
-    StageRun *run = &task->run;
-    run->parcel = parcel;
-    run->graph = graph;
-    run->stage = stages_cut(graph, parcel->facts, parcel->cores).at[parcel->stage];
-    stage_run_prepare(run, &task->arena);
-    for (size_t i = 0; i < run->stage->step_count; i++)
-        fit_step(task, run->stage->steps[i]);
+    stage_run_prepare(&task->run, &task->arena);
+    const Graph *graph = &task->request.fragment.graph;
+    for (size_t i = 0; i < graph->node_count; i++)
+        take_share(task, graph->nodes[i]);
     return !error_failed(task->err);
 }
 
@@ -125,10 +135,10 @@ static bool perform(void *argument)
     if (!prepare(task))
         return false;
     stage_run(&task->run);
-    Report *report = &task->run.report;
+    TaskReport report = task->run.report;
     task->wire.wire.out = &task->report;
-    return interrupt_check(task->err) && parcel_report(&task->wire, &report) &&
-           block_write(task->run.outbox, (BlockHead){ .step = REPORT_STEP }, &task->report,
+    return interrupt_check(task->err) && code_report(&task->wire, &report) &&
+           block_write(task->run.shuffle.outbox, (BlockHead){ .node = REPORT_NODE }, &task->report,
                        task->err);
 }
 
@@ -137,9 +147,11 @@ bool cluster_task(Registry *registry, const char *shipped_folder, Error *err)
     /* When Spark gives a task up, it ends only our parent. */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     Arena memory = { 0 };
-    ClusterTask task = { .arena.plain = &memory, .err = err, .run.shipped_folder = shipped_folder };
-    task.wire = (ParcelWire){ wire_new(&task.arena, err), NULL, registry, shipped_folder };
-    bool done = take_descriptors(&task.run, err) && guarded_run(&task.arena, perform, &task, err);
+    ClusterTask task = { .arena.plain = &memory, .err = err };
+    task.run = (StageRun){ &task.request, .shuffle.folder = shipped_folder };
+    task.wire = (TaskWire){ wire_new(&task.arena, err), &task.request, registry, shipped_folder };
+    bool done =
+        take_descriptors(&task.run.shuffle, err) && guarded_run(&task.arena, perform, &task, err);
     buffer_free(&task.report);
     arena_free(&memory);
     return done;

@@ -1,49 +1,54 @@
-/* wire.h - a graph of structs as bytes, for another process of this same program.
+/* wire.h - the primitives of the cluster's encoding: numbers, texts, arrays and shared objects.
  *
- * A struct travels as it is, and its WireVisit then names each pointer in it. The same visit serves
- * for writing and for reading, so the two cannot disagree. What is pointed at twice travels once,
- * and objects wait in a queue, so a long chain takes no stack.
+ * One function serves for writing and for reading, so the two cannot disagree. Each call takes what
+ * is to be written and returns it, or ignores its argument and returns what it has read:
  *
- * Both ends number the objects alike. An answer written to the Wire that was read, and read from
- * the one that was written, can therefore point at the originals.
+ *     column.width = wire_number(wire, column.width);
  *
- * Start with wire_new. */
+ * A WireCoder does that to each member of a struct that should travel. It works on a copy when
+ * writing and on a zeroed struct when reading, so no address ever travels. After a failure, reading
+ * gives zeros and NULLs. */
 #ifndef TROTTER_CLUSTER_WIRE_H
 #define TROTTER_CLUSTER_WIRE_H
 
 #include "base/buffer.h"
 #include "base/pointer_map.h"
 
-typedef struct Wire Wire;
-typedef struct WireObject WireObject;
-typedef void WireVisit(Wire *wire, void *object);
-
-struct Wire {
-    GuardedArena *arena; /* Also holds what is read. */
+/* Start with wire_new. */
+typedef struct Wire {
+    GuardedArena *arena; /* Holds what is read, and the copies. */
     Error *err;
     Buffer *out;    /* Set to write, and NULL to read */
     const char *at; /* these bytes. */
     const char *end;
-    WireObject *objects;
-    size_t count;
-    size_t visited;
+    const void **shared; /* In the order in which they were completed. */
+    size_t shared_count;
     PointerMap numbers;
-};
+} Wire;
+
+typedef void WireCoder(Wire *wire, void *object);
 
 Wire wire_new(GuardedArena *arena, Error *err);
-void wire_aim(Wire *wire, const char *bytes, size_t length); /* Turns to reading. */
-/* Visits all that waits. Until then, what has been read may hold pointers that are not yet good. */
-bool wire_finish(Wire *wire);
-/* Forgets all but the first `count` objects, so that another answer can be read. */
-void wire_rewind(Wire *wire, size_t count);
+void wire_start_reading(Wire *wire, const char *bytes, size_t length);
+bool wire_check(Wire *wire, bool is_sound); /* False if it is not, or if anything has failed. */
 
-/* `slot` is the address of a pointer, which may be NULL. So may `visit`, for plain data. */
-void wire_array(Wire *wire, const void *slot, size_t count, size_t size, WireVisit *visit);
-#define WIRE_ARRAY(wire, pointer, count, visit)                                                    \
-    wire_array(wire, &(pointer), count, sizeof *(pointer), visit)
-#define WIRE_ONE(wire, pointer, visit) WIRE_ARRAY(wire, pointer, 1, visit)
+/* Any of the pointers may be NULL, and then arrives so. */
+uint64_t wire_number(Wire *wire, uint64_t number);
+const char *wire_bytes(Wire *wire, const char *bytes, size_t length);
+const char *wire_text(Wire *wire, const char *text);
+void *wire_array(Wire *wire, const void *items, size_t count, size_t size, WireCoder *coder);
+/* An array that travels once, however often it is mentioned. Both ends number these alike, so an
+ * answer that is written to the Wire that was read can mention the originals. */
+const void *wire_shared(Wire *wire, const void *items, size_t count, size_t size, WireCoder *coder);
 
-void wire_text(Wire *wire, void *slot);                /* What is read is good at once. */
-uint64_t wire_number(Wire *wire, uint64_t if_writing); /* Returns it, or the one read. */
+/* These assign the results. */
+#define WIRE_NUMBER(wire, member) ((member) = wire_number(wire, member))
+#define WIRE_TEXT(wire, member) ((member) = wire_text(wire, member))
+#define WIRE_BYTES(wire, bytes, length)                                                            \
+    ((bytes) = wire_bytes(wire, bytes, WIRE_NUMBER(wire, length)))
+#define WIRE_ARRAY(wire, items, count, coder)                                                      \
+    ((items) = wire_array(wire, items, WIRE_NUMBER(wire, count), sizeof *(items), coder))
+#define WIRE_SHARED(wire, object, coder)                                                           \
+    ((object) = wire_shared(wire, object, 1, sizeof *(object), coder))
 
 #endif

@@ -12,7 +12,7 @@
 /* One bag's blocks then serve the next. With bags of 1.3 MB, a job took 0.80 of the time. */
 #define MOST_KEPT_FREE (8 * MIB)
 
-static Operator *operator_of(const Execution *execution, const Node *node)
+Operator *operator_of(const Execution *execution, const Node *node)
 {
     return pointer_map_get(&execution->by_node, node, 0);
 }
@@ -50,29 +50,44 @@ static void order_printing(Execution *execution)
     }
 }
 
-/* Inputs first, so that a missing one is found before any folder is made. */
-static bool open_operators(Execution *execution)
+void execution_add_operators(Execution *execution, const Graph *graph)
+{
+    execution->graph = graph;
+    for (size_t i = 0; i < graph->node_count; i++)
+        add_operator(execution, graph->nodes[i]);
+    for (size_t i = 0; i < graph->target_count; i++)
+        operator_of(execution, graph->targets[i])->outcome = &execution->job->outcomes[i];
+}
+
+/* Targets last, so that any other mistake is found before a folder is made. */
+bool execution_open_operators(Execution *execution)
 {
     for (size_t round = 0; round < 2; round++) {
         for (size_t i = 0; i < execution->operator_count; i++) {
             Operator *op = execution->operators[i];
-            if ((op->outcome != NULL) == round && !operator_open(op))
+            bool is_due = (op->outcome != NULL) == round && !op->is_open && !op->finished;
+            if (is_due && !operator_open(op))
                 return false;
         }
     }
     return true;
 }
 
-bool execution_plan(Execution *execution)
+/* The LOADs are opened early, as they list the files from which all sizes are estimated. */
+Graph *execution_plan(Execution *execution)
 {
     const Job *job = execution->job;
     Graph *graph = graph_build(job->targets, job->target_count, job->settings, &execution->arena);
-    execution->graph = graph;
-    for (size_t i = 0; i < graph->node_count; i++)
-        add_operator(execution, graph->nodes[i]);
-    for (size_t i = 0; i < graph->target_count; i++)
-        operator_of(execution, graph->targets[i])->outcome = &job->outcomes[i];
-    return open_operators(execution);
+    execution_add_operators(execution, graph);
+    for (size_t i = 0; i < graph->node_count; i++) {
+        if (graph->nodes[i]->kind != NODE_LOAD)
+            continue;
+        if (!operator_open(execution->operators[i]))
+            return NULL;
+        graph->nodes[i]->size = operator_input_size(execution->operators[i]);
+    }
+    graph_estimate(graph);
+    return execution_open_operators(execution) ? graph : NULL;
 }
 
 static bool run(void *argument)
@@ -161,7 +176,7 @@ bool job_run(const Job *job)
     return execution_close(&execution);
 }
 
-bool job_explain(const Job *job, FILE *out, bool dot, Error *err)
+bool job_explain(const Job *job, FILE *out, bool in_stages, bool dot, Error *err)
 {
-    return explain_plans(job->targets, job->target_count, job->settings, dot, out, err);
+    return explain_plans(job->targets, job->target_count, job->settings, in_stages, dot, out, err);
 }

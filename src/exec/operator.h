@@ -19,14 +19,17 @@
 #include "optimize/graph.h"
 
 typedef struct Operator Operator;
+typedef struct Packing Packing;
+typedef struct Shuffle Shuffle;
 typedef struct Task Task;
 typedef struct Worker Worker;
 
 /* What all the operators of a job share. */
 typedef struct Execution {
     const Job *job;
-    Graph *graph;
-    Arena memory; /* Holds the graph and the operators. */
+    const Graph *graph;
+    const Shuffle *shuffle; /* In a task of a cluster. */
+    Arena memory;           /* Holds the graph and the operators. */
     GuardedArena arena;
     Workspace workspace;
     Context context; /* Of the job's own thread. */
@@ -67,10 +70,12 @@ typedef struct Role {
 
 typedef struct OperatorType {
     size_t state_size; /* Of Operator.state, which starts out zeroed. */
-    /* Before any data is read. It may refine `size`. */
+    /* Before any data is read. */
     bool (*open)(Operator *op, Context *context);
     void (*close)(Operator *op); /* Once, as early as can be; also after a failed open. */
-    const Role *input;           /* For all inputs, unless */
+    /* If its inputs go into a sorter: how one is packed. A NODE_SEND does that in its place. */
+    Packing (*packing)(GuardedArena *arena, const Node *node, size_t input);
+    const Role *input; /* For all inputs, unless */
     const Role *(*choose_input)(const Operator *op,
                                 size_t input); /* gives it; NULL means not yet. */
     bool (*input_done)(Operator *op, size_t input, Context *context);
@@ -96,7 +101,6 @@ struct Operator {
     const Node *node;
     Execution *execution;
     void *state;
-    double size; /* A guess at the bytes that it gives, from the sizes of files alone. */
 
     Operator **inputs;
     size_t inputs_done;
@@ -150,10 +154,15 @@ ExprGlobals operator_globals(const Operator *op);
 
 extern const OperatorType load_operator, rows_operator, compute_operator, group_operator,
     join_operator, union_operator, order_operator, limit_operator, rank_operator, stream_operator,
-    scalar_operator, store_operator, collect_operator, assert_operator;
+    scalar_operator, store_operator, collect_operator, assert_operator, send_operator,
+    receive_operator, renumber_operator;
+
+const OperatorType *operator_type(NodeKind kind);
+Operator *operator_of(const Execution *execution, const Node *node);
 
 void operator_discard_output(Operator *op);      /* Closes its `staging`, if it has one. */
 bool operator_prints(const Operator *op);        /* Whether it is a STORE to standard output. */
+double operator_input_size(const Operator *op);  /* Of an open LOAD, in bytes. */
 int64_t operator_ranks_used(const Operator *op); /* Of a RANK: a new key would get one more. */
 
 #endif

@@ -1,3 +1,20 @@
+/* Running a pipeline on many threads, with the results of one.
+ *
+ * Each thread is a Worker with its own copy of the tree of tasks. It claims the source's next slice
+ * under the `claims` lock, which numbers the slices in input order, and then pushes the slice
+ * through its tasks with no lock held.
+ *
+ * Order. Each worker publishes, under the `turns` lock, the slice that it holds and how many tasks
+ * that slice has passed. A task that needs its rows in order waits until no worker holds an earlier
+ * slice that has yet to pass it. The earliest slice never waits, so there is no deadlock.
+ *
+ * Stopping. `failed_in` is the earliest slice that has failed, and `satisfied_in` the earliest
+ * after which no rows were wanted, as when a LIMIT is full. Later slices give up at their next
+ * batch or wait, and earlier ones run to their end. So the failure that is reported is the first in
+ * the input, and errors and bad data in slices that were read ahead of a LIMIT are dropped: one
+ * thread would never have met them.
+ *
+ * `claims` is taken before `turns`, never after. */
 #include "exec/pipeline.h"
 
 #include "base/interrupt.h"
@@ -64,17 +81,17 @@ static Task *switch_to(Worker *worker, Task *task)
 {
     Task *previous = worker->running;
     worker->running = task;
+    if (previous)
+        previous->usage.spilled += worker->context.spilled - worker->spilled;
+    worker->spilled = worker->context.spilled;
     if (!worker->pipeline->execution->job->profile)
         return previous;
     struct timespec time;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     double clock = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-    if (previous) {
+    if (previous)
         previous->usage.seconds += clock - worker->clock;
-        previous->usage.spilled += worker->context.spilled - worker->spilled;
-    }
     worker->clock = clock;
-    worker->spilled = worker->context.spilled;
     return previous;
 }
 
@@ -352,7 +369,7 @@ static void flush_tasks(Worker *worker)
     set_slice(worker, NO_SLICE, false);
 }
 
-/* What went wrong in a slice past the rows that were wanted did not happen. */
+/* Drops an error from a slice that was read ahead of a LIMIT. */
 static void forget_if_surplus(Worker *worker)
 {
     Pipeline *pipeline = worker->pipeline;

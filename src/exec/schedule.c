@@ -16,21 +16,53 @@
 
 /* ---- Operators ---- */
 
+const OperatorType *operator_type(NodeKind kind)
+{
+    switch (kind) {
+    case NODE_LOAD:
+        return &load_operator;
+    case NODE_ROWS:
+        return &rows_operator;
+    case NODE_COMPUTE:
+        return &compute_operator;
+    case NODE_GROUP:
+        return &group_operator;
+    case NODE_JOIN:
+        return &join_operator;
+    case NODE_UNION:
+        return &union_operator;
+    case NODE_SPOOL:
+    case NODE_ORDER:
+        return &order_operator;
+    case NODE_LIMIT:
+        return &limit_operator;
+    case NODE_RANK:
+        return &rank_operator;
+    case NODE_STREAM:
+        return &stream_operator;
+    case NODE_SCALAR:
+        return &scalar_operator;
+    case NODE_STORE:
+        return &store_operator;
+    case NODE_COLLECT:
+        return &collect_operator;
+    case NODE_ASSERT:
+        return &assert_operator;
+    case NODE_SEND:
+        return &send_operator;
+    case NODE_RECEIVE:
+        return &receive_operator;
+    case NODE_RENUMBER:
+        return &renumber_operator;
+    }
+    return NULL;
+}
+
 Operator *operator_new(Execution *execution, const Node *node)
 {
-    static const OperatorType *const types[NODE_KIND_COUNT] = {
-        [NODE_LOAD] = &load_operator,       [NODE_ROWS] = &rows_operator,
-        [NODE_COMPUTE] = &compute_operator, [NODE_GROUP] = &group_operator,
-        [NODE_JOIN] = &join_operator,       [NODE_UNION] = &union_operator,
-        [NODE_ORDER] = &order_operator,     [NODE_SPOOL] = &order_operator,
-        [NODE_LIMIT] = &limit_operator,     [NODE_RANK] = &rank_operator,
-        [NODE_STREAM] = &stream_operator,   [NODE_SCALAR] = &scalar_operator,
-        [NODE_STORE] = &store_operator,     [NODE_COLLECT] = &collect_operator,
-        [NODE_ASSERT] = &assert_operator,
-    };
     GuardedArena *arena = &execution->arena;
     Operator *op = GUARDED_NEW(arena, Operator);
-    op->type = types[node->kind];
+    op->type = operator_type(node->kind);
     op->node = node;
     op->execution = execution;
     op->state = guarded_zeroed(arena, 1, op->type->state_size);
@@ -43,8 +75,6 @@ Operator *operator_new(Execution *execution, const Node *node)
 bool operator_open(Operator *op)
 {
     Context *context = &op->execution->context;
-    for (size_t i = 0; i < op->node->input_count; i++)
-        op->size += op->inputs[i]->size;
     op->is_open = true;
     return !op->type->open || op->type->open(op, context) ||
            error_locate(&context->error, op->node->plan->where);
@@ -145,7 +175,7 @@ static void move_before_readers(Execution *execution)
 static void insert_spool(Operator *writer, Edge *edges, size_t count)
 {
     Execution *execution = writer->execution;
-    Operator *spool = operator_new(execution, graph_spool(execution->graph, writer->node));
+    Operator *spool = operator_new(execution, graph_spool(&execution->arena, writer->node));
     spool->inputs[0] = writer;
     for (const Edge *edge = edges; edge < edges + count; edge++) {
         if (edge->reader->finished)

@@ -3,14 +3,20 @@
 
 #include "base/terminal.h"
 #include "expr/spell.h"
+#include "format/scan.h"
 #include "function/catalog.h"
-#include "optimize/graph.h"
+#include "optimize/fragments.h"
+
+#include <math.h>
+
+#define LARGEST_REAL_SIZE 1e14 /* A pipe counts as larger than any file. */
 
 typedef struct Explanation {
     const Plan *const *targets;
     size_t target_count;
     const Settings *settings;
     bool dot;
+    bool in_stages;
     GuardedArena arena;
     Buffer lines; /* Of the step in hand, each ending in a NUL. */
     Buffer text;
@@ -119,15 +125,79 @@ static void describe_store(Buffer *lines, const Node *node)
     buffer_printf(lines, "'%s' using %s", store->location, last_name_part(store->callee.name));
 }
 
-static void describe(Buffer *lines, const Node *node)
+static void describe_exchange(Buffer *lines, const Node *node)
 {
-    static void (*const describers[NODE_KIND_COUNT])(Buffer *, const Node *) = {
-        [NODE_LOAD] = describe_load,   [NODE_COMPUTE] = describe_compute,
-        [NODE_GROUP] = describe_keyed, [NODE_JOIN] = describe_keyed,
-        [NODE_ORDER] = describe_keyed, [NODE_RANK] = describe_keyed,
-        [NODE_LIMIT] = describe_limit, [NODE_STREAM] = describe_stream,
-        [NODE_STORE] = describe_store,
+    static const char *const routings[] = {
+        [ROUTE_BY_HASH] = "by hash",
+        [ROUTE_BY_RANGE] = "by range",
+        [ROUTE_IN_ORDER] = "in order",
+        [ROUTE_TO_ALL] = "to all",
     };
+    const Exchange *exchange = &node->exchange;
+    if (node->kind == NODE_SEND) {
+        buffer_printf(lines, " %s", routings[exchange->routing]);
+        describe_keyed(lines, node);
+    }
+    for (size_t i = 0; i < exchange->sender_count; i++)
+        buffer_printf(lines, "%s #%zu of stage %zu", i ? "," : " from",
+                      exchange->senders[i].index + 1, exchange->senders[i].fragment + 1);
+}
+
+static void describe_work(Buffer *lines, const Node *node)
+{
+    switch (node->kind) {
+    case NODE_LOAD:
+        describe_load(lines, node);
+        break;
+    case NODE_COMPUTE:
+        describe_compute(lines, node);
+        break;
+    case NODE_GROUP:
+    case NODE_JOIN:
+    case NODE_ORDER:
+    case NODE_RANK:
+        describe_keyed(lines, node);
+        break;
+    case NODE_LIMIT:
+        describe_limit(lines, node);
+        break;
+    case NODE_STREAM:
+        describe_stream(lines, node);
+        break;
+    case NODE_STORE:
+        describe_store(lines, node);
+        break;
+    case NODE_SEND:
+    case NODE_RECEIVE:
+    case NODE_RENUMBER:
+        describe_exchange(lines, node);
+        break;
+    case NODE_ROWS:
+    case NODE_UNION:
+    case NODE_SPOOL:
+    case NODE_SCALAR:
+    case NODE_COLLECT:
+    case NODE_ASSERT:
+        break;
+    }
+}
+
+/* The build side, and the sizes that it was chosen by. */
+static void describe_decisions(Buffer *lines, const Node *node)
+{
+    if (node->kind == NODE_JOIN && !isnan(node->size)) {
+        begin_line(lines, "builds on ");
+        buffer_printf(lines, "#%zu", node->inputs[node->build].node->index + 1);
+    }
+    bool is_new = node->input_count != 1 || node->size != node->inputs->node->size;
+    if (is_new && node->size >= MIB && node->size < LARGEST_REAL_SIZE) {
+        begin_line(lines, "about ");
+        buffer_printf(lines, "%.0f MiB", node->size / MIB);
+    }
+}
+
+static void describe(Buffer *lines, const Node *node, bool is_physical)
+{
     lines->length = 0;
     if (node->plan->alias)
         buffer_printf(lines, "%s: ", node->plan->alias);
@@ -135,8 +205,9 @@ static void describe(Buffer *lines, const Node *node)
     buffer_add_text(lines, is_distinct ? "distinct" : node_kind_name(node->kind));
     for (size_t i = 0; i < node->input_count; i++)
         buffer_printf(lines, "%s#%zu", i ? ", " : " ", node->inputs[i].node->index + 1);
-    if (describers[node->kind])
-        describers[node->kind](lines, node);
+    describe_work(lines, node);
+    if (is_physical)
+        describe_decisions(lines, node);
     buffer_add_byte(lines, '\0');
 }
 
@@ -183,17 +254,17 @@ static void add_text_node(Buffer *out, const Node *node, const Buffer *lines)
     }
 }
 
-static void add_plan(Explanation *explanation, const char *plan, const Settings *settings)
+/* `plan` is one word, for Graphviz. */
+static void add_graph(Explanation *explanation, const char *plan, const char *title,
+                      const Graph *graph, bool is_physical)
 {
-    const Graph *graph =
-        graph_build(explanation->targets, explanation->target_count, settings, &explanation->arena);
     Buffer *out = &explanation->text;
     if (explanation->dot)
-        buffer_printf(out, "  subgraph cluster_%s {\n    label=\"%s plan\";\n", plan, plan);
+        buffer_printf(out, "  subgraph cluster_%s {\n    label=\"%s\";\n", plan, title);
     else
-        buffer_printf(out, "%s plan\n", plan);
+        buffer_printf(out, "%s%s\n", is_physical ? "\n" : "", title);
     for (size_t i = 0; i < graph->node_count; i++) {
-        describe(&explanation->lines, graph->nodes[i]);
+        describe(&explanation->lines, graph->nodes[i], is_physical);
         out->failed |= explanation->lines.failed;
         if (out->failed)
             return;
@@ -205,6 +276,35 @@ static void add_plan(Explanation *explanation, const char *plan, const Settings 
     buffer_add_text(out, explanation->dot ? "  }\n" : "");
 }
 
+/* A job has these sizes from its open scans. Here an input need not exist. */
+static void measure_inputs(Graph *graph)
+{
+    for (size_t i = 0; i < graph->node_count; i++) {
+        Node *node = graph->nodes[i];
+        if (node->kind != NODE_LOAD)
+            continue;
+        const Plan *plan = node->plan;
+        Scan *scan =
+            scan_open(plan->load, &plan->schema, node->live, graph->settings, &(Error){ 0 });
+        node->size = scan ? (double)scan_size(scan) : NAN;
+        node->most_tasks = SIZE_MAX;
+        scan_close(scan);
+    }
+}
+
+static void add_stages(Explanation *explanation, Graph *graph)
+{
+    GuardedArena *arena = &explanation->arena;
+    /* The cores decide how many tasks there are, which is not shown. Any above 1 cut alike. */
+    Fragments fragments = graph_cut(graph, 2);
+    for (size_t i = 0; i < fragments.count; i++) {
+        const Fragment *fragment = fragments.at[i];
+        const char *place = fragment->in_submitter ? ", in the submitter" : "";
+        add_graph(explanation, guarded_printf(arena, "Stage%zu_", i + 1),
+                  guarded_printf(arena, "Stage %zu%s", i + 1, place), &fragment->graph, true);
+    }
+}
+
 static bool explain(void *argument)
 {
     Explanation *explanation = argument;
@@ -212,22 +312,30 @@ static bool explain(void *argument)
     as_written.rewrite = false;
     Buffer *out = &explanation->text;
     buffer_add_text(out, explanation->dot ? "digraph plans {\n  node [shape=box];\n" : "");
-    add_plan(explanation, "Logical", &as_written);
-    buffer_add_text(out, explanation->dot ? "" : "\n");
-    add_plan(explanation, "Physical", explanation->settings);
+    const Plan *const *targets = explanation->targets;
+    size_t count = explanation->target_count;
+    Graph *graph = graph_build(targets, count, &as_written, &explanation->arena);
+    add_graph(explanation, "Logical", "Logical plan", graph, false);
+    graph = graph_build(targets, count, explanation->settings, &explanation->arena);
+    measure_inputs(graph);
+    graph_estimate(graph);
+    add_graph(explanation, "Physical", "Physical plan", graph, true);
+    if (explanation->in_stages)
+        add_stages(explanation, graph);
     buffer_add_text(out, explanation->dot ? "}\n" : "");
     return true;
 }
 
-bool explain_plans(const Plan *const *targets, size_t count, const Settings *settings, bool dot,
-                   FILE *out, Error *err)
+bool explain_plans(const Plan *const *targets, size_t count, const Settings *settings,
+                   bool in_stages, bool dot, FILE *out, Error *err)
 {
     Arena memory = { 0 };
     Explanation explanation = { .arena.plain = &memory,
                                 .targets = targets,
                                 .target_count = count,
                                 .settings = settings,
-                                .dot = dot };
+                                .dot = dot,
+                                .in_stages = in_stages };
     bool explained = guarded_run(&explanation.arena, explain, &explanation, err) &&
                      (!explanation.text.failed || error_no_memory(err));
     if (explained)

@@ -3,14 +3,45 @@
 
 const char *node_kind_name(NodeKind kind)
 {
-    static const char *const names[NODE_KIND_COUNT] = {
-        [NODE_LOAD] = "load",   [NODE_ROWS] = "rows",       [NODE_COMPUTE] = "compute",
-        [NODE_GROUP] = "group", [NODE_JOIN] = "join",       [NODE_UNION] = "union",
-        [NODE_ORDER] = "order", [NODE_SPOOL] = "spool",     [NODE_LIMIT] = "limit",
-        [NODE_RANK] = "rank",   [NODE_STREAM] = "stream",   [NODE_SCALAR] = "scalar",
-        [NODE_STORE] = "store", [NODE_COLLECT] = "collect", [NODE_ASSERT] = "assert",
-    };
-    return names[kind];
+    switch (kind) {
+    case NODE_LOAD:
+        return "load";
+    case NODE_ROWS:
+        return "rows";
+    case NODE_COMPUTE:
+        return "compute";
+    case NODE_GROUP:
+        return "group";
+    case NODE_JOIN:
+        return "join";
+    case NODE_UNION:
+        return "union";
+    case NODE_ORDER:
+        return "order";
+    case NODE_SPOOL:
+        return "spool";
+    case NODE_LIMIT:
+        return "limit";
+    case NODE_RANK:
+        return "rank";
+    case NODE_STREAM:
+        return "stream";
+    case NODE_SCALAR:
+        return "scalar";
+    case NODE_STORE:
+        return "store";
+    case NODE_COLLECT:
+        return "collect";
+    case NODE_ASSERT:
+        return "assert";
+    case NODE_SEND:
+        return "send";
+    case NODE_RECEIVE:
+        return "receive";
+    case NODE_RENUMBER:
+        return "renumber";
+    }
+    return NULL;
 }
 
 /* ---- Making nodes ---- */
@@ -81,9 +112,12 @@ Node *distinct_new(Graph *graph, const Plan *plan, Node *input)
     return group;
 }
 
-Node *graph_spool(Graph *graph, const Node *input)
+Node *graph_spool(GuardedArena *arena, const Node *input)
 {
-    Node *spool = graph_node(graph, NODE_SPOOL, input->plan, (Node *)input);
+    Graph unlinked = { .arena = arena };
+    Node *spool = graph_node(&unlinked, NODE_SPOOL, input->plan, NULL);
+    NodeInput rows = { .fields = columns_up_to(&unlinked, input->width), .bag = NO_COLUMN };
+    GUARDED_PUSH(arena, spool->inputs, spool->input_count, rows);
     spool->types = input->types;
     spool->width = input->width;
     spool->live = input->live;
@@ -166,6 +200,7 @@ static void enter(Walk *walk, Node *node)
 static void leave(Graph *graph, Node *node)
 {
     node->index = graph->node_count;
+    node->number = node->index + 1;
     GUARDED_PUSH(graph->arena, graph->nodes, graph->node_count, node);
     for (size_t i = 0; i < node->input_count; i++) {
         Node *input = node->inputs[i].node;

@@ -2,11 +2,16 @@
  *
  * Only NODE_COMPUTE evaluates expressions on rows; every other node names columns by position.
  * A column keeps its position even when nothing reads it, and is then simply not `live`.
- * The rewrites change the graph in place; once built, it is read-only and threads share it. */
+ * The plan carries the decisions, and the operators follow them. The rewrites change it in place,
+ * graph_estimate adds sizes and build sides, and for a cluster fragments.h cuts it up. While a
+ * pipeline runs it is read-only, and threads share it.
+ *
+ * A pass over the kinds is a switch with no default, so that the compiler finds one it lacks. */
 #ifndef TROTTER_OPTIMIZE_GRAPH_H
 #define TROTTER_OPTIMIZE_GRAPH_H
 
 #include "base/pointer_map.h"
+#include "format/store.h"
 #include "plan/plan.h"
 
 typedef enum NodeKind {
@@ -25,7 +30,11 @@ typedef enum NodeKind {
     NODE_STORE,
     NODE_COLLECT,
     NODE_ASSERT,
-    NODE_KIND_COUNT
+
+    /* Only in the fragments of a cluster's plan. */
+    NODE_SEND,     /* packs rows as its `consumer` would, and sends the records to other tasks */
+    NODE_RECEIVE,  /* puts the records of its `senders` into its reader's sorter */
+    NODE_RENUMBER, /* adds the ranks that earlier tasks have used to a RANK's first column */
 } NodeKind;
 
 #define NO_COLUMN SIZE_MAX
@@ -67,10 +76,45 @@ typedef struct Absorbed {
     size_t conditions; /* Its rows are those that pass this many of the conditions. */
 } Absorbed;
 
+typedef enum Routing {
+    ROUTE_BY_HASH,
+    ROUTE_BY_RANGE,
+    ROUTE_IN_ORDER, /* Each sending task has a receiving task of its own. */
+    ROUTE_TO_ALL,   /* Through a file, which the submitter gathers. */
+} Routing;
+
+/* A node of another fragment. */
+typedef struct NodeRef {
+    size_t fragment;
+    size_t index;
+} NodeRef;
+
+typedef struct KeyBound {
+    const char *key;
+    size_t length;
+} KeyBound;
+
+/* How rows move between tasks. */
+typedef struct Exchange {
+    Routing routing;
+    size_t partitions;    /* SEND: the tasks that receive. */
+    const Node *consumer; /* SEND: a copy of the node that takes the records, with no links, */
+    size_t input;         /* and as which of its inputs. */
+    NodeRef *senders;     /* RECEIVE: in the order of their records. RENUMBER: the RANK. */
+    size_t sender_count;
+
+    /* The submitter adds these once the senders have run. */
+    KeyBound *bounds; /* ROUTE_BY_RANGE: the first key of each partition but the first. */
+    size_t bound_count;
+    const char *gathered;  /* ROUTE_TO_ALL: the name of the file of blocks. */
+    int64_t *ranks_before; /* RENUMBER: for each task. */
+    size_t rank_count;
+} Exchange;
+
+/* What an operator reads here must also be listed in cluster/encoding.c. */
 struct Node {
     NodeKind kind;
-    const Plan
-        *plan; /* That it came from, for the alias, the place and what else does not change. */
+    const Plan *plan; /* Its origin, for the alias, the place and what else does not change. */
     NodeInput *inputs;
     size_t input_count;
     Field *types; /* Of its columns. */
@@ -87,9 +131,17 @@ struct Node {
     uint64_t top;         /* ORDER and LIMIT: if not 0, at most this many rows will be read. */
     Span used_at;         /* SCALAR: the first place where the script reads it. */
     const Expr *furthest; /* LOAD without a schema: the highest $n that is read, or NULL. */
+    StoreLayout layout;   /* STORE */
+    Exchange exchange;
 
-    /* Set by graph_link. */
-    size_t index;
+    double size;       /* An estimate of the bytes that it gives; NAN if an input is missing. */
+    size_t build;      /* JOIN: the input that is read first, to become the table. */
+    size_t most_tasks; /* LOAD on a cluster: the pieces that its files can be cut into. */
+
+    /* Set by graph_link, or in a fragment by graph_cut, which leaves out the readers. */
+    size_t fragment;
+    size_t index;   /* In its graph. */
+    size_t number;  /* From 1, in the uncut graph; 0 for a spool or a RENUMBER. */
     Node **readers; /* Once for each input that it is. */
     size_t reader_count;
     Node **scalars;
@@ -112,13 +164,16 @@ typedef struct Graph {
 Graph *graph_build(const Plan *const *targets, size_t count, const Settings *settings,
                    GuardedArena *arena);
 
-/* A NODE_SPOOL of a node's live columns. It is not linked into the graph. */
-Node *graph_spool(Graph *graph, const Node *input);
+/* Given each LOAD's `size`, estimates the other nodes' and chooses the build sides. */
+void graph_estimate(Graph *graph);
+
+/* A NODE_SPOOL of a node's live columns. It is not linked, not even to that node. */
+Node *graph_spool(GuardedArena *arena, const Node *input);
 
 /* The number under which the node's suspicions are kept; see Evidence. */
 static inline size_t node_owner(const Node *node)
 {
-    return node->index + 1;
+    return node->number;
 }
 
 const char *node_kind_name(NodeKind kind);

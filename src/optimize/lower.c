@@ -2,6 +2,10 @@
 #include "optimize/passes.h"
 #include "optimize/transform.h"
 
+#include <stdlib.h>
+
+#define MOST_PARTS 100000
+
 typedef struct Lowering {
     Graph *graph;
     PointerMap nodes;     /* For each plan lowered so far. */
@@ -32,8 +36,7 @@ static void lower_keys(Graph *graph, const Plan *plan, NodeInput *input, Items k
     input->node = compute ? compute : input->node;
 }
 
-/* ---- Each takes a node that has its inputs, and returns the one that gives the plan's rows ----
- */
+/* ---- Each takes a node that has its inputs, and returns the one that gives the rows ---- */
 
 static Node *lower_plain(Graph *graph, Node *node)
 {
@@ -101,32 +104,77 @@ static Node *lower_sorted(Graph *graph, Node *node)
     return lower_plain(graph, node);
 }
 
-static Node *lower_target(Graph *graph, Node *node)
+static bool is_shuffle(PlanKind kind)
 {
-    (void)graph;
+    return kind == PLAN_GROUP || kind == PLAN_JOIN || kind == PLAN_DISTINCT || kind == PLAN_ORDER ||
+           kind == PLAN_LIMIT;
+}
+
+/* Part files are named and counted after the last shuffle, as Apache Pig would have them. */
+static StoreLayout layout_of(const Plan *plan, const Settings *settings)
+{
+    while (plan->input_count == 1 && !is_shuffle(plan->kind) && !plan->parallel)
+        plan = plan->inputs->plan;
+    if (!is_shuffle(plan->kind) && !(plan->kind == PLAN_RANK && plan->parallel))
+        return (StoreLayout){ false, 1 };
+    const char *usual = settings_property(settings, "default_parallel");
+    size_t parts = plan->parallel ? plan->parallel : (size_t)labs(usual ? atol(usual) : 1);
+    Items keys = plan->inputs->keys;
+    bool has_one_key = keys.count == 1 && keys.at->expr->kind == EXPR_CONSTANT;
+    bool is_whole = plan->kind == PLAN_LIMIT || (plan->kind == PLAN_GROUP && has_one_key);
+    return (StoreLayout){ true, is_whole ? 1 : size_clamp(parts, 1, MOST_PARTS) };
+}
+
+static Node *lower_store(Graph *graph, Node *node)
+{
+    node->layout = layout_of(node->plan, graph->settings);
     return node;
 }
 
-static const struct {
-    NodeKind kind;
-    Node *(*lower)(Graph *graph, Node *node);
-} lowerings[PLAN_KIND_COUNT] = {
-    [PLAN_LOAD] = { NODE_LOAD, lower_plain },
-    [PLAN_ROWS] = { NODE_ROWS, lower_plain },
-    [PLAN_FILTER] = { NODE_COMPUTE, lower_filter },
-    [PLAN_FOREACH] = { NODE_COMPUTE, lower_foreach },
-    [PLAN_GROUP] = { NODE_GROUP, lower_group },
-    [PLAN_JOIN] = { NODE_JOIN, lower_join },
-    [PLAN_UNION] = { NODE_UNION, lower_plain },
-    [PLAN_DISTINCT] = { NODE_GROUP, lower_distinct },
-    [PLAN_ORDER] = { NODE_ORDER, lower_sorted },
-    [PLAN_LIMIT] = { NODE_LIMIT, lower_plain },
-    [PLAN_RANK] = { NODE_RANK, lower_sorted },
-    [PLAN_STREAM] = { NODE_STREAM, lower_plain },
-    [PLAN_STORE] = { NODE_STORE, lower_target },
-    [PLAN_ASSERT] = { NODE_ASSERT, lower_target },
-    [PLAN_COLLECT] = { NODE_COLLECT, lower_target },
-};
+static Node *of_kind(Node *node, NodeKind kind)
+{
+    node->kind = kind;
+    return node;
+}
+
+static Node *lower_by_kind(Graph *graph, Node *node)
+{
+    switch (node->plan->kind) {
+    case PLAN_LOAD:
+        return lower_plain(graph, of_kind(node, NODE_LOAD));
+    case PLAN_ROWS:
+        return lower_plain(graph, of_kind(node, NODE_ROWS));
+    case PLAN_FILTER:
+        return lower_filter(graph, of_kind(node, NODE_COMPUTE));
+    case PLAN_FOREACH:
+        return lower_foreach(graph, of_kind(node, NODE_COMPUTE));
+    case PLAN_GROUP:
+        return lower_group(graph, of_kind(node, NODE_GROUP));
+    case PLAN_JOIN:
+        return lower_join(graph, of_kind(node, NODE_JOIN));
+    case PLAN_UNION:
+        return lower_plain(graph, of_kind(node, NODE_UNION));
+    case PLAN_DISTINCT:
+        return lower_distinct(graph, of_kind(node, NODE_GROUP));
+    case PLAN_ORDER:
+        return lower_sorted(graph, of_kind(node, NODE_ORDER));
+    case PLAN_LIMIT:
+        return lower_plain(graph, of_kind(node, NODE_LIMIT));
+    case PLAN_RANK:
+        return lower_sorted(graph, of_kind(node, NODE_RANK));
+    case PLAN_STREAM:
+        return lower_plain(graph, of_kind(node, NODE_STREAM));
+    case PLAN_STORE:
+        return lower_store(graph, of_kind(node, NODE_STORE));
+    case PLAN_ASSERT:
+        return of_kind(node, NODE_ASSERT);
+    case PLAN_COLLECT:
+        return of_kind(node, NODE_COLLECT);
+    case PLAN_KIND_COUNT:
+        break;
+    }
+    return NULL;
+}
 
 /* ---- Walking the plan ---- */
 
@@ -185,10 +233,11 @@ static void require_sources(Lowering *lowering, const Plan *plan)
 static void lower(Lowering *lowering, const Plan *plan)
 {
     Graph *graph = lowering->graph;
-    Node *node = graph_node(graph, lowerings[plan->kind].kind, plan, NULL);
+    Node *node = GUARDED_NEW(graph->arena, Node);
+    node->plan = plan;
     for (size_t i = 0; i < plan->input_count; i++)
         node_add_input(graph, node, lowered(lowering, plan->inputs[i].plan));
-    pointer_map_put(&lowering->nodes, plan, 0, lowerings[plan->kind].lower(graph, node));
+    pointer_map_put(&lowering->nodes, plan, 0, lower_by_kind(graph, node));
 }
 
 void lower_targets(Graph *graph, const Plan *const *targets, size_t count)

@@ -15,17 +15,10 @@ static void mark_all(const NodeInput *input, Columns columns)
         mark(input, columns.at[i]);
 }
 
-static void mark_everything(Graph *graph, Node *node)
-{
-    (void)graph;
-    mark_all(&node->inputs[0], node->inputs[0].fields);
-}
-
 /* For the nodes whose columns are their inputs' fields: side by side, after a RANK's number, or in
  * a UNION on top of each other. */
-static void mark_passed_on(Graph *graph, Node *node)
+static void mark_passed_on(Node *node)
 {
-    (void)graph;
     size_t first = node->kind == NODE_RANK;
     for (const NodeInput *input = node->inputs; input < node->inputs + node->input_count; input++) {
         mark_all(input, input->keys);
@@ -50,9 +43,8 @@ static void mark_computed(Graph *graph, Node *node)
     transform_node(&marker, node);
 }
 
-static void mark_grouped(Graph *graph, Node *node)
+static void mark_grouped(Node *node)
 {
-    (void)graph;
     for (NodeInput *input = node->inputs; input < node->inputs + node->input_count; input++) {
         mark_all(input, input->keys);
         if (input->bag != NO_COLUMN && !node->live[input->bag])
@@ -66,21 +58,43 @@ static void mark_grouped(Graph *graph, Node *node)
     }
 }
 
+static void mark_inputs(Graph *graph, Node *node)
+{
+    switch (node->kind) {
+    case NODE_COMPUTE:
+        mark_computed(graph, node);
+        break;
+    case NODE_GROUP:
+        mark_grouped(node);
+        break;
+    case NODE_JOIN:
+    case NODE_UNION:
+    case NODE_ORDER:
+    case NODE_SPOOL:
+    case NODE_LIMIT:
+    case NODE_RANK:
+        mark_passed_on(node);
+        break;
+    case NODE_STREAM:
+    case NODE_SCALAR:
+    case NODE_STORE:
+    case NODE_COLLECT:
+        mark_all(node->inputs, node->inputs->fields);
+        break;
+    case NODE_LOAD:
+    case NODE_ROWS:
+    case NODE_ASSERT:
+    case NODE_SEND:
+    case NODE_RECEIVE:
+    case NODE_RENUMBER:
+        break;
+    }
+}
+
 void prune_columns(Graph *graph)
 {
-    static void (*const markers[NODE_KIND_COUNT])(Graph *, Node *) = {
-        [NODE_COMPUTE] = mark_computed,   [NODE_GROUP] = mark_grouped,
-        [NODE_JOIN] = mark_passed_on,     [NODE_UNION] = mark_passed_on,
-        [NODE_ORDER] = mark_passed_on,    [NODE_LIMIT] = mark_passed_on,
-        [NODE_RANK] = mark_passed_on,     [NODE_STREAM] = mark_everything,
-        [NODE_SCALAR] = mark_everything,  [NODE_STORE] = mark_everything,
-        [NODE_COLLECT] = mark_everything,
-    };
     for (size_t i = 0; i < graph->node_count; i++)
         graph->nodes[i]->live = GUARDED_ARRAY(graph->arena, bool, graph->nodes[i]->width);
-    for (size_t i = graph->node_count; i-- > 0;) {
-        Node *node = graph->nodes[i];
-        if (markers[node->kind])
-            markers[node->kind](graph, node);
-    }
+    for (size_t i = graph->node_count; i-- > 0;)
+        mark_inputs(graph, graph->nodes[i]);
 }

@@ -213,7 +213,7 @@ bool run_explain(Session *session, const QueuedCommand *queued, Error *err)
     FILE *stream = buffer_stream(&text);
     if (!stream)
         return error_no_memory(err);
-    bool explained = job_explain(&job, stream, call->dot, err);
+    bool explained = job_explain(&job, stream, session->options.on_spark, call->dot, err);
     fclose(stream);
     explained = explained &&
                 (call->out ? save_plans(session, call, &text, err) : console_flush(&text, err));

@@ -61,7 +61,7 @@ static void inspect_latest(Planner *planner, const Settings *settings, Error *er
     const Plan *relation = planner_relation(planner, "@", NOWHERE, err);
     const Plan *dump = relation ? planner_dump(planner, relation, NOWHERE, err) : NULL;
     if (dump)
-        explain_plans(&dump, 1, settings, false, nowhere(), err);
+        explain_plans(&dump, 1, settings, true, false, nowhere(), err);
 }
 
 /* As at the prompt, a statement that fails does not stop the next. */

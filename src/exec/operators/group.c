@@ -24,29 +24,23 @@ typedef struct Grouping {
     size_t keys_read; /* All of the key's parts, or none. */
 } Grouping;
 
+static Packing group_packing(GuardedArena *arena, const Node *node, size_t tag)
+{
+    const NodeInput *input = &node->inputs[tag];
+    bool has_bag = input->bag != NO_COLUMN;
+    Packing packing =
+        packing_new(arena, tag, input->keys, has_bag ? input->fields : (Columns){ 0 });
+    packing.role = !has_bag ? &combining_input : input->top ? &trimming_input : &sorting_input;
+    packing.keeps_nulls_apart = node->plan->input_count > 1;
+    packing.side = input->side;
+    return packing;
+}
+
 static bool open_group(Operator *op, Context *context)
 {
     (void)context;
-    Sorting *sorting = op->state;
-    const Node *node = op->node;
     sorting_open(op, CUT_BETWEEN_KEYS);
-    for (size_t i = 0; i < node->input_count; i++) {
-        const NodeInput *input = &node->inputs[i];
-        Columns fields = input->bag == NO_COLUMN ? (Columns){ 0 } : input->fields;
-        sorting->packings[i] = packing_new(&op->execution->arena, i, input->keys, fields);
-        sorting->packings[i].keeps_nulls_apart = node->plan->input_count > 1;
-        sorting->packings[i].side = input->side;
-    }
-    op->size /=
-        4; /* Any factor below 1 makes a summary the smaller side of a join with its input. */
     return true;
-}
-
-static const Role *choose_group_input(const Operator *op, size_t input)
-{
-    if (op->node->inputs[input].bag == NO_COLUMN)
-        return &combining_input;
-    return op->node->inputs[input].top ? &trimming_input : &sorting_input;
 }
 
 static bool start_grouping(Task *task)
@@ -203,6 +197,7 @@ const OperatorType group_operator = {
     .state_size = sizeof(Sorting),
     .open = open_group,
     .close = sorting_close,
-    .choose_input = choose_group_input,
+    .packing = group_packing,
+    .choose_input = sorting_role,
     .source = &grouped_source,
 };

@@ -6,20 +6,22 @@
 
 #include <stdlib.h>
 
-/* Below this the right input is built whatever the sizes, so that rows keep the left one's order.
- */
-#define SMALL_INPUT (1.0 * MIB)
 /* Past this many rows for each, a CROSS has too much work in one slice of its streamed input. Going
  * through the sorter is then cheap by comparison, and spreads the work over the threads: a
  * filtered CROSS of a few thousand rows a side took 1.6 times as long without. */
 #define WIDE_CROSS 100
 
-static size_t choose_build_side(const Operator *op)
+static Packing join_packing(GuardedArena *arena, const Node *node, size_t side)
 {
-    const NodeInput *inputs = op->node->inputs;
-    if (inputs[0].outer != inputs[1].outer)
-        return inputs[0].outer;
-    return op->inputs[1]->size <= SMALL_INPUT || op->inputs[1]->size <= op->inputs[0]->size;
+    const NodeInput *input = &node->inputs[side];
+    Columns fields = live_fields(arena, node, input, side ? node->inputs[0].fields.count : 0);
+    Packing packing =
+        packing_new(arena, side == node->build ? TAG_BUILD : TAG_PROBE, input->keys, fields);
+    packing.role = &sorting_input;
+    packing.keeps_nulls_apart = true;
+    packing.side = side;
+    packing.drops_null_keys = !input->outer;
+    return packing;
 }
 
 static bool open_join(Operator *op, Context *context)
@@ -27,23 +29,12 @@ static bool open_join(Operator *op, Context *context)
     (void)context;
     Join *join = op->state;
     const Node *node = op->node;
-    GuardedArena *arena = &op->execution->arena;
     /* Only a range that has all of a key can tell that the build side's rows found no match. */
     bool is_full = node->inputs[0].outer && node->inputs[1].outer;
     sorting_open(op, is_full ? CUT_BETWEEN_KEYS : CUT_ANYWHERE);
     join->sorting.sorter.looks_back = !is_full;
-    join->build = choose_build_side(op);
+    join->build = node->build;
     join->probe = 1 - join->build;
-    for (size_t i = 0; i < 2; i++) {
-        const NodeInput *input = &node->inputs[i];
-        Columns fields = live_fields(arena, node, input, i ? node->inputs[0].fields.count : 0);
-        Packing *packing = &join->sorting.packings[i];
-        *packing =
-            packing_new(arena, i == join->probe ? TAG_PROBE : TAG_BUILD, input->keys, fields);
-        packing->keeps_nulls_apart = true;
-        packing->side = i;
-        packing->drops_null_keys = !input->outer;
-    }
     join->first_cell[1] = join->sorting.packings[0].fields.count;
     return true;
 }
@@ -56,13 +47,16 @@ static void close_join(Operator *op)
     sorting_close(op);
 }
 
-/* A table cannot tell which of its rows found no match, so a FULL join never has one. */
+/* A table cannot tell which of its rows found no match, so a FULL join never has one. Nor has a
+ * join whose probe side comes from other tasks, as that arrives in the sorter. */
 static bool end_join_input(Operator *op, size_t input, Context *context)
 {
     Join *join = op->state;
-    if (input != join->build || op->node->inputs[input].outer)
+    const NodeInput *inputs = op->node->inputs;
+    if (input != join->build || inputs[input].outer ||
+        inputs[join->probe].node->kind == NODE_RECEIVE)
         return true;
-    if (op->node->inputs->keys.count == 0 && join->sorting.sorter.records > WIDE_CROSS) {
+    if (inputs->keys.count == 0 && join->sorting.sorter.records > WIDE_CROSS) {
         join->sorting.cuts = CUT_FINELY;
         return true;
     }
@@ -192,6 +186,7 @@ const OperatorType join_operator = {
     .state_size = sizeof(Join),
     .open = open_join,
     .close = close_join,
+    .packing = join_packing,
     .choose_input = choose_join_input,
     .input_done = end_join_input,
     .source = &joined_source,

@@ -17,10 +17,14 @@ static bool open_load(Operator *op, Context *context)
     Scan *scan = scan_open(plan->load, &plan->schema, op->node->live, context->workspace->settings,
                            &context->error);
     *(Scan **)op->state = scan;
-    op->size = scan ? (double)scan_size(scan) : 0;
     const LoadSpec *spec = plan->load;
     return scan &&
            (spec->share || braces_check(&spec->paths, spec->where, &op->execution->arena, context));
+}
+
+double operator_input_size(const Operator *op)
+{
+    return (double)scan_size(*(Scan **)op->state);
 }
 
 static void close_load(Operator *op)

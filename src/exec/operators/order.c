@@ -5,16 +5,8 @@
 static bool open_order(Operator *op, Context *context)
 {
     (void)context;
-    Sorting *sorting = op->state;
-    const Node *node = op->node;
-    GuardedArena *arena = &op->execution->arena;
     sorting_open(op, CUT_ANYWHERE);
-    sorting->sorter.limit = node->top;
-    Packing *packing = sorting->packings;
-    *packing = packing_new(arena, 0, node->inputs->keys, live_fields(arena, node, node->inputs, 0));
-    for (size_t i = 0; i < packing->keys.count; i++)
-        packing->keys.at[i].order =
-            node->plan->items.at[i].descending ? KEY_DESCENDING : KEY_ASCENDING;
+    ((Sorting *)op->state)->sorter.limit = op->node->top;
     return true;
 }
 
@@ -53,6 +45,17 @@ static const Role unsorted_input = {
     .stop = sorting_stop,
 };
 
+static Packing order_packing(GuardedArena *arena, const Node *node, size_t input)
+{
+    const NodeInput *rows = &node->inputs[input];
+    Packing packing = packing_new(arena, 0, rows->keys, live_fields(arena, node, rows, 0));
+    packing.role = &unsorted_input;
+    for (size_t i = 0; i < packing.keys.count; i++)
+        packing.keys.at[i].order =
+            node->plan->items.at[i].descending ? KEY_DESCENDING : KEY_ASCENDING;
+    return packing;
+}
+
 static bool produce_sorted(Task *task)
 {
     Merging *merging = task->state;
@@ -84,6 +87,7 @@ const OperatorType order_operator = {
     .state_size = sizeof(Sorting),
     .open = open_order,
     .close = sorting_close,
+    .packing = order_packing,
     .input = &unsorted_input,
     .input_done = settle_keys,
     .source = &sorted_source,

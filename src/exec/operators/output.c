@@ -2,9 +2,6 @@
 #include "exec/operator.h"
 #include "format/store.h"
 
-#include <stdlib.h>
-
-#define MOST_PARTS 100000
 #define MOST_HELD_BACK (64 * MIB)
 
 /* ---- STORE. A task's state is a StoreWriter. ---- */
@@ -14,27 +11,6 @@ typedef struct StoreState {
     StoreLayout layout;
     size_t first_part; /* Of the running pipeline: the last that an earlier one may have written. */
 } StoreState;
-
-static bool is_shuffle(PlanKind kind)
-{
-    return kind == PLAN_GROUP || kind == PLAN_JOIN || kind == PLAN_DISTINCT || kind == PLAN_ORDER ||
-           kind == PLAN_LIMIT;
-}
-
-/* Part files are named and counted after the last shuffle, as Apache Pig would have them. */
-static StoreLayout layout_of(const Plan *plan, const Settings *settings)
-{
-    while (plan->input_count == 1 && !is_shuffle(plan->kind) && !plan->parallel)
-        plan = plan->inputs->plan;
-    if (!is_shuffle(plan->kind) && !(plan->kind == PLAN_RANK && plan->parallel))
-        return (StoreLayout){ false, 1 };
-    const char *usual = settings_property(settings, "default_parallel");
-    size_t parts = plan->parallel ? plan->parallel : (size_t)labs(usual ? atol(usual) : 1);
-    Items keys = plan->inputs->keys;
-    bool has_one_key = keys.count == 1 && keys.at->expr->kind == EXPR_CONSTANT;
-    bool is_whole = plan->kind == PLAN_LIMIT || (plan->kind == PLAN_GROUP && has_one_key);
-    return (StoreLayout){ true, is_whole ? 1 : size_clamp(parts, 1, MOST_PARTS) };
-}
 
 /* The outputs that are cut into blocks share an eighth of the budget. */
 static size_t memory_for_blocks(const Execution *execution)
@@ -52,7 +28,7 @@ static bool open_store(Operator *op, Context *context)
 {
     StoreState *output = op->state;
     const Settings *settings = context->workspace->settings;
-    output->layout = layout_of(op->node->plan, settings);
+    output->layout = op->node->layout;
     const StoreSpec *spec = op->node->plan->store;
     if (spec->path) {
         bool overwrite = settings->overwrite || spec->folder.overwrite;

@@ -14,7 +14,8 @@
 #include "value/encode/row.h"
 
 /* Read-only once made. */
-typedef struct Packing {
+struct Packing {
+    const Role *role; /* That packs the input. */
     size_t tag;
     KeyParts keys; /* They start out as KEY_NULLS_LAST. */
     bool keeps_nulls_apart;
@@ -24,7 +25,7 @@ typedef struct Packing {
     size_t *key_of_field; /* Which key a field is, or NO_COLUMN. */
     bool has_key_fields;
     Columns stored; /* The fields that the payload holds. */
-} Packing;
+};
 
 /* A field may be NO_COLUMN, which reads back as null. */
 Packing packing_new(GuardedArena *arena, size_t tag, Columns keys, Columns fields);

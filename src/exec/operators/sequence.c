@@ -19,15 +19,6 @@ typedef struct Limit {
     uint64_t left; /* Belongs to the thread whose turn it is. */
 } Limit;
 
-static bool open_limit(Operator *op, Context *context)
-{
-    (void)context;
-    const double usual_row_size = 100;
-    double most = usual_row_size * (double)op->node->top;
-    op->size = op->node->top && most < op->size ? most : op->size;
-    return true;
-}
-
 static bool prepare_limit(Operator *op, Context *context)
 {
     Limit *limit = op->state;
@@ -62,6 +53,5 @@ static const Role limited_input = {
 
 const OperatorType limit_operator = {
     .state_size = sizeof(Limit),
-    .open = open_limit,
     .input = &limited_input,
 };

@@ -7,7 +7,14 @@ void sorting_open(Operator *op, SortCuts cuts)
     Sorting *sorting = op->state;
     sorter_open(&sorting->sorter, &op->execution->workspace);
     sorting->packings = GUARDED_ARRAY(&op->execution->arena, Packing, op->node->input_count);
+    for (size_t i = 0; op->type->packing && i < op->node->input_count; i++)
+        sorting->packings[i] = op->type->packing(&op->execution->arena, op->node, i);
     sorting->cuts = cuts;
+}
+
+const Role *sorting_role(const Operator *op, size_t input)
+{
+    return ((const Sorting *)op->state)->packings[input].role;
 }
 
 void sorting_close(Operator *op)

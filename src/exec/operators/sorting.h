@@ -12,8 +12,10 @@ typedef struct Sorting {
     SortCuts cuts;
 } Sorting;
 
-void sorting_open(Operator *op, SortCuts cuts); /* The caller then fills in the packings. */
+/* Takes the packings from the type, if it has them. */
+void sorting_open(Operator *op, SortCuts cuts);
 void sorting_close(Operator *op);
+const Role *sorting_role(const Operator *op, size_t input); /* That of the input's packing. */
 
 extern const Role sorting_input;
 /* Its parts, for a task whose state starts with a SortWriter. */
