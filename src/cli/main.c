@@ -37,6 +37,17 @@ static TrStatus run(TrSession *session, const CommandLine *line)
     return prompts ? prompt_run(session) : tr_execute_file(session, script);
 }
 
+/* What plugins print must not get into the task's results, so they have standard error for it. */
+static TrStatus serve_task(TrSession *session, const char *folder)
+{
+    int results = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (results < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+        return tr_complain(session, TR_RUN_FAILED, NULL, "cannot set up the task's output: %s",
+                           strerror(errno));
+    tr_use_descriptors(session, STDIN_FILENO, results, STDERR_FILENO);
+    return tr_serve_task(session, folder);
+}
+
 static TrStatus act(TrSession *session, const CommandLine *line)
 {
     TrStatus status = TR_OK;
@@ -54,7 +65,7 @@ static TrStatus act(TrSession *session, const CommandLine *line)
         status = new_plugin(session, line->operand);
         break;
     case ACTION_SPARK_TASK:
-        return tr_serve_task(session, line->operand);
+        return serve_task(session, line->operand);
     case ACTION_RUN:
     case ACTION_CHECK:
     case ACTION_DRY_RUN:

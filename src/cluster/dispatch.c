@@ -60,6 +60,12 @@ static bool ship_libraries(Submission *job, Error *err)
             if (!library.shipped)
                 return false;
         }
+        for (const char *const *file = entry->files; file && *file; file++) {
+            const char *name = spark_ship(job->cluster->spark, *file, "", job->arena, err);
+            if (!name)
+                return false;
+            GUARDED_PUSH(job->arena, library.files, library.file_count, name);
+        }
         GUARDED_PUSH(job->arena, job->task.libraries, job->task.library_count, library);
     }
     return true;

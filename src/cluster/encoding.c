@@ -5,7 +5,7 @@
 #include "format/codec/codec.h"
 #include "function/builtins/builtins.h"
 #include "function/catalog.h"
-#include "host/python/python.h"
+#include "host/host.h"
 #include "value/bag.h"
 #include "value/time/zone.h"
 
@@ -103,21 +103,28 @@ static void code_value(Wire *wire, void *object)
 
 /* ---- Descriptors travel as their library's number and their row's ---- */
 
+static const char *shipped_path(TaskWire *own, const char *name)
+{
+    return guarded_printf(own->wire.arena, "%s/%s", own->shipped_folder, name);
+}
+
 static bool load_library(TaskWire *own, Library *library, size_t index)
 {
     Error *err = own->wire.err;
     if (library->shipped) {
-        const char *path =
-            guarded_printf(own->wire.arena, "%s/%s", own->shipped_folder, library->shipped);
+        const char *path = shipped_path(own, library->shipped);
         index = own->registry->count;
         registry_load(own->registry, path, NULL, NOWHERE, err);
     } else if (library->origin) {
         Buffer source = { .bytes = guarded_copy(own->wire.arena, library->source,
                                                 library->source_length + 1),
                           .length = library->source_length };
+        const char **files = GUARDED_ARRAY(own->wire.arena, const char *, library->file_count + 1);
+        for (size_t i = 0; i < library->file_count; i++)
+            files[i] = shipped_path(own, library->files[i]);
         index = own->registry->count;
-        python_register_source(own->registry, library->origin, &source, &own->request->settings,
-                               err);
+        Entry entry = { .origin = library->origin, .source = &source, .files = files };
+        hosts_restore(own->registry, &entry, &own->request->settings, err);
     }
     library->tables = registry_tables(own->registry, index);
     return library->tables != NULL;
@@ -506,6 +513,7 @@ static void code_library(Wire *wire, void *object)
     WIRE_TEXT(wire, library->shipped);
     WIRE_TEXT(wire, library->origin);
     WIRE_BYTES(wire, library->source, library->source_length);
+    WIRE_ARRAY(wire, library->files, library->file_count, code_text);
 }
 
 bool code_environment(TaskWire *own)

@@ -11,9 +11,11 @@
 /* One entry of the submitter's registry. With neither `shipped` nor `source`, it is builtin. */
 typedef struct Library {
     const char *shipped; /* The name under which a plugin has travelled. */
-    const char *origin;  /* The path and the text of a Python file. */
+    const char *origin;  /* What a host makes the entry from: see host/host.h. */
     const char *source;
     size_t source_length;
+    const char **files; /* The names under which they have travelled. */
+    size_t file_count;
     const TrPlugin *tables; /* In this process; a task loads them when it first needs them. */
 } Library;
 

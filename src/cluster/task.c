@@ -26,15 +26,6 @@ typedef struct ClusterTask {
     Buffer report;
 } ClusterTask;
 
-/* The plugins and commands that we run get standard error in place of our output. */
-static bool take_descriptors(Shuffle *shuffle, Error *err)
-{
-    shuffle->inbox = STDIN_FILENO;
-    shuffle->outbox = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    return (shuffle->outbox >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) ||
-           error_system(err, "cannot set up the task's output");
-}
-
 static bool read_exactly(ClusterTask *task, void *bytes, size_t length)
 {
     Shuffle *shuffle = &task->run.shuffle;
@@ -150,8 +141,9 @@ bool cluster_task(Registry *registry, const char *shipped_folder, Error *err)
     ClusterTask task = { .arena.plain = &memory, .err = err };
     task.run = (StageRun){ &task.request, .shuffle.folder = shipped_folder };
     task.wire = (TaskWire){ wire_new(&task.arena, err), &task.request, registry, shipped_folder };
-    bool done =
-        take_descriptors(&task.run.shuffle, err) && guarded_run(&task.arena, perform, &task, err);
+    task.run.shuffle.inbox = client_current()->input;
+    task.run.shuffle.outbox = client_current()->results.fd;
+    bool done = guarded_run(&task.arena, perform, &task, err);
     buffer_free(&task.report);
     arena_free(&memory);
     return done;

@@ -22,7 +22,4 @@ void pickle_value(Process *process, Value value);
 void pickle_field(Process *process, const Field *field);
 bool pickle_end(Process *process);
 
-#define python_register_source(registry, path, text, settings, err)                                \
-    hosts_restore(registry, &(Entry){ .origin = (path), .source = (text) }, settings, err)
-
 #endif
