@@ -29,11 +29,6 @@ typedef struct Fragments {
  * graph's arena. */
 Fragments graph_cut(Graph *graph, size_t cores);
 
-static inline const Node *fragments_node(Fragments fragments, NodeRef ref)
-{
-    return fragments.at[ref.fragment]->graph.nodes[ref.index];
-}
-
 /* Whether it is a STORE of which each task writes a part. */
 static inline bool node_writes_parts(const Node *node)
 {

@@ -63,6 +63,17 @@ class InspectTest(TrotterTest):
         self.run_script(SCRIPT + "s = STREAM people THROUGH `echo run >> runs; cat`; ILLUSTRATE s;")
         self.assertEqual((self.folder / "runs").read_text(), "run\n")
 
+    def test_explain_shows_sizes_and_the_build_side_once_the_inputs_exist(self):
+        script = "a = LOAD 'a'; b = LOAD 'b'; j = JOIN a BY $0, b BY $0; EXPLAIN j;"
+        self.assertNotRegex(self.run_script(script).stdout, "builds on|about")
+        for large, small in ("ab", "ba"):
+            self.write(large, "x\n" * (3 << 19))
+            self.write(small, "x\n")
+            plan = self.run_script(script).stdout.split("Physical plan")[1]
+            self.assertRegex(plan, rf"load '{large}'.*\n +about 3 MiB")
+            built = re.search(r"builds on (#\d+)", plan)[1]
+            self.assertRegex(plan, rf"{built} +j: compute #{'1' if small == 'a' else '3'}\n")
+
     def test_explain_writes_graphviz_to_a_folder(self):
         self.assertEqual(self.run_script(SCRIPT + "EXPLAIN -dot -out . met;").stdout, "")
         self.assertIn("digraph", (self.folder / "plan.dot").read_text())
