@@ -231,13 +231,13 @@ bool sort_writer_flush(SortWriter *writer)
 /* ---- Merging runs into fewer ---- */
 
 /* Neighbouring runs are merged, because the order of runs breaks ties within a slice. */
-typedef struct Pass {
+typedef struct MergePass {
     Sorter *sorter;
     size_t fan_in;
     size_t groups;
     atomic_size_t next_group;
     Context *outcome; /* Takes the first failure and the bytes spilled, under the sorter's lock. */
-} Pass;
+} MergePass;
 
 /* Replaces the first of the runs with all of them merged, and empties the others. */
 static bool merge_group(Run *runs, size_t count, Context *context)
@@ -263,7 +263,7 @@ static bool merge_group(Run *runs, size_t count, Context *context)
 
 static void merge_groups(void *argument, size_t thread)
 {
-    Pass *pass = argument;
+    MergePass *pass = argument;
     Sorter *sorter = pass->sorter;
     Context context;
     context_open_for_thread(&context, sorter->workspace, thread);
@@ -300,7 +300,7 @@ static bool merge_pass(Sorter *sorter, size_t most, size_t threads, Context *con
     size_t fan_in = size_max(size_min(surplus / threads + 2, most), 2);
     size_t groups_needed = (surplus + fan_in - 2) / (fan_in - 1);
     size_t groups = size_min(groups_needed, (sorter->run_count + fan_in - 1) / fan_in);
-    Pass pass = { .sorter = sorter, .fan_in = fan_in, .groups = groups, .outcome = context };
+    MergePass pass = { .sorter = sorter, .fan_in = fan_in, .groups = groups, .outcome = context };
     threads_run(size_min(threads, groups), merge_groups, &pass);
     size_t kept = 0;
     for (size_t i = 0; i < sorter->run_count; i++) {
