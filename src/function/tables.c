@@ -8,6 +8,8 @@
 
 static const TrSizes own_sizes = TR_SIZES;
 
+/* For plugins that state no sizes: all of version 1, and later ones that do without TR_PLUGIN. */
+_Static_assert(TR_VERSION == 2, "each earlier version needs its sizes here");
 static const TrSizes version_1_sizes = {
     .plugin = SIZE_THROUGH(TrPlugin, storers),
     .function = SIZE_THROUGH(TrFunction, builtin),

@@ -9,9 +9,9 @@ STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 
 
 class PluginTest(TrotterTest):
-    def compile(self, name, source, *flags, compiler="cc", language="c"):
+    def compile(self, name, source, *flags, compiler="cc", language="c", headers=ROOT / "include"):
         subprocess.run(
-            [compiler, "-shared", "-fPIC", "-fvisibility=hidden", f"-I{ROOT}/include", *flags,
+            [compiler, "-shared", "-fPIC", "-fvisibility=hidden", f"-I{headers}", *flags,
              "-x", language, "-", "-o", self.folder / f"{name}.so", "-lm"],
             input=source, text=True, check=True, env={**os.environ, "LD_PRELOAD": ""},
         )
