@@ -70,8 +70,7 @@ static Value refuse_date(TrCall *call, Value text, DateFault fault, const DatePa
         return tr_fail(call, "\"%.*s\" is a date or time that does not exist", QUOTED(text));
     if (fault == DATE_PAST_HALF_DAY) {
         tr_fail(call, "the hour in \"%.*s\" is not on the pattern's 12-hour clock", QUOTED(text));
-        error_hint(&call_context(call)->error,
-                   "hh counts from 1 to 12, and KK from 0 to 11. Write HH for 0 to 23.");
+        tr_hint(call, "hh counts from 1 to 12, and KK from 0 to 11. Write HH for 0 to 23.");
         return tr_null();
     }
     if (fault == DATE_SKIPPED)
@@ -80,7 +79,7 @@ static Value refuse_date(TrCall *call, Value text, DateFault fault, const DatePa
         return tr_fail(call, "\"%.*s\" does not fit the pattern \"%s\"", QUOTED(text),
                        pattern->text);
     tr_fail(call, "\"%.*s\" is not an ISO 8601 date", QUOTED(text));
-    error_hint(&call_context(call)->error, "Give its pattern, as in ToDate(text, 'dd/MM/yyyy').");
+    tr_hint(call, "Give its pattern, as in ToDate(text, 'dd/MM/yyyy').");
     return tr_null();
 }
 

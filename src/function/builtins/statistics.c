@@ -1,8 +1,6 @@
 /* statistics.c - COV and COR. */
 #include "function/builtins/builtins.h"
 #include "function/builtins/sum.h"
-#include "function/call.h"
-#include "value/bag.h"
 
 enum {
     SUM_X,
@@ -15,16 +13,17 @@ enum {
 
 /* Each column is measured from its first value, which changes neither statistic and keeps the
  * squares of large, close numbers from cancelling. False at a null. */
-static bool add_up(Value xs, Value ys, double *sums)
+static bool add_up(TrCall *call, TrValue xs, TrValue ys, double *sums)
 {
     double lost[SUM_COUNT] = { 0 };
-    BagReader x_reader = bag_read(xs);
-    BagReader y_reader = bag_read(ys);
+    TrBagReader x_reader = tr_bag_read(call, xs);
+    TrBagReader y_reader = tr_bag_read(call, ys);
     double x_origin = 0;
     double y_origin = 0;
-    for (uint64_t row = 0; row < bag_size(xs); row++) {
-        Value x_cell = tr_field(*tr_bag_next(&x_reader), 0);
-        Value y_cell = tr_field(*tr_bag_next(&y_reader), 0);
+    uint64_t size = tr_bag_size(call, xs);
+    for (uint64_t row = 0; row < size; row++) {
+        TrValue x_cell = tr_field(*tr_bag_next(&x_reader), 0);
+        TrValue y_cell = tr_field(*tr_bag_next(&y_reader), 0);
         if (x_cell.type == TR_NULL || y_cell.type == TR_NULL)
             return false;
         if (row == 0) {
@@ -52,38 +51,38 @@ static double statistic(const double *sums, double n, bool correlation)
     return joint / sqrt(x_spread * y_spread);
 }
 
-static Value column_name(TrCall *call, size_t index)
+static TrValue column_name(TrCall *call, size_t index)
 {
     if (index < call->option_count)
-        return value_text(call->options[index], strlen(call->options[index]));
+        return tr_string(call, call->options[index]);
     char name[32];
     return tr_text(call, name, (size_t)snprintf(name, sizeof name, "var%zu", index));
 }
 
-static Value for_each_pair(TrCall *call, const Value *args, bool correlation)
+static TrValue for_each_pair(TrCall *call, const TrValue *args, bool correlation)
 {
-    BagBuilder pairs = bag_begin(call_context(call));
-    uint64_t size = bag_size(args[0]);
+    TrBagBuilder *pairs = tr_bag_begin(call);
+    uint64_t size = tr_bag_size(call, args[0]);
     for (size_t i = 0; i < call->arg_count; i++) {
         for (size_t j = i + 1; j < call->arg_count; j++) {
             double sums[SUM_COUNT] = { 0 };
-            if (bag_size(args[j]) != size || !add_up(args[i], args[j], sums))
+            if (tr_bag_size(call, args[j]) != size || !add_up(call, args[i], args[j], sums))
                 return tr_warn(call, "columns with a null or of unequal length gave null",
                                column_name(call, j));
-            Value fields[] = { column_name(call, i), column_name(call, j),
-                               tr_double(statistic(sums, (double)size, correlation)) };
-            bag_add(&pairs, fields, COUNT_OF(fields));
+            TrValue fields[] = { column_name(call, i), column_name(call, j),
+                                 tr_double(statistic(sums, (double)size, correlation)) };
+            tr_bag_add(call, pairs, fields, 3);
         }
     }
-    return bag_end(&pairs);
+    return tr_bag_end(call, pairs);
 }
 
-static Value correlations(TrCall *call, const Value *args)
+static TrValue correlations(TrCall *call, const TrValue *args)
 {
     return for_each_pair(call, args, true);
 }
 
-static Value covariances(TrCall *call, const Value *args)
+static TrValue covariances(TrCall *call, const TrValue *args)
 {
     return for_each_pair(call, args, false);
 }

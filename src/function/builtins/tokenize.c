@@ -17,9 +17,7 @@ Field tokenize_schema(TrCall *call)
 {
     Field result = *call->result;
     const char *source = call->params[0].name ? call->params[0].name : "null";
-    result.name = arena_printf(((Call *)call)->lasting, "%s_from_%s", result.name, source);
-    if (!result.name)
-        error_no_memory(&call_context(call)->error);
+    result.name = tr_c_string(call, tr_printf(call, "%s_from_%s", result.name, source));
     return result;
 }
 
