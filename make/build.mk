@@ -18,7 +18,8 @@ MAIN := $(BUILD)/obj/src/cli/main.o
 LIBRARY := $(BUILD)/libtrotter.a
 # Each file in udf/examples is a plugin of its own, which the tests build as a user would.
 PLUGIN_NAMES := $(filter-out examples,$(patsubst udf/%/,%,$(sort $(dir $(wildcard udf/*/*.c)))))
-PLUGINS := $(PLUGIN_NAMES:%=$(BUILD)/plugins/%.so)
+PLUGIN_FILES := $(PLUGIN_NAMES:%=%.so) index
+PLUGINS := $(PLUGIN_FILES:%=$(BUILD)/plugins/%)
 
 all: $(BUILD)/trotter $(PLUGINS)
 
@@ -71,5 +72,13 @@ $(BUILD)/plugins/$(1).so: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/$(1)/*.
 	$$(CC) -shared $$(CFLAGS) $$(LDFLAGS) -o $$@ $$^ $$($(1)_LIBS) -lm
 endef
 $(foreach name,$(PLUGIN_NAMES),$(eval $(call plugin_rule,$(name))))
+
+# The index tells Trotter which plugin has a name, an extension or a scheme.
+$(BUILD)/plugins/index: $(BUILD)/index_plugins $(filter %.so,$(PLUGINS)) udf
+	$< $(filter %.so,$^) > $@
+
+$(BUILD)/index_plugins: make/index_plugins.c $(wildcard include/trotter/*.h) | build-packages
+	@mkdir -p $(@D)
+	$(CC) $(C_FLAGS) -Iinclude $(LDFLAGS) -o $@ $< -ldl
 
 -include $(wildcard $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d $(BUILD)/gen/*/*.d)

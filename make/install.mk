@@ -14,7 +14,7 @@ SHARED_FILES = $(sort $(shell find $(wildcard $(SHARED)) -type f ! -name '*.pyc'
 
 # Each is SOURCE:TARGET.
 INSTALLED = $(BUILD)/trotter:bin/trotter \
-            $(foreach name,$(PLUGIN_NAMES),$(BUILD)/plugins/$(name).so:lib/trotter/$(name).so) \
+            $(foreach file,$(PLUGIN_FILES),$(BUILD)/plugins/$(file):lib/trotter/$(file)) \
             include/trotter/udf.h:include/trotter/udf.h \
             include/trotter/io.h:include/trotter/io.h \
             $(GENERATED)/trotter.pc:lib/pkgconfig/trotter.pc \

@@ -7,7 +7,7 @@
 #include "value/print.h"
 
 #define REPAIRS                                                                                    \
-    "To have such fields quoted, REGISTER piggybank.jar and store USING CSVExcelStorage(',', "     \
+    "To have such fields quoted, store USING CSVExcelStorage(',', "                                \
     "'YES_MULTILINE'). To write them as they are, SET trotter.store.verbatim true."
 
 enum {

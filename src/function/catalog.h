@@ -6,10 +6,13 @@
 #include "base/buffer.h"
 #include "function/registry.h"
 
+#include <limits.h>
+
 typedef struct Entry {
     const TrPlugin *tables;
     const char *origin; /* The plugin's file; NULL for builtins. */
-    const void *handle; /* From dlopen, to know a library that is registered again. */
+    void *handle;       /* From dlopen, to know a library that is registered again. */
+    bool automatic;     /* It is a bundled plugin that nobody registered, and so comes last. */
     bool supersedes;    /* Its rows hide those of the same names that its package had before. */
     /* What another process needs to register it again: */
     const char *library;      /* a shared object's absolute path, */
@@ -35,6 +38,7 @@ struct Registry {
     size_t count;
     const char *skipped_jar; /* The last one that had no plugin in its place. */
     size_t call_count;
+    struct BundledIndex *bundled; /* NULL until it is first needed. No rewind touches it. */
     /* Set by hosts_attach. `resolve` may add an entry for a name that was not found. */
     Hosts *hosts;
     bool (*resolve)(Registry *registry, RowKind kind, const char *name, Span where, Error *err);
@@ -61,8 +65,6 @@ const char *row_kind_name(RowKind kind);
 const Row *entry_row(const Entry *entry, RowKind kind, size_t index); /* NULL at the end. */
 const char *last_name_part(const char *name);                         /* What follows the dots. */
 
-const char *row_extensions(RowKind kind, const Row *row); /* NULL if it claims none. */
-
 /* Walks all rows of a kind's namespace, in the order added. It starts out zeroed. */
 typedef struct RowCursor {
     const Entry *entry;
@@ -77,11 +79,38 @@ Match registry_find(const Registry *registry, RowKind kind, const char *name);
 /* For a function that is another name for a builtin, that builtin; otherwise the match itself. */
 Match registry_follow(const Registry *registry, Match match);
 
-/* Loads a plugin, such as "piggybank.so", from among the bundled ones alone, if it is there. */
-bool registry_load_bundled(Registry *registry, const char *file, Span where, Error *err);
+/* Whether a script's `name` can mean the row of this package and name. */
+bool name_fits(const char *name, const char *package, const char *row_name);
 
+/* A row of a bundled plugin, as the index lists it. */
+typedef struct BundledRow {
+    RowKind kind;
+    const char *file, *package, *name, *extensions;
+} BundledRow;
+
+typedef struct BundledIndex {
+    Arena arena;
+    BundledRow *rows;
+    size_t count;
+} BundledIndex;
+
+const BundledIndex *bundled_index(Registry *registry, Error *err); /* NULL on failure. */
+void bundled_index_free(BundledIndex *index);                      /* Accepts NULL. */
+
+/* Where a file such as "piggybank.so" lies among the bundled ones; false if it does not. */
+bool bundled_path(const char *file, char path[PATH_MAX]);
+/* Checks the entry's rows, and copies its origin. */
+bool registry_add_checked(Registry *registry, Entry entry, Span where, Error *err);
+bool registry_load_bundled(Registry *registry, const char *file, Span where, Error *err);
+/* Unless something registered has the name, asks `resolve`, then loads bundled plugins that do. */
+bool registry_load_for_name(Registry *registry, RowKind kind, const char *name, Span where,
+                            Error *err);
+
+/* Such a name is answered with the Pig Latin for it, and never by a plugin that was not registered.
+ */
+bool is_sql_habit(const char *name);
 /* Fails `err` for a name that registry_find did not find. */
-void registry_explain_miss(const Registry *registry, RowKind kind, const char *name, Span where,
+void registry_explain_miss(Registry *registry, RowKind kind, const char *name, Span where,
                            Error *err);
 
 #endif

@@ -90,25 +90,22 @@ static void unload(void *library)
     dlclose(library);
 }
 
-static bool add_library(Registry *registry, void *library, const TrPlugin *given, const char *path,
-                        Span where, Error *err)
+static bool add_library(Registry *registry, Entry entry, Span where, Error *err)
 {
-    for (size_t i = 0; i < registry->count; i++) {
-        if (registry->entries[i].handle == library)
+    for (Entry *other = registry->entries; other < registry->entries + registry->count; other++) {
+        if (other->handle == entry.handle) {
+            other->automatic &= entry.automatic;
             return true;
+        }
     }
-    const TrSizes *(*sizes)(void) = dlsym(library, "trotter_sizes");
-    const TrPlugin *tables =
-        tables_copy(&registry->arena, given, sizes && given->version > 1 ? sizes() : NULL);
-    if (!tables)
-        return error_no_memory(err);
-    if (!registry_add_plugin(registry, tables, path, where, err))
-        return false;
-    registry->entries[registry->count - 1].handle = library;
-    return true;
+    const TrSizes *(*sizes)(void) = dlsym(entry.handle, "trotter_sizes");
+    entry.tables = tables_copy(&registry->arena, entry.tables,
+                               sizes && entry.tables->version > 1 ? sizes() : NULL);
+    return entry.tables ? registry_add_checked(registry, entry, where, err) : error_no_memory(err);
 }
 
-static bool load_library(Registry *registry, const char *path, Span where, Error *err)
+static bool open_library(Registry *registry, const char *path, bool automatic, Span where,
+                         Error *err)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
@@ -131,13 +128,27 @@ static bool load_library(Registry *registry, const char *path, Span where, Error
         ArenaMark mark = arena_mark(&registry->arena);
         if (!arena_defer(&registry->arena, unload, library))
             return error_no_memory(err);
-        if (add_library(registry, library, tables, path, where, err))
+        Entry entry = {
+            .tables = tables, .origin = path, .handle = library, .automatic = automatic
+        };
+        if (add_library(registry, entry, where, err))
             return true;
         arena_rewind(&registry->arena, mark);
         return false;
     }
     unload(library);
     return false;
+}
+
+static bool load_library(Registry *registry, const char *path, bool automatic, Span where,
+                         Error *err)
+{
+    /* Its constructors run now, and its tables are read: either may crash. */
+    Call loading = { .callee = { .name = path, .where = where } };
+    const Call *outer = call_enter(&loading);
+    bool loaded = open_library(registry, path, automatic, where, err);
+    call_leave(outer);
+    return loaded;
 }
 
 static bool load_one(Registry *registry, const char *path, const char *script_folder, Span where,
@@ -147,11 +158,7 @@ static bool load_one(Registry *registry, const char *path, const char *script_fo
     search_everywhere(&search, path, script_folder);
     bool loaded = false;
     if (search.found) {
-        /* Its constructors run now, and its tables are read: either may crash. */
-        Call loading = { .callee = { .name = search.path, .where = where } };
-        const Call *outer = call_enter(&loading);
-        loaded = load_library(registry, search.path, where, err);
-        call_leave(outer);
+        loaded = load_library(registry, search.path, false, where, err);
     } else if (ends_with(path, ".jar") || (strstr(path, "://") && !ends_with(path, ".so"))) {
         registry->skipped_jar = arena_text(&registry->arena, path, strlen(path));
         loaded = registry->skipped_jar || error_no_memory(err);
@@ -164,12 +171,22 @@ static bool load_one(Registry *registry, const char *path, const char *script_fo
     return loaded;
 }
 
-bool registry_load_bundled(Registry *registry, const char *file, Span where, Error *err)
+bool bundled_path(const char *file, char path[PATH_MAX])
 {
     PluginSearch search = { .found = false };
     try_bundled(&search, file);
     buffer_free(&search.tried);
-    return !search.found || load_library(registry, search.path, where, err);
+    memcpy(path, search.path, PATH_MAX);
+    return search.found;
+}
+
+bool registry_load_bundled(Registry *registry, const char *file, Span where, Error *err)
+{
+    char path[PATH_MAX];
+    if (bundled_path(file, path))
+        return load_library(registry, path, true, where, err);
+    error_script(err, where, "the bundled plugin \"%s\" is missing", file);
+    return error_hint(err, "Install Trotter again.");
 }
 
 bool registry_load(Registry *registry, const char *path, const char *script_folder, Span where,

@@ -95,24 +95,26 @@ static void print_function(FILE *out, const TrFunction *first)
     }
 }
 
-bool reference_print_entry(FILE *out, const Registry *registry, const char *name, Error *err)
+bool reference_print_entry(FILE *out, Registry *registry, const char *name, Error *err)
 {
-    Match match = registry_follow(registry, registry_find(registry, ROW_FUNCTION, name));
-    const TrFunction *function = (const void *)match.row;
-    const TrLoader *loader = (const void *)registry_find(registry, ROW_LOADER, name).row;
-    const TrStorer *storer = (const void *)registry_find(registry, ROW_STORER, name).row;
-    if (function)
-        print_function(out, function);
-    if (loader) {
-        fprintf(out, "LOAD ... USING %s\n", loader->name);
-        print_summary(out, loader->summary);
+    bool found = false;
+    for (RowKind kind = ROW_FUNCTION; kind <= ROW_STORER; kind++) {
+        if (!found && !registry_load_for_name(registry, kind, name, NOWHERE, err))
+            return false;
+        Match match = registry_find(registry, kind, name);
+        if (!match.entry)
+            continue;
+        found = true;
+        if (kind == ROW_FUNCTION) {
+            print_function(out, (const TrFunction *)registry_follow(registry, match).row);
+        } else {
+            fprintf(out, "%s ... USING %s\n", kind == ROW_LOADER ? "LOAD" : "STORE",
+                    match.row->name);
+            /* All four kinds have their summary in the same place. */
+            print_summary(out, ((const char *const *)match.row)[1]);
+        }
     }
-    if (storer) {
-        fprintf(out, "STORE ... USING %s\n", storer->name);
-        print_summary(out, storer->summary);
-    }
-    if (function || loader || storer)
-        return true;
-    registry_explain_miss(registry, ROW_FUNCTION, name, NOWHERE, err);
-    return false;
+    if (!found)
+        registry_explain_miss(registry, ROW_FUNCTION, name, NOWHERE, err);
+    return found;
 }

@@ -8,6 +8,6 @@
 void reference_print(FILE *out);
 
 /* All that answers to `name`, as plain text. When nothing does, it fails with the near miss. */
-bool reference_print_entry(FILE *out, const Registry *registry, const char *name, Error *err);
+bool reference_print_entry(FILE *out, Registry *registry, const char *name, Error *err);
 
 #endif

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#define PIGGYBANK_PREFIX "org.apache.pig.piggybank."
-
 /* ---- Rows ---- */
 
 const char *row_kind_name(RowKind kind)
@@ -102,17 +100,26 @@ static Fit name_fit(const char *name, const char *package, const char *row_name)
     return before == strlen(package) ? FIT_FULL : FIT_ROW;
 }
 
+bool name_fits(const char *name, const char *package, const char *row_name)
+{
+    return name_fit(name, package, row_name) != FIT_NONE;
+}
+
 static bool same_text(const char *a, const char *b)
 {
     return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
-static Match find_as_spelled(const Registry *registry, RowKind kind, const char *name)
+/* Looks among the plugins that were loaded automatically, or among all else. */
+static Match find_as_spelled(const Registry *registry, RowKind kind, const char *name,
+                             bool automatic)
 {
     Match match = { 0 };
     Fit best = FIT_NONE;
     for (RowCursor at = { 0 }; next_row(registry, kind, &at);) {
         const Entry *entry = at.entry;
+        if (entry->automatic != automatic)
+            continue;
         Fit fit = name_fit(name, entry->tables->package, at.row->name);
         if (fit != FIT_NONE && fit != FIT_FULL && !entry->origin)
             fit = FIT_BUILTIN;
@@ -130,16 +137,39 @@ static Match find_as_spelled(const Registry *registry, RowKind kind, const char 
 
 Match registry_find(const Registry *registry, RowKind kind, const char *name)
 {
-    Match match = find_as_spelled(registry, kind, name);
+    Match match = find_as_spelled(registry, kind, name, false);
     const char *generic = match.entry ? NULL : builtin_for_class(name);
-    return generic ? find_as_spelled(registry, kind, generic) : match;
+    if (generic)
+        match = find_as_spelled(registry, kind, generic, false);
+    return match.entry || is_sql_habit(name) ? match : find_as_spelled(registry, kind, name, true);
+}
+
+bool registry_load_for_name(Registry *registry, RowKind kind, const char *name, Span where,
+                            Error *err)
+{
+    const Entry *entry = registry_find(registry, kind, name).entry;
+    if ((!entry || entry->automatic) && registry->resolve) {
+        if (!registry->resolve(registry, kind, name, where, err))
+            return false;
+        entry = registry_find(registry, kind, name).entry;
+    }
+    if (entry && !entry->automatic)
+        return true;
+    const BundledIndex *index = bundled_index(registry, err);
+    for (size_t i = 0; index && i < index->count; i++) {
+        const BundledRow *row = &index->rows[i];
+        if (row_namespace(row->kind) == kind && name_fits(name, row->package, row->name) &&
+            !registry_load_bundled(registry, row->file, where, err))
+            return false;
+    }
+    return index != NULL;
 }
 
 static Match find_builtin(const Registry *registry, const char *name)
 {
     char full[128];
     snprintf(full, sizeof full, BUILTIN_PACKAGE ".%s", name);
-    Match match = find_as_spelled(registry, ROW_FUNCTION, full);
+    Match match = find_as_spelled(registry, ROW_FUNCTION, full, false);
     return match.entry && !match.entry->origin ? match : (Match){ 0 };
 }
 
@@ -151,13 +181,9 @@ Match registry_follow(const Registry *registry, Match match)
 
 static Match find_one(Registry *registry, RowKind kind, const char *name, Span where, Error *err)
 {
+    if (!registry_load_for_name(registry, kind, name, where, err))
+        return (Match){ 0 };
     Match match = registry_find(registry, kind, name);
-    /* A class's full name is beyond doubt, so it needs no REGISTER. */
-    if (!match.entry && strncmp(name, PIGGYBANK_PREFIX, strlen(PIGGYBANK_PREFIX)) == 0) {
-        if (!registry_load_bundled(registry, "piggybank.so", where, err))
-            return match;
-        match = registry_find(registry, kind, name);
-    }
     if (!match.entry) {
         registry_explain_miss(registry, kind, name, where, err);
     } else if (match.rival) {
@@ -218,7 +244,7 @@ bool registry_sink(Registry *registry, const char *name, Span where, StoreFuncti
 
 /* ---- Finding extensions and schemes ---- */
 
-const char *row_extensions(RowKind kind, const Row *row)
+static const char *row_extensions(RowKind kind, const Row *row)
 {
     if (kind == ROW_SOURCE)
         return ((const TrSource *)row)->extensions;
@@ -237,12 +263,18 @@ static bool has_extension(const char *path, const char *extensions)
     return false;
 }
 
-static Match find_for_location(const Registry *registry, RowKind kind, const char *location)
+static bool claims(RowKind kind, const char *name, const char *extensions, const char *location)
+{
+    return kind == ROW_FILE_SYSTEM ? strcasecmp(name, location) == 0
+                                   : has_extension(location, extensions);
+}
+
+static Match find_claimant(const Registry *registry, RowKind kind, const char *location)
 {
     Match match = { 0 };
     for (RowCursor at = { 0 }; next_row(registry, kind, &at);) {
-        if (kind == ROW_FILE_SYSTEM ? strcasecmp(at.row->name, location) == 0
-                                    : has_extension(location, row_extensions(at.kind, at.row)))
+        if (claims(kind, at.row->name, row_extensions(at.kind, at.row), location) &&
+            (!match.entry || !at.entry->automatic))
             match = (Match){ at.entry, at.row, at.kind, NULL };
     }
     return match;
@@ -251,9 +283,19 @@ static Match find_for_location(const Registry *registry, RowKind kind, const cha
 static bool find_owner(Registry *registry, RowKind kind, const char *location, Span where,
                        Match *match, Error *err)
 {
-    (void)where, (void)err;
-    *match = find_for_location(registry, kind, location);
-    return true;
+    *match = find_claimant(registry, kind, location);
+    if (match->entry)
+        return true;
+    const BundledIndex *index = bundled_index(registry, err);
+    for (size_t i = 0; index && i < index->count; i++) {
+        const BundledRow *row = &index->rows[i];
+        if (row->kind != kind || !claims(kind, row->name, row->extensions, location))
+            continue;
+        bool loaded = registry_load_bundled(registry, row->file, where, err);
+        *match = find_claimant(registry, kind, location);
+        return loaded;
+    }
+    return index != NULL;
 }
 
 bool registry_source_for(Registry *registry, const char *path, Span where, LoadFunction *found,
@@ -311,8 +353,17 @@ static const char *function_fault(const Registry *registry, const TrFunction *fu
     return aggregate ? aggregate_fault(function) : NULL;
 }
 
+static const char *source_fault(const TrSource *source)
+{
+    if (!source->read_block == !source->read_split)
+        return "must have one of read_block and read_split";
+    return source->read_split && !source->begin_file ? "has read_split without begin_file" : NULL;
+}
+
 static const char *row_fault(const Registry *registry, RowKind kind, const Row *row)
 {
+    if (kind == ROW_SOURCE)
+        return source_fault((const TrSource *)row);
     if (kind == ROW_LOADER)
         return ((const TrLoader *)row)->read ? NULL : "has no read";
     if (kind == ROW_SINK)
@@ -341,7 +392,8 @@ static const Entry *earlier_owner(const Registry *registry, const Entry *entry, 
 {
     const char *package = entry->tables->package;
     for (RowCursor at = { 0 }; kind != ROW_FILE_SYSTEM && next_row(registry, kind, &at);) {
-        if ((same_text(at.entry->tables->package, package) || (!package && !at.entry->origin)) &&
+        if (!entry->automatic && !at.entry->automatic &&
+            (same_text(at.entry->tables->package, package) || (!package && !at.entry->origin)) &&
             strcmp(at.row->name, row->name) == 0)
             return at.entry;
     }
@@ -392,11 +444,16 @@ bool registry_add_builtins(Registry *registry, const TrPlugin *tables, Error *er
 bool registry_add_plugin(Registry *registry, const TrPlugin *tables, const char *origin, Span where,
                          Error *err)
 {
+    return registry_add_checked(registry, (Entry){ .tables = tables, .origin = origin }, where,
+                                err);
+}
+
+bool registry_add_checked(Registry *registry, Entry entry, Span where, Error *err)
+{
     char resolved[PATH_MAX];
-    const char *library = realpath(origin, resolved) ? resolved : origin;
-    Entry entry = { .tables = tables,
-                    .origin = arena_text(&registry->arena, origin, strlen(origin)),
-                    .library = arena_text(&registry->arena, library, strlen(library)) };
+    const char *library = realpath(entry.origin, resolved) ? resolved : entry.origin;
+    entry.library = arena_text(&registry->arena, library, strlen(library));
+    entry.origin = arena_text(&registry->arena, entry.origin, strlen(entry.origin));
     if (!entry.origin || !entry.library)
         return error_no_memory(err);
     for (RowKind kind = 0; kind < ROW_KIND_COUNT; kind++) {
@@ -427,6 +484,7 @@ void registry_free(Registry *registry)
     call_forget_latest();
     if (!registry)
         return;
+    bundled_index_free(registry->bundled);
     arena_free(&registry->arena);
     free(registry);
 }

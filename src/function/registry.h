@@ -47,8 +47,8 @@ typedef struct Overloads {
 
 const TrFunction *overload_after(const TrFunction *function); /* NULL after the last. */
 
-/* A name may leave out any leading parts of its package; builtins then come before plugins. On a
- * miss these fail, with the near miss or the REGISTER to add. */
+/* A name may leave out any leading parts of its package; builtins then come before plugins. A
+ * bundled plugin is loaded when nothing else has the name. A miss fails, with the near miss. */
 bool registry_function(Registry *registry, const char *name, Span where, Overloads *found,
                        Error *err);
 const TrLoader *registry_loader(Registry *registry, const char *name, Span where, Error *err);
@@ -83,7 +83,12 @@ bool registry_file_system(Registry *registry, const char *scheme, Span where,
 /* Counts from 1, to tell the calls in a script apart. */
 size_t registry_next_call_number(Registry *registry);
 
-/* Each table of descriptors in the order added, for help and completion; NULL past the last. */
+/* Visits the name of each function, loader and storer, for help and completion. Those of bundled
+ * plugins are among them, loaded or not. A name may come more than once. */
+typedef void NameVisitor(void *self, const char *name);
+bool registry_visit_names(Registry *registry, NameVisitor *visit, void *self, Error *err);
+
+/* Each table of descriptors in the order added; NULL past the last. */
 const TrPlugin *registry_tables(const Registry *registry, size_t index);
 
 #endif

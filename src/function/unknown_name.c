@@ -27,12 +27,6 @@ static const Advice habits[] = {
     { "EXPLODE", "Write FLATTEN(bag)." },
 };
 
-/* Each bundled plugin, and the jar that it stands for. */
-static const Advice bundled[] = {
-    { "piggybank.so", "piggybank.jar" },
-    { "tutorial.so", "tutorial.jar" },
-};
-
 static const char *const formats_left_out[] = {
     "AccumuloStorage", "AvroStorage",   "HBaseStorage",  "HCatLoader",    "HCatStorer",
     "OrcStorage",      "ParquetLoader", "ParquetStorer", "TrevniStorage",
@@ -40,68 +34,71 @@ static const char *const formats_left_out[] = {
 
 static const char *const need_a_jvm[] = { "InvokeFor", "Invoker", "HiveUD" };
 
-static bool starts_with(const char *text, const char *prefix)
+bool is_sql_habit(const char *name)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-static bool has_package(const Registry *registry, const char *name)
-{
-    for (size_t i = 0; i < registry->count; i++) {
-        const char *package = registry->entries[i].tables->package;
-        if (package && starts_with(name, package) && name[strlen(package)] == '.')
+    for (size_t i = 0; i < COUNT_OF(habits); i++) {
+        if (strcmp(name, habits[i].name) == 0)
             return true;
     }
     return false;
 }
 
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_in_package(const char *name, const char *package)
+{
+    return package && starts_with(name, package) && name[strlen(package)] == '.';
+}
+
+static bool has_package(const Registry *registry, const char *name)
+{
+    bool found = false;
+    for (size_t i = 0; i < registry->count; i++)
+        found |= is_in_package(name, registry->entries[i].tables->package);
+    for (size_t i = 0; i < registry->bundled->count; i++)
+        found |= is_in_package(name, registry->bundled->rows[i].package);
+    return found;
+}
+
+static bool has_name(const Registry *registry, RowKind kind, const char *name)
+{
+    for (size_t i = 0; i < registry->bundled->count; i++) {
+        const BundledRow *row = &registry->bundled->rows[i];
+        if (row_namespace(row->kind) == kind && name_fits(name, row->package, row->name))
+            return true;
+    }
+    return registry_find(registry, kind, name).entry != NULL;
+}
+
 static void hint_near_miss(const Registry *registry, RowKind kind, const char *name, Error *err)
 {
-    Suggestion suggestion = { .typed = last_name_part(name) };
-    for (size_t e = 0; e < registry->count; e++) {
-        const Row *row;
-        for (size_t i = 0; (row = entry_row(&registry->entries[e], kind, i)); i++)
-            suggestion_offer(&suggestion, last_name_part(row->name));
-    }
-    bool differs_in_case = suggestion.best && suggestion.distance == 0 &&
-                           strcmp(suggestion.best, suggestion.typed) != 0;
-    if (differs_in_case)
-        error_hint(err, "Names of %ss are case sensitive. Write %s.", row_kind_name(kind),
-                   suggestion.best);
     for (size_t i = 0; i < COUNT_OF(habits) && kind == ROW_FUNCTION; i++) {
         if (strcasecmp(name, habits[i].name) == 0)
             error_hint(err, "%s", habits[i].text);
     }
+    Suggestion suggestion = { .typed = last_name_part(name) };
+    for (RowCursor at = { 0 }; next_row(registry, kind, &at);)
+        suggestion_offer(&suggestion, last_name_part(at.row->name));
+    for (size_t i = 0; i < registry->bundled->count; i++) {
+        if (row_namespace(registry->bundled->rows[i].kind) == kind)
+            suggestion_offer(&suggestion, last_name_part(registry->bundled->rows[i].name));
+    }
+    if (suggestion.best && suggestion.distance == 0 &&
+        strcmp(suggestion.best, suggestion.typed) != 0)
+        error_hint(err, "Names of %ss are case sensitive. Write %s.", row_kind_name(kind),
+                   suggestion.best);
     if (suggestion.best)
         error_hint(err, "Did you mean %s?", suggestion.best);
 }
 
-static bool is_bundled(const char *file, RowKind kind, const char *name)
-{
-    Error ignored = { 0 }; /* This is only for a hint. */
-    Registry *trial = registry_new(&ignored);
-    bool found = trial && registry_load_bundled(trial, file, NOWHERE, &ignored) &&
-                 registry_find(trial, kind, name).entry;
-    registry_free(trial);
-    return found;
-}
-
-/* Gives the hint for a name that Trotter knows of, and says whether it did. */
-static bool hint_known_name(RowKind kind, const char *name, Error *err)
+static bool is_left_out(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(formats_left_out); i++) {
-        if (strcmp(last_name_part(name), formats_left_out[i]) == 0) {
-            error_hint(err, "Trotter leaves that format out. Exchange the data as text, CSV or "
-                            "JSON, or write a plugin for it.");
+        if (strcmp(last_name_part(name), formats_left_out[i]) == 0)
             return true;
-        }
-    }
-    for (size_t i = 0; i < COUNT_OF(bundled); i++) {
-        if (is_bundled(bundled[i].name, kind, name)) {
-            error_hint(err, "Add \"REGISTER %s;\" before it, which loads the bundled plugin.",
-                       bundled[i].text);
-            return true;
-        }
     }
     return false;
 }
@@ -115,9 +112,11 @@ static void explain_java_class(const Registry *registry, Error *err)
                     "\"trotter --new-plugin NAME\" starts one.");
 }
 
-void registry_explain_miss(const Registry *registry, RowKind kind, const char *name, Span where,
+void registry_explain_miss(Registry *registry, RowKind kind, const char *name, Span where,
                            Error *err)
 {
+    if (!bundled_index(registry, err))
+        return;
     const char *noun = row_kind_name(kind);
     for (size_t i = 0; i < COUNT_OF(need_a_jvm); i++) {
         if (starts_with(last_name_part(name), need_a_jvm[i])) {
@@ -127,15 +126,18 @@ void registry_explain_miss(const Registry *registry, RowKind kind, const char *n
             return;
         }
     }
-    for (RowKind other = 0; other < ROW_KIND_COUNT; other++) {
-        if (registry_find(registry, other, name).entry) {
+    for (RowKind other = 0; other <= ROW_STORER; other++) {
+        if (other != kind && has_name(registry, other, name)) {
             error_script(err, where, "\"%s\" is a %s, not a %s", name, row_kind_name(other), noun);
             return;
         }
     }
     error_script(err, where, "there is no %s \"%s\"", noun, name);
-    if (hint_known_name(kind, name, err))
+    if (is_left_out(name)) {
+        error_hint(err, "Trotter leaves that format out. Exchange the data as text, CSV or "
+                        "JSON, or write a plugin for it.");
         return;
+    }
     bool qualified = strchr(name, '.') != NULL;
     if (!qualified || has_package(registry, name))
         hint_near_miss(registry, kind, name, err);

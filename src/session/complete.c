@@ -72,23 +72,23 @@ static void offer_aliases(Completer *completer)
         offer(completer, alias, "");
 }
 
-static void offer_function(Completer *completer, const char *name, const char *after)
+typedef struct FunctionOffer {
+    Completer *completer;
+    const char *after;
+} FunctionOffer;
+
+static void offer_function(void *self, const char *name)
 {
+    const FunctionOffer *function = self;
     const char *dot = strrchr(name, '.');
-    offer(completer, dot ? dot + 1 : name, after);
+    offer(function->completer, dot ? dot + 1 : name, function->after);
 }
 
 static void offer_functions(Completer *completer, const char *after)
 {
-    const TrPlugin *tables;
-    for (size_t i = 0; (tables = registry_tables(completer->scope->session->registry, i)); i++) {
-        for (const TrFunction *row = tables->functions; row && row->name; row++)
-            offer_function(completer, row->name, after);
-        for (const TrLoader *row = tables->loaders; row && row->name; row++)
-            offer_function(completer, row->name, after);
-        for (const TrStorer *row = tables->storers; row && row->name; row++)
-            offer_function(completer, row->name, after);
-    }
+    Error ignored = { 0 }; /* A statement that needs the index will report it. */
+    registry_visit_names(completer->scope->session->registry, offer_function,
+                         &(FunctionOffer){ completer, after }, &ignored);
     const char *name;
     for (size_t i = 0; (name = planner_definition(completer->scope->planner, i)); i++)
         offer(completer, name, after);

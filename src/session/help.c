@@ -79,7 +79,7 @@ static const Topic topics[] = {
       "DEFINE first(rows) RETURNS out { $out = LIMIT $rows 1; };" },
     { "IMPORT", "IMPORT 'SCRIPT';", "Reads the macros of another script.", "IMPORT 'macros.pig';" },
     { "REGISTER", "REGISTER PATH;", "Loads a plugin. For NAME.jar, NAME.so is loaded.",
-      "REGISTER piggybank.jar;" },
+      "REGISTER myudfs.so;" },
 };
 
 const char *help_topic(size_t index)
@@ -112,18 +112,26 @@ static void print_overview(Buffer *out)
                     "\"help functions\" lists the functions. Tab completes names and paths.\n");
 }
 
-static void print_functions(Buffer *out, const Registry *registry)
+typedef struct NameList {
+    Buffer *out;
+    size_t column;
+    const char *last; /* Overloads are listed once. */
+} NameList;
+
+static void list_name(void *self, const char *name)
 {
-    const TrPlugin *tables;
-    size_t column = 0;
-    buffer_add_text(out, "Functions:");
-    for (size_t i = 0; (tables = registry_tables(registry, i)); i++) {
-        for (const TrFunction *row = tables->functions; row && row->name; row++) {
-            if (row == tables->functions || strcmp(row->name, row[-1].name) != 0)
-                add_wrapped(out, row->name, &column);
-        }
-    }
+    NameList *list = self;
+    if (strcmp(name, list->last) != 0)
+        add_wrapped(list->out, name, &list->column);
+    list->last = name;
+}
+
+static bool print_functions(Buffer *out, Registry *registry, Error *err)
+{
+    buffer_add_text(out, "Functions, loaders and storers:");
+    bool listed = registry_visit_names(registry, list_name, &(NameList){ out, 0, "" }, err);
     buffer_add_byte(out, '\n');
+    return listed;
 }
 
 static bool print_command(Buffer *out, const char *name)
@@ -150,29 +158,28 @@ static bool print_statement(Buffer *out, const char *name)
     return false;
 }
 
-/* A script must spell a function exactly, but someone who asks for help need not. */
-static const char *exact_spelling(const Registry *registry, const char *name)
+static void offer_spelling(void *suggestion, const char *name)
 {
-    const char *near = name;
-    const TrPlugin *tables;
-    for (size_t i = 0; (tables = registry_tables(registry, i)); i++) {
-        for (const TrFunction *row = tables->functions; row && row->name; row++) {
-            if (strcmp(row->name, name) == 0)
-                return name;
-            if (strcasecmp(row->name, name) == 0)
-                near = row->name;
-        }
-    }
-    return near;
+    const char *dot = strrchr(name, '.');
+    Suggestion *spelling = suggestion;
+    name = dot ? dot + 1 : name;
+    if (strcmp(name, spelling->typed) == 0 ||
+        (!spelling->best && strcasecmp(name, spelling->typed) == 0))
+        spelling->best = name;
 }
 
-static bool print_function(Buffer *out, const Registry *registry, const char *name, Error *err)
+static bool print_function(Buffer *out, Registry *registry, const char *name, Error *err)
 {
+    /* A script must spell a function exactly, but someone who asks for help need not. */
+    Suggestion spelling = { .typed = name };
+    if (!registry_visit_names(registry, offer_spelling, &spelling, err))
+        return false;
     FILE *stream = buffer_stream(out);
     if (!stream)
         return error_no_memory(err);
     Error miss = { 0 };
-    bool found = reference_print_entry(stream, registry, exact_spelling(registry, name), &miss);
+    bool found =
+        reference_print_entry(stream, registry, spelling.best ? spelling.best : name, &miss);
     fclose(stream);
     if (found)
         return true;
@@ -190,15 +197,17 @@ static bool print_function(Buffer *out, const Registry *registry, const char *na
 
 bool prepare_help(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
-    const Registry *registry = scope->session->registry;
+    Registry *registry = scope->session->registry;
     const char *name = queued->words.count ? queued->words.at[0] : NULL;
     Buffer text = { 0 };
     if (!name) {
         print_overview(&text);
     } else if (strcasecmp(name, "functions") == 0) {
-        print_functions(&text, registry);
-    } else if (!print_command(&text, name) && !print_statement(&text, name) &&
-               !print_function(&text, registry, name, err)) {
+        print_functions(&text, registry, err);
+    } else if (!print_command(&text, name) && !print_statement(&text, name)) {
+        print_function(&text, registry, name, err);
+    }
+    if (error_failed(err)) {
         buffer_free(&text);
         return error_locate(err, command_word_span(queued, 0));
     }

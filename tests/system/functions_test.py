@@ -123,6 +123,44 @@ class PluginLoadingTest(TrotterTest):
         done = self.run_script("r = LOAD 'x' USING OrcStorage();", status=6)
         self.assertIn("leaves that format out", done.stderr)
 
-    def test_an_unregistered_bundled_function_names_its_jar(self):
-        self.assert_refused(["REGISTER piggybank.jar;"], expression="Reverse('ab')")
-        self.assert_refused(["REGISTER tutorial.jar;"], expression="org.apache.pig.tutorial.ToLower('A')")
+    def test_a_bundled_name_needs_no_register(self):
+        done = self.call(expression="Reverse('ab'), org.apache.pig.tutorial.ToLower('A'), math.POW(2, 3)")
+        self.assertEqual(done.stdout, "(ba,a,8.0)\n")
+        self.write("in.csv", 'a,"b,c"\n')
+        self.assertEqual(self.run_script("r = LOAD 'in.csv' USING CSVLoader(); DUMP r;").stdout, "(a,b,c)\n")
+
+    def test_a_bundled_name_is_known_to_messages_and_help(self):
+        self.assert_refused(["Did you mean Reverse?"], expression="Revers('ab')")
+        self.assert_refused(["Write SIZE(x)."], expression="Reverse('ab'), LENGTH('ab')")
+        self.assertEqual(self.call("piggybank.jar", expression="LENGTH('ab')").stdout, "(2)\n")
+        self.assert_refused(["is a loader, not a function"], expression="XMLLoader('a')")
+        self.assertIn("LOAD ... USING storage.XMLLoader", self.run_script("help xmlloader").stdout)
+        for script in "help functions", "REGISTER piggybank.jar;\nhelp functions":
+            self.assertEqual(self.run_script(script).stdout.count("string.Reverse"), 1)
+
+    def test_a_registered_name_wins_even_after_the_bundled_one_was_used(self):
+        self.build("mine.so", name="Reverse", takes="chararray", package='"com.example"')
+        self.write("one.txt", "ab\n")
+        use = "r = FOREACH (LOAD 'one.txt') GENERATE Reverse($0), string.Reverse($0); DUMP r;"
+        done = self.run_script(f"{use} REGISTER mine.so; {use} DEFINE Reverse UPPER(); {use}")
+        self.assertEqual(done.stdout, "(ba,ba)\n(1,ba)\n(AB,ba)\n")
+
+    def test_only_the_plugin_that_has_the_name_is_loaded(self):
+        program = self.write("prefix/bin/trotter", b"")
+        shutil.copy(TROTTER, program)
+        shelf = shutil.copytree(Path(TROTTER).parent / "plugins", self.folder / "prefix/lib/trotter")
+        (shelf / "piggybank.so").write_text("damaged")
+        self.write("one.txt", "A\n")
+
+        def run(name):
+            script = f"r = FOREACH (LOAD 'one.txt') GENERATE {name}($0); DUMP r;"
+            done = subprocess.run([program, "-e", script], cwd=self.folder, capture_output=True, text=True)
+            return done.stdout + done.stderr
+
+        self.assertEqual(run("ToLower"), "(a)\n")
+        self.assertIn("there is no function", run("Missing"))
+        self.assertIn("cannot load plugin", run("Reverse"))
+        (shelf / "piggybank.so").unlink()
+        self.assertIn('bundled plugin "piggybank.so" is missing', run("Reverse"))
+        (shelf / "index").write_text("function\tcut short")
+        self.assertIn("is damaged", run("ToLower"))

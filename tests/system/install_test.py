@@ -38,14 +38,14 @@ class InstallTest(TrotterTest):
         self.assertEqual(said, "(Hello, Ada!)\n(Hello, Grace!)\n")
         self.assertNotIn(str(ROOT), (self.folder / "greeter" / "Makefile").read_text())
         exported = self.run_tool("nm", "-D", "--defined-only", "-j", "greeter/greeter.so")
-        self.assertEqual(exported.split(), ["trotter_plugin"])
+        self.assertEqual(exported.split(), ["trotter_plugin", "trotter_sizes"])
 
     def test_a_moved_tree_finds_its_header_and_plugins(self):
         prefix = self.install_and_move()
         flags = self.run_tool("pkg-config", "--cflags", "trotter", PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig")
         self.assertEqual(Path(flags.strip().removeprefix("-I")).resolve(), prefix / "include")
         self.write("one.txt", "abc\n")
-        script = "REGISTER piggybank.jar; r = FOREACH (LOAD 'one.txt') GENERATE Reverse($0); DUMP r;"
+        script = "r = FOREACH (LOAD 'one.txt') GENERATE Reverse($0); DUMP r;"
         self.assertEqual(self.run_tool(prefix / "bin" / "trotter", "-e", script), "(cba)\n")
 
     def test_the_man_page_and_the_completion_have_every_option(self):
