@@ -103,7 +103,8 @@ def run_task(
 ) -> Iterator[Summary | bytes]:
     with tempfile.TemporaryFile() as outbox:
         with tempfile.TemporaryFile() as inbox:
-            inbox.writelines(itertools.chain([struct.pack("<QQ", task, len(task_request)), task_request], blocks))
+            inbox.writelines([struct.pack("<QQ", task, len(task_request)), task_request])
+            inbox.writelines(blocks)
             inbox.flush()
             stderr = execute(program, zone, inbox, outbox)
         report = b""

@@ -385,6 +385,7 @@ static Node *cut_node(Cutter *cutter, Node *node)
 Fragments graph_cut(Graph *graph, size_t cores)
 {
     Cutter cutter = { graph, graph->arena, cores,
+                      .fragments.at = GUARDED_ARRAY(graph->arena, Fragment *, 1),
                       .placed = GUARDED_ARRAY(graph->arena, Node *, graph->node_count) };
     for (size_t i = 0; i < graph->node_count; i++)
         cutter.placed[i] = cut_node(&cutter, graph->nodes[i]);

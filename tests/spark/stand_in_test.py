@@ -137,7 +137,8 @@ class RowsTest(StandInTest):
 
     def test_constants_that_the_submitter_has_folded_keep_their_time_zones(self):
         script = LOAD + """a = FOREACH (LIMIT rows 200) GENERATE
-            AddDuration(ToDate('2021-03-13', 'yyyy-MM-dd', 'America/New_York'), CONCAT('P', (chararray)key, 'D')),
+            AddDuration(ToDate('2021-03-13', 'yyyy-MM-dd', 'America/New_York'),
+                        CONCAT('P', (chararray)key, 'D')),
             AddDuration(ToDate('2021-03-20'), CONCAT('P', (chararray)key, 'D'));
             STORE a INTO '$out';"""
         zone = {"TZ": "CET-1CEST,M3.5.0,M10.5.0/3"}
@@ -148,8 +149,8 @@ class RowsTest(StandInTest):
         self.assertIn("2021-03-23T00:00:00.000-04:00\t2021-03-30T00:00:00.000+02:00", rows)
 
     def test_explain_shows_the_stages_and_needs_no_spark(self):
-        script = LOAD + "counts = FOREACH (GROUP rows BY key PARALLEL 3) GENERATE COUNT(rows); EXPLAIN counts;"
-        plans = self.on_spark(script, env={"SPARK_HOME": "absent"}).stdout
+        script = LOAD + "counts = FOREACH (GROUP rows BY key PARALLEL 3) GENERATE COUNT(rows);"
+        plans = self.on_spark(script + "EXPLAIN counts;", env={"SPARK_HOME": "absent"}).stdout
         _, first, second, third = plans.split("\nStage ")
         self.assertRegex(first, r"#3 .*send #2 by hash\n +by key\n +combine COUNT")
         self.assertRegex(second, r"#1 .*receive from #3 of stage 1\n +#2 .*group #1")

@@ -7,6 +7,7 @@
 #include "value/encode/row.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
