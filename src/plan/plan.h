@@ -13,7 +13,7 @@
 
 typedef enum PlanKind {
     PLAN_LOAD,    /* `load`, fitted to the schema's width but not cast */
-    PLAN_ROWS,    /* the tuples of the bag `rows`, which already have the schema's shape */
+    PLAN_ROWS,    /* the batches of `supplier`, which already have the schema's types */
     PLAN_FILTER,  /* the rows for which `condition` is true */
     PLAN_FOREACH, /* `items`; with no schema, their fields are laid end to end in one tuple */
     PLAN_GROUP,   /* the key (a tuple, if it has several parts), then a bag for each input */
@@ -37,6 +37,13 @@ typedef struct PlanInput {
     Items keys; /* GROUP and JOIN. They have the same types on every input. */
     bool outer; /* JOIN: its rows are kept when nothing matches. */
 } PlanInput;
+
+/* Rows that come from this process, not from a file. Each job that reads them calls `supply` once,
+ * to push them all. It returns false when `sink` does, or after failing the context. */
+typedef struct RowSupplier {
+    bool (*supply)(void *self, Context *context, BatchSink sink);
+    void *self;
+} RowSupplier;
 
 /* One side of a STREAM command. */
 typedef struct StreamPort {
@@ -69,7 +76,7 @@ struct Plan {
     const Expr *count;
     Items items;
     bool dense; /* RANK leaves no gaps. */
-    Value rows;
+    RowSupplier supplier;
     const LoadSpec *load;
     const StoreSpec *store;
     const StreamCommand *command;

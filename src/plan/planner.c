@@ -51,6 +51,8 @@ typedef struct PlannerCall {
     const Plan *plan;
     int64_t limit;
     BatchSink sink;
+    const Field *schema;
+    RowSupplier supplier;
     Buffer *out;
     PlannedStore store;
     bool adopting; /* The environment may point at what the call has allocated. */
@@ -165,6 +167,29 @@ bool planner_bind(Planner *planner, const Statement *statement, PlannedStore *st
     bool bound = run_call(planner, &call, err);
     *store = bound ? call.store : (PlannedStore){ 0 };
     return bound;
+}
+
+static bool supply_step(PlannerCall *call)
+{
+    Binder *binder = &call->binder;
+    binder->alias = call->name;
+    Plan *plan = add_node(binder, PLAN_ROWS, NULL, NOWHERE);
+    plan->schema = *call->schema;
+    plan->supplier = call->supplier;
+    Relation *relation = GUARDED_NEW(binder->arena, Relation);
+    *relation = (Relation){ plan, call->name, call->name, .lineage = binder->lineage };
+    call->adopting = true;
+    adopt_relations(&call->planner->environment, &relation, 1);
+    return true;
+}
+
+bool planner_supply(Planner *planner, const char *alias, const Field *schema, RowSupplier supplier,
+                    Error *err)
+{
+    PlannerCall call = {
+        .step = supply_step, .name = alias, .schema = schema, .supplier = supplier
+    };
+    return run_call(planner, &call, err);
 }
 
 static void copy_names(Namespace *to, const Namespace *from)

@@ -29,6 +29,10 @@ typedef struct PlannedStore {
 /* Takes any statement but a REGISTER or a command. */
 bool planner_bind(Planner *planner, const Statement *statement, PlannedStore *store, Error *err);
 
+/* Makes `alias` a relation of supplied rows. Borrows the alias and the schema. */
+bool planner_supply(Planner *planner, const char *alias, const Field *schema, RowSupplier supplier,
+                    Error *err);
+
 /* In these two, "@" names the latest relation. */
 const Plan *planner_relation(Planner *planner, const char *alias, Span where, Error *err);
 /* Adds DESCRIBE's line, with its line end. `name` is an alias or "alias::nested_alias". */

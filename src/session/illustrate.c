@@ -78,7 +78,7 @@ static bool run_trial(ExampleSearch *search, Gap gap, Error *err)
             if (i != gap.input || at < gap.from || at >= gap.to)
                 input->chosen[count++] = input->tuples[choice->rows[at]];
         }
-        input->bag.count = input->bag.first.count = count;
+        input->chosen_count = count;
     }
     for (size_t i = 0; i < sample->step_count; i++)
         table_free(&search->trial[i]);

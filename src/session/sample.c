@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "exec/job.h"
 #include "optimize/transform.h"
+#include "value/bag.h"
 #include "value/copy.h"
 
 #include <stdlib.h>
@@ -101,6 +102,27 @@ static Items copy_items(RowCopier *copier, Items items)
 
 static bool keep_rows(void *self, const Batch *batch);
 
+static bool supply_chosen(void *self, Context *context, BatchSink sink)
+{
+    const SampleInput *input = self;
+    size_t width = schema_width(input->schema);
+    size_t capacity = batch_capacity(context->workspace->settings, width);
+    Value *cells = context_cells(context, width * capacity);
+    const Value **columns = context_alloc(context, width * sizeof(Value *));
+    bool going = cells && columns;
+    for (size_t first = 0; going && first < input->chosen_count; first += capacity) {
+        const Value *tuples = input->chosen + first;
+        Batch batch = { size_min(capacity, input->chosen_count - first), width, columns };
+        for (size_t i = 0; i < width; i++) {
+            columns[i] = schema_is_known(input->schema) ? cells + i * capacity : tuples;
+            for (size_t row = 0; row < batch.rows; row++)
+                cells[i * capacity + row] = tr_field(tuples[row], i);
+        }
+        going = sink.push(sink.self, &batch);
+    }
+    return going;
+}
+
 static void replace_load(RowCopier *copier, const Plan *load, Plan *copy)
 {
     GuardedArena *arena = copier->arena;
@@ -110,11 +132,10 @@ static void replace_load(RowCopier *copier, const Plan *load, Plan *copy)
                                   (BatchSink){ keep_rows, input });
     input->tuples = guarded_alloc(arena, MOST_SAMPLED_ROWS * sizeof(Value));
     input->chosen = guarded_alloc(arena, MOST_SAMPLED_ROWS * sizeof(Value));
-    input->bag.first.tuples = input->chosen;
     GUARDED_PUSH(arena, copier->sample->inputs, copier->sample->input_count, input);
     copy->kind = PLAN_ROWS;
     copy->load = NULL;
-    copy->rows = (Value){ .type = TR_BAG, .as.bag = &input->bag };
+    copy->supplier = (RowSupplier){ supply_chosen, input };
 }
 
 static bool multiplies_rows(const Plan *plan)
@@ -149,7 +170,7 @@ static const Plan *copy_plan(RowCopier *copier, const Plan *plan)
     copy->condition = copy_expr(copier, plan->condition);
     copy->count = copy_expr(copier, plan->count);
     copy->items = copy_items(copier, plan->items);
-    if (plan->kind == PLAN_LOAD)
+    if (plan->kind == PLAN_LOAD || plan->kind == PLAN_ROWS)
         replace_load(copier, plan, copy);
     copier->sample->streams |= plan->kind == PLAN_STREAM;
     known = multiplies_rows(plan) ? limited(copier->arena, copy, MOST_STEP_ROWS) : copy;

@@ -7,7 +7,6 @@
 #define TROTTER_SESSION_SAMPLE_H
 
 #include "plan/plan.h"
-#include "value/bag.h"
 
 enum {
     MOST_SAMPLED_ROWS = 1 << 16, /* From each input. */
@@ -16,8 +15,8 @@ enum {
 typedef struct SampleInput {
     Value *tuples; /* Its first rows. */
     size_t count;
-    Value *chosen; /* Has room for all of them. */
-    Bag bag;       /* Over `chosen`. Set bag.count and bag.first.count between trials. */
+    Value *chosen;       /* Has room for all of them. */
+    size_t chosen_count; /* Set it between trials. */
 
     const Plan *target; /* Reads the rows. */
     const Field *schema;

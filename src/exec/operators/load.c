@@ -1,8 +1,7 @@
 /* The sources that start a plan: the files of a LOAD, and rows that are given. */
-#include "exec/operators/sorting.h"
+#include "exec/operator.h"
 #include "format/scan.h"
 #include "fs/braces.h"
-#include "value/bag.h"
 
 /* ---- LOAD. The operator's state is a Scan, and a task's a LoadReader. ---- */
 
@@ -128,11 +127,6 @@ const OperatorType load_operator = {
 
 /* ---- Given rows, as one slice. The operator's state says whether it has been claimed. ---- */
 
-static bool start_rows(Task *task)
-{
-    return row_block_open(task->state, task->op->node->width, NULL, task->context);
-}
-
 static bool claim_rows(Task *task)
 {
     bool *claimed = task->op->state;
@@ -143,32 +137,12 @@ static bool claim_rows(Task *task)
 
 static bool produce_rows(Task *task)
 {
-    RowBlock *block = task->state;
-    const Plan *plan = task->op->node->plan;
-    BagReader reader = bag_read(plan->rows);
-    for (const Value *tuple; (tuple = tr_bag_next(&reader));) {
-        for (size_t i = 0; i < block->width; i++) {
-            block->cells[i * block->capacity + block->rows] =
-                schema_is_known(&plan->schema) ? tr_field(*tuple, i) : *tuple;
-        }
-        if (++block->rows == block->capacity && !row_block_emit(block, task))
-            return false;
-    }
-    return row_block_emit(block, task);
+    RowSupplier supplier = task->op->node->plan->supplier;
+    return supplier.supply(supplier.self, task->context, task_sink(task));
 }
 
-static void stop_rows(Task *task)
-{
-    row_block_close(task->state);
-}
-
-static const Role given_source = {
-    .state_size = sizeof(RowBlock),
-    .verb = "reading",
-    .start = start_rows,
-    .claim = claim_rows,
-    .produce = produce_rows,
-    .stop = stop_rows,
-};
+static const Role given_source = { .verb = "reading",
+                                   .claim = claim_rows,
+                                   .produce = produce_rows };
 
 const OperatorType rows_operator = { .state_size = sizeof(bool), .source = &given_source };
