@@ -10,20 +10,20 @@ enum {
 };
 
 /* A list in words, such as: "a", "b" and the bag "c". */
-typedef struct NameList {
+typedef struct KnownNames {
     GuardedArena *arena;
     const char *items[MOST_LISTED];
     size_t count; /* May pass MOST_LISTED. */
-} NameList;
+} KnownNames;
 
-static void list(NameList *listing, const char *kind, const char *name)
+static void list(KnownNames *listing, const char *kind, const char *name)
 {
     if (listing->count < MOST_LISTED)
         listing->items[listing->count] = guarded_printf(listing->arena, "%s\"%s\"", kind, name);
     listing->count++;
 }
 
-static const char *listing_text(const NameList *listing)
+static const char *listing_text(const KnownNames *listing)
 {
     const char *text = "";
     for (size_t i = 0; i < size_min(listing->count, MOST_LISTED); i++) {
@@ -63,7 +63,7 @@ bool report_unknown_relation(Binder *binder, const char *alias, Span where)
     error_script(err, where, "there is no relation \"%s\"", alias);
     const Namespace *relations = &binder->environment->relations;
     Suggestion near = { .typed = alias };
-    NameList known = { .arena = binder->scratch };
+    KnownNames known = { .arena = binder->scratch };
     for (size_t i = relations->count; i-- > 0;) {
         const char *name = relations->names[i];
         suggestion_offer(&near, name);
@@ -139,7 +139,7 @@ static void detail_fields(const Scope *scope)
         error_detail(scope->binder->err, "%s no schema, so its fields have no names.", subject);
         return;
     }
-    NameList fields = { .arena = arena };
+    KnownNames fields = { .arena = arena };
     for (size_t i = 0; i < scope->schema.count; i++) {
         const Field *field = &scope->schema.fields[i];
         list(&fields, field->type == TR_BAG ? "the bag " : "",
@@ -346,7 +346,7 @@ bool hint_dot_for_prefix(const Scope *scope, const AstNode *node)
 bool report_ambiguous_field(const Scope *scope, const AstNode *name)
 {
     Error *err = scope->binder->err;
-    NameList candidates = { .arena = scope->binder->scratch };
+    KnownNames candidates = { .arena = scope->binder->scratch };
     for (size_t i = 0; i < scope->schema.count; i++) {
         const char *candidate = scope->schema.fields[i].name;
         if (!candidate || !name_ends(candidate, name->text))
