@@ -29,12 +29,18 @@ typedef struct TrBatch {
 
 enum {
     TR_TYPED = 512, /* Its values have the types that `schema` gave, so they need no cast. */
+    /* Its schema comes from its options or from tr_stored_schema, and never from rows. */
+    TR_STORED_SCHEMA = 8192,
     /* What its lines are like, so that the summary of bad data can suggest a repair. A loader may
      * set these too. */
     TR_WHOLE_LINES = 1024, /* Each is one field. */
     TR_DELIMITED = 2048,   /* The first option is the delimiter, by default a tab. */
     TR_CSV = 4096,         /* The same, but a comma by default, and fields may be quoted. */
 };
+
+#define TR_LONGEST_RECORD ((size_t)512 << 20) /* Bytes. A longer one fails the run. */
+
+typedef bool TrVisit(void *self, TrValue record); /* False when it has seen enough. */
 
 typedef struct TrInputFile {
     const char *path;
@@ -176,7 +182,8 @@ static inline void tr_add_split(TrScan *scan, TrSplit split)
     scan->add_split(scan, &split);
 }
 
-/* The block's next record as a bytearray, a line without its end. When it is false, return. */
+/* The block's next record as a bytearray, a line without its end. It may call tr_emit first.
+ * When it is false, return. */
 static inline bool tr_next_record(TrScan *scan, TrValue *record)
 {
     return scan->next_record(scan, record);

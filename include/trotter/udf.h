@@ -481,10 +481,7 @@ typedef struct TrFunction {
 
 enum {
     TR_BINARY = 32, /* A loader's files are not text: a byte order mark is not looked for. */
-    TR_SURVEYS = 64 | TR_PARALLEL, /* It is a loader of lines whose `data` is a TrSurvey. */
 };
-
-typedef bool TrVisit(void *self, TrValue line); /* False when it has seen enough. */
 
 /* Where a record comes from, and what is wanted of it. */
 typedef struct TrInput {
@@ -495,36 +492,7 @@ typedef struct TrInput {
      * When `wanted` is NULL the relation has no schema, and every field counts. */
     size_t width;
     const bool *wanted;
-
-    /* Since version 2. */
-    const char *name; /* The file, as messages call it. */
-    void *notes;      /* What the loader's TrSurvey made of this file. */
-    void (*put_back)(const struct TrInput *input, size_t length);
-    bool (*preview)(const struct TrInput *input, TrVisit *visit, void *self);
 } TrInput;
-
-/* In `read`, for a record that holds several rows: its last `length` bytes, which must be fewer
- * than all, come again as the next record. */
-static inline void tr_put_back(const TrInput *input, size_t length)
-{
-    input->put_back(input, length);
-}
-
-/* For a loader that must look at a file's start to read its rows. A cluster does not split such a
- * file. Each callback may run on any instance. */
-typedef struct TrSurvey {
-    /* Runs before the file's first record is read, and returns the `notes`, which all threads
-     * share. What it allocates lasts until `end` has returned. */
-    void *(*begin)(TrCall *call, const TrInput *input);
-    void (*end)(TrCall *call, const TrInput *input); /* Optional. Runs if all of it was read. */
-} TrSurvey;
-
-/* In a survey's `begin`, and as often as it likes: visits the file's lines from the first. Each
- * lasts for its visit. Of a pipe it shows the first 16 MiB or so. False after failing the call. */
-static inline bool tr_preview(const TrInput *input, TrVisit *visit, void *self)
-{
-    return input->preview(input, visit, self);
-}
 
 typedef struct TrLoader {
     const char *name;

@@ -130,7 +130,7 @@ static bool load_library(TaskWire *own, Library *library, size_t index)
     return library->tables != NULL;
 }
 
-/* The planner copies a loader to change it, and RANDOM with a seed has a row outside the tables. */
+/* RANDOM with a seed has a row outside the tables. */
 static bool stands_for(const Row *row, RowKind kind, const Row *used)
 {
     if (kind == ROW_FUNCTION)
@@ -182,15 +182,19 @@ static const void *code_descriptor(Wire *wire, RowKind kind, const void *used)
     return wire->out ? write_descriptor(own, kind, used) : read_descriptor(own, kind);
 }
 
-static const TrLoader *code_loader(Wire *wire, const TrLoader *loader)
+static void code_load_function(Wire *wire, LoadSpec *spec)
 {
-    bool has_lines = wire_number(wire, wire->out && !loader->measure);
-    loader = code_descriptor(wire, ROW_LOADER, loader);
-    if (!loader || !has_lines || !loader->measure)
-        return loader;
-    TrLoader *by_lines = guarded_copy(wire->arena, loader, sizeof *loader);
-    by_lines->measure = NULL;
-    return by_lines;
+    LoadFunction *function = &spec->function;
+    WIRE_NUMBER(wire, function->builtin);
+    if (wire_number(wire, function->source != NULL))
+        function->source = code_descriptor(wire, ROW_SOURCE, function->source);
+    else
+        function->loader = code_descriptor(wire, ROW_LOADER, function->loader);
+    bool measures = wire_number(wire, spec->source.measure != NULL);
+    if (function->source || function->loader)
+        spec->source = source_of(*function);
+    if (!measures)
+        spec->source.measure = NULL;
 }
 
 static void code_sink(Wire *wire, StoreFunction *function)
@@ -265,7 +269,7 @@ static void code_load(Wire *wire, void *object)
     WIRE_TEXT(wire, spec->location);
     code_span(wire, &spec->where);
     code_callee(wire, &spec->callee);
-    spec->loader = code_loader(wire, spec->loader);
+    code_load_function(wire, spec);
     code_field(wire, &spec->schema);
     WIRE_TEXT(wire, spec->paths.folder);
     WIRE_ARRAY(wire, spec->paths.items, spec->paths.count, code_text);
@@ -303,7 +307,7 @@ static void code_command(Wire *wire, void *object)
     code_callee(wire, &command->input.callee);
     code_callee(wire, &command->output.callee);
     code_sink(wire, &command->sink);
-    command->loader = code_loader(wire, command->loader);
+    WIRE_SHARED(wire, command->load, code_load);
     WIRE_ARRAY(wire, command->shipped, command->shipped_count, code_text);
 }
 
@@ -410,6 +414,15 @@ static void code_exchange(Wire *wire, Exchange *exchange)
     WIRE_ARRAY(wire, exchange->ranks_before, exchange->rank_count, code_count);
 }
 
+static void code_predicate(Wire *wire, void *object)
+{
+    TrPredicate *predicate = object;
+    WIRE_NUMBER(wire, predicate->column);
+    WIRE_NUMBER(wire, predicate->comparison);
+    WIRE_ARRAY(wire, predicate->values, predicate->value_count, code_value);
+    WIRE_SHARED(wire, predicate->next, code_predicate);
+}
+
 static void code_node(Wire *wire, void *object)
 {
     Node *node = object;
@@ -427,6 +440,7 @@ static void code_node(Wire *wire, void *object)
     WIRE_ARRAY(wire, node->absorbed, node->absorbed_count, code_absorbed);
     code_span(wire, &node->used_at);
     WIRE_SHARED(wire, node->furthest, code_expr);
+    WIRE_SHARED(wire, node->predicates, code_predicate);
     WIRE_NUMBER(wire, node->ragged);
     WIRE_NUMBER(wire, node->top);
     WIRE_NUMBER(wire, node->build);

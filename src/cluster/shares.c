@@ -1,6 +1,5 @@
 #include "cluster/shares.h"
 
-#include "format/chunk.h"
 #include "format/scan.h"
 #include "sort/record.h"
 
@@ -8,12 +7,12 @@
 
 /* ---- Files ---- */
 
-size_t files_most_tasks(const LoadSpec *spec, const InputFiles *files)
+size_t files_most_tasks(const LoadSpec *spec, const InputFiles *files, const Settings *settings)
 {
     size_t most = 0;
     for (const InputFile *file = files->items; file < files->items + files->count; file++)
-        most += scan_can_split(spec, file) ? file->size : 1;
-    return spec->loader->flags & TR_PARALLEL ? most : 1;
+        most += scan_can_split(spec, file, settings) ? file->size : 1;
+    return spec->source.flags & TR_PARALLEL ? most : 1;
 }
 
 static uint64_t range_start(uint64_t total, size_t task, size_t tasks)
@@ -35,7 +34,7 @@ const InputFiles *files_share(const LoadSpec *spec, const NodeFiles *listed, siz
     for (size_t i = 0; i < listed->file_count; start += listed->files[i++].size) {
         InputFile file = listed->files[i];
         bool is_mine = from <= start && start < to;
-        if (scan_can_split(spec, &file) && !loader_record_end(spec->loader, settings)) {
+        if (scan_can_split(spec, &file, settings)) {
             file.from = size_max(from, start) - start;
             file.to = size_clamp(to, start, start + file.size) - start;
             is_mine = file.from < file.to;

@@ -5,7 +5,7 @@
 #include "cluster/messages.h"
 
 /* The most tasks that can share the files. */
-size_t files_most_tasks(const LoadSpec *spec, const InputFiles *files);
+size_t files_most_tasks(const LoadSpec *spec, const InputFiles *files, const Settings *settings);
 /* The files are laid end to end and cut into equal ranges. One that cannot be split goes to the
  * task in whose range it starts. */
 const InputFiles *files_share(const LoadSpec *spec, const NodeFiles *listed, size_t task,

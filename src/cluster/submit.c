@@ -26,7 +26,7 @@ static bool list_files(Submission *job, Node *node, Error *err)
                   files->items[i].name);
         return error_hint(err, "Save it to a file system that every node mounts.");
     }
-    node->most_tasks = files_most_tasks(spec, files);
+    node->most_tasks = files_most_tasks(spec, files, job->execution.job->settings);
     return true;
 }
 

@@ -8,12 +8,6 @@
  * reads take a slice along with the line that hangs over its end. */
 #define CHUNK_SIZE (257 * KIB)
 
-const char *loader_record_end(const TrLoader *loader, const Settings *settings)
-{
-    const char *end = settings_property(settings, TR_RECORD_DELIMITER);
-    return end && *end && !loader->measure ? end : NULL;
-}
-
 static bool handle_mark(const Chunker *chunker, Buffer *bytes, Error *err)
 {
     if (!foreign_refuse(&chunker->in, bytes, err))
@@ -28,10 +22,11 @@ static bool handle_mark(const Chunker *chunker, Buffer *bytes, Error *err)
 /* Doubling keeps the cost of a long record linear. */
 static bool read_more(Chunker *chunker, Buffer *bytes, Error *err)
 {
-    bool has_lines = !chunker->loader->measure && !chunker->record_end;
-    if (bytes->length > LONGEST_RECORD)
+    bool has_lines = !chunker->source->measure && !chunker->record_end;
+    if (bytes->length > TR_LONGEST_RECORD)
         return error_run(err, "\"%s\" has a %s longer than the limit of %zu MiB",
-                         chunker->file->name, has_lines ? "line" : "record", LONGEST_RECORD / MIB);
+                         chunker->file->name, has_lines ? "line" : "record",
+                         TR_LONGEST_RECORD / MIB);
     size_t wanted = size_max(CHUNK_SIZE, bytes->length / (has_lines ? 8 : 2));
     char *room = buffer_reserve(bytes, wanted + 4 * KIB);
     if (!room)
@@ -41,7 +36,7 @@ static bool read_more(Chunker *chunker, Buffer *bytes, Error *err)
         return false;
     bytes->length += (size_t)got;
     chunker->ended = (size_t)got < wanted;
-    bool marked = chunker->at_start && !(chunker->loader->flags & TR_BINARY);
+    bool marked = chunker->at_start && !(chunker->source->flags & TR_BINARY);
     chunker->at_start = false;
     return !marked || handle_mark(chunker, bytes, err);
 }
@@ -84,7 +79,7 @@ static size_t whole_records(const Chunker *chunker, Chunk *chunk, Context *conte
     size_t at = 0;
     while (at < chunk->bytes.length && !context_failed(context)) {
         size_t left = chunk->bytes.length - at;
-        size_t length = chunker->loader->measure(call, chunk->bytes.bytes + at, left);
+        size_t length = chunker->source->measure(call, chunk->bytes.bytes + at, left);
         if (length == 0 || length > left) {
             if (!chunker->ended)
                 break;
@@ -110,7 +105,7 @@ bool chunker_next(Chunker *chunker, Chunk *chunk, Context *context)
     while (whole == 0 && !chunker->ended) {
         if (context_failed(context) || !read_more(chunker, bytes, &context->error))
             return false;
-        whole = chunker->loader->measure ? whole_records(chunker, chunk, context)
+        whole = chunker->source->measure ? whole_records(chunker, chunk, context)
                 : chunker->record_end    ? whole_delimited(chunker, chunk)
                                          : whole_lines(chunker, bytes);
     }

@@ -8,7 +8,7 @@
 #include "fs/paths.h"
 #include "function/call.h"
 
-#define LONGEST_RECORD (512 * MIB)
+#include <trotter/io.h>
 
 /* Zeroed, it is ready for use, and it keeps its memory from one filling to the next. */
 typedef struct Chunk {
@@ -23,20 +23,22 @@ typedef struct Chunk {
 typedef struct Chunker {
     InputStream in;
     InputFile *file;
-    const TrLoader *loader;
-    Call *call;    /* Runs the loader's `measure`, if it has one. */
+    const TrSource *source;
+    Call *call;    /* Runs the source's `measure`, if it has one. */
     bool at_start; /* The next byte is the first of the file. */
     bool ended;
-    const char *record_end; /* What loader_record_end gave, or NULL for lines. */
+    const char *record_end; /* What load_record_end gave, or NULL for lines. */
     Buffer carried;         /* The start of the next record. */
 } Chunker;
-
-/* What a property puts in the place of line ends for a LOAD's loader, or NULL. */
-const char *loader_record_end(const TrLoader *loader, const Settings *settings);
 
 /* False at the end and on failure. */
 bool chunker_next(Chunker *chunker, Chunk *chunk, Context *context);
 void chunker_close(Chunker *chunker); /* Accepts a zeroed Chunker. Closes the stream too. */
+
+static inline size_t chunk_record_length(const Chunk *chunk, size_t record)
+{
+    return load32(chunk->lengths.bytes + record * sizeof(uint32_t));
+}
 
 void chunk_free(Chunk *chunk);
 

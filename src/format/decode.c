@@ -1,81 +1,113 @@
 #include "format/decode.h"
 
-#include "format/formats.h"
 #include "function/services.h"
 #include "value/reader.h"
 
 #include <stdlib.h>
 
-static bool allocate_columns(Decoder *decoder)
+/* ---- Batches ---- */
+
+static bool check_cells(Call *call, const Value *cells, size_t count, const Field *type)
 {
-    const bool *wanted = decoder->input.wanted;
-    size_t live = 0;
-    for (size_t c = 0; c < decoder->column_count; c++) {
-        if (!wanted || wanted[c])
-            live++;
-    }
-    decoder->capacity = batch_capacity(decoder->context->workspace->settings, live);
-    decoder->columns = calloc(decoder->column_count + 1, sizeof(Value *));
-    decoder->cells = malloc((live * decoder->capacity + 1) * sizeof(Value));
-    if (!decoder->columns || !decoder->cells)
-        return false;
-    for (size_t c = 0, placed = 0; c < decoder->column_count; c++) {
-        if (wanted && !wanted[c])
-            continue;
-        decoder->columns[c] = decoder->cells + decoder->capacity * placed++;
-        decoder->needed = wanted ? c + 1 : 0;
+    Type declared = type->type;
+    for (const Value *cell = cells; cell < cells + count; cell++) {
+        bool is_fitting_scalar =
+            (unsigned)cell->type < TR_MAP && (declared == TR_BYTEARRAY || declared == cell->type);
+        if (!is_fitting_scalar && !call_check_value(call, *cell, type))
+            return false;
     }
     return true;
 }
 
-static void put_back(const TrInput *input, size_t length)
+static bool check_is_row(Decoder *decoder, Value row)
 {
-    ((Decoder *)input)->unread = length;
+    if (row.type != TR_TUPLE)
+        tr_fail(&decoder->call->public, "a row must be a tuple");
+    return row.type == TR_TUPLE;
 }
 
-Decoder *decoder_new(const LoadSpec *spec, const Field *schema, const bool *live, Call *call,
-                     Context *context)
+/* Operators trust a value's declared type, so a plugin's wrong one could crash them. */
+static void check_batch(Decoder *decoder)
 {
-    Decoder *decoder = calloc(1, sizeof *decoder);
-    if (decoder) {
-        bool known = schema_is_known(schema);
-        decoder->input = (TrInput){
-            .schema = &spec->schema,
-            .width = known ? schema->count : 0,
-            .wanted = known ? live : NULL,
-            .put_back = put_back,
-        };
-        decoder->spec = spec;
-        decoder->call = call;
-        decoder->context = context;
-        decoder->widest = known && !(spec->loader->flags & TR_BINARY) ? schema->count : SIZE_MAX;
-        decoder->column_count = schema_width(schema);
-        if (allocate_columns(decoder))
-            return decoder;
+    static const Field untyped = { .type = TR_BYTEARRAY };
+    const TrScan *scan = &decoder->public;
+    bool sound = true;
+    for (size_t c = 0; sound && c < scan->width; c++)
+        sound = !scan->columns[c] || check_cells(decoder->call, scan->columns[c], scan->rows,
+                                                 &decoder->schema->fields[c]);
+    for (size_t r = 0; sound && !scan->wanted && r < scan->rows; r++) {
+        Value row = scan->columns[0][r];
+        sound = check_is_row(decoder, row) &&
+                check_cells(decoder->call, row.as.fields, row.length, &untyped);
     }
-    decoder_free(decoder);
-    error_no_memory(&context->error);
-    return NULL;
 }
 
-void decoder_free(Decoder *decoder)
+static bool emit(TrScan *scan)
 {
-    if (!decoder)
-        return;
-    lines_free(&decoder->index);
-    free(decoder->columns);
-    free(decoder->cells);
-    free(decoder);
+    Decoder *decoder = (Decoder *)scan;
+    Context *context = decoder->context;
+    if (scan->rows > scan->capacity)
+        tr_fail(&decoder->call->public, "it gave %zu rows in a batch that holds %zu", scan->rows,
+                scan->capacity);
+    else if (decoder->reading && !context_failed(context) && !decoder->spec->function.builtin)
+        check_batch(decoder);
+    Batch batch = { scan->rows, schema_width(decoder->schema),
+                    (const Value *const *)scan->columns };
+    scan->rows = 0;
+    if (!decoder->reading || context_failed(context))
+        return decoder->reading = false;
+    const Call *inner = call_enter(NULL);
+    decoder->reading = batch.rows == 0 || decoder->sink.push(decoder->sink.self, &batch);
+    call_leave(inner);
+    arena_rewind(&context->arena, decoder->mark);
+    return decoder->reading;
+}
+
+static void keep(TrScan *scan)
+{
+    Decoder *decoder = (Decoder *)scan;
+    decoder->mark = arena_mark(&decoder->context->arena);
+}
+
+static bool add_row(TrScan *scan, Value row, Value record)
+{
+    Decoder *decoder = (Decoder *)scan;
+    if (!decoder->reading || context_failed(decoder->context) || !check_is_row(decoder, row))
+        return false;
+    size_t r = scan->rows++;
+    if (!scan->wanted)
+        scan->columns[0][r] = row;
+    for (size_t c = 0, needed = decoder->needed; c < needed; c++) {
+        if (scan->columns[c])
+            scan->columns[c][r] = c < row.length ? row.as.fields[c] : tr_null();
+    }
+    if (record.type != TR_NULL)
+        tr_check_width(scan, record, row.length, 0);
+    return scan->rows < scan->capacity || emit(scan);
+}
+
+/* ---- Records of the wrong width ---- */
+
+static bool awaits_first_line(const Decoder *decoder)
+{
+    return decoder->chunk->starts_file && decoder->chunk->file->first_width == 0;
+}
+
+static void set_usual_widths(Decoder *decoder)
+{
+    bool checks = decoder->chunk && decoder->widest != SIZE_MAX;
+    decoder->public.fewest_fields = checks ? decoder->needed : 0;
+    decoder->public.most_fields =
+        !checks                      ? SIZE_MAX
+        : awaits_first_line(decoder) ? 0
+                                     : size_max(decoder->widest, decoder->chunk->file->first_width);
 }
 
 /* A line that was not split at all is its own sample, from which the summary guesses at the right
- * delimiter. A blank line is a row of nulls, and nothing is amiss with it. */
-void decoder_warn_short(Decoder *decoder, Value record, size_t fields)
+ * delimiter. */
+static void count_short(Decoder *decoder, Value record, bool was_split)
 {
-    Reader visible = reader_trimmed(record.as.text, record.length);
-    if (reader_done(&visible) || (decoder->spec->loader->flags & TR_BINARY))
-        return;
-    if (fields > 1)
+    if (was_split)
         record.length = 0;
     while (record.length > 0 && strchr("\r\n", record.as.text[record.length - 1]))
         record.length--;
@@ -84,22 +116,11 @@ void decoder_warn_short(Decoder *decoder, Value record, size_t fields)
     context_count(decoder->context, decoder->spec->where, &cause, record);
 }
 
-static bool awaits_first_line(const Decoder *decoder)
-{
-    return decoder->chunk->starts_file && decoder->chunk->file->first_width == 0;
-}
-
 /* A schema may name just the first fields of every line, so a line is counted only if it is wider
- * than its file's first line too. Blank lines before that one are passed over. */
-static void check_width(Decoder *decoder, Value record, size_t fields)
+ * than its file's first line too. */
+static void count_if_wide(Decoder *decoder, Value record, size_t fields)
 {
-    InputFile *file = decoder->chunk->file;
-    if (awaits_first_line(decoder)) {
-        Reader visible = reader_trimmed(record.as.text, record.length);
-        file->first_width = reader_done(&visible) ? 0 : fields;
-    }
-    if (fields <= decoder->widest)
-        return;
+    const InputFile *file = decoder->chunk->file;
     if (file->first_width == 0 && !decoder->chunk->starts_file)
         context_await_turn(decoder->context);
     if (file->first_width == 0 || fields <= file->first_width)
@@ -113,153 +134,216 @@ static void check_width(Decoder *decoder, Value record, size_t fields)
     context_count(decoder->context, decoder->spec->where, &cause, record);
 }
 
-static void check_line_widths(Decoder *decoder, const char *text, size_t tags)
+/* A blank line is a row of nulls. It is not too short, and does not count as the first line. */
+static void check_width(TrScan *scan, Value record, size_t fields, size_t added)
 {
-    const LineIndex *index = &decoder->index;
-    size_t r = 0;
-    for (; r < index->lines && awaits_first_line(decoder); r++)
-        check_width(decoder, value_text(text + index->starts[r], lines_length(index, r)),
-                    tags + lines_field_count(index, r));
-    size_t usual = size_max(decoder->widest, decoder->chunk->file->first_width) - tags;
-    if (decoder->widest == SIZE_MAX || (index->width > 0 && index->width <= usual))
-        return;
-    for (; r < index->lines; r++) {
-        if (lines_field_count(index, r) > usual)
-            check_width(decoder, value_text(text + index->starts[r], lines_length(index, r)),
-                        tags + lines_field_count(index, r));
-    }
+    Decoder *decoder = (Decoder *)scan;
+    Reader visible = reader_trimmed(record.as.text, record.length);
+    if (awaits_first_line(decoder) && !reader_done(&visible))
+        decoder->chunk->file->first_width = fields;
+    if (fields > decoder->widest)
+        count_if_wide(decoder, record, fields);
+    if (fields < decoder->needed && !reader_done(&visible))
+        count_short(decoder, record, fields > added + 1);
+    set_usual_widths(decoder);
 }
 
-/* A plugin's row may hold any values, as long as they are values. */
-static bool is_sound(Decoder *decoder, Value row)
+/* ---- The records of a block ---- */
+
+/* Also ends the batch, so that what was made of records that gave no row does not pile up. */
+static bool index_more_lines(Decoder *decoder)
 {
-    static const Field untyped = { .type = TR_BYTEARRAY };
-    for (size_t c = 0; c < row.length; c++) {
-        Value cell = row.as.fields[c];
-        if ((unsigned)cell.type >= TR_MAP && !call_check_value(decoder->call, cell, &untyped))
+    const Buffer *bytes = &decoder->chunk->bytes;
+    LineIndex *index = &decoder->index;
+    decoder->at += index->lines ? index->starts[index->lines] : 0;
+    decoder->indexed_lines += index->lines;
+    decoder->record = index->lines = 0;
+    if (!emit(&decoder->public) || decoder->at == bytes->length)
+        return false;
+    return lines_index(index, bytes->bytes + decoder->at, bytes->length - decoder->at, '\n',
+                       decoder->public.capacity, simd_best()) ||
+           error_no_memory(&decoder->context->error);
+}
+
+static bool next_record(TrScan *scan, Value *record)
+{
+    Decoder *decoder = (Decoder *)scan;
+    const Chunk *chunk = decoder->chunk;
+    if (!chunk || !decoder->reading || context_failed(decoder->context))
+        return false;
+    if (chunk->lengths.length > 0) {
+        if (decoder->at == chunk->bytes.length)
             return false;
+        size_t length = chunk_record_length(chunk, decoder->record++);
+        *record =
+            value_bytes(TR_BYTEARRAY, chunk->bytes.bytes + decoder->at, length - chunk->end_length);
+        decoder->at += length;
+        return true;
+    }
+    const LineIndex *index = &decoder->index;
+    if (decoder->record == index->lines && !index_more_lines(decoder))
+        return false;
+    size_t line = decoder->record++;
+    *record = value_bytes(TR_BYTEARRAY, chunk->bytes.bytes + decoder->at + index->starts[line],
+                          lines_length(index, line));
+    return true;
+}
+
+/* ---- Running the callbacks ---- */
+
+static void add_split(TrScan *scan, const TrSplit *split)
+{
+    Decoder *decoder = (Decoder *)scan;
+    Buffer *splits = decoder->splits;
+    TrCall *call = &decoder->call->public;
+    if (!splits) {
+        tr_fail(call, "it called tr_add_split outside begin_file");
+        return;
+    }
+    const TrSplit *last =
+        splits->length ? (TrSplit *)(void *)(splits->bytes + splits->length) - 1 : split;
+    if (last->offset > split->offset)
+        tr_fail(call, "the splits of \"%s\" are not in the order of their offsets",
+                scan->file->name);
+    buffer_add(splits, split, sizeof *split);
+    if (splits->failed)
+        error_no_memory(&decoder->context->error);
+}
+
+typedef struct Callback {
+    const Call *outer;
+    ArenaMark mark;
+} Callback;
+
+static Callback begin_callback(Decoder *decoder, SourceFile *file, const Chunk *chunk,
+                               BatchSink sink)
+{
+    decoder->call->context = decoder->context;
+    decoder->public.file = &file->public;
+    decoder->chunk = chunk;
+    decoder->sink = sink;
+    decoder->reading = sink.push != NULL;
+    set_usual_widths(decoder);
+    keep(&decoder->public);
+    return (Callback){ call_enter(decoder->call), decoder->mark };
+}
+
+static bool end_callback(Decoder *decoder, Callback callback)
+{
+    bool stopped = !emit(&decoder->public) && decoder->sink.push;
+    decoder->reading = false;
+    call_leave(callback.outer);
+    arena_rewind(&decoder->context->arena, callback.mark);
+    return !stopped && !context_failed(decoder->context);
+}
+
+bool decoder_read_block(Decoder *decoder, SourceFile *file, const Chunk *chunk, BatchSink sink)
+{
+    const TrSource *source = &decoder->spec->source;
+    TrBlock block = { chunk->bytes.bytes, chunk->bytes.length, chunk->starts_file,
+                      .has_lines = chunk->lengths.length == 0 };
+    decoder->at = decoder->record = decoder->index.lines = decoder->indexed_lines = 0;
+    Callback callback = begin_callback(decoder, file, chunk, sink);
+    source->read_block(&decoder->call->public, &decoder->public, &block);
+    if (block.has_lines && decoder->at == block.length)
+        block.lines = decoder->indexed_lines;
+    if (block.lines == 0 && !(source->flags & TR_BINARY))
+        block.lines = lines_count_ends(block.bytes, block.length);
+    decoder->lines += block.lines;
+    return end_callback(decoder, callback);
+}
+
+bool decoder_read_split(Decoder *decoder, SourceFile *file, const TrSplit *split, BatchSink sink)
+{
+    Callback callback = begin_callback(decoder, file, NULL, sink);
+    decoder->spec->source.read_split(&decoder->call->public, &decoder->public, split);
+    return end_callback(decoder, callback);
+}
+
+bool decoder_begin_file(Decoder *decoder, SourceFile *file, Arena *lasting, Buffer *splits)
+{
+    Call *own = decoder->call;
+    decoder->call = file->measurer;
+    decoder->call->lasting = lasting;
+    decoder->splits = splits;
+    Callback callback = begin_callback(decoder, file, NULL, (BatchSink){ 0 });
+    decoder->spec->source.begin_file(&decoder->call->public, &decoder->public);
+    bool begun = end_callback(decoder, callback);
+    decoder->splits = NULL;
+    decoder->call->lasting = NULL;
+    decoder->call = own;
+    return begun;
+}
+
+bool decoder_end_file(Decoder *decoder, SourceFile *file)
+{
+    Callback callback = begin_callback(decoder, file, NULL, (BatchSink){ 0 });
+    decoder->spec->source.end_file(&decoder->call->public, &decoder->public);
+    return end_callback(decoder, callback);
+}
+
+/* ---- The decoder ---- */
+
+static bool allocate_columns(Decoder *decoder)
+{
+    TrScan *scan = &decoder->public;
+    size_t width = schema_width(decoder->schema);
+    size_t live = 0;
+    for (size_t c = 0; c < width; c++)
+        live += !scan->wanted || scan->wanted[c];
+    scan->capacity = batch_capacity(decoder->context->workspace->settings, live);
+    Value **columns = calloc(width + 1, sizeof(Value *));
+    scan->columns = columns;
+    decoder->cells = calloc(live * scan->capacity + 1, sizeof(Value));
+    if (!columns || !decoder->cells)
+        return false;
+    for (size_t c = 0, placed = 0; c < width; c++) {
+        if (scan->wanted && !scan->wanted[c])
+            continue;
+        columns[c] = decoder->cells + scan->capacity * placed++;
+        decoder->needed = scan->wanted ? c + 1 : 0;
     }
     return true;
 }
 
-static void read_row(Decoder *decoder, const char *bytes, size_t length)
+Decoder *decoder_new(const LoadSpec *spec, ScanRequest request, Call *call, Context *context)
 {
-    Value record = value_bytes(TR_BYTEARRAY, bytes, length);
-    Value row = decoder->spec->loader->read(&decoder->call->public, record, &decoder->input);
-    decoder->input.first = false;
-    if (row.type != TR_TUPLE) {
-        if (row.type != TR_NULL)
-            tr_fail(&decoder->call->public, "a loader must give a tuple or null, not %s",
-                    type_name(row.type));
+    Decoder *decoder = calloc(1, sizeof *decoder);
+    if (decoder) {
+        bool known = schema_is_known(request.schema);
+        decoder->public = (TrScan){
+            .schema = &spec->schema,
+            .width = known ? request.schema->count : 0,
+            .wanted = known ? request.live : NULL,
+            .predicates = request.predicates,
+            .memory = context->workspace->thread_memory,
+            .emit = emit,
+            .keep = keep,
+            .add_split = add_split,
+            .next_record = next_record,
+            .add_row = add_row,
+            .check_width = check_width,
+        };
+        decoder->spec = spec;
+        decoder->schema = request.schema;
+        decoder->call = call;
+        decoder->context = context;
+        decoder->widest =
+            known && !(spec->source.flags & TR_BINARY) ? request.schema->count : SIZE_MAX;
+        if (allocate_columns(decoder))
+            return decoder;
+    }
+    decoder_free(decoder);
+    error_no_memory(&context->error);
+    return NULL;
+}
+
+void decoder_free(Decoder *decoder)
+{
+    if (!decoder)
         return;
-    }
-    if (!is_sound(decoder, row))
-        return;
-    size_t r = decoder->rows++;
-    if (!decoder->input.wanted) {
-        decoder->columns[0][r] = row;
-        return;
-    }
-    for (size_t c = 0; c < decoder->needed; c++) {
-        if (decoder->columns[c])
-            decoder->columns[c][r] = c < row.length ? row.as.fields[c] : tr_null();
-    }
-    check_width(decoder, record, row.length);
-    if (row.length < decoder->needed)
-        decoder_warn_short(decoder, record, row.length);
-}
-
-static void push_batch(Decoder *decoder)
-{
-    Context *context = decoder->context;
-    if (context_failed(context))
-        error_locate(&context->error, decoder->spec->where);
-    Batch batch = { decoder->rows, decoder->column_count, (const Value *const *)decoder->columns };
-    decoder->stopped = decoder->stopped || context_failed(context) ||
-                       (batch.rows > 0 && !decoder->sink.push(decoder->sink.self, &batch));
-    decoder->rows = 0;
-    arena_rewind(&context->arena, decoder->mark);
-}
-
-/* Records that hold several rows can fill the batch early. */
-static void read_record(Decoder *decoder, const char *bytes, size_t length)
-{
-    for (;;) {
-        if (decoder->rows == decoder->capacity) {
-            call_leave(NULL);
-            push_batch(decoder);
-            call_enter(decoder->call);
-        }
-        if (decoder->stopped)
-            return;
-        decoder->unread = 0;
-        read_row(decoder, bytes, length);
-        if (decoder->unread == 0 || context_failed(decoder->context))
-            return;
-        if (decoder->unread >= length) {
-            tr_fail(&decoder->call->public, "it put back a whole record");
-            return;
-        }
-        bytes += length - decoder->unread;
-        length = decoder->unread;
-    }
-}
-
-/* Each of these two reads records from `*at` until the batch is full, or a little sooner. */
-
-static void read_lines(Decoder *decoder, size_t *at)
-{
-    const char *text = decoder->chunk->bytes.bytes + *at;
-    LineIndex *index = &decoder->index;
-    const Delimited *delimited =
-        loader_is_delimited(decoder->spec->loader) ? decoder->call->public.state : NULL;
-    if (!lines_index(index, text, decoder->chunk->bytes.length - *at,
-                     delimited ? delimited->delimiter : '\n', decoder->capacity, simd_best())) {
-        error_no_memory(&decoder->context->error);
-        return;
-    }
-    if (delimited) {
-        check_line_widths(decoder, text, delimited->tag != TAG_NONE);
-        delimited_read(delimited, decoder, text);
-    }
-    for (size_t r = 0; !delimited && r < index->lines && !context_failed(decoder->context); r++)
-        read_record(decoder, text + index->starts[r], lines_length(index, r));
-    decoder->lines += index->lines;
-    *at += index->starts[index->lines];
-}
-
-static void read_measured(Decoder *decoder, size_t *at, size_t *record)
-{
-    const Chunk *chunk = decoder->chunk;
-    size_t start = *at;
-    while (*at < chunk->bytes.length && decoder->rows < decoder->capacity &&
-           !context_failed(decoder->context)) {
-        size_t length = load32(chunk->lengths.bytes + sizeof(uint32_t) * (*record)++);
-        read_record(decoder, chunk->bytes.bytes + *at, length - chunk->end_length);
-        *at += length;
-    }
-    decoder->lines += lines_count_ends(chunk->bytes.bytes + start, *at - start);
-}
-
-bool decoder_run(Decoder *decoder, const Chunk *chunk, BatchSink sink)
-{
-    Context *context = decoder->context;
-    decoder->call->context = context;
-    decoder->chunk = chunk;
-    decoder->input.path = chunk->file->path;
-    decoder->input.first = chunk->starts_file;
-    decoder->input.name = chunk->file->name;
-    decoder->sink = sink;
-    decoder->mark = arena_mark(&context->arena);
-    decoder->stopped = false;
-    for (size_t at = 0, record = 0; !decoder->stopped && at < chunk->bytes.length;) {
-        const Call *outer = call_enter(decoder->call);
-        if (chunk->lengths.length > 0)
-            read_measured(decoder, &at, &record);
-        else
-            read_lines(decoder, &at);
-        call_leave(outer);
-        push_batch(decoder);
-    }
-    return !decoder->stopped;
+    lines_free(&decoder->index);
+    free((void *)decoder->public.columns);
+    free(decoder->cells);
+    free(decoder);
 }

@@ -1,5 +1,4 @@
-#include "format/formats.h"
-#include "format/spec.h"
+#include "format/source_file.h"
 #include "format/standalone.h"
 
 static Field copy_field(const Field *field, GuardedArena *arena)
@@ -16,47 +15,67 @@ static Field copy_field(const Field *field, GuardedArena *arena)
     return copy;
 }
 
-static void ask_loader(LoadSpec *spec, Call *call, GuardedArena *arena)
+static void ask_source(LoadSpec *spec, Call *call, GuardedArena *arena)
 {
-    const TrLoader *loader = spec->loader;
-    const char *path =
-        loader->schema ? paths_first(&spec->paths, arena, &call->context->error) : NULL;
+    TrSource *source = &spec->source;
+    const char *first =
+        source->schema ? paths_first(&spec->paths, arena, &call->context->error) : NULL;
+    SourceListing listing = source_listing(spec, first, call);
     const Call *outer = call_enter(call);
-    const Field *schema = loader->schema ? loader->schema(&call->public, path) : NULL;
-    bool has_lines = loader->has_lines && loader->has_lines(&call->public);
+    if (source->has_lines && source->has_lines(&call->public))
+        source->measure = NULL;
+    const Field *schema = source->schema ? source->schema(&call->public, &listing.public) : NULL;
     call_leave(outer);
+    call->refused &= !listing.is_listed; /* A bad file is no mistake in the script. */
+    source_listing_free(&listing);
     if (schema && schema->count > 0 && !context_failed(call->context))
         spec->schema = copy_field(schema, arena);
-    if (has_lines) {
-        TrLoader *by_lines = guarded_copy(arena, loader, sizeof *loader);
-        by_lines->measure = NULL;
-        spec->loader = by_lines;
-    }
 }
 
-const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span where, Callee callee)
+static LoadSpec *begin_spec(StorageScope scope, const char *location, Span where, Callee callee)
 {
     LoadSpec *spec = GUARDED_NEW(scope.arena, LoadSpec);
     *spec = (LoadSpec){
         .location = location, .where = where, .callee = callee, .schema = field_of(TR_TUPLE)
     };
     spec->stores_before = scope.stores_before;
-    const TrLoader *loader = registry_loader(scope.registry, callee.name, callee.where, scope.err);
-    spec->loader = loader;
-    if (!loader || !paths_resolve(&spec->paths, location, scope.settings, scope.arena, scope.err))
+    if (!registry_source(scope.registry, callee.name, callee.where, &spec->function, scope.err))
+        return NULL;
+    spec->source = source_of(spec->function);
+    return spec;
+}
+
+static const LoadSpec *finish_spec(StorageScope scope, LoadSpec *spec)
+{
+    Standalone **slot = standalone_slot(scope.arena);
+    *slot = standalone_source(&spec->source, spec->callee, scope.settings, scope.err);
+    if (*slot)
+        ask_source(spec, &(*slot)->call, scope.arena);
+    return standalone_empty_slot(slot, scope.err) ? spec
+                                                  : spec_fail_at(scope.err, spec->callee.where);
+}
+
+const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span where, Callee callee)
+{
+    LoadSpec *spec = begin_spec(scope, location, where, callee);
+    if (!spec || !paths_resolve(&spec->paths, location, scope.settings, scope.arena, scope.err))
         return spec_fail_at(scope.err, where);
     Paths *real = &spec->real_paths;
     for (size_t i = 0; i < spec->paths.count; i++)
         GUARDED_PUSH(scope.arena, real->items, real->count,
                      spec_without_links(spec->paths.items[i], scope.arena));
-    if (!loader->read && !loader_is_delimited(loader)) {
-        error_script(scope.err, callee.where, "loader \"%s\" has no read callback", callee.name);
-        return NULL;
-    }
+    return finish_spec(scope, spec);
+}
 
-    Standalone **slot = standalone_slot(scope.arena);
-    *slot = standalone_loader(loader, callee, scope.settings, scope.err);
-    if (*slot)
-        ask_loader(spec, &(*slot)->call, scope.arena);
-    return standalone_empty_slot(slot, scope.err) ? spec : spec_fail_at(scope.err, callee.where);
+const LoadSpec *load_spec_of_command(StorageScope scope, const char *name, Span where,
+                                     Callee callee)
+{
+    LoadSpec *spec = begin_spec(scope, name, where, callee);
+    return spec ? finish_spec(scope, spec) : NULL;
+}
+
+const char *load_record_end(const LoadSpec *spec, const Settings *settings)
+{
+    const char *end = settings_property(settings, TR_RECORD_DELIMITER);
+    return end && *end && !spec->source.measure && !load_reads_command(spec) ? end : NULL;
 }

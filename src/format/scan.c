@@ -1,7 +1,11 @@
-/* scan.c - there are two kinds of slice.
- * A plain file of lines is cut into ranges of SLICE_SIZE bytes, and a slice is the lines that start
- * in one. Claiming it reads nothing. Anything else (a compressed file, a pipe, records that are not
- * lines) can only be read from its start, so there the claim itself reads one chunk.
+/* scan.c - files are taken in order, and each is cut into slices in one of three ways.
+ * A source with read_split gives its own splits. A plain file of lines is cut into ranges of
+ * SLICE_SIZE bytes, and a slice is the lines that start in one. Claiming either reads nothing.
+ * Anything else (a compressed file, a pipe, records that are not lines) can only be read from its
+ * start, so there the claim itself reads one chunk.
+ *
+ * What a source keeps about a file is counted: the claim holds one reference and each slice
+ * another. An empty closing slice takes over the claim's, and whoever drops the last ends the file.
  *
  * No slice knows its first line's number. Each leaves its count of lines behind, and the rare
  * thread that must name a line waits for the earlier slices and adds them up. */
@@ -10,12 +14,10 @@
 #include "format/codec/codec.h"
 #include "format/decode.h"
 #include "format/standalone.h"
-#include "format/survey.h"
 
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define SLICE_SIZE MIB /* With 4 MiB, scan and join-group were no faster. */
 /* Over 3.6 GB that were not cached, scan took 5.2 s with none, 4.5 s with 4 MiB and 4.0 s with 16.
@@ -30,28 +32,42 @@ enum {
     COMPRESSION_RATIO = 5, /* Typical of logs and tables. */
 };
 
+typedef struct FileState {
+    void *state; /* The source's. It lies in `arena`. */
+    Arena arena;
+    atomic_size_t references;
+} FileState;
+
 struct Scan {
     const LoadSpec *spec;
-    const Field *schema;
-    const bool *live;
+    ScanRequest request;
     const Settings *settings;
     InputFiles files;
+    InputFile command_output; /* The one file, if load_reads_command. */
     uint64_t total_size;
-    const char *record_end;
-    Standalone *shared;   /* The one instance of a loader that is not parallel. */
-    Standalone *measurer; /* The instance that runs `measure`. */
-    Survey *surveys;      /* One for each file, if the loader has TR_SURVEYS. */
+    Standalone *shared;   /* The one instance of a source that is not parallel. */
+    Standalone *measurer; /* The instance that runs `measure` and `begin_file`. */
+    FileState *states;    /* One for each file, if the source has begin_file or end_file. */
 
     /* The claim's. */
     size_t next_file;
+    SourceFile file; /* It is `next_file`, once file.listed is set. */
     uint64_t next_offset;
-    uint64_t passed_size; /* Of the files before `next_file`. */
-    size_t first_slice;   /* Of `next_file`. */
-    Chunker chunker;      /* Open while chunker.file is set. */
+    Buffer splits; /* Its TrSplits. */
+    size_t next_split;
+    uint64_t passed_size; /* Of the files before it. */
+    size_t first_slice;   /* Of it. */
 
     pthread_mutex_t lock; /* Guards `line_counts`. */
     Buffer line_counts;   /* A uint32_t for each slice that has been claimed. */
 };
+
+typedef enum SliceKind {
+    SLICE_SPLIT,
+    SLICE_RANGE,
+    SLICE_CHUNK,
+    SLICE_CLOSING,
+} SliceKind;
 
 struct ScanReader {
     Scan *scan;
@@ -62,35 +78,44 @@ struct ScanReader {
     uint64_t lines_before_chunk; /* In this slice. */
 
     /* The claimed slice. */
-    InputFile *file;
-    Survey *survey; /* Of its file, or NULL. */
+    SliceKind kind;
+    TrSplit split; /* Or the range. */
+    size_t file_index;
+    SourceFile file; /* While it is read. */
     size_t slice;
     size_t first_slice; /* Of its file. */
-    bool ranged;
-    uint64_t offset;
 };
 
-Scan *scan_open(const LoadSpec *spec, const Field *schema, const bool *live,
-                const Settings *settings, Error *err)
+static bool find_files(Scan *scan, Error *err)
+{
+    const LoadSpec *spec = scan->spec;
+    scan->command_output = (InputFile){ .path = spec->location, .name = spec->location };
+    if (load_reads_command(spec))
+        scan->files = (InputFiles){ .items = &scan->command_output, .count = 1 };
+    else if (spec->share)
+        scan->files = (InputFiles){ .items = spec->share->items, .count = spec->share->count };
+    else
+        return paths_list(&spec->paths, &scan->files, err);
+    return true;
+}
+
+Scan *scan_open(const LoadSpec *spec, ScanRequest request, const Settings *settings, Error *err)
 {
     Scan *scan = malloc(sizeof *scan);
     if (!scan) {
         error_no_memory(err);
         return NULL;
     }
-    *scan = (Scan){ spec, schema, live, settings, .lock = PTHREAD_MUTEX_INITIALIZER };
-    const TrLoader *loader = spec->loader;
-    scan->record_end = loader_record_end(loader, settings);
-    if (spec->share)
-        scan->files = (InputFiles){ .items = spec->share->items, .count = spec->share->count };
-    bool opened = spec->share || paths_list(&spec->paths, &scan->files, err);
-    if (opened && !(loader->flags & TR_PARALLEL))
-        opened = (scan->shared = standalone_loader(loader, spec->callee, settings, err)) != NULL;
-    if (opened && loader->measure)
-        opened = (scan->measurer = standalone_loader(loader, spec->callee, settings, err)) != NULL;
-    if (opened && loader_surveys(loader)) {
-        scan->surveys = calloc(scan->files.count + 1, sizeof(Survey));
-        opened = scan->surveys || error_no_memory(err);
+    *scan = (Scan){ spec, request, settings, .lock = PTHREAD_MUTEX_INITIALIZER };
+    const TrSource *source = &spec->source;
+    bool opened = find_files(scan, err);
+    if (opened && !(source->flags & TR_PARALLEL))
+        opened = (scan->shared = standalone_source(source, spec->callee, settings, err)) != NULL;
+    if (opened && (source->measure || source->begin_file))
+        opened = (scan->measurer = standalone_source(source, spec->callee, settings, err)) != NULL;
+    if (opened && (source->begin_file || source->end_file)) {
+        scan->states = calloc(scan->files.count + 1, sizeof(FileState));
+        opened = scan->states || error_no_memory(err);
     }
     if (!opened) {
         error_locate(err, spec->where);
@@ -102,26 +127,18 @@ Scan *scan_open(const LoadSpec *spec, const Field *schema, const bool *live,
     return scan;
 }
 
-static void close_stream(Scan *scan)
-{
-    Chunker *chunker = &scan->chunker;
-    chunker_close(chunker);
-    if (chunker->file && !path_is_standard_stream(chunker->file->path))
-        close(chunker->in.fd);
-    *chunker = (Chunker){ 0 };
-}
-
 void scan_close(Scan *scan)
 {
     if (!scan)
         return;
-    close_stream(scan);
+    source_file_close(&scan->file);
+    for (size_t i = 0; scan->states && i < scan->files.count; i++)
+        arena_free(&scan->states[i].arena);
+    free(scan->states);
     standalone_free(scan->shared, NULL);
     standalone_free(scan->measurer, NULL);
-    for (size_t i = 0; scan->surveys && i < scan->files.count; i++)
-        survey_free(&scan->surveys[i]);
-    free(scan->surveys);
     input_files_free(&scan->files);
+    buffer_free(&scan->splits);
     buffer_free(&scan->line_counts);
     free(scan);
 }
@@ -149,7 +166,7 @@ uint64_t scan_size(const Scan *scan)
 
 double scan_progress(const Scan *scan)
 {
-    uint64_t claimed = scan->passed_size + scan->next_offset + scan->chunker.in.offset;
+    uint64_t claimed = scan->passed_size + scan->next_offset + scan->file.stream.in.offset;
     if (scan->total_size == 0)
         return scan->next_file == scan->files.count;
     return (double)size_min(claimed, scan->total_size) / (double)scan->total_size;
@@ -167,8 +184,8 @@ ScanReader *scan_reader_new(Scan *scan, Context *context)
     const LoadSpec *spec = scan->spec;
     Call *call = scan->shared ? &scan->shared->call : &reader->call;
     if (scan->shared ||
-        call_start(call, spec->callee, spec->loader->data, spec->loader->open, context))
-        reader->decoder = decoder_new(spec, scan->schema, scan->live, call, context);
+        call_start(call, spec->callee, spec->source.data, spec->source.open, context))
+        reader->decoder = decoder_new(spec, scan->request, call, context);
     if (reader->decoder)
         return reader;
     scan_reader_free(reader);
@@ -180,27 +197,23 @@ void scan_reader_free(ScanReader *reader)
     if (!reader)
         return;
     decoder_free(reader->decoder);
-    call_finish(&reader->call, reader->scan->spec->loader->close);
+    call_finish(&reader->call, reader->scan->spec->source.close);
     chunk_free(&reader->chunk);
     free(reader);
 }
 
 /* ---- Claiming ---- */
 
-/* The files in /proc say that they are empty, so a size of 0 is not trusted. */
-static bool has_size(const InputFile *file)
+static bool has_ranges(const LoadSpec *spec, const InputFile *file, const Settings *settings)
 {
-    return file->regular && file->size > 0;
+    return input_file_has_size(file) && !spec->source.measure && !codec_for_path(file->path) &&
+           !load_record_end(spec, settings);
 }
 
-static bool has_ranges(const LoadSpec *spec, const InputFile *file)
+bool scan_can_split(const LoadSpec *spec, const InputFile *file, const Settings *settings)
 {
-    return has_size(file) && !spec->loader->measure && !codec_for_path(file->path);
-}
-
-bool scan_can_split(const LoadSpec *spec, const InputFile *file)
-{
-    return has_ranges(spec, file) && !loader_surveys(spec->loader);
+    return !spec->source.end_file &&
+           (spec->source.read_split ? input_file_has_size(file) : has_ranges(spec, file, settings));
 }
 
 static uint64_t range_end(const InputFile *file)
@@ -208,62 +221,63 @@ static uint64_t range_end(const InputFile *file)
     return file->to ? file->to : file->size;
 }
 
-static bool open_stream(Scan *scan, InputFile *file, Error *err)
+static bool begin_file(ScanReader *reader)
 {
-    int fd = input_file_open(file, err);
-    if (fd < 0)
-        return false;
-    scan->chunker = (Chunker){
-        .in = { .fd = fd, .name = file->name, .bounded = has_size(file), .end = file->size },
-        .file = file,
-        .loader = scan->spec->loader,
-        .record_end = scan->record_end,
-        .call = scan->measurer ? &scan->measurer->call : NULL,
-        .at_start = true,
-    };
-    const Codec *codec = codec_for_path(file->path);
-    return !codec || input_stream_decompress(&scan->chunker.in, codec, scan->settings, err);
+    Scan *scan = reader->scan;
+    scan->file = source_file(scan->spec, &scan->files.items[scan->next_file], scan->settings);
+    scan->file.measurer = scan->measurer ? &scan->measurer->call : NULL;
+    if (load_reads_command(scan->spec))
+        source_file_borrow(&scan->file, scan->request.pipe);
+    if (!scan->states)
+        return true;
+    FileState *file = &scan->states[scan->next_file];
+    file->references = 1;
+    bool begun = !scan->spec->source.begin_file ||
+                 decoder_begin_file(reader->decoder, &scan->file, &file->arena, &scan->splits);
+    file->state = scan->file.public.state;
+    return begun;
+}
+
+static void leave_file(Scan *scan)
+{
+    source_file_close(&scan->file);
+    scan->passed_size += scan->files.items[scan->next_file++].size;
+    scan->next_offset = scan->next_split = scan->splits.length = 0;
+    scan->first_slice = scan->line_counts.length / sizeof(uint32_t);
+}
+
+/* A share of a file takes the splits that start in it, and the last share any beyond the end. */
+static bool claim_split(ScanReader *reader, const InputFile *file)
+{
+    Scan *scan = reader->scan;
+    while (scan->next_split < scan->splits.length / sizeof(TrSplit)) {
+        reader->split = ((const TrSplit *)(void *)scan->splits.bytes)[scan->next_split++];
+        uint64_t offset = reader->split.offset;
+        scan->next_offset = size_min(offset + reader->split.length, file->size);
+        if (offset >= file->from && (offset < range_end(file) || range_end(file) == file->size))
+            return true;
+    }
+    return false;
 }
 
 /* False when the file has no more, and on failure. */
-static size_t slice_size(const Scan *scan)
-{
-    return settings_piece_size(scan->settings, SLICE_SIZE);
-}
-
-static bool claim_in_file(ScanReader *reader, InputFile *file)
+static bool claim_in_file(ScanReader *reader)
 {
     Scan *scan = reader->scan;
-    reader->file = file;
-    reader->ranged = !scan->record_end && has_ranges(scan->spec, file);
-    if (reader->ranged) {
-        reader->offset = file->from + scan->next_offset;
-        scan->next_offset += slice_size(scan);
-        return reader->offset < range_end(file);
+    const InputFile *file = scan->file.listed;
+    if (scan->spec->source.read_split) {
+        reader->kind = SLICE_SPLIT;
+        return claim_split(reader, file);
     }
-    return (scan->chunker.file || open_stream(scan, file, &reader->context->error)) &&
-           chunker_next(&scan->chunker, &reader->chunk, reader->context);
-}
-
-/* A file whose end shows only after its last chunk gets an empty slice, to end the survey. */
-static bool claim_in_surveyed_file(ScanReader *reader, InputFile *file)
-{
-    Scan *scan = reader->scan;
-    Survey *survey = reader->survey = &scan->surveys[scan->next_file];
-    if (survey->all_claimed)
-        return false;
-    if (!survey->file && !(open_stream(scan, file, &reader->context->error) &&
-                           survey_begin(survey, reader->decoder, &scan->chunker)))
-        return false;
-    reader->file = file;
-    reader->ranged = false;
-    bool claimed = survey_take_chunk(survey, &reader->chunk) || claim_in_file(reader, file);
-    if (context_failed(reader->context))
-        return false;
-    bool is_last = reader->ranged ? reader->offset + slice_size(scan) >= range_end(file)
-                                  : scan->chunker.ended && !survey_holds_chunks(survey);
-    survey_slice_claimed(survey, is_last || !claimed);
-    return true;
+    if (has_ranges(scan->spec, file, scan->settings)) {
+        reader->kind = SLICE_RANGE;
+        reader->split = (TrSplit){ .offset = file->from + scan->next_offset,
+                                   .length = settings_piece_size(scan->settings, SLICE_SIZE) };
+        scan->next_offset += reader->split.length;
+        return reader->split.offset < range_end(file);
+    }
+    reader->kind = SLICE_CHUNK;
+    return source_file_next_chunk(&scan->file, &reader->chunk, reader->context);
 }
 
 static bool number_slice(ScanReader *reader)
@@ -281,21 +295,23 @@ static bool number_slice(ScanReader *reader)
 bool scan_claim(ScanReader *reader)
 {
     Scan *scan = reader->scan;
+    Error *err = &reader->context->error;
     while (scan->next_file < scan->files.count) {
-        InputFile *file = &scan->files.items[scan->next_file];
-        if ((scan->surveys ? claim_in_surveyed_file : claim_in_file)(reader, file))
+        reader->file_index = scan->next_file;
+        if ((scan->file.listed || begin_file(reader)) && claim_in_file(reader)) {
+            if (scan->states)
+                scan->states[scan->next_file].references++;
             return number_slice(reader);
-        if (scan->chunker.file && !context_failed(reader->context))
-            input_file_check(file, scan->chunker.in.fd, &reader->context->error);
-        close_stream(scan);
-        if (context_failed(reader->context)) {
-            scan->next_file = scan->files.count;
-            return error_locate(&reader->context->error, scan->spec->where);
         }
-        scan->next_file++;
-        scan->next_offset = 0;
-        scan->passed_size += file->size;
-        scan->first_slice = scan->line_counts.length / sizeof(uint32_t);
+        reader->kind = SLICE_CLOSING;
+        if (error_failed(err) || !source_file_check(&scan->file, err) ||
+            (scan->states && !number_slice(reader))) {
+            scan->next_file = scan->files.count;
+            return error_locate(err, scan->spec->where);
+        }
+        leave_file(scan);
+        if (scan->states)
+            return true;
     }
     return false;
 }
@@ -326,25 +342,18 @@ static bool seek_line(InputStream in, uint64_t *offset, uint64_t limit, Error *e
 /* Adds the lines that come before a share's range. False if that would take too long. */
 static bool count_skipped_lines(ScanReader *reader, uint64_t *lines)
 {
-    InputFile *file = reader->file;
+    const InputFile *file = reader->file.listed;
     if (file->from == 0 || file->from > LONGEST_COUNTED)
         return file->from == 0;
     Error *err = &reader->context->error;
-    InputStream in = {
-        .fd = input_file_open(file, err), .name = file->name, .bounded = true, .end = file->size
-    };
-    if (in.fd < 0)
-        return false;
     uint64_t end = file->from;
-    bool found = seek_line(in, &end, file->size, err);
-    in.end = end;
-    Chunker chunker = { in, file, reader->scan->spec->loader, .at_start = true };
+    bool found = seek_line(reader->file.raw, &end, file->size, err);
+    Chunker chunker = source_file_range(&reader->file, 0, end);
     Chunk chunk = { 0 };
     while (found && chunker_next(&chunker, &chunk, reader->context))
         *lines += lines_count_ends(chunk.bytes.bytes, chunk.bytes.length);
     chunk_free(&chunk);
     chunker_close(&chunker);
-    close(in.fd);
     return !error_failed(err);
 }
 
@@ -374,7 +383,7 @@ static bool locate(void *self, const char *address, Origin *origin)
     ScanReader *reader = self;
     const Buffer *bytes = &reader->chunk.bytes;
     size_t start = (uintptr_t)address - (uintptr_t)bytes->bytes;
-    if (start >= bytes->length || (reader->scan->spec->loader->flags & TR_BINARY))
+    if (start >= bytes->length || (reader->scan->spec->source.flags & TR_BINARY))
         return false;
     size_t end = start;
     while (start > 0 && !ends_line(bytes->bytes[start - 1]))
@@ -382,11 +391,11 @@ static bool locate(void *self, const char *address, Origin *origin)
     while (end < bytes->length && !ends_line(bytes->bytes[end]))
         end++;
     const LoadSpec *spec = reader->scan->spec;
-    *origin = (Origin){ .file = reader->file->name,
+    *origin = (Origin){ .file = reader->file.public.name,
                         .line = line_number(reader, start),
                         .text = bytes->bytes + start,
                         .length = end - start,
-                        .loader = spec->loader->name,
+                        .source_flags = spec->source.flags,
                         .options = spec->callee.options,
                         .option_count = spec->callee.option_count };
     return true;
@@ -396,18 +405,19 @@ static bool read_chunk(ScanReader *reader, BatchSink sink)
 {
     Context *context = reader->context;
     reader->lines_before_chunk = reader->decoder->lines;
-    context->locator = (WarningLocator){ locate, reader };
-    bool going = decoder_run(reader->decoder, &reader->chunk, sink);
+    if (!load_reads_command(reader->scan->spec))
+        context->locator = (WarningLocator){ locate, reader };
+    bool going = decoder_read_block(reader->decoder, &reader->file, &reader->chunk, sink);
     context->locator = (WarningLocator){ 0 };
     return going;
 }
 
 /* Slices are read side by side, which hides from the kernel that the file is read in order. */
-static void fetch_ahead(const ScanReader *reader, int fd)
+static void fetch_ahead(const ScanReader *reader)
 {
-    uint64_t offset = reader->offset + READ_AHEAD;
-    if (offset < range_end(reader->file))
-        posix_fadvise(fd, (off_t)offset, SLICE_SIZE, POSIX_FADV_WILLNEED);
+    uint64_t offset = reader->split.offset + READ_AHEAD;
+    if (offset < range_end(reader->file.listed))
+        posix_fadvise(reader->file.raw.fd, (off_t)offset, SLICE_SIZE, POSIX_FADV_WILLNEED);
 }
 
 static bool lacks_first_width(void *file, const Batch *batch)
@@ -417,15 +427,16 @@ static bool lacks_first_width(void *file, const Batch *batch)
 }
 
 /* For a share that starts further in. Bad data there is left to the task that owns it. */
-static bool learn_first_width(ScanReader *reader, InputStream in)
+static bool learn_first_width(ScanReader *reader)
 {
     Context *context = reader->context;
-    InputFile *file = reader->file;
-    Chunker chunker = { in, file, reader->scan->spec->loader, .at_start = true };
+    InputFile *file = reader->file.listed;
+    Chunker chunker = source_file_range(&reader->file, 0, file->size);
     if (chunker_next(&chunker, &reader->chunk, context)) {
         Warnings own = context->warnings;
         context->warnings = (Warnings){ 0 };
-        decoder_run(reader->decoder, &reader->chunk, (BatchSink){ lacks_first_width, file });
+        decoder_read_block(reader->decoder, &reader->file, &reader->chunk,
+                           (BatchSink){ lacks_first_width, file });
         warnings_free(&context->warnings);
         context->warnings = own;
         if (file->first_width > 0)
@@ -436,30 +447,55 @@ static bool learn_first_width(ScanReader *reader, InputStream in)
     return !context_failed(context);
 }
 
-static bool read_range(ScanReader *reader, int fd, BatchSink sink)
+static bool read_range(ScanReader *reader, BatchSink sink)
 {
-    InputFile *file = reader->file;
+    const InputFile *file = reader->file.listed;
     Error *err = &reader->context->error;
-    InputStream in = { .fd = fd, .name = file->name, .bounded = true, .end = file->size };
-    uint64_t start = reader->offset;
-    uint64_t end = size_min(start + slice_size(reader->scan), range_end(file));
-    fetch_ahead(reader, fd);
-    if (start > 0 && start == file->from && !learn_first_width(reader, in))
+    uint64_t start = reader->split.offset;
+    uint64_t end = size_min(start + reader->split.length, range_end(file));
+    if (!source_file_open(&reader->file, err))
         return false;
-    if (!seek_line(in, &start, end, err))
+    fetch_ahead(reader);
+    bool checks_widths = reader->decoder->widest != SIZE_MAX;
+    if (checks_widths && start > 0 && start == file->from && !learn_first_width(reader))
+        return false;
+    if (!seek_line(reader->file.raw, &start, end, err))
         return false;
     if (start >= end)
         return true;
-    if (!seek_line(in, &end, end + 2 * LONGEST_RECORD, err))
+    if (!seek_line(reader->file.raw, &end, end + 2 * TR_LONGEST_RECORD, err))
         return false;
-    in.offset = start;
-    in.end = end;
-    Chunker chunker = { in, file, reader->scan->spec->loader, .at_start = start == 0 };
+    Chunker chunker = source_file_range(&reader->file, start, end);
     bool going = true;
     while (going && chunker_next(&chunker, &reader->chunk, reader->context))
         going = read_chunk(reader, sink);
     chunker_close(&chunker);
     return going && !error_failed(err);
+}
+
+static bool read_slice(ScanReader *reader, BatchSink sink)
+{
+    switch (reader->kind) {
+    case SLICE_SPLIT:
+        return decoder_read_split(reader->decoder, &reader->file, &reader->split, sink);
+    case SLICE_RANGE:
+        return read_range(reader, sink);
+    case SLICE_CHUNK:
+        return read_chunk(reader, sink);
+    case SLICE_CLOSING:
+        break;
+    }
+    return true;
+}
+
+static bool drop_reference(ScanReader *reader, FileState *file)
+{
+    if (--file->references > 0)
+        return true;
+    bool ended =
+        !reader->scan->spec->source.end_file || decoder_end_file(reader->decoder, &reader->file);
+    arena_free(&file->arena);
+    return ended;
 }
 
 bool scan_read(ScanReader *reader, BatchSink sink)
@@ -468,22 +504,16 @@ bool scan_read(ScanReader *reader, BatchSink sink)
     Error *err = &reader->context->error;
     if (scan->shared && !context_await_turn(reader->context))
         return false;
+    FileState *state = scan->states ? &scan->states[reader->file_index] : NULL;
+    reader->file = source_file(scan->spec, &scan->files.items[reader->file_index], scan->settings);
+    reader->file.public.state = state ? state->state : NULL;
     reader->decoder->lines = 0;
-    reader->decoder->input.notes = reader->survey ? reader->survey->notes : NULL;
-    bool going;
-    if (reader->ranged) {
-        int fd = input_file_open(reader->file, err);
-        going = fd >= 0 && read_range(reader, fd, sink);
-        if (fd >= 0)
-            close(fd);
-    } else {
-        going = read_chunk(reader, sink);
-    }
+    bool going = read_slice(reader, sink);
     pthread_mutex_lock(&scan->lock);
     store32(scan->line_counts.bytes + reader->slice * sizeof(uint32_t),
             (uint32_t)reader->decoder->lines);
     pthread_mutex_unlock(&scan->lock);
-    if (going && reader->survey)
-        going = survey_slice_done(reader->survey, reader->decoder);
+    going = going && (!state || drop_reference(reader, state));
+    source_file_close(&reader->file);
     return error_failed(err) ? error_locate(err, scan->spec->where) : going;
 }

@@ -1,7 +1,7 @@
 /* scan.h - reading the files of a LOAD on all threads.
- * The input is cut into slices of whole records, at places that depend on the data alone. Threads
- * take turns to claim the next slice, then read their slices side by side.
- * Cells come as the loader gives them; the plan casts them to the declared types. */
+ * The input is cut into slices, at places that depend on the data alone. Threads take turns to
+ * claim the next slice, then read their slices side by side. Cells come as the source gives them;
+ * the plan casts them to the declared types. */
 #ifndef TROTTER_FORMAT_SCAN_H
 #define TROTTER_FORMAT_SCAN_H
 
@@ -12,15 +12,22 @@
 typedef struct Scan Scan;
 typedef struct ScanReader ScanReader;
 
-/* Lists the files, and fails if one is missing; it reads none and holds none open.
- * With a known `schema`, rows are padded or cut to its width and only the columns marked in `live`
- * are filled. Otherwise each row is one tuple. Borrows its arguments. */
-Scan *scan_open(const LoadSpec *spec, const Field *schema, const bool *live,
-                const Settings *settings, Error *err);
+/* With a known `schema`, rows are padded or cut to its width and only the columns marked in `live`
+ * are filled. Otherwise each row is one tuple. */
+typedef struct ScanRequest {
+    const Field *schema;
+    const bool *live;
+    const TrPredicate *predicates;
+    int pipe; /* What to read, if load_reads_command. */
+} ScanRequest;
+
+/* Lists the files, and fails if one is missing; it reads none and holds none open. Borrows its
+ * arguments. */
+Scan *scan_open(const LoadSpec *spec, ScanRequest request, const Settings *settings, Error *err);
 void scan_close(Scan *scan); /* Accepts NULL. Free the readers first. */
 
 /* Whether a share of the input may hold just a range of this file. */
-bool scan_can_split(const LoadSpec *spec, const InputFile *file);
+bool scan_can_split(const LoadSpec *spec, const InputFile *file, const Settings *settings);
 
 /* False if it takes in a pipe, whose rows another scan would not get. */
 bool scan_is_repeatable(const Scan *scan);

@@ -12,8 +12,9 @@ typedef struct LoadSpec {
     const char *location; /* As written. */
     Span where;
     Callee callee;
-    const TrLoader *loader;
-    Field schema; /* What the loader or the stored files declare; perhaps unknown. */
+    LoadFunction function;
+    TrSource source; /* What source_of gave, but with no `measure` if it has lines after all. */
+    Field schema;    /* What the source or the stored files declare; perhaps unknown. */
     Paths paths;
     Paths real_paths; /* The same without links, as they were when it was planned. */
     const InputFiles
@@ -52,10 +53,23 @@ const TrPlugin *storage_builtins(void);
 
 /* Relative paths are fixed against the present working folder. The input need not exist yet. */
 const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span where, Callee callee);
+/* The output of a STREAM command, which messages call `name`. */
+const LoadSpec *load_spec_of_command(StorageScope scope, const char *name, Span where,
+                                     Callee callee);
 StoreSpec *store_spec_new(StorageScope scope, const char *location, Span where, Callee callee,
                           const Field *schema);
 /* DUMP: rows in parentheses on standard output. */
 StoreSpec *store_spec_dump(StorageScope scope, Span where, const Field *schema);
+
+TrSource source_of(LoadFunction function); /* A loader is given an adapter. */
+
+static inline bool load_reads_command(const LoadSpec *load)
+{
+    return !load->paths.folder;
+}
+
+/* What a property puts in the place of line ends, or NULL. */
+const char *load_record_end(const LoadSpec *load, const Settings *settings);
 
 /* Whether the LOAD takes in the place where the STORE writes. */
 bool load_reads_store(const LoadSpec *load, const StoreSpec *store);

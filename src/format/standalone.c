@@ -19,10 +19,10 @@ static Standalone *standalone_new(Callee callee, const void *data, void (*open)(
     return NULL;
 }
 
-Standalone *standalone_loader(const TrLoader *loader, Callee callee, const Settings *settings,
+Standalone *standalone_source(const TrSource *source, Callee callee, const Settings *settings,
                               Error *err)
 {
-    return standalone_new(callee, loader->data, loader->open, loader->close, settings, err);
+    return standalone_new(callee, source->data, source->open, source->close, settings, err);
 }
 
 Standalone *standalone_sink(const TrSink *sink, Callee callee, const Settings *settings, Error *err)

@@ -1,4 +1,4 @@
-/* standalone.h - an instance of a loader or storer that belongs to no thread.
+/* standalone.h - an instance of a source or sink that belongs to no thread.
  * It has a Context of its own to open and close in. In between, whoever runs a callback may point
  * call.context at theirs. It must not move once open. */
 #ifndef TROTTER_FORMAT_STANDALONE_H
@@ -14,7 +14,7 @@ typedef struct Standalone {
 } Standalone;
 
 /* Each returns NULL after an error. */
-Standalone *standalone_loader(const TrLoader *loader, Callee callee, const Settings *settings,
+Standalone *standalone_source(const TrSource *source, Callee callee, const Settings *settings,
                               Error *err);
 Standalone *standalone_sink(const TrSink *sink, Callee callee, const Settings *settings,
                             Error *err);

@@ -49,10 +49,24 @@ static void add_columns(Buffer *lines, const char *label, const Node *node, Colu
     }
 }
 
+static void describe_predicate(Buffer *lines, const Node *node, const TrPredicate *predicate)
+{
+    static const char *const words[] = {
+        "==", "!=", "<", "<=", ">", ">=", "is null", "is not null"
+    };
+    begin_line(lines, "may skip unless ");
+    add_column(lines, node, predicate->column);
+    buffer_printf(lines, " %s", predicate->value_count > 1 ? "in" : words[predicate->comparison]);
+    for (size_t i = 0; i < predicate->value_count; i++) {
+        buffer_add_text(lines, i ? ", " : " ");
+        expr_spell(lines, &(Expr){ .kind = EXPR_CONSTANT, .value = predicate->values[i] });
+    }
+}
+
 static void describe_load(Buffer *lines, const Node *node)
 {
     const LoadSpec *load = node->plan->load;
-    buffer_printf(lines, " '%s' using %s", load->location, load->loader->name);
+    buffer_printf(lines, " '%s' using %s", load->location, load->source.name);
     if (!schema_is_known(&node->plan->schema))
         return;
     begin_line(lines, "reads");
@@ -65,6 +79,8 @@ static void describe_load(Buffer *lines, const Node *node)
         separator = ", ";
     }
     buffer_add_text(lines, *separator == ' ' ? " no field" : "");
+    for (const TrPredicate *test = node->predicates; test; test = test->next)
+        describe_predicate(lines, node, test);
 }
 
 static void describe_compute(Buffer *lines, const Node *node)
@@ -283,9 +299,8 @@ static void measure_inputs(Graph *graph)
         Node *node = graph->nodes[i];
         if (node->kind != NODE_LOAD)
             continue;
-        const Plan *plan = node->plan;
-        Scan *scan =
-            scan_open(plan->load, &plan->schema, node->live, graph->settings, &(Error){ 0 });
+        ScanRequest request = { .schema = &node->plan->schema, .live = node->live };
+        Scan *scan = scan_open(node->plan->load, request, graph->settings, &(Error){ 0 });
         node->size = scan ? (double)scan_size(scan) : NAN;
         node->most_tasks = SIZE_MAX;
         scan_close(scan);

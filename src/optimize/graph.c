@@ -247,7 +247,7 @@ Graph *graph_build(const Plan *const *targets, size_t count, const Settings *set
 {
     static void (*const rewrites[])(Graph *) = {
         fuse_computes, push_filters,  fuse_computes, push_limits,   prune_columns, combine_groups,
-        fuse_computes, prune_columns, narrow_bags,   prune_columns, trim_bags,
+        fuse_computes, prune_columns, narrow_bags,   prune_columns, trim_bags,     push_predicates,
     };
     Graph *graph = GUARDED_NEW(arena, Graph);
     *graph = (Graph){

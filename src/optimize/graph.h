@@ -131,7 +131,8 @@ struct Node {
     uint64_t top;         /* ORDER and LIMIT: if not 0, at most this many rows will be read. */
     Span used_at;         /* SCALAR: the first place where the script reads it. */
     const Expr *furthest; /* LOAD without a schema: the highest $n that is read, or NULL. */
-    StoreLayout layout;   /* STORE */
+    const TrPredicate *predicates; /* LOAD: the first that its rows must pass, or NULL. */
+    StoreLayout layout;            /* STORE */
     Exchange exchange;
 
     double size;       /* An estimate of the bytes that it gives; NAN if an input is missing. */

@@ -14,6 +14,7 @@ void prune_columns(Graph *graph);  /* Sets `live`, and drops the work for dead c
 void combine_groups(Graph *graph); /* Turns bags that only feed aggregates into aggregates. */
 void narrow_bags(Graph *graph);    /* Leaves out of a GROUP's bags the fields that nothing reads. */
 void trim_bags(Graph *graph);      /* Tells a GROUP how few rows of a bag will be read. */
+void push_predicates(Graph *graph); /* Tells a LOAD which rows it may skip. */
 void simplify_node(Graph *graph, Node *node);
 
 /* Lists the nodes that the targets need, and gives each its readers and scalars. */

@@ -56,7 +56,7 @@ typedef struct StreamCommand {
     StreamPort input;
     StreamPort output;
     StoreFunction sink;         /* Writes `input`. */
-    const TrLoader *loader;     /* Reads `output`; as for a LOAD, the plan casts afterwards. */
+    const LoadSpec *load;       /* Reads `output`; as for a LOAD, the plan casts afterwards. */
     const char *const *shipped; /* From SHIP and CACHE. */
     size_t shipped_count;
 } StreamCommand;

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <strings.h>
+#include <trotter/io.h>
 
 enum {
     HEADER_LINES = 5 /* A header may stand below a title and a blank line or two. */
@@ -13,20 +14,14 @@ enum {
 
 /* ---- What the script does already ---- */
 
-static bool loader_is(const Origin *origin, const char *name)
-{
-    const char *dot = origin->loader ? strrchr(origin->loader, '.') : NULL;
-    return origin->loader && strcmp(dot ? dot + 1 : origin->loader, name) == 0;
-}
-
 static bool reads_csv(const Origin *origin)
 {
-    return loader_is(origin, "CSVExcelStorage") || loader_is(origin, "CSVLoader");
+    return origin->source_flags & TR_CSV;
 }
 
 static bool splits_lines(const Origin *origin)
 {
-    return reads_csv(origin) || loader_is(origin, "PigStorage");
+    return origin->source_flags & (TR_DELIMITED | TR_CSV);
 }
 
 static bool skips_header(const Origin *origin)
@@ -85,7 +80,8 @@ static bool hint_delimiter(Buffer *out, const BadValue *sample)
         { ',', ",", "commas" },  { 1, "\\u0001", "control-A bytes" },
     };
     const Origin *origin = &sample->origin;
-    if (!sample->is_whole_line || !(splits_lines(origin) || loader_is(origin, "TextLoader")))
+    if (!sample->is_whole_line ||
+        !(splits_lines(origin) || (origin->source_flags & TR_WHOLE_LINES)))
         return false;
     size_t best = 0;
     size_t most = 0;
@@ -106,7 +102,7 @@ static bool hint_delimiter(Buffer *out, const BadValue *sample)
 
 static bool hint_quotes(Buffer *out, const Origin *origin, const char *text, size_t length)
 {
-    if (!loader_is(origin, "PigStorage") || !memchr(text, '"', length))
+    if (!(origin->source_flags & TR_DELIMITED) || !memchr(text, '"', length))
         return false;
     begin_hint(out, "PigStorage does not heed quotes. For quoted fields, load USING piggybank's "
                     "CSVExcelStorage('");

@@ -22,7 +22,7 @@ typedef struct Origin {
     uint64_t line;    /* From 1; 0 when it is not known. */
     const char *text; /* The whole line. */
     size_t length;
-    const char *loader; /* Its name. */
+    unsigned source_flags; /* They say what its lines are like. */
     const char *const *options;
     size_t option_count;
 } Origin;

@@ -79,6 +79,20 @@ static bool may_be_written(const Review *review, const char *location, bool sche
     return false;
 }
 
+/* Whether the LOAD's fields are sure not to depend on the rows in its files. */
+static bool ignores_rows(const Session *session, const Statement *load)
+{
+    LoadFunction found = { 0 };
+    Error *ignored = &(Error){ 0 };
+    if (!load->function &&
+        (settings_property(&session->settings, "pig.default.load.func") ||
+         !registry_source_for(session->registry, load->text->text, NOWHERE, &found, ignored)))
+        return false;
+    const char *name = load->function ? load->function->text : "PigStorage";
+    return (found.source || registry_source(session->registry, name, NOWHERE, &found, ignored)) &&
+           (source_of(found).flags & TR_STORED_SCHEMA);
+}
+
 static bool loads_are_settled(const Review *review, const Statement *statement)
 {
     for (size_t i = 0; i < statement->input_count; i++) {
@@ -88,11 +102,7 @@ static bool loads_are_settled(const Review *review, const Statement *statement)
     }
     if (statement->kind != STATEMENT_LOAD)
         return true;
-    /* PigStorage takes fields from a stored schema alone. Another loader may look at the rows. */
-    bool is_pig_storage = statement->function ? strcmp(statement->function->text, "PigStorage") == 0
-                                              : !settings_property(&review->session->settings,
-                                                                   "pig.default.load.func");
-    if (!may_be_written(review, statement->text->text, is_pig_storage))
+    if (!may_be_written(review, statement->text->text, ignores_rows(review->session, statement)))
         return true;
     review->rehearsal->unsure = true;
     return statement->schema && is_fully_typed(statement->schema);

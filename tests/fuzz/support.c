@@ -87,7 +87,8 @@ static void scan_all(Context *context, const LoadSpec *spec)
 {
     Field unknown = field_of(TR_TUPLE);
     bool live = true;
-    Scan *scan = scan_open(spec, &unknown, &live, context->workspace->settings, &context->error);
+    Scan *scan = scan_open(spec, (ScanRequest){ .schema = &unknown, .live = &live },
+                           context->workspace->settings, &context->error);
     ScanReader *reader = scan ? scan_reader_new(scan, context) : NULL;
     while (reader && scan_claim(reader) && scan_read(reader, (BatchSink){ .push = use_batch }))
         continue;

@@ -1,17 +1,19 @@
 /* piggybank.c - what the plugin offers, under the class names of Apache Pig's piggybank. */
 #include "piggybank.h"
 
+#include <trotter/io.h>
+
 static const TrLoader loaders[] = {
     { .name = "storage.CSVExcelStorage",
       .summary = "Reads CSV as spreadsheets write it.",
-      .flags = TR_PARALLEL,
+      .flags = TR_PARALLEL | TR_CSV,
       .open = csv_excel_open,
       .has_lines = csv_has_lines,
       .measure = csv_measure,
       .read = csv_read },
     { .name = "storage.CSVLoader",
       .summary = "Reads CSV with commas and one row a line.",
-      .flags = TR_PARALLEL,
+      .flags = TR_PARALLEL | TR_CSV,
       .open = csv_loader_open,
       .read = csv_read },
     { .name = "storage.FixedWidthLoader",

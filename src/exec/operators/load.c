@@ -13,8 +13,8 @@ typedef struct LoadReader {
 static bool open_load(Operator *op, Context *context)
 {
     const Plan *plan = op->node->plan;
-    Scan *scan = scan_open(plan->load, &plan->schema, op->node->live, context->workspace->settings,
-                           &context->error);
+    ScanRequest request = { &plan->schema, op->node->live, op->node->predicates, .pipe = -1 };
+    Scan *scan = scan_open(plan->load, request, context->workspace->settings, &context->error);
     *(Scan **)op->state = scan;
     const LoadSpec *spec = plan->load;
     return scan &&

@@ -2,8 +2,7 @@
 
 #include "base/child.h"
 #include "base/threads.h"
-#include "format/decode.h"
-#include "format/survey.h"
+#include "format/scan.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -22,41 +21,11 @@ static void open_spool(Operator *op)
     *((Sorting *)op->state)->packings = packing_new(arena, 0, (Columns){ 0 }, live);
 }
 
-/* Asks the loader what a LOAD would: for its fields, and whether its records are lines. */
-static void consult_loader(Drain *drain, GuardedArena *arena)
-{
-    const TrLoader *loader = drain->spec.loader;
-    Call *call = &drain->loader->call;
-    const Call *outer = call_enter(call);
-    call->lasting = &call->own;
-    const Field *schema = loader->schema ? loader->schema(&call->public, NULL) : NULL;
-    bool has_lines = loader->has_lines && loader->has_lines(&call->public);
-    call->lasting = NULL;
-    call_leave(outer);
-    if (schema && schema->count > 0)
-        drain->spec.schema = *schema;
-    if (has_lines) {
-        TrLoader *by_lines = guarded_copy(arena, loader, sizeof *loader);
-        by_lines->measure = NULL;
-        drain->spec.loader = by_lines;
-    }
-}
-
-bool drain_open(Drain *drain, Operator *op, Error *err)
+void drain_open(Drain *drain, Operator *op)
 {
     Execution *execution = op->execution;
-    const Settings *settings = execution->job->settings;
-    const Plan *plan = op->node->plan;
-    const StreamCommand *command = plan->command;
-    const char *name = command->output.file ? command->output.file : command->command;
     *drain = (Drain){
         .op = op,
-        .spec = { .location = name,
-                  .where = plan->where,
-                  .callee = command->output.callee,
-                  .loader = command->loader,
-                  .schema = field_of(TR_TUPLE) },
-        .file = { .path = name, .name = name },
         .spooling = { .op = op, .role = &sorting_input, .context = &drain->context },
         .fd = -1,
         .nothing = -1,
@@ -64,15 +33,6 @@ bool drain_open(Drain *drain, Operator *op, Error *err)
     context_open(&drain->context, &execution->workspace);
     drain->spooling.state = guarded_zeroed(&execution->arena, 1, sorting_input.state_size);
     open_spool(op);
-
-    drain->loader = standalone_loader(command->loader, drain->spec.callee, settings, err);
-    if (!drain->loader)
-        return false;
-    drain->loader->call.context = &execution->context;
-    consult_loader(drain, &execution->arena);
-    if (drain->spec.loader->measure)
-        drain->measurer = standalone_loader(command->loader, drain->spec.callee, settings, err);
-    return !error_failed(err);
 }
 
 /* ---- The thread ---- */
@@ -88,44 +48,30 @@ static bool spool_batch(void *task, const Batch *batch)
     return sorting_push(task, batch) && !context_failed(((Task *)task)->context);
 }
 
-static void spool_chunks(Drain *drain, Decoder *decoder)
+static void spool_rows(Drain *drain)
 {
-    Chunker chunker = { .in = { .fd = drain->fd, .name = drain->file.name },
-                        .file = &drain->file,
-                        .loader = drain->spec.loader,
-                        .call = drain->measurer ? &drain->measurer->call : NULL,
-                        .at_start = true };
-    Chunk chunk = { 0 };
-    BatchSink sink = { spool_batch, &drain->spooling };
-    Survey survey = { 0 };
-    bool surveys = loader_surveys(drain->spec.loader);
-    bool going = !surveys || survey_begin(&survey, decoder, &chunker);
-    decoder->input.notes = survey.notes;
-    while (going && (survey_take_chunk(&survey, &chunk) ||
-                     chunker_next(&chunker, &chunk, &drain->context))) {
-        going = decoder_run(decoder, &chunk, sink);
-        drain->context.slice += going;
-    }
-    if (surveys && going && !context_failed(&drain->context))
-        survey_slice_done(&survey, decoder);
-    survey_free(&survey);
-    chunk_free(&chunk);
-    chunker_close(&chunker);
+    Context *context = &drain->context;
+    const Node *node = drain->op->node;
+    ScanRequest request = { &node->plan->schema, node->live, .pipe = drain->fd };
+    Scan *scan = scan_open(node->plan->command->load, request, context->workspace->settings,
+                           &context->error);
+    ScanReader *reader = scan ? scan_reader_new(scan, context) : NULL;
+    while (reader && scan_claim(reader) &&
+           scan_read(reader, (BatchSink){ spool_batch, &drain->spooling }))
+        context->slice++;
+    scan_reader_free(reader);
+    scan_close(scan);
 }
 
 static void *run_drain(void *argument)
 {
     Drain *drain = argument;
     Context *context = &drain->context;
-    const Node *node = drain->op->node;
-    Decoder *decoder =
-        decoder_new(&drain->spec, &node->plan->schema, node->live, &drain->loader->call, context);
-    if (sorting_start(&drain->spooling) && decoder)
-        spool_chunks(drain, decoder);
+    if (sorting_start(&drain->spooling))
+        spool_rows(drain);
     if (!context_failed(context))
         sorting_flush(&drain->spooling);
     sorting_stop(&drain->spooling);
-    decoder_free(decoder);
     if (context_failed(context)) {
         drain->failed = true;
         hang_up(drain);
@@ -170,8 +116,6 @@ void drain_close(Drain *drain)
     join(drain);
     descriptor_close(&drain->fd);
     descriptor_close(&drain->nothing);
-    standalone_free(drain->loader, NULL);
-    standalone_free(drain->measurer, NULL);
     context_close(&drain->context);
     sorting_close(drain->op);
 }

@@ -6,16 +6,11 @@
 #define TROTTER_EXEC_STREAM_DRAIN_H
 
 #include "exec/operators/sorting.h"
-#include "format/standalone.h"
 
 typedef struct Drain {
     Operator *op;
-    LoadSpec spec;
-    InputFile file;
-    Standalone *loader;
-    Standalone *measurer; /* For a loader whose records are not lines. */
-    Context context;      /* The thread's. */
-    Task spooling;        /* Has the role sorting_input, outside any pipeline. */
+    Context context; /* The thread's. */
+    Task spooling;   /* Has the role sorting_input, outside any pipeline. */
     int fd;
     int nothing; /* /dev/null. */
     pthread_t thread;
@@ -24,7 +19,7 @@ typedef struct Drain {
 } Drain;
 
 /* Also opens the Sorting that starts the operator's state. */
-bool drain_open(Drain *drain, Operator *op, Error *err);
+void drain_open(Drain *drain, Operator *op);
 /* Takes over `fd`, even on failure, and gathers rows in a buffer of `memory` bytes. */
 bool drain_start(Drain *drain, int fd, size_t memory, Error *err);
 /* Waits for the end of the bytes. Warnings and any failure go to `context`. */

@@ -12,6 +12,7 @@
 #include "exec/stream/workdir.h"
 #include "format/codec/input_stream.h"
 #include "format/encode.h"
+#include "format/standalone.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -287,8 +288,8 @@ static bool open_stream(Operator *op, Context *context)
     stream->command = command;
     stream->feed = -1;
     context_open(&stream->context, context->workspace);
+    drain_open(&stream->drain, op);
     return open_sink(stream, &plan->inputs->plan->schema, context) &&
-           drain_open(&stream->drain, op, err) &&
            workdir_plan(&stream->workdir, command, settings, &op->execution->arena, err);
 }
 

@@ -1,7 +1,7 @@
+/* load.c - BinStorage's rows, and a schema guessed from the first of them. */
 #include "format/binstorage/layout.h"
-#include "format/formats.h"
-#include "format/scan.h"
-#include "value/bag.h"
+#include "format/sources.h"
+#include "format/type_codes.h"
 #include "value/number/bignum.h"
 #include "value/number/limbs.h"
 #include "value/reader.h"
@@ -15,10 +15,10 @@ typedef enum Outcome {
     TOO_DEEP,
 } Outcome;
 
-/* One walk both measures a row and, given a context, builds it. */
+/* One walk both measures a row and, given a call, builds it. */
 typedef struct RecordWalk {
     Reader in;
-    Context *context;
+    TrCall *call;
     Outcome outcome;
 } RecordWalk;
 
@@ -45,14 +45,14 @@ static uint64_t take_number(RecordWalk *walk, size_t size)
     return bytes && size ? __builtin_bswap64(load64(bytes)) >> (64 - 8 * size) : 0;
 }
 
-static Value read_biginteger(Context *context, const char *bytes, size_t length)
+static Value biginteger_text(TrCall *call, const char *bytes, size_t length)
 {
     if (length == 0 || length > MOST_BIG_DIGITS)
         return tr_null();
     mp_size_t size = (mp_size_t)(length / sizeof(mp_limb_t) + 1);
     size_t room = (size_t)size * sizeof(mp_limb_t);
-    mp_limb_t *limbs = context_alloc(context, room + sizeof(mp_limb_t));
-    char *text = context_alloc(context, 3 * room);
+    mp_limb_t *limbs = tr_alloc(call, room + sizeof(mp_limb_t));
+    char *text = tr_alloc(call, 3 * room);
     if (!limbs || !text)
         return tr_null();
     bool negative = bytes[0] & 0x80;
@@ -64,20 +64,26 @@ static Value read_biginteger(Context *context, const char *bytes, size_t length)
     char *end = text + 3 * room;
     char *sign = limbs_to_digits(end, limbs, size) - 1;
     *sign = negative ? '-' : '+';
-    return bignum_parse(&context->arena, TR_BIGINTEGER, sign, (size_t)(end - sign),
-                        &context->error);
+    return value_text(sign, (size_t)(end - sign));
 }
 
 static Value read_bytes(RecordWalk *walk, Type type, uint64_t length)
 {
     const char *bytes = take(walk, length);
-    Context *context = walk->context;
-    if (!bytes || !context || type_is_text(type))
+    if (!bytes || !walk->call || type_is_text(type))
         return value_bytes(type, bytes, length);
-    Value number = type == TR_BIGINTEGER
-                       ? read_biginteger(context, bytes, length)
-                       : bignum_parse(&context->arena, type, bytes, length, &context->error);
+    Value text = type == TR_BIGINTEGER ? biginteger_text(walk->call, bytes, length)
+                                       : value_text(bytes, length);
+    Value number = tr_cast(walk->call, text, type);
     return number.type == type ? number : stop(walk, CORRUPT);
+}
+
+static Value make_bag(TrCall *call, const Value *tuples, size_t count)
+{
+    TrBagBuilder *bag = tr_bag_begin(call);
+    for (size_t i = 0; i < count; i++)
+        tr_bag_add(call, bag, tuples[i].as.fields, tuples[i].length);
+    return tr_bag_end(call, bag);
 }
 
 static Value read_value(RecordWalk *walk, size_t depth);
@@ -88,14 +94,14 @@ static Value read_members(RecordWalk *walk, Type type, uint64_t count, size_t de
         return stop(walk, TOO_DEEP);
     uint64_t members = type == TR_MAP ? 2 * count : count;
     if (members > reader_left(&walk->in))
-        return stop(walk, members > LONGEST_RECORD ? CORRUPT : CUT_OFF);
-    Value *cells = walk->context ? context_cells(walk->context, members) : NULL;
-    if (walk->context && !cells)
+        return stop(walk, members > TR_LONGEST_RECORD ? CORRUPT : CUT_OFF);
+    Value *cells = walk->call ? tr_alloc(walk->call, members * sizeof(Value)) : NULL;
+    if (walk->call && !cells)
         return stop(walk, CORRUPT);
     for (size_t i = 0; i < members && walk->outcome == WHOLE; i++) {
+        /* A bag and its tuples are one level, so bags directly in bags would have no bound. */
         if (type == TR_BAG && reader_peek(&walk->in) == (char)pig_type_code(TR_BAG))
-            return stop(walk,
-                        CORRUPT); /* A bag and its tuples are one level, so this has no bound. */
+            return stop(walk, CORRUPT);
         Value member = read_value(walk, depth);
         if ((type == TR_BAG && member.type != TR_TUPLE) ||
             (type == TR_MAP && i % 2 == 0 && member.type != TR_CHARARRAY))
@@ -104,7 +110,7 @@ static Value read_members(RecordWalk *walk, Type type, uint64_t count, size_t de
             cells[i] = member;
     }
     if (type == TR_BAG && cells && walk->outcome == WHOLE)
-        return bag_wrap(walk->context, cells, members);
+        return make_bag(walk->call, cells, members);
     return (Value){ .type = type, .length = (uint32_t)count, .as.fields = cells };
 }
 
@@ -158,7 +164,7 @@ static Value read_row(RecordWalk *walk)
     return row.type == TR_TUPLE ? row : stop(walk, CORRUPT);
 }
 
-/* What is corrupt is passed on whole, for `read` to report with the file's name. */
+/* What is corrupt is passed on whole, for read_record to report with the file's name. */
 size_t bin_storage_measure(TrCall *call, const char *bytes, size_t length)
 {
     (void)call;
@@ -169,12 +175,10 @@ size_t bin_storage_measure(TrCall *call, const char *bytes, size_t length)
     return walk.outcome == WHOLE ? (size_t)(walk.in.at - bytes) : length;
 }
 
-Value bin_storage_read(TrCall *call, Value record, const TrInput *input)
+static Value read_record(TrCall *call, Value record, const char *name)
 {
-    RecordWalk walk = { .in = reader_of(record.as.text, record.length),
-                        .context = call_context(call) };
+    RecordWalk walk = { .in = reader_of(record.as.text, record.length), .call = call };
     Value row = read_row(&walk);
-    const char *name = input_decoder(input)->chunk->file->name;
     if (walk.outcome == TOO_DEEP)
         return tr_fail(call, "\"%s\" has a value nested deeper than the limit of %d levels", name,
                        DEEPEST_VALUE);
@@ -185,97 +189,84 @@ Value bin_storage_read(TrCall *call, Value record, const TrInput *input)
     return row;
 }
 
+void bin_storage_read_block(TrCall *call, TrScan *scan, TrBlock *block)
+{
+    (void)block;
+    for (Value record; tr_next_record(scan, &record);)
+        tr_add_row(scan, read_record(call, record, scan->file->name), tr_null());
+}
+
 /* ---- Guessing the schema from the first rows ---- */
 
 /* Starts from TR_NULL. Where the values disagree, the type or the inner fields become unknown. */
-static void widen(Field *field, Value value, GuardedArena *arena);
+static void widen(TrField *field, Value value, TrCall *call);
 
-static void widen_fields(Field *field, Value tuple, GuardedArena *arena)
+static void widen_fields(TrField *field, Value tuple, TrCall *call)
 {
     if (field->count == 0 && tuple.length > 0) {
-        field->fields = GUARDED_ARRAY(arena, Field, tuple.length);
+        TrField *fields = tr_alloc(call, tuple.length * sizeof *fields);
+        field->fields = fields ? memset(fields, 0, tuple.length * sizeof *fields) : NULL;
         field->count = tuple.length;
     }
     if (field->count != tuple.length)
         field->fields = NULL;
     for (size_t i = 0; field->fields && i < field->count; i++)
-        widen((Field *)&field->fields[i], tuple.as.fields[i], arena);
+        widen((TrField *)&field->fields[i], tuple.as.fields[i], call);
 }
 
-static void widen(Field *field, Value value, GuardedArena *arena)
+static void widen(TrField *field, Value value, TrCall *call)
 {
     if (field->type == TR_NULL)
         field->type = value.type;
     if (value.type != TR_NULL && value.type != field->type)
-        *field = field_of(TR_BYTEARRAY);
+        *field = (TrField){ .type = TR_BYTEARRAY };
     if (field->type == TR_TUPLE && value.type == TR_TUPLE)
-        widen_fields(field, value, arena);
-    BagReader reader = bag_read(value);
+        widen_fields(field, value, call);
+    TrBagReader reader = tr_bag_read(call, value);
     for (const Value *tuple; field->type == TR_BAG && (tuple = tr_bag_next(&reader));)
-        widen_fields(field, *tuple, arena);
+        widen_fields(field, *tuple, call);
 }
 
-static void finish_guess(Field *field)
+static void finish_guess(TrField *field)
 {
     if (field->type == TR_NULL)
         field->type = TR_BYTEARRAY;
     if (!field->fields)
         field->count = 0;
     for (size_t i = 0; i < field->count; i++)
-        finish_guess((Field *)&field->fields[i]);
+        finish_guess((TrField *)&field->fields[i]);
 }
+
+enum {
+    GUESSED_ROWS = 1024,
+    GUESSED_BYTES = 256 << 10,
+};
 
 typedef struct Guess {
-    Call *call;
-    const Batch *batch;
-    Field *schema;
-    GuardedArena arena;
+    TrCall *call;
+    const TrInputFile *file;
+    TrField *schema;
+    size_t rows;
+    size_t bytes;
 } Guess;
 
-static bool guess_from_batch(void *argument)
-{
-    Guess *guess = argument;
-    Field *schema = GUARDED_NEW(&guess->arena, Field);
-    for (size_t r = 0; r < guess->batch->rows; r++)
-        widen(schema, guess->batch->columns[0][r], &guess->arena);
-    finish_guess(schema);
-    guess->schema = schema;
-    return true;
-}
-
-static bool take_first_batch(void *self, const Batch *batch)
+static bool guess_from_record(void *self, Value record)
 {
     Guess *guess = self;
-    guess->batch = batch;
-    guess->arena.plain = &guess->call->own;
-    guarded_run(&guess->arena, guess_from_batch, guess, &guess->call->context->error);
-    return false;
+    Value row = read_record(guess->call, record, guess->file->name);
+    widen(guess->schema, row, guess->call);
+    guess->bytes += record.length;
+    return ++guess->rows < GUESSED_ROWS && guess->bytes < GUESSED_BYTES && row.type == TR_TUPLE;
 }
 
-const Field *bin_storage_schema(TrCall *call, const char *path)
+const TrField *bin_storage_schema(TrCall *call, TrListing *listing)
 {
-    static const TrLoader loader = { .flags = TR_PARALLEL | TR_BINARY,
-                                     .measure = bin_storage_measure,
-                                     .read = bin_storage_read };
-    if (!path)
+    Guess guess = { call, .schema = tr_alloc(call, sizeof(TrField)) };
+    if (!guess.schema)
         return NULL;
-    Guess guess = { .call = (Call *)call };
-    Settings settings = *call_context(call)->workspace->settings;
-    settings.batch_rows = BATCH_ROWS;
-    Workspace workspace;
-    workspace_open(&workspace, &settings);
-    Context context;
-    context_open(&context, &workspace);
-    LoadSpec spec = { .callee = guess.call->callee, .loader = &loader, .paths = { "/", &path, 1 } };
-    Scan *scan = scan_open(&spec, &spec.schema, NULL, &settings, &context.error);
-    ScanReader *reader = scan && scan_is_repeatable(scan) ? scan_reader_new(scan, &context) : NULL;
-    if (reader && scan_claim(reader))
-        scan_read(reader, (BatchSink){ take_first_batch, &guess });
-    scan_reader_free(reader);
-    scan_close(scan);
-    if (context_failed(&context))
-        call_context(call)->error = context.error;
-    context_close(&context);
-    workspace_close(&workspace);
+    *guess.schema = (TrField){ .type = TR_NULL };
+    for (size_t i = 0; guess.rows == 0 && (guess.file = tr_file_at(listing, i)); i++)
+        tr_visit_records(call, guess.file, guess_from_record, &guess);
+    finish_guess(guess.schema);
     return guess.schema;
 }

@@ -376,7 +376,7 @@ static size_t count_members(const JsonField *field, size_t level, bool of_maps)
     return count;
 }
 
-JsonField *json_keys_survey(TrCall *call, const TrInput *input, const TrField *schema,
+JsonField *json_keys_survey(TrCall *call, const TrInputFile *file, const TrField *schema,
                             JsonParser *parser)
 {
     JsonField *root = allocate_zeroed(call, sizeof *root);
@@ -385,7 +385,7 @@ JsonField *json_keys_survey(TrCall *call, const TrInput *input, const TrField *s
     for (size_t level = 0; count_members(root, level, true) > 0; level++) {
         SurveyPass pass = { call, parser, root, level,
                             .unnamed = count_members(root, level, false) };
-        if (pass.unnamed > 0 && (!tr_preview(input, survey_line, &pass) || pass.failed))
+        if (pass.unnamed > 0 && (!tr_visit_records(call, file, survey_line, &pass) || pass.failed))
             return NULL;
         settle_level(root, level);
     }

@@ -10,7 +10,7 @@
 #include "base/json.h"
 
 #include <stdatomic.h>
-#include <trotter/udf.h>
+#include <trotter/io.h>
 
 enum {
     SURVEYED_OBJECTS = 1000
@@ -43,7 +43,7 @@ typedef struct JsonField {
 } JsonField;
 
 /* Reads the file's first objects. NULL after failing the call. */
-JsonField *json_keys_survey(TrCall *call, const TrInput *input, const TrField *schema,
+JsonField *json_keys_survey(TrCall *call, const TrInputFile *file, const TrField *schema,
                             JsonParser *parser);
 
 JsonField *json_keys_search(const JsonField *tuple, TrValue key, KeyMatch *match);
@@ -51,9 +51,9 @@ JsonField *json_keys_search(const JsonField *tuple, TrValue key, KeyMatch *match
 /* Lists a few keys of the first objects that fill no member, then gives null. Start `*at` at 0. */
 TrValue json_keys_next_left_over(const JsonField *tuple, size_t *at);
 
-/* These four are in json_reports.c. The first fails the call, for a key that names a field which is
+/* These four are in reports.c. The first fails the call, for a key that names a field which is
  * tied to another. */
-void json_keys_refuse(TrCall *call, const TrInput *input, const JsonField *field, TrValue key);
+void json_keys_refuse(TrCall *call, const TrInputFile *file, const JsonField *field, TrValue key);
 void json_keys_count_rival(TrCall *call, const JsonField *field, TrValue key);
 void json_keys_count_ties(TrCall *call, const JsonField *tuple, TrValue sample);
 void json_keys_count_unfilled(TrCall *call, const JsonField *tuple, TrValue sample);

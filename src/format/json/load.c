@@ -1,14 +1,13 @@
-/* load.c - JsonLoader: each object becomes a row. json_keys.h says which key fills which
+/* load.c - JsonLoader: each object becomes a row. keys.h says which key fills which
  * field. Scalars are given as their text, which the plan casts as it would PigStorage's. */
-#include "format/formats.h"
 #include "format/json/keys.h"
+#include "format/sources.h"
 
 typedef struct Loader {
     const TrField *declared; /* By the argument. */
     JsonParser parser;
-    bool in_line; /* The next record is the rest of a line, which was put back. */
     TrCall *call;
-    const TrInput *input;
+    TrScan *scan;
 } Loader;
 
 void json_loader_open(TrCall *call)
@@ -29,35 +28,29 @@ void json_loader_close(TrCall *call)
     json_parser_free(&((Loader *)call->state)->parser);
 }
 
-const Field *json_loader_schema(TrCall *call, const char *path)
+const TrField *json_loader_schema(TrCall *call, TrListing *listing)
 {
-    const Field *schema = ((const Loader *)call->state)->declared;
-    if (!schema && path)
-        schema = pig_schema_read(call, path);
+    const TrField *schema = ((const Loader *)call->state)->declared;
+    schema = schema ? schema : tr_stored_schema(listing);
     if (schema && schema->count > 0)
         return schema;
-    if (!context_failed(call_context(call))) {
-        tr_fail(call, "it needs a schema, and the input has no .pig_schema");
-        error_hint(&call_context(call)->error,
-                   "List the fields, as in JsonLoader('id:int, name:chararray'). If this script "
-                   "stores the input, put \"exec;\" after that STORE.");
-    }
+    tr_fail(call, "it needs a schema, and the input has no .pig_schema");
+    tr_hint(call, "List the fields, as in JsonLoader('id:int, name:chararray'). If this script "
+                  "stores the input, put \"exec;\" after that STORE.");
     return NULL;
 }
 
-static void *begin_file(TrCall *call, const TrInput *input)
+void json_begin_file(TrCall *call, TrScan *scan)
 {
     Loader *loader = call->state;
-    return json_keys_survey(call, input, loader->declared ? loader->declared : input->schema,
-                            &loader->parser);
+    scan->file->state = json_keys_survey(
+        call, scan->file, loader->declared ? loader->declared : scan->schema, &loader->parser);
 }
 
-static void end_file(TrCall *call, const TrInput *input)
+void json_end_file(TrCall *call, TrScan *scan)
 {
-    json_keys_count_unfilled(call, input->notes, tr_string(call, input->name));
+    json_keys_count_unfilled(call, scan->file->state, tr_string(call, scan->file->name));
 }
-
-const TrSurvey json_loader_survey = { begin_file, end_file };
 
 /* ---- Values ---- */
 
@@ -104,9 +97,9 @@ static TrValue convert_bare_tuple(Loader *loader, const JsonToken *object)
     return cells ? cells_as(TR_TUPLE, cells, object->count) : tr_null();
 }
 
-static inline bool is_wanted(const TrInput *input, size_t field)
+static inline bool is_wanted(const TrScan *scan, size_t field)
 {
-    return !input->wanted || (field < input->width && input->wanted[field]);
+    return !scan->wanted || (field < scan->width && scan->wanted[field]);
 }
 
 /* Of several keys for one field, the best match takes it, and the last among equals. */
@@ -129,13 +122,13 @@ static TrValue convert_tuple(Loader *loader, JsonField *tuple, const JsonToken *
         if (!field)
             continue;
         if (field->match == MATCH_TIE && match != MATCH_TIE) {
-            json_keys_refuse(loader->call, loader->input, field, text);
+            json_keys_refuse(loader->call, loader->scan->file, field, text);
             return tr_null();
         }
         size_t place = (size_t)(field - tuple->members);
         likely = place + 1;
         raise_flag(&field->filled);
-        if (match < matches[place] || (!tuple->parent && !is_wanted(loader->input, place)))
+        if (match < matches[place] || (!tuple->parent && !is_wanted(loader->scan, place)))
             continue;
         if (match == MATCH_LOOSE && matches[place] == MATCH_LOOSE)
             json_keys_count_rival(loader->call, field, text);
@@ -234,29 +227,39 @@ static TrValue read_bad_line(Loader *loader, TrValue line, size_t width)
     return cells ? cells_as(TR_TUPLE, memset(cells, 0, width * sizeof *cells), width) : tr_null();
 }
 
-Value json_loader_read(TrCall *call, Value record, const TrInput *input)
+/* A line may hold several objects, each of them a row. */
+static void read_line(Loader *loader, TrValue text)
+{
+    TrCall *call = loader->call;
+    TrScan *scan = loader->scan;
+    JsonField *root = scan->file->state;
+    for (bool at_start = true; at_start || text.length > 0; at_start = false) {
+        JsonStatus status = json_parse(&loader->parser, text.as.text, text.length);
+        if (status != JSON_PARSED || loader->parser.tokens->kind != JSON_KIND_OBJECT) {
+            if (status == JSON_NO_MEMORY)
+                tr_fail(call, "out of memory");
+            else if (status == JSON_TOO_DEEP)
+                tr_fail(call, "\"%s\" has JSON nested deeper than the limit of %d levels",
+                        scan->file->name, DEEPEST_JSON);
+            else if (at_start)
+                tr_add_row(scan, read_bad_line(loader, text, root->count), text);
+            else
+                tr_warn(call, "text after a line's JSON object was left out", text);
+            return;
+        }
+        if (!tr_add_row(scan, convert_tuple(loader, root, loader->parser.tokens), text))
+            return;
+        text = json_line_rest(&loader->parser, text);
+    }
+}
+
+void json_read_block(TrCall *call, TrScan *scan, TrBlock *block)
 {
     Loader *loader = call->state;
-    JsonField *root = input->notes;
-    bool in_line = loader->in_line;
-    loader->in_line = false;
     loader->call = call;
-    loader->input = input;
-    if (input->first)
-        json_keys_count_ties(call, root, tr_string(call, input->name));
-    JsonStatus status = json_parse(&loader->parser, record.as.text, record.length);
-    if (status == JSON_NO_MEMORY)
-        return tr_fail(call, "out of memory");
-    if (status == JSON_TOO_DEEP)
-        return tr_fail(call, "\"%s\" has JSON nested deeper than the limit of %d levels",
-                       input->name, DEEPEST_JSON);
-    if (status != JSON_PARSED || loader->parser.tokens->kind != JSON_KIND_OBJECT)
-        return in_line ? tr_warn(call, "text after a line's JSON object was left out", record)
-                       : read_bad_line(loader, record, root->count);
-    TrValue rest = json_line_rest(&loader->parser, record);
-    if (rest.length > 0) {
-        tr_put_back(input, rest.length);
-        loader->in_line = true;
-    }
-    return convert_tuple(loader, root, loader->parser.tokens);
+    loader->scan = scan;
+    if (block->first)
+        json_keys_count_ties(call, scan->file->state, tr_string(call, scan->file->name));
+    for (TrValue line; tr_next_record(scan, &line);)
+        read_line(loader, line);
 }

@@ -24,12 +24,12 @@ static const char *path_of(TrCall *call, const JsonField *field)
                                        tr_c_string(call, field->name)));
 }
 
-void json_keys_refuse(TrCall *call, const TrInput *input, const JsonField *field, TrValue key)
+void json_keys_refuse(TrCall *call, const TrInputFile *file, const JsonField *field, TrValue key)
 {
     tr_fail(call,
             "an object in \"%s\" has the key %s, but the first %d objects tied the field \"%s\" to "
             "the key %s by position; give that key a field of its own name",
-            input->name, quoted(call, key), SURVEYED_OBJECTS, path_of(call, field),
+            file->name, quoted(call, key), SURVEYED_OBJECTS, path_of(call, field),
             quoted(call, field->key));
 }
 

@@ -1,4 +1,4 @@
-#include "format/formats.h"
+#include "format/text/options.h"
 
 #include <strings.h>
 
@@ -34,8 +34,7 @@ static void parse_options(TrCall *call, Delimited *format, const char *options)
             format->overwrite = is_word(word, length, "true");
         } else if (dashes && !is_overwrite && !apply_option(format, word, length)) {
             tr_fail(call, "it has no option \"-%.*s\"", (int)length, word);
-            error_hint(&call_context(call)->error,
-                       "It has -schema, -noschema, -tagFile, -tagPath and -overwrite true.");
+            tr_hint(call, "It has -schema, -noschema, -tagFile, -tagPath and -overwrite true.");
         }
         after_overwrite = is_overwrite;
         options = word + length;

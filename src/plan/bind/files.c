@@ -48,8 +48,9 @@ static bool check_text(Binder *binder, const AstNode *string)
 }
 
 /* Adds the casts after a LOAD or STREAM. AS decides the width. Where it gives no name or type, the
- * loader's own are kept. */
-static const Plan *add_schema(Binder *binder, Plan *plan, const Field *stored, const AstNode *as)
+ * source's own are kept. With `typed`, the fields already have the source's types. */
+static const Plan *add_schema(Binder *binder, Plan *plan, const Field *stored, bool typed,
+                              const AstNode *as)
 {
     Field declared = field_of(TR_TUPLE);
     if (as && !bind_schema(binder, as, &declared))
@@ -58,6 +59,8 @@ static const Plan *add_schema(Binder *binder, Plan *plan, const Field *stored, c
     OutputColumns columns = { 0 };
     for (size_t i = 0; widest->fields && i < widest->count; i++) {
         OutputColumn column = { field_of(TR_BYTEARRAY), widest->fields[i], plan->where };
+        if (typed && i < stored->count)
+            column.given = stored->fields[i];
         if (declared.fields)
             column.where = as->items[i]->span;
         if (declared.fields && stored->fields && i < stored->count &&
@@ -69,13 +72,24 @@ static const Plan *add_schema(Binder *binder, Plan *plan, const Field *stored, c
     return add_casts(binder, plan, columns);
 }
 
+/* Without USING, a source may claim the location by its extension. */
+static bool bind_source(Binder *binder, const Statement *statement, Callee *callee)
+{
+    const AstNode *path = statement->text;
+    LoadFunction owner = { 0 };
+    if (!statement->function && !registry_source_for(binder->environment->registry, path->text,
+                                                     path->span, &owner, binder->err))
+        return false;
+    *callee = (Callee){ .name = owner.source ? owner.source->name : NULL, .where = path->span };
+    return owner.source || bind_format(binder, statement, "pig.default.load.func", callee);
+}
+
 const Plan *bind_load(Binder *binder, const Statement *statement, const Relation *inputs)
 {
     (void)inputs;
     const AstNode *path = statement->text;
     Callee callee;
-    if (!check_text(binder, path) ||
-        !bind_format(binder, statement, "pig.default.load.func", &callee))
+    if (!check_text(binder, path) || !bind_source(binder, statement, &callee))
         return NULL;
     Plan *plan = add_node(binder, PLAN_LOAD, NULL, statement->span);
     plan->load = load_spec_new(binder_storage(binder), path->text, path->span, callee);
@@ -83,7 +97,8 @@ const Plan *bind_load(Binder *binder, const Statement *statement, const Relation
         return NULL;
     Lineage *lineage = binder->lineage;
     GUARDED_PUSH(binder->arena, lineage->loads, lineage->load_count, plan->load);
-    return add_schema(binder, plan, &plan->load->schema, statement->schema);
+    return add_schema(binder, plan, &plan->load->schema, plan->load->source.flags & TR_TYPED,
+                      statement->schema);
 }
 
 static void record_order(Binder *binder, const Plan *rows, StoreSpec *spec)
@@ -235,7 +250,7 @@ static bool bind_clauses(Binder *binder, AstList clauses, StreamCommand *command
     return true;
 }
 
-static const StreamCommand *bind_command(Binder *binder, const AstNode *through)
+static const StreamCommand *bind_command(Binder *binder, const AstNode *through, Span where)
 {
     const AstNode *text = through;
     AstList clauses = { 0 };
@@ -257,16 +272,17 @@ static const StreamCommand *bind_command(Binder *binder, const AstNode *through)
 
     Registry *registry = binder->environment->registry;
     Callee in = command->input.callee;
-    Callee out = command->output.callee;
+    const char *name = command->output.file ? command->output.file : command->command;
     if (registry_sink(registry, in.name, in.where, &command->sink, binder->err))
-        command->loader = registry_loader(registry, out.name, out.where, binder->err);
-    return command->loader ? command : NULL;
+        command->load =
+            load_spec_of_command(binder_storage(binder), name, where, command->output.callee);
+    return command->load ? command : NULL;
 }
 
 const Plan *bind_stream(Binder *binder, const Statement *statement, const Relation *input)
 {
     Plan *plan = add_node(binder, PLAN_STREAM, input->plan, statement->span);
-    plan->command = bind_command(binder, statement->text);
+    plan->command = bind_command(binder, statement->text, plan->where);
     Field unknown = field_of(TR_TUPLE);
-    return plan->command ? add_schema(binder, plan, &unknown, statement->schema) : NULL;
+    return plan->command ? add_schema(binder, plan, &unknown, false, statement->schema) : NULL;
 }
