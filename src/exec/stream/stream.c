@@ -6,8 +6,7 @@
  *
  * Whatever goes wrong with the command is kept until its input is done. That way it fails only
  * what depends on the STREAM, however soon it happened. */
-#include "base/child.h"
-#include "base/interrupt.h"
+#include "base/channel.h"
 #include "exec/stream/drain.h"
 #include "exec/stream/workdir.h"
 #include "format/codec/input_stream.h"
@@ -41,7 +40,8 @@ typedef struct Stream {
     Buffer header;
     Workdir workdir;
     Child child;
-    int feed; /* The pipe to the command, or its INPUT file. */
+    /* To the command, or to its INPUT file. What the command leaves running may go on reading. */
+    Channel feed;
     Drain drain;
     size_t drain_memory;
     _Atomic Phase phase;
@@ -53,11 +53,7 @@ typedef struct Stream {
 /* Gives the child its standard input and output, and keeps our ends. Leaves errno. */
 static bool connect_ports(Stream *stream, ChildSetup *setup, int *printed)
 {
-    if (stream->command->input.file)
-        setup->input = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    else
-        child_pipe(&stream->feed, &setup->input, true);
-    if (setup->input < 0)
+    if (!stream->command->input.file && !child_pipe(&stream->feed.to_child, &setup->input, true))
         return false;
     setup->output = CHILD_TO_REPORTS;
     return stream->command->output.file || child_pipe(printed, &setup->output, false);
@@ -117,7 +113,7 @@ static bool run_to_end(Stream *stream)
 {
     Context *context = &stream->context;
     Error *err = &context->error;
-    descriptor_close(&stream->feed);
+    channel_close(&stream->feed);
     if (stream->command->input.file && !launch(stream, err))
         return false;
     if (!stream->command->output.file)
@@ -139,19 +135,9 @@ static void conclude(Stream *stream)
 /* False on failure, and when the command takes no more. */
 static bool feed(Stream *stream, const Buffer *text)
 {
-    Error *err = &stream->context.error;
-    for (size_t done = 0; done < text->length;) {
-        if (stream->drain.failed || !descriptor_await(stream->feed, POLLOUT, err))
-            return false;
-        ssize_t written = write(stream->feed, text->bytes + done, text->length - done);
-        if (written < 0 && errno == EPIPE)
-            return false;
-        if (written < 0 && errno != EAGAIN && errno != EINTR)
-            return error_system(err, "cannot write the input of the command `%s`",
-                                stream->command->command);
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return true;
+    return !stream->drain.failed &&
+           channel_send(&stream->feed, text->bytes, text->length, &stream->context.error) &&
+           stream->feed.to_child >= 0;
 }
 
 static bool begin(Stream *stream, const Task *task)
@@ -162,7 +148,7 @@ static bool begin(Stream *stream, const Task *task)
     if (!workdir_enter(&stream->workdir, err))
         return false;
     if (stream->command->input.file)
-        stream->feed = workdir_create_input(&stream->workdir, err);
+        stream->feed.to_child = workdir_create_input(&stream->workdir, err);
     else
         launch(stream, err);
     return !error_failed(err) && feed(stream, &stream->header);
@@ -286,8 +272,9 @@ static bool open_stream(Operator *op, Context *context)
     const Settings *settings = context->workspace->settings;
     Error *err = &context->error;
     stream->command = command;
-    stream->feed = -1;
+    stream->feed = (Channel){ .to_child = -1, .from_child = -1 };
     context_open(&stream->context, context->workspace);
+    stream->feed.peer = guarded_printf(&op->execution->arena, "the command `%s`", command->command);
     drain_open(&stream->drain, op);
     return open_sink(stream, &plan->inputs->plan->schema, context) &&
            workdir_plan(&stream->workdir, command, settings, &op->execution->arena, err);
@@ -312,7 +299,7 @@ static void close_stream(Operator *op)
     Stream *stream = op->state;
     /* Before the pipe closes, or the command would take part of its input for the whole. */
     child_stop(&stream->child);
-    descriptor_close(&stream->feed);
+    channel_close(&stream->feed);
     drain_close(&stream->drain);
     workdir_leave(&stream->workdir);
     standalone_free(stream->sink, NULL);
