@@ -1,5 +1,7 @@
-#include "format/formats.h"
+#include "format/sinks.h"
 #include "format/sources.h"
+#include "format/spec.h"
+#include "format/text/options.h"
 
 /* It is piggybank's, but a plugin cannot reach PigStorage. */
 #define PIG_STORAGE_SCHEMA "org.apache.pig.piggybank.storage.PigStorageSchema"

@@ -9,7 +9,13 @@ from support import ROOT
 
 EXAMPLE = (ROOT / "udf" / "examples" / "blocks_sink.c").read_text()
 NUMBERS = "REGISTER 'blocks.so'; r = LOAD 'in' AS (n:long);"
-ROUTE = "static TrValue route(TrCall *c, TrValue row) { (void)c; return tr_long(tr_field(row, 0).as.integer % 3); }\n"
+ROUTE = """
+static TrValue route(TrCall *call, TrValue row)
+{
+    (void)call;
+    return tr_long(tr_field(row, 0).as.integer % 3);
+}
+"""
 
 
 class SinkTest(PluginTest):
@@ -74,8 +80,8 @@ class SinkTest(PluginTest):
     def test_a_command_cannot_be_fed_blocks(self):
         self.build()
         self.write("in", "1\n")
-        failed = self.run_script(NUMBERS + "DEFINE c `cat` INPUT(stdin USING Blocks()); s = STREAM r THROUGH c;"
-                                 "DUMP s;", status=None)
+        failed = self.run_script(NUMBERS + "DEFINE c `cat` INPUT(stdin USING Blocks());"
+                                 "s = STREAM r THROUGH c; DUMP s;", status=6)
         self.assertIn("Blocks writes whole files", failed.stderr)
 
     def test_compressed_bytes_do_not_depend_on_the_threads(self):

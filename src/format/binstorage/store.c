@@ -1,6 +1,7 @@
 #include "format/binstorage/layout.h"
-#include "format/formats.h"
 #include "format/output_buffer.h"
+#include "format/sinks.h"
+#include "format/type_codes.h"
 #include "value/bag.h"
 #include "value/number/bignum.h"
 #include "value/number/limbs.h"
@@ -73,7 +74,7 @@ static void write_row(TrCall *call, Value row, TrOutput *output)
     put_value(call, output_buffer(output), row);
 }
 
-void bin_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder)
+void bin_storage_prepare(TrCall *call, const TrField *schema, TrFolder *folder)
 {
     (void)call, (void)schema;
     folder->ignores_schema = true;

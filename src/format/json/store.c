@@ -2,20 +2,23 @@
  * jansson can hold neither Pig's spelling of numbers, nor bytes that are not UTF-8, nor a bag that
  * is larger than memory. So it supplies the escapes, and rows are printed straight from their
  * cells. */
-#include "format/formats.h"
 #include "format/output_buffer.h"
+#include "format/sinks.h"
 #include "value/bag.h"
 #include "value/print.h"
+#include "value/schema.h"
 
 #include <jansson.h>
 #include <math.h>
 
 typedef struct Escapes {
-    char quoted[256][10]; /* Each byte as a JSON string; empty for one that stands for itself. */
+    /* Each byte as a JSON string: empty if it stands for itself, and a lone quote until it is met.
+     */
+    char quoted[256][10];
 } Escapes;
 
 typedef struct Printer {
-    const Escapes *escapes;
+    Escapes *escapes;
     Buffer *out;
     TrCall *call;
 } Printer;
@@ -30,12 +33,8 @@ void json_storage_open(TrCall *call)
     *escapes = (Escapes){ 0 };
     call->state = escapes;
     for (size_t byte = 0; byte <= '\\'; byte++) {
-        if (byte >= ' ' && byte != '"' && byte != '\\')
-            continue;
-        json_t *string = json_stringn(&(char){ (char)byte }, 1);
-        if (!json_dumpb(string, escapes->quoted[byte], sizeof escapes->quoted[0], JSON_ENCODE_ANY))
-            error_no_memory(&call_context(call)->error);
-        json_decref(string);
+        if (byte < ' ' || byte == '"' || byte == '\\')
+            escapes->quoted[byte][0] = '"';
     }
 }
 
@@ -48,17 +47,29 @@ void json_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder)
     tr_hint(call, "Name the fields with AS.");
 }
 
+static void print_escape(const Printer *printer, char byte)
+{
+    char *quoted = printer->escapes->quoted[(unsigned char)byte];
+    if (!quoted[1]) {
+        json_t *string = json_stringn(&byte, 1);
+        if (!json_dumpb(string, quoted, sizeof printer->escapes->quoted[0], JSON_ENCODE_ANY))
+            printer->out->failed = true;
+        json_decref(string);
+    }
+    if (!printer->out->failed)
+        buffer_add(printer->out, quoted + 1, strlen(quoted) - 2);
+}
+
 static void print_string(const Printer *printer, const char *text, size_t length)
 {
     Buffer *out = printer->out;
     buffer_add_byte(out, '"');
     size_t start = 0;
     for (size_t at = 0; at < length; at++) {
-        const char *quoted = printer->escapes->quoted[(unsigned char)text[at]];
-        if (!quoted[0])
+        if (!printer->escapes->quoted[(unsigned char)text[at]][0])
             continue;
         buffer_add(out, text + start, at - start);
-        buffer_add(out, quoted + 1, strlen(quoted) - 2);
+        print_escape(printer, text[at]);
         start = at + 1;
     }
     if (start < length)

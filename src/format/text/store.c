@@ -1,9 +1,10 @@
 /* store.c - PigStorage and PigDump, as sinks. */
-#include "format/formats.h"
 #include "format/output_buffer.h"
+#include "format/sinks.h"
+#include "format/text/options.h"
 #include "value/print.h"
 
-void pig_storage_prepare(TrCall *call, const Field *schema, TrFolder *folder)
+void pig_storage_prepare(TrCall *call, const TrField *schema, TrFolder *folder)
 {
     (void)schema;
     const Delimited *format = call->state;

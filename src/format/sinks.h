@@ -1,0 +1,19 @@
+/* sinks.h - the callbacks of the builtin sinks, for the table in builtins.c.
+ * They are written against io.h, as a plugin's would be. */
+#ifndef TROTTER_FORMAT_SINKS_H
+#define TROTTER_FORMAT_SINKS_H
+
+#include <trotter/io.h>
+
+void pig_storage_prepare(TrCall *call, const TrField *schema, TrFolder *folder);
+void pig_storage_write(TrCall *call, const TrBatch *batch, TrOutput *output);
+void dump_write(TrCall *call, const TrBatch *batch, TrOutput *output);
+
+void json_storage_open(TrCall *call);
+void json_storage_prepare(TrCall *call, const TrField *schema, TrFolder *folder);
+void json_storage_write(TrCall *call, const TrBatch *batch, TrOutput *output);
+
+void bin_storage_prepare(TrCall *call, const TrField *schema, TrFolder *folder);
+void bin_storage_write(TrCall *call, const TrBatch *batch, TrOutput *output);
+
+#endif
