@@ -18,44 +18,9 @@
 
 const OperatorType *operator_type(NodeKind kind)
 {
-    switch (kind) {
-    case NODE_LOAD:
-        return &load_operator;
-    case NODE_ROWS:
-        return &rows_operator;
-    case NODE_COMPUTE:
-        return &compute_operator;
-    case NODE_GROUP:
-        return &group_operator;
-    case NODE_JOIN:
-        return &join_operator;
-    case NODE_UNION:
-        return &union_operator;
-    case NODE_SPOOL:
-    case NODE_ORDER:
-        return &order_operator;
-    case NODE_LIMIT:
-        return &limit_operator;
-    case NODE_RANK:
-        return &rank_operator;
-    case NODE_STREAM:
-        return &stream_operator;
-    case NODE_SCALAR:
-        return &scalar_operator;
-    case NODE_STORE:
-        return &store_operator;
-    case NODE_COLLECT:
-        return &collect_operator;
-    case NODE_ASSERT:
-        return &assert_operator;
-    case NODE_SEND:
-        return &send_operator;
-    case NODE_RECEIVE:
-        return &receive_operator;
-    case NODE_RENUMBER:
-        return &renumber_operator;
-    }
-    return NULL;
+#define NODE_TYPE(kind, name, type) &(type),
+    static const OperatorType *const types[] = { NODE_KINDS(NODE_TYPE) };
+    return types[kind];
 }
 
 Operator *operator_new(Execution *execution, const Node *node)

@@ -205,7 +205,7 @@ static void describe_decisions(Buffer *lines, const Node *node)
         begin_line(lines, "builds on ");
         buffer_printf(lines, "#%zu", node->inputs[node->build].node->index + 1);
     }
-    bool is_new = node->input_count != 1 || node->size != node->inputs->node->size;
+    bool is_new = node->width && (node->input_count != 1 || node->size != node->inputs->node->size);
     if (is_new && node->size >= MIB && node->size < LARGEST_REAL_SIZE) {
         begin_line(lines, "about ");
         buffer_printf(lines, "%.0f MiB", node->size / MIB);

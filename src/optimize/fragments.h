@@ -3,7 +3,8 @@
  * A fragment is a graph that each task of one stage runs on its own partition. Two fragments meet
  * at a node that has a sorter: a NODE_SEND in the first packs one of its inputs as that node would,
  * combiner and all, and a NODE_RECEIVE in the second puts the records into the node's own sorter.
- * Where rows must move and no such node is at hand, a spool is put in.
+ * Where rows must move and no such node is at hand, a spool is put in. After a RANK, a
+ * NODE_RENUMBER adds the ranks that earlier tasks have used.
  *
  * Partitions are in order, so the rows of a relation are those of task 0, then of task 1... */
 #ifndef TROTTER_OPTIMIZE_FRAGMENTS_H

@@ -3,45 +3,9 @@
 
 const char *node_kind_name(NodeKind kind)
 {
-    switch (kind) {
-    case NODE_LOAD:
-        return "load";
-    case NODE_ROWS:
-        return "rows";
-    case NODE_COMPUTE:
-        return "compute";
-    case NODE_GROUP:
-        return "group";
-    case NODE_JOIN:
-        return "join";
-    case NODE_UNION:
-        return "union";
-    case NODE_ORDER:
-        return "order";
-    case NODE_SPOOL:
-        return "spool";
-    case NODE_LIMIT:
-        return "limit";
-    case NODE_RANK:
-        return "rank";
-    case NODE_STREAM:
-        return "stream";
-    case NODE_SCALAR:
-        return "scalar";
-    case NODE_STORE:
-        return "store";
-    case NODE_COLLECT:
-        return "collect";
-    case NODE_ASSERT:
-        return "assert";
-    case NODE_SEND:
-        return "send";
-    case NODE_RECEIVE:
-        return "receive";
-    case NODE_RENUMBER:
-        return "renumber";
-    }
-    return NULL;
+#define NODE_NAME(kind, name, type) name,
+    static const char *const names[] = { NODE_KINDS(NODE_NAME) };
+    return names[kind];
 }
 
 /* ---- Making nodes ---- */

@@ -14,27 +14,31 @@
 #include "format/store.h"
 #include "plan/plan.h"
 
-typedef enum NodeKind {
-    NODE_LOAD,
-    NODE_ROWS,
-    NODE_COMPUTE, /* FILTERs and FOREACHes */
-    NODE_GROUP,   /* a column for each key part, then bags and aggregates; DISTINCT has only keys */
-    NODE_JOIN,    /* the `fields` of both inputs */
-    NODE_UNION,
-    NODE_ORDER,
-    NODE_SPOOL, /* holds rows until their reader is ready; the scheduler adds these */
-    NODE_LIMIT,
-    NODE_RANK,
-    NODE_STREAM,
-    NODE_SCALAR, /* keeps the one row that an EXPR_SCALAR reads */
-    NODE_STORE,
-    NODE_COLLECT,
-    NODE_ASSERT,
+/* Each kind, its name, and the OperatorType that runs it. The last three are only in a cluster's
+ * fragments: see fragments.h. */
+#define NODE_KINDS(X)                                                                              \
+    X(NODE_LOAD, "load", load_operator)                                                            \
+    X(NODE_ROWS, "rows", rows_operator)                                                            \
+    X(NODE_COMPUTE, "compute", compute_operator) /* FILTERs and FOREACHes */                       \
+    X(NODE_GROUP, "group", group_operator)       /* key parts, then bags and aggregates */         \
+    X(NODE_JOIN, "join", join_operator)          /* the `fields` of both inputs */                 \
+    X(NODE_UNION, "union", union_operator)                                                         \
+    X(NODE_ORDER, "order", order_operator)                                                         \
+    X(NODE_SPOOL, "spool", order_operator) /* holds rows until their reader is ready */            \
+    X(NODE_LIMIT, "limit", limit_operator)                                                         \
+    X(NODE_RANK, "rank", rank_operator)                                                            \
+    X(NODE_STREAM, "stream", stream_operator)                                                      \
+    X(NODE_SCALAR, "scalar", scalar_operator) /* keeps the row that an EXPR_SCALAR reads */        \
+    X(NODE_STORE, "store", store_operator)                                                         \
+    X(NODE_COLLECT, "collect", collect_operator)                                                   \
+    X(NODE_ASSERT, "assert", assert_operator)                                                      \
+    X(NODE_SEND, "send", send_operator)                                                            \
+    X(NODE_RECEIVE, "receive", receive_operator)                                                   \
+    X(NODE_RENUMBER, "renumber", renumber_operator)
 
-    /* Only in the fragments of a cluster's plan. */
-    NODE_SEND,     /* packs rows as its `consumer` would, and sends the records to other tasks */
-    NODE_RECEIVE,  /* puts the records of its `senders` into its reader's sorter */
-    NODE_RENUMBER, /* adds the ranks that earlier tasks have used to a RANK's first column */
+#define NODE_ENUMERATOR(kind, name, type) kind,
+typedef enum NodeKind {
+    NODE_KINDS(NODE_ENUMERATOR)
 } NodeKind;
 
 #define NO_COLUMN SIZE_MAX

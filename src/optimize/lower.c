@@ -170,8 +170,6 @@ static Node *lower_by_kind(Graph *graph, Node *node)
         return of_kind(node, NODE_ASSERT);
     case PLAN_COLLECT:
         return of_kind(node, NODE_COLLECT);
-    case PLAN_KIND_COUNT:
-        break;
     }
     return NULL;
 }

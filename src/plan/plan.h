@@ -27,7 +27,6 @@ typedef enum PlanKind {
     PLAN_STORE,   /* to `store` */
     PLAN_COLLECT, /* to `sink`, in order, from one thread at a time */
     PLAN_ASSERT,  /* reads every row of an ASSERT's filter; if that fails, so does its job */
-    PLAN_KIND_COUNT
 } PlanKind;
 
 typedef struct Plan Plan;
