@@ -4,6 +4,7 @@ import json
 import os
 import random
 import signal
+import struct
 import subprocess
 import sys
 import time
@@ -184,6 +185,17 @@ class RowsTest(StandInTest):
         counts = [int(line.strip("()")) for line in done.stdout.splitlines()]
         self.assertEqual((len(counts), sum(counts)), (4, 2000))
         self.assertEqual(done.stderr, "counting\n" * 4)
+
+    def test_tasks_share_the_splits_of_a_source_and_get_its_predicates(self):
+        root = HERE.parent.parent
+        subprocess.run(["cc", "-shared", "-fPIC", f"-I{root}/include", "-o", self.folder / "blocks.so",
+                        root / "udf/examples/blocks_source.c"], check=True)
+        # One row a block. The footer says that block 50 holds a 0, so that skipping it shows.
+        entries = [struct.pack("<4q", 4 + 800 * n, 1, *[n * (n != 50)] * 2) for n in range(99)]
+        self.write("in.blk", b"".join([b"BLK1", *[struct.pack("<q792x", n) for n in range(99)], *entries,
+                                       struct.pack("<q4s", 99, b"BLK1")]))
+        done = self.on_spark("REGISTER blocks.so; f = FILTER (LOAD 'in.blk') BY value > 9; DUMP f;")
+        self.assertEqual(done.stdout, "".join(f"({n})\n" for n in range(10, 99) if n != 50))
 
 
 class RerunTest(StandInTest):

@@ -1,8 +1,9 @@
 """Sources that a plugin brings, and the example of one."""
 
+import gzip
 import struct
-import subprocess
 
+import install_test
 from plugin_support import PluginTest
 from support import ROOT, SANITIZED
 
@@ -53,7 +54,8 @@ TR_PLUGIN(.sources = sources)
 
 
 def footer(entries):
-    return b"".join(struct.pack("<4q", *entry) for entry in entries) + struct.pack("<q4s", len(entries), b"BLK1")
+    listed = b"".join(struct.pack("<4q", *entry) for entry in entries)
+    return listed + struct.pack("<q4s", len(entries), b"BLK1")
 
 
 def blocks_file(*blocks, claimed=None):
@@ -70,7 +72,7 @@ class InterfaceTest(PluginTest):
         super().setUp()
         self.compile("mine", PLUGIN)
         self.write("in/a", "one\n")
-        self.write("in/b.gz", subprocess.run(["gzip"], input=b"two\n", capture_output=True, check=True).stdout)
+        self.write("in/b.gz", gzip.compress(b"two\n"))
 
     def load(self, rest, **options):
         return self.run_script(f"REGISTER mine.so; r = LOAD {rest}; DESCRIBE r; DUMP r;", **options)
@@ -78,15 +80,17 @@ class InterfaceTest(PluginTest):
     def test_the_schema_sees_the_files_and_splits_share_their_state(self):
         size = (self.folder / "in/b.gz").stat().st_size
         self.assertEqual(self.load("'in' USING Sizes").stdout,
-                         f"r: {{n: int,one: chararray,two: chararray}}\n(1,4,)\n(2,4,)\n(1,{size},)\n(2,{size},)\n")
+                         "r: {n: int,one: chararray,two: chararray}\n"
+                         f"(1,4,)\n(2,4,)\n(1,{size},)\n(2,{size},)\n")
 
     def test_as_may_change_a_type(self):
         self.assertEqual(self.load("'in/a' USING Sizes AS (m:double, size:int)").stdout,
                          "r: {m: double,size: int}\n(1.0,4)\n(2.0,4)\n")
 
     def test_misuse_is_named(self):
-        self.assertIn("returned chararray where its schema declares int", self.load("'in' USING Wrong", status=2).stderr)
-        self.assertIn("not in the order of their offsets", self.load("'in' USING Sizes('x')", status=2).stderr)
+        for source, message in [("Wrong", "returned chararray where its schema declares int"),
+                                ("Sizes('x')", "not in the order of their offsets")]:
+            self.assertIn(message, self.load(f"'in' USING {source}", status=2).stderr)
 
 
 class BlocksTest(PluginTest):
@@ -130,8 +134,23 @@ class BlocksTest(PluginTest):
         done = self.run_script("REGISTER blocks_source.so; r = LOAD '-' USING Blocks; DUMP r;", status=2)
         self.assertIn("cannot read a pipe", done.stderr)
 
+    def build_from_installed_tree(self, *names):
+        installer = install_test.InstallTest()
+        installer.folder = self.folder
+        prefix = installer.install_and_move()
+        for name in names:
+            installer.run_tool("cc", "-shared", "-fPIC", "-O2", f"-I{prefix}/include", "-o", f"{name}.so",
+                               prefix / f"share/trotter/udf/examples/{name}.c", LD_PRELOAD="")
+
+    def test_it_reads_what_the_example_sink_writes(self):
+        self.build_from_installed_tree("blocks_source", "blocks_sink")
+        self.write("in", "3\n-1\n2\n")
+        self.run_script("REGISTER blocks_sink.so; r = LOAD 'in' AS (n:long); STORE r INTO 'in.blk';")
+        self.assertEqual(self.query("DUMP r;").stdout, "(3)\n(-1)\n(2)\n")
+
     def test_2_gb_are_read_in_32_mib(self):
         """The file is sparse: each block holds zeros, and then its own number."""
+        self.build_from_installed_tree("blocks_source")
         rows, count = 1 << 22, 4 if SANITIZED else 64
         with open(self.folder / "in.blk", "wb") as file:
             file.write(b"BLK1")
