@@ -59,7 +59,7 @@ variant-memory: all check-unit $(SANITIZED_TESTS:%=system/%) $(FUZZERS)
 	    $(BUILD)/fuzzers/$$target -verbosity=0 tests/fuzz/seeds/$$target/* 2>$(BUILD)/seeds.log || \
 	    { cat $(BUILD)/seeds.log; exit 1; }; done
 
-variant-threads: all system/threads_test
+variant-threads: all unit/library_test system/threads_test
 	$(call run_cases,$(STRESSED),$(ONE_IN))
 
 # ---- Fault injection. `make check-faults FAULTS=join` runs one script. ----

@@ -100,6 +100,22 @@ TrCall *tr_cursor_call(TrCursor *cursor);
 /* Accepts NULL. Stops the job if rows remain, and gives its status. */
 TrStatus tr_cursor_close(TrCursor *cursor);
 
+/* ---- Binding an input ---- */
+
+/* Gives any number of rows that start at `row`, or NULL at the end or after tr_fail. They must last
+ * until it is next called; `call` makes values that do. Each job reads in order from row 0, and may
+ * stop early. An input that cannot start again should then fail. */
+typedef const TrBatch *TrReader(void *user, TrCall *call, uint64_t row);
+
+enum {
+    TR_OVERRIDE = 1, /* Statements that assign to the alias are skipped, as a test wants. */
+};
+
+/* Makes `alias` a relation with a schema such as "name:chararray, age:int". Each value must be null
+ * or of its field's type. `user` is borrowed until the session is closed. */
+TrStatus tr_bind(TrSession *session, const char *alias, const char *schema, TrReader *reader,
+                 void *user, unsigned flags);
+
 /* ---- For a prompt ---- */
 
 typedef enum TrEntry {

@@ -59,17 +59,30 @@ static bool fail_job(const Error *outcomes, size_t count, Error *err)
     return error_run(err, "the job was stopped");
 }
 
+static bool prepare_cluster(Session *session, Error *err)
+{
+    const Options *options = &session->options;
+    if (!options->task_program)
+        return error_set(err, ERROR_USAGE, NOWHERE, "-x spark needs the option \"task-program\"");
+    if (session->has_bound_input)
+        return error_set(err, ERROR_USAGE, NOWHERE, "a cluster cannot read bound inputs");
+    session->cluster.master = options->master ? options->master : options->usual_master;
+    session->cluster.task_memory = options->task_memory;
+    session->cluster.program = options->task_program;
+    return true;
+}
+
 bool run_job(Session *session, const Settings *settings, const Plan *const *targets, size_t count,
              bool *succeeded, Error *err)
 {
+    const Options *options = &session->options;
+    if (options->on_spark && !prepare_cluster(session, err))
+        return false;
     Error *outcomes = calloc(count, sizeof *outcomes);
     if (!outcomes)
         return error_no_memory(err);
     Observer observer = { .profile = &session->profile };
     session->profile.jobs++;
-    const Options *options = &session->options;
-    session->cluster.master = options->master ? options->master : options->usual_master;
-    session->cluster.task_memory = options->task_memory;
     Job job = { .settings = settings,
                 .targets = targets,
                 .target_count = count,

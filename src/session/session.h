@@ -73,7 +73,8 @@ struct Session {
     Span *history; /* The Pig Latin statements that were accepted. */
     size_t history_count;
     Words overridden; /* Aliases of bound inputs, which no statement may assign to. */
-    bool cut_short;   /* A failure left something else undone. */
+    bool has_bound_input;
+    bool cut_short; /* A failure left something else undone. */
 };
 
 /* The surroundings of one script, or of the prompt. A copy is a scope inside it. */
