@@ -1,10 +1,15 @@
-# The program, from every file under src/, and one plugin from each folder under udf/.
+# The library, from every file under src/ but src/cli; the program, which adds that folder; and one
+# plugin from each folder under udf/.
 
 WARNINGS := -Wall -Wextra -Wshadow $(WERROR)
 DEFINES := -D_GNU_SOURCE -DTROTTER_VERSION='"$(VERSION)"'
 INCLUDES := -Iinclude -Isrc -I$(BUILD)/gen
-C_FLAGS = -std=c11 $(DEFINES) $(WARNINGS) -pthread -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
-LIBS := -ljansson -lpcre2-8 -lunistring -lgmp -ledit -lzstd -lbz2 -lz -lm -ldl
+# One set of objects serves the program and both libraries. As their symbols are hidden, the linker
+# makes the program's calls and data direct again. Thread-locals are reached without a call, which
+# works under dlopen only while they stay a few words in all.
+POSITION := -fPIC -fvisibility=hidden -ftls-model=initial-exec
+C_FLAGS = -std=c11 $(DEFINES) $(WARNINGS) -pthread $(POSITION) $(CPPFLAGS) $(CFLAGS)
+LIBS := -ljansson -lpcre2-8 -lunistring -lgmp -lzstd -lbz2 -lz -lm -ldl
 # The C++ library costs a millisecond to load, and only its number conversions are used.
 LINK = $(CXX) -pthread -static-libstdc++ -static-libgcc -Wl,--as-needed $(CFLAGS) $(LDFLAGS)
 
@@ -14,19 +19,32 @@ EMBEDDED := $(patsubst src/%.py,$(BUILD)/gen/%.c,$(wildcard src/*/*.py src/*/*/*
 SOURCES := $(wildcard src/*/*.c src/*/*/*.c src/*/*/*.cpp)
 OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(SOURCES))) \
            $(patsubst %.c,%.o,$(GRAMMARS) $(LEXERS) $(EMBEDDED))
-MAIN := $(BUILD)/obj/src/cli/main.o
-LIBRARY := $(BUILD)/libtrotter.a
+MAIN := $(filter $(BUILD)/obj/src/cli/%,$(OBJECTS))
+ENGINE := $(filter-out $(MAIN),$(OBJECTS))
+# The tests reach the inner symbols of this archive. The one that is installed hides them.
+LIBRARY := $(BUILD)/engine.a
+# Its number goes up when a program that was built for the last one would break.
+SONAME := libtrotter.so.0
 # Each file in udf/examples is a plugin of its own, which the tests build as a user would.
 PLUGIN_NAMES := $(filter-out examples,$(patsubst udf/%/,%,$(sort $(dir $(wildcard udf/*/*.c)))))
 PLUGIN_FILES := $(PLUGIN_NAMES:%=%.so) index
 PLUGINS := $(PLUGIN_FILES:%=$(BUILD)/plugins/%)
 
-all: $(BUILD)/trotter $(PLUGINS)
+all: $(BUILD)/trotter $(BUILD)/$(SONAME) $(PLUGINS)
 
+$(BUILD)/trotter $(BUILD)/faulty: private LIBS += -ledit
 $(BUILD)/trotter: $(MAIN) $(LIBRARY)
 	$(LINK) -o $@ $^ $(LIBS)
 
-$(LIBRARY): $(filter-out $(MAIN),$(OBJECTS))
+# It is never unloaded, as the libraries that it uses may hold pointers to its functions.
+$(BUILD)/$(SONAME): $(ENGINE) make/exports.map
+	@echo "LINK $@"
+	@$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,make/exports.map,-z,nodelete \
+	    -o $@ $(ENGINE) $(LIBS)
+
+$(OBJECTS): make/build.mk
+
+$(LIBRARY): $(ENGINE)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
@@ -38,7 +56,7 @@ $(BUILD)/obj/%.o: %.c | build-packages $(GRAMMARS)
 $(BUILD)/obj/%.o: %.cpp | build-packages
 	@mkdir -p $(@D)
 	@echo "CXX $<"
-	@$(CXX) -std=c++17 -fno-exceptions $(WARNINGS) $(CPPFLAGS) $(CXXFLAGS) $(INCLUDES) -MMD -MP -c -o $@ $<
+	@$(CXX) -std=c++17 -fno-exceptions $(POSITION) $(WARNINGS) $(CPPFLAGS) $(CXXFLAGS) $(INCLUDES) -MMD -MP -c -o $@ $<
 
 # Lemon's template leaves parameters and variables unused.
 $(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(GRAMMARS)

@@ -5,8 +5,9 @@
 PREFIX ?= /usr/local
 MAINTAINER ?= The Trotter project
 GENERATED := $(BUILD)/package
-# Recipes read it from the environment, where no character in it needs quoting.
+# Recipes read these from the environment, where no character in them needs quoting.
 export INSTALL_ROOT = $(DESTDIR)$(PREFIX)
+export INSTALL_PREFIX = $(PREFIX)
 
 # These keep their places under share/trotter, so that their links and paths still work.
 SHARED = README.md CHANGELOG.md LICENSE data docs include tutorial udf/examples
@@ -17,6 +18,10 @@ INSTALLED = $(BUILD)/trotter:bin/trotter \
             $(foreach file,$(PLUGIN_FILES),$(BUILD)/plugins/$(file):lib/trotter/$(file)) \
             include/trotter/udf.h:include/trotter/udf.h \
             include/trotter/io.h:include/trotter/io.h \
+            include/trotter/trotter.h:include/trotter/trotter.h \
+            $(BUILD)/$(SONAME):lib/$(SONAME) \
+            $(GENERATED)/libtrotter.so:lib/libtrotter.so \
+            $(GENERATED)/libtrotter.a:lib/libtrotter.a \
             $(GENERATED)/trotter.pc:lib/pkgconfig/trotter.pc \
             $(GENERATED)/trotter.1:share/man/man1/trotter.1 \
             packaging/trotter.bash:share/bash-completion/completions/trotter \
@@ -24,13 +29,24 @@ INSTALLED = $(BUILD)/trotter:bin/trotter \
 
 $(GENERATED)/trotter.pc: packaging/trotter.pc.in Makefile
 	@mkdir -p $(@D)
-	sed 's/@VERSION@/$(VERSION)/' $< > $@
+	sed 's/@VERSION@/$(VERSION)/; s/@LIBS@/$(LIBS)/' $< > $@
+
+$(GENERATED)/libtrotter.so:
+	@mkdir -p $(@D)
+	ln -sf $(SONAME) $@
+
+# One object, whose only global symbols are the public ones. A program that holds it may lie
+# anywhere, so it is told where the plugins are, and is made afresh for each PREFIX.
+.PHONY: $(GENERATED)/libtrotter.a
+$(GENERATED)/libtrotter.a: $(LIBRARY)
+	@mkdir -p $(@D)
+	@packaging/archive '$(CC)' $< $@ "$$INSTALL_PREFIX"
 
 $(GENERATED)/trotter.1: packaging/trotter.1.in packaging/manual.awk $(BUILD)/trotter
 	@mkdir -p $(@D)
 	$(BUILD)/trotter --help | awk -v version=$(VERSION) -f packaging/manual.awk - $< > $@
 
-install: all $(GENERATED)/trotter.pc $(GENERATED)/trotter.1 ## Install under PREFIX, inside DESTDIR
+install: all $(addprefix $(GENERATED)/,trotter.pc trotter.1 libtrotter.so libtrotter.a) ## Install under PREFIX, inside DESTDIR
 	@packaging/place install "$$INSTALL_ROOT" $(INSTALLED)
 
 install-pig-alias: install ## Install, with `pig` as a second name

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <limits.h>
+#include <link.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -52,16 +53,33 @@ static void try_plugin_path(PluginSearch *search, const char *file)
     }
 }
 
+/* Only the installed static library defines it: see packaging/archive. */
+extern const char installed_plugins[] __attribute__((weak));
+
+/* The file that holds this code: the shared library, or else the program. */
+static bool find_own_file(char path[PATH_MAX])
+{
+    static const char anchor = 0;
+    Dl_info info;
+    struct link_map *object;
+    bool is_library = dladdr1(&anchor, &info, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name;
+    if (is_library)
+        return realpath(object->l_name, path) != NULL;
+    ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - 1);
+    path[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
 static void try_bundled(PluginSearch *search, const char *file)
 {
-    char program[PATH_MAX];
-    ssize_t length = readlink("/proc/self/exe", program, sizeof program - 1);
-    if (length <= 0)
-        return;
-    program[length] = '\0';
-    int folder = (int)(base_name(program) - program);
-    try_path(search, "%.*splugins/%s", folder, program, file);
-    try_path(search, "%.*s../lib/trotter/%s", folder, program, file);
+    char own[PATH_MAX];
+    if (installed_plugins) {
+        try_path(search, "%s/%s", installed_plugins, file);
+    } else if (find_own_file(own)) {
+        int folder = (int)(base_name(own) - own);
+        try_path(search, "%.*splugins/%s", folder, own, file);
+        try_path(search, "%.*s../lib/trotter/%s", folder, own, file);
+    }
 }
 
 static void search_everywhere(PluginSearch *search, const char *path, const char *script_folder)

@@ -17,9 +17,10 @@ class InstallTest(TrotterTest):
         return done.stdout if status == 0 else done.stderr
 
     def make(self, *words, **options):
-        """Builds nothing but the man page and the pkg-config file."""
+        """Builds nothing but the man page, the pkg-config file and the static library."""
         build = os.path.relpath(Path(TROTTER).parent, ROOT)
-        return self.run_tool("make", "-C", ROOT, "-o", "all", "-o", f"{build}/trotter", f"BUILD={build}",
+        return self.run_tool("make", "-C", ROOT, "-o", "all", "-o", f"{build}/trotter",
+                             "-o", f"{build}/engine.a", f"BUILD={build}",
                              f"GENERATED={self.folder}/generated", f"DESTDIR={self.folder}/stage",
                              "PREFIX=/my tools", *words, **options)
 
@@ -47,6 +48,44 @@ class InstallTest(TrotterTest):
         self.write("one.txt", "abc\n")
         script = "r = FOREACH (LOAD 'one.txt') GENERATE Reverse($0); DUMP r;"
         self.assertEqual(self.run_tool(prefix / "bin" / "trotter", "-e", script), "(cba)\n")
+
+    def embed(self, prefix, source, static):
+        """Builds a program from the installed headers alone, with the flags that the library had."""
+        flags = self.run_tool("pkg-config", "--cflags", "--libs", *["--static"] * static, "trotter",
+                              PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig")
+        if static:
+            flags = flags.replace("-ltrotter", "-l:libtrotter.a")
+        self.write("embed.c", source)
+        self.run_tool(*os.environ.get("CC", "cc").split(), *os.environ.get("CFLAGS", "").split(), "-std=c99",
+                      "-Wall", "-Wextra", "-pedantic", "-Werror", "-o", "embed", "embed.c", *flags.split())
+        needed = self.run_tool("readelf", "-d", "embed")
+        self.assertEqual("[libtrotter.so.0]" in needed, not static)
+
+    def check_library(self, prefix, static):
+        path = {} if static else {"LD_LIBRARY_PATH": f"{prefix}/lib"}
+        self.write("words.txt", "to be or not to be\nis to ask\n")
+        source = (prefix / "share/trotter/udf/examples/embed.c").read_text()
+        self.embed(prefix, source, static)
+        self.assertEqual(self.run_tool("./embed", **path), "to 3\nbe 2\nask 1\n")
+        self.assertIn("nothing.txt", self.run_tool("./embed", "nothing.txt", status=1, **path))
+        with_plugin = source.replace("lines = ", "REGISTER piggybank.jar; lines = ")
+        self.embed(prefix, with_plugin.replace("group AS", "Reverse(group) AS"), static)
+        self.assertEqual(self.run_tool("./embed", **path), "ot 3\neb 2\nksa 1\n")
+
+        header = (prefix / "include/trotter/trotter.h").read_text()
+        declared = set(re.findall(r"^(?:\w.*?)?\b(tr_\w+)\(", header, re.MULTILINE))
+        library = prefix / "lib" / ("libtrotter.a" if static else "libtrotter.so")
+        exported = self.run_tool("nm", "-g" if static else "-D", "--defined-only", "-j", library)
+        self.assertEqual({name for name in exported.split() if not name.endswith(":")}, declared)
+
+    def test_a_program_embeds_the_shared_library_of_a_moved_tree(self):
+        prefix = self.install_and_move()
+        self.check_library(prefix, static=False)
+        self.assertNotIn("libedit", self.run_tool("readelf", "-d", prefix / "lib/libtrotter.so"))
+
+    def test_a_program_embeds_the_static_library(self):
+        self.make("install", "DESTDIR=", f"PREFIX={self.folder}/tools")
+        self.check_library(self.folder / "tools", static=True)
 
     def test_the_man_page_and_the_completion_have_every_option(self):
         prefix = self.install_and_move()
