@@ -100,15 +100,17 @@ class BlocksTest(PluginTest):
                      "-std=c99", "-O1", "-Wall", "-Wextra", "-pedantic", "-Werror")
 
     def query(self, statements, *args, path="in.blk", **options):
-        return self.run_script(f"REGISTER blocks_source.so; r = LOAD '{path}'; {statements}", *args, **options)
+        script = f"REGISTER blocks_source.so; r = LOAD '{path}'; {statements}"
+        return self.run_script(script, *args, **options)
 
     def test_rows_keep_their_order_on_any_threads(self):
         self.write("in.blk", blocks_file(*[range(start, start + 1500) for start in range(0, 30000, 1500)]))
         for options in [[], ["--threads", 3, "--batch-rows", 7]]:
-            self.assertEqual(self.query("DUMP r;", *options).stdout, "".join(f"({n})\n" for n in range(30000)))
+            done = self.query("DUMP r;", *options)
+            self.assertEqual(done.stdout, "".join(f"({n})\n" for n in range(30000)))
 
     def test_predicates_skip_blocks_unless_something_needs_their_rows(self):
-        self.write("in.blk", blocks_file([5], claimed=(0, 0)))  # The 5 is seen only if nothing is skipped.
+        self.write("in.blk", blocks_file([5], claimed=(0, 0)))  # The 5 shows unless it is skipped.
         for condition, hint in [("value > 3", "value > 3"), ("3 <= value", "value >= 3"),
                                 ("value IN (4, 5)", "value in 4, 5"),
                                 ("value > 3 AND ABS(value) > 0", "value > 3"),
@@ -120,7 +122,8 @@ class BlocksTest(PluginTest):
                 plan = self.query(script + "EXPLAIN f;").stdout.replace("L", "")
                 (self.assertIn if hint else self.assertNotIn)(f"may skip unless {hint or ''}", plan)
         self.assertEqual(self.query("f = FILTER r BY value > 3; DUMP f;", "--no-rewrites").stdout, "(5)\n")
-        self.assertEqual(self.query("f = FILTER r BY value > 3; u = UNION f, r; DUMP u;").stdout, "(5)\n(5)\n")
+        done = self.query("f = FILTER r BY value > 3; u = UNION f, r; DUMP u;")
+        self.assertEqual(done.stdout, "(5)\n(5)\n")
 
     def test_a_limit_leaves_later_files_unread(self):
         self.write("a.blk", blocks_file([1, 2]))
