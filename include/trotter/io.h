@@ -3,6 +3,7 @@
 #ifndef TROTTER_IO_H
 #define TROTTER_IO_H
 
+#include <errno.h>
 #include <trotter/udf.h>
 
 #ifdef __cplusplus
@@ -295,11 +296,139 @@ static inline void tr_write_rows(TrCall *call, const TrBatch *batch, TrOutput *o
         write(call, tr_batch_row(batch, r, output->schema, cells), output);
 }
 
-/* ---- File systems ---- */
+/* ---- File systems ----
+ * A file system serves the locations that start with its scheme. It gets them whole, as in
+ * "s3://bucket/key", with no slash at the end; Trotter expands globs and walks folders. Callbacks
+ * run on any thread, several at once. One that fails sets errno and returns false: ENOENT means
+ * that nothing is there, and ESTALE that a file no longer has the version that was asked for. */
+
+typedef struct TrFileCall TrFileCall;
+struct TrFileCall {
+    void *state;      /* What `mount` left here. */
+    const void *data; /* The file system's. */
+    const char *(*property)(TrFileCall *call, const char *key);
+    void (*explain)(TrFileCall *call, const char *reason);
+    bool (*cancelled)(TrFileCall *call);
+};
+
+/* The value that SET, -D or -P gave a property, or NULL. It lasts until the callback returns. */
+static inline const char *tr_file_property(TrFileCall *call, const char *key)
+{
+    return call->property(call, key);
+}
+
+/* For `return tr_file_fail(...)`: sets errno, and gives the message a sentence of detail. */
+static inline bool tr_file_fail(TrFileCall *call, int cause, const char *reason)
+{
+    call->explain(call, reason);
+    errno = cause;
+    return false;
+}
+
+/* Ask during a long wait, and fail with EINTR if it is true. */
+static inline bool tr_file_cancelled(TrFileCall *call)
+{
+    return call->cancelled(call);
+}
+
+typedef enum TrFileKind {
+    TR_KIND_FILE,
+    TR_KIND_FOLDER,
+    TR_KIND_LINK,
+    TR_KIND_STREAM, /* A pipe or a device, which is read once and in order. */
+} TrFileKind;
+
+/* Plain data, which a cluster ships. It starts out zeroed. */
+typedef struct TrFileInfo {
+    TrFileKind kind;
+    uint64_t size;
+    char version[64]; /* Any bytes that tell these contents from others, such as an ETag. */
+} TrFileInfo;
+
+/* A file that is open for reading. */
+typedef struct TrOpenFile {
+    const char *path;
+    const TrFileInfo *info; /* As `stat` or `list` gave it. */
+    void *state;            /* Yours, */
+    int descriptor;         /* as is this, which is -1 at first. Trotter reads a stream from it. */
+} TrOpenFile;
+
+/* Takes one entry of a folder. `info` may be NULL, and then Trotter calls `stat` if it must. */
+typedef bool TrEntryVisit(void *self, const char *name, const TrFileInfo *info);
+
+enum {
+    TR_COMMIT_ONE_FILE = 1, /* The output is a file, whose one part is named "". */
+    TR_COMMIT_REPLACE = 2,  /* It may take the place of what is at its path. */
+    TR_COMMIT_COPY = 4,     /* It is a file command's copy, so a folder gets no _SUCCESS. */
+};
+
+/* One output, which is whole or absent. */
+typedef struct TrCommit {
+    const char *path;
+    const char *name; /* As the script has it. */
+    unsigned flags;
+    void *state;        /* Yours. */
+    const char *ticket; /* Text that tells a cluster's tasks how to add to the output. */
+    const char *token;  /* Text that tells the submitter which parts a task has made. */
+} TrCommit;
+
+/* On one machine: begin, append..., prepare, publish, end.
+ * On a cluster, the submitter calls: begin, share, accept..., prepare, publish, end;
+ * and each attempt at a task: join, append..., seal, end.
+ * The calls for one commit never overlap. Texts that you set must last until `end`. */
+typedef struct TrCommitter {
+    bool (*begin)(TrFileCall *call, TrCommit *commit);
+    /* Adds bytes, perhaps none, to a part such as "a/part-0", which it makes the first time. */
+    bool (*append)(TrFileCall *call, TrCommit *commit, const char *part, const void *bytes,
+                   size_t length);
+    /* Does all that can be done unseen. A job prepares every output before it publishes one. */
+    bool (*prepare)(TrFileCall *call, TrCommit *commit);
+    /* Shows the parts, and a folder's _SUCCESS no sooner than they. Without TR_COMMIT_REPLACE, it
+     * fails with EEXIST if something has taken the path. */
+    bool (*publish)(TrFileCall *call, TrCommit *commit);
+    /* Follows each begin and join, even one that failed. It removes what was neither published nor
+     * sealed; after `begin`, that includes all that tasks have made and it has not accepted. */
+    void (*end)(TrFileCall *call, TrCommit *commit);
+    /* Optional. No more will be added to the part; `prepare` and `seal` imply this for all. */
+    bool (*finish)(TrFileCall *call, TrCommit *commit, const char *part);
+
+    /* For clusters; without them, a STORE there is refused. */
+    bool (*share)(TrFileCall *call, TrCommit *commit); /* Sets the ticket. */
+    bool (*join)(TrFileCall *call, TrCommit *commit);  /* ENOENT if the commit has ended. */
+    bool (*seal)(TrFileCall *call, TrCommit *commit);  /* Sets the token. */
+    bool (*accept)(TrFileCall *call, TrCommit *commit, const char *token);
+} TrCommitter;
 
 typedef struct TrFileSystem {
-    const char *name;    /* The scheme, as in "s3". */
+    const char *name;    /* The scheme, such as "s3". */
     const char *summary; /* One line, for `help`. */
+    /* Without `follow`, a link is described rather than what it leads to. */
+    bool (*stat)(TrFileCall *call, const char *path, bool follow, TrFileInfo *info);
+    /* Visits a folder's entries in any order, without "." and "..". It fails if a visit does. */
+    bool (*list)(TrFileCall *call, const char *path, TrEntryVisit *visit, void *self);
+    /* Gives the number of bytes read, fewer than `length` only at the end of the file, or -1. They
+     * must be of the version in file->info. Several threads may read one open file. */
+    int64_t (*read)(TrFileCall *call, const TrOpenFile *file, void *bytes, size_t length,
+                    uint64_t offset);
+
+    /* The rest is optional. */
+    bool (*open)(TrFileCall *call, TrOpenFile *file);
+    void (*close)(TrFileCall *call, TrOpenFile *file); /* Follows each open that did not fail. */
+    /* If `read` cannot tell a change of version: whether the file still has it. */
+    bool (*verify)(TrFileCall *call, const TrOpenFile *file);
+    size_t split_size; /* How many bytes are worth one read. */
+
+    const TrCommitter *commit; /* All files are written through it. */
+    /* Removes a file, a link or an empty folder; or with `recursive`, a folder and all in it. */
+    bool (*remove)(TrFileCall *call, const char *path, bool recursive);
+    bool (*make_folder)(TrFileCall *call, const char *path); /* And its parents. It may exist. */
+    /* Makes the parents of `to`, and replaces a file there. Without it, and after EXDEV, Trotter
+     * copies and removes. */
+    bool (*rename)(TrFileCall *call, const char *from, const char *to);
+
+    bool (*mount)(TrFileCall *call);   /* Before a session's first use. It may set call->state. */
+    void (*unmount)(TrFileCall *call); /* Follows each mount that did not fail. */
+    const void *data;
 } TrFileSystem;
 
 /* ---- The plugin ---- */

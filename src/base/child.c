@@ -42,8 +42,9 @@ static int add_actions(posix_spawn_file_actions_t *actions, const ChildSetup *se
     for (size_t i = 0; !failure && i < setup->inherited_count; i++)
         failure =
             posix_spawn_file_actions_adddup2(actions, setup->inherited[i], setup->inherited[i]);
-    if (!failure && setup->folder)
-        failure = posix_spawn_file_actions_addchdir_np(actions, setup->folder);
+    const char *folder = setup->folder ? setup->folder : client_current()->folder;
+    if (!failure && *folder)
+        failure = posix_spawn_file_actions_addchdir_np(actions, folder);
     return failure;
 }
 

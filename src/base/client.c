@@ -6,12 +6,14 @@
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define NO_CLIENT                                                                                  \
     {                                                                                              \
-        .input = -1, .results.fd = -1, .reports.fd = -1, .lock = PTHREAD_MUTEX_INITIALIZER         \
+        .input = -1, .results.fd = -1, .reports.fd = -1, .lock = PTHREAD_MUTEX_INITIALIZER,        \
+        .mounts_lock = PTHREAD_MUTEX_INITIALIZER                                                   \
     }
 
 static const int write_signals[] = { SIGPIPE, SIGXFSZ };
@@ -55,6 +57,31 @@ void client_leave(const ClientVisit *visit)
             continue;
         pthread_sigmask(SIG_UNBLOCK, &only, NULL);
     }
+}
+
+/* ---- The working folder ---- */
+
+const char *client_path(const char *path, char room[PATH_MAX])
+{
+    const char *folder = current->folder;
+    if (path[0] == '/' || !path[0] || !folder[0])
+        return path;
+    if (snprintf(room, PATH_MAX, "%s/%s", folder[1] ? folder : "", path) < PATH_MAX)
+        return room;
+    /* Cut short, it might name another file. The system refuses this one as too long. */
+    memset(room + 1, '_', PATH_MAX - 2);
+    return room;
+}
+
+bool client_change_folder(const char *path)
+{
+    char room[PATH_MAX];
+    char inside[PATH_MAX + 2];
+    snprintf(inside, sizeof inside, "%s/.", client_path(path, room));
+    if (access(inside, X_OK) != 0 || !realpath(inside, room))
+        return false;
+    memcpy(current->folder, room, strlen(room) + 1);
+    return true;
 }
 
 /* ---- Outlets ---- */
@@ -114,6 +141,8 @@ void client_report(const void *bytes, size_t length)
 bool client_open(Client *client)
 {
     *client = (Client)NO_CLIENT;
+    if (!getcwd(client->folder, sizeof client->folder))
+        client->folder[0] = '\0';
     client->report_stream =
         fopencookie(client, "w", (cookie_io_functions_t){ .write = write_reports });
     return client->report_stream && setvbuf(client->report_stream, NULL, _IONBF, 0) == 0;

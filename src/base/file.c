@@ -74,7 +74,8 @@ bool file_read_all(int fd, size_t limit, Buffer *out)
 
 bool file_load(const char *path, size_t limit, Buffer *out)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char room[PATH_MAX];
+    int fd = open(client_path(path, room), O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
     bool loaded = file_read_all(fd, limit, out);

@@ -49,7 +49,8 @@ static bool ship_libraries(Submission *job, Error *err)
     const Registry *registry = job->cluster->registry;
     for (const Entry *entry = registry->entries; entry < registry->entries + registry->count;
          entry++) {
-        Library library = { .tables = entry->tables };
+        Library library = { .tables = entry->tables,
+                            .has_file_systems = entry->library && entry->tables->file_systems };
         if (entry->source) {
             library.origin = entry->origin;
             library.source = entry->source->bytes;
@@ -74,10 +75,8 @@ static bool ship_libraries(Submission *job, Error *err)
 bool dispatch_prepare(Submission *job, Error *err)
 {
     TaskRequest *request = &job->task;
-    char folder[PATH_MAX];
     request->settings = task_settings(job);
-    request->folder =
-        getcwd(folder, sizeof folder) ? guarded_printf(job->arena, "%s", folder) : NULL;
+    request->folder = *client_current()->folder ? client_current()->folder : NULL;
     request->started_millis = job->execution.workspace.started_millis;
     if (getrandom(&request->seed, sizeof request->seed, 0) != sizeof request->seed)
         return error_system(err, "cannot get a seed from the system");
@@ -163,7 +162,7 @@ static bool complete_node(Submission *job, const Fragment *fragment, Node *node,
         files->files = job->files[node->number - 1].items;
         files->file_count = job->files[node->number - 1].count;
     } else if (node_writes_parts(node)) {
-        files->attempts = job->parts[node->number - 1]->attempts;
+        files->ticket = job->tickets[node->number - 1];
     }
     return true;
 }

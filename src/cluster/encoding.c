@@ -179,7 +179,7 @@ static const void *read_descriptor(TaskWire *own, RowKind kind)
 static const void *code_descriptor(Wire *wire, RowKind kind, const void *used)
 {
     TaskWire *own = (TaskWire *)wire;
-    return wire->out ? write_descriptor(own, kind, used) : read_descriptor(own, kind);
+    return used ? write_descriptor(own, kind, used) : read_descriptor(own, kind);
 }
 
 static void code_load_function(Wire *wire, LoadSpec *spec)
@@ -458,16 +458,18 @@ static void code_file(Wire *wire, void *object)
     WIRE_TEXT(wire, file->name);
     WIRE_NUMBER(wire, file->size);
     WIRE_NUMBER(wire, file->regular);
-    WIRE_NUMBER(wire, file->identity.inode);
-    WIRE_NUMBER(wire, file->identity.born);
-    WIRE_NUMBER(wire, file->identity.modified);
+    WIRE_NUMBER(wire, file->info.kind);
+    WIRE_NUMBER(wire, file->info.size);
+    const char *version = wire_bytes(wire, file->info.version, sizeof file->info.version);
+    if (!wire->out && version)
+        memcpy(file->info.version, version, sizeof file->info.version);
 }
 
 static void code_node_files(Wire *wire, void *object)
 {
     NodeFiles *files = object;
     WIRE_ARRAY(wire, files->files, files->file_count, code_file);
-    WIRE_TEXT(wire, files->attempts);
+    WIRE_TEXT(wire, files->ticket);
     WIRE_ARRAY(wire, files->shipped, files->shipped_count, code_text);
 }
 
@@ -485,6 +487,11 @@ bool code_fragment(TaskWire *own)
     Wire *wire = &own->wire;
     Fragment *fragment = &own->request->fragment;
     Graph *graph = &fragment->graph;
+    for (size_t i = 0; !wire->out && i < own->request->library_count; i++) {
+        Library *library = &own->request->libraries[i]; /* No node names a file system's. */
+        if (library->has_file_systems && !load_library(own, library, i))
+            return false;
+    }
     WIRE_NUMBER(wire, fragment->index);
     WIRE_NUMBER(wire, fragment->tasks);
     graph->scalars.arena = wire->arena;
@@ -526,6 +533,7 @@ static void code_library(Wire *wire, void *object)
     Library *library = object;
     WIRE_TEXT(wire, library->shipped);
     WIRE_TEXT(wire, library->origin);
+    WIRE_NUMBER(wire, library->has_file_systems);
     WIRE_BYTES(wire, library->source, library->source_length);
     WIRE_ARRAY(wire, library->files, library->file_count, code_text);
 }
@@ -587,8 +595,7 @@ static void code_node_report(Wire *wire, void *object)
     report->usage.seconds =
         1e-9 * (double)wire_number(wire, (uint64_t)(1e9 * report->usage.seconds));
     WIRE_ARRAY(wire, report->absorbed_rows, report->absorbed_count, code_count);
-    WIRE_TEXT(wire, report->part);
-    WIRE_NUMBER(wire, report->part_files);
+    WIRE_TEXT(wire, report->token);
     WIRE_NUMBER(wire, report->ranks_used);
 }
 

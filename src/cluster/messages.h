@@ -16,6 +16,7 @@ typedef struct Library {
     size_t source_length;
     const char **files; /* The names under which they have travelled. */
     size_t file_count;
+    bool has_file_systems;
     const TrPlugin *tables; /* In this process; a task loads them when it first needs them. */
 } Library;
 
@@ -23,7 +24,7 @@ typedef struct Library {
 typedef struct NodeFiles {
     InputFile *files; /* LOAD: listed once, so that all tasks divide the same. */
     size_t file_count;
-    const char *attempts; /* STORE: the folder in which each attempt makes its own. */
+    const char *ticket;   /* STORE: see fs/commit.h. */
     const char **shipped; /* STREAM: for each of its files, "NAME IT HAS TRAVELLED UNDER#NAME", */
     size_t shipped_count; /* or NULL for one that has stayed. */
 } NodeFiles;
@@ -45,8 +46,8 @@ typedef struct NodeReport {
     Usage usage;
     uint64_t *absorbed_rows;
     size_t absorbed_count;
-    const char *part;   /* STORE: the folder that it has committed, if any. */
-    size_t part_files;  /* How many files that holds. */
+    Commit *commit;     /* STORE: the task's own, which does not travel; NULL if it has ended. */
+    const char *token;  /* The parts that it has made, if any. */
     int64_t ranks_used; /* RANK */
 } NodeReport;
 

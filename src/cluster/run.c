@@ -16,7 +16,8 @@ static bool run_fragment(void *argument)
     for (size_t i = 0; i < execution->operator_count; i++) {
         /* An output that is finished takes no part from a task that runs again. */
         Operator *op = execution->operators[i];
-        op->finished = node_writes_parts(op->node) && !stage->run->report.nodes[i].part;
+        op->commit = stage->run->report.nodes[i].commit;
+        op->finished = node_writes_parts(op->node) && !op->commit;
     }
     if (!execution_open_operators(execution))
         return false;
@@ -28,7 +29,6 @@ static void note_usage(NodeReport *report, const Operator *op)
 {
     report->usage = op->usage;
     bytes_copy(report->absorbed_rows, op->absorbed_rows, report->absorbed_count * sizeof(uint64_t));
-    report->part_files = op->staging ? staging_file_count(op->staging) : 0;
     if (op->node->kind == NODE_RANK)
         report->ranks_used = operator_ranks_used(op);
 }
@@ -52,8 +52,11 @@ void stage_run(StageRun *run)
     }
     execution_close(execution);
     for (size_t i = 0; i < graph->target_count; i++) {
+        NodeReport *report = &run->report.nodes[graph->targets[i]->index];
         if (error_failed(&run->job.outcomes[i]))
-            run->report.nodes[graph->targets[i]->index].failure = &run->job.outcomes[i];
+            report->failure = &run->job.outcomes[i];
+        else if (report->commit)
+            report->token = commit_token(report->commit);
     }
 }
 

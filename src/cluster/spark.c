@@ -1,6 +1,7 @@
 #include "cluster/spark.h"
 
 #include "base/channel.h"
+#include "base/client.h"
 #include "base/file.h"
 #include "fs/tree.h"
 
@@ -118,7 +119,7 @@ static bool make_folder(Spark *spark, const Settings *settings, Error *err)
         !write_file(spark, "trotter_driver.py", (const char *)driver_py))
         return error_system(err, "cannot make a folder for Spark in \"%s\"", settings->temp_dir);
     const char *kept = settings_property(settings, LOG_PROPERTY);
-    spark->log = openat(kept ? AT_FDCWD : spark->fd, kept ? kept : "log",
+    spark->log = openat(kept ? AT_FDCWD : spark->fd, kept ? client_path(kept, made) : "log",
                         O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     return spark->log >= 0 || error_system(err, "cannot create \"%s\"", kept ? kept : "log");
 }

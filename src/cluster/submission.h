@@ -3,7 +3,7 @@
 #define TROTTER_CLUSTER_SUBMISSION_H
 
 #include "cluster/cluster.h"
-#include "cluster/parts.h"
+#include "cluster/messages.h"
 #include "cluster/spark.h"
 
 typedef struct NodeState {
@@ -21,10 +21,10 @@ typedef struct Submission {
     Execution execution; /* Its operators stay closed, and gather the outcomes and the profile. */
     GuardedArena *arena; /* The execution's. */
     Cluster *cluster;
-    TaskRequest task;    /* For the stage in hand. */
-    const char *program; /* The name that it has travelled under. */
-    InputFiles *files;   /* For each node of the uncut graph. */
-    Parts **parts;       /* Likewise. */
+    TaskRequest task;     /* For the stage in hand. */
+    const char *program;  /* The name that it has travelled under. */
+    InputFiles *files;    /* For each node of the uncut graph. */
+    const char **tickets; /* Likewise. */
     Fragments fragments;
     StageState *states; /* For each fragment. */
     uint64_t reports_taken;

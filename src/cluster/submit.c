@@ -1,6 +1,7 @@
 /* The submitter's side of a job. It opens the operators as a local run would, which finds the same
  * mistakes and sizes. Then it cuts the plan, runs one fragment after another, and adds up what
  * their tasks report. */
+#include "base/interrupt.h"
 #include "cluster/shares.h"
 #include "cluster/submission.h"
 #include "exec/schedule.h"
@@ -36,9 +37,8 @@ static bool survey_node(Submission *job, Node *node, Error *err)
     operator_close(op);
     if (node->kind == NODE_LOAD)
         return list_files(job, node, err);
-    if (op->staging)
-        job->parts[node->index] = parts_open(node->plan->store, op->staging, job->arena, err);
-    return !error_failed(err);
+    return !op->commit || (job->tickets[node->index] = commit_ticket(op->commit, err)) ||
+           error_locate(err, node->plan->store->where);
 }
 
 static bool survey(Submission *job, Graph **graph, Error *err)
@@ -49,7 +49,7 @@ static bool survey(Submission *job, Graph **graph, Error *err)
         return false;
     size_t count = execution->graph->node_count;
     job->files = GUARDED_ARRAY(job->arena, InputFiles, count);
-    job->parts = GUARDED_ARRAY(job->arena, Parts *, count);
+    job->tickets = GUARDED_ARRAY(job->arena, const char *, count);
     for (size_t i = 0; i < count; i++) {
         if (!survey_node(job, execution->graph->nodes[i], err))
             return false;
@@ -115,6 +115,22 @@ static const Error *first_failure(const Submission *job, const Fragment *fragmen
     return failure;
 }
 
+static void accept_parts(Submission *job, const Fragment *fragment, const Node *node, Error *err)
+{
+    const StoreSpec *spec = node->plan->store;
+    for (size_t task = 0; task < fragment->tasks && !error_failed(err) && interrupt_check(err);
+         task++) {
+        const char *token = job->states[fragment->index].reports[task].nodes[node->index].token;
+        if (!token) {
+            error_set(err, ERROR_RUN, spec->where, "task %zu cannot reach output \"%s\"", task,
+                      spec->location);
+            error_hint(err, "Store to a file system that every node mounts at the same path.");
+        } else if (!commit_accept(operator_for(job, node)->commit, token, err)) {
+            error_locate(err, spec->where);
+        }
+    }
+}
+
 /* `failure` starts as that of the stage as a whole. */
 static void settle_target(Submission *job, const Fragment *fragment, const Node *node,
                           Error *failure)
@@ -123,8 +139,7 @@ static void settle_target(Submission *job, const Fragment *fragment, const Node 
     if (reported)
         *failure = *reported;
     if (node_writes_parts(node) && !error_failed(failure))
-        parts_gather(job->parts[node->number - 1], node, job->states[fragment->index].reports,
-                     fragment->tasks, failure);
+        accept_parts(job, fragment, node, failure);
     if (node->kind != NODE_SEND) {
         Operator *op = operator_for(job, node);
         *op->outcome = *failure;

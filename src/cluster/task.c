@@ -6,7 +6,6 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "cluster/parts.h"
 #include "cluster/run.h"
 #include "cluster/shares.h"
 
@@ -52,7 +51,8 @@ static bool imitate_submitter(TaskRequest *request, Error *err)
 {
     if (!request->settings.temp_dir)
         request->settings.temp_dir = settings_default().temp_dir;
-    if (request->folder && access(request->folder, X_OK) == 0 && chdir(request->folder) != 0)
+    if (request->folder && access(request->folder, X_OK) == 0 &&
+        !client_change_folder(request->folder))
         return error_system(err, "cannot change to \"%s\"", request->folder);
     return true;
 }
@@ -67,12 +67,19 @@ static const LoadSpec *own_load(ClusterTask *task, const LoadSpec *whole, const 
     return spec;
 }
 
+static void end_commit(void *report)
+{
+    commit_end(((NodeReport *)report)->commit);
+}
+
 static const StoreSpec *own_store(ClusterTask *task, const Node *node, const NodeFiles *files)
 {
-    const char *part = parts_attempt(files->attempts, &task->arena, task->err);
-    task->run.report.nodes[node->index].part = part;
     StoreSpec *spec = guarded_copy(&task->arena, node->plan->store, sizeof *spec);
-    spec->path = part ? part : spec->path;
+    NodeReport *report = &task->run.report.nodes[node->index];
+    guarded_defer(&task->arena, end_commit, report);
+    unsigned flags = spec->folder.one_file ? TR_COMMIT_ONE_FILE : 0;
+    if (files->ticket)
+        report->commit = commit_join(spec->path, spec->location, flags, files->ticket, task->err);
     spec->sole_part = &task->run.shuffle.task;
     return spec;
 }
@@ -139,6 +146,9 @@ bool cluster_task(Registry *registry, const char *shipped_folder, Error *err)
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     Arena memory = { 0 };
     ClusterTask task = { .arena.plain = &memory, .err = err };
+    Mounts *mounts = client_current()->mounts; /* File systems read the job's properties. */
+    const Settings *usual = mounts->settings;
+    mounts->settings = &task.request.settings;
     task.run = (StageRun){ &task.request, .shuffle.folder = shipped_folder };
     task.wire = (TaskWire){ wire_new(&task.arena, err), &task.request, registry, shipped_folder };
     task.run.shuffle.inbox = client_current()->input;
@@ -146,5 +156,6 @@ bool cluster_task(Registry *registry, const char *shipped_folder, Error *err)
     bool done = guarded_run(&task.arena, perform, &task, err);
     buffer_free(&task.report);
     arena_free(&memory);
+    mounts->settings = usual;
     return done;
 }

@@ -1,14 +1,14 @@
 #include "exec/commit.h"
 
 #include "base/interrupt.h"
-#include "fs/staging.h"
+#include "fs/commit.h"
 #include "fs/tree.h"
 
 #include <stdlib.h>
 
 static bool is_pending(const Operator *op)
 {
-    return op->staging && op->outcome && !error_failed(op->outcome);
+    return op->commit && op->outcome && !error_failed(op->outcome);
 }
 
 /* Also true if that cannot be told. */
@@ -20,7 +20,7 @@ static bool load_reads(const LoadSpec *load, const char *folder)
     for (size_t i = 0; !reads && i < files.count; i++) {
         char resolved[PATH_MAX];
         reads = files.items[i].regular &&
-                (tree_resolve(files.items[i].path, resolved) < 0 || tree_holds(folder, resolved));
+                (!fs_canonical(files.items[i].path, resolved) || tree_holds(folder, resolved));
     }
     input_files_free(&files);
     return reads;
@@ -53,7 +53,7 @@ static bool may_replace(const Operator *op, Error *err)
     bool *feeds = calloc(execution->graph->node_count, sizeof *feeds);
     if (!feeds)
         return error_no_memory(err);
-    bool needed = failed_target_reads(execution, staging_replaces(op->staging), feeds);
+    bool needed = failed_target_reads(execution, commit_replaces(op->commit), feeds);
     free(feeds);
     return !needed ||
            error_run(err, "output \"%s\" is not replaced, as a STORE that reads it failed",
@@ -62,18 +62,18 @@ static bool may_replace(const Operator *op, Error *err)
 
 static bool prepare(Operator *op, Error *err)
 {
-    return staging_prepare(op->staging, err);
+    return commit_prepare(op->commit, err);
 }
 
 static bool commit_if_new(Operator *op, Error *err)
 {
-    return staging_replaces(op->staging) || staging_commit(op->staging, err);
+    return commit_replaces(op->commit) || commit_publish(op->commit, err);
 }
 
 static bool replaces_an_input(const Operator *op)
 {
     const Graph *graph = op->execution->graph;
-    for (size_t i = 0; staging_replaces(op->staging) && i < graph->node_count; i++) {
+    for (size_t i = 0; commit_replaces(op->commit) && i < graph->node_count; i++) {
         const Node *node = graph->nodes[i];
         if (node->kind == NODE_LOAD && load_reads_store(node->plan->load, op->node->plan->store))
             return true;
@@ -83,12 +83,12 @@ static bool replaces_an_input(const Operator *op)
 
 static bool replace(Operator *op, Error *err)
 {
-    return may_replace(op, err) && staging_commit(op->staging, err);
+    return may_replace(op, err) && commit_publish(op->commit, err);
 }
 
 static bool commit_if_replacing_no_input(Operator *op, Error *err)
 {
-    return !staging_replaces(op->staging) || replaces_an_input(op) || replace(op, err);
+    return !commit_replaces(op->commit) || replaces_an_input(op) || replace(op, err);
 }
 
 static bool commit_if_replacing_an_input(Operator *op, Error *err)

@@ -15,7 +15,7 @@
 
 #include "exec/job.h"
 #include "expr/generator.h"
-#include "fs/staging.h"
+#include "fs/commit.h"
 #include "optimize/graph.h"
 
 typedef struct Operator Operator;
@@ -108,8 +108,8 @@ struct Operator {
     size_t reader_count;
     Operator **awaited; /* It takes no input until these have finished. */
     size_t awaited_count;
-    Error *outcome;   /* Of a target. */
-    Staging *staging; /* Of a STORE to a folder. It outlasts `close`, until commit_outputs. */
+    Error *outcome; /* Of a target. */
+    Commit *commit; /* Of a STORE to a path. It outlasts `close`, until commit_outputs. */
 
     bool passed_rows_on;
     atomic_bool satisfied; /* It wants no more rows. */
@@ -160,7 +160,7 @@ extern const OperatorType load_operator, rows_operator, compute_operator, group_
 const OperatorType *operator_type(NodeKind kind);
 Operator *operator_of(const Execution *execution, const Node *node);
 
-void operator_discard_output(Operator *op);      /* Closes its `staging`, if it has one. */
+void operator_discard_output(Operator *op);      /* Closes its `commit`, if it has one. */
 bool operator_prints(const Operator *op);        /* Whether it is a STORE to standard output. */
 double operator_input_size(const Operator *op);  /* Of an open LOAD, in bytes. */
 int64_t operator_ranks_used(const Operator *op); /* Of a RANK: a new key would get one more. */

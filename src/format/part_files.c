@@ -1,7 +1,6 @@
 #include "format/part_files.h"
 
 #include "base/client.h"
-#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/terminal.h"
 #include "format/codec/codec.h"
@@ -9,7 +8,6 @@
 #include "value/number/number.h"
 #include "value/print.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -28,7 +26,7 @@ struct PartFile {
 struct PartFiles {
     const StoreSpec *spec;
     StoreLayout layout;
-    Staging *staging; /* NULL for standard output. */
+    Commit *commit; /* NULL for standard output. */
     const EncoderSetup *setup;
     Buffer header; /* As it is written. */
 
@@ -149,22 +147,19 @@ static bool show_on_terminal(const void *bytes, size_t length, Error *err)
     return written;
 }
 
+static const char *part_name(const PartFiles *files, const PartFile *file)
+{
+    return files->spec->folder.one_file ? "" : file->name;
+}
+
 static bool put(PartFiles *files, PartFile *file, const char *bytes, size_t length, Error *err)
 {
     file->length += length;
-    if (!files->staging) {
+    if (!files->commit) {
         bool is_shown = !files->spec->codec && isatty(client_current()->results.fd);
         return length == 0 || (is_shown ? show_on_terminal : client_write)(bytes, length, err);
     }
-    int fd = staging_file(files->staging, file->name, err);
-    if (fd < 0)
-        return false;
-    bool written = file_write(fd, bytes, length);
-    int cause = errno;
-    if (close(fd) == 0 && written)
-        return true;
-    errno = written ? errno : cause;
-    return error_system(err, "cannot write \"%s/%s\"", files->spec->location, file->name);
+    return commit_append(files->commit, part_name(files, file), bytes, length, err);
 }
 
 static bool put_buffer(PartFiles *files, PartFile *file, const Buffer *bytes, Error *err)
@@ -225,7 +220,7 @@ static bool pack(const PartFiles *files, Buffer *text, Error *err)
 
 /* ---- Opening and finishing ---- */
 
-PartFiles *part_files_open(const StoreSpec *spec, StoreLayout layout, Staging *staging,
+PartFiles *part_files_open(const StoreSpec *spec, StoreLayout layout, Commit *commit,
                            const EncoderSetup *setup, Context *context)
 {
     PartFiles *files = malloc(sizeof *files);
@@ -233,7 +228,7 @@ PartFiles *part_files_open(const StoreSpec *spec, StoreLayout layout, Staging *s
         error_no_memory(&context->error);
         return NULL;
     }
-    *files = (PartFiles){ spec, layout, staging, setup, .lock = PTHREAD_MUTEX_INITIALIZER };
+    *files = (PartFiles){ spec, layout, commit, setup, .lock = PTHREAD_MUTEX_INITIALIZER };
     Encoder encoder;
     encoder_borrow(&encoder, setup, &files->header, context);
     if (encoder_header(&encoder) &&
@@ -283,7 +278,7 @@ static bool end_file(PartFiles *files, PartFile *file, Context *context)
         ended = put_buffer(files, file, &footer, err);
     }
     buffer_free(&footer);
-    return ended;
+    return ended && (!files->commit || commit_finish(files->commit, part_name(files, file), err));
 }
 
 static bool keep_schema(PartFiles *files, Error *err)
@@ -314,6 +309,6 @@ bool part_files_finish(PartFiles *files, Context *context)
             return false;
     }
     bool has_schema = spec->folder.schema_delimiter && schema_is_known(&spec->schema);
-    return !has_schema || !files->staging || spec->folder.one_file ||
+    return !has_schema || !files->commit || spec->folder.one_file ||
            keep_schema(files, &context->error);
 }

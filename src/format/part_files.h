@@ -10,7 +10,7 @@ typedef struct PartFiles PartFiles;
 typedef struct PartFile PartFile;
 
 /* Borrows its arguments. It runs the sink's header, and fails `context`. */
-PartFiles *part_files_open(const StoreSpec *spec, StoreLayout layout, Staging *staging,
+PartFiles *part_files_open(const StoreSpec *spec, StoreLayout layout, Commit *commit,
                            const EncoderSetup *setup, Context *context);
 void part_files_close(PartFiles *files); /* Accepts NULL. */
 

@@ -4,15 +4,14 @@
  *      "sortKeys":[],"sortKeyOrders":[]}
  *
  * A tuple's or a map's "schema" is another such object. A bag's holds one field, its tuple. */
-#include "base/file.h"
 #include "base/json.h"
 #include "format/formats.h"
+#include "fs/fs.h"
 
 #include <errno.h>
 #include <jansson.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistr.h>
 
 #define LONGEST_SCHEMA_FILE (16 * MIB)
@@ -130,22 +129,21 @@ static Field *parse_schema(TrCall *call, const Buffer *text)
 
 const Field *pig_schema_read(TrCall *call, const char *path)
 {
-    struct stat status;
-    bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    bool is_folder = fs_is_folder(path);
     int length = (int)(is_folder ? strlen(path) : (size_t)(path_base_name(path) - path) - 1);
     char file[PATH_MAX + 16];
     snprintf(file, sizeof file, "%.*s/.pig_schema", length, path);
     Error *err = &call_context(call)->error;
     Buffer text = { 0 };
     Field *schema = NULL;
-    if (file_load(file, LONGEST_SCHEMA_FILE, &text)) {
+    if (fs_load(file, LONGEST_SCHEMA_FILE, &text)) {
         schema = parse_schema(call, &text);
         if (!schema && !error_failed(err)) {
             error_run(err, "cannot read a schema from \"%s\"", file);
             error_hint(err, "To ignore the file, give PigStorage the option -noschema.");
         }
     } else if (errno != ENOENT && errno != ENOTDIR) {
-        error_system(err, "cannot read \"%s\"", file);
+        fs_fail_reading(err, "read", file);
     }
     buffer_free(&text);
     return error_failed(err) ? NULL : schema;

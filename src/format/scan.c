@@ -227,7 +227,7 @@ static bool begin_file(ScanReader *reader)
     scan->file = source_file(scan->spec, &scan->files.items[scan->next_file], scan->settings);
     scan->file.measurer = scan->measurer ? &scan->measurer->call : NULL;
     if (load_reads_command(scan->spec))
-        source_file_borrow(&scan->file, scan->request.pipe);
+        source_file_adopt(&scan->file, open_file_of(scan->request.pipe));
     if (!scan->states)
         return true;
     FileState *file = &scan->states[scan->next_file];
@@ -260,6 +260,13 @@ static bool claim_split(ScanReader *reader, const InputFile *file)
     return false;
 }
 
+/* A file system whose reads are slow to start gets longer ones, as far as the budget allows. */
+static size_t range_size(const Settings *settings, const InputFile *file)
+{
+    size_t most = size_clamp(settings->memory / 256, SLICE_SIZE, 8 * SLICE_SIZE);
+    return settings_piece_size(settings, size_clamp(fs_split_size(file->path), SLICE_SIZE, most));
+}
+
 /* False when the file has no more, and on failure. */
 static bool claim_in_file(ScanReader *reader)
 {
@@ -272,7 +279,7 @@ static bool claim_in_file(ScanReader *reader)
     if (has_ranges(scan->spec, file, scan->settings)) {
         reader->kind = SLICE_RANGE;
         reader->split = (TrSplit){ .offset = file->from + scan->next_offset,
-                                   .length = settings_piece_size(scan->settings, SLICE_SIZE) };
+                                   .length = range_size(scan->settings, file) };
         scan->next_offset += reader->split.length;
         return reader->split.offset < range_end(file);
     }
@@ -416,8 +423,9 @@ static bool read_chunk(ScanReader *reader, BatchSink sink)
 static void fetch_ahead(const ScanReader *reader)
 {
     uint64_t offset = reader->split.offset + READ_AHEAD;
-    if (offset < range_end(reader->file.listed))
-        posix_fadvise(reader->file.raw.fd, (off_t)offset, SLICE_SIZE, POSIX_FADV_WILLNEED);
+    int fd = reader->file.raw.file.public.descriptor;
+    if (fd >= 0 && offset < range_end(reader->file.listed))
+        posix_fadvise(fd, (off_t)offset, SLICE_SIZE, POSIX_FADV_WILLNEED);
 }
 
 static bool lacks_first_width(void *file, const Batch *batch)

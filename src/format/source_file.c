@@ -11,12 +11,13 @@
 
 /* ---- Opening ---- */
 
-void source_file_borrow(SourceFile *file, int fd)
+void source_file_adopt(SourceFile *file, OpenFile opened)
 {
     const InputFile *listed = file->listed;
-    file->raw = (InputStream){
-        .fd = fd, .name = listed->name, .bounded = input_file_has_size(listed), .end = listed->size
-    };
+    file->raw = (InputStream){ .file = opened,
+                               .name = listed->name,
+                               .bounded = input_file_has_size(listed),
+                               .end = listed->size };
     file->is_open = true;
 }
 
@@ -24,15 +25,15 @@ bool source_file_open(SourceFile *file, Error *err)
 {
     if (file->is_open)
         return true;
-    int fd = input_file_open(file->listed, err);
-    if (fd >= 0)
-        source_file_borrow(file, fd);
+    OpenFile opened;
+    if (input_file_open(file->listed, &opened, err))
+        source_file_adopt(file, opened);
     return file->is_open;
 }
 
 bool source_file_check(SourceFile *file, Error *err)
 {
-    return !file->is_open || input_file_check(file->listed, file->raw.fd, err);
+    return !file->is_open || input_file_check(file->listed, &file->raw.file, err);
 }
 
 static size_t held_count(const SourceFile *file)
@@ -51,9 +52,7 @@ void source_file_close(SourceFile *file)
     while (file->taken < held_count(file))
         chunk_free(held_chunk(file, file->taken++));
     buffer_free(&file->held);
-    if (file->is_open && !load_reads_command(file->spec) &&
-        !path_is_standard_stream(file->listed->path))
-        close(file->raw.fd);
+    fs_close(&file->raw.file);
     *file = (SourceFile){ 0 };
 }
 

@@ -21,7 +21,7 @@ typedef struct SourceFile {
 
 SourceFile source_file(const LoadSpec *spec, InputFile *listed, const Settings *settings);
 bool source_file_open(SourceFile *file, Error *err);
-void source_file_borrow(SourceFile *file, int fd);    /* Opens it as a pipe that it does not own. */
+void source_file_adopt(SourceFile *file, OpenFile opened);
 bool source_file_check(SourceFile *file, Error *err); /* Fails if it has changed meanwhile. */
 void source_file_close(SourceFile *file);             /* Accepts a zeroed one, and zeroes it. */
 

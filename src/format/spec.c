@@ -1,7 +1,5 @@
 #include "format/spec.h"
 
-#include "fs/tree.h"
-
 #include <errno.h>
 #include <unistd.h>
 
@@ -22,9 +20,9 @@ const char *spec_without_links(const char *path, GuardedArena *arena)
     char resolved[PATH_MAX];
     if (path_is_standard_stream(path))
         return path;
-    if (tree_resolve(path, resolved) >= 0)
+    if (fs_canonical(path, resolved))
         return spec_copy_name(resolved, arena);
-    return access(path, F_OK) != 0 && errno == ENOENT ? "/" : path;
+    return !fs_exists(path) && errno == ENOENT ? "/" : path;
 }
 
 bool load_reads_store(const LoadSpec *load, const StoreSpec *store)
@@ -36,5 +34,5 @@ bool load_reads_store(const LoadSpec *load, const StoreSpec *store)
 bool load_awaits_store(const LoadSpec *load, const StoreSpec *store)
 {
     return load_reads_store(load, store) &&
-           (load->stores_before > store->stores_before || access(store->path, F_OK) != 0);
+           (load->stores_before > store->stores_before || !fs_exists(store->path));
 }

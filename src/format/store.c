@@ -481,7 +481,7 @@ bool store_end_slice(StoreWriter *writer)
 
 /* ---- The store ---- */
 
-Store *store_open(const StoreSpec *spec, StoreLayout layout, size_t memory, Staging *staging,
+Store *store_open(const StoreSpec *spec, StoreLayout layout, size_t memory, Commit *commit,
                   Context *context)
 {
     Error *err = &context->error;
@@ -490,7 +490,7 @@ Store *store_open(const StoreSpec *spec, StoreLayout layout, size_t memory, Stag
         error_no_memory(err);
         return NULL;
     }
-    layout.parts = spec->sole_part || spec->folder.one_file || !staging ? 1 : layout.parts;
+    layout.parts = spec->sole_part || spec->folder.one_file || !commit ? 1 : layout.parts;
     memory = size_max(memory, 16 * KIB);
     size_t wanted = spec->codec ? CODEC_BLOCK : spec->folder.block_size;
     *store = (Store){ .spec = spec,
@@ -505,7 +505,7 @@ Store *store_open(const StoreSpec *spec, StoreLayout layout, size_t memory, Stag
     if (store->shared) {
         store->setup =
             (EncoderSetup){ spec->function, spec->callee, &spec->schema, &store->shared->call };
-        store->files = part_files_open(spec, layout, staging, &store->setup, context);
+        store->files = part_files_open(spec, layout, commit, &store->setup, context);
     }
     if (store->files)
         return store;

@@ -1,11 +1,11 @@
 /* store.h - writing the rows of a STORE or DUMP from all threads, in order.
- * Each thread encodes its slice on its own, then waits for its turn. Files grow in a Staging, which
- * the caller commits. Failures land in the Context. */
+ * Each thread encodes its slice on its own, then waits for its turn. Files grow in a Commit, which
+ * the caller publishes. Failures land in the Context. */
 #ifndef TROTTER_FORMAT_STORE_H
 #define TROTTER_FORMAT_STORE_H
 
 #include "format/spec.h"
-#include "fs/staging.h"
+#include "fs/commit.h"
 #include "runtime/context.h"
 #include "value/batch.h"
 
@@ -24,9 +24,9 @@ typedef struct StoreTurn {
     void *self;
 } StoreTurn;
 
-/* `staging` is NULL for standard output. Borrows its arguments. `memory` is for blocks that are
+/* `commit` is NULL for standard output. Borrows its arguments. `memory` is for blocks that are
  * being encoded. It bounds their size, so it must not depend on the number of threads. */
-Store *store_open(const StoreSpec *spec, StoreLayout layout, size_t memory, Staging *staging,
+Store *store_open(const StoreSpec *spec, StoreLayout layout, size_t memory, Commit *commit,
                   Context *context);
 /* Writes the last block and the footers, once every writer is freed. */
 bool store_finish(Store *store, Context *context);

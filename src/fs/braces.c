@@ -1,8 +1,7 @@
 #include "fs/braces.h"
 
 #include "base/interrupt.h"
-
-#include <unistd.h>
+#include "fs/glob.h"
 
 typedef struct Check {
     const Paths *paths;
@@ -10,25 +9,6 @@ typedef struct Check {
     GuardedArena *arena;
     Context *context;
 } Check;
-
-/* The comma or brace that ends the member at `at`, or else the NUL. */
-static const char *member_end(const char *at)
-{
-    for (size_t depth = 0; *at && (depth > 0 || !strchr(",}", *at)); at++) {
-        depth += *at == '{';
-        depth -= *at == '}';
-        at += *at == '\\' && at[1];
-    }
-    return at;
-}
-
-static const char *closing_brace(const char *at)
-{
-    do {
-        at = member_end(at + 1);
-    } while (*at == ',');
-    return at;
-}
 
 static void check_groups(const Check *check, const char *glob, size_t from, size_t to);
 
@@ -54,13 +34,13 @@ static void check_groups(const Check *check, const char *glob, size_t from, size
     for (const char *open = glob + from; open < glob + to; open += 1 + (*open == '\\')) {
         if (*open != '{')
             continue;
-        const char *close = closing_brace(open);
+        const char *close = glob_closing_brace(open);
         if (!*close)
             return;
         int before = (int)(open - glob);
         for (const char *at = open; at < close && !error_failed(err) && interrupt_check(err);) {
             const char *member = at + 1;
-            at = member_end(member);
+            at = glob_member_end(member);
             ArenaMark mark = arena_mark(check->arena->plain);
             const char *one = guarded_printf(check->arena, "%.*s%.*s%s", before, glob,
                                              (int)(at - member), member, close + 1);
@@ -78,7 +58,7 @@ bool braces_check(const Paths *paths, Span where, GuardedArena *arena, Context *
     for (size_t i = 0; i < paths->count; i++) {
         const char *item = paths->items[i];
         size_t from = strncmp(item, paths->folder, literal) == 0 ? literal : 0;
-        if (strchr(item, '{') && access(item, F_OK) != 0)
+        if (strchr(item, '{') && !fs_exists(item))
             check_groups(&check, item, from, strlen(item));
     }
     return !context_failed(context) || error_locate(&context->error, where);

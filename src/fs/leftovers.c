@@ -1,5 +1,6 @@
 #include "fs/leftovers.h"
 
+#include "base/client.h"
 #include "base/file.h"
 #include "fs/tree.h"
 
@@ -16,7 +17,6 @@
 
 enum {
     BOOT_ID_LENGTH = 36,
-    REMEMBERED_FOLDERS = 509, /* One that is forgotten is merely swept again. */
 };
 
 /* How the names start that processes of this boot and namespace make; empty without /proc. */
@@ -56,14 +56,14 @@ static bool owner_is_dead(const char *name)
     return *end == '-' && pid > 0 && pid <= INT_MAX && kill((pid_t)pid, 0) != 0 && errno == ESRCH;
 }
 
+/* One folder may take thousands of outputs, and listing it for each would be quadratic. */
 static bool is_first_visit(const char *folder)
 {
-    static _Atomic uint64_t visited[REMEMBERED_FOLDERS];
     struct stat status;
     if (stat(folder, &status) != 0)
         return false;
     uint64_t mark = status.st_ino ^ (uint64_t)status.st_dev << 32;
-    return atomic_exchange(&visited[mark % REMEMBERED_FOLDERS], mark) != mark;
+    return atomic_exchange(&client_current()->swept[mark % SWEPT_FOLDERS], mark) != mark;
 }
 
 void leftovers_sweep(const char *folder)

@@ -14,7 +14,7 @@ enum {
 /* A name that this process has not used. Text may be added at its end. */
 void leftover_name(char name[LEFTOVER_NAME_SIZE]);
 
-/* Removes what dead runs have left in a folder, the first time that it is asked to. */
+/* Removes what dead runs have left in a folder, the first time that a session asks. */
 void leftovers_sweep(const char *folder);
 
 #endif

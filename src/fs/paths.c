@@ -1,29 +1,15 @@
 #include "fs/paths.h"
 
-#include "base/buffer.h"
 #include "base/interrupt.h"
+#include "fs/glob.h"
+#include "fs/tree.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <limits.h>
-#include <locale.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#define GLOB_MARKS "*?[{\\"
-#define SCHEME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-."
 
 enum {
     MOST_ALTERNATIVES = 1000000, /* That the braces of one glob may spell. */
     DEEPEST_BRACES = 100,
 };
-
-const char *path_base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 /* ---- Resolving ---- */
 
@@ -50,7 +36,8 @@ static const char *apply_maps(const char *path, const Settings *settings, Guarde
     return guarded_printf(arena, "%s%s%s", best->value, joined ? "" : "/", rest);
 }
 
-static const char *remove_scheme(const char *path, Error *err)
+/* Takes "file:" off, and mounts any other scheme. */
+static const char *take_scheme(const char *path, Error *err)
 {
     static const char *const local[] = { "file://localhost/", "file:/", "file:" };
     for (size_t i = 0; i < COUNT_OF(local); i++) {
@@ -58,21 +45,15 @@ static const char *remove_scheme(const char *path, Error *err)
         if (strncmp(path, local[i], length) == 0)
             return path + length - (path[length - 1] == '/') + strspn(path + length, "/");
     }
-    int scheme = (int)strspn(path, SCHEME_LETTERS);
-    if (scheme < 2 || strncmp(path + scheme, ":/", 2) != 0)
-        return path;
-    int prefix = scheme + 1;
-    if (path[scheme + 2] == '/')
-        prefix += 2 + (int)strcspn(path + scheme + 3, "/");
-    error_run(err, "\"%s\" is not on this machine", path);
-    error_hint(err, "Say where its files are, with --map-path %.*s=FOLDER.", prefix, path);
-    return NULL;
+    return fs_mount(path, err) ? path : NULL;
 }
 
+/* With a slash at its end. Outside a session, it is the process's. */
 static const char *working_folder(GuardedArena *arena, Error *err)
 {
-    char folder[PATH_MAX];
-    if (getcwd(folder, sizeof folder))
+    char own[PATH_MAX];
+    const char *folder = *fs_working_folder() ? fs_working_folder() : getcwd(own, sizeof own);
+    if (folder)
         return guarded_printf(arena, "%s%s", folder, folder[1] ? "/" : "");
     error_system(err, "cannot find the working folder");
     return NULL;
@@ -85,14 +66,15 @@ const char *path_resolve(const char *location, const Settings *settings, Guarded
         error_script(err, NOWHERE, "a path is empty");
         return NULL;
     }
-    const char *path = remove_scheme(apply_maps(location, settings, arena), err);
+    const char *path = take_scheme(apply_maps(location, settings, arena), err);
     if (!path || path_is_standard_stream(path))
         return path ? "-" : NULL;
-    const char *folder = path[0] == '/' ? "" : working_folder(arena, err);
+    const char *folder = path[0] == '/' || path_root_length(path) ? "" : working_folder(arena, err);
     if (!folder)
         return NULL;
     char *whole = guarded_printf(arena, "%s%s", folder, path);
-    for (size_t length = strlen(whole); length > 1 && whole[length - 1] == '/';)
+    size_t root = size_max(path_root_length(whole), 1);
+    for (size_t length = strlen(whole); length > root && whole[length - 1] == '/';)
         whole[--length] = '\0';
     return whole;
 }
@@ -123,7 +105,7 @@ bool paths_resolve(Paths *paths, const char *location, const Settings *settings,
 {
     *paths = (Paths){ .folder = working_folder(arena, err) };
     /* A file whose own name holds a comma is not a list. */
-    bool whole = strchr(location, ',') && access(location, F_OK) == 0;
+    bool whole = strchr(location, ',') && !path_root_length(location) && fs_exists(location);
     for (const char *rest = location; paths->folder; rest += 1 + strspn(rest + 1, " ")) {
         double spellings = 1;
         size_t length = whole ? strlen(rest) : item_length(rest, &spellings);
@@ -143,33 +125,13 @@ bool paths_resolve(Paths *paths, const char *location, const Settings *settings,
 
 /* ---- Comparing ---- */
 
-/* Spells an absolute path without "." and "..", and with one slash after each part. */
-static void normalise(const char *path, char plain[PATH_MAX])
-{
-    size_t length = 1;
-    plain[0] = '/';
-    while (*(path += strspn(path, "/"))) {
-        size_t part = strcspn(path, "/");
-        if (part == 2 && strncmp(path, "..", 2) == 0) {
-            while (length > 1 && plain[--length - 1] != '/')
-                continue;
-        } else if ((part != 1 || *path != '.') && length + part + 2 < PATH_MAX) {
-            memcpy(plain + length, path, part);
-            length += part;
-            plain[length++] = '/';
-        }
-        path += part;
-    }
-    plain[length] = '\0';
-}
-
 bool paths_may_reach(const Paths *paths, const char *folder)
 {
     char target[PATH_MAX];
-    normalise(folder, target);
+    path_normalise(folder, target);
     for (size_t i = 0; i < paths->count; i++) {
         char item[PATH_MAX];
-        normalise(paths->items[i], item);
+        path_normalise(paths->items[i], item);
         size_t certain = size_min(strcspn(item, GLOB_MARKS), strlen(target));
         if (strncmp(item, target, certain) == 0)
             return true;
@@ -187,79 +149,27 @@ static const char *shown(const Paths *paths, const char *path)
 
 static bool is_hidden(const char *name)
 {
-    return name[0] == '_' || (name[0] == '.' && strcmp(name, ".") != 0 && strcmp(name, "..") != 0);
+    return name[0] == '_' || (name[0] == '.' && !name_is_dots(name));
 }
 
-static int is_grave(const char *path, int cause)
+static bool search(const Paths *paths, const char *item, FileEntries *matches, Arena *arena,
+                   Error *err)
 {
-    (void)path;
-    return cause != ENOENT && cause != ENOTDIR;
-}
-
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-/* In any locale, `?` and a class match one UTF-8 character. */
-static int glob_characters(const char *pattern, glob_t *matches)
-{
-    locale_t utf8 = strpbrk(pattern, "?[") ? newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL) : NULL;
-    locale_t usual = uselocale(utf8);
-    int status = glob(pattern, GLOB_BRACE | GLOB_NOSORT, is_grave, matches);
-    uselocale(usual);
-    if (utf8)
-        freelocale(utf8);
-    return status;
-}
-
-int paths_match(const Paths *paths, const char *item, glob_t *matches)
-{
-    size_t literal = (size_t)(shown(paths, item) - item);
-    if (access(item, F_OK) == 0)
-        literal = strlen(item);
-    Buffer pattern = { 0 };
-    for (size_t at = 0; item[at]; at++) {
-        if (at < literal && strchr(GLOB_MARKS, item[at]))
-            buffer_add_byte(&pattern, '\\');
-        buffer_add_byte(&pattern, item[at]);
-    }
-    *matches = (glob_t){ 0 };
-    int status = GLOB_NOSPACE;
-    if (!pattern.failed)
-        status = glob_characters(buffer_text(&pattern), matches);
-    if (status == 0)
-        qsort(matches->gl_pathv, matches->gl_pathc, sizeof(char *), compare_paths);
-    buffer_free(&pattern);
-    return status;
-}
-
-static void release_matches(void *matches)
-{
-    globfree(matches);
-}
-
-/* As paths_match, where no match is no failure. */
-static bool search(const Paths *paths, const char *item, glob_t *matches, Error *err)
-{
-    int status = paths_match(paths, item, matches);
-    if (status == GLOB_NOSPACE)
-        return error_no_memory(err);
-    return status != GLOB_ABORTED ||
-           error_system(err, "cannot search for \"%s\"", shown(paths, item));
+    const char *name = shown(paths, item);
+    return glob_match(item, (size_t)(name - item), matches, arena) ||
+           fs_fail(err, strpbrk(name, GLOB_MARKS) ? "search for" : "read", name);
 }
 
 const char *paths_first(const Paths *paths, GuardedArena *arena, Error *err)
 {
     for (size_t i = 0; i < paths->count; i++) {
-        glob_t *matches = GUARDED_NEW(arena, glob_t);
-        guarded_defer(arena, release_matches, matches);
+        FileEntries matches = { 0 };
         if (!path_is_standard_stream(paths->items[i]) &&
-            !search(paths, paths->items[i], matches, err))
+            !search(paths, paths->items[i], &matches, arena->plain, err))
             return NULL;
-        for (size_t m = 0; m < matches->gl_pathc; m++) {
-            if (!is_hidden(path_base_name(matches->gl_pathv[m])))
-                return matches->gl_pathv[m];
+        for (size_t m = 0; m < matches.count; m++) {
+            if (!is_hidden(path_base_name(matches.at[m].path)))
+                return matches.at[m].path;
         }
     }
     return NULL;
@@ -274,49 +184,31 @@ typedef struct Listing {
 static bool add_file(Listing *listing, InputFile file)
 {
     InputFiles *files = listing->files;
-    InputFile *items = arena_grow(&files->arena, files->items, files->count, sizeof file);
-    if (!items)
-        return error_no_memory(listing->err);
-    files->items = items;
-    items[files->count++] = file;
-    return true;
+    return ARENA_PUSH(&files->arena, files->items, files->count, file, listing->err);
 }
 
-static int is_visible(const struct dirent *entry)
+/* Adds a file, or all that a folder holds. The limit on a path's length bounds the recursion. */
+static bool add_tree(Listing *listing, FileEntry entry)
 {
-    return !strchr("._", entry->d_name[0]);
-}
-
-static int compare_entries(const struct dirent **a, const struct dirent **b)
-{
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-/* Adds a file, or all that a folder holds. The kernel's limits on the length of a path and on links
- * within it bound the recursion. */
-static bool add_tree(Listing *listing, const char *path)
-{
-    if (!path)
-        return error_no_memory(listing->err);
-    const char *name = shown(listing->paths, path);
-    InputFile file = { .path = path, .name = name };
-    bool is_folder;
-    if (!input_file_stat(&file, &is_folder) || access(path, R_OK) != 0)
-        return error_system(listing->err, "cannot read \"%s\"", name);
-    if (!is_folder)
+    const char *path = entry.path;
+    InputFile file = { .path = path, .name = shown(listing->paths, path) };
+    bool known = entry.info && entry.info->kind != TR_KIND_LINK;
+    if (known)
+        file.info = *entry.info;
+    /* A local file that may not be read is reported before any work is done. */
+    if (!(known || fs_stat(path, true, &file.info)) ||
+        (!path_root_length(path) && access(path, R_OK) != 0))
+        return fs_fail(listing->err, "read", file.name);
+    file.size = file.info.size;
+    file.regular = file.info.kind == TR_KIND_FILE;
+    if (file.info.kind != TR_KIND_FOLDER)
         return add_file(listing, file);
-    struct dirent **entries;
-    int count = scandir(path, &entries, is_visible, compare_entries);
-    if (count < 0)
-        return error_system(listing->err, "cannot list the folder \"%s\"", name);
+    FileEntries entries;
+    if (!fs_list(path, &entries, &listing->files->arena))
+        return fs_fail(listing->err, "list the folder", file.name);
     bool listed = interrupt_check(listing->err);
-    for (int i = 0; i < count; i++) {
-        Arena *arena = &listing->files->arena;
-        listed =
-            listed && add_tree(listing, arena_printf(arena, "%s/%s", path, entries[i]->d_name));
-        free(entries[i]);
-    }
-    free(entries);
+    for (size_t i = 0; listed && i < entries.count; i++)
+        listed = is_hidden(path_base_name(entries.at[i].path)) || add_tree(listing, entries.at[i]);
     return listed;
 }
 
@@ -326,8 +218,6 @@ static bool fail_missing(Listing *listing, const char *item, bool hidden)
     Error *err = listing->err;
     if (strpbrk(name, GLOB_MARKS))
         error_run(err, "input \"%s\" does not exist: it matches no file", name);
-    else if (!hidden && access(item, F_OK) != 0 && is_grave(item, errno))
-        return error_system(err, "cannot read \"%s\"", name);
     else
         error_run(err, "input \"%s\" does not exist%s", name, hidden ? " for LOAD" : "");
     if (hidden)
@@ -342,23 +232,16 @@ static bool add_item(Listing *listing, const char *item)
 {
     if (path_is_standard_stream(item))
         return add_file(listing, (InputFile){ .path = item, .name = "standard input" });
-    glob_t matches;
-    bool listed = search(listing->paths, item, &matches, listing->err);
+    FileEntries matches;
+    bool listed = search(listing->paths, item, &matches, &listing->files->arena, listing->err);
     bool found = false;
-    for (size_t m = 0; listed && m < matches.gl_pathc; m++) {
-        const char *path = matches.gl_pathv[m];
-        const char *name = path_base_name(path);
-        /* ".*" matches "." and "..", and overlapping braces match a path twice. */
-        bool named = strcmp(path, item) == 0;
-        if (is_hidden(name) || (name[0] == '.' && !named) ||
-            (m > 0 && strcmp(path, matches.gl_pathv[m - 1]) == 0))
+    for (size_t m = 0; listed && m < matches.count; m++) {
+        if (is_hidden(path_base_name(matches.at[m].path)))
             continue;
         found = true;
-        listed = add_tree(listing, arena_text(&listing->files->arena, path, strlen(path)));
+        listed = add_tree(listing, matches.at[m]);
     }
-    listed = listed && (found || fail_missing(listing, item, matches.gl_pathc > 0));
-    globfree(&matches);
-    return listed;
+    return listed && (found || fail_missing(listing, item, matches.count > 0));
 }
 
 bool paths_list(const Paths *paths, InputFiles *files, Error *err)

@@ -6,15 +6,14 @@
 #define TROTTER_FS_PATHS_H
 
 #include "base/guarded.h"
-#include "fs/identity.h"
+#include "fs/input_file.h"
 #include "runtime/settings.h"
 
-#include <glob.h>
 #include <stdatomic.h>
 
 typedef struct Paths {
     const char *folder; /* The working folder, with a slash at its end. */
-    const char **items; /* Each absolute, or "-" for standard input. */
+    const char **items; /* Each absolute or with a scheme, or "-" for standard input. */
     size_t count;
 } Paths;
 
@@ -23,7 +22,7 @@ typedef struct InputFile {
     const char *name; /* For messages. */
     uint64_t size;
     bool regular;
-    FileIdentity identity;
+    TrFileInfo info;
     uint64_t from; /* In a share of the input, only the lines that start between these bytes. */
     uint64_t to;   /* 0 stands for the end. */
     _Atomic size_t first_width; /* The fields of its first line; 0 until that has been read. */
@@ -40,8 +39,6 @@ static inline bool path_is_standard_stream(const char *path)
     return path[0] == '-' && !path[1];
 }
 
-const char *path_base_name(const char *path);
-
 /* One path, made absolute unless it is "-". NULL after an error. */
 const char *path_resolve(const char *location, const Settings *settings, GuardedArena *arena,
                          Error *err);
@@ -49,10 +46,6 @@ const char *path_resolve(const char *location, const Settings *settings, Guarded
 bool paths_resolve(Paths *paths, const char *location, const Settings *settings,
                    GuardedArena *arena, Error *err);
 
-/* What one of the items names, hidden or not, in order and without descending. It returns as glob
- * does, and the caller calls globfree whatever the result. A path that exists is taken as it is,
- * and so is the working folder, whatever marks they hold. */
-int paths_match(const Paths *paths, const char *item, glob_t *matches);
 /* The first file or folder that exists. NULL if there is none, and on failure. */
 const char *paths_first(const Paths *paths, GuardedArena *arena, Error *err);
 /* Whether they may take in `folder`, or something inside it. */

@@ -12,9 +12,14 @@
 #include <unistd.h>
 
 enum {
-    DEEPEST_TREE = 200, /* It bounds the stack, which is small in a signal handler. */
-    PASSES = 3,         /* Other threads may still be adding files. */
+    DEEPEST_TREE = 200, /* It bounds the stack and the open descriptors. */
+    PASSES = 3,         /* A task of a cluster may still be adding files. */
 };
+
+bool name_is_dots(const char *name)
+{
+    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
+}
 
 /* Replaces a link at the end of the path with where it leads, and says whether the path exists. */
 static bool follow_link(char path[PATH_MAX], bool *exists)
@@ -71,7 +76,7 @@ bool tree_sync(int fd)
 static bool count_entry(int base, const struct dirent *entry, bool sync, size_t *count)
 {
     const char *name = entry->d_name;
-    if (name[0] == '_' || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+    if (name[0] == '_' || name_is_dots(name))
         return true;
     if (entry->d_type != DT_REG && tree_count_files(base, name, sync, count))
         return true;
@@ -128,7 +133,7 @@ static int empty_folder(int fd, int depth)
         for (ssize_t at = 0; at < length;) {
             const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
             at += entry->d_reclen;
-            if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+            if (name_is_dots(entry->d_name))
                 continue;
             int failure = remove_entry(fd, entry->d_name, depth + 1);
             cause = cause ? cause : failure;

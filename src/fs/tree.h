@@ -10,6 +10,8 @@
 
 #define OPEN_FOLDER (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 
+bool name_is_dots(const char *name); /* "." or ".." */
+
 /* Spells an absolute path without links, ".", ".." or spare slashes. Its end need not exist.
  * Returns the length of the start that does, which is 0 for the root alone; or -1, as for a link
  * that leads nowhere. */
@@ -25,8 +27,7 @@ bool tree_sync(int fd); /* Accepts a file system that cannot. */
 /* Makes each missing folder that comes before a slash in `path`. */
 bool tree_make_parents(int base, const char *path);
 
-/* Removes a file, a link or a whole folder, if it is there. It follows no link inside, and is safe
- * in a signal handler. */
+/* Removes a file, a link or a whole folder, if it is there. It follows no link inside. */
 bool tree_remove(int base, const char *path);
 
 #endif

@@ -183,7 +183,7 @@ static bool read_bootup_file(ScriptScope *scope, Error *err)
     const char *home = getenv("HOME");
     if (!path && home && !(path = arena_printf(&state->arena, "%s/.pigbootup", home)))
         return error_no_memory(err);
-    if (!path || access(path, F_OK) != 0)
+    if (!path || !fs_exists(path))
         return true;
     const Source *source = script_load(&state->arena, path, err);
     if (!source)
@@ -208,9 +208,10 @@ static bool apply_options(TrSession *session, const char **script, Error *err)
     session->queue.held = options->check;
     session->scope.at_prompt = session->scope.quitting = false;
     session->scope.folder = ".";
-    if (!guarded_run(&state->guarded, resolve_uris, &(NamedFiles){ state, script, err }, err) ||
-        !scope_add_parameters(&session->scope, &options->parameters, err) ||
-        !(session->has_jars || register_jars(state, err)))
+    /* Plugins come first, as one may have the file system of the script. */
+    if (!(session->has_jars || register_jars(state, err)) ||
+        !guarded_run(&state->guarded, resolve_uris, &(NamedFiles){ state, script, err }, err) ||
+        !scope_add_parameters(&session->scope, &options->parameters, err))
         return blame_usage(err);
     session->has_jars = true;
     bool bootup = options->bootup;

@@ -24,6 +24,8 @@ enum {
     HAS_COUNT = 1 << 10, /* The first word is a number of copies. */
     SUMMED = 1 << 11,
     LINE_BREAKS = 1 << 12, /* One follows each file that is merged. */
+    FROM_LOCAL = 1 << 13,  /* Relative paths are local, wherever `cd` has gone. */
+    TO_LOCAL = 1 << 14,
 };
 
 typedef struct Work {
@@ -67,23 +69,23 @@ static bool list_path(Work *work, const char *path);
 
 static bool list_entry(Work *work, const char *path)
 {
-    struct stat own;
-    struct stat status;
-    if (lstat(path, &own) != 0)
+    TrFileInfo info;
+    if (!fs_stat(path, false, &info))
         return files_fail(work->err, "list", path);
-    if (stat(path, &status) != 0)
-        status = own;
+    bool descends = info.kind == TR_KIND_FOLDER && (work->flags & RECURSE);
+    TrFileInfo target;
+    if (info.kind == TR_KIND_LINK && fs_stat(path, true, &target))
+        info = target;
     char size[32] = "\t<dir>";
-    if (!S_ISDIR(status.st_mode))
-        snprintf(size, sizeof size, "\t%lld", (long long)status.st_size);
-    bool descends = S_ISDIR(own.st_mode) && (work->flags & RECURSE);
+    if (info.kind != TR_KIND_FOLDER)
+        snprintf(size, sizeof size, "\t%llu", (unsigned long long)info.size);
     return print_line(work, "", path, size) && (!descends || list_path(work, path));
 }
 
 /* The limit on a path's length bounds the recursion. */
 static bool list_path(Work *work, const char *path)
 {
-    if (!files_is_folder(path) || (work->flags & FOLDER))
+    if (!fs_is_folder(path) || (work->flags & FOLDER))
         return list_entry(work, path);
     Words entries = { 0 };
     bool listed = files_list(path, &entries, &work->arena, work->err);
@@ -98,7 +100,7 @@ static bool open_folders(Work *work)
     Words files = { 0 };
     for (size_t i = 0; i < work->paths.count; i++) {
         Words entries = { &work->paths.at[i], 1 };
-        bool is_folder = files_is_folder(entries.at[0]);
+        bool is_folder = fs_is_folder(entries.at[0]);
         if (is_folder) {
             entries = (Words){ 0 };
             if (!files_list(work->paths.at[i], &entries, &work->arena, work->err))
@@ -106,7 +108,7 @@ static bool open_folders(Work *work)
         }
         for (size_t e = 0; e < entries.count; e++) {
             const char *path = entries.at[e];
-            if (is_folder && (strchr("._", *path_base_name(path)) || files_is_folder(path)))
+            if (is_folder && (strchr("._", *path_base_name(path)) || fs_is_folder(path)))
                 continue;
             if (!ARENA_PUSH(&work->arena, files.at, files.count, path, work->err))
                 return false;
@@ -118,17 +120,17 @@ static bool open_folders(Work *work)
 
 static bool print_file(Work *work, const char *path)
 {
-    return files_print(path, work->err);
+    return files_print(path, 0, NULL, work->err);
 }
 
 static bool print_text(Work *work, const char *path)
 {
-    return files_print_decompressed(path, work->settings, work->err);
+    return files_print(path, 0, work->settings, work->err);
 }
 
 static bool print_tail(Work *work, const char *path)
 {
-    return files_print_end(path, KIB, work->err);
+    return files_print(path, KIB, NULL, work->err);
 }
 
 static bool print_counts(Work *work, const char *path)
@@ -144,7 +146,7 @@ static bool print_counts(Work *work, const char *path)
 
 static bool print_sizes(Work *work, const char *path)
 {
-    bool opens = files_is_folder(path) && !(work->flags & SUMMED);
+    bool opens = fs_is_folder(path) && !(work->flags & SUMMED);
     Words entries = opens ? (Words){ 0 } : (Words){ &path, 1 };
     bool printed = !opens || files_list(path, &entries, &work->arena, work->err);
     for (size_t i = 0; printed && i < entries.count; i++) {
@@ -159,23 +161,21 @@ static bool print_sizes(Work *work, const char *path)
 
 static bool print_working_folder(Work *work)
 {
-    char path[PATH_MAX];
-    if (!getcwd(path, sizeof path))
-        return error_system(work->err, "cannot find the working folder");
-    return print_line(work, "", path, "");
+    return *fs_working_folder() ? print_line(work, "", fs_working_folder(), "")
+                                : error_run(work->err, "cannot find the working folder");
 }
 
 static bool test_path(Work *work, const char *path)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
+    TrFileInfo info;
+    if (!fs_stat(path, true, &info))
         return files_fail(work->err, "find", path);
     const char *wanted = NULL;
-    if ((work->flags & FOLDER) && !S_ISDIR(status.st_mode))
+    if ((work->flags & FOLDER) && info.kind != TR_KIND_FOLDER)
         wanted = "a folder";
-    else if ((work->flags & PLAIN) && !S_ISREG(status.st_mode))
+    else if ((work->flags & PLAIN) && info.kind != TR_KIND_FILE)
         wanted = "a plain file";
-    else if ((work->flags & EMPTY) && status.st_size > 0)
+    else if ((work->flags & EMPTY) && info.size > 0)
         wanted = "empty";
     return !wanted || error_run(work->err, "\"%s\" is not %s", path, wanted);
 }
@@ -184,7 +184,7 @@ static bool test_path(Work *work, const char *path)
 
 static bool change_folder(Work *work, const char *path)
 {
-    return chdir(path) == 0 || files_fail(work->err, "change to", path);
+    return fs_change_folder(path) || files_fail(work->err, "change to", path);
 }
 
 static bool make_folder(Work *work, const char *path)
@@ -195,21 +195,24 @@ static bool make_folder(Work *work, const char *path)
 static bool make_empty_file(Work *work, const char *path)
 {
     work->flags |= PLAIN | EMPTY;
-    if (access(path, F_OK) == 0)
+    if (fs_exists(path))
         return test_path(work, path);
     return files_merge(&(Words){ 0 }, "", path, work->err);
 }
 
 static bool change_mode(Work *work, const char *path)
 {
-    struct stat own;
-    if (lstat(path, &own) != 0 || chmod(path, work->mode) != 0)
+    TrFileInfo own;
+    char room[PATH_MAX];
+    if (path_root_length(path))
+        return error_run(work->err, "cannot change the mode of \"%s\": it is not local", path);
+    if (!fs_stat(path, false, &own) || chmod(client_path(path, room), work->mode) != 0)
         return files_fail(work->err, "change the mode of", path);
     Words entries = { 0 };
-    bool changed = !S_ISDIR(own.st_mode) || !(work->flags & RECURSE) ||
+    bool changed = own.kind != TR_KIND_FOLDER || !(work->flags & RECURSE) ||
                    files_list(path, &entries, &work->arena, work->err);
     for (size_t i = 0; changed && i < entries.count; i++) {
-        bool is_link = lstat(entries.at[i], &own) == 0 && S_ISLNK(own.st_mode);
+        bool is_link = fs_stat(entries.at[i], false, &own) && own.kind == TR_KIND_LINK;
         changed = is_link || change_mode(work, entries.at[i]);
     }
     return changed;
@@ -230,14 +233,14 @@ static bool refuse_protected(Work *work)
 
 static bool remove_path(Work *work, const char *path)
 {
-    struct stat status;
-    if (lstat(path, &status) != 0) {
+    TrFileInfo info;
+    if (!fs_stat(path, false, &info)) {
         if ((work->flags & FORCE) && (errno == ENOENT || errno == ENOTDIR))
             return true;
         files_fail(work->err, "remove", path);
         return strpbrk(path, "*?[{") && error_hint(work->err, "For a glob, use fs -rm -r.");
     }
-    if (S_ISDIR(status.st_mode) && !(work->flags & RECURSE)) {
+    if (info.kind == TR_KIND_FOLDER && !(work->flags & RECURSE)) {
         error_run(work->err, "cannot remove \"%s\": it is a folder", path);
         return error_hint(work->err, "Add -r to remove it with all that it holds.");
     }
@@ -247,12 +250,16 @@ static bool remove_path(Work *work, const char *path)
 
 static bool remove_empty_folder(Work *work, const char *path)
 {
-    return rmdir(path) == 0 || files_fail(work->err, "remove the folder", path);
+    TrFileInfo info;
+    bool found = fs_stat(path, false, &info);
+    errno = found ? ENOTDIR : errno;
+    return (found && info.kind == TR_KIND_FOLDER && fs_remove(path, false)) ||
+           files_fail(work->err, "remove the folder", path);
 }
 
 static bool check_goal(Work *work)
 {
-    return work->paths.count < 2 || files_is_folder(work->goal) ||
+    return work->paths.count < 2 || fs_is_folder(work->goal) ||
            error_run(work->err, "\"%s\" must be a folder, to take several files", work->goal);
 }
 
@@ -265,11 +272,11 @@ static bool check_move(Work *work)
 static const char *destination(Work *work, const char *path)
 {
     const char *to = work->goal;
-    if (files_is_folder(to))
+    if (fs_is_folder(to))
         to = arena_printf(&work->arena, "%s/%s", to, path_base_name(path));
     if (!to)
         error_no_memory(work->err);
-    else if (!(work->flags & FORCE) && access(to, F_OK) == 0)
+    else if (!(work->flags & FORCE) && fs_exists(to))
         error_run(work->err, "\"%s\" already exists", to);
     return error_failed(work->err) ? NULL : to;
 }
@@ -303,28 +310,28 @@ static const FileCommand file_commands[] = {
     { "cd", change_folder, NULL, LITERAL, HOME_FOLDER },
     { "mkdir", make_folder, NULL, LITERAL, NULL },
     { "cp", copy_path, check_goal, HAS_GOAL | FORCE, NULL },
-    { "copyFromLocal", copy_path, check_goal, HAS_GOAL | FORCE, NULL },
-    { "copyToLocal", copy_path, check_goal, HAS_GOAL | FORCE, NULL },
+    { "copyFromLocal", copy_path, check_goal, HAS_GOAL | FROM_LOCAL | FORCE, NULL },
+    { "copyToLocal", copy_path, check_goal, HAS_GOAL | TO_LOCAL | FORCE, NULL },
     { "mv", move_path, check_move, HAS_GOAL | FORCE, NULL },
     { "rm", remove_path, refuse_protected, LITERAL | RECURSE, NULL },
     { "rmf", remove_path, refuse_protected, LITERAL | RECURSE | FORCE, NULL },
 
     { "-cat PATH...", print_file, open_folders, 0, NULL },
     { "-chmod [-R] OCTAL PATH...", change_mode, NULL, HAS_MODE, NULL },
-    { "-copyFromLocal [-f] FROM... TO", copy_path, check_goal, HAS_GOAL, NULL },
-    { "-copyToLocal [-f] FROM... TO", copy_path, check_goal, HAS_GOAL, NULL },
+    { "-copyFromLocal [-f] FROM... TO", copy_path, check_goal, HAS_GOAL | FROM_LOCAL, NULL },
+    { "-copyToLocal [-f] FROM... TO", copy_path, check_goal, HAS_GOAL | TO_LOCAL, NULL },
     { "-count [-h] PATH...", print_counts, NULL, 0, NULL },
     { "-cp [-f] FROM... TO", copy_path, check_goal, HAS_GOAL, NULL },
     { "-du [-s] [-h] [PATH...]", print_sizes, NULL, 0, "." },
     { "-dus [-h] [PATH...]", print_sizes, NULL, SUMMED, "." },
-    { "-get [-f] FROM... TO", copy_path, check_goal, HAS_GOAL, NULL },
-    { "-getmerge [-nl] FROM... FILE", NULL, merge_files, HAS_GOAL, NULL },
+    { "-get [-f] FROM... TO", copy_path, check_goal, HAS_GOAL | TO_LOCAL, NULL },
+    { "-getmerge [-nl] FROM... FILE", NULL, merge_files, HAS_GOAL | TO_LOCAL, NULL },
     { "-ls [-d] [-R] [-h] [PATH...]", list_path, NULL, 0, "." },
     { "-lsr [PATH...]", list_path, NULL, RECURSE, "." },
     { "-mkdir [-p] FOLDER...", make_folder, NULL, LITERAL, NULL },
-    { "-moveFromLocal FROM... TO", move_path, check_move, HAS_GOAL, NULL },
+    { "-moveFromLocal FROM... TO", move_path, check_move, HAS_GOAL | FROM_LOCAL, NULL },
     { "-mv FROM... TO", move_path, check_move, HAS_GOAL, NULL },
-    { "-put [-f] FROM... TO", copy_path, check_goal, HAS_GOAL, NULL },
+    { "-put [-f] FROM... TO", copy_path, check_goal, HAS_GOAL | FROM_LOCAL, NULL },
     { "-rm [-r] [-R] [-f] [-skipTrash] PATH...", remove_path, refuse_protected, ANNOUNCE, NULL },
     { "-rmdir FOLDER...", remove_empty_folder, refuse_protected, 0, NULL },
     { "-rmr [-f] [-skipTrash] PATH...", remove_path, refuse_protected, ANNOUNCE | RECURSE, NULL },
@@ -462,6 +469,10 @@ bool prepare_file_command(ScriptScope *scope, QueuedCommand *queued, Error *err)
 
 static bool add_location(Work *work, const Settings *settings, const char *location, bool is_goal)
 {
+    char room[PATH_MAX];
+    if ((work->flags & (is_goal ? TO_LOCAL : FROM_LOCAL)) &&
+        path_root_length(fs_working_folder()) && !strchr(location, ':'))
+        location = client_path(location, room);
     const char *path = files_resolve(location, settings, &work->arena, work->err);
     if (!path || is_goal) {
         work->goal = path;
@@ -485,6 +496,8 @@ static bool find_paths(Work *work, const Settings *settings, const QueuedCommand
         const char *usual = request->command->usual;
         if (strcmp(usual, HOME_FOLDER) == 0 && !(usual = getenv("HOME")))
             return error_run(work->err, "there is no home folder, as HOME is not set");
+        if (strcmp(usual, ".") == 0 && path_root_length(fs_working_folder()))
+            usual = fs_working_folder();
         return ARENA_PUSH(&work->arena, work->paths.at, work->paths.count, usual, work->err);
     }
     for (size_t i = request->first_path; i < words->count; i++) {

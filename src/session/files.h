@@ -1,21 +1,24 @@
 /* files.h - copying, moving and removing, for the file commands.
- * All but files_resolve and files_match take local paths, which messages show as they are. */
+ * All but files_resolve take paths as fs.h does, which messages show as they are. */
 #ifndef TROTTER_SESSION_FILES_H
 #define TROTTER_SESSION_FILES_H
 
-#include "base/buffer.h"
+#include "fs/fs.h"
 #include "session/options.h"
 
 #include <sys/stat.h>
 
-/* The local path for what a script wrote, relative if it lies inside the working folder. */
+/* The path for what a script wrote, relative if it lies inside the local working folder. */
 const char *files_resolve(const char *location, const Settings *settings, Arena *arena, Error *err);
-/* Appends what a local path or glob matches, in name order; perhaps nothing. */
+/* Appends what a path or glob matches, in name order; perhaps nothing. */
 bool files_match(const char *pattern, Words *matches, Arena *arena, Error *err);
 /* Appends the paths of a folder's entries, in name order. */
 bool files_list(const char *folder, Words *entries, Arena *arena, Error *err);
 
-bool files_is_folder(const char *path);
+static inline bool files_is_folder(const char *path)
+{
+    return fs_is_folder(path);
+}
 bool files_fail(Error *err, const char *verb, const char *path); /* Words errno. */
 
 bool files_save(const char *path, const Buffer *text, Error *err);
@@ -26,10 +29,11 @@ bool files_copy(const char *from, const char *to, Error *err);
 bool files_move(const char *from, const char *to, Error *err);
 /* Writes `ending` after each file. */
 bool files_merge(const Words *from, const char *ending, const char *to, Error *err);
+/* A local path to the file at a location: if need be, of a copy that lasts as long as `arena`. */
+const char *files_fetch(const char *location, const Settings *settings, Arena *arena, Error *err);
 
-bool files_print(const char *path, Error *err);
-bool files_print_end(const char *path, size_t length, Error *err);
-bool files_print_decompressed(const char *path, const Settings *settings, Error *err);
+/* All of a file, or its last `tail` bytes if that is not 0. `decompressing` may be NULL. */
+bool files_print(const char *path, size_t tail, const Settings *decompressing, Error *err);
 
 typedef struct DiskUsage {
     long long folders;
@@ -40,7 +44,7 @@ typedef struct DiskUsage {
 /* Adds what a file or tree holds. It follows no link inside a tree. */
 bool files_measure(const char *path, DiskUsage *usage, Arena *arena, Error *err);
 
-/* What makes a path too dear to remove, as in "the home folder"; NULL if nothing does. */
+/* Why this path must not be removed, as in "the home folder"; or NULL. */
 const char *files_protection(const char *path);
 /* Removes a file, a link or a tree, following no link. It does not consult files_protection. */
 bool files_remove(const char *path, Error *err);

@@ -1,8 +1,10 @@
 /* The first of the two steps that session.h describes: from a text to a queue. */
 #include "base/interrupt.h"
+#include "function/mounts.h"
 #include "host/host.h"
 #include "session/commands.h"
 #include "session/display/console.h"
+#include "session/files.h"
 #include "session/inspect.h"
 #include "session/properties.h"
 #include "session/rehearsal.h"
@@ -29,7 +31,8 @@ bool session_open(Session *session, WorkQueue *queue, ScriptScope *scope, Error 
                        .folder = "." };
     session->registry = registry_new(err);
     session->cluster = (Cluster){ session->registry, .notice = console_notice };
-    return session->registry && registry_add_builtins(session->registry, storage_builtins(), err) &&
+    return session->registry && registry_serve_files(session->registry, &session->settings, err) &&
+           registry_add_builtins(session->registry, storage_builtins(), err) &&
            hosts_attach(session->registry, host_table, &session->settings, err) &&
            scope_forget_names(scope, err);
 }
@@ -85,7 +88,7 @@ Source *scope_load(ScriptScope *scope, const char *path, Error *err)
     char folder[PATH_MAX];
     char resolved[PATH_MAX];
     snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
-    scope->folder = arena_printf(arena, "%s", realpath(folder, resolved) ? resolved : folder);
+    scope->folder = arena_printf(arena, "%s", fs_canonical(folder, resolved) ? resolved : folder);
     if (!scope->folder) {
         error_no_memory(err);
         return NULL;
@@ -111,6 +114,23 @@ static bool remember(Session *session, const Source *source, Span span, Error *e
     return ARENA_PUSH(&session->arena, session->history, session->history_count, span, err);
 }
 
+/* Code is loaded from a local file, so one on another file system is fetched. Anything else that
+ * is not local, such as a jar, is left for the registry to stand in for. NULL after an error. */
+static const char *local_code(const ScriptScope *scope, const char *path, Error *err)
+{
+    Session *session = scope->session;
+    const char *extension = strrchr(path, '.');
+    if (!extension || (strcmp(extension, ".so") != 0 && strcmp(extension, ".py") != 0))
+        return path;
+    char beside[PATH_MAX];
+    snprintf(beside, sizeof beside, "%s/%s", scope->folder, path);
+    bool is_beside = path_root_length(scope->folder) && path[0] != '/' && !path_root_length(path) &&
+                     fs_exists(beside);
+    return is_beside || path_root_length(path)
+               ? files_fetch(is_beside ? beside : path, &session->settings, &session->arena, err)
+               : path;
+}
+
 static bool register_plugin(ScriptScope *scope, const Statement *statement, Error *err)
 {
     Registry *registry = scope->session->registry;
@@ -118,10 +138,13 @@ static bool register_plugin(ScriptScope *scope, const Statement *statement, Erro
     if (language && !hosts_know(registry, language))
         return error_script(err, statement->function->span,
                             "functions written for \"%s\" are not supported", language);
+    const char *path = local_code(scope, statement->text->text, err);
+    if (!path)
+        return error_locate(err, statement->text->span);
     /* What a rehearsal loads before a STORE has run may lack that STORE's output. */
     bool stores_wait = scope->queue->outputs_begun < scope->queue->output_count;
     HostRequest request = { .code = { .language = language,
-                                      .name = statement->text->text,
+                                      .name = path,
                                       .package = statement->alias ? statement->alias->text : NULL },
                             .script_folder = scope->folder,
                             .tentative = scope->rehearsal && !stores_wait,

@@ -100,12 +100,8 @@ static const char *absolute(Session *session, const char *path, Error *err)
 {
     if (path[0] == '/' || strstr(path, ":/"))
         return path;
-    char folder[PATH_MAX];
-    if (!getcwd(folder, sizeof folder)) {
-        error_system(err, "cannot find the working folder");
-        return NULL;
-    }
-    const char *joined = arena_printf(&session->arena, "%s/%s", folder, path);
+    char room[PATH_MAX];
+    const char *joined = arena_printf(&session->arena, "%s", client_path(path, room));
     if (!joined)
         error_no_memory(err);
     return joined;

@@ -1,5 +1,6 @@
 #include "session/properties.h"
 
+#include "fs/fs.h"
 #include "syntax/script.h"
 
 #include <stdlib.h>
@@ -93,7 +94,7 @@ static bool load_if_present(Settings *settings, const char *variable, const char
     const char *path = arena_printf(arena, "%s/%s", folder, name);
     if (!path)
         return error_no_memory(err);
-    return access(path, F_OK) != 0 || properties_load(settings, path, arena, err);
+    return !fs_exists(path) || properties_load(settings, path, arena, err);
 }
 
 bool properties_inherit(Settings *settings, Arena *arena, Error *err)

@@ -56,7 +56,7 @@ typedef struct Review {
 static bool changes_schema(const StoreSpec *store, GuardedArena *arena)
 {
     return store->folder.schema_delimiter ||
-           access(guarded_printf(arena, "%s/.pig_schema", store->path), F_OK) == 0;
+           fs_exists(guarded_printf(arena, "%s/.pig_schema", store->path));
 }
 
 /* With `schema_only`, a STORE counts only if it changes a stored schema. */

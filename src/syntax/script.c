@@ -3,6 +3,7 @@
  * unknown macro after a `run` is left for later, since that script may define it. */
 #include "syntax/script.h"
 
+#include "fs/fs.h"
 #include "syntax/aliases.h"
 #include "syntax/parameters.h"
 
@@ -94,12 +95,12 @@ static const char *find_in_folder(ScriptExpansion *r, const char *folder, size_t
 {
     if (length > 0)
         path = guarded_printf(r->arena, "%.*s/%s", (int)length, folder, path);
-    return realpath(path, real) ? path : NULL;
+    return fs_exists(path) && fs_canonical(path, real) ? path : NULL;
 }
 
 static const char *find_import(ScriptExpansion *r, const AstNode *path, char *real)
 {
-    bool absolute = path->text[0] == '/';
+    bool absolute = path->text[0] == '/' || path_root_length(path->text);
     const char *found = find_in_folder(r, "", 0, path->text, real);
     if (found || absolute)
         return found;

@@ -2,7 +2,7 @@
 
 #include "syntax/script.h"
 
-#include "base/file.h"
+#include "fs/fs.h"
 
 #include <errno.h>
 
@@ -145,10 +145,10 @@ Source *script_load(Arena *arena, const char *path, Error *err)
         return NULL;
     }
     Source *source = NULL;
-    if (!file_load(path, SCRIPT_MAX_BYTES, contents)) {
+    if (!fs_mount(path, err) || !fs_load(path, SCRIPT_MAX_BYTES, contents)) {
         if (errno == EFBIG)
             refuse_size(path, err);
-        error_system(err, "cannot read \"%s\"", path);
+        fs_fail_reading(err, "read", path);
     } else {
         const char *text = buffer_text(contents);
         if (contents->failed)

@@ -30,14 +30,15 @@ static bool open_store(Operator *op, Context *context)
     const Settings *settings = context->workspace->settings;
     output->layout = op->node->layout;
     const StoreSpec *spec = op->node->plan->store;
-    if (spec->path) {
-        bool overwrite = settings->overwrite || spec->folder.overwrite;
-        op->staging = staging_open(spec->path, spec->location, overwrite, &context->error);
-        if (!op->staging)
+    if (spec->path && !op->commit) {
+        unsigned flags = (settings->overwrite || spec->folder.overwrite ? TR_COMMIT_REPLACE : 0) |
+                         (spec->folder.one_file ? TR_COMMIT_ONE_FILE : 0);
+        op->commit = commit_begin(spec->path, spec->location, flags, &context->error);
+        if (!op->commit)
             return error_locate(&context->error, spec->where);
     }
     output->store =
-        store_open(spec, output->layout, memory_for_blocks(op->execution), op->staging, context);
+        store_open(spec, output->layout, memory_for_blocks(op->execution), op->commit, context);
     return output->store != NULL;
 }
 
@@ -49,8 +50,9 @@ static bool finish_store(Operator *op, size_t input, Context *context)
 
 void operator_discard_output(Operator *op)
 {
-    staging_close(op->staging);
-    op->staging = NULL;
+    if (op->commit && !op->node->plan->store->sole_part) /* A cluster's task ends its own. */
+        commit_end(op->commit);
+    op->commit = NULL;
 }
 
 /* A failed STORE gives its disk space back at once, as the others may need it. */

@@ -20,13 +20,15 @@
 static bool is_in_working_folder(const char *name, const struct stat *file)
 {
     struct stat here;
-    return stat(name, &here) == 0 && here.st_dev == file->st_dev && here.st_ino == file->st_ino;
+    char room[PATH_MAX];
+    return stat(client_path(name, room), &here) == 0 && here.st_dev == file->st_dev &&
+           here.st_ino == file->st_ino;
 }
 
 static bool plan_shipment(Workdir *workdir, size_t index, GuardedArena *arena, Error *err)
 {
     const char *written = workdir->command->shipped[index];
-    const char *mark = access(written, F_OK) == 0 ? NULL : strrchr(written, '#');
+    const char *mark = fs_exists(written) ? NULL : strrchr(written, '#');
     const char *location = mark ? guarded_text(arena, written, (size_t)(mark - written)) : written;
     const char *path = path_resolve(location, workdir->settings, arena, err);
     if (!path)
@@ -98,8 +100,8 @@ bool workdir_plan(Workdir *workdir, const StreamCommand *command, const Settings
                           .settings = settings,
                           .is_private = command->input.file || command->output.file,
                           .fd = -1 };
-    if (!getcwd(workdir->folder, sizeof workdir->folder))
-        return error_system(err, "cannot find the working folder");
+    if (!snprintf(workdir->folder, sizeof workdir->folder, "%s", client_current()->folder))
+        return error_run(err, "cannot find the working folder");
     workdir->home = guarded_text(arena, workdir->folder, strlen(workdir->folder));
     plan_environment(workdir, arena);
     workdir->shipments = GUARDED_ARRAY(arena, Shipment, command->shipped_count);

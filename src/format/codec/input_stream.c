@@ -1,6 +1,5 @@
 #include "format/codec/input_stream.h"
 
-#include "base/file.h"
 #include "base/interrupt.h"
 #include "format/codec/codec.h"
 
@@ -10,15 +9,14 @@
 
 static ssize_t fail_reading(const InputStream *in, Error *err)
 {
-    if (interrupt_check(err))
-        error_system(err, "cannot read \"%s\"", in->name);
+    fs_fail_reading(err, "read", in->name);
     return -1;
 }
 
 static ssize_t read_range(InputStream *in, char *bytes, size_t length, Error *err)
 {
     length = size_min(length, in->end - in->offset);
-    ssize_t got = file_read_at(in->fd, bytes, length, in->offset);
+    ssize_t got = fs_read(&in->file, bytes, length, in->offset);
     if (got < 0)
         return fail_reading(in, err);
     if ((size_t)got < length) {
@@ -31,13 +29,14 @@ static ssize_t read_range(InputStream *in, char *bytes, size_t length, Error *er
 
 ssize_t input_stream_read_raw(InputStream *in, char *bytes, size_t length, Error *err)
 {
-    if (in->bounded)
+    int fd = in->file.public.descriptor;
+    if (in->bounded || fd < 0)
         return read_range(in, bytes, length, err);
     size_t done = 0;
     while (done < length) {
-        if (!descriptor_await(in->fd, POLLIN, err))
+        if (!descriptor_await(fd, POLLIN, err))
             return -1;
-        ssize_t got = read(in->fd, bytes + done, length - done);
+        ssize_t got = read(fd, bytes + done, length - done);
         if (got < 0 && errno != EINTR && errno != EAGAIN)
             return fail_reading(in, err);
         if (got == 0) {

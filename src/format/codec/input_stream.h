@@ -1,18 +1,17 @@
 /* input_stream.h - the bytes of a file, of a range of one or of a pipe, decompressed on the way.
- * An InputStream borrows its descriptor, belongs to one thread at a time, and must not move once it
+ * An InputStream borrows its file, belongs to one thread at a time, and must not move once it
  * decompresses. */
 #ifndef TROTTER_FORMAT_CODEC_INPUT_STREAM_H
 #define TROTTER_FORMAT_CODEC_INPUT_STREAM_H
 
-#include "base/error.h"
-#include "runtime/settings.h"
+#include "fs/fs.h"
 
 #include <sys/types.h>
 
 typedef struct Codec Codec;
 
 typedef struct InputStream {
-    int fd;
+    OpenFile file;
     const char *name; /* For messages. */
     bool bounded;     /* It is the range from `offset` to `end`, all of which must be there. */
     uint64_t offset;  /* Otherwise this counts the bytes taken from the descriptor. */

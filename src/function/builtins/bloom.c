@@ -3,7 +3,7 @@
  *
  *     bloom:BITS:HASHES:CELLS      each cell is '@' plus four of the bits
  */
-#include "base/file.h"
+#include "fs/fs.h"
 #include "function/builtins/builtins.h"
 #include "function/call.h"
 #include "value/bag.h"
@@ -13,7 +13,6 @@
 #include "value/reader.h"
 
 #include <math.h>
-#include <sys/stat.h>
 
 #define MARK "bloom:"
 #define MOST_BITS INT32_MAX
@@ -153,16 +152,14 @@ static void test_open(TrCall *call)
         return;
     Error *err = &call_context(call)->error;
     const char *location = call->options[0];
-    struct stat status;
-    bool is_folder = stat(location, &status) == 0 && S_ISDIR(status.st_mode);
     Buffer path = { 0 };
-    buffer_printf(&path, is_folder ? "%s/part-r-00000" : "%s", location);
+    buffer_printf(&path, fs_is_folder(location) ? "%s/part-r-00000" : "%s", location);
     Buffer *text = call->state = tr_alloc(call, sizeof *text);
     if (path.failed) {
         error_no_memory(err);
     } else if (text) {
         *text = (Buffer){ 0 };
-        if (!file_load(buffer_text(&path), LONGEST_TEXT, text)) {
+        if (!fs_load(buffer_text(&path), LONGEST_TEXT, text)) {
             error_system(err, "cannot read the Bloom filter \"%s\"", buffer_text(&path));
             error_hint(err, "If this script stores it, write \"exec;\" after that STORE.");
             buffer_free(text);

@@ -1,6 +1,7 @@
 #include "host/python/python.h"
 
 #include "base/file.h"
+#include "fs/fs.h"
 #include "function/call.h"
 #include "value/bag.h"
 
@@ -278,9 +279,11 @@ static bool read_source(Script *script, HostRequest *request)
     } else {
         if (strncmp(path, "file://", strlen("file://")) == 0)
             path += strlen("file://");
-        if (path[0] != '/' && folder && folder[0] && access(path, F_OK) != 0)
+        if (path[0] != '/' && folder && folder[0] && !fs_exists(path))
             path = guarded_printf(&request->arena, "%s/%s", folder, path);
-        if (!(path = realpath(path, whole)) || !file_load(path, LONGEST_SOURCE, &script->source))
+        char room[PATH_MAX];
+        if (!(path = realpath(client_path(path, room), whole)) ||
+            !file_load(path, LONGEST_SOURCE, &script->source))
             return errno == ENOENT
                        ? error_script(err, NOWHERE, "Python file \"%s\" does not exist",
                                       given->name)

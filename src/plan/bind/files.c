@@ -215,7 +215,7 @@ static const char *script_on_path(Binder *binder, const char *command)
 {
     const char *script = interpreted_script(binder->scratch, command);
     const char *folders = getenv("PATH");
-    if (!script || !folders || strchr(script, '/') || access(script, F_OK) == 0)
+    if (!script || !folders || strchr(script, '/') || fs_exists(script))
         return NULL;
     for (const char *at = folders; *(at += strspn(at, ":")); at += strcspn(at, ":")) {
         char *path = guarded_printf(binder->arena, "%.*s/%s", (int)strcspn(at, ":"), at, script);

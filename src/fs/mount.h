@@ -1,0 +1,25 @@
+/* mount.h - calling a file system, for the files of this folder. */
+#ifndef TROTTER_FS_MOUNT_H
+#define TROTTER_FS_MOUNT_H
+
+#include "fs/fs.h"
+
+struct Mount {
+    Mount *next;
+    const TrFileSystem *system;
+    void *state;
+    const Mounts *mounts;
+};
+
+typedef struct FileCall {
+    TrFileCall public; /* First, so that a callback finds the rest. */
+    Mount *mount;
+    Error *err; /* In a commit, the local file system words its own failures here. */
+} FileCall;
+
+Mount *mount_of(const char *path); /* Mounts it the first time. Leaves errno. */
+FileCall file_call(Mount *mount);
+
+extern const TrFileSystem local_file_system;
+
+#endif
