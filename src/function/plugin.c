@@ -1,10 +1,10 @@
 /* plugin.c - REGISTER: finding a shared object and loading its tables. */
 #include "base/buffer.h"
+#include "fs/glob.h"
 #include "function/call.h"
 #include "function/catalog.h"
 
 #include <dlfcn.h>
-#include <glob.h>
 #include <limits.h>
 #include <link.h>
 #include <stdlib.h>
@@ -22,12 +22,6 @@ static bool ends_with(const char *text, const char *suffix)
     return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
 }
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* ---- Searching ---- */
 
 PRINTF_LIKE(2, 3) static void try_path(PluginSearch *search, const char *format, ...)
@@ -38,7 +32,7 @@ PRINTF_LIKE(2, 3) static void try_path(PluginSearch *search, const char *format,
     va_start(args, format);
     int length = vsnprintf(search->path, sizeof search->path, format, args);
     va_end(args);
-    search->found = length < PATH_MAX && access(search->path, F_OK) == 0;
+    search->found = length < PATH_MAX && !path_root_length(search->path) && fs_exists(search->path);
     buffer_printf(&search->tried, "%s%s", search->tried.length ? ", " : "", search->path);
 }
 
@@ -76,7 +70,7 @@ static void try_bundled(PluginSearch *search, const char *file)
     if (installed_plugins) {
         try_path(search, "%s/%s", installed_plugins, file);
     } else if (find_own_file(own)) {
-        int folder = (int)(base_name(own) - own);
+        int folder = (int)(path_base_name(own) - own);
         try_path(search, "%.*splugins/%s", folder, own, file);
         try_path(search, "%.*s../lib/trotter/%s", folder, own, file);
     }
@@ -92,7 +86,7 @@ static void search_everywhere(PluginSearch *search, const char *path, const char
     try_path(search, "%s%s", strchr(file, '/') ? "" : "./", file);
 
     /* A jar stands for its plugin wherever it is said to be; a plugin's own folder is binding. */
-    const char *name = base_name(file);
+    const char *name = path_base_name(file);
     if (file[0] == '/' && !ends_with(path, ".jar"))
         return;
     if (ends_with(path, ".jar") && strncmp(name, "piggybank", strlen("piggybank")) == 0)
@@ -125,7 +119,8 @@ static bool add_library(Registry *registry, Entry entry, Span where, Error *err)
 static bool open_library(Registry *registry, const char *path, bool automatic, Span where,
                          Error *err)
 {
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    char room[PATH_MAX];
+    void *library = dlopen(client_path(path, room), RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         error_script(err, where, "cannot load plugin \"%s\"", path);
         return error_detail(err, "%s.", dlerror());
@@ -214,12 +209,13 @@ bool registry_load(Registry *registry, const char *path, const char *script_fold
         path += strlen("file://");
     if (!strpbrk(path, "*?[{"))
         return load_one(registry, path, script_folder, where, err);
-    glob_t matches;
-    if (glob(path, GLOB_BRACE | GLOB_NOCHECK, NULL, &matches) != 0)
-        return error_no_memory(err);
-    bool loaded = true;
-    for (size_t i = 0; loaded && i < matches.gl_pathc; i++)
-        loaded = load_one(registry, matches.gl_pathv[i], script_folder, where, err);
-    globfree(&matches);
+    Arena arena = { 0 };
+    FileEntries matches = { 0 };
+    bool loaded = path_root_length(path) || glob_match(path, 0, &matches, &arena) ||
+                  errno != ENOMEM || error_no_memory(err);
+    for (size_t i = 0; loaded && i < size_max(matches.count, 1); i++)
+        loaded = load_one(registry, matches.count ? matches.at[i].path : path, script_folder, where,
+                          err);
+    arena_free(&arena);
     return loaded;
 }

@@ -168,7 +168,7 @@ static void offer_paths(Completer *completer, const char *path)
         bool hidden = name[0] == '.' && completer->word[0] != '.';
         if (hidden || !can_be_typed(name) || (!completer->quoted && strpbrk(name, " &|<>()")))
             continue;
-        if (files_is_folder(entries.at[i]))
+        if (fs_is_folder(entries.at[i]))
             offer(completer, guarded_printf(completer->arena, "%s/", name), "");
         else
             offer(completer, name, completer->quoted ? "'" : " ");

@@ -297,7 +297,9 @@ const char *files_fetch(const char *location, const Settings *settings, Arena *a
     const char *path = files_resolve(location, settings, arena, err);
     if (!path || !path_root_length(path))
         return path;
-    char *folder = arena_printf(arena, "%s/trotter-fetched-XXXXXX", settings->temp_dir);
+    char room[PATH_MAX];
+    const char *above = client_path(settings->temp_dir, room);
+    char *folder = arena_printf(arena, "%s/trotter-fetched-XXXXXX", above);
     bool made = folder && mkdtemp(folder) && arena_defer(arena, remove_fetched, folder);
     const char *copy = made ? arena_printf(arena, "%s/%s", folder, path_base_name(path)) : NULL;
     return (copy ? files_copy(path, copy, err) : fs_fail(err, "fetch", path)) ? copy : NULL;

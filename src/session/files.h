@@ -15,10 +15,6 @@ bool files_match(const char *pattern, Words *matches, Arena *arena, Error *err);
 /* Appends the paths of a folder's entries, in name order. */
 bool files_list(const char *folder, Words *entries, Arena *arena, Error *err);
 
-static inline bool files_is_folder(const char *path)
-{
-    return fs_is_folder(path);
-}
 bool files_fail(Error *err, const char *verb, const char *path); /* Words errno. */
 
 bool files_save(const char *path, const Buffer *text, Error *err);

@@ -195,7 +195,7 @@ bool prepare_plans(ScriptScope *scope, QueuedCommand *queued, Error *err)
 static bool save_plans(Session *session, const ScriptCall *call, const Buffer *text, Error *err)
 {
     const char *path = files_resolve(call->out, &session->settings, &session->arena, err);
-    if (path && files_is_folder(path))
+    if (path && fs_is_folder(path))
         path = arena_printf(&session->arena, "%s/plan.%s", path, call->dot ? "dot" : "txt");
     return path ? files_save(path, text, err) : error_no_memory(err);
 }
