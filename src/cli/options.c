@@ -29,7 +29,7 @@ struct Option {
     /* What --help calls its value; NULL if it takes none. In brackets, it may be left out. */
     const char *value;
     bool (*apply)(OptionParser *parse, const Option *option, const char *value);
-    int argument;        /* For `apply`: an Action or a Pass. */
+    size_t argument;     /* For `apply`: an Action or a Pass. */
     const char *summary; /* NULL keeps it out of --help. */
     const char *heading; /* Starts a part of --help. */
 };
@@ -39,14 +39,13 @@ struct Option {
 
 static bool forward(OptionParser *parse, const Option *option, const char *value)
 {
-    return (int)parse->pass != option->argument ||
-           tr_set(parse->session, option->name, value) == TR_OK;
+    return parse->pass != option->argument || tr_set(parse->session, option->name, value) == TR_OK;
 }
 
 static bool store_each_at_once(OptionParser *parse, const Option *option, const char *value)
 {
     (void)value;
-    return (int)parse->pass != option->argument ||
+    return parse->pass != option->argument ||
            tr_set(parse->session, "define", "opt.multiquery=false") == TR_OK;
 }
 
@@ -230,7 +229,7 @@ bool options_parse(CommandLine *line, int argc, char **argv, TrSession *session)
 {
     for (Pass pass = PASS_OPTIONS; pass < PASS_COUNT; pass++) {
         free(line->text);
-        *line = (CommandLine){ 0 };
+        memset(line, 0, sizeof *line);
         OptionParser parse = { line, session, argv + (argc > 0), .pass = pass };
         if (!parse_arguments(&parse))
             return false;

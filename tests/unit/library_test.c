@@ -237,7 +237,7 @@ START_TEST(the_process_is_left_as_it_was)
 
     Numbers numbers = { .count = 3 };
     TrSession *session = open_with(&numbers, 0);
-    TrStatus status = tr_execute(session, "DUMP numbers;\nsh echo hello\nDUMP nothing;");
+    TrStatus status = tr_execute(session, "cd /\nDUMP numbers;\nsh echo hello\nDUMP nothing;");
     tr_close(session);
     dup2(saved[0], STDOUT_FILENO);
     dup2(saved[1], STDERR_FILENO);
