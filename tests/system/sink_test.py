@@ -77,6 +77,16 @@ class SinkTest(PluginTest):
         self.run_script(NUMBERS + "o = ORDER r BY n PARALLEL 2; STORE o INTO 'out' USING Blocks();")
         self.assertEqual([self.blocks(f"out/part-r-0000{n}.blk") for n in range(2)], [[], []])
 
+    def test_a_location_with_the_extension_is_one_file_whole_or_absent(self):
+        self.build()
+        script = NUMBERS + "o = ORDER r BY n PARALLEL 3; STORE o INTO 'n.blk';"
+        self.write("in", "2\n\n1\n")
+        self.assertIn("cannot store a null", self.run_script(script, status=2).stderr)
+        self.assertEqual(self.listing(), ["blocks.so", "in", "script.pig"])
+        numbers = self.numbers(1000)
+        self.on_any_threads(script, "n.blk")
+        self.assertEqual(self.blocks("n.blk"), [sorted(numbers)])
+
     def test_a_command_cannot_be_fed_blocks(self):
         self.build()
         self.write("in", "1\n")
