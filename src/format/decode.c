@@ -32,7 +32,7 @@ static void check_batch(Decoder *decoder)
     static const Field untyped = { .type = TR_BYTEARRAY };
     const TrScan *scan = &decoder->public;
     bool sound = true;
-    for (size_t c = 0; sound && c < scan->width; c++)
+    for (size_t c = 0; sound && scan->wanted && c < scan->width; c++)
         sound = !scan->columns[c] || check_cells(decoder->call, scan->columns[c], scan->rows,
                                                  &decoder->schema->fields[c]);
     for (size_t r = 0; sound && !scan->wanted && r < scan->rows; r++) {
