@@ -147,9 +147,13 @@ const char *tr_suggest(const char *typed, const char *const *names, size_t count
 void tr_print_escaped(FILE *out, const char *text); /* So that it cannot command a terminal. */
 void tr_print_functions(FILE *out);                 /* The reference of builtins, in Markdown. */
 
+/* Lets the program fit its allocator to each job, which is told the bytes that a thread may use. */
+void tr_before_jobs(TrSession *session, void (*prepare)(size_t memory_per_thread));
+
 /* For a handler of fatal signals: says which plugin function did `what`, such as "crashed". */
 void tr_report_crash(int fd, const char *what);
-/* The whole life of a process that Spark starts as `PROGRAM --spark-task FOLDER`. */
+/* The whole life of a process that Spark starts as `PROGRAM --spark-task FOLDER`. The session's
+ * input and results must be the files that it was started with. */
 TrStatus tr_serve_task(TrSession *session, const char *folder);
 
 #pragma GCC visibility pop

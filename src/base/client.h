@@ -35,6 +35,7 @@ typedef struct Client {
     Outlet reports;            /* Errors, notices, the summary, and what child processes say. */
     FILE *report_stream;       /* Prints to `reports`, unbuffered. */
     atomic_int interrupted_by; /* See interrupt.h. */
+    void (*before_job)(size_t memory_per_thread); /* May be NULL. */
     pthread_mutex_t lock;
     Buffer pipes_read;      /* Under `lock`: see fs/input_file.c. */
     struct Commit *commits; /* Under `lock`: the outputs that are open. */

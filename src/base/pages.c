@@ -1,10 +1,7 @@
 #include "base/pages.h"
 
 #include "base/bytes.h"
-#include "base/machine.h"
 
-#include <limits.h>
-#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -14,8 +11,6 @@
 #endif
 
 #define HUGE_PAGE (2 * MIB)
-/* Each of malloc's heaps reserves 64 MiB, and twice that while it is made. */
-#define ADDRESS_SPACE_FOR_EACH_HEAP (512 * MIB)
 
 void *pages_alloc(size_t size)
 {
@@ -39,13 +34,4 @@ void pages_free(void *pages, size_t size)
         free(pages);
     else if (pages)
         munmap(pages, size);
-}
-
-void pages_tune_malloc(size_t kept_free)
-{
-    mallopt(M_TRIM_THRESHOLD, (int)kept_free);
-    mallopt(M_MMAP_THRESHOLD, (int)kept_free);
-    size_t space = machine_address_space();
-    if (space != SIZE_MAX)
-        mallopt(M_ARENA_MAX, (int)size_clamp(space / ADDRESS_SPACE_FOR_EACH_HEAP, 1, INT_MAX));
 }

@@ -1,4 +1,5 @@
 #include "cli/crash.h"
+#include "cli/heap.h"
 #include "cli/new_plugin.h"
 #include "cli/options.h"
 #include "cli/prompt/prompt.h"
@@ -92,6 +93,8 @@ int main(int argc, char **argv)
     tr_use_descriptors(session, STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO);
     signals_catch(session);
     crashes_catch();
+    heap_limit_arenas();
+    tr_before_jobs(session, heap_fit_job);
     CommandLine line = { 0 };
     TrStatus status =
         options_parse(&line, argc, argv, session) ? act(session, &line) : TR_BAD_USAGE;

@@ -1,6 +1,6 @@
 #include "exec/job.h"
 
-#include "base/pages.h"
+#include "base/client.h"
 #include "exec/commit.h"
 #include "exec/schedule.h"
 #include "optimize/explain.h"
@@ -9,8 +9,6 @@
 #define TABLE_SHARE 0.8
 /* A thread's buffers and batches take a few MiB, beside what it is given to sort with. */
 #define MEMORY_FOR_EACH_THREAD (8 * MIB)
-/* One bag's blocks then serve the next. With bags of 1.3 MB, a job took 0.80 of the time. */
-#define MOST_KEPT_FREE (8 * MIB)
 
 Operator *operator_of(const Execution *execution, const Node *node)
 {
@@ -139,7 +137,8 @@ void execution_open(Execution *execution, const Job *job)
         .arena.plain = &execution->memory,
         .by_node.arena = &execution->arena,
     };
-    pages_tune_malloc(size_min(settings->memory / execution->threads / 16, MOST_KEPT_FREE));
+    if (client_current()->before_job)
+        client_current()->before_job(settings->memory / execution->threads);
     workspace_open(&execution->workspace, settings);
     context_open(&execution->context, &execution->workspace);
     execution->context.warnings = *job->warnings;

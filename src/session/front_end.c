@@ -76,6 +76,11 @@ void tr_print_functions(FILE *out)
     reference_print(out);
 }
 
+void tr_before_jobs(TrSession *session, void (*prepare)(size_t memory_per_thread))
+{
+    session->client.before_job = prepare;
+}
+
 void tr_report_crash(int fd, const char *what)
 {
     call_report_crash(fd, what);
