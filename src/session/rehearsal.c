@@ -114,7 +114,7 @@ static bool is_settled(void *argument)
     const Statement *statement = review->statement;
     Rehearsal *rehearsal = review->rehearsal;
     if (statement->kind == STATEMENT_REGISTER) {
-        /* A Python file may read any output while it is imported. */
+        /* Code that a host loads may read any output meanwhile. */
         rehearsal->unsure = rehearsal->queue.outputs_begun < rehearsal->queue.output_count;
         return !may_be_written(review, statement->text->text, false);
     }
