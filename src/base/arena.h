@@ -1,8 +1,7 @@
 /* arena.h - memory that is grouped by lifetime and released in one stroke.
  * A zeroed Arena is ready for use. It belongs to one thread at a time.
  * Allocation returns NULL when memory runs out; guarded.h has a view whose allocations do not. */
-#ifndef TROTTER_BASE_ARENA_H
-#define TROTTER_BASE_ARENA_H
+#pragma once
 
 #include "base/error.h"
 
@@ -87,5 +86,3 @@ static inline size_t arena_used(const Arena *arena)
 
 void arena_rewind(Arena *arena, ArenaMark mark); /* Releases all that came after the mark. */
 void arena_free(Arena *arena);                   /* Leaves it empty and usable. */
-
-#endif

@@ -1,7 +1,6 @@
 /* buffer.h - bytes that grow at the end.
  * A zeroed Buffer is ready for use. Failure sticks: write freely, and check `failed` once. */
-#ifndef TROTTER_BASE_BUFFER_H
-#define TROTTER_BASE_BUFFER_H
+#pragma once
 
 #include "base/bytes.h"
 #include "base/error.h"
@@ -68,5 +67,3 @@ void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Lends the contents with a NUL after them; "" after a failure. */
 const char *buffer_text(Buffer *buffer);
 void buffer_free(Buffer *buffer); /* Leaves it empty and usable. */
-
-#endif

@@ -1,6 +1,5 @@
 /* bytes.h - unaligned words and short copies, for the loops that touch every row. */
-#ifndef TROTTER_BASE_BYTES_H
-#define TROTTER_BASE_BYTES_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -119,5 +118,3 @@ static inline char ascii_lower(char c)
 {
     return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* channel.h - bytes to and from a child process, over pipes whose own ends never block.
  * Every wait gives up on an interrupt. A Channel belongs to one thread at a time. */
-#ifndef TROTTER_BASE_CHANNEL_H
-#define TROTTER_BASE_CHANNEL_H
+#pragma once
 
 #include "base/child.h"
 
@@ -18,5 +17,3 @@ bool channel_send(Channel *channel, const void *bytes, size_t length, Error *err
 /* Waits for some bytes, and returns how many; 0 at the end, and -1 on failure. */
 ssize_t channel_receive(Channel *channel, void *bytes, size_t room, Error *err);
 void channel_close(Channel *channel);
-
-#endif

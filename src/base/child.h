@@ -5,8 +5,7 @@
  *
  * Each child has a watcher, a small process that outlives us. If we die first, even by SIGKILL, it
  * ends the child and all that the child has started. */
-#ifndef TROTTER_BASE_CHILD_H
-#define TROTTER_BASE_CHILD_H
+#pragma once
 
 #include "base/error.h"
 
@@ -59,5 +58,3 @@ void child_stop(Child *child);
 /* A pipe to or from a child, in which our own end never blocks. Leaves errno. */
 bool child_pipe(int *ours, int *theirs, bool we_write);
 void descriptor_close(int *fd); /* Accepts -1, and leaves it. */
-
-#endif

@@ -2,8 +2,7 @@
  * The function that meets a failure words it and returns false or NULL; its callers release what
  * they hold and pass it up. The first failure sticks, so clean-up cannot hide the cause. An Error
  * needs no memory of its own, starts out zeroed, and belongs to one thread at a time. */
-#ifndef TROTTER_BASE_ERROR_H
-#define TROTTER_BASE_ERROR_H
+#pragma once
 
 #include "base/source.h"
 
@@ -58,5 +57,3 @@ static inline bool error_failed(const Error *err)
 {
     return err->kind != ERROR_NONE;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* file.h - whole reads and writes on descriptors. Each leaves errno for error_system. */
-#ifndef TROTTER_BASE_FILE_H
-#define TROTTER_BASE_FILE_H
+#pragma once
 
 #include "base/buffer.h"
 
@@ -16,5 +15,3 @@ ssize_t file_read_at(int fd, void *bytes, size_t length, uint64_t offset);
  */
 bool file_read_all(int fd, size_t limit, Buffer *out);
 bool file_load(const char *path, size_t limit, Buffer *out);
-
-#endif

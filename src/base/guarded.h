@@ -5,8 +5,7 @@
  * is abandoned on the spot. Code that holds a file, a lock or a buffer takes a plain Arena.
  *
  * Start with { .plain = the arena }, and allocate only while guarded_run is running. */
-#ifndef TROTTER_BASE_GUARDED_H
-#define TROTTER_BASE_GUARDED_H
+#pragma once
 
 #include "base/arena.h"
 
@@ -43,5 +42,3 @@ void guarded_defer(GuardedArena *arena, void (*release)(void *), void *object);
 #define GUARDED_ARRAY(arena, Type, count) ((Type *)guarded_zeroed(arena, count, sizeof(Type)))
 #define GUARDED_PUSH(arena, items, count, item)                                                    \
     ((items) = guarded_grow(arena, items, count, sizeof *(items)), (items)[(count)++] = (item))
-
-#endif

@@ -1,7 +1,6 @@
 /* interrupt.h - a client's request that its session stop the running job.
  * Every loop that can run for long, and every wait, looks at it now and then. */
-#ifndef TROTTER_BASE_INTERRUPT_H
-#define TROTTER_BASE_INTERRUPT_H
+#pragma once
 
 #include "base/client.h"
 
@@ -19,5 +18,3 @@ bool interrupt_check(Error *err); /* True to go on; otherwise fails with ERROR_I
 bool descriptor_await(int fd, short event, Error *err);
 /* The same for a moment only: 1 if it has come, 0 if not, and -1 on failure. */
 int descriptor_poll(int fd, short event, Error *err);
-
-#endif

@@ -6,8 +6,7 @@
  * Beyond RFC 8259 it takes what programs often write: NaN and Infinity, and inside a string,
  * control characters and bytes that are not UTF-8. It reads nothing outside the text.
  * A JsonParser belongs to one thread at a time. */
-#ifndef TROTTER_BASE_JSON_H
-#define TROTTER_BASE_JSON_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -65,5 +64,3 @@ static inline const JsonToken *json_after(const JsonToken *value)
 {
     return value + value->span;
 }
-
-#endif

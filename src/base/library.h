@@ -1,7 +1,6 @@
 /* library.h - shared libraries that are loaded on first use, so that start-up does not pay for
  * them. Any thread may ask for one. None is ever unloaded. */
-#ifndef TROTTER_BASE_LIBRARY_H
-#define TROTTER_BASE_LIBRARY_H
+#pragma once
 
 #include "base/error.h"
 
@@ -19,5 +18,3 @@ typedef struct LazyLibrary {
 
 /* Once this has succeeded, the function pointers can be called. */
 bool library_load(LazyLibrary *library, Error *err);
-
-#endif

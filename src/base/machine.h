@@ -1,6 +1,5 @@
 /* machine.h - what the machine, its cgroups and `ulimit` leave for this process. */
-#ifndef TROTTER_BASE_MACHINE_H
-#define TROTTER_BASE_MACHINE_H
+#pragma once
 
 #include <stddef.h>
 
@@ -20,5 +19,3 @@ size_t machine_address_space(void);
 
 /* `usual`, unless its files would take up memory and `other` is a writable folder on a disk. */
 const char *folder_on_disk(const char *usual, const char *other);
-
-#endif

@@ -1,8 +1,7 @@
 /* pages.h - large buffers, straight from the kernel.
  * They start out zeroed, cost nothing until touched, use huge pages where those pay, and really
  * leave the process when freed, which the memory promise depends on. */
-#ifndef TROTTER_BASE_PAGES_H
-#define TROTTER_BASE_PAGES_H
+#pragma once
 
 #include <stddef.h>
 
@@ -12,5 +11,3 @@ void pages_free(void *pages, size_t size); /* Accepts NULL. */
 /* Has malloc keep `kept_free` bytes for each thread, rather than return them to the kernel, and
  * make no more heaps than the address space has room for. */
 void pages_tune_malloc(size_t kept_free);
-
-#endif

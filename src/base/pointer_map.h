@@ -1,6 +1,5 @@
 /* pointer_map.h - remembers what a walk over a graph has made of each node. */
-#ifndef TROTTER_BASE_POINTER_MAP_H
-#define TROTTER_BASE_POINTER_MAP_H
+#pragma once
 
 #include "base/guarded.h"
 
@@ -17,5 +16,3 @@ typedef struct PointerMap {
 /* A key is a pointer that is not NULL, together with a number. */
 void *pointer_map_get(const PointerMap *map, const void *pointer, size_t number); /* Or NULL. */
 void pointer_map_put(PointerMap *map, const void *pointer, size_t number, const void *value);
-
-#endif

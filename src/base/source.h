@@ -1,6 +1,5 @@
 /* source.h - places in the text that the user wrote. */
-#ifndef TROTTER_BASE_SOURCE_H
-#define TROTTER_BASE_SOURCE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -38,5 +37,3 @@ Span span_join(Span first, Span last);
 void span_print_place(FILE *out, Span span);
 /* Prints the line, with a caret under the span. */
 void span_print_excerpt(FILE *out, Span span);
-
-#endif

@@ -1,6 +1,5 @@
 /* suggest.h - finds the name that the user most likely meant. */
-#ifndef TROTTER_BASE_SUGGEST_H
-#define TROTTER_BASE_SUGGEST_H
+#pragma once
 
 #include <stddef.h>
 
@@ -12,5 +11,3 @@ typedef struct Suggestion {
 } Suggestion;
 
 void suggestion_offer(Suggestion *suggestion, const char *candidate);
-
-#endif

@@ -1,6 +1,5 @@
 /* terminal.h - showing users' text without letting it command the terminal. */
-#ifndef TROTTER_BASE_TERMINAL_H
-#define TROTTER_BASE_TERMINAL_H
+#pragma once
 
 #include "base/buffer.h"
 
@@ -9,5 +8,3 @@ void terminal_escape(Buffer *out, const char *text, size_t length);
 
 /* Prints a NUL-terminated text likewise, but keeps its line breaks. It needs no memory. */
 void terminal_print(FILE *out, const char *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* threads.h - threads with stacks that hold the deepest script and value that we accept. */
-#ifndef TROTTER_BASE_THREADS_H
-#define TROTTER_BASE_THREADS_H
+#pragma once
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -11,5 +10,3 @@ bool thread_start(pthread_t *thread, void *(*work)(void *), void *argument);
 /* Calls work(argument, i) for each i below `count`, side by side, and waits for all. The caller's
  * own thread does number 0, and then any for which no thread could be started. */
 void threads_run(size_t count, void (*work)(void *argument, size_t index), void *argument);
-
-#endif

@@ -1,7 +1,6 @@
 /* options.h - the command line: Apache Pig's, and our own options.
  * One table in options.c both parses it and prints --help. */
-#ifndef TROTTER_CLI_OPTIONS_H
-#define TROTTER_CLI_OPTIONS_H
+#pragma once
 
 #include <trotter/trotter.h>
 
@@ -29,5 +28,3 @@ typedef struct CommandLine {
 /* Fills in a zeroed `line`, which borrows `argv`. A failure has been reported through `session`. */
 bool options_parse(CommandLine *line, int argc, char **argv, TrSession *session);
 void options_print_help(FILE *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* signals.h - turns SIGINT, SIGTERM and SIGHUP into a request to stop, so that a job cleans up. */
-#ifndef TROTTER_CLI_SIGNALS_H
-#define TROTTER_CLI_SIGNALS_H
+#pragma once
 
 #include <trotter/trotter.h>
 
@@ -13,5 +12,3 @@ void signals_forget_interrupt(void); /* If that was SIGINT, lets the session go 
 
 /* Ends the process as the signal would have, which is how a parent learns of it. */
 _Noreturn void signals_die_by(int signal_number);
-
-#endif

@@ -15,8 +15,7 @@
  *     spark.c     the spark-submit process, which runs driver.py
  *
  * A Cluster belongs to the interpreter's thread. */
-#ifndef TROTTER_CLUSTER_CLUSTER_H
-#define TROTTER_CLUSTER_CLUSTER_H
+#pragma once
 
 #include "exec/job.h"
 
@@ -40,5 +39,3 @@ void cluster_close(Cluster *cluster);
  * the builtins. What goes wrong with the rows is reported to the submitter and is no failure here.
  */
 bool cluster_task(Registry *registry, const char *shipped_folder, Error *err);
-
-#endif

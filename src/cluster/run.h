@@ -1,6 +1,5 @@
 /* run.h - one fragment on one partition, with the operators and the scheduler of a local run. */
-#ifndef TROTTER_CLUSTER_RUN_H
-#define TROTTER_CLUSTER_RUN_H
+#pragma once
 
 #include "cluster/messages.h"
 
@@ -17,5 +16,3 @@ typedef struct StageRun {
 void stage_run_prepare(StageRun *run, GuardedArena *arena);
 /* Failures go into the report. It takes nothing from that arena. */
 void stage_run(StageRun *run);
-
-#endif

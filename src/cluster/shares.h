@@ -1,6 +1,5 @@
 /* shares.h - dividing the files of a LOAD, and the keys of an ORDER, among tasks. */
-#ifndef TROTTER_CLUSTER_SHARES_H
-#define TROTTER_CLUSTER_SHARES_H
+#pragma once
 
 #include "cluster/messages.h"
 
@@ -17,5 +16,3 @@ void keys_divide(Exchange *exchange, size_t partitions, const TaskReport *report
                  GuardedArena *arena);
 /* Prints "[first,last],..." of the partitions that each bucket in `samples` reaches. */
 void keys_print_routes(Buffer *out, const Buffer *samples, const Exchange *exchange);
-
-#endif

@@ -1,8 +1,7 @@
 /* spark.h - one spark-submit that runs driver.py, and the exchange with it.
  * The two share a private folder, which holds two named pipes and the files that requests name.
  * driver.py lists the requests. A Spark belongs to one thread. */
-#ifndef TROTTER_CLUSTER_SPARK_H
-#define TROTTER_CLUSTER_SPARK_H
+#pragma once
 
 #include "base/buffer.h"
 #include "base/guarded.h"
@@ -30,5 +29,3 @@ bool spark_distribute(Spark *spark, const char *name, Error *err);
  */
 const char *spark_ship(Spark *spark, const char *path, const char *extension, GuardedArena *arena,
                        Error *err);
-
-#endif

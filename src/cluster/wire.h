@@ -8,8 +8,7 @@
  * A WireCoder does that to each member of a struct that should travel. It works on a copy when
  * writing and on a zeroed struct when reading, so no address ever travels. After a failure, reading
  * gives zeros and NULLs. */
-#ifndef TROTTER_CLUSTER_WIRE_H
-#define TROTTER_CLUSTER_WIRE_H
+#pragma once
 
 #include "base/buffer.h"
 #include "base/pointer_map.h"
@@ -50,5 +49,3 @@ const void *wire_shared(Wire *wire, const void *items, size_t count, size_t size
     ((items) = wire_array(wire, items, WIRE_NUMBER(wire, count), sizeof *(items), coder))
 #define WIRE_SHARED(wire, object, coder)                                                           \
     ((object) = wire_shared(wire, object, 1, sizeof *(object), coder))
-
-#endif

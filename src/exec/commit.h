@@ -1,7 +1,6 @@
 /* commit.h - putting a job's outputs in place, once it has read all its inputs.
  * A local run, the submitter of a cluster's job and each of its tasks all end this way. */
-#ifndef TROTTER_EXEC_COMMIT_H
-#define TROTTER_EXEC_COMMIT_H
+#pragma once
 
 #include "exec/operator.h"
 
@@ -10,5 +9,3 @@
  * failed STORE reads. Each target's outcome must be final so far; a STORE that is not committed
  * gets a failure. */
 void commit_outputs(Execution *execution);
-
-#endif

@@ -1,8 +1,7 @@
 /* job.h - running plans. This is all that the shell knows of the runtime.
  * A job takes ASSERT, STORE and COLLECT nodes, the ASSERTs first, and computes them together, so
  * that what they share is read and computed once. */
-#ifndef TROTTER_EXEC_JOB_H
-#define TROTTER_EXEC_JOB_H
+#pragma once
 
 #include "plan/plan.h"
 #include "runtime/warnings.h"
@@ -49,5 +48,3 @@ bool job_run(const Job *job);
 /* Prints the logical plan, and the plan as it would run; `dot` asks for Graphviz. `in_stages`
  * adds the plan as it would be cut for a cluster. */
 bool job_explain(const Job *job, FILE *out, bool in_stages, bool dot, Error *err);
-
-#endif

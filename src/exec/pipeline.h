@@ -1,6 +1,5 @@
 /* pipeline.h - runs one source, and the tree of tasks below it, on all threads. */
-#ifndef TROTTER_EXEC_PIPELINE_H
-#define TROTTER_EXEC_PIPELINE_H
+#pragma once
 
 #include "exec/operator.h"
 
@@ -18,5 +17,3 @@ size_t pipeline_most_takers(const Settings *settings);
 
 /* Of several failures, the context gets the one that comes first in the input. */
 bool pipeline_run(const Stage *stages, size_t count, Context *context);
-
-#endif

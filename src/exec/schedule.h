@@ -1,6 +1,5 @@
 /* schedule.h - decides which pipeline runs next, until every target has finished or failed. */
-#ifndef TROTTER_EXEC_SCHEDULE_H
-#define TROTTER_EXEC_SCHEDULE_H
+#pragma once
 
 #include "exec/operator.h"
 
@@ -22,5 +21,3 @@ void operator_close(Operator *op); /* Does nothing unless it is open. */
 
 /* Sets the outcome of each target that fails. */
 void schedule_run(Execution *execution);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * An expression reads the columns of a batch. Inside a bag operator's `inner` expressions that
  * batch has one column, the bag's tuples, just as a relation without a schema has. */
-#ifndef TROTTER_EXPR_EXPR_H
-#define TROTTER_EXPR_EXPR_H
+#pragma once
 
 #include "base/guarded.h"
 #include "function/binding.h"
@@ -132,5 +131,3 @@ static inline bool item_may_cut(const Item *item)
 }
 
 BagOrder expr_bag_order(GuardedArena *arena, const Expr *order); /* Of an EXPR_BAG_ORDER. */
-
-#endif

@@ -1,7 +1,6 @@
 /* generator.h - evaluates expressions: a batch goes in, and the batches of a FOREACH come out.
  * A Generator holds one thread's state for a Projection, which threads share. */
-#ifndef TROTTER_EXPR_GENERATOR_H
-#define TROTTER_EXPR_GENERATOR_H
+#pragma once
 
 #include "expr/expr.h"
 #include "runtime/context.h"
@@ -42,5 +41,3 @@ uint64_t generator_passed(const Generator *generator, size_t conditions);
 
 /* The value of an expression that reads no column, with what it points at copied to `keep`. */
 Value expr_evaluate(const Expr *expr, ExprGlobals *globals, Context *context, Arena *keep);
-
-#endif

@@ -1,7 +1,6 @@
 /* kernels.h - the loops behind each kind of expression. Private to src/expr.
  * A prepare_ function runs once, when the step is made, and sets its state. */
-#ifndef TROTTER_EXPR_KERNELS_H
-#define TROTTER_EXPR_KERNELS_H
+#pragma once
 
 #include "expr/step.h"
 
@@ -26,5 +25,3 @@ Kernel run_bag_operator;
 void prepare_bag_filter(Step *step);
 void prepare_bag_generate(Step *step);
 void prepare_bag_order(Step *step);
-
-#endif

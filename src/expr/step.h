@@ -3,8 +3,7 @@
  * A Step computes one Expr for chosen rows of the batch in hand, and writes each result at its
  * row's own place. Conditions narrow the choice, so a branch that is not taken is never computed.
  * A step that several others use remembers the rows that it has done. */
-#ifndef TROTTER_EXPR_STEP_H
-#define TROTTER_EXPR_STEP_H
+#pragma once
 
 #include "base/pointer_map.h"
 #include "expr/generator.h"
@@ -90,5 +89,3 @@ static inline uint16_t *step_row_list(const Step *step, size_t count)
 Generator *generator_compile(EvalScope *scope, const Projection *projection);
 /* Like generator_run, but it never rewinds the arena. */
 bool generator_emit(Generator *generator, const Batch *batch, BatchSink sink);
-
-#endif

@@ -1,8 +1,7 @@
 /* chunk.h - cutting a flow of bytes into chunks of whole records.
  * Where the cuts fall depends on the bytes alone. A Chunker belongs to one thread at a time, and
  * the chunks that it has filled owe it nothing. */
-#ifndef TROTTER_FORMAT_CHUNK_H
-#define TROTTER_FORMAT_CHUNK_H
+#pragma once
 
 #include "format/codec/input_stream.h"
 #include "fs/paths.h"
@@ -41,5 +40,3 @@ static inline size_t chunk_record_length(const Chunk *chunk, size_t record)
 }
 
 void chunk_free(Chunk *chunk);
-
-#endif

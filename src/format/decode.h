@@ -1,7 +1,6 @@
 /* decode.h - runs a source over one block or split at a time, and passes on its batches.
  * It is the host's side of a TrScan. A Decoder belongs to one thread. */
-#ifndef TROTTER_FORMAT_DECODE_H
-#define TROTTER_FORMAT_DECODE_H
+#pragma once
 
 #include "format/scan.h"
 #include "format/source_file.h"
@@ -44,5 +43,3 @@ bool decoder_read_split(Decoder *decoder, SourceFile *file, const TrSplit *split
 /* Runs on the file's `measurer`, which allocates from `lasting` and appends to `splits`. */
 bool decoder_begin_file(Decoder *decoder, SourceFile *file, Arena *lasting, Buffer *splits);
 bool decoder_end_file(Decoder *decoder, SourceFile *file);
-
-#endif

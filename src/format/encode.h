@@ -1,7 +1,6 @@
 /* encode.h - rows to bytes: runs one instance of a sink, wherever the bytes go.
  * An Encoder belongs to one thread, and must not move once open. Failures land in its context. */
-#ifndef TROTTER_FORMAT_ENCODE_H
-#define TROTTER_FORMAT_ENCODE_H
+#pragma once
 
 #include "format/output_buffer.h"
 #include "function/call.h"
@@ -52,5 +51,3 @@ static inline TrBatch public_batch(const Batch *batch)
 {
     return (TrBatch){ batch->rows, batch->width, batch->columns };
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* formats.h - .pig_schema and .pig_header, the files that describe a stored folder. */
-#ifndef TROTTER_FORMAT_FORMATS_H
-#define TROTTER_FORMAT_FORMATS_H
+#pragma once
 
 #include "format/spec.h"
 #include "format/type_codes.h"
@@ -11,5 +10,3 @@
 const Field *pig_schema_read(TrCall *call, const char *path);
 void pig_schema_print(Buffer *out, const StoreSpec *spec);
 void pig_header_print(Buffer *out, const Field *schema, char delimiter);
-
-#endif

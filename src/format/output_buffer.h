@@ -1,6 +1,5 @@
 /* output_buffer.h - lets a builtin sink print straight into the bytes that tr_write adds to. */
-#ifndef TROTTER_FORMAT_OUTPUT_BUFFER_H
-#define TROTTER_FORMAT_OUTPUT_BUFFER_H
+#pragma once
 
 #include "base/buffer.h"
 
@@ -15,5 +14,3 @@ static inline Buffer *output_buffer(TrOutput *output)
 {
     return ((BufferedOutput *)output)->bytes;
 }
-
-#endif

@@ -2,8 +2,7 @@
  * The input is cut into slices, at places that depend on the data alone. Threads take turns to
  * claim the next slice, then read their slices side by side. Cells come as the source gives them;
  * the plan casts them to the declared types. */
-#ifndef TROTTER_FORMAT_SCAN_H
-#define TROTTER_FORMAT_SCAN_H
+#pragma once
 
 #include "format/spec.h"
 #include "runtime/context.h"
@@ -45,5 +44,3 @@ bool scan_claim(ScanReader *reader);
 /* Pushes the claimed slice, rewinding the arena after each batch. False if it failed or if the sink
  * stopped it. */
 bool scan_read(ScanReader *reader, BatchSink sink);
-
-#endif

@@ -1,7 +1,6 @@
 /* sinks.h - the callbacks of the builtin sinks, for the table in builtins.c.
  * They are written against io.h, as a plugin's would be. */
-#ifndef TROTTER_FORMAT_SINKS_H
-#define TROTTER_FORMAT_SINKS_H
+#pragma once
 
 #include <trotter/io.h>
 
@@ -15,5 +14,3 @@ void json_storage_write(TrCall *call, const TrBatch *batch, TrOutput *output);
 
 void bin_storage_prepare(TrCall *call, const TrField *schema, TrFolder *folder);
 void bin_storage_write(TrCall *call, const TrBatch *batch, TrOutput *output);
-
-#endif

@@ -1,7 +1,6 @@
 /* sources.h - the callbacks of the builtin sources, for the table in builtins.c.
  * They are written against io.h, as a plugin's would be. */
-#ifndef TROTTER_FORMAT_SOURCES_H
-#define TROTTER_FORMAT_SOURCES_H
+#pragma once
 
 #include <trotter/io.h>
 
@@ -21,5 +20,3 @@ void json_read_block(TrCall *call, TrScan *scan, TrBlock *block);
 size_t bin_storage_measure(TrCall *call, const char *bytes, size_t length);
 const TrField *bin_storage_schema(TrCall *call, TrListing *listing);
 void bin_storage_read_block(TrCall *call, TrScan *scan, TrBlock *block);
-
-#endif

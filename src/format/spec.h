@@ -1,7 +1,6 @@
 /* spec.h - what a LOAD or STORE names, resolved while the script is planned.
  * The functions here return NULL after an error. */
-#ifndef TROTTER_FORMAT_SPEC_H
-#define TROTTER_FORMAT_SPEC_H
+#pragma once
 
 #include "fs/paths.h"
 #include "function/binding.h"
@@ -81,5 +80,3 @@ bool load_awaits_store(const LoadSpec *load, const StoreSpec *store);
 void *spec_fail_at(Error *err, Span where);
 const char *spec_copy_name(const char *name, GuardedArena *arena); /* Accepts NULL. */
 const char *spec_without_links(const char *path, GuardedArena *arena);
-
-#endif

@@ -1,8 +1,7 @@
 /* standalone.h - an instance of a source or sink that belongs to no thread.
  * It has a Context of its own to open and close in. In between, whoever runs a callback may point
  * call.context at theirs. It must not move once open. */
-#ifndef TROTTER_FORMAT_STANDALONE_H
-#define TROTTER_FORMAT_STANDALONE_H
+#pragma once
 
 #include "function/call.h"
 
@@ -27,5 +26,3 @@ bool standalone_end_check(Standalone *standalone, Error *err);
 /* A place for an instance, so that it is freed even if the guard abandons the work. */
 Standalone **standalone_slot(GuardedArena *arena);
 bool standalone_empty_slot(Standalone **slot, Error *err); /* As standalone_end_check. */
-
-#endif

@@ -1,6 +1,5 @@
 /* binding.h - choosing the overload that a call means, and working out its types. */
-#ifndef TROTTER_FUNCTION_BINDING_H
-#define TROTTER_FUNCTION_BINDING_H
+#pragma once
 
 #include "function/registry.h"
 #include "function/signature.h"
@@ -37,5 +36,3 @@ typedef struct Binding {
 /* The result lives in `arena`. NULL after a script error. */
 const Binding *function_bind(Registry *registry, const Settings *settings, Callee callee,
                              CallShape shape, GuardedArena *arena, Error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* catalog.h - the inside of the registry, for the files that fill it, search it and print it. */
-#ifndef TROTTER_FUNCTION_CATALOG_H
-#define TROTTER_FUNCTION_CATALOG_H
+#pragma once
 
 #include "base/arena.h"
 #include "base/buffer.h"
@@ -112,5 +111,3 @@ bool is_sql_habit(const char *name);
 /* Fails `err` for a name that registry_find did not find. */
 void registry_explain_miss(Registry *registry, RowKind kind, const char *name, Span where,
                            Error *err);
-
-#endif

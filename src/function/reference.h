@@ -1,6 +1,5 @@
 /* reference.h - help on functions, loaders and storers, made from their descriptors. */
-#ifndef TROTTER_FUNCTION_REFERENCE_H
-#define TROTTER_FUNCTION_REFERENCE_H
+#pragma once
 
 #include "function/registry.h"
 
@@ -9,5 +8,3 @@ void reference_print(FILE *out);
 
 /* All that answers to `name`, as plain text. When nothing does, it fails with the near miss. */
 bool reference_print_entry(FILE *out, Registry *registry, const char *name, Error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* registry.h - the functions, loaders and storers that a script can name.
  * Builtins and plugins alike arrive as a TrPlugin. It belongs to the interpreter's thread. */
-#ifndef TROTTER_FUNCTION_REGISTRY_H
-#define TROTTER_FUNCTION_REGISTRY_H
+#pragma once
 
 #include "base/arena.h"
 
@@ -90,5 +89,3 @@ bool registry_visit_names(Registry *registry, NameVisitor *visit, void *self, Er
 
 /* Each table of descriptors in the order added; NULL past the last. */
 const TrPlugin *registry_tables(const Registry *registry, size_t index);
-
-#endif

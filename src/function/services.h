@@ -1,6 +1,5 @@
 /* services.h - the services that udf.h promises, and the check on what a plugin hands back. */
-#ifndef TROTTER_FUNCTION_SERVICES_H
-#define TROTTER_FUNCTION_SERVICES_H
+#pragma once
 
 #include "function/call.h"
 
@@ -11,5 +10,3 @@ Value value_as_text(Context *context, Value value);
 
 /* Fails the call unless `value` is null or has the type at every depth. */
 bool call_check_value(Call *call, Value value, const Field *type);
-
-#endif

@@ -3,8 +3,7 @@
  *     text:chararray, start:int?      `?` makes a parameter optional
  *     any...                          `...` stands for one or more, and `?...` for any number
  * */
-#ifndef TROTTER_FUNCTION_SIGNATURE_H
-#define TROTTER_FUNCTION_SIGNATURE_H
+#pragma once
 
 #include "base/guarded.h"
 #include "value/schema.h"
@@ -26,5 +25,3 @@ static inline const Field *signature_param(const Signature *signature, size_t in
 {
     return &signature->params[size_min(index, signature->count - 1)];
 }
-
-#endif

@@ -4,8 +4,7 @@
  * answers by adding an entry to the registry: descriptors whose callbacks talk to its child (see
  * process.h), and the HostedCode from which a cluster's task makes the same entry again.
  * All of this belongs to the interpreter's thread. */
-#ifndef TROTTER_HOST_HOST_H
-#define TROTTER_HOST_HOST_H
+#pragma once
 
 #include "base/guarded.h"
 #include "function/catalog.h"
@@ -66,5 +65,3 @@ bool hosts_restore(Registry *registry, const Entry *shipped, const Settings *set
 /* For a host. Its rows hide those of the same names that the package had before. Borrows `tables`,
  * and the name and the files of `code`. */
 void host_add_entry(HostRequest *request, const TrPlugin *tables, const HostedCode *code);
-
-#endif

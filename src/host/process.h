@@ -10,8 +10,7 @@
  * values. Failures land in the Context given to request_begin, so the steps in between need no
  * checks. After a failure the process is good only for process_free.
  * A Process belongs to one thread at a time. */
-#ifndef TROTTER_HOST_PROCESS_H
-#define TROTTER_HOST_PROCESS_H
+#pragma once
 
 #include "base/channel.h"
 #include "runtime/context.h"
@@ -51,5 +50,3 @@ bool process_receive(Process *process, void *bytes, size_t length);
 bool reply_begin(Process *process); /* False if the reply is a failure. */
 /* Converts the next value to `type`. It lies in the context's arena. Null on failure. */
 Value reply_value(Process *process, const Field *type);
-
-#endif

@@ -1,6 +1,5 @@
 /* explain.h - EXPLAIN: a plan as it was written, and as it would run. */
-#ifndef TROTTER_OPTIMIZE_EXPLAIN_H
-#define TROTTER_OPTIMIZE_EXPLAIN_H
+#pragma once
 
 #include "plan/plan.h"
 
@@ -8,5 +7,3 @@
  * it would be cut for a cluster. */
 bool explain_plans(const Plan *const *targets, size_t count, const Settings *settings,
                    bool in_stages, bool dot, FILE *out, Error *err);
-
-#endif

@@ -7,8 +7,7 @@
  * NODE_RENUMBER adds the ranks that earlier tasks have used.
  *
  * Partitions are in order, so the rows of a relation are those of task 0, then of task 1... */
-#ifndef TROTTER_OPTIMIZE_FRAGMENTS_H
-#define TROTTER_OPTIMIZE_FRAGMENTS_H
+#pragma once
 
 #include "optimize/graph.h"
 
@@ -35,5 +34,3 @@ static inline bool node_writes_parts(const Node *node)
 {
     return node->kind == NODE_STORE && node->plan->store->path;
 }
-
-#endif

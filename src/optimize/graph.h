@@ -7,8 +7,7 @@
  * pipeline runs it is read-only, and threads share it.
  *
  * A pass over the kinds is a switch with no default, so that the compiler finds one it lacks. */
-#ifndef TROTTER_OPTIMIZE_GRAPH_H
-#define TROTTER_OPTIMIZE_GRAPH_H
+#pragma once
 
 #include "base/pointer_map.h"
 #include "format/store.h"
@@ -182,5 +181,3 @@ static inline size_t node_owner(const Node *node)
 }
 
 const char *node_kind_name(NodeKind kind);
-
-#endif

@@ -1,7 +1,6 @@
 /* passes.h - the steps of graph_build, and the tools that they share. Private to the rewrites.
  * Each pass expects a linked graph, and may leave it unlinked. */
-#ifndef TROTTER_OPTIMIZE_PASSES_H
-#define TROTTER_OPTIMIZE_PASSES_H
+#pragma once
 
 #include "optimize/graph.h"
 
@@ -38,5 +37,3 @@ bool group_has_bags_for_computes(const Node *node);
 bool compute_flattens(const Node *node);
 
 Columns columns_up_to(Graph *graph, size_t count);
-
-#endif

@@ -3,7 +3,6 @@
 #include "expr/generator.h"
 #include "optimize/passes.h"
 #include "optimize/transform.h"
-#include "value/bag.h"
 #include "value/encode/hash.h"
 
 /* ---- Shortcuts ---- */

@@ -1,8 +1,7 @@
 /* transform.h - walking and rebuilding expressions, each shared part once.
  * `depth` counts the bag operators that an expression lies inside, less the EXPR_OUTERs that lead
  * back out. At depth 0 a column is the relation's; deeper down it is a bag's tuple. */
-#ifndef TROTTER_OPTIMIZE_TRANSFORM_H
-#define TROTTER_OPTIMIZE_TRANSFORM_H
+#pragma once
 
 #include "optimize/graph.h"
 
@@ -48,5 +47,3 @@ bool has_untyped_key(
 Expr *expr_clone(Graph *graph, const Expr *expr);
 const Expr *expr_null(Graph *graph, Field type);
 bool expr_is_plain_tuple(Graph *graph, const Expr *expr); /* An EXPR_TUPLE with no EXPR_SPREAD. */
-
-#endif

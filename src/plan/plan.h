@@ -4,8 +4,7 @@
  *
  * The kinds are few. SPLIT, SAMPLE and ASSERT are filters; CUBE is a FOREACH and a GROUP; the types
  * in a LOAD's AS, and the conversions of a UNION, are a FOREACH of casts. */
-#ifndef TROTTER_PLAN_PLAN_H
-#define TROTTER_PLAN_PLAN_H
+#pragma once
 
 #include "expr/expr.h"
 #include "format/spec.h"
@@ -84,5 +83,3 @@ struct Plan {
 
 /* `input` may be NULL; otherwise it lends its schema. */
 Plan *plan_new(GuardedArena *arena, PlanKind kind, const Plan *input, Span where);
-
-#endif

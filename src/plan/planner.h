@@ -3,8 +3,7 @@
  * new one. It owns the plans that it returns, which last until it is freed, and borrows the syntax
  * trees that it has been given for as long. A call that fails changes nothing. It belongs to the
  * interpreter's thread. */
-#ifndef TROTTER_PLAN_PLANNER_H
-#define TROTTER_PLAN_PLANNER_H
+#pragma once
 
 #include "plan/plan.h"
 #include "syntax/ast.h"
@@ -49,5 +48,3 @@ const char *planner_alias(const Planner *planner, size_t index);
 const char *planner_definition(const Planner *planner, size_t index);
 /* What "@" stands for; NULL when there is no relation yet, or the latest one has no alias. */
 const char *planner_last_alias(const Planner *planner);
-
-#endif

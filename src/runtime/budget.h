@@ -1,6 +1,5 @@
 /* budget.h - an allowance of memory that threads draw on. */
-#ifndef TROTTER_RUNTIME_BUDGET_H
-#define TROTTER_RUNTIME_BUDGET_H
+#pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -26,5 +25,3 @@ static inline void budget_return(Budget *budget, size_t bytes)
 {
     atomic_fetch_sub(&budget->used, bytes);
 }
-
-#endif

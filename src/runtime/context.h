@@ -1,7 +1,6 @@
 /* context.h - what code needs in order to make values: memory, a place to spill, and somewhere to
  * report failures and bad data. A job has one Workspace, and each of its threads a Context. */
-#ifndef TROTTER_RUNTIME_CONTEXT_H
-#define TROTTER_RUNTIME_CONTEXT_H
+#pragma once
 
 #include "base/arena.h"
 #include "base/buffer.h"
@@ -92,5 +91,3 @@ static inline Value context_warn(Context *context, Span where, const char *cause
 {
     return context_count(context, where, &(Cause){ .text = cause }, sample);
 }
-
-#endif

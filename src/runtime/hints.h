@@ -1,6 +1,5 @@
 /* hints.h - guessing at the repair for bad data, from the first sample and the loader in use. */
-#ifndef TROTTER_RUNTIME_HINTS_H
-#define TROTTER_RUNTIME_HINTS_H
+#pragma once
 
 #include "base/buffer.h"
 #include "value/value.h"
@@ -41,5 +40,3 @@ typedef struct BadValue {
 } BadValue;
 
 void hints_add(Buffer *out, HintCode code, const BadValue *sample); /* May add nothing. */
-
-#endif

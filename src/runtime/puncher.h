@@ -1,8 +1,7 @@
 /* puncher.h - frees the disk under parts of a file, on a thread of its own.
  * Punching a hole waits for any write-back of its pages, and for the device if that is told of
  * freed blocks. That was 6 s of waiting in a 24 s sort. Safe on all threads. */
-#ifndef TROTTER_RUNTIME_PUNCHER_H
-#define TROTTER_RUNTIME_PUNCHER_H
+#pragma once
 
 #include "base/buffer.h"
 
@@ -29,5 +28,3 @@ typedef struct Puncher {
 /* A request may come to nothing, so it is for room that closing the file gives back anyway. */
 void puncher_request(Puncher *puncher, Hole hole);
 void puncher_stop(Puncher *puncher); /* Drops the holes that have not been begun. */
-
-#endif

@@ -1,7 +1,6 @@
 /* settings.h - what the command line and SET have chosen.
  * The interpreter changes them between jobs; during a job all threads read them. */
-#ifndef TROTTER_RUNTIME_SETTINGS_H
-#define TROTTER_RUNTIME_SETTINGS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -46,5 +45,3 @@ static inline size_t settings_piece_size(const Settings *settings, size_t usual)
 /* The newest value of a property, or NULL. */
 const char *settings_property(const Settings *settings, const char *key);
 bool property_is(const Settings *settings, const char *key, const char *value); /* In any case. */
-
-#endif

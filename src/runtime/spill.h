@@ -1,8 +1,7 @@
 /* spill.h - a temporary file for what does not fit in memory.
  * The file is made on first use, is private to the user and has no name, so it vanishes however
  * the process ends. Callers allot extents of it and give them back. Safe on all threads. */
-#ifndef TROTTER_RUNTIME_SPILL_H
-#define TROTTER_RUNTIME_SPILL_H
+#pragma once
 
 #include "base/error.h"
 #include "runtime/puncher.h"
@@ -39,5 +38,3 @@ void spill_release(SpillFile *spill, uint64_t offset, uint64_t size);
  * 12.6 s, against 17.7 s. */
 void spill_release_mapped(SpillFile *spill, const void *address, uint64_t offset, size_t size);
 #define SPILL_USUAL_SIZE (256 * KIB)
-
-#endif

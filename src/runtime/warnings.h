@@ -1,7 +1,6 @@
 /* warnings.h - the tally of bad data that closes a run: a count and a sample for each cause.
  * Each thread keeps its own (see context_count), and the job merges them. Zeroed, it is empty. */
-#ifndef TROTTER_RUNTIME_WARNINGS_H
-#define TROTTER_RUNTIME_WARNINGS_H
+#pragma once
 
 #include "base/error.h"
 #include "runtime/hints.h"
@@ -61,5 +60,3 @@ bool warnings_merge(Warnings *into, Warnings *from, Error *err);
 bool warnings_add_copy(Warnings *into, Warning warning, Error *err);
 void warnings_print(FILE *out, const Warnings *warnings, bool colour);
 void warnings_free(Warnings *warnings); /* Leaves it empty and usable. */
-
-#endif

@@ -1,8 +1,7 @@
 /* api.h - what the files behind trotter.h share: api.c, cursor.c, input.c and front_end.c.
  * A call that can fail lies between api_begin and api_end, which make the thread work for the
  * session's client and turn `err` into the report and the TrError. */
-#ifndef TROTTER_SESSION_API_H
-#define TROTTER_SESSION_API_H
+#pragma once
 
 #include "base/client.h"
 #include "session/session.h"
@@ -39,5 +38,3 @@ static inline bool blame_usage(Error *err)
         err->kind = ERROR_USAGE;
     return false;
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* commands.h - the Grunt commands: one table, from which the interpreter, help and completion read.
  * A new command also needs its name in the lexer, which reads a command's words to the line's end.
  */
-#ifndef TROTTER_SESSION_COMMANDS_H
-#define TROTTER_SESSION_COMMANDS_H
+#pragma once
 
 #include "session/session.h"
 
@@ -49,5 +48,3 @@ bool command_keep_text(ScriptScope *scope, QueuedCommand *queued, Buffer *text, 
 /* Fails, with the command's usage as the hint. */
 bool command_misused(const QueuedCommand *queued, Span where, Error *err, const char *format, ...)
     PRINTF_LIKE(4, 5);
-
-#endif

@@ -1,6 +1,5 @@
 /* complete.h - what the word before the cursor could become. It knows nothing of terminals. */
-#ifndef TROTTER_SESSION_COMPLETE_H
-#define TROTTER_SESSION_COMPLETE_H
+#pragma once
 
 #include "session/session.h"
 
@@ -13,5 +12,3 @@ typedef struct Completions {
 /* `text` is the unfinished statement, up to the cursor. The result lives in `arena`, and is empty
  * if memory runs out. */
 Completions complete(const ScriptScope *scope, const char *text, Arena *arena);
-
-#endif

@@ -1,8 +1,7 @@
 /* file_commands.h - ls, cat, cp and the rest, and their Hadoop forms after `fs`.
  * Paths are resolved as a LOAD's are. All commands take globs except rm and rmf, which do not in
  * Apache Pig either: a script must not remove more here than it does there. */
-#ifndef TROTTER_SESSION_FILE_COMMANDS_H
-#define TROTTER_SESSION_FILE_COMMANDS_H
+#pragma once
 
 #include "session/commands.h"
 
@@ -16,5 +15,3 @@ bool file_command_copies(const Statement *statement);
 
 /* The forms that `fs` takes, as "-cp [-f] FROM... TO"; NULL past the last. */
 const char *fs_usage(size_t index);
-
-#endif

@@ -1,11 +1,8 @@
 /* help.h - the `help` command. */
-#ifndef TROTTER_SESSION_HELP_H
-#define TROTTER_SESSION_HELP_H
+#pragma once
 
 #include "session/commands.h"
 
 bool prepare_help(ScriptScope *scope, QueuedCommand *queued, Error *err);
 
 const char *help_topic(size_t index); /* The statements that it explains; NULL past the last. */
-
-#endif

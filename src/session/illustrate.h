@@ -6,8 +6,7 @@
  * until every step shows all that, and then throws out halves, quarters and at last single rows for
  * as long as nothing that was shown is lost. What is left survives the filters and meets in the
  * joins. sample.h bounds a trial, and their number is limited too. */
-#ifndef TROTTER_SESSION_ILLUSTRATE_H
-#define TROTTER_SESSION_ILLUSTRATE_H
+#pragma once
 
 #include "plan/plan.h"
 #include "session/display/console.h"
@@ -15,5 +14,3 @@
 /* Adds a table for each statement that the targets, which are STOREs or DUMPs, depend on. */
 bool illustrate(const Plan *const *targets, size_t target_count, const Settings *settings,
                 DisplayStyle look, Buffer *out, Error *err);
-
-#endif

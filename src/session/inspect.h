@@ -1,6 +1,5 @@
 /* inspect.h - the commands that look at relations. Without an alias, each takes the latest. */
-#ifndef TROTTER_SESSION_INSPECT_H
-#define TROTTER_SESSION_INSPECT_H
+#pragma once
 
 #include "session/commands.h"
 
@@ -21,5 +20,3 @@ bool run_explain(Session *session, const QueuedCommand *queued, Error *err);
 bool run_illustrate(Session *session, const QueuedCommand *queued, Error *err);
 
 bool command_prints_rows(const QueuedCommand *queued); /* Whether it is a DUMP, SHOW or PLOT. */
-
-#endif

@@ -1,6 +1,5 @@
 /* options.h - what a client chooses with tr_set. One table in options.c has every option. */
-#ifndef TROTTER_SESSION_OPTIONS_H
-#define TROTTER_SESSION_OPTIONS_H
+#pragma once
 
 #include "base/arena.h"
 #include "runtime/settings.h"
@@ -37,5 +36,3 @@ typedef struct Options {
 typedef struct Session Session;
 
 bool option_set(Session *session, const char *name, const char *value, Error *err);
-
-#endif

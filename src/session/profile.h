@@ -1,6 +1,5 @@
 /* profile.h - what --profile reports: the steps of every job so far. Zeroed, it is empty. */
-#ifndef TROTTER_SESSION_PROFILE_H
-#define TROTTER_SESSION_PROFILE_H
+#pragma once
 
 #include "exec/job.h"
 
@@ -23,5 +22,3 @@ void profile_add(Profile *profile, const StepProfile *step); /* Copies the texts
 /* Prints the steps not yet printed on standard error or, given a path, writes all as JSON. */
 bool profile_report(Profile *profile, const char *path, Error *err);
 void profile_free(Profile *profile);
-
-#endif

@@ -1,7 +1,6 @@
 /* properties.h - the properties of SET, -D and -P. They are only ever added to, so the settings of
  * an earlier moment are today's with a smaller `property_count`. */
-#ifndef TROTTER_SESSION_PROPERTIES_H
-#define TROTTER_SESSION_PROPERTIES_H
+#pragma once
 
 #include "base/arena.h"
 #include "runtime/settings.h"
@@ -20,5 +19,3 @@ bool properties_load(Settings *settings, const char *path, Arena *arena, Error *
 bool properties_define(Settings *settings, const char *pair, Arena *arena, Error *err);
 /* Reads ~/.pigrc, $PIG_CONF_DIR/pig.properties and the -D flags in $PIG_OPTS, in that order. */
 bool properties_inherit(Settings *settings, Arena *arena, Error *err);
-
-#endif

@@ -7,8 +7,7 @@
  * A rehearsal must never refuse a sound script. It stops at a statement whose meaning depends on a
  * file that the skipped work may write: a LOAD whose fields may come from a stored schema, a
  * REGISTER, or a script that is called. It also stops at back quotes, which must run only once. */
-#ifndef TROTTER_SESSION_REHEARSAL_H
-#define TROTTER_SESSION_REHEARSAL_H
+#pragma once
 
 #include "session/session.h"
 
@@ -23,5 +22,3 @@ bool rehearse(ScriptScope *scope, const Source *source, StatementList statements
 
 /* The interpreter asks before each statement of a rehearsal. False stops it. */
 bool rehearsal_admits(ScriptScope *scope, const Statement *statement, Error *err);
-
-#endif

@@ -3,8 +3,7 @@
  * Each LOAD is read once, up to a limit, and is replaced by those of its rows that are chosen. Each
  * step that can multiply rows is given a LIMIT. So a trial is bounded whatever the input's size,
  * and as STOREs are left out, it writes nothing. */
-#ifndef TROTTER_SESSION_SAMPLE_H
-#define TROTTER_SESSION_SAMPLE_H
+#pragma once
 
 #include "plan/plan.h"
 
@@ -51,5 +50,3 @@ void sample_free(Sample *sample);
 const Plan *sample_target(GuardedArena *arena, const Plan *plan, BatchSink sink);
 /* Runs COLLECT targets. Bad data goes unreported, as a trial is no result. */
 bool sample_run(const Plan *const *targets, size_t count, const Settings *settings, Error *err);
-
-#endif

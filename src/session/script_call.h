@@ -1,7 +1,6 @@
 /* script_call.h - commands that name another script: run, exec, and EXPLAIN or ILLUSTRATE -script.
  */
-#ifndef TROTTER_SESSION_SCRIPT_CALL_H
-#define TROTTER_SESSION_SCRIPT_CALL_H
+#pragma once
 
 #include "session/commands.h"
 
@@ -24,5 +23,3 @@ bool script_call_interpret(ScriptScope *inner, const QueuedCommand *queued, cons
 
 bool prepare_run(ScriptScope *scope, QueuedCommand *queued, Error *err);
 bool prepare_exec(ScriptScope *scope, QueuedCommand *queued, Error *err);
-
-#endif

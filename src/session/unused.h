@@ -1,6 +1,5 @@
 /* unused.h - the check that a script uses each -p that it is given. */
-#ifndef TROTTER_SESSION_UNUSED_H
-#define TROTTER_SESSION_UNUSED_H
+#pragma once
 
 #include "session/session.h"
 
@@ -8,5 +7,3 @@
 bool unused_any(const Session *session, const ScriptReader *given);
 /* Counts each among the session's warnings, and so fails under --strict. */
 bool unused_count(Session *session, const ScriptReader *given, Error *err);
-
-#endif

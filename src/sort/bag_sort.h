@@ -1,7 +1,6 @@
 /* bag_sort.h - ordering a bag of any size, within the thread's share of memory.
  * What is no bag counts as empty. Each returns null on failure, and uses context->scratch. */
-#ifndef TROTTER_SORT_BAG_SORT_H
-#define TROTTER_SORT_BAG_SORT_H
+#pragma once
 
 #include "runtime/context.h"
 #include "value/encode/key.h"
@@ -27,5 +26,3 @@ Value bag_sort(Context *context, Value bag, BagOrder order, uint64_t limit);
 
 /* The first of each set of equal tuples, in the given order. */
 Value bag_distinct(Context *context, Value bag, KeyOrder order);
-
-#endif

@@ -6,8 +6,7 @@
  *
  * The disk under a run is given back behind the oldest range that is still being read, so what
  * the merge writes can take its place. */
-#ifndef TROTTER_SORT_KEY_RANGES_H
-#define TROTTER_SORT_KEY_RANGES_H
+#pragma once
 
 #include "sort/sorter.h"
 
@@ -17,5 +16,3 @@ void key_ranges_free(KeyRanges *ranges); /* Accepts NULL. */
 
 bool key_ranges_next(KeyRanges *ranges, Merge *merge);
 double key_ranges_progress(const KeyRanges *ranges);
-
-#endif

@@ -1,7 +1,6 @@
 /* merge.h - reads several runs as one sorted sequence, or a range of that sequence.
  * Records rank by key, then by slice, then by run. A Merge belongs to one thread. */
-#ifndef TROTTER_SORT_MERGE_H
-#define TROTTER_SORT_MERGE_H
+#pragma once
 
 #include "sort/run.h"
 
@@ -80,5 +79,3 @@ static inline Record merge_hold(const Merge *merge)
 
 /* Starts `merge` at the first of all records with the key of `other`'s lower bound. */
 void merge_start_at_key(Merge *merge, const Merge *other);
-
-#endif

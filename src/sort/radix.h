@@ -1,7 +1,6 @@
 /* radix.h - sorts the records of one buffer by key, keeping equal ones in their order.
  * Records stay where they are; what moves is a small entry for each. */
-#ifndef TROTTER_SORT_RADIX_H
-#define TROTTER_SORT_RADIX_H
+#pragma once
 
 #include "sort/record.h"
 
@@ -32,5 +31,3 @@ static inline bool entry_is_dropped(SortEntry entry)
 /* `records` holds `count` records behind their slice numbers, in under 4 GiB, and no key is a
  * prefix of another. The first `count` entries of `room` end up in order. */
 void radix_sort(const char *records, size_t count, SortEntry *room);
-
-#endif

@@ -5,8 +5,7 @@
  *
  * The sorter puts the number of the record's slice (4 bytes) in front, to break ties.
  * RECORD_SLACK bytes must be readable after the last record, so that keys load as whole words. */
-#ifndef TROTTER_SORT_RECORD_H
-#define TROTTER_SORT_RECORD_H
+#pragma once
 
 #include "base/bytes.h"
 #include "value/encode/hash.h"
@@ -136,5 +135,3 @@ static inline uint64_t key_hash(const char *key, size_t length)
     uint64_t words[] = { key_word(key, length, 0), key_word(key, length, 8) };
     return hash_bytes(words, sizeof words);
 }
-
-#endif

@@ -4,8 +4,7 @@
  *
  * Blocks of about RUN_BLOCK bytes let a reader start part of the way in. A finished run never
  * changes, and any number of threads may read it. */
-#ifndef TROTTER_SORT_RUN_H
-#define TROTTER_SORT_RUN_H
+#pragma once
 
 #include "runtime/context.h"
 #include "sort/record.h"
@@ -61,5 +60,3 @@ static inline bool run_add(RunWriter *writer, const char *record, size_t size)
     staged->length += size;
     return true;
 }
-
-#endif

@@ -10,8 +10,7 @@
  * Reading. After every writer is flushed, sorter_seal merges runs until few enough are left to read
  * at once. Then each thread opens a Merge over them, and the threads take turns at sorter_claim,
  * which hands out consecutive ranges of the sorted sequence to be merged side by side. */
-#ifndef TROTTER_SORT_SORTER_H
-#define TROTTER_SORT_SORTER_H
+#pragma once
 
 #include "sort/merge.h"
 #include "sort/radix.h"
@@ -141,5 +140,3 @@ bool sorter_merge_open(Sorter *sorter, Merge *merge, Context *context);
  * the last and on failure. */
 bool sorter_claim(Sorter *sorter, Merge *merge);
 double sorter_progress(const Sorter *sorter);
-
-#endif

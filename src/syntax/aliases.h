@@ -2,8 +2,7 @@
  * As in Apache Pig, `kept` in the first call of `top` becomes macro_top_kept_0. A name that
  * reached the body through an argument or a result is the caller's, and stays as it is.
  * Pass the body's elements in order. */
-#ifndef TROTTER_SYNTAX_ALIASES_H
-#define TROTTER_SYNTAX_ALIASES_H
+#pragma once
 
 #include "syntax/names.h"
 #include "syntax/parser.h"
@@ -19,5 +18,3 @@ typedef struct AliasScope {
 } AliasScope;
 
 bool aliases_rename(AliasScope *scope, Element *element);
-
-#endif

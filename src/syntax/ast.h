@@ -3,8 +3,7 @@
  * aliases are renamed. The tree lives in the reader's arena and is never changed. Every text has a
  * NUL after it. Neither inline relations nor nodes nest deeper than SYNTAX_MAX_DEPTH, so the
  * tree can be walked by recursion. */
-#ifndef TROTTER_SYNTAX_AST_H
-#define TROTTER_SYNTAX_AST_H
+#pragma once
 
 #include "base/source.h"
 
@@ -183,5 +182,3 @@ struct Statement {
     bool on_schema;
     bool dense;
 };
-
-#endif

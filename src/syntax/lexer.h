@@ -4,8 +4,7 @@
  * closes each with a TK_SEMICOLON, written or not, so that the grammar sees one notation.
  * It serves before parameters are substituted as well as after. It never fails and needs no
  * memory: what it cannot read becomes a token that the grammar refuses. */
-#ifndef TROTTER_SYNTAX_LEXER_H
-#define TROTTER_SYNTAX_LEXER_H
+#pragma once
 
 #include "base/bytes.h"
 #include "syntax/ast.h"
@@ -39,5 +38,3 @@ bool token_spans_lines(const Token *token);
 const char *token_command(const Token *token);
 void token_find_keyword(Token *token); /* Gives a TK_NAME that is a keyword its own kind. */
 int keyword_kind(size_t index);        /* Of script_keyword(index). */
-
-#endif

@@ -1,7 +1,6 @@
 /* lexer_state.h - where a lexer stands. It is apart from lexer.h so that script.h can hold one
  * without showing the tokens. */
-#ifndef TROTTER_SYNTAX_LEXER_STATE_H
-#define TROTTER_SYNTAX_LEXER_STATE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -25,5 +24,3 @@ typedef struct Lexer {
     bool expects_body; /* RETURNS was seen, so the next brace opens a macro's body. */
     bool cut_short;    /* The text ended inside something. */
 } Lexer;
-
-#endif

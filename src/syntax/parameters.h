@@ -1,8 +1,7 @@
 /* parameters.h - $name, %declare and %default.
  * Substitution is textual. It reaches into strings, but not into comments, nor into a macro's body
  * before the macro is called. */
-#ifndef TROTTER_SYNTAX_PARAMETERS_H
-#define TROTTER_SYNTAX_PARAMETERS_H
+#pragma once
 
 #include "syntax/script.h"
 #include "syntax/text.h"
@@ -16,5 +15,3 @@ void parameters_define(ScriptReader *reader, const char *name, const char *value
  * parameters. Its length, and that of each value put in, is taken from `*room`. */
 bool parameters_substitute(ScriptReader *reader, const char *written, Span where, size_t *room,
                            Text *out, Error *err);
-
-#endif

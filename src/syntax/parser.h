@@ -2,8 +2,7 @@
  * parser.c feeds tokens to grammar.y, whose actions call tree.h. A token that the grammar would
  * refuse is never fed, so syntax_errors.c can still ask what would have been accepted in its place.
  */
-#ifndef TROTTER_SYNTAX_PARSER_H
-#define TROTTER_SYNTAX_PARSER_H
+#pragma once
 
 #include "syntax/lexer.h"
 #include "syntax/text.h"
@@ -55,5 +54,3 @@ bool parser_feed_all(Parser *p);
 bool parser_explain_mistake(Parser *p); /* Words the refusal of `at`, and returns false. */
 
 const Token *statement_start(const Token *token); /* The first token of its statement. */
-
-#endif

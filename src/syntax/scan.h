@@ -1,7 +1,6 @@
 /* scan.h - the shapes of text: each function finds where one of them ends.
  * A text ends at its first NUL. A function that finds nothing of its shape returns `at`. */
-#ifndef TROTTER_SYNTAX_SCAN_H
-#define TROTTER_SYNTAX_SCAN_H
+#pragma once
 
 const char *scan_gap(const char *at);      /* Blanks, line ends and comments. */
 const char *scan_line_gap(const char *at); /* Blanks and comments between a command's words. */
@@ -18,5 +17,3 @@ const char *scan_reference(const char *at); /* $name or ${name} */
 /* A parameter's value without quotes, up to a comment or its line's end. */
 const char *scan_directive_value(const char *at);
 const char *scan_file_value(const char *at);
-
-#endif

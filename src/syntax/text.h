@@ -1,6 +1,5 @@
 /* text.h - script text after substitution, which remembers where each part was written. */
-#ifndef TROTTER_SYNTAX_TEXT_H
-#define TROTTER_SYNTAX_TEXT_H
+#pragma once
 
 #include "base/buffer.h"
 #include "base/guarded.h"
@@ -31,5 +30,3 @@ Buffer *text_buffer(GuardedArena *arena);
 
 /* A width for "%.*s" that keeps a quotation in a message short, and its characters whole. */
 int text_excerpt(const char *bytes, size_t length);
-
-#endif

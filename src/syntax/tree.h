@@ -1,8 +1,7 @@
 /* tree.h - what the grammar's actions call to build the syntax tree.
  * A function that finds a mistake records it in the parser's Error and still returns a sound
  * tree; parsing stops after the token at hand. A list is carried in the items of a node. */
-#ifndef TROTTER_SYNTAX_TREE_H
-#define TROTTER_SYNTAX_TREE_H
+#pragma once
 
 #include "syntax/parser.h"
 
@@ -64,5 +63,3 @@ Element *element_statement(Parser *p, Statement *s);
 Element *element_new(Parser *p, ElementKind kind, AstNode *name, const AstNode *arguments,
                      const AstNode *results);
 void element_finish(Parser *p, Element *element, const Token *semicolon);
-
-#endif

@@ -8,8 +8,7 @@
  *
  * Either kind lasts until the arena of the Context that built it is rewound. A finished bag never
  * changes, and any thread may read it. */
-#ifndef TROTTER_VALUE_BAG_H
-#define TROTTER_VALUE_BAG_H
+#pragma once
 
 #include "runtime/context.h"
 
@@ -85,5 +84,3 @@ Value bag_end(BagBuilder *builder);                                   /* Null on
 /* Makes a large bag last until its workspace closes, so that a stored row can hold its address. */
 void bag_pin(const Bag *bag);
 void bags_free_pinned(Workspace *workspace);
-
-#endif

@@ -1,7 +1,6 @@
 /* batch.h - rows on their way from one operator to the next, held by column.
  * A relation without a schema travels as one column of tuples, which may be ragged. */
-#ifndef TROTTER_VALUE_BATCH_H
-#define TROTTER_VALUE_BATCH_H
+#pragma once
 
 #include "runtime/settings.h"
 #include "value/value.h"
@@ -24,5 +23,3 @@ static inline size_t batch_capacity(const Settings *settings, size_t width)
 {
     return size_clamp(32 * KIB / (width ? width : 1), 1, settings->batch_rows);
 }
-
-#endif

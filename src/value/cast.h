@@ -4,8 +4,7 @@
  * one to chararray takes any value. The result may share memory with what was cast.
  * A tuple of another width than its new type becomes null, as in Pig, but tuples that are read
  * from text or lie in a bag are padded or trimmed, as rows are. */
-#ifndef TROTTER_VALUE_CAST_H
-#define TROTTER_VALUE_CAST_H
+#pragma once
 
 #include "runtime/context.h"
 #include "value/schema.h"
@@ -23,5 +22,3 @@ Value value_cast(Context *context, Value value, const Field *to, Span where);
  * counted. */
 void column_cast(Context *context, const Value *in, const uint16_t *rows, size_t count,
                  const Field *to, Span where, bool implicit, Value *out);
-
-#endif

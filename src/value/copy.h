@@ -1,7 +1,6 @@
 /* copy.h - deep copies, for values that must outlast their batch.
  * A large bag is pinned and shared rather than copied. */
-#ifndef TROTTER_VALUE_COPY_H
-#define TROTTER_VALUE_COPY_H
+#pragma once
 
 #include "base/arena.h"
 #include "value/value.h"
@@ -17,5 +16,3 @@ bool value_keep(Value *value, Arena *arena);
 
 /* Adds `distance` to each pointer in a copy, for when its bytes are about to be moved that far. */
 void value_relocate(Value *value, ptrdiff_t distance);
-
-#endif

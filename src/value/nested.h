@@ -1,7 +1,6 @@
 /* nested.h - reading the text of a tuple, bag or map, one level at a time.
  * The members come back as bytearrays that point into the text, for a cast to convert in turn. */
-#ifndef TROTTER_VALUE_NESTED_H
-#define TROTTER_VALUE_NESTED_H
+#pragma once
 
 #include "runtime/context.h"
 #include "value/schema.h"
@@ -15,5 +14,3 @@ Value nested_parse(Context *context, const char *text, size_t length, const Fiel
 /* A map of these keys and values, rearranged in place so that a repeated key keeps its first place
  * and its last value. Null on failure. */
 Value map_without_repeats(Context *context, Value *keys_and_values, size_t pairs);
-
-#endif

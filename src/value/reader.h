@@ -1,7 +1,6 @@
 /* reader.h - a place in a text, for the small parsers of numbers, dates, zones and nested values.
  * Letters and digits are ASCII's, whatever the locale. What fails to match consumes nothing. */
-#ifndef TROTTER_VALUE_READER_H
-#define TROTTER_VALUE_READER_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -140,5 +139,3 @@ static inline bool reader_take_fraction(Reader *in, size_t most, int64_t whole, 
         *share /= 10;
     return count > 0;
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* schema.h - the names and types of fields; udf.h has their layout.
  * The schema of a relation is a Field of type TR_TUPLE, whose `fields` are NULL when unknown.
  * Fields never change once made, so they share their parts freely. */
-#ifndef TROTTER_VALUE_SCHEMA_H
-#define TROTTER_VALUE_SCHEMA_H
+#pragma once
 
 #include "base/arena.h"
 #include "base/buffer.h"
@@ -46,5 +45,3 @@ bool schema_parse_bytes(const char *text, size_t length, Arena *arena, Field *sc
 
 /* Reads exactly one field, so that "(a, b)" is a tuple. */
 bool field_parse(const char *text, Arena *arena, Field *field, Error *err);
-
-#endif

@@ -1,8 +1,7 @@
 /* text_order.h - noticing untyped numbers that are ordered as text, so that 100 comes before 25.
  * That happens where their widths differ, a width being the length of all before the point. A few
  * numbers among more words are taken for words. `name` is the key's, or NULL. */
-#ifndef TROTTER_VALUE_TEXT_ORDER_H
-#define TROTTER_VALUE_TEXT_ORDER_H
+#pragma once
 
 #include "runtime/context.h"
 #include "value/schema.h"
@@ -28,5 +27,3 @@ void text_order_suspect(Context *context, const TextOrder *survey, Span where, c
 /* These have all that is ordered in hand, and count at once. */
 void text_order_check_bag(Context *context, Value bag, size_t field, Span where, const char *name);
 void text_order_check_pair(Context *context, Value a, Value b, Span where);
-
-#endif

@@ -2,8 +2,7 @@
  * A cell owns nothing. What it points at lies in an input buffer, an arena or a large bag.
  * A value is null or has the type that its schema declares, at every depth, except under a
  * declared bytearray, which means "untyped" and may hold anything. */
-#ifndef TROTTER_VALUE_VALUE_H
-#define TROTTER_VALUE_VALUE_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -90,5 +89,3 @@ static inline bool value_is_true(Value value)
 
 /* Null for a missing key, and for what is no map. */
 Value map_lookup(Value map, const char *key, size_t length);
-
-#endif

@@ -1,7 +1,6 @@
 /* editor.h - reading lines with libedit: editing, history, completion and pasting.
  * Only one Editor may exist, as a process has only one terminal. */
-#ifndef TROTTER_CLI_PROMPT_EDITOR_H
-#define TROTTER_CLI_PROMPT_EDITOR_H
+#pragma once
 
 #include <trotter/trotter.h>
 
@@ -24,5 +23,3 @@ bool editor_read_line(Editor *editor, PromptEntry *entry);
 
 /* Adds an entry to the history, and to the file that keeps it between runs. */
 void editor_remember(Editor *editor, const char *entry, size_t length);
-
-#endif

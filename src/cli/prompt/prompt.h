@@ -1,12 +1,9 @@
 /* prompt.h - the Grunt shell: each statement is done as soon as it is complete, and a failure or
  * Ctrl-C costs only that statement. */
-#ifndef TROTTER_CLI_PROMPT_PROMPT_H
-#define TROTTER_CLI_PROMPT_PROMPT_H
+#pragma once
 
 #include <trotter/trotter.h>
 
 /* Returns after quit, the end of the input, SIGTERM or SIGHUP. Fails only if it cannot start or
  * cannot read. */
 TrStatus prompt_run(TrSession *session);
-
-#endif

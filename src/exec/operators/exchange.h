@@ -8,8 +8,7 @@
  *
  * By hash, bucket n is for partition n. By range, no partitions are known yet, so the buckets are
  * equal ranges of the records. Otherwise there is one bucket. */
-#ifndef TROTTER_EXEC_OPERATORS_EXCHANGE_H
-#define TROTTER_EXEC_OPERATORS_EXCHANGE_H
+#pragma once
 
 #include "exec/operator.h"
 
@@ -43,5 +42,3 @@ struct Shuffle {
     const char *folder; /* Holds the files that have travelled with the job. */
     Sent *sent;         /* For each node of the fragment. */
 };
-
-#endif

@@ -1,7 +1,6 @@
 /* join.h - what the two ways of joining share: past a table (join.c), or in the sorter's merge
  * (join_merge.c). */
-#ifndef TROTTER_EXEC_OPERATORS_JOIN_H
-#define TROTTER_EXEC_OPERATORS_JOIN_H
+#pragma once
 
 #include "exec/operators/join_table.h"
 #include "exec/operators/sorting.h"
@@ -36,5 +35,3 @@ static inline void put_fields(const Join *join, RowBlock *block, size_t input, c
     for (size_t i = 0; i < join->sorting.packings[input].fields.count; i++)
         out[i * block->capacity] = fields ? fields[i] : tr_null();
 }
-
-#endif

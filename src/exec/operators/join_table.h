@@ -1,7 +1,6 @@
 /* join_table.h - the records of a sorter, found by key. Once built it never changes, and all
  * threads read it. */
-#ifndef TROTTER_EXEC_OPERATORS_JOIN_TABLE_H
-#define TROTTER_EXEC_OPERATORS_JOIN_TABLE_H
+#pragma once
 
 #include "exec/operators/packing.h"
 
@@ -32,5 +31,3 @@ static inline bool join_table_next(Record *record)
     record->payload_length = next.payload_length;
     return true;
 }
-
-#endif

@@ -5,8 +5,7 @@
  *
  * A field that is also a key is not stored twice. The tag tells a reader which input of the
  * operator the record came from, and so which Packing reads it. */
-#ifndef TROTTER_EXEC_OPERATORS_PACKING_H
-#define TROTTER_EXEC_OPERATORS_PACKING_H
+#pragma once
 
 #include "exec/operator.h"
 #include "sort/sorter.h"
@@ -110,5 +109,3 @@ static inline void unpack_fields(Context *context, const Packing *packing, Unpac
             *out = packing->fields.at[i] == NO_COLUMN ? tr_null() : row_decode(context, &from.at);
     }
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* sorting.h - the two ends of an operator that goes through a sorter: the role that packs its input
  * rows, and the parts of a source that merges them again. */
-#ifndef TROTTER_EXEC_OPERATORS_SORTING_H
-#define TROTTER_EXEC_OPERATORS_SORTING_H
+#pragma once
 
 #include "exec/operators/packing.h"
 
@@ -66,5 +65,3 @@ static inline bool merging_row_added(Merging *merging, Task *task, bool must_emi
     arena_rewind(arena, (ArenaMark){ 0 });
     return emitted;
 }
-
-#endif

@@ -2,8 +2,7 @@
  *
  * Call order: drain_open, perhaps drain_start and drain_finish, and always drain_close. Between
  * start and finish a thread of the drain's own is the only user of the operator's sorter. */
-#ifndef TROTTER_EXEC_STREAM_DRAIN_H
-#define TROTTER_EXEC_STREAM_DRAIN_H
+#pragma once
 
 #include "exec/operators/sorting.h"
 
@@ -25,5 +24,3 @@ bool drain_start(Drain *drain, int fd, size_t memory, Error *err);
 /* Waits for the end of the bytes. Warnings and any failure go to `context`. */
 bool drain_finish(Drain *drain, Context *context);
 void drain_close(Drain *drain); /* Accepts a zeroed Drain. Does not wait for more bytes. */
-
-#endif

@@ -9,13 +9,10 @@
 #include "base/channel.h"
 #include "exec/stream/drain.h"
 #include "exec/stream/workdir.h"
-#include "format/codec/input_stream.h"
 #include "format/encode.h"
 #include "format/standalone.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <stddef.h>
 #include <sys/wait.h>

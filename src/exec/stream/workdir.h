@@ -6,8 +6,7 @@
  *
  * Call order: workdir_plan, perhaps workdir_enter and workdir_keep_new_files, and always
  * workdir_leave. */
-#ifndef TROTTER_EXEC_STREAM_WORKDIR_H
-#define TROTTER_EXEC_STREAM_WORKDIR_H
+#pragma once
 
 #include "plan/plan.h"
 
@@ -44,5 +43,3 @@ int workdir_open_output(const Workdir *workdir, Error *err);
 /* Copies any other file that the command wrote in a private folder to the working folder. */
 bool workdir_keep_new_files(const Workdir *workdir, Error *err);
 void workdir_leave(Workdir *workdir); /* Removes what was made. Accepts a zeroed Workdir. */
-
-#endif

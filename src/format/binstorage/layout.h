@@ -6,8 +6,7 @@
  *     bytearray, bigdecimal (as text), biginteger (two's complement)    a length of 4, and the
  * bytes tuple, map   a count of 4, and the values or pairs bag          a count of 8, and the
  * tuples */
-#ifndef TROTTER_FORMAT_BINSTORAGE_LAYOUT_H
-#define TROTTER_FORMAT_BINSTORAGE_LAYOUT_H
+#pragma once
 
 #include "value/value.h"
 
@@ -27,5 +26,3 @@ static const uint8_t number_sizes[TYPE_COUNT] = {
     [TR_BIGINTEGER] = 4, [TR_BIGDECIMAL] = 4, [TR_MAP] = 4,       [TR_TUPLE] = 4,
     [TR_BAG] = 8,
 };
-
-#endif

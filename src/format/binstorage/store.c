@@ -3,7 +3,6 @@
 #include "format/sinks.h"
 #include "format/type_codes.h"
 #include "value/bag.h"
-#include "value/number/bignum.h"
 #include "value/number/limbs.h"
 
 static void put_number(Buffer *out, uint64_t number, size_t size)

@@ -2,8 +2,7 @@
  * In each format, compressed streams laid end to end read as one. So every thread compresses its
  * own segment of an output, and every reader goes on past the end of a stream. Most other readers
  * of deflate stop there, so its segments are joined into one stream as they are written. */
-#ifndef TROTTER_FORMAT_CODEC_CODEC_H
-#define TROTTER_FORMAT_CODEC_CODEC_H
+#pragma once
 
 #include "base/buffer.h"
 #include "base/library.h"
@@ -52,5 +51,3 @@ void codec_compress(const Codec *codec, Buffer *out, const char *bytes, size_t l
 /* These word a codec's failures, and return -1. */
 ssize_t codec_cut_off(const InputStream *in, Error *err);
 ssize_t codec_corrupt(const InputStream *in, const char *reason, Error *err);
-
-#endif

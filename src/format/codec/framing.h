@@ -2,8 +2,7 @@
  * Each of the two has a standard framing, which starts with a mark, and Hadoop's, which has no mark
  * and no checksum: a big-endian count of plain bytes, then one or more blocks that add up to it,
  * each after its own length. A file's first four bytes tell which framing it has. */
-#ifndef TROTTER_FORMAT_CODEC_FRAMING_H
-#define TROTTER_FORMAT_CODEC_FRAMING_H
+#pragma once
 
 #include "format/codec/codec.h"
 
@@ -55,5 +54,3 @@ bool framing_corrupt(const BlockReader *reader, const char *reason, Error *err);
 /* Appends one block in Hadoop's framing. `pack` appends it bare. */
 bool framing_write_hadoop(Buffer *out, const char *bytes, size_t length,
                           bool (*pack)(Buffer *out, const char *bytes, size_t length));
-
-#endif

@@ -4,8 +4,7 @@
  * the schema: which fields take a key that differs in case and punctuation, and which are tied to a
  * key by position. docs/formats.md has the rule. Threads share the result, and write only its
  * atomic members. */
-#ifndef TROTTER_FORMAT_JSON_KEYS_H
-#define TROTTER_FORMAT_JSON_KEYS_H
+#pragma once
 
 #include "base/json.h"
 
@@ -97,5 +96,3 @@ static inline TrValue json_line_rest(const JsonParser *parser, TrValue line)
         at++;
     return tr_slice(line, at, line.length);
 }
-
-#endif

@@ -8,8 +8,7 @@
  *     ends       1     4    6                ends[firsts[r]] up to ends[firsts[r + 1] - 1]
  *     firsts   0 2 3
  *     starts   0 5 8 */
-#ifndef TROTTER_FORMAT_TEXT_LINES_H
-#define TROTTER_FORMAT_TEXT_LINES_H
+#pragma once
 
 #include "base/buffer.h"
 #include "runtime/settings.h"
@@ -57,5 +56,3 @@ size_t lines_first_end(const char *text, size_t length);
 size_t lines_last_end(const char *text, size_t length);
 
 size_t lines_count_ends(const char *text, size_t length);
-
-#endif

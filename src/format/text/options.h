@@ -1,6 +1,5 @@
 /* options.h - the arguments of PigStorage and TextLoader. */
-#ifndef TROTTER_FORMAT_TEXT_OPTIONS_H
-#define TROTTER_FORMAT_TEXT_OPTIONS_H
+#pragma once
 
 #include "value/value.h"
 
@@ -23,5 +22,3 @@ typedef struct Delimited {
 /* Each leaves a Delimited in call->state. */
 void pig_storage_open(TrCall *call); /* `data` is NULL, or options that are always given. */
 void text_loader_open(TrCall *call);
-
-#endif

@@ -1,7 +1,6 @@
 /* builtins.h - the builtin functions, a table for each family. All rows of a name are in one table,
  * and the first has the summary. */
-#ifndef TROTTER_FUNCTION_BUILTINS_H
-#define TROTTER_FUNCTION_BUILTINS_H
+#pragma once
 
 #include <trotter/udf.h>
 
@@ -46,5 +45,3 @@ static inline bool call_is_ragged(const TrCall *call)
 
 /* The function that one of Pig's typed classes stands for: SUM for IntSum. Otherwise NULL. */
 const char *builtin_for_class(const char *name);
-
-#endif

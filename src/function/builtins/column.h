@@ -1,7 +1,6 @@
 /* column.h - builds a bag of one-field tuples, such as the words of a text.
  * Most are short, and are made in one allocation at the end. Failure sticks in the context. */
-#ifndef TROTTER_FUNCTION_COLUMN_H
-#define TROTTER_FUNCTION_COLUMN_H
+#pragma once
 
 #include "value/bag.h"
 
@@ -32,5 +31,3 @@ static inline void column_add(ColumnBag *column, Value value)
 }
 
 Value column_end(ColumnBag *column);
-
-#endif

@@ -1,7 +1,6 @@
 /* format.h - the parts of SPRINTF. format.c reads the format and pads; the others write one value.
  */
-#ifndef TROTTER_FUNCTION_FORMAT_H
-#define TROTTER_FUNCTION_FORMAT_H
+#pragma once
 
 #include "function/call.h"
 
@@ -36,5 +35,3 @@ void format_pad(Buffer *out, size_t start, size_t offset, int64_t width, char by
 bool format_whole(TrCall *call, Buffer *out, const Directive *directive, Value value);
 bool format_real(TrCall *call, Buffer *out, const Directive *directive, Value value);
 bool format_time(TrCall *call, Buffer *out, const Directive *directive, Value value);
-
-#endif

@@ -1,6 +1,5 @@
 /* sum.h - adding doubles without losing their low digits, so that the order hardly matters. */
-#ifndef TROTTER_FUNCTION_SUM_H
-#define TROTTER_FUNCTION_SUM_H
+#pragma once
 
 #include <math.h>
 
@@ -17,5 +16,3 @@ static inline double sum_total(double sum, double lost)
 {
     return isfinite(sum) ? sum + lost : sum;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* text.h - the text functions that have files of their own. text.c holds their rows. */
-#ifndef TROTTER_FUNCTION_TEXT_H
-#define TROTTER_FUNCTION_TEXT_H
+#pragma once
 
 #include "value/schema.h"
 
@@ -20,5 +19,3 @@ Value tokenize(TrCall *call, const Value *args);
 void format_open(TrCall *call);
 void format_close(TrCall *call);
 Value text_format(TrCall *call, const Value *args);
-
-#endif

@@ -1,8 +1,7 @@
 /* utf8.h - walking text that is meant to be UTF-8 and may not be.
  * Scripts count in UTF-16 units, as Java does: a character past U+FFFF is two. A broken sequence
  * reads as one U+FFFD, but its bytes are never changed. */
-#ifndef TROTTER_FUNCTION_UTF8_H
-#define TROTTER_FUNCTION_UTF8_H
+#pragma once
 
 #include "base/buffer.h"
 #include "value/reader.h"
@@ -82,5 +81,3 @@ static inline void buffer_add_character(Buffer *out, ucs4_t character)
     int length = room ? u8_uctomb(room, character, 4) : 0;
     out->length += length > 0 ? (size_t)length : 0;
 }
-
-#endif

@@ -2,8 +2,7 @@
  * Such a one becomes a choice over its lengths, shortest first as in Java. Each choice steps back
  * that far and looks ahead for the body. A callout before the choices notes the place where they
  * start, and one after the body fails unless it has ended there. */
-#ifndef TROTTER_FUNCTION_REGEX_LOOKBEHIND_H
-#define TROTTER_FUNCTION_REGEX_LOOKBEHIND_H
+#pragma once
 
 #include "base/buffer.h"
 
@@ -26,5 +25,3 @@ bool lookbehind_expand(Buffer *pattern, size_t start, Extent extent, size_t dept
 
 /* Answers a callout: whether the match may go on. `ends` has a place for each depth. */
 bool lookbehind_visit(size_t *ends, unsigned callout, size_t position);
-
-#endif

@@ -1,8 +1,7 @@
 /* regex.h - Java's regular expressions, run by PCRE2.
  * Compile, start on a text, then step from match to match. Bytes that are not UTF-8 match as U+FFFD
  * would, and come back unchanged. A Regex belongs to one thread at a time. */
-#ifndef TROTTER_FUNCTION_REGEX_H
-#define TROTTER_FUNCTION_REGEX_H
+#pragma once
 
 #include "base/error.h"
 #include "value/value.h"
@@ -36,5 +35,3 @@ int regex_group_number(const Regex *regex, const char *name, size_t length); /* 
 /* A slice of the text, for the latest match; group 0 is all of it. Null for a group that does not
  * exist or took no part. */
 Value regex_group(const Regex *regex, size_t group);
-
-#endif

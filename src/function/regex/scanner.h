@@ -1,7 +1,6 @@
 /* scanner.h - the characters and escapes of a Java pattern, for the translator.
  * \Q...\E and the blanks and comments of (?x) are dealt with here. */
-#ifndef TROTTER_FUNCTION_REGEX_SCANNER_H
-#define TROTTER_FUNCTION_REGEX_SCANNER_H
+#pragma once
 
 #include "function/builtins/utf8.h"
 
@@ -45,5 +44,3 @@ bool scanner_name(Scanner *scanner, char close, char *name, size_t room);
 ucs4_t scanner_escaped_character(Scanner *scanner); /* Or NOT_A_CHARACTER. */
 /* Appends a set such as \d as it would stand between brackets, and says if it is to be negated. */
 bool scanner_escaped_set(Scanner *scanner, Buffer *members, bool *negated);
-
-#endif

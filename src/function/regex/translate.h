@@ -2,8 +2,7 @@
  * The two agree on most syntax and differ in many meanings, so nothing is left to PCRE2's flags:
  * case folding, the dot, anchors and \b are spelled out, and nested or intersected classes become
  * alternatives and lookaheads. The result is for PCRE2_UTF without PCRE2_UCP. */
-#ifndef TROTTER_FUNCTION_REGEX_TRANSLATE_H
-#define TROTTER_FUNCTION_REGEX_TRANSLATE_H
+#pragma once
 
 #include "base/buffer.h"
 
@@ -25,5 +24,3 @@ typedef struct Translation {
 /* With `trim`, a .* at either end is left out where the rest stands by itself. The caller checks
  * both buffers for failure, and frees them. */
 Translation regex_translate(const char *pattern, size_t length, bool trim);
-
-#endif

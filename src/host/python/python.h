@@ -7,8 +7,7 @@
  *     script.c    REGISTER, and the callbacks of each function
  *     pickle.c    requests
  *     host.py     the other side, which the build embeds; it also lists the requests */
-#ifndef TROTTER_HOST_PYTHON_PYTHON_H
-#define TROTTER_HOST_PYTHON_PYTHON_H
+#pragma once
 
 #include "host/host.h"
 #include "host/process.h"
@@ -21,5 +20,3 @@ void pickle_text(Process *process, const char *text);
 void pickle_value(Process *process, Value value);
 void pickle_field(Process *process, const Field *field);
 bool pickle_end(Process *process);
-
-#endif

@@ -9,8 +9,7 @@
  * Both arenas are guarded, so no allocation is checked. A function
  * that meets a mistake words it in `err`, and returns NULL or false. A binder only reads the
  * environment: the planner adopts what it has made once the whole statement has succeeded. */
-#ifndef TROTTER_PLAN_BIND_BINDER_H
-#define TROTTER_PLAN_BIND_BINDER_H
+#pragma once
 
 #include "plan/bind/table.h"
 #include "plan/plan.h"
@@ -122,5 +121,3 @@ static inline StorageScope binder_storage(const Binder *binder)
     return (StorageScope){ environment->registry, environment->settings, binder->arena, binder->err,
                            environment->store_count };
 }
-
-#endif

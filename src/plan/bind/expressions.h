@@ -1,7 +1,6 @@
 /* expressions.h - syntax becomes typed expressions, with every implicit cast spelled out.
  * The builders here pass a NULL operand on as a NULL result, so a chain of them needs one check. */
-#ifndef TROTTER_PLAN_BIND_EXPRESSIONS_H
-#define TROTTER_PLAN_BIND_EXPRESSIONS_H
+#pragma once
 
 #include "plan/bind/binder.h"
 
@@ -62,5 +61,3 @@ NodeBinder bind_negation, bind_arithmetic, bind_comparison, bind_matches, bind_i
 NodeBinder bind_call;                               /* calls.c */
 
 const Expr *call_builtin(Binder *binder, const char *name, ExprList args, Span where);
-
-#endif

@@ -1,8 +1,7 @@
 /* generate.h - FOREACH: the aliases of its block, the items of GENERATE, and the types in AS.
  * Rows are first made with the types that their values have, and a second step then casts them to
  * the types that AS declares. LOAD and STREAM share that second step. */
-#ifndef TROTTER_PLAN_BIND_GENERATE_H
-#define TROTTER_PLAN_BIND_GENERATE_H
+#pragma once
 
 #include "plan/bind/binder.h"
 
@@ -38,5 +37,3 @@ bool widen_untyped(Binder *binder, Items *items);
  * binder->locals, though no longer in scope. */
 bool bind_foreach_body(const Scope *scope, const Statement *statement, Items *items,
                        OutputColumns *columns);
-
-#endif

@@ -1,7 +1,6 @@
 /* name_errors.h - the wording for a name that means nothing: what is in scope, and the likely
  * repair. Each function records a script error and returns false. */
-#ifndef TROTTER_PLAN_BIND_NAME_ERRORS_H
-#define TROTTER_PLAN_BIND_NAME_ERRORS_H
+#pragma once
 
 #include "plan/bind/binder.h"
 
@@ -17,5 +16,3 @@ bool hint_dot_for_prefix(const Scope *scope, const AstNode *node);
 
 /* The first bag among the scope's fields, or NULL. With `name`, the first that has such a field. */
 const Field *first_bag(const Scope *scope, const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* names.h - what a name means: a field, an alias in a block, a relation or a DEFINE. */
-#ifndef TROTTER_PLAN_BIND_NAMES_H
-#define TROTTER_PLAN_BIND_NAMES_H
+#pragma once
 
 #include "plan/bind/binder.h"
 
@@ -49,5 +48,3 @@ const Expr *bind_alias_value(const Scope *scope, const Local *local);
 /* Whether the name is a field, here or further out, or an alias in the block. */
 bool name_is_in_scope(const Scope *scope, const char *name);
 const Expr *bind_name(const Scope *scope, const AstNode *node);
-
-#endif

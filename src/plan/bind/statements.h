@@ -1,6 +1,5 @@
 /* statements.h - statements become plan nodes: plain ones, which the rewrites improve later. */
-#ifndef TROTTER_PLAN_BIND_STATEMENTS_H
-#define TROTTER_PLAN_BIND_STATEMENTS_H
+#pragma once
 
 #include "plan/bind/generate.h"
 #include "plan/bind/names.h"
@@ -43,5 +42,3 @@ typedef const Plan *OperatorBinder(Binder *binder, const Statement *statement,
 OperatorBinder bind_load, bind_store, bind_stream; /* files.c */
 OperatorBinder bind_group, bind_cube, bind_join;   /* keyed.c; bind_join serves CROSS too */
 OperatorBinder bind_union;                         /* union.c */
-
-#endif

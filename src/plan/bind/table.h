@@ -1,7 +1,6 @@
 /* table.h - a PointerMap for the planner's names. A key is an owner, a name, or both; either may be
  * NULL. The table borrows its keys. */
-#ifndef TROTTER_PLAN_BIND_TABLE_H
-#define TROTTER_PLAN_BIND_TABLE_H
+#pragma once
 
 #include "base/pointer_map.h"
 
@@ -19,5 +18,3 @@ TableEntry table_get(const Table *table, const void *owner, const char *name);
 
 /* Finds or adds the entry. Only adding allocates. */
 TableEntry *table_put(Table *table, const void *owner, const char *name);
-
-#endif

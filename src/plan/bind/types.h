@@ -1,6 +1,5 @@
 /* types.h - the types that a script declares, and the type that two others share. */
-#ifndef TROTTER_PLAN_BIND_TYPES_H
-#define TROTTER_PLAN_BIND_TYPES_H
+#pragma once
 
 #include "plan/bind/binder.h"
 
@@ -70,5 +69,3 @@ typedef struct TypeText {
 } TypeText;
 
 TypeText type_text(const Field *type);
-
-#endif

@@ -1,6 +1,5 @@
 /* chart.h - a table drawn as bars: the last field of a row is its number, the others its label. */
-#ifndef TROTTER_SESSION_DISPLAY_CHART_H
-#define TROTTER_SESSION_DISPLAY_CHART_H
+#pragma once
 
 #include "session/display/table.h"
 
@@ -10,5 +9,3 @@
 size_t chart_add_bar(Buffer *out, double columns);
 
 bool chart_print(TextTable *table, DisplayStyle look, Buffer *out, Error *err);
-
-#endif

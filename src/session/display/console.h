@@ -1,6 +1,5 @@
 /* console.h - a session's results and reports as text, and how text looks on a terminal. */
-#ifndef TROTTER_SESSION_DISPLAY_CONSOLE_H
-#define TROTTER_SESSION_DISPLAY_CONSOLE_H
+#pragma once
 
 #include "base/client.h"
 
@@ -37,5 +36,3 @@ size_t text_width(const char *text);
 void add_fitted(Buffer *out, const char *text, size_t width, bool to_the_right);
 void add_repeated(Buffer *out, const char *text, size_t times);
 void add_style(Buffer *out, DisplayStyle look, const char *style); /* NULL returns to plain text. */
-
-#endif

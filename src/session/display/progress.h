@@ -1,8 +1,7 @@
 /* progress.h - the bar that a job shows on a terminal once it has run for a second.
  * A thread of its own draws it, so that it appears, and its clock moves, even while the job has
  * nothing to report. */
-#ifndef TROTTER_SESSION_DISPLAY_PROGRESS_H
-#define TROTTER_SESSION_DISPLAY_PROGRESS_H
+#pragma once
 
 #include "exec/job.h"
 
@@ -27,5 +26,3 @@ typedef struct ProgressBar {
 bool progress_start(ProgressBar *bar);
 void progress_update(ProgressBar *bar, const Progress *progress); /* On any thread. */
 void progress_stop(ProgressBar *bar);                             /* Erases the bar. */
-
-#endif

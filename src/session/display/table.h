@@ -1,7 +1,6 @@
 /* table.h - the first rows of a relation, kept as text that is safe to show, and drawn aligned.
  * Set `schema` and `most_rows` and zero the rest. A TextTable belongs to one thread at a time. */
-#ifndef TROTTER_SESSION_DISPLAY_TABLE_H
-#define TROTTER_SESSION_DISPLAY_TABLE_H
+#pragma once
 
 #include "session/display/console.h"
 #include "value/batch.h"
@@ -38,5 +37,3 @@ bool table_print(TextTable *table, bool typed, DisplayStyle look, Buffer *out, E
 
 /* Adds a line that tells how many rows are shown, and whether there are more. */
 void table_print_count(const TextTable *table, DisplayStyle look, Buffer *out);
-
-#endif

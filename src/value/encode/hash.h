@@ -1,6 +1,5 @@
 /* hash.h - xxHash, inlined, for tables of encoded keys. */
-#ifndef TROTTER_VALUE_ENCODE_HASH_H
-#define TROTTER_VALUE_ENCODE_HASH_H
+#pragma once
 
 #ifndef __clang_analyzer__ /* It would report on the library's insides. */
 #define XXH_INLINE_ALL
@@ -11,5 +10,3 @@ static inline uint64_t hash_bytes(const void *bytes, size_t length)
 {
     return XXH3_64bits(bytes, length);
 }
-
-#endif

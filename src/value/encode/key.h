@@ -1,7 +1,6 @@
 /* key.h - values as bytes that memcmp ranks as value_compare does.
  * No key is a prefix of another, so keys can be laid end to end. */
-#ifndef TROTTER_VALUE_ENCODE_KEY_H
-#define TROTTER_VALUE_ENCODE_KEY_H
+#pragma once
 
 #include "runtime/context.h"
 #include "value/batch.h"
@@ -39,5 +38,3 @@ typedef struct KeyParts {
 
 unsigned key_encode_row(Buffer *out, const Batch *batch, size_t row, KeyParts parts);
 void key_decode_row(Context *context, const char *key, KeyParts parts, Value *values);
-
-#endif

@@ -5,8 +5,7 @@
  * The number is the value itself (zigzagged, or the bits of a real) or a length. A datetime is
  * followed by its zone, which loses its name, as in Pig's shuffle. A large bag is pinned and its
  * address written, so such a row is good only within its job, unless row_export rewrites it. */
-#ifndef TROTTER_VALUE_ENCODE_ROW_H
-#define TROTTER_VALUE_ENCODE_ROW_H
+#pragma once
 
 #include "runtime/context.h"
 
@@ -82,5 +81,3 @@ ALWAYS_INLINE Value row_decode(Context *context, const char **at)
     *at += number;
     return value_bytes((Type)code, bytes, number);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* bignum.h - biginteger and bigdecimal. A cell holds the number's printed form, as Java writes it,
  * so it copies, spills and prints as text does, and only arithmetic has to take it apart. */
-#ifndef TROTTER_VALUE_NUMBER_BIGNUM_H
-#define TROTTER_VALUE_NUMBER_BIGNUM_H
+#pragma once
 
 #include "runtime/context.h"
 
@@ -30,5 +29,3 @@ Value bignum_negate(Context *context, Value value);
 
 /* A sum of either type over a positive count, as a bigdecimal of up to 34 digits. */
 Value bignum_average(Context *context, Value sum, int64_t count);
-
-#endif

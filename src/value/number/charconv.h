@@ -1,7 +1,6 @@
 /* charconv.h - C++'s exact conversions of floating-point numbers, for number.c.
  * `single` asks for a float, which travels in a double. */
-#ifndef TROTTER_VALUE_NUMBER_CHARCONV_H
-#define TROTTER_VALUE_NUMBER_CHARCONV_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -24,6 +23,4 @@ char *chars_write(char *out, char *end, bool single, double number);
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

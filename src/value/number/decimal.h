@@ -1,7 +1,6 @@
 /* decimal.h - a number as decimal digits and a scale, as Java's BigDecimal holds it.
  * This is the form in which big numbers are read, printed and rounded. */
-#ifndef TROTTER_VALUE_NUMBER_DECIMAL_H
-#define TROTTER_VALUE_NUMBER_DECIMAL_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -44,5 +43,3 @@ size_t decimal_print(char *out, const Decimal *decimal);
 
 /* Brings a greater scale down to `scale`, in place. Returns whether the worth stayed the same. */
 bool decimal_round(Decimal *decimal, int64_t scale, Rounding rounding);
-
-#endif

@@ -3,8 +3,7 @@
  * GMP ends the process when an allocation of its own fails, and its fast methods for long numbers
  * allocate. So we call only the functions that never do. They take quadratic time, which the limit
  * on a number's digits keeps short. */
-#ifndef TROTTER_VALUE_NUMBER_LIMBS_H
-#define TROTTER_VALUE_NUMBER_LIMBS_H
+#pragma once
 
 #include <gmp.h>
 
@@ -18,5 +17,3 @@ mp_size_t limbs_from_digits(mp_limb_t *limbs, const char *digits, size_t count);
 /* Writes at most size * (DIGITS_IN_LIMB + 1) + 1 digits, the last just before `end`, and returns
  * the first. Spoils the limbs. */
 char *limbs_to_digits(char *end, mp_limb_t *limbs, mp_size_t size);
-
-#endif

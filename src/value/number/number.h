@@ -1,7 +1,6 @@
 /* number.h - machine numbers to and from text, in Java's notation and whatever the locale.
  * Text needs no NUL after it, and is never read past its length. */
-#ifndef TROTTER_VALUE_NUMBER_NUMBER_H
-#define TROTTER_VALUE_NUMBER_NUMBER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -49,5 +48,3 @@ static inline int32_t number_to_int(double number)
         return (int32_t)number;
     return number > 0 ? INT32_MAX : number < 0 ? INT32_MIN : 0;
 }
-
-#endif

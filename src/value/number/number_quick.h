@@ -1,7 +1,6 @@
 /* number_quick.h - reading the plain numbers that fill most files, eight digits at a time.
  * A false result only means "not plain": number.h has the last word. A true one is exact. */
-#ifndef TROTTER_VALUE_NUMBER_NUMBER_QUICK_H
-#define TROTTER_VALUE_NUMBER_NUMBER_QUICK_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -123,5 +122,3 @@ __attribute__((always_inline)) static inline bool number_quick_real(const char *
     *number = negative ? -magnitude : magnitude;
     return true;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* overflow.h - what becomes of a whole number that does not fit its type: a counted null, or with
  * WRAP_PROPERTY its low bits, as in Java. */
-#ifndef TROTTER_VALUE_NUMBER_OVERFLOW_H
-#define TROTTER_VALUE_NUMBER_OVERFLOW_H
+#pragma once
 
 #include "runtime/context.h"
 
@@ -33,5 +32,3 @@ static inline Value whole_negated(Context *context, Span where, Value whole)
         return whole_overflowed(context, where, whole.type, opposite, whole);
     return tr_number(whole.type, opposite);
 }
-
-#endif

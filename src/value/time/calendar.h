@@ -1,7 +1,6 @@
 /* calendar.h - the Gregorian calendar, carried back through a year 0, and ISO's weeks.
  * A day is a count from 1970-01-01. */
-#ifndef TROTTER_VALUE_TIME_CALENDAR_H
-#define TROTTER_VALUE_TIME_CALENDAR_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -45,5 +44,3 @@ int64_t calendar_day(Date date); /* Its day of the month may run over. */
 bool calendar_find_date(Date date, int64_t *day);
 bool calendar_find_week_date(WeekDate date, int64_t *day);
 bool calendar_find_day_of_year(int64_t year, int64_t number, int64_t *day);
-
-#endif

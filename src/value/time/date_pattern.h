@@ -1,7 +1,6 @@
 /* date_pattern.h - Joda-Time's patterns, such as "dd/MMM/yyyy:HH:mm:ss Z", with English names.
  * Compile a pattern once; after that any thread may print and parse with it. */
-#ifndef TROTTER_VALUE_TIME_DATE_PATTERN_H
-#define TROTTER_VALUE_TIME_DATE_PATTERN_H
+#pragma once
 
 #include "value/time/datetime.h"
 
@@ -58,5 +57,3 @@ void date_pattern_print(const DatePattern *pattern, Value datetime, Buffer *out)
  * that the text names, or else in `zone`. If a zone cannot be read, `err` fails as well. */
 DateFault date_pattern_parse(const DatePattern *pattern, const char *text, size_t length, Zone zone,
                              Value *datetime, Error *err);
-
-#endif

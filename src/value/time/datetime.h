@@ -1,7 +1,6 @@
 /* datetime.h - instants with a zone: their parts, their ISO 8601 text, and their arithmetic.
  * The rules are those of Joda-Time, on which Pig's datetime is built. */
-#ifndef TROTTER_VALUE_TIME_DATETIME_H
-#define TROTTER_VALUE_TIME_DATETIME_H
+#pragma once
 
 #include "runtime/context.h"
 #include "value/time/calendar.h"
@@ -82,5 +81,3 @@ bool period_parse(const char *text, size_t length, Period *period);
 /* Adds or, with a `sign` of -1, subtracts each unit in turn, largest first. False when the result
  * is out of range. */
 bool datetime_add(Value *datetime, const Period *period, int sign);
-
-#endif

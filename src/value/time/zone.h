@@ -1,8 +1,7 @@
 /* zone.h - time zones: fixed offsets, and the named zones of the system's tzdata.
  * A named zone is read when it is first asked for, and keeps its number for the life of the
  * process. Safe on all threads. */
-#ifndef TROTTER_VALUE_TIME_ZONE_H
-#define TROTTER_VALUE_TIME_ZONE_H
+#pragma once
 
 #include "base/error.h"
 #include "runtime/settings.h"
@@ -37,5 +36,3 @@ ZoneClock zone_clock(Zone zone, int64_t millis);
 /* Finds the instant at which the zone's clocks show `local`; of two, the earlier. When they skip
  * that time, the result is false and the instant is as if they had not yet changed. */
 bool zone_instant(Zone zone, int64_t local, int64_t *millis);
-
-#endif

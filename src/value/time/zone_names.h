@@ -1,6 +1,5 @@
 /* zone_names.h - the other names that a time zone goes by. Private to zone.c. */
-#ifndef TROTTER_VALUE_TIME_ZONE_NAMES_H
-#define TROTTER_VALUE_TIME_ZONE_NAMES_H
+#pragma once
 
 #include "value/reader.h"
 
@@ -12,5 +11,3 @@ bool zone_read_custom_id(const char *name, int *offset);
 
 /* Looks in the text of tzdata.zi for the zone that `name` is a link to. Empty if there is none. */
 Reader zone_link_target(Reader catalog, const char *name, size_t length);
-
-#endif

@@ -1,7 +1,6 @@
 /* zone_rules.h - what a zone's clocks show, from its TZif file (RFC 8536): a list of past changes,
  * and for all later time a rule in the form of POSIX's TZ variable. Nothing is allocated. */
-#ifndef TROTTER_VALUE_TIME_ZONE_RULES_H
-#define TROTTER_VALUE_TIME_ZONE_RULES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -44,5 +43,3 @@ bool zone_rules_from_file(const char *bytes, size_t length, ZoneRules *rules);
 bool zone_rules_from_posix(const char *text, size_t length, ZoneRules *rules);
 
 ZoneClock zone_rules_clock(const ZoneRules *rules, int64_t millis);
-
-#endif
