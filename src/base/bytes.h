@@ -13,6 +13,7 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
+#define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint64_t)(byte))
 
 static inline size_t size_min(size_t a, size_t b)
 {
@@ -53,7 +54,7 @@ static inline void store64(void *to, uint64_t word)
     memcpy(to, &word, sizeof word);
 }
 
-/* From 0 to 8. */
+/* The bytes that a number needs without its leading zeros: from 0 to 8. */
 static inline size_t significant_bytes(uint64_t number)
 {
     return (size_t)(71 - __builtin_clzll(number | 1) - (number == 0)) / 8;

@@ -6,7 +6,8 @@
 
 typedef struct Channel {
     const char *peer; /* What messages call the other side. */
-    /* If set, its end is the channel's, even where a process that it started keeps a pipe open. */
+    /* If set, waits end when this child exits, even if a process that it started holds a pipe
+     * open. */
     const Child *child;
     int to_child; /* Each may be -1. */
     int from_child;

@@ -90,14 +90,19 @@ void error_clear(Error *err)
     err->hint[0] = '\0';
 }
 
-static void print_part(FILE *out, const char *label, const char *colour, const char *text)
+void print_label(FILE *out, const char *label, const char *colour)
 {
-    if (!text[0])
-        return;
     if (colour)
         fprintf(out, "\033[%sm%s:\033[0m ", colour, label);
     else
         fprintf(out, "%s: ", label);
+}
+
+static void print_part(FILE *out, const char *label, const char *colour, const char *text)
+{
+    if (!text[0])
+        return;
+    print_label(out, label, colour);
     terminal_print(out, text);
     fputc('\n', out);
 }

@@ -52,6 +52,8 @@ bool error_locate(Error *err, Span where);
 
 void error_clear(Error *err);
 void error_print(FILE *out, const Error *err, bool colour);
+/* Prints "label: ". `colour` is a terminal's code, such as "1;31", or NULL. */
+void print_label(FILE *out, const char *label, const char *colour);
 
 static inline bool error_failed(const Error *err)
 {

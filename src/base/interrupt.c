@@ -11,11 +11,6 @@ void interrupt_request(Client *client, int signal_number)
     atomic_store(&client->interrupted_by, signal_number);
 }
 
-void interrupt_clear(void)
-{
-    atomic_store(&client_current()->interrupted_by, 0);
-}
-
 int interrupt_signal(void)
 {
     return atomic_load(&client_current()->interrupted_by);

@@ -10,7 +10,6 @@
 void interrupt_request(Client *client, int signal_number);
 
 /* The rest are about the client that this thread works for. */
-void interrupt_clear(void);
 int interrupt_signal(void);       /* The signal of the request, or 0. */
 bool interrupt_check(Error *err); /* True to go on; otherwise fails with ERROR_INTERRUPTED. */
 

@@ -1,4 +1,9 @@
+/* json.c - a recursive descent that appends a token for each value. A container's token is filled
+ * in last, when its count and span are known. Most of the time goes on finding the ends of strings,
+ * which is done 8 or 16 bytes at a time; escapes are checked here but decoded only on request. */
 #include "base/json.h"
+
+#include "base/bytes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,9 +12,6 @@
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
-
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-#define HOT static inline __attribute__((always_inline))
 
 /* Each function that reads returns the end of what it has read, or NULL if that is malformed. */
 typedef struct JsonCursor {
@@ -37,7 +39,7 @@ static inline const char *skip_space(const char *at, const char *end)
 /* ---- Strings ---- */
 
 /* The first quote or backslash, or the end. Words are little-endian. */
-HOT const char *plain_text_end(const char *at, const char *end)
+ALWAYS_INLINE const char *plain_text_end(const char *at, const char *end)
 {
 #ifdef __SSE2__
     for (; end - at >= 16; at += 16) {
@@ -50,9 +52,9 @@ HOT const char *plain_text_end(const char *at, const char *end)
 #endif
     for (uint64_t word; end - at >= 8; at += 8) {
         memcpy(&word, at, 8);
-        uint64_t borrows =
-            ((word ^ EACH_BYTE('"')) - EACH_BYTE(1)) | ((word ^ EACH_BYTE('\\')) - EACH_BYTE(1));
-        uint64_t stops = borrows & ~word & EACH_BYTE(0x80);
+        uint64_t borrows = ((word ^ EVERY_BYTE('"')) - EVERY_BYTE(1)) |
+                           ((word ^ EVERY_BYTE('\\')) - EVERY_BYTE(1));
+        uint64_t stops = borrows & ~word & EVERY_BYTE(0x80);
         if (stops)
             return at + __builtin_ctzll(stops) / 8;
     }
@@ -102,7 +104,7 @@ static const char *escapes_end(const char *at, const char *end)
     return at < end ? at : NULL;
 }
 
-HOT const char *read_string(JsonCursor *parse, const char *at, JsonToken *token)
+ALWAYS_INLINE const char *read_string(JsonCursor *parse, const char *at, JsonToken *token)
 {
     const char *text = at + 1;
     JsonKind kind = JSON_KIND_STRING;
@@ -185,7 +187,7 @@ static inline const char *number_end(const char *at, const char *end)
     return digits_end(at + 1 + (sign == '+' || sign == '-'), end);
 }
 
-HOT const char *read_scalar(JsonCursor *parse, const char *at, JsonToken *token)
+ALWAYS_INLINE const char *read_scalar(JsonCursor *parse, const char *at, JsonToken *token)
 {
     char first = peek(at, parse->end);
     if (first == '"')
@@ -233,7 +235,7 @@ static inline JsonToken *add_token(JsonCursor *parse)
 }
 
 /* Reads on past the colon and the white space after it. */
-HOT const char *read_key(JsonCursor *parse, const char *at)
+ALWAYS_INLINE const char *read_key(JsonCursor *parse, const char *at)
 {
     JsonToken *token = add_token(parse);
     if (!token || peek(at, parse->end) != '"' || !(at = read_string(parse, at, token)))
@@ -245,7 +247,7 @@ HOT const char *read_key(JsonCursor *parse, const char *at)
 static const char *read_container(JsonCursor *parse, const char *start, size_t depth);
 
 /* Reads on past the white space after it. */
-HOT const char *read_value(JsonCursor *parse, const char *at, size_t depth)
+ALWAYS_INLINE const char *read_value(JsonCursor *parse, const char *at, size_t depth)
 {
     JsonToken *token = add_token(parse);
     if (!token)

@@ -1,4 +1,4 @@
-/* job.h - running plans. This is all that the shell knows of the runtime.
+/* job.h - running plans. This is all that a session knows of the executor.
  * A job takes ASSERT, STORE and COLLECT nodes, the ASSERTs first, and computes them together, so
  * that what they share is read and computed once. */
 #pragma once
@@ -18,11 +18,11 @@ typedef struct Progress {
 typedef struct StepProfile {
     const char *alias;     /* May be NULL. */
     const char *step;      /* "load", "group"... */
-    uint64_t rows;         /* That it gave, or for an output that it took. */
+    uint64_t rows;         /* Rows that it produced; for an output, rows that it wrote. */
     double seconds;        /* Over all threads. */
     uint64_t spilled;      /* Bytes. */
     uint64_t slices;       /* That threads claimed from it. */
-    uint64_t merge_passes; /* Over its runs, before they were few enough to read at once. */
+    uint64_t merge_passes; /* Passes that its sorter made before the final merge. */
 } StepProfile;
 
 typedef struct Job {

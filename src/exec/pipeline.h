@@ -11,8 +11,7 @@ typedef struct Stage {
     size_t parent; /* An earlier stage. The first is the source, and has none. */
 } Stage;
 
-/* How many stages that take memory a pipeline should have at most. It depends on the budget alone.
- */
+/* The most stages of one pipeline that may take memory. It depends on the budget alone. */
 size_t pipeline_most_takers(const Settings *settings);
 
 /* Of several failures, the context gets the one that comes first in the input. */

@@ -35,7 +35,7 @@ struct Step {
     EvalScope *scope;
     Kernel *kernel; /* NULL for a step that only points at values. */
     Step **args;
-    size_t eager_args; /* This many are run before the kernel; it runs the rest itself. */
+    size_t eager_args; /* Arguments evaluated before the kernel, which evaluates the rest itself. */
     void *state;       /* The kernel's own. */
     Vector out;
     uint64_t stamp; /* The batch that `out` belongs to. */
@@ -65,7 +65,7 @@ struct EvalScope {
 
 EvalScope *eval_scope_new(GuardedArena *arena, ExprGlobals *globals, Context *context);
 EvalScope *eval_scope_new_inner(EvalScope *parent);
-/* Takes the next batch in hand, and returns all its rows. */
+/* Makes `batch` the current one, and returns a selection of all its rows. */
 Selection eval_scope_enter(EvalScope *scope, const Batch *batch);
 
 /* Never NULL. If a function would not open, the context has failed. */

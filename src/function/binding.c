@@ -1,3 +1,5 @@
+/* binding.c - overload resolution. Passing an argument to a parameter has a cost, which grows with
+ * the conversion that it needs, and the overload with the lowest total is chosen. */
 #include "function/binding.h"
 
 #include "function/builtins/builtins.h"

@@ -73,7 +73,7 @@ typedef struct NodeInput {
     size_t aggregate_count;
 } NodeInput;
 
-/* A statement whose work a NODE_COMPUTE has taken over. */
+/* A statement that has been fused into a NODE_COMPUTE. */
 typedef struct Absorbed {
     const char *alias;
     size_t conditions; /* Its rows are those that pass this many of the conditions. */

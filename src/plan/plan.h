@@ -81,5 +81,5 @@ struct Plan {
     BatchSink sink;
 };
 
-/* `input` may be NULL; otherwise it lends its schema. */
+/* The node starts with the schema of `input`, which may be NULL. */
 Plan *plan_new(GuardedArena *arena, PlanKind kind, const Plan *input, Span where);

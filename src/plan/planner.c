@@ -369,9 +369,3 @@ const char *planner_definition(const Planner *planner, size_t index)
 {
     return name_at(&planner->environment.definitions, index);
 }
-
-const char *planner_last_alias(const Planner *planner)
-{
-    const Relation *latest = planner->environment.latest;
-    return latest ? latest->alias : NULL;
-}

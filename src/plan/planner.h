@@ -10,7 +10,7 @@
 
 typedef struct Planner Planner;
 
-/* Borrows both. The registry must have been given storage_builtins(). */
+/* Borrows both. The registry must hold the builtin formats. */
 Planner *planner_new(Registry *registry, const Settings *settings, Error *err);
 /* Starts with the names of `original`, which must outlive it and is not changed by it. */
 Planner *planner_copy(const Planner *original, Error *err);
@@ -46,5 +46,3 @@ const Plan *planner_collect(Planner *planner, const Plan *relation, int64_t limi
 /* Each alias, and each name from DEFINE, once, oldest first; NULL past the last. */
 const char *planner_alias(const Planner *planner, size_t index);
 const char *planner_definition(const Planner *planner, size_t index);
-/* What "@" stands for; NULL when there is no relation yet, or the latest one has no alias. */
-const char *planner_last_alias(const Planner *planner);

@@ -10,7 +10,7 @@ typedef struct Budget {
     atomic_size_t used;
 } Budget;
 
-/* False, with nothing taken, when the allowance does not reach. */
+/* False, with nothing taken, when too little is left. */
 static inline bool budget_take(Budget *budget, size_t bytes)
 {
     size_t used = atomic_load(&budget->used);

@@ -19,7 +19,7 @@ enum {
 
 typedef struct Workspace {
     const Settings *settings;
-    bool wraps; /* Whole numbers do; see overflow.h. */
+    bool wraps; /* Integer overflow wraps rather than gives null; see overflow.h. */
     SpillFile spills[SPILL_FILES];
     int64_t started_millis;     /* The one instant that the whole job calls now. */
     _Atomic uint64_t seed;      /* If not 0, RANDOM's next seed, so that a rerun is the same. */
@@ -39,7 +39,7 @@ struct Context {
     Warnings warnings;
     uint64_t slice;         /* The slice of input in hand. Numbers rise in input order. */
     uint64_t spilled;       /* Bytes that this thread has written to its spill file. */
-    uint64_t merge_passes;  /* That it has led. */
+    uint64_t merge_passes;  /* Merge passes that this thread has started. */
     WarningLocator locator; /* Set by a scan while its bytes are in hand. */
     /* Waits until every earlier slice has been handled in full; false if the job is stopping.
      * NULL where there is only one thread. */

@@ -25,6 +25,6 @@ typedef struct Puncher {
 #define PUNCHER_IDLE                                                                               \
     ((Puncher){ .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER })
 
-/* A request may come to nothing, so it is for room that closing the file gives back anyway. */
+/* A request may be dropped, so use it only for space that closing the file frees anyway. */
 void puncher_request(Puncher *puncher, Hole hole);
 void puncher_stop(Puncher *puncher); /* Drops the holes that have not been begun. */

@@ -1,3 +1,7 @@
+/* warnings.c - a sorted array of counts, keyed by the place in the script and the cause. Only the
+ * first occurrence of a cause is worded, with its sample and hint; later ones just add to the
+ * count. A merge keeps the sample from the earliest slice, so any number of threads print the same
+ * summary. */
 #include "runtime/warnings.h"
 
 #include "base/terminal.h"
@@ -294,14 +298,6 @@ void warnings_drop_suspicions(Warnings *warnings)
 }
 
 /* ---- The summary ---- */
-
-static void print_label(FILE *out, const char *label, const char *colour)
-{
-    if (colour)
-        fprintf(out, "\033[%sm%s:\033[0m ", colour, label);
-    else
-        fprintf(out, "%s: ", label);
-}
 
 void warnings_print(FILE *out, const Warnings *warnings, bool colour)
 {

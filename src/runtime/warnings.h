@@ -15,8 +15,9 @@ typedef struct Cause {
     HintCode code;
 } Cause;
 
-/* Some causes show only in all of a step's rows together. Until the step is done they are
- * suspicions, which threads and tasks add up like any other count. */
+/* Some causes can be judged only from all of a step's rows, such as a position that no row has.
+ * Until the step ends such a warning is a suspicion: threads and tasks add up the rows for and
+ * against it, and context_settle then keeps or drops it. */
 typedef struct Evidence {
     size_t owner;     /* A number for the step; 0 in a warning that is certain. */
     uint64_t against; /* Rows that speak against the cause. */
@@ -26,7 +27,7 @@ typedef struct Evidence {
 typedef struct Warning {
     Span where;
     uint64_t count;
-    uint64_t slice;    /* That held the sample. */
+    uint64_t slice;    /* The slice that the sample came from. */
     char *cause;       /* Owns the block that holds all three texts. */
     const char *facts; /* The sample and its place. */
     const char *hint;
@@ -44,8 +45,8 @@ typedef struct WarningLocator {
     void *self;
 } WarningLocator;
 
-/* Nothing may speak against `count` rows; or, with widths, they are the majority and have several.
- */
+/* Whether a suspicion with `count` rows for it becomes a warning. Usually no row may be against it.
+ * For numbers ordered as text, they must be the majority and have more than one width. */
 bool evidence_proves(Evidence evidence, uint64_t count);
 /* Adds `count` rows, perhaps none, to a suspicion. `sample` is the first of them. */
 void context_suspect(Context *context, Span where, const Cause *cause, uint64_t count,

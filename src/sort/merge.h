@@ -62,8 +62,8 @@ void merge_close(Merge *merge); /* Accepts a zeroed Merge. */
 void merge_start(Merge *merge); /* Goes to the first record. */
 void merge_next(Merge *merge);
 
-/* The record in hand, where it lasts until the arena is rewound. On failure the context has failed
- * and the record is the merge's own. */
+/* The current record, made to last until the arena is rewound. If memory runs out, the context
+ * fails and the result is only lent by the merge. */
 static inline Record merge_hold(const Merge *merge)
 {
     Record record = *merge->record;

@@ -1,3 +1,17 @@
+/* sorter.c - an external merge sort: run formation, and the merge passes before the final merge.
+ *
+ * A record is encoded in a small staging buffer that stays in the cache, and staged records move to
+ * the writer's sort buffer in one copy. Each one also reserves room there for its sort entries:
+ *
+ *     | records, as they came ->  | margin | entries | scratch for the radix sort | free |
+ *
+ * When the next copy would not fit, the entries are sorted and the records are copied out in that
+ * order as a run. Two things can shorten a run first: the writer's filter drops some records of
+ * each key, and a limit of n keeps the first n. The key of the nth is then a cutoff, and later
+ * records that do not sort before it are dropped as soon as their keys are encoded.
+ *
+ * The final merge needs a block of memory for each run. If there are too many runs for that, merge
+ * passes combine neighbours until there are not. Writers share only the list of runs. */
 #include "sort/sorter.h"
 
 #include "base/pages.h"
@@ -109,14 +123,14 @@ static size_t end_of_key(const SortWriter *writer, const SortEntry *entries, siz
     return end;
 }
 
-static bool apply_sieve(SortWriter *writer, SortEntry *entries)
+static bool apply_filter(SortWriter *writer, SortEntry *entries)
 {
-    if (!writer->sieve)
+    if (!writer->filter)
         return true;
     size_t kept = 0;
     for (size_t at = 0; at < writer->count && !context_failed(writer->context);) {
         size_t end = end_of_key(writer, entries, at);
-        writer->sieve(writer, entries + at, end - at);
+        writer->filter(writer, entries + at, end - at);
         for (; at < end; at++) {
             if (!entry_is_dropped(entries[at]))
                 entries[kept++] = entries[at];
@@ -129,7 +143,7 @@ static bool apply_sieve(SortWriter *writer, SortEntry *entries)
 static bool drop_the_unwanted(SortWriter *writer, SortEntry *entries)
 {
     size_t count = writer->count;
-    if (!apply_sieve(writer, entries) || !apply_limit(writer, entries))
+    if (!apply_filter(writer, entries) || !apply_limit(writer, entries))
         return false;
     if (writer->count == count)
         return true;

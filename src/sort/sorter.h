@@ -45,9 +45,9 @@ typedef struct SortWriter {
     size_t most_staged; /* Bytes. */
     size_t key_start;   /* Of the record being encoded. */
     size_t key_length;
-    Buffer cutoff; /* With a limit: a key that enough earlier records have reached. */
-    /* Optional. Is shown each key's entries of a sorted buffer, and may call entry_drop on some. */
-    void (*sieve)(struct SortWriter *writer, SortEntry *entries, size_t count);
+    Buffer cutoff; /* With a limit: records that do not sort before this key are dropped. */
+    /* Optional. Gets the sorted entries of one key at a time, and may entry_drop some of them. */
+    void (*filter)(struct SortWriter *writer, SortEntry *entries, size_t count);
 } SortWriter;
 
 void sorter_open(Sorter *sorter, Workspace *workspace);
@@ -83,8 +83,7 @@ static inline Buffer *sort_record_begin(SortWriter *writer, uint64_t slice)
     return staged;
 }
 
-/* Drops the record and returns false if it is not `wanted`, or if the limit shows that it is not.
- */
+/* Drops the record and returns false if it is not `wanted` or lies past the limit. */
 static inline bool sort_record_end_key(SortWriter *writer, bool wanted)
 {
     Buffer *staged = &writer->staged;
@@ -111,8 +110,8 @@ static inline bool sort_record_end(SortWriter *writer)
     return staged->length < writer->most_staged || sort_writer_commit(writer);
 }
 
-/* Begins with a record that lies in one piece and has its slack, and leaves the payload open. The
- * limit is not applied. */
+/* Begins a record as a copy of `record`, to whose payload the caller may add. The original must be
+ * contiguous, with RECORD_SLACK readable bytes after it. The limit is not applied. */
 static inline Buffer *sort_record_begin_with(SortWriter *writer, Record record, uint64_t slice)
 {
     Buffer *staged = sort_record_begin(writer, slice);

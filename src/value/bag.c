@@ -1,3 +1,7 @@
+/* bag.c - a builder starts with an array in the arena. Once that is too large, it copies the tuples
+ * into heap blocks that hold all that they point at. A full block stays in memory if the budget
+ * allows. Otherwise its pointers are relocated to the address at which its part of the spill file
+ * is mapped, and it is written there, so reading it back needs no decoding. */
 #include "value/bag.h"
 
 #include "value/copy.h"

@@ -41,7 +41,7 @@ struct TrBagBuilder {
 /* Ordering bags of 1,250 rows took 1.12 times as long with 16 KiB, and no less with 128. */
 #define SMALL_BAG (64 * KIB)
 
-/* What is no bag reads as empty. */
+/* A value that is not a bag counts as an empty one. */
 static inline uint64_t bag_size(Value bag)
 {
     return bag.type == TR_BAG ? bag.as.bag->count : 0;
@@ -52,7 +52,7 @@ static inline bool bag_is_large(Value bag)
     return bag.type == TR_BAG && bag.as.bag->large;
 }
 
-/* If so, its tuples should be read in order, which keeps few of them in memory. */
+/* The tuples of a spilled bag should be read in order, which keeps few of them in memory. */
 bool bag_has_spilled(Value bag);
 
 BagReader bag_read(Value bag);

@@ -1,3 +1,6 @@
+/* cast.c - value_cast converts any value to any type, and is the definition of a cast. column_cast
+ * gives the same results faster: it has a loop for each common type that converts plain numbers and
+ * text in line, and leaves every other value to value_cast. */
 #include "value/cast.h"
 
 #include "base/interrupt.h"
@@ -334,8 +337,7 @@ Value value_cast(Context *context, Value value, const Field *to, Span where)
 /* ---- Columns ---- */
 
 /* Converts the common values on the spot, and returns false for the others. */
-__attribute__((always_inline)) static inline bool cast_quickly(Value value, Type type,
-                                                               bool implicit, Value *out)
+ALWAYS_INLINE bool cast_quickly(Value value, Type type, bool implicit, Value *out)
 {
     bool is_text = type_is_text(value.type);
     if (type == TR_CHARARRAY) {

@@ -9,7 +9,7 @@
 /* What has been seen of one key. Zeroed, it is empty. */
 typedef struct TextOrder {
     uint64_t numbers;
-    Value first; /* Of them; lent. */
+    Value first; /* The first of those numbers; lent. */
     Evidence evidence;
 } TextOrder;
 
@@ -21,9 +21,9 @@ static inline bool text_order_applies(const Field *key)
 }
 
 void text_order_add(TextOrder *survey, Value key);
-/* For some of an ORDER's rows; see context_settle. */
+/* Adds what one thread has seen of an ORDER's key to a suspicion; see context_settle. */
 void text_order_suspect(Context *context, const TextOrder *survey, Span where, const char *name);
 
-/* These have all that is ordered in hand, and count at once. */
+/* These see all the values that are ordered, so they warn at once. */
 void text_order_check_bag(Context *context, Value bag, size_t field, Span where, const char *name);
 void text_order_check_pair(Context *context, Value a, Value b, Span where);

@@ -71,7 +71,6 @@ START_TEST(names_are_listed_once_and_oldest_first)
     ck_assert_ptr_null(planner_alias(planner, 3));
     ck_assert_str_eq(planner_definition(planner, 0), "up");
     ck_assert_ptr_null(planner_definition(planner, 1));
-    ck_assert_str_eq(planner_last_alias(planner), "a");
 }
 END_TEST
 

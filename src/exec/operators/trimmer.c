@@ -92,7 +92,7 @@ static bool start_trimming(Task *task)
     Trimmer *trimmer = task->state;
     const NodeInput *input = &task->op->node->inputs[task->input];
     sorting_start(task);
-    trimmer->writer.sieve = drop_the_worst;
+    trimmer->writer.filter = drop_the_worst;
     trimmer->packing = &((Sorting *)task->op->state)->packings[task->input];
     trimmer->ragged = input->ragged;
     trimmer->order = input->order;

@@ -186,17 +186,9 @@ bool binding_is_top(const Binding *binding)
 }
 
 const TrFunction bag_functions[] = {
-    { .name = "BagToString",
-      .takes = "bag, delimiter:chararray?",
-      .returns = "chararray",
-      .flags = PURE_ON_VALUES,
-      .eval = bag_to_string,
+    { PURE_FUNCTION("BagToString", "bag, delimiter:chararray?", "chararray", bag_to_string),
       .summary = "All fields of all tuples as one text, by default with an underscore between." },
-    { .name = "BagToTuple",
-      .takes = "bag",
-      .returns = "tuple",
-      .flags = PURE_ON_VALUES,
-      .eval = bag_to_tuple,
+    { PURE_FUNCTION("BagToTuple", "bag", "tuple", bag_to_tuple),
       .summary = "All fields of all tuples as one tuple." },
     { .name = "DIFF",
       .takes = "any, any",
@@ -225,12 +217,7 @@ const TrFunction bag_functions[] = {
       .eval = to_bag,
       .schema = to_bag_schema,
       .summary = "A bag of the arguments; each that is not a tuple is wrapped in one." },
-    { .name = "TOP",
-      .takes = "count:int, column:int, bag",
-      .returns = "bag",
-      .flags = PURE_ON_VALUES,
-      .eval = top,
-      .schema = top_schema,
+    { PURE_FUNCTION("TOP", "count:int, column:int, bag", "bag", top), .schema = top_schema,
       .summary = "The tuples with the greatest values in a column, counted from 0; with the option "
                  "'ASC', the least." },
     { 0 },

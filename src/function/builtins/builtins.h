@@ -11,6 +11,11 @@ enum {
     PURE_ON_VALUES = TR_PURE | TR_SKIP_NULLS
 };
 
+/* The start of the row of such a function. */
+#define PURE_FUNCTION(function, parameters, result, callback)                                      \
+    .name = (function), .takes = (parameters), .returns = (result), .flags = PURE_ON_VALUES,       \
+    .eval = (callback)
+
 typedef struct Family {
     const char *title;
     const char *notes; /* A paragraph for the reference, or NULL. */

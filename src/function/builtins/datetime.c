@@ -174,22 +174,20 @@ static Value add_duration(TrCall *call, const Value *args)
 
 /* ---- The table ---- */
 
-#define ROW(function, parameters, result, callback)                                                \
-    .name = (function), .takes = (parameters), .returns = (result), .flags = PURE_ON_VALUES,       \
-    .eval = (callback)
 #define WITH_STATE .open = open_dates, .close = close_dates
 #define NUMBERED(number, text) .data = &(const int64_t){ number }, .summary = (text)
 #define PART(function, part, text)                                                                 \
     {                                                                                              \
-        ROW(function, "datetime", "int", get_part), NUMBERED(part, text)                           \
+        PURE_FUNCTION(function, "datetime", "int", get_part), NUMBERED(part, text)                 \
     }
 #define BETWEEN(function, callback, unit, text)                                                    \
     {                                                                                              \
-        ROW(function, "to:datetime, from:datetime", "long", callback), NUMBERED(unit, text)        \
+        PURE_FUNCTION(function, "to:datetime, from:datetime", "long", callback),                   \
+            NUMBERED(unit, text)                                                                   \
     }
 
 const TrFunction datetime_functions[] = {
-    { ROW("AddDuration", "datetime, duration:chararray", "datetime", add_duration),
+    { PURE_FUNCTION("AddDuration", "datetime, duration:chararray", "datetime", add_duration),
       NUMBERED(1, "Adds an ISO 8601 duration, such as 'P1M' or 'PT90M'.") },
     { .name = "CurrentTime",
       .takes = "",
@@ -214,19 +212,20 @@ const TrFunction datetime_functions[] = {
     BETWEEN("MinutesBetween", units_between, MINUTE_MILLIS, "Whole minutes from one to the other."),
     BETWEEN("MonthsBetween", months_between, 1, "Whole calendar months from one to the other."),
     BETWEEN("SecondsBetween", units_between, SECOND_MILLIS, "Whole seconds from one to the other."),
-    { ROW("SubtractDuration", "datetime, duration:chararray", "datetime", add_duration),
+    { PURE_FUNCTION("SubtractDuration", "datetime, duration:chararray", "datetime", add_duration),
       NUMBERED(-1, "Subtracts an ISO 8601 duration.") },
-    { ROW("ToDate", "millis:long", "datetime", from_millis), WITH_STATE,
+    { PURE_FUNCTION("ToDate", "millis:long", "datetime", from_millis), WITH_STATE,
       .summary = "A datetime from milliseconds since 1970, from ISO 8601 text, or from text with a "
                  "Joda-Time pattern." },
-    { ROW("ToDate", "iso:chararray", "datetime", from_iso), WITH_STATE },
-    { ROW("ToDate", "text:chararray, pattern:chararray, zone:chararray?", "datetime", from_pattern),
+    { PURE_FUNCTION("ToDate", "iso:chararray", "datetime", from_iso), WITH_STATE },
+    { PURE_FUNCTION("ToDate", "text:chararray, pattern:chararray, zone:chararray?", "datetime",
+                    from_pattern),
       WITH_STATE, .summary = "The zone 'keep' keeps the offset that the text has." },
-    { ROW("ToMilliSeconds", "datetime", "long", since_1970),
+    { PURE_FUNCTION("ToMilliSeconds", "datetime", "long", since_1970),
       NUMBERED(1, "Milliseconds since 1970 began in UTC.") },
-    { ROW("ToString", "datetime, pattern:chararray?", "chararray", to_string), WITH_STATE,
+    { PURE_FUNCTION("ToString", "datetime, pattern:chararray?", "chararray", to_string), WITH_STATE,
       .summary = "Writes a datetime in ISO 8601, or with a Joda-Time pattern." },
-    { ROW("ToUnixTime", "datetime", "long", since_1970),
+    { PURE_FUNCTION("ToUnixTime", "datetime", "long", since_1970),
       NUMBERED(SECOND_MILLIS, "Whole seconds since 1970 began in UTC.") },
     BETWEEN("WeeksBetween", units_between, 7 * DAY_MILLIS, "Whole weeks from one to the other."),
     BETWEEN("YearsBetween", months_between, 12, "Whole calendar years from one to the other."),

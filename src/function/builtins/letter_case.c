@@ -6,16 +6,14 @@
 #include <stdlib.h>
 #include <unicase.h>
 
-#define EACH_BYTE(byte) ((HIGH_BITS >> 7) * (uint64_t)(byte))
-
 typedef uint8_t *CaseMapping(const uint8_t *text, size_t length, const char *language,
                              uninorm_t form, uint8_t *room, size_t *result_length);
 
 /* Changes the case of those among eight ASCII bytes that lie in the alphabet starting at `a`. */
 static inline uint64_t flip_word(uint64_t word, char a)
 {
-    uint64_t from_a = word + EACH_BYTE(0x80 - a);
-    uint64_t past_z = word + EACH_BYTE(0x80 - a - 26);
+    uint64_t from_a = word + EVERY_BYTE(0x80 - a);
+    uint64_t past_z = word + EVERY_BYTE(0x80 - a - 26);
     return word ^ ((from_a & ~past_z & HIGH_BITS) >> 2);
 }
 

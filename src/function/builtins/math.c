@@ -148,26 +148,23 @@ const TrFunction seeded_random = { .name = "RANDOM",
 
 /* ---- The table ---- */
 
-#define ROW(function, parameters, result, callback)                                                \
-    .name = (function), .takes = (parameters), .returns = (result), .flags = PURE_ON_VALUES,       \
-    .eval = (callback)
 #define REAL(function, c_function, text)                                                           \
     {                                                                                              \
-        ROW(function, "double", "double", apply_real), .summary = (text),                          \
-                                                       .data = &(const RealFunction)               \
+        PURE_FUNCTION(function, "double", "double", apply_real), .summary = (text),                \
+                                                                 .data = &(const RealFunction)     \
         {                                                                                          \
             c_function                                                                             \
         }                                                                                          \
     }
 
 const TrFunction math_functions[] = {
-    { ROW("ABS", "int", "int", absolute), .summary = "The number without its sign." },
-    { ROW("ABS", "long", "long", absolute) },
-    { ROW("ABS", "float", "float", absolute) },
-    { ROW("ABS", "double", "double", absolute) },
-    { ROW("ABS", "biginteger", "biginteger", absolute) },
-    { ROW("ABS", "bigdecimal", "bigdecimal", absolute) },
-    { ROW("ABS", "bytearray", "double", absolute) },
+    { PURE_FUNCTION("ABS", "int", "int", absolute), .summary = "The number without its sign." },
+    { PURE_FUNCTION("ABS", "long", "long", absolute) },
+    { PURE_FUNCTION("ABS", "float", "float", absolute) },
+    { PURE_FUNCTION("ABS", "double", "double", absolute) },
+    { PURE_FUNCTION("ABS", "biginteger", "biginteger", absolute) },
+    { PURE_FUNCTION("ABS", "bigdecimal", "bigdecimal", absolute) },
+    { PURE_FUNCTION("ABS", "bytearray", "double", absolute) },
     REAL("ACOS", acos, "The angle, from 0 to pi, that has this cosine."),
     REAL("ASIN", asin, "The angle, from -pi/2 to pi/2, that has this sine."),
     REAL("ATAN", atan, "The angle, from -pi/2 to pi/2, that has this tangent."),
@@ -187,15 +184,16 @@ const TrFunction math_functions[] = {
       .open = open_random,
       .summary =
           "A number from 0 up to 1. After DEFINE r RANDOM('7'), r() repeats from run to run." },
-    { ROW("ROUND", "double", "long", round_to_whole),
+    { PURE_FUNCTION("ROUND", "double", "long", round_to_whole),
       .summary = "The nearest whole number; a half goes up, so -2.5 gives -2." },
-    { ROW("ROUND", "float", "int", round_to_whole) },
-    { ROW("ROUND", "bytearray", "long", round_to_whole) },
-    { ROW("ROUND_TO", "number:double, places:int, mode:int?", "double", round_to_places),
+    { PURE_FUNCTION("ROUND", "float", "int", round_to_whole) },
+    { PURE_FUNCTION("ROUND", "bytearray", "long", round_to_whole) },
+    { PURE_FUNCTION("ROUND_TO", "number:double, places:int, mode:int?", "double", round_to_places),
       .summary = "Rounds to decimal places. Modes 0 to 6: up, down, ceiling, floor, half up, "
                  "half down, half even (the default)." },
-    { ROW("ROUND_TO", "number:float, places:int, mode:int?", "float", round_to_places) },
-    { ROW("ROUND_TO", "number:bytearray, places:bytearray, mode:int?", "double", round_to_places) },
+    { PURE_FUNCTION("ROUND_TO", "number:float, places:int, mode:int?", "float", round_to_places) },
+    { PURE_FUNCTION("ROUND_TO", "number:bytearray, places:bytearray, mode:int?", "double",
+                    round_to_places) },
     REAL("SIN", sin, "The sine of an angle in radians."),
     REAL("SINH", sinh, "The hyperbolic sine."),
     REAL("SQRT", sqrt, "The square root; NaN below zero."),

@@ -88,18 +88,10 @@ static TrValue covariances(TrCall *call, const TrValue *args)
 }
 
 const TrFunction statistics_functions[] = {
-    { .name = "COR",
-      .takes = "{(double)}...",
-      .returns = "bag",
-      .flags = PURE_ON_VALUES,
-      .eval = correlations,
+    { PURE_FUNCTION("COR", "{(double)}...", "bag", correlations),
       .summary = "A tuple (var0, var1, correlation) for each pair of columns. Options rename the "
                  "columns." },
-    { .name = "COV",
-      .takes = "{(double)}...",
-      .returns = "bag",
-      .flags = PURE_ON_VALUES,
-      .eval = covariances,
+    { PURE_FUNCTION("COV", "{(double)}...", "bag", covariances),
       .summary = "As COR, with the population covariance." },
     { 0 },
 };

@@ -147,37 +147,33 @@ static Value trim(TrCall *call, const Value *args)
 
 /* ---- The table ---- */
 
-#define TEXT_FUNCTION(function, params, result, how)                                               \
-    .name = (function), .takes = (params), .returns = (result), .flags = PURE_ON_VALUES,           \
-    .eval = (how)
-
 const TrFunction text_functions[] = {
-    { TEXT_FUNCTION("CONCAT", "chararray...", "chararray", concatenate),
+    { PURE_FUNCTION("CONCAT", "chararray...", "chararray", concatenate),
       .summary = "The arguments end to end." },
-    { TEXT_FUNCTION("CONCAT", "bytearray...", "bytearray", concatenate) },
-    { TEXT_FUNCTION("ENDSWITH", "text:chararray, end:chararray", "boolean", ends_with),
+    { PURE_FUNCTION("CONCAT", "bytearray...", "bytearray", concatenate) },
+    { PURE_FUNCTION("ENDSWITH", "text:chararray, end:chararray", "boolean", ends_with),
       .summary = "Whether the text ends with the other." },
-    { TEXT_FUNCTION("EqualsIgnoreCase", "chararray, chararray", "boolean",
+    { PURE_FUNCTION("EqualsIgnoreCase", "chararray, chararray", "boolean",
                     text_equals_ignoring_case),
       .summary = "Whether the two are equal, letter case aside." },
-    { TEXT_FUNCTION("INDEXOF", "text:chararray, sought:chararray, from:int?", "int", index_of),
+    { PURE_FUNCTION("INDEXOF", "text:chararray, sought:chararray, from:int?", "int", index_of),
       .summary = "The position of the first occurrence, or -1." },
-    { TEXT_FUNCTION("LAST_INDEX_OF", "text:chararray, sought:chararray", "int", last_index_of),
+    { PURE_FUNCTION("LAST_INDEX_OF", "text:chararray, sought:chararray", "int", last_index_of),
       .summary = "The position of the last occurrence, or -1." },
-    { TEXT_FUNCTION("LCFIRST", "chararray", "chararray", text_lower_first),
+    { PURE_FUNCTION("LCFIRST", "chararray", "chararray", text_lower_first),
       .summary = "The text with its first character in lower case." },
-    { TEXT_FUNCTION("LOWER", "chararray", "chararray", text_lower),
+    { PURE_FUNCTION("LOWER", "chararray", "chararray", text_lower),
       .summary = "The text in lower case." },
-    { TEXT_FUNCTION("LTRIM", "chararray", "chararray", trim), .data = &left_end,
+    { PURE_FUNCTION("LTRIM", "chararray", "chararray", trim), .data = &left_end,
       .summary = "The text without its leading spaces." },
-    { TEXT_FUNCTION("RTRIM", "chararray", "chararray", trim), .data = &right_end,
+    { PURE_FUNCTION("RTRIM", "chararray", "chararray", trim), .data = &right_end,
       .summary = "The text without its trailing spaces." },
-    { TEXT_FUNCTION("SPRINTF", "format:chararray, any?...", "chararray", text_format),
+    { PURE_FUNCTION("SPRINTF", "format:chararray, any?...", "chararray", text_format),
       .open = format_open, .close = format_close,
       .summary = "The values laid out as by Java's Formatter, which rounds half up." },
-    { TEXT_FUNCTION("STARTSWITH", "text:chararray, start:chararray", "boolean", starts_with),
+    { PURE_FUNCTION("STARTSWITH", "text:chararray, start:chararray", "boolean", starts_with),
       .summary = "Whether the text starts with the other." },
-    { TEXT_FUNCTION("SUBSTRING", "text:chararray, start:int, stop:int", "chararray", substring),
+    { PURE_FUNCTION("SUBSTRING", "text:chararray, start:int, stop:int", "chararray", substring),
       .summary = "The part from start up to stop, or to the end if that comes first; null when "
                  "start is outside the text or past stop." },
     { .name = "TOKENIZE",
@@ -189,11 +185,11 @@ const TrFunction text_functions[] = {
       .open = tokenize_open,
       .summary = "The words between any of the separators: by default the space, double quote, "
                  "comma, parentheses and star." },
-    { TEXT_FUNCTION("TRIM", "chararray", "chararray", trim), .data = &both_ends,
+    { PURE_FUNCTION("TRIM", "chararray", "chararray", trim), .data = &both_ends,
       .summary = "The text without spaces and control characters at either end." },
-    { TEXT_FUNCTION("UCFIRST", "chararray", "chararray", text_upper_first),
+    { PURE_FUNCTION("UCFIRST", "chararray", "chararray", text_upper_first),
       .summary = "The text with its first character in upper case." },
-    { TEXT_FUNCTION("UPPER", "chararray", "chararray", text_upper),
+    { PURE_FUNCTION("UPPER", "chararray", "chararray", text_upper),
       .summary = "The text in upper case; it may grow longer." },
     { 0 },
 };

@@ -4,7 +4,7 @@
  *   expressions.h  an expression becomes a typed Expr, within a Scope
  *   names.h        what a name means: a field, an alias in a block, a relation or a DEFINE
  *   types.h        declared types, and the type that two others share
- *   name_errors.h     the wording for a name that means nothing
+ *   name_errors.h  the error for an unknown name
  *
  * Both arenas are guarded, so no allocation is checked. A function
  * that meets a mistake words it in `err`, and returns NULL or false. A binder only reads the
@@ -48,7 +48,8 @@ typedef struct Relation {
     const char *alias; /* NULL for an inline relation, and after `=>`. */
     /* What GROUP calls its bag and JOIN puts before its fields. After `b = a;` it is still "a". */
     const char *name;
-    const Statement *shaper; /* That gave it its fields, before any that only pass rows on. */
+    const Statement
+        *shaper; /* The statement that made its fields; a FILTER or the like does not. */
     Lineage *lineage;
     Local *const *locals; /* Of a FOREACH, for DESCRIBE. */
     size_t local_count;

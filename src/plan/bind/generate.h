@@ -27,10 +27,10 @@ Items columns_casts(const Scope *scope, OutputColumns columns);
 
 bool bind_generate(const Scope *scope, AstList nodes, Items *items, OutputColumns *columns);
 
-/* A schema allows one field for FLATTEN of an untyped value, which may yet be a tuple or a bag of
- * any width, and what AS lists for tuples of unknown width. Where rows need no schema, this lets
- * the first kind give all that it finds, and the second too if no item follows that would shift.
- * It returns whether there were any. */
+/* FLATTEN is normally cut to its schema: one field for an untyped value, or the fields that AS
+ * lists for tuples of unknown width. For output that needs no schema, this lifts the cut. An
+ * untyped value then gives all its fields, and so does a tuple with AS if no later item would be
+ * shifted. Returns whether it changed any item. */
 bool widen_untyped(Binder *binder, Items *items);
 
 /* Binds a FOREACH's block, if any, and then its GENERATE (nested.c). The aliases stay listed in

@@ -1,5 +1,5 @@
-/* name_errors.h - the wording for a name that means nothing: what is in scope, and the likely
- * repair. Each function records a script error and returns false. */
+/* name_errors.h - errors for unknown names, with what is in scope and the likely repair. Each
+ * function records a script error and returns false. */
 #pragma once
 
 #include "plan/bind/binder.h"

@@ -23,7 +23,7 @@ const char *name_without_prefix(const char *name); /* What follows the last "::"
 /* Whether `name` is all of `full_name`, or its end after a "::". */
 bool name_ends(const char *full_name, const char *name);
 
-/* The index of the field with this very name, or else of the only one whose name it ends.
+/* The index of the field with exactly this name, or else of the only one named `prefix::name`.
  * Otherwise NO_FIELD or SEVERAL_FIELDS. */
 size_t find_field(Binder *binder, const Field *schema, const char *name);
 

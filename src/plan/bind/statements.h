@@ -11,7 +11,7 @@ const char *statement_word(const Statement *statement); /* Of one that gives a r
 
 /* ---- For the operators (statements.c) ---- */
 
-/* A node of the statement in hand. `input` may be NULL; otherwise it lends its schema. */
+/* A node of the current statement. It starts with the schema of `input`, which may be NULL. */
 Plan *add_node(Binder *binder, PlanKind kind, const Plan *input, Span where);
 const Plan *add_filter(Binder *binder, const Plan *input,
                        const Expr *condition); /* NULL for NULL. */

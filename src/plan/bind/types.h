@@ -46,7 +46,7 @@ bool bind_type(Binder *binder, const AstNode *node, Field *type);
 /* The list after AS, in which a field that has only a type is named val_0, val_1 and so on. */
 bool bind_schema(Binder *binder, const AstNode *as, Field *schema);
 
-/* Lays what AS declares over a value's own name and type: the parts that AS leaves out stay. */
+/* Applies AS to a value's own name and type. Whatever AS leaves out stays as it was. */
 bool apply_declaration(Binder *binder, const Field *declared, const Field *given, Span where,
                        Field *result);
 

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-/* Worth `digits` over ten to the power of `scale`. */
+/* The number is `digits` divided by ten to the power of `scale`. */
 typedef struct Decimal {
     char *digits; /* Borrowed. No zero leads them, unless it stands alone. */
     size_t count;
@@ -41,5 +41,5 @@ bool decimal_parse(const char *text, size_t length, char *room, Decimal *decimal
  * more than there are digits. */
 size_t decimal_print(char *out, const Decimal *decimal);
 
-/* Brings a greater scale down to `scale`, in place. Returns whether the worth stayed the same. */
+/* Rounds to at most `scale` decimal places, in place. Returns whether the value stayed the same. */
 bool decimal_round(Decimal *decimal, int64_t scale, Rounding rounding);

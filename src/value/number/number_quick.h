@@ -6,8 +6,6 @@
 
 #include <stdbool.h>
 
-#define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
 /* From 1 to 8 characters as the high bytes of a word, each digit as its value. */
 static inline uint64_t digit_word(const char *text, size_t length)
 {
@@ -37,8 +35,7 @@ static inline uint64_t digit_word_value(uint64_t word)
 }
 
 /* Up to 16 digits, and perhaps a minus. */
-__attribute__((always_inline)) static inline bool number_quick_long(const char *text, size_t length,
-                                                                    int64_t *number)
+ALWAYS_INLINE bool number_quick_long(const char *text, size_t length, int64_t *number)
 {
     bool negative = length > 0 && text[0] == '-';
     text += negative;
@@ -101,8 +98,7 @@ static inline bool plain_long_decimal(const char *text, size_t length, PlainDeci
 
 /* Digits with perhaps a minus and a point. Where the digits and the power of ten are both exact in
  * the type, one division rounds correctly (Clinger, 1990). `single` asks for a float. */
-__attribute__((always_inline)) static inline bool number_quick_real(const char *text, size_t length,
-                                                                    bool single, double *number)
+ALWAYS_INLINE bool number_quick_real(const char *text, size_t length, bool single, double *number)
 {
     static const double tens[] = { 1e0, 1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7, 1e8,
                                    1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16 };

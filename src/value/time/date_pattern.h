@@ -21,7 +21,7 @@ typedef struct DateToken {
     DatePart part;
     const char *text; /* In the pattern. */
     size_t length;
-    size_t most_digits; /* That parsing takes. */
+    size_t most_digits; /* The most digits that parsing takes for it. */
 } DateToken;
 
 typedef struct DatePattern {
