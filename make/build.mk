@@ -1,7 +1,7 @@
 # The library, from every file under src/ but src/cli; the program, which adds that folder; and one
 # plugin from each folder under udf/.
 
-WARNINGS := -Wall -Wextra -Wshadow $(WERROR)
+WARNINGS := -Wall -Wextra -Wshadow -Werror=switch $(WERROR)
 DEFINES := -D_GNU_SOURCE -DTROTTER_VERSION='"$(VERSION)"'
 INCLUDES := -Iinclude -Isrc -I$(BUILD)/gen
 # One set of objects serves the program and both libraries. As their symbols are hidden, the linker
