@@ -156,6 +156,7 @@ struct TrHost {
     void (*count)(TrCall *call, const TrCause *cause, TrValue sample);
     const char *(*property)(TrCall *call, const char *key);
     void (*hint)(TrCall *call, const char *text);
+    void *(*grow_buffer)(TrCall *call, TrValue *cell, size_t size);
 };
 
 /* ---- Making values ---- */
@@ -428,6 +429,7 @@ enum {
     TR_SKIP_NULLS = 4,         /* If an argument is null the result is, and eval is not called. */
     TR_READS_FIRST_FIELD = 8,  /* Of its bag's tuples, an aggregate reads the first field alone, */
     TR_READS_NO_FIELD = 16,    /* or none: it only counts. */
+    TR_BUFFERS = 16384,        /* An aggregate uses tr_buffer. It then has no update_rows. */
 };
 
 /* A function of one bag that can take the tuples in pieces and in any order, so that the bag need
@@ -442,6 +444,18 @@ typedef struct TrAggregate {
      * states[row] with the first field firsts[row]. */
     void (*update_rows)(TrCall *call, TrValue *const *states, const TrValue *firsts, size_t rows);
 } TrAggregate;
+
+/* With TR_BUFFERS, in update and merge: makes a value of the state a buffer of at least `size`
+ * bytes, and returns it to be changed in place; NULL after failing the call. The value must be
+ * null, or a buffer already. A buffer is a bytearray, aligned to 8 bytes, that counts against the
+ * memory budget. When it grows it moves, keeps its bytes and is padded with zeros, so it should
+ * hold no pointers. */
+static inline void *tr_buffer(TrCall *call, TrValue *cell, size_t size)
+{
+    if (cell->type == TR_BYTEARRAY && cell->length >= size)
+        return (void *)(uintptr_t)cell->as.text;
+    return call->host->grow_buffer(call, cell, size);
+}
 
 /* Rows of one name are overloads, and the one that needs the least casting is chosen. Give `eval`,
  * `eval_rows` or `aggregate`; beside an aggregate, `eval` is a shortcut for a bag that has been

@@ -338,6 +338,8 @@ static const char *aggregate_fault(const TrFunction *function)
         return "has more than 64 values in its state";
     if (aggregate->update_rows && !(function->flags & (TR_READS_FIRST_FIELD | TR_READS_NO_FIELD)))
         return "has update_rows without a TR_READS_ flag";
+    if (aggregate->update_rows && (function->flags & TR_BUFFERS))
+        return "has both update_rows and buffers";
     return NULL;
 }
 

@@ -68,6 +68,25 @@ static Value host_copy(TrCall *call, Type type, const void *items, size_t count)
     return value_bytes(type, copy, count);
 }
 
+/* The larger copy is like any new value: it is moved to where the state lives after the callback.
+ */
+static void *host_grow_buffer(TrCall *call, Value *cell, size_t size)
+{
+    const Binding *binding = ((Call *)call)->binding;
+    if (!binding || !(binding->function->flags & TR_BUFFERS))
+        tr_fail(call, "tr_buffer is for an aggregate that sets TR_BUFFERS");
+    else if (size > LONGEST_TEXT)
+        tr_fail(call, "a buffer is larger than the limit of %zu MiB", LONGEST_TEXT / MIB);
+    char *bytes = context_failed(call_context(call)) ? NULL : host_alloc(call, size);
+    if (!bytes)
+        return NULL;
+    size_t kept = cell->type == TR_BYTEARRAY ? cell->length : 0;
+    bytes_copy(bytes, cell->as.text, kept);
+    memset(bytes + kept, 0, size - kept);
+    *cell = value_bytes(TR_BYTEARRAY, bytes, size);
+    return bytes;
+}
+
 Value value_as_text(Context *context, Value value)
 {
     if (value.type == TR_NULL)
@@ -237,6 +256,7 @@ const TrHost trotter_host = {
     .invoke = borrow_invoke,
     .count = host_count,
     .property = host_property,
+    .grow_buffer = host_grow_buffer,
 };
 
 /* ---- Checking a plugin's values ---- */

@@ -67,6 +67,13 @@ class StandInTest(TrotterTest):
 
 
 class RowsTest(StandInTest):
+    def test_an_aggregate_with_buffers_and_a_bundled_function(self):
+        root = HERE.parent.parent
+        subprocess.run(["cc", "-shared", "-fPIC", f"-I{root}/include", root / "udf/examples/distinct_sketch.c",
+                        "-o", self.folder / "sketch.so"], check=True)
+        self.assert_as_local("REGISTER sketch.so;" + LOAD + """r = FOREACH rows GENERATE key, Reverse(word) AS w;
+            s = FOREACH (GROUP r BY key) GENERATE group, ApproxDistinct(r.w); DUMP s;""", ordered=False)
+
     def test_what_only_all_tasks_together_can_tell(self):
         self.write("in", "1\ta\n" * 500 + "10\tb\tc\n" * 500)
         for script in ("r = LOAD 'in'; s = ORDER r BY $0;", "r = LOAD 'in'; s = FOREACH r GENERATE $2, $3;",

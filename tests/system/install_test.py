@@ -87,6 +87,21 @@ class InstallTest(TrotterTest):
         self.make("install", "DESTDIR=", f"PREFIX={self.folder}/tools")
         self.check_library(self.folder / "tools", static=True)
 
+    def test_the_sketch_example_builds_against_the_installed_headers(self):
+        prefix = self.install_and_move()
+        self.run_tool("cc", "-shared", "-fPIC", "-O1", "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror",
+                      f"-I{prefix}/include", prefix / "share/trotter/udf/examples/distinct_sketch.c",
+                      "-o", "sketch.so")
+        self.write("in", "".join(f"few\t{n % 1500}\nmany\t{n}\n" for n in range(20_000)) + "none\n")
+        script = """REGISTER sketch.so; a = LOAD 'in' AS (k, text:chararray);
+            r = FOREACH (GROUP a BY k) GENERATE ApproxDistinct(a.text); DUMP r;"""
+        shown = self.run_tool(prefix / "bin" / "trotter", "-e", script)
+        few, many, none = (int(line.strip("()")) for line in shown.split())
+        self.assertEqual((few, none), (1500, 0))
+        self.assertAlmostEqual(many, 20_000, delta=1200)
+        for option in "--no-rewrites", "--stress=4096":
+            self.assertEqual(self.run_tool(prefix / "bin" / "trotter", option, "-e", script), shown)
+
     def test_the_man_page_and_the_completion_have_every_option(self):
         prefix = self.install_and_move()
         options = re.findall(r"^ +(?:-., )?(--[\w-]+)", self.trotter("--help").stdout, re.MULTILINE)

@@ -6,7 +6,10 @@
  * entry's offset. A batch is looked up in steps, so that the cache misses of its rows overlap.
  *
  * A table that outgrows the cache is a loss unless keys recur. So it stays small, and is emptied
- * often, until a sample of the keys shows that those it let go are coming back. */
+ * often, until a sample of the keys shows that those it let go are coming back.
+ *
+ * Where states have buffers, one row can add any amount of memory. Rows then go in one at a time,
+ * and most of the memory is for the buffers. */
 #include "exec/operators/combiner.h"
 
 #include "base/pages.h"
@@ -52,6 +55,7 @@ typedef struct Combiner {
     Slot *slots;
     size_t slot_count;
     Arena kept; /* What states point at. */
+    size_t most_kept;
 
     KeySample sample;
     Buffer head; /* Of the entry being added. */
@@ -69,6 +73,7 @@ bool aggregators_open(Aggregators *aggregators, const NodeInput *input, Context 
         if (!call_open(&aggregators->calls[i], input->aggregates[i].binding, context))
             return false;
         aggregators->state_count += aggregator_state_count(&aggregators->calls[i]);
+        aggregators->has_buffers |= input->aggregates[i].binding->function->flags & TR_BUFFERS;
     }
     return true;
 }
@@ -333,25 +338,42 @@ static bool has_one_key(KeyParts keys, const Batch *batch)
     return true;
 }
 
+/* Emptying the table for the sake of one large state would write that state out for every row. So
+ * there is always room for the latest state's buffers, and for the smaller ones that they outgrew.
+ */
+static bool keeps_too_much(const Combiner *combiner, const Value *latest)
+{
+    size_t most = combiner->most_kept;
+    for (size_t i = 0; combiner->aggregators.has_buffers && i < combiner->aggregators.state_count;
+         i++)
+        most += latest[i].type == TR_BYTEARRAY ? 3 * (size_t)latest[i].length : 0;
+    return arena_used(&combiner->kept) >= most;
+}
+
 static bool push_to_table(Task *task, const Batch *batch)
 {
     Combiner *combiner = task->state;
+    size_t step = combiner->aggregators.has_buffers ? 1 : batch->rows;
+    bool one_key = step > 1 && has_one_key(combiner->packing->keys, batch);
     Batch looked_up = *batch;
-    if (batch->rows > 1 && has_one_key(combiner->packing->keys, batch))
-        looked_up.rows = 1;
+    looked_up.rows = one_key ? 1 : batch->rows;
     if (!hash_keys(&combiner->keys, combiner->packing, &looked_up, &task->context->error))
         return false;
     for (size_t from = 0, to; from < batch->rows; from = to) {
         size_t wanted = 0;
+        looked_up.rows = one_key ? 1 : size_min(from + step, batch->rows);
         to = find_states(combiner, &looked_up, from, &wanted);
-        for (; to >= looked_up.rows && to < batch->rows; to++)
+        for (; one_key && to > 0 && to < batch->rows; to++)
             combiner->states[to] = combiner->states[0];
         if (combiner->head.failed)
             return error_no_memory(&task->context->error);
-        if (!update_states(combiner, batch, from, to) || (wanted && !make_room(combiner, wanted)))
+        if (!update_states(combiner, batch, from, to))
+            return false;
+        if (wanted ? !make_room(combiner, wanted)
+                   : keeps_too_much(combiner, combiner->states[to - 1]) && !start_afresh(combiner))
             return false;
     }
-    return arena_used(&combiner->kept) < combiner->memory / 6 || start_afresh(combiner);
+    return true;
 }
 
 static bool start_combiner(Task *task)
@@ -366,7 +388,12 @@ static bool start_combiner(Task *task)
     if (!aggregators_open(&combiner->aggregators, combiner->input, task->context))
         return false;
     combiner->states_size = combiner->aggregators.state_count * sizeof(Value);
-    return resize_entries(combiner, size_min(combiner->memory / 3 * 2, LARGEST_ENTRIES)) &&
+    size_t large_share = combiner->memory / 3 * 2;
+    size_t small_share = combiner->memory / 6;
+    bool has_buffers = combiner->aggregators.has_buffers;
+    combiner->most_kept = has_buffers ? large_share : small_share;
+    return resize_entries(combiner,
+                          size_min(has_buffers ? small_share : large_share, LARGEST_ENTRIES)) &&
            resize_slots(combiner, FIRST_SLOT_COUNT);
 }
 

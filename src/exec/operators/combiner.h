@@ -14,6 +14,7 @@ typedef struct Aggregators {
     Call *calls;
     size_t count;
     size_t state_count; /* Of them all. */
+    bool has_buffers;   /* Some of them do. */
 } Aggregators;
 
 bool aggregators_open(Aggregators *aggregators, const NodeInput *input, Context *context);

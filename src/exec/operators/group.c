@@ -14,7 +14,7 @@ typedef struct Gathered {
     bool makes_bag;
     BagBuilder bag;
     Aggregators aggregators;
-    Value *states; /* Those so far, then room for the next record's. */
+    Value *states; /* Those so far, room for the next record's, and room for a copy. */
     bool has_states;
 } Gathered;
 
@@ -60,7 +60,7 @@ static bool start_grouping(Task *task)
                                 .bag = bag_begin(task->context) };
         if (!aggregators_open(&gathered->aggregators, &node->inputs[i], task->context))
             return false;
-        gathered->states = calloc(2 * gathered->aggregators.state_count + 1, sizeof(Value));
+        gathered->states = calloc(3 * gathered->aggregators.state_count + 1, sizeof(Value));
         if (!gathered->states)
             return error_no_memory(&task->context->error);
     }
@@ -86,18 +86,46 @@ static void set_cell(RowBlock *block, size_t column, Value value)
 
 /* ---- One group ---- */
 
-static inline void add_states(Context *context, Gathered *gathered, const char *at)
+/* A buffer is written to and must be aligned, so it cannot stay in its record. */
+static void copy_buffers(Context *context, Value *states, size_t count)
+{
+    for (Value *cell = states; cell < states + count; cell++) {
+        if (cell->type == TR_BYTEARRAY)
+            *cell = context_copy_bytes(context, TR_BYTEARRAY, cell->as.text, cell->length);
+    }
+}
+
+static bool points_elsewhere(const Value *states, const Value *before, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (type_has_pointer(states[i].type) &&
+            (states[i].type != before[i].type || states[i].as.text != before[i].as.text))
+            return true;
+    }
+    return false;
+}
+
+/* Returns whether they were merged in place, so that all that this record allocated can go. */
+static inline bool add_states(Context *context, Gathered *gathered, const char *at)
 {
     size_t count = gathered->aggregators.state_count;
-    Value *read = gathered->states + (gathered->has_states ? count : 0);
+    bool merges = gathered->has_states;
+    Value *read = gathered->states + (merges ? count : 0);
+    Value *before = gathered->states + 2 * count;
     for (size_t i = 0; i < count; i++)
         read[i] = row_decode(context, &at);
-    for (size_t i = 0, offset = 0; gathered->has_states && i < gathered->aggregators.count; i++) {
+    if (gathered->aggregators.has_buffers) {
+        copy_buffers(context, read, count);
+        memcpy(before, gathered->states, count * sizeof *before);
+    }
+    for (size_t i = 0, offset = 0; merges && i < gathered->aggregators.count; i++) {
         Call *call = &gathered->aggregators.calls[i];
         call_merge(call, gathered->states + offset, read + offset, &context->arena);
         offset += aggregator_state_count(call);
     }
     gathered->has_states = true;
+    return merges && gathered->aggregators.has_buffers &&
+           !points_elsewhere(gathered->states, before, count);
 }
 
 static inline void add_tuple(Context *context, Gathered *gathered, Unpacking from, Value *keys)
@@ -122,7 +150,8 @@ static inline void add_record(Grouping *grouping, Context *context, size_t keys_
     for (size_t i = 0; i < keys_read; i++)
         set_cell(&merging->block, i, merging->keys[i]);
     if (!gathered->makes_bag) {
-        add_states(context, gathered, past_keys.at);
+        if (add_states(context, gathered, past_keys.at))
+            arena_rewind(&context->arena, mark);
         return;
     }
     bool copies = gathered->bag.large != NULL;
