@@ -26,7 +26,7 @@ LIBRARY := $(BUILD)/engine.a
 # Its number goes up when a program that was built for the last one would break.
 SONAME := libtrotter.so.0
 # Each file in udf/examples is a plugin of its own, which the tests build as a user would.
-PLUGIN_NAMES := $(filter-out examples,$(patsubst udf/%/,%,$(sort $(dir $(wildcard udf/*/*.c)))))
+PLUGIN_NAMES := $(filter-out common examples,$(patsubst udf/%/,%,$(sort $(dir $(wildcard udf/*/*.c)))))
 PLUGIN_FILES := $(PLUGIN_NAMES:%=%.so) index
 PLUGINS := $(PLUGIN_FILES:%=$(BUILD)/plugins/%)
 
@@ -82,10 +82,17 @@ $(BUILD)/gen/%.c: src/%.py
 tutorial_LIBS = -lunistring
 piggybank_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libxml-2.0))
 piggybank_LIBS = -lxml2
-$(BUILD)/obj/udf/%.o: INCLUDES = -fPIC -Iinclude $($(notdir $(@D))_CFLAGS)
+$(BUILD)/obj/udf/%.o: INCLUDES = -fPIC -Iinclude -Iudf $($(notdir $(@D))_CFLAGS)
+
+# What several plugins share. Each takes from the archive only the files that it uses.
+COMMON := $(BUILD)/common.a
+$(COMMON): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/common/*.c))
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) qcs $@ $^
 
 define plugin_rule
-$(BUILD)/plugins/$(1).so: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/$(1)/*.c))
+$(BUILD)/plugins/$(1).so: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/$(1)/*.c)) $(COMMON)
 	@mkdir -p $$(@D)
 	$$(CC) -shared $$(CFLAGS) $$(LDFLAGS) -o $$@ $$^ $$($(1)_LIBS) -lm
 endef

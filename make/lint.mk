@@ -33,7 +33,7 @@ lint-scripts:
 TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=12000
 
 tidy/%.c: | $(GRAMMARS)
-	@clang-tidy --quiet $*.c -- -std=c11 $(DEFINES) $(INCLUDES) $(piggybank_CFLAGS) $(TIDY_FLAGS)
+	@clang-tidy --quiet $*.c -- -std=c11 $(DEFINES) $(INCLUDES) -Iudf $(piggybank_CFLAGS) $(TIDY_FLAGS)
 
 tidy/%.cpp:
 	@clang-tidy --quiet $*.cpp -- -std=c++17 $(INCLUDES) $(TIDY_FLAGS)
