@@ -108,7 +108,8 @@ class BoxTest(PluginTest):
 
     def test_file_commands(self):
         self.write("tree/inner/z", "z\n")
-        done = self.boxed("mkdir box://b/made\nfs -put tree box://b/made\nmv box://b/made/tree box://b/moved\n"
+        done = self.boxed("mkdir box://b/made\nfs -put tree box://b/made\n"
+                          "mv box://b/made/tree box://b/moved\n"
                           "fs -ls -R box://b/moved\ncat box://b/moved/*/z\nfs -text box://b/in/y*\n"
                           "fs -get box://b/moved back\nfs -getmerge box://b/in/x.tsv tree/inner box://b/all\n"
                           "fs -touchz box://b/empty\nfs -rmdir box://b/made\nrm box://b/moved\n"
@@ -129,12 +130,14 @@ class BoxTest(PluginTest):
 
     def test_cd_moves_locations_but_not_programs(self):
         self.write("near", "4\tfour\n")
-        done = self.boxed("cd box://b\npwd\nsh pwd\ncopyFromLocal near in/z\na = LOAD 'in';\nSTORE a INTO 'out';")
+        done = self.boxed("cd box://b\npwd\nsh pwd\ncopyFromLocal near in/z\na = LOAD 'in';\n"
+                          "STORE a INTO 'out';")
         self.assertEqual(done.stdout, f"box://b\n{self.folder}\n")
         self.assertEqual(self.stored("box/b/out").decode(), ROWS + "4\tfour\n")
 
     def test_the_files_that_a_command_line_and_a_script_name(self):
-        self.write("box/b/main.pig", "IMPORT 'macros.pig';\n" + LOAD + "b = least(a, $n);\nrun box://b/show.pig")
+        self.write("box/b/main.pig", "IMPORT 'macros.pig';\n" + LOAD + "b = least(a, $n);\n"
+                   "run box://b/show.pig")
         self.write("box/b/macros.pig", "DEFINE least(r, n) RETURNS out { $out = FILTER $r BY n >= $n; };")
         self.write("box/b/show.pig", "DUMP b;")
         self.write("box/b/params", "n=3\n")
@@ -148,7 +151,8 @@ class BoxTest(PluginTest):
             static const TrFunction all[] = { { "Seven", "", "int", "", 0, seven }, { 0 } };
             TR_PLUGIN(.functions = all)""")
         self.write("box/b/f.py", "@outputSchema('n:int')\ndef twice(n):\n    return 2 * n\n")
-        done = self.boxed("REGISTER 'box://b/seven.so';\nREGISTER 'box://b/f.py' USING jython AS f;\n" + LOAD +
+        done = self.boxed("REGISTER 'box://b/seven.so';\n"
+                          "REGISTER 'box://b/f.py' USING jython AS f;\n" + LOAD +
                           "b = FOREACH (LIMIT a 1) GENERATE Seven(), f.twice(n);\nDUMP b;")
         self.assertEqual(done.stdout, "(7,2)\n")
 
