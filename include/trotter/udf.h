@@ -453,7 +453,7 @@ typedef struct TrAggregate {
 static inline void *tr_buffer(TrCall *call, TrValue *cell, size_t size)
 {
     if (cell->type == TR_BYTEARRAY && cell->length >= size)
-        return (void *)(uintptr_t)cell->as.text;
+        return (void *)cell->as.text;
     return call->host->grow_buffer(call, cell, size);
 }
 
