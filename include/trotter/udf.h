@@ -157,6 +157,7 @@ struct TrHost {
     const char *(*property)(TrCall *call, const char *key);
     void (*hint)(TrCall *call, const char *text);
     void *(*grow_buffer)(TrCall *call, TrValue *cell, size_t size);
+    const char *(*path)(TrCall *call, const char *path);
 };
 
 /* ---- Making values ---- */
@@ -384,6 +385,13 @@ static inline TrValue tr_attempt(TrCall *call, const char *name, const char *typ
 static inline const char *tr_property(TrCall *call, const char *key)
 {
     return call->host->property(call, key);
+}
+
+/* A local path as fopen must be given it. A relative one lies in the session's working folder,
+ * which is not the process's. It lasts as long as a value does. */
+static inline const char *tr_path(TrCall *call, const char *path)
+{
+    return call->host->path(call, path);
 }
 
 /* ---- Trouble. All return null, for `return tr_fail(...)`. ---- */

@@ -1,3 +1,4 @@
+#include "fs/fs.h"
 #include "function/builtins/builtins.h"
 #include "function/call.h"
 #include "function/catalog.h"

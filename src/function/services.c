@@ -1,5 +1,6 @@
 #include "function/services.h"
 
+#include "base/client.h"
 #include "function/borrow.h"
 #include "function/regex/regex.h"
 #include "value/bag.h"
@@ -53,6 +54,12 @@ static void host_warn(TrCall *call, const char *cause, Value sample)
 static const char *host_property(TrCall *call, const char *key)
 {
     return settings_property(call_context(call)->workspace->settings, key);
+}
+
+static const char *host_path(TrCall *call, const char *path)
+{
+    char room[PATH_MAX];
+    return tr_c_string(call, tr_string(call, client_path(path, room)));
 }
 
 static Value host_copy(TrCall *call, Type type, const void *items, size_t count)
@@ -257,6 +264,7 @@ const TrHost trotter_host = {
     .count = host_count,
     .property = host_property,
     .grow_buffer = host_grow_buffer,
+    .path = host_path,
 };
 
 /* ---- Checking a plugin's values ---- */

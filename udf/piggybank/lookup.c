@@ -58,7 +58,7 @@ static bool append_file(TrCall *call, Lookup *lookup, const char *path)
 {
     static const char mark[] = "\xEF\xBB\xBF";
     size_t start = lookup->length;
-    FILE *file = fopen(path, "re");
+    FILE *file = fopen(tr_path(call, path), "re");
     bool read = file && read_to_end(lookup, file);
     if (!read)
         tr_fail(call, "cannot read \"%s\": %s", path, strerror(errno));
