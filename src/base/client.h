@@ -4,8 +4,7 @@
  * A thread works for one client at a time, between client_enter and client_leave, and the threads
  * that it starts work for the same. So sessions run side by side, and code at any depth reaches its
  * own with client_current. */
-#ifndef TROTTER_BASE_CLIENT_H
-#define TROTTER_BASE_CLIENT_H
+#pragma once
 
 #include "base/buffer.h"
 
@@ -74,5 +73,3 @@ bool client_change_folder(const char *path); /* Between jobs. Leaves errno. */
 /* Both hold nothing back. A reader that has gone is ERROR_PIPE_CLOSED. */
 bool client_write(const void *bytes, size_t length, Error *err);
 void client_report(const void *bytes, size_t length);
-
-#endif

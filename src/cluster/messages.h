@@ -1,8 +1,7 @@
 /* messages.h - what the tasks of a stage are asked to do, and what each reports back.
  * A task gets its fragment of the physical plan as the submitter has rewritten and cut it, so it
  * plans nothing. Each function here writes or reads, as the Wire is set. */
-#ifndef TROTTER_CLUSTER_MESSAGES_H
-#define TROTTER_CLUSTER_MESSAGES_H
+#pragma once
 
 #include "cluster/wire.h"
 #include "exec/operators/exchange.h"
@@ -70,5 +69,3 @@ typedef struct TaskWire {
 bool code_environment(TaskWire *wire);
 bool code_fragment(TaskWire *wire);
 bool code_report(TaskWire *wire, TaskReport *report);
-
-#endif

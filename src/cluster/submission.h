@@ -1,6 +1,5 @@
 /* submission.h - the submitter's state during one job, which submit.c and dispatch.c share. */
-#ifndef TROTTER_CLUSTER_SUBMISSION_H
-#define TROTTER_CLUSTER_SUBMISSION_H
+#pragma once
 
 #include "cluster/cluster.h"
 #include "cluster/messages.h"
@@ -41,5 +40,3 @@ static inline NodeState *state_of(const Submission *job, NodeRef node)
 bool dispatch_prepare(Submission *job, Error *err);
 /* Runs a fragment whose senders have run. False if it could not, so that there are no reports. */
 bool dispatch_stage(Submission *job, Fragment *fragment, Error *err);
-
-#endif

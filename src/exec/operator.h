@@ -10,8 +10,7 @@
  * side, so a task that needs its rows in order calls context_await_turn.
  *
  * The callbacks that take an Operator run on the job's own thread, between pipelines. */
-#ifndef TROTTER_EXEC_OPERATOR_H
-#define TROTTER_EXEC_OPERATOR_H
+#pragma once
 
 #include "exec/job.h"
 #include "expr/generator.h"
@@ -164,5 +163,3 @@ void operator_discard_output(Operator *op);      /* Closes its `commit`, if it h
 bool operator_prints(const Operator *op);        /* Whether it is a STORE to standard output. */
 double operator_input_size(const Operator *op);  /* Of an open LOAD, in bytes. */
 int64_t operator_ranks_used(const Operator *op); /* Of a RANK: a new key would get one more. */
-
-#endif

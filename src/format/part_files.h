@@ -1,7 +1,6 @@
 /* part_files.h - the files of one STORE or DUMP: their names, and their bytes from header to
  * footer. A file is only ever appended to, and is made when its first bytes come. */
-#ifndef TROTTER_FORMAT_PART_FILES_H
-#define TROTTER_FORMAT_PART_FILES_H
+#pragma once
 
 #include "format/encode.h"
 #include "format/store.h"
@@ -25,5 +24,3 @@ bool part_file_append(PartFiles *files, PartFile *file, const char *bytes, size_
 
 /* Writes the footers, the parts that got no rows and the stored schema. */
 bool part_files_finish(PartFiles *files, Context *context);
-
-#endif

@@ -1,7 +1,6 @@
 /* source_file.h - an input file as a source sees it, and the listing that its schema comes from.
  * A SourceFile is opened when it is first read, and belongs to one thread at a time. */
-#ifndef TROTTER_FORMAT_SOURCE_FILE_H
-#define TROTTER_FORMAT_SOURCE_FILE_H
+#pragma once
 
 #include "format/chunk.h"
 #include "format/spec.h"
@@ -49,5 +48,3 @@ typedef struct SourceListing {
 /* `first` is what paths_first gave. */
 SourceListing source_listing(const LoadSpec *spec, const char *first, Call *call);
 void source_listing_free(SourceListing *listing);
-
-#endif

@@ -1,8 +1,7 @@
 /* store.h - writing the rows of a STORE or DUMP from all threads, in order.
  * Each thread encodes its slice on its own, then waits for its turn. Files grow in a Commit, which
  * the caller publishes. Failures land in the Context. */
-#ifndef TROTTER_FORMAT_STORE_H
-#define TROTTER_FORMAT_STORE_H
+#pragma once
 
 #include "format/spec.h"
 #include "fs/commit.h"
@@ -41,5 +40,3 @@ void store_writer_free(StoreWriter *writer); /* Accepts NULL. */
 bool store_write(StoreWriter *writer, const Batch *batch, size_t part);
 /* Writes what is held back, and ends the slice's turn. It waits only if there is something. */
 bool store_end_slice(StoreWriter *writer);
-
-#endif

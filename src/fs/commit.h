@@ -6,8 +6,7 @@
  *
  * A job prepares all its outputs before it publishes the first. A task's parts stay unseen until
  * the submitter accepts its token, so a task may run twice. One thread at a time uses a Commit. */
-#ifndef TROTTER_FS_COMMIT_H
-#define TROTTER_FS_COMMIT_H
+#pragma once
 
 #include "fs/fs.h"
 
@@ -38,5 +37,3 @@ bool commit_prepare(Commit *commit, Error *err);
 const char *commit_replaces(const Commit *commit);
 bool commit_publish(Commit *commit, Error *err);
 void commit_end(Commit *commit); /* Accepts NULL. Removes what was not published. */
-
-#endif

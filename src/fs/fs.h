@@ -1,8 +1,7 @@
 /* fs.h - files on any file system, chosen by the scheme of their path.
  * A path is "scheme://...", absolute, or relative to the session's working folder. Functions that
  * take no Error leave errno, as system calls do, and fs_fail words it. Any thread may call them. */
-#ifndef TROTTER_FS_FS_H
-#define TROTTER_FS_FS_H
+#pragma once
 
 #include "base/arena.h"
 #include "base/client.h"
@@ -97,5 +96,3 @@ bool fs_rename(const char *from, const char *to);
 
 bool fs_fail(Error *err, const char *verb, const char *name);         /* cannot VERB "NAME": why */
 bool fs_fail_reading(Error *err, const char *verb, const char *name); /* Also knows ESTALE. */
-
-#endif

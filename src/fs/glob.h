@@ -1,6 +1,5 @@
 /* glob.h - the paths that a pattern with *, ?, [...] and {a,b} matches, on any file system. */
-#ifndef TROTTER_FS_GLOB_H
-#define TROTTER_FS_GLOB_H
+#pragma once
 
 #include "fs/fs.h"
 
@@ -13,5 +12,3 @@ bool glob_match(const char *pattern, size_t literal, FileEntries *matches, Arena
 /* The comma or brace that ends the member of {...} at `at`, or else the NUL. */
 const char *glob_member_end(const char *at);
 const char *glob_closing_brace(const char *open); /* Or the NUL. */
-
-#endif

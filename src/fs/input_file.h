@@ -1,6 +1,5 @@
 /* input_file.h - a file that a job has listed, to be read as it stood then. */
-#ifndef TROTTER_FS_INPUT_FILE_H
-#define TROTTER_FS_INPUT_FILE_H
+#pragma once
 
 #include "fs/fs.h"
 
@@ -11,5 +10,3 @@ typedef struct InputFile InputFile;
 bool input_file_open(const InputFile *file, OpenFile *opened, Error *err);
 /* Fails if the file has been replaced, cut or rewritten since it was listed. It may have grown. */
 bool input_file_check(const InputFile *file, const OpenFile *opened, Error *err);
-
-#endif

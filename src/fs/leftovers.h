@@ -2,8 +2,7 @@
  * A name holds the kernel's boot id, the process id and its namespace. Only a run that shares the
  * boot and the namespace can prove that the owner is dead, and no other removes the folder. A lock
  * would prove nothing, as it does not cross FUSE or NFS mounts. */
-#ifndef TROTTER_FS_LEFTOVERS_H
-#define TROTTER_FS_LEFTOVERS_H
+#pragma once
 
 #define UNFINISHED_PREFIX ".trotter-unfinished-"
 
@@ -16,5 +15,3 @@ void leftover_name(char name[LEFTOVER_NAME_SIZE]);
 
 /* Removes what dead runs have left in a folder, the first time that a session asks. */
 void leftovers_sweep(const char *folder);
-
-#endif

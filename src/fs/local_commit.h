@@ -2,8 +2,7 @@
  * An output is filled under a hidden name, in the nearest folder above it that exists, and then
  * renamed. On a cluster, each attempt at a task fills a folder of its own inside the hidden one,
  * and the submitter moves up the files of the attempts that it accepts. */
-#ifndef TROTTER_FS_LOCAL_COMMIT_H
-#define TROTTER_FS_LOCAL_COMMIT_H
+#pragma once
 
 #include <trotter/io.h>
 
@@ -13,5 +12,3 @@ extern const TrCommitter local_committer;
 
 /* See commit_mirror. Leaves errno. */
 bool local_commit_mirror(TrCommit *commit, const char *part, const char *origin, bool follow);
-
-#endif

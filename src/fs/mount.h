@@ -1,6 +1,5 @@
 /* mount.h - calling a file system, for the files of this folder. */
-#ifndef TROTTER_FS_MOUNT_H
-#define TROTTER_FS_MOUNT_H
+#pragma once
 
 #include "fs/fs.h"
 
@@ -21,5 +20,3 @@ Mount *mount_of(const char *path); /* Mounts it the first time. Leaves errno. */
 FileCall file_call(Mount *mount);
 
 extern const TrFileSystem local_file_system;
-
-#endif

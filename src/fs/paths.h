@@ -2,8 +2,7 @@
  * A location is resolved while the script is planned: --map-path is
  * applied, "file:" is taken off, and a relative path is fixed against the working folder. Folders
  * and globs are looked at only when the job starts. */
-#ifndef TROTTER_FS_PATHS_H
-#define TROTTER_FS_PATHS_H
+#pragma once
 
 #include "base/guarded.h"
 #include "fs/input_file.h"
@@ -54,5 +53,3 @@ bool paths_may_reach(const Paths *paths, const char *folder);
 /* Fills a zeroed list, each folder in name order. The caller frees it, even after a failure. */
 bool paths_list(const Paths *paths, InputFiles *files, Error *err);
 void input_files_free(InputFiles *files);
-
-#endif

@@ -1,7 +1,6 @@
 /* tree.h - finding, making, syncing and removing folders with all that they hold.
  * Paths are relative to the open folder `base`, or to AT_FDCWD. Each leaves errno on failure. */
-#ifndef TROTTER_FS_TREE_H
-#define TROTTER_FS_TREE_H
+#pragma once
 
 #include <fcntl.h>
 #include <limits.h>
@@ -29,5 +28,3 @@ bool tree_make_parents(int base, const char *path);
 
 /* Removes a file, a link or a whole folder, if it is there. It follows no link inside. */
 bool tree_remove(int base, const char *path);
-
-#endif

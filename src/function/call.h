@@ -1,7 +1,6 @@
 /* call.h - running a function: one instance, on one thread at a time.
  * Failures land in the instance's Context, at the call's place in the script. */
-#ifndef TROTTER_FUNCTION_CALL_H
-#define TROTTER_FUNCTION_CALL_H
+#pragma once
 
 #include "function/binding.h"
 #include "runtime/context.h"
@@ -67,5 +66,3 @@ bool call_rows(Call *call, Value *args, size_t arg_count, size_t rows, Value *re
 bool call_update(Call *call, Value *state, Value tuple, Arena *keep);
 bool call_merge(Call *call, Value *state, const Value *other, Arena *keep);
 Value call_finish_aggregate(Call *call, const Value *state);
-
-#endif

@@ -1,6 +1,5 @@
 /* mounts.h - giving a session the file systems of its plugins. */
-#ifndef TROTTER_FUNCTION_MOUNTS_H
-#define TROTTER_FUNCTION_MOUNTS_H
+#pragma once
 
 #include "function/registry.h"
 #include "runtime/settings.h"
@@ -8,5 +7,3 @@
 /* Makes the current client look schemes up in `registry`, until that is freed. Call it before any
  * registry_mark. File systems read their properties from `settings`, which is borrowed. */
 bool registry_serve_files(Registry *registry, const Settings *settings, Error *err);
-
-#endif

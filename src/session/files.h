@@ -1,7 +1,6 @@
 /* files.h - copying, moving and removing, for the file commands.
  * All but files_resolve take paths as fs.h does, which messages show as they are. */
-#ifndef TROTTER_SESSION_FILES_H
-#define TROTTER_SESSION_FILES_H
+#pragma once
 
 #include "fs/fs.h"
 #include "session/options.h"
@@ -44,5 +43,3 @@ bool files_measure(const char *path, DiskUsage *usage, Arena *arena, Error *err)
 const char *files_protection(const char *path);
 /* Removes a file, a link or a tree, following no link. It does not consult files_protection. */
 bool files_remove(const char *path, Error *err);
-
-#endif

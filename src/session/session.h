@@ -11,8 +11,7 @@
  *
  * Syntax trees, plans and errors all point into the session's arena, which lasts until it is
  * closed. A session belongs to one thread at a time. */
-#ifndef TROTTER_SESSION_SESSION_H
-#define TROTTER_SESSION_SESSION_H
+#pragma once
 
 #include "cluster/cluster.h"
 #include "plan/planner.h"
@@ -133,5 +132,3 @@ TrStatus status_for(const Error *err);
 /* Ends a script, or a statement at the prompt. Prints the bad data, the profile, `err` if it holds
  * a failure, and what that leaves stored and missing; then empties the queue. */
 TrStatus queue_finish(Session *session, WorkQueue *queue, Error *err);
-
-#endif

@@ -7,8 +7,7 @@
  * add their parameters and drop the copy afterwards. Fill in the first members and zero the rest.
  * All memory comes from the arena, which must outlive the statements and any Error. A call that
  * fails leaves the reader as it was. A reader belongs to one thread at a time. */
-#ifndef TROTTER_SYNTAX_SCRIPT_H
-#define TROTTER_SYNTAX_SCRIPT_H
+#pragma once
 
 #include "base/buffer.h"
 #include "base/guarded.h"
@@ -75,5 +74,3 @@ bool script_needs_more(ScriptProgress *progress, const char *text);
  * illustrate kill ls mkdir mv plot pwd quit rm rmf run set sh show */
 const char *script_keyword(size_t index);
 const char *script_command(size_t index);
-
-#endif

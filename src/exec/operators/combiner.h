@@ -1,8 +1,7 @@
 /* combiner.h - the role of a GROUP's input that needs no bag.
  * Each thread keeps a hash table of the keys that it has seen, with the aggregates' states, and
  * empties it into the operator's sorter when it is full. The states follow the record's head. */
-#ifndef TROTTER_EXEC_OPERATORS_COMBINER_H
-#define TROTTER_EXEC_OPERATORS_COMBINER_H
+#pragma once
 
 #include "exec/operator.h"
 #include "function/call.h"
@@ -24,5 +23,3 @@ static inline size_t aggregator_state_count(const Call *call)
 {
     return call->binding->function->aggregate->state_count;
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* input_stream.h - the bytes of a file, of a range of one or of a pipe, decompressed on the way.
  * An InputStream borrows its file, belongs to one thread at a time, and must not move once it
  * decompresses. */
-#ifndef TROTTER_FORMAT_CODEC_INPUT_STREAM_H
-#define TROTTER_FORMAT_CODEC_INPUT_STREAM_H
+#pragma once
 
 #include "fs/fs.h"
 
@@ -28,5 +27,3 @@ void input_stream_close(InputStream *in); /* Accepts a zeroed InputStream. */
 ssize_t input_stream_read(InputStream *in, char *bytes, size_t length, Error *err);
 ssize_t input_stream_read_raw(InputStream *in, char *bytes, size_t length,
                               Error *err); /* For codecs. */
-
-#endif
