@@ -1,5 +1,5 @@
-/* All but the last two functions may run in a signal handler, on any thread, with the heap in
- * ruins. */
+/* All but the last two functions may run in a signal handler, on any thread, when the heap is
+ * corrupt. */
 #include "cli/crash.h"
 
 #include <dlfcn.h>
@@ -33,11 +33,11 @@ static struct sigaction inherited[sizeof fatals / sizeof *fatals]; /* Such as a 
 /* 0 once it ends of its own accord. A child that a plugin forks may end as it likes. */
 static _Atomic pid_t watched_process;
 
-static void last_words(const char *what)
+static void report_crash(const char *what)
 {
     /* The first thread to get here ends the process. */
-    static atomic_flag spoken = ATOMIC_FLAG_INIT;
-    while (atomic_flag_test_and_set(&spoken))
+    static atomic_flag reporting = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&reporting))
         pause();
     tr_report_crash(STDERR_FILENO, what);
 }
@@ -48,7 +48,7 @@ static void on_fatal_signal(int signal_number)
     while (fatals[which].signal_number != signal_number)
         which++;
     if (getpid() == watched_process)
-        last_words(fatals[which].what);
+        report_crash(fatals[which].what);
     /* Delivered when this returns, so that a core dump shows the faulty frame. */
     sigaction(signal_number, &inherited[which], NULL);
     raise(signal_number);
@@ -58,7 +58,7 @@ static void on_exit_call(void)
 {
     if (getpid() != watched_process)
         return;
-    last_words("called exit, where it should call tr_fail");
+    report_crash("called exit, where it should call tr_fail");
     _exit(STATUS_RUN_FAILED);
 }
 

@@ -1,5 +1,5 @@
-/* crash.h - the last words, when a plugin crashes or calls exit.
- * They name the function, and unfinished output is removed before the process ends. */
+/* crash.h - the report when a plugin crashes or calls exit.
+ * It names the function, and unfinished output is removed before the process ends. */
 #pragma once
 
 void crashes_catch(void);      /* Call it before any thread starts. */

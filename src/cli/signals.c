@@ -9,7 +9,7 @@ enum {
     UNHEEDED_INTERRUPTS = 4
 };
 
-static _Atomic(TrSession *) addressee;
+static _Atomic(TrSession *) session_to_cancel;
 static atomic_int pending;
 
 static void request_stop(int signal_number)
@@ -22,7 +22,7 @@ static void request_stop(int signal_number)
     /* The prompt survives SIGINT, so that one must not hide the others. */
     if (!pending || signal_number != SIGINT)
         pending = signal_number;
-    TrSession *session = addressee;
+    TrSession *session = session_to_cancel;
     if (session)
         tr_cancel(session, pending);
 }
@@ -36,19 +36,19 @@ void signals_forget_interrupt(void)
 {
     if (!atomic_compare_exchange_strong(&pending, &(int){ SIGINT }, 0))
         return;
-    tr_resume(addressee);
+    tr_resume(session_to_cancel);
     if (pending) /* Another came meanwhile. */
-        tr_cancel(addressee, pending);
+        tr_cancel(session_to_cancel, pending);
 }
 
 void signals_detach(void)
 {
-    addressee = NULL;
+    session_to_cancel = NULL;
 }
 
 void signals_catch(TrSession *session)
 {
-    addressee = session;
+    session_to_cancel = session;
     static const int stopping[] = { SIGINT, SIGTERM, SIGHUP };
     for (size_t i = 0; i < sizeof stopping / sizeof *stopping; i++) {
         struct sigaction inherited;

@@ -1,3 +1,7 @@
+/* local_commit.c - an output is written in a hidden folder, made in its nearest ancestor that
+ * exists, and a rename publishes it, so that it is whole or absent. An old output is exchanged for
+ * the new one in one step where the file system can do that. On a cluster each attempt of a task
+ * writes in a folder of its own under _attempts, and only the accepted ones' files are moved up. */
 #include "fs/local_commit.h"
 
 #include "base/child.h"

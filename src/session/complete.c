@@ -1,3 +1,6 @@
+/* complete.c - the text before the cursor is unfinished and would not parse, so it is only scanned
+ * for the start of its last statement and for open quotes. That statement's first word and the word
+ * before the cursor decide whether paths, aliases, fields, keywords or functions are offered. */
 #include "session/complete.h"
 
 #include "fs/paths.h"

@@ -1,3 +1,6 @@
+/* file_commands.c - each command is a row of a table: its usage line, which also lists the options
+ * that it takes, a callback for all of its paths together, and one for each path. Words are checked
+ * when the script is planned, and globs are expanded when the command runs. */
 #include "session/file_commands.h"
 
 #include "base/interrupt.h"

@@ -1,3 +1,7 @@
+/* illustrate.c - finds a few input rows that give every step something to show. A trial runs the
+ * plan on some of the sampled rows. Trials first take more and more rows, until every step has
+ * output or the sample is used up. Then ranges of rows, each round half as long, are dropped
+ * wherever the steps still show as much without them, as in delta debugging. */
 #include "session/illustrate.h"
 
 #include "base/interrupt.h"
