@@ -16,10 +16,11 @@ LINK = $(CXX) -pthread -static-libstdc++ -static-libgcc -Wl,--as-needed $(CFLAGS
 GRAMMARS := $(patsubst src/%.y,$(BUILD)/gen/%.c,$(wildcard src/*/*.y))
 LEXERS := $(patsubst src/%.re,$(BUILD)/gen/%.c,$(wildcard src/*/*.re))
 EMBEDDED := $(patsubst src/%.py,$(BUILD)/gen/%.c,$(wildcard src/*/*.py src/*/*/*.py))
+TEMPLATES := $(patsubst packaging/%.in,$(BUILD)/gen/%.c,$(wildcard packaging/new-plugin/*.in))
 SOURCES := $(wildcard src/*/*.c src/*/*/*.c src/*/*/*.cpp)
 OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(SOURCES))) \
            $(patsubst %.c,%.o,$(GRAMMARS) $(LEXERS) $(EMBEDDED))
-MAIN := $(filter $(BUILD)/obj/src/cli/%,$(OBJECTS))
+MAIN := $(filter $(BUILD)/obj/src/cli/%,$(OBJECTS)) $(TEMPLATES:.c=.o)
 ENGINE := $(filter-out $(MAIN),$(OBJECTS))
 # The tests reach the inner symbols of this archive. The one that is installed hides them.
 LIBRARY := $(BUILD)/engine.a
@@ -71,12 +72,18 @@ $(BUILD)/gen/%.c: src/%.re | build-packages
 	@mkdir -p $(@D)
 	re2c -W --no-generation-date -o $@ $<
 
-# The text of NAME.py becomes the array NAME_py.
+# Turns the text of a file into the array that the argument declares, with a NUL after it.
+embed = { echo 'const $(1)[] = {'; od -An -v -tu1 $< | sed 's/[0-9]\{1,\}/&,/g'; echo '0 };'; } > $@
+
 $(BUILD)/gen/%.c: src/%.py
 	@mkdir -p $(@D)
-	@{ echo 'const unsigned char $(*F)_py[] = {'; od -An -v -tu1 $< | sed 's/[0-9]\{1,\}/&,/g'; echo '0 };'; } > $@
+	@$(call embed,unsigned char $(*F)_py)
 
-.SECONDARY: $(GRAMMARS) $(LEXERS) $(EMBEDDED)
+$(BUILD)/gen/new-plugin/%.c: packaging/new-plugin/%.in
+	@mkdir -p $(@D)
+	@$(call embed,char new_plugin_$*)
+
+.SECONDARY: $(GRAMMARS) $(LEXERS) $(EMBEDDED) $(TEMPLATES)
 
 # Plugins see the public header and nothing else of ours.
 tutorial_LIBS = -lunistring

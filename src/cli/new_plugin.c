@@ -12,55 +12,9 @@ enum {
     LONGEST_NAME = 64
 };
 
-/* In these texts ` stands for the plugin's name, and ~ for the path of this program. */
-static const char source[] =
-    "#include <trotter/udf.h>\n"
-    "\n"
-    "static TrValue greet(TrCall *call, const TrValue *args)\n"
-    "{\n"
-    "    if (args[0].length == 0)\n"
-    "        return tr_warn(call, \"an empty name became null\", args[0]);\n"
-    "    return tr_printf(call, \"Hello, %s!\", tr_c_string(call, args[0]));\n"
-    "}\n"
-    "\n"
-    "static const TrFunction functions[] = {\n"
-    "    { .name = \"Greet\",\n"
-    "      .takes = \"name:chararray\",\n"
-    "      .returns = \"chararray\",\n"
-    "      .summary = \"A greeting for someone.\",\n"
-    "      .flags = TR_PURE | TR_SKIP_NULLS,\n"
-    "      .eval = greet },\n"
-    "    { 0 }, /* Ends the table. */\n"
-    "};\n"
-    "\n"
-    "TR_PLUGIN(.functions = functions)\n";
-
-static const char makefile[] =
-    "TROTTER ?= ~\n"
-    "CFLAGS ?= -O2 -g -Wall -Wextra\n"
-    "\n"
-    "# The header lies beside the program, or else where pkg-config says.\n"
-    "PROGRAM = $(shell realpath \"$$(command -v '$(TROTTER)')\")\n"
-    "HEADER = -I\"$$(dirname '$(PROGRAM)')/../include\" \\\n"
-    "         $(shell pkg-config --cflags trotter 2>/dev/null)\n"
-    "\n"
-    "`.so: `.c\n"
-    "\t$(CC) -shared -fPIC -fvisibility=hidden $(HEADER) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) \\\n"
-    "\t    -o $@ $^ -lm $(LDLIBS)\n"
-    "\n"
-    "run: `.so\n"
-    "\t'$(TROTTER)' `.pig\n"
-    "\n"
-    "clean:\n"
-    "\trm -f `.so\n"
-    "\n"
-    ".PHONY: run clean\n";
-
-static const char script[] = "REGISTER '`.so';\n"
-                             "\n"
-                             "people = LOAD 'names.txt' AS (name:chararray);\n"
-                             "greetings = FOREACH people GENERATE Greet(name);\n"
-                             "DUMP greetings;\n";
+/* The files of packaging/new-plugin, in which ` stands for the plugin's name, and ~ for the path of
+ * this program. */
+extern const char new_plugin_source[], new_plugin_makefile[], new_plugin_script[];
 
 typedef struct Template {
     const char *suffix; /* Follows the plugin's name, if it starts with a dot. */
@@ -68,9 +22,9 @@ typedef struct Template {
 } Template;
 
 static const Template templates[] = {
-    { ".c", source },
-    { "Makefile", makefile },
-    { ".pig", script },
+    { ".c", new_plugin_source },
+    { "Makefile", new_plugin_makefile },
+    { ".pig", new_plugin_script },
     { "names.txt", "Ada\nGrace\n" },
     { 0 },
 };
