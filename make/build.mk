@@ -86,12 +86,14 @@ $(BUILD)/gen/new-plugin/%.c: packaging/new-plugin/%.in
 .SECONDARY: $(GRAMMARS) $(LEXERS) $(EMBEDDED) $(TEMPLATES)
 
 # Plugins see the public header and nothing else of ours.
+json_LIBS = -ljansson
 tutorial_LIBS = -lunistring
 piggybank_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libxml-2.0))
 piggybank_LIBS = -lxml2
 $(BUILD)/obj/udf/%.o: INCLUDES = -fPIC -Iinclude -Iudf $($(notdir $(@D))_CFLAGS)
 
 # What several plugins share. Each takes from the archive only the files that it uses.
+common_LIBS = -lunistring
 COMMON := $(BUILD)/common.a
 $(COMMON): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/common/*.c))
 	@mkdir -p $(@D)
@@ -101,7 +103,7 @@ $(COMMON): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/common/*.c))
 define plugin_rule
 $(BUILD)/plugins/$(1).so: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/$(1)/*.c)) $(COMMON)
 	@mkdir -p $$(@D)
-	$$(CC) -shared $$(CFLAGS) $$(LDFLAGS) -o $$@ $$^ $$($(1)_LIBS) -lm
+	$$(CC) -shared $$(CFLAGS) $$(LDFLAGS) -o $$@ $$^ $$($(1)_LIBS) -lm -Wl,--as-needed $$(common_LIBS)
 endef
 $(foreach name,$(PLUGIN_NAMES),$(eval $(call plugin_rule,$(name))))
 

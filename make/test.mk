@@ -28,6 +28,9 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(LIBS) $(shell pkg-config --libs check)
 
+$(BUILD)/obj/tests/%.o: INCLUDES += -Iudf
+$(BUILD)/tests/json_test: $(COMMON)
+
 .SECONDARY: $(UNIT_TESTS) $(UNIT_SUPPORT) $(UNIT_TESTS:$(BUILD)/tests/%=$(BUILD)/obj/tests/unit/%.o)
 
 check-unit: $(UNIT_TESTS:$(BUILD)/tests/%=unit/%)

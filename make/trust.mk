@@ -104,11 +104,13 @@ fuzz: | trust-packages ## Run each fuzz target for five minutes
 variant-fuzz: $(FUZZERS)
 	@tests/fuzz/run $(BUILD) $(FUZZ_SECONDS) $(FUZZ)
 
-$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/tests/fuzz/support.o $(LIBRARY)
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/tests/fuzz/support.o $(COMMON) $(LIBRARY)
 	@mkdir -p $(@D)
-	@$(LINK) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(LIBRARY) $(LIBS) $(FUZZ_LIBS)
+	@$(LINK) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(COMMON) $(LIBRARY) $(LIBS) $(FUZZ_LIBS)
 
 $(BUILD)/fuzzers/script: FUZZ_LIBS = $(call wrap,file_load realpath access glob)
+$(BUILD)/fuzzers/json: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/json/*.c))
+$(BUILD)/fuzzers/binary: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/binstorage/*.c))
 $(BUILD)/fuzzers/csv: FUZZ_LIBS = $(piggybank_LIBS)
 $(BUILD)/fuzzers/csv: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/piggybank/*.c))
 

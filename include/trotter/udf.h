@@ -158,6 +158,8 @@ struct TrHost {
     void (*hint)(TrCall *call, const char *text);
     void *(*grow_buffer)(TrCall *call, TrValue *cell, size_t size);
     const char *(*path)(TrCall *call, const char *path);
+    TrValue (*biginteger)(TrCall *call, const void *bytes, size_t length);
+    TrValue (*biginteger_bytes)(TrCall *call, TrValue number);
 };
 
 /* ---- Making values ---- */
@@ -221,6 +223,19 @@ static inline TrValue tr_tuple(TrCall *call, const TrValue *fields, size_t count
 static inline TrValue tr_map(TrCall *call, const TrValue *keys_and_values, size_t pairs)
 {
     return call->host->copy(call, TR_MAP, keys_and_values, pairs);
+}
+
+/* A biginteger from two's complement, most significant byte first. Null if there are no bytes, or
+ * more digits than a biginteger may have. */
+static inline TrValue tr_biginteger(TrCall *call, const void *bytes, size_t length)
+{
+    return call->host->biginteger(call, bytes, length);
+}
+
+/* The reverse: a bytearray of as few bytes as will do. Null for what is no biginteger. */
+static inline TrValue tr_biginteger_bytes(TrCall *call, TrValue number)
+{
+    return call->host->biginteger_bytes(call, number);
 }
 
 /* A chararray from a C string; null for NULL. */
@@ -546,6 +561,8 @@ typedef struct TrOutput {
     void (*write_value)(struct TrOutput *output, TrValue value);
     /* Since version 2. */
     void (*write_line)(struct TrOutput *output, TrValue row, char delimiter);
+    char *(*reserve)(struct TrOutput *output, size_t length);
+    void (*commit)(struct TrOutput *output, size_t length);
 } TrOutput;
 
 /* The property that, when "true", asks storers to write text as it is, however it loads back. */
@@ -568,6 +585,18 @@ static inline void tr_write_value(TrOutput *output, TrValue value)
 static inline void tr_write_line(TrOutput *output, TrValue row, char delimiter)
 {
     output->write_line(output, row, delimiter);
+}
+
+/* Room for `length` bytes at the end of the output, or NULL if the run has failed. Fill some, and
+ * pass their number to tr_commit before any other use of the output. */
+static inline char *tr_reserve(TrOutput *output, size_t length)
+{
+    return output->reserve(output, length);
+}
+
+static inline void tr_commit(TrOutput *output, size_t length)
+{
+    output->commit(output, length);
 }
 
 /* What a storer asks of its output folder. All but `location` starts out zeroed. */

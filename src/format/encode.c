@@ -45,10 +45,23 @@ static void write_value(TrOutput *output, Value value)
     value_print(output_buffer(output), value);
 }
 
+static char *reserve_bytes(TrOutput *output, size_t length)
+{
+    Buffer *bytes = output_buffer(output);
+    return bytes->failed ? NULL : buffer_reserve(bytes, length);
+}
+
+static void commit_bytes(TrOutput *output, size_t length)
+{
+    output_buffer(output)->length += length;
+}
+
 void encoder_borrow(Encoder *encoder, const EncoderSetup *setup, Buffer *bytes, Context *context)
 {
     *encoder = (Encoder){
-        .output = { { setup->schema, write_bytes, write_value, joined_write }, bytes },
+        .output = { { setup->schema, write_bytes, write_value, joined_write, reserve_bytes,
+                      commit_bytes },
+                    bytes },
         .sink = sink_of(setup->function),
         .storer = setup->function.storer,
         .context = context,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "format/spec.h"
-#include "format/type_codes.h"
 #include "function/call.h"
 
 /* The schema in the folder `path`, or beside the file `path`, in the call's memory. NULL if there

@@ -4,15 +4,13 @@
  *      "sortKeys":[],"sortKeyOrders":[]}
  *
  * A tuple's or a map's "schema" is another such object. A bag's holds one field, its tuple. */
-#include "base/json.h"
 #include "format/formats.h"
 #include "fs/fs.h"
+#include "value/reader.h"
 
 #include <errno.h>
 #include <jansson.h>
 #include <limits.h>
-#include <stdlib.h>
-#include <unistr.h>
 
 #define LONGEST_SCHEMA_FILE (16 * MIB)
 
@@ -23,12 +21,8 @@ static const uint8_t type_codes[TYPE_COUNT] = {
     [TR_TUPLE] = 110,    [TR_BAG] = 120,
 };
 
-uint8_t pig_type_code(Type type)
-{
-    return type_codes[type];
-}
-
-Type pig_code_type(int64_t code)
+/* TR_NULL for an unknown one. */
+static Type pig_code_type(int64_t code)
 {
     const uint8_t *found =
         code > 0 && code < 128 ? memchr(type_codes, (int)code, TYPE_COUNT) : NULL;
@@ -37,69 +31,36 @@ Type pig_code_type(int64_t code)
 
 /* ---- Reading ---- */
 
-/* The value of an object's member, if it has one of that kind. */
-static const JsonToken *member(const JsonToken *object, const char *name, JsonKind kind)
-{
-    const JsonToken *key = object + 1;
-    for (size_t i = 0; object->kind == JSON_KIND_OBJECT && i < object->count; i++) {
-        if (key[1].kind == kind && bytes_compare(key->text, key->length, name, strlen(name)) == 0)
-            return key + 1;
-        key = json_after(key + 1);
-    }
-    return NULL;
-}
+static bool read_field(TrCall *call, const json_t *json, Field *field, size_t depth);
 
-static bool read_name(TrCall *call, JsonParser *parser, const JsonToken *json, Field *field)
+static bool read_fields(TrCall *call, const json_t *schema, Field *parent, size_t depth)
 {
-    const JsonToken *name = member(json, "name", JSON_KIND_STRING);
-    if (!name && !(name = member(json, "name", JSON_KIND_ESCAPED)))
-        return true;
-    size_t length = name->length;
-    const char *text =
-        name->kind == JSON_KIND_ESCAPED ? json_unescape(parser, name, &length) : name->text;
-    char *copy = u8_check((const uint8_t *)text, length) ? NULL : tr_alloc(call, length + 1);
-    if (copy) {
-        bytes_copy(copy, text, length);
-        copy[length] = '\0';
-    }
-    field->name = copy;
-    return copy != NULL;
-}
-
-static bool read_field(TrCall *call, JsonParser *parser, const JsonToken *json, Field *field,
-                       size_t depth);
-
-static bool read_fields(TrCall *call, JsonParser *parser, const JsonToken *schema, Field *parent,
-                        size_t depth)
-{
-    const JsonToken *list = member(schema, "fields", JSON_KIND_ARRAY);
-    if (!list || depth > DEEPEST_VALUE)
+    const json_t *list = json_object_get(schema, "fields");
+    size_t count = json_array_size(list);
+    if (!json_is_array(list) || depth > DEEPEST_VALUE)
         return false;
-    Field *fields = tr_alloc(call, list->count * sizeof *fields);
-    parent->fields = list->count ? fields : NULL;
-    parent->count = list->count;
-    const JsonToken *item = list + 1;
-    for (size_t i = 0; fields && i < list->count; i++, item = json_after(item)) {
-        if (!read_field(call, parser, item, &fields[i], depth))
+    Field *fields = tr_alloc(call, count * sizeof *fields);
+    parent->fields = count ? fields : NULL;
+    parent->count = count;
+    for (size_t i = 0; fields && i < count; i++) {
+        if (!read_field(call, json_array_get(list, i), &fields[i], depth))
             return false;
     }
     return fields != NULL;
 }
 
-static bool read_field(TrCall *call, JsonParser *parser, const JsonToken *json, Field *field,
-                       size_t depth)
+static bool read_field(TrCall *call, const json_t *json, Field *field, size_t depth)
 {
-    const JsonToken *code = member(json, "type", JSON_KIND_NUMBER);
-    if (!code)
-        return false;
-    Type type = pig_code_type(strtol(code->text, NULL, 10)); /* A brace follows, at the latest. */
+    const json_t *code = json_object_get(json, "type");
+    Type type = pig_code_type(json_integer_value(code));
     *field = field_of(type == TR_NULL ? TR_BYTEARRAY : type);
-    if (!read_name(call, parser, json, field))
+    const char *name = json_string_value(json_object_get(json, "name"));
+    if (name && !(field->name = tr_text(call, name, strlen(name) + 1).as.text))
         return false;
-    const JsonToken *inner = member(json, "schema", JSON_KIND_OBJECT);
-    if (!type_is_complex(type) || !inner)
-        return true;
-    if (!read_fields(call, parser, inner, field, depth + 1))
+    const json_t *inner = json_object_get(json, "schema");
+    if (!type_is_complex(type) || !json_is_object(inner))
+        return json_is_integer(code);
+    if (!read_fields(call, inner, field, depth + 1))
         return false;
     if (type == TR_BAG && field->count == 1 && field->fields[0].type == TR_TUPLE) {
         const Field *tuple = field->fields;
@@ -110,20 +71,31 @@ static bool read_field(TrCall *call, JsonParser *parser, const JsonToken *json, 
     return type != TR_MAP || field->count <= 1;
 }
 
+/* When an allocation fails, jansson may drop a byte and parse on. So it is fed a byte at a time,
+ * and stopped at the first sign of that. */
+static size_t next_byte(void *byte, size_t room, void *text)
+{
+    (void)room;
+    Reader *in = text;
+    if (errno == ENOMEM || reader_left(in) == 0)
+        return 0;
+    *(char *)byte = *in->at++;
+    return 1;
+}
+
 /* NULL if the text is no schema, and on failure. */
 static Field *parse_schema(TrCall *call, const Buffer *text)
 {
-    /* Each level of a schema is an object, an array and an object. */
-    JsonParser parser = { .more_depth = 3 * (size_t)DEEPEST_VALUE };
-    JsonStatus status = json_parse(&parser, text->bytes, text->length);
-    if (status == JSON_NO_MEMORY)
+    Reader in = reader_of(text->bytes, text->length);
+    errno = 0;
+    json_t *json = json_load_callback(next_byte, &in, JSON_ALLOW_NUL, NULL);
+    if (errno == ENOMEM)
         error_no_memory(&call_context(call)->error);
-    bool is_json = status == JSON_PARSED && parser.rest == text->bytes + text->length;
-    Field *schema = is_json ? tr_alloc(call, sizeof *schema) : NULL;
+    Field *schema = json ? tr_alloc(call, sizeof *schema) : NULL;
     if (schema)
         *schema = field_of(TR_TUPLE);
-    bool is_schema = schema && read_fields(call, &parser, parser.tokens, schema, 0);
-    json_parser_free(&parser);
+    bool is_schema = schema && read_fields(call, json, schema, 0);
+    json_decref(json);
     return is_schema ? schema : NULL;
 }
 
@@ -186,8 +158,8 @@ static json_t *field_json(const Field *field)
         inner = field->type == TR_BAG ? schema_json(&tuple, 1, NULL)
                                       : schema_json(field->fields, field->count, NULL);
     json_t *name = field->name ? json_string(field->name) : json_null();
-    return json_pack("{so si ss so}", "name", name, "type", pig_type_code(field->type),
-                     "description", "autogenerated from Pig Field Schema", "schema", inner);
+    return json_pack("{so si ss so}", "name", name, "type", type_codes[field->type], "description",
+                     "autogenerated from Pig Field Schema", "schema", inner);
 }
 
 static int add_json(const char *text, size_t length, void *out)

@@ -7,10 +7,3 @@
 void pig_storage_prepare(TrCall *call, const TrField *schema, TrFolder *folder);
 void pig_storage_write(TrCall *call, const TrBatch *batch, TrOutput *output);
 void dump_write(TrCall *call, const TrBatch *batch, TrOutput *output);
-
-void json_storage_open(TrCall *call);
-void json_storage_prepare(TrCall *call, const TrField *schema, TrFolder *folder);
-void json_storage_write(TrCall *call, const TrBatch *batch, TrOutput *output);
-
-void bin_storage_prepare(TrCall *call, const TrField *schema, TrFolder *folder);
-void bin_storage_write(TrCall *call, const TrBatch *batch, TrOutput *output);

@@ -9,14 +9,3 @@ void line_loader_open(TrCall *call);
 void text_reader_close(TrCall *call);
 const TrField *pig_loader_schema(TrCall *call, TrListing *listing);
 void text_read_block(TrCall *call, TrScan *scan, TrBlock *block);
-
-void json_loader_open(TrCall *call);
-void json_loader_close(TrCall *call);
-const TrField *json_loader_schema(TrCall *call, TrListing *listing);
-void json_begin_file(TrCall *call, TrScan *scan);
-void json_end_file(TrCall *call, TrScan *scan);
-void json_read_block(TrCall *call, TrScan *scan, TrBlock *block);
-
-size_t bin_storage_measure(TrCall *call, const char *bytes, size_t length);
-const TrField *bin_storage_schema(TrCall *call, TrListing *listing);
-void bin_storage_read_block(TrCall *call, TrScan *scan, TrBlock *block);

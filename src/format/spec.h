@@ -47,7 +47,7 @@ typedef struct StorageScope {
     size_t stores_before;
 } StorageScope;
 
-/* PigStorage, TextLoader, BinStorage and the JSON pair, for registry_add_builtins. */
+/* PigStorage, TextLoader and their kin, for registry_add_builtins. */
 const TrPlugin *storage_builtins(void);
 
 /* Relative paths are fixed against the present working folder. The input need not exist yet. */

@@ -111,6 +111,17 @@ static bool same_text(const char *a, const char *b)
     return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
+/* Apache Pig's own formats count as builtins, even those that lie in a bundled plugin. */
+static bool is_builtin_format(RowKind kind, const char *package)
+{
+    return kind != ROW_FUNCTION && same_text(package, BUILTIN_PACKAGE);
+}
+
+static bool is_builtin(const Entry *entry, RowKind kind)
+{
+    return !entry->origin || (entry->automatic && is_builtin_format(kind, entry->tables->package));
+}
+
 /* Looks among the plugins that were loaded automatically, or among all else. */
 static Match find_as_spelled(const Registry *registry, RowKind kind, const char *name,
                              bool automatic)
@@ -119,10 +130,10 @@ static Match find_as_spelled(const Registry *registry, RowKind kind, const char 
     Fit best = FIT_NONE;
     for (RowCursor at = { 0 }; next_row(registry, kind, &at);) {
         const Entry *entry = at.entry;
-        if (entry->automatic != automatic)
+        if ((entry->automatic && !is_builtin(entry, kind)) != automatic)
             continue;
         Fit fit = name_fit(name, entry->tables->package, at.row->name);
-        if (fit != FIT_NONE && fit != FIT_FULL && !entry->origin)
+        if (fit != FIT_NONE && fit != FIT_FULL && is_builtin(entry, kind))
             fit = FIT_BUILTIN;
         bool hides = entry->supersedes && match.entry && fit == best &&
                      same_text(entry->tables->package, match.entry->tables->package);
@@ -154,12 +165,14 @@ bool registry_load_for_name(Registry *registry, RowKind kind, const char *name, 
             return false;
         entry = registry_find(registry, kind, name).entry;
     }
-    if (entry && !entry->automatic)
+    bool registered = entry && !entry->automatic;
+    if (registered && (kind == ROW_FUNCTION || !entry->origin))
         return true;
     const BundledIndex *index = bundled_index(registry, err);
     for (size_t i = 0; index && i < index->count; i++) {
         const BundledRow *row = &index->rows[i];
         if (row_namespace(row->kind) == kind && name_fits(name, row->package, row->name) &&
+            (!registered || is_builtin_format(kind, row->package)) &&
             !registry_load_bundled(registry, row->file, where, err))
             return false;
     }
@@ -219,14 +232,14 @@ static LoadFunction as_load_function(Match match)
 {
     return (LoadFunction){ match.kind == ROW_SOURCE ? (const TrSource *)match.row : NULL,
                            match.kind == ROW_LOADER ? (const TrLoader *)match.row : NULL,
-                           match.entry && !match.entry->origin };
+                           match.entry && is_builtin(match.entry, match.kind) };
 }
 
 static StoreFunction as_store_function(Match match)
 {
     return (StoreFunction){ match.kind == ROW_SINK ? (const TrSink *)match.row : NULL,
                             match.kind == ROW_STORER ? (const TrStorer *)match.row : NULL,
-                            match.entry && !match.entry->origin };
+                            match.entry && is_builtin(match.entry, match.kind) };
 }
 
 bool registry_source(Registry *registry, const char *name, Span where, LoadFunction *found,
@@ -454,7 +467,7 @@ bool registry_add_plugin(Registry *registry, const TrPlugin *tables, const char 
 bool registry_add_checked(Registry *registry, Entry entry, Span where, Error *err)
 {
     char resolved[PATH_MAX];
-    const char *library = realpath(entry.origin, resolved) ? resolved : entry.origin;
+    const char *library = fs_canonical(entry.origin, resolved) ? resolved : entry.origin;
     entry.library = arena_text(&registry->arena, library, strlen(library));
     entry.origin = arena_text(&registry->arena, entry.origin, strlen(entry.origin));
     if (!entry.origin || !entry.library)

@@ -1,6 +1,7 @@
 #include "function/services.h"
 
 #include "base/client.h"
+#include "function/big_bytes.h"
 #include "function/borrow.h"
 #include "function/regex/regex.h"
 #include "value/bag.h"
@@ -263,6 +264,8 @@ const TrHost trotter_host = {
     .invoke = borrow_invoke,
     .count = host_count,
     .property = host_property,
+    .biginteger = biginteger_from_bytes,
+    .biginteger_bytes = biginteger_to_bytes,
     .grow_buffer = host_grow_buffer,
     .path = host_path,
 };

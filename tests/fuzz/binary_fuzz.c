@@ -3,5 +3,5 @@
 
 void fuzz_one(Context *context, Input input)
 {
-    input_load(context, input, shared_registry(NULL), (Callee){ .name = "BinStorage" });
+    input_load(context, input, shared_registry(trotter_plugin()), (Callee){ .name = "BinStorage" });
 }

@@ -1,7 +1,7 @@
 /* A file. It is parsed whole, in memory with no slack, and then loaded by JsonLoader. */
 #include "support.h"
 
-#include "base/json.h"
+#include "common/json.h"
 
 static void parse_whole(Input input)
 {
@@ -25,7 +25,7 @@ void fuzz_one(Context *context, Input input)
         "id:int, firstName, t:(x:int, y), b:{(u:chararray, v:())}, m:map[(k:long)], n:map[]"
     };
     parse_whole(input);
-    input_load(context, input, shared_registry(NULL),
+    input_load(context, input, shared_registry(trotter_plugin()),
                (Callee){ "JsonLoader", schema, .option_count = COUNT_OF(schema) });
     require(context->error.kind != ERROR_SCRIPT, "the loader takes its schema");
 }

@@ -1,4 +1,4 @@
-#include "base/json.h"
+#include "common/json.h"
 #include "support.h"
 
 #include <jansson.h>

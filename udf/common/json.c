@@ -1,9 +1,7 @@
 /* json.c - a recursive descent that appends a token for each value. A container's token is filled
  * in last, when its count and span are known. Most of the time goes on finding the ends of strings,
  * which is done 8 or 16 bytes at a time; escapes are checked here but decoded only on request. */
-#include "base/json.h"
-
-#include "base/bytes.h"
+#include "common/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +10,9 @@
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint64_t)(byte))
 
 /* Each function that reads returns the end of what it has read, or NULL if that is malformed. */
 typedef struct JsonCursor {
@@ -261,7 +262,7 @@ ALWAYS_INLINE const char *read_value(JsonCursor *parse, const char *at, size_t d
 /* Fills the newest token. */
 static const char *read_container(JsonCursor *parse, const char *start, size_t depth)
 {
-    if (depth > DEEPEST_JSON + parse->parser->more_depth) {
+    if (depth > DEEPEST_JSON) {
         parse->failure = JSON_TOO_DEEP;
         return NULL;
     }

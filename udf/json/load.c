@@ -1,7 +1,7 @@
 /* load.c - JsonLoader: each object becomes a row. keys.h says which key fills which
  * field. Scalars are given as their text, which the plan casts as it would PigStorage's. */
-#include "format/json/keys.h"
-#include "format/sources.h"
+#include "keys.h"
+#include "plugin.h"
 
 typedef struct Loader {
     const TrField *declared; /* By the argument. */

@@ -1,7 +1,7 @@
 /* keys.c - the survey takes one pass for each level of the schema, because the keys that lead
  * to a tuple must be settled before its objects can be found. A pass ends as soon as each field of
  * its level has been named exactly, which in most files is at the first object. */
-#include "format/json/keys.h"
+#include "keys.h"
 
 enum {
     MOST_STRANGERS = 12

@@ -45,7 +45,6 @@ typedef enum JsonStatus {
 typedef struct JsonParser {
     JsonToken *tokens; /* The first is the whole value. They last until the next parse. */
     const char *rest;  /* What follows the value and the white space after it. */
-    size_t more_depth; /* Levels that it takes beyond DEEPEST_JSON. */
     size_t capacity;
     char *unescaped; /* Has room for the longest string with escapes. */
     size_t room;

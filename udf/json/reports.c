@@ -1,5 +1,5 @@
 /* reports.c - what JsonLoader tells the user about how keys met fields. */
-#include "format/json/keys.h"
+#include "keys.h"
 
 enum {
     SHOWN_KEY = 60 /* Bytes. */

@@ -6,7 +6,7 @@
  * atomic members. */
 #pragma once
 
-#include "base/json.h"
+#include "common/json.h"
 
 #include <stdatomic.h>
 #include <trotter/io.h>
