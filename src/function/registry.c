@@ -220,14 +220,6 @@ bool registry_function(Registry *registry, const char *name, Span where, Overloa
     return match.entry != NULL;
 }
 
-const TrLoader *registry_loader(Registry *registry, const char *name, Span where, Error *err)
-{
-    LoadFunction found;
-    if (registry_source(registry, name, where, &found, err) && !found.loader)
-        error_script(err, where, "\"%s\" is a source, not a loader", name);
-    return found.loader;
-}
-
 static LoadFunction as_load_function(Match match)
 {
     return (LoadFunction){ match.kind == ROW_SOURCE ? (const TrSource *)match.row : NULL,

@@ -50,7 +50,6 @@ const TrFunction *overload_after(const TrFunction *function); /* NULL after the 
  * bundled plugin is loaded when nothing else has the name. A miss fails, with the near miss. */
 bool registry_function(Registry *registry, const char *name, Span where, Overloads *found,
                        Error *err);
-const TrLoader *registry_loader(Registry *registry, const char *name, Span where, Error *err);
 
 /* What USING names. One of the two is set, or neither where an extension has no owner. */
 typedef struct LoadFunction {

@@ -95,17 +95,6 @@ static void *host_grow_buffer(TrCall *call, Value *cell, size_t size)
     return bytes;
 }
 
-Value value_as_text(Context *context, Value value)
-{
-    if (value.type == TR_NULL)
-        return value;
-    if (type_has_bytes(value.type))
-        return value_text(value.as.text, value.length);
-    context->scratch.length = 0;
-    value_print(&context->scratch, value);
-    return context_take_scratch(context, TR_CHARARRAY);
-}
-
 static Value host_cast(TrCall *public, Value value, const Field *type)
 {
     Call *call = (Call *)public;

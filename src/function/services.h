@@ -5,8 +5,5 @@
 
 extern const TrHost trotter_host;
 
-/* Any value as a chararray, as STORE prints it. Null stays null. */
-Value value_as_text(Context *context, Value value);
-
 /* Fails the call unless `value` is null or has the type at every depth. */
 bool call_check_value(Call *call, Value value, const Field *type);

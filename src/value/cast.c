@@ -166,8 +166,10 @@ static Value to_simple(Context *context, Value value, Type type)
     return from_whole(context, value.as.integer, type);
 }
 
-static Value to_text(Context *context, Value value)
+Value value_as_text(Context *context, Value value)
 {
+    if (value.type == TR_NULL)
+        return value;
     if (type_has_bytes(value.type))
         return value_text(value.as.text, value.length);
     context->scratch.length = 0;
@@ -319,7 +321,7 @@ Value value_cast(Context *context, Value value, const Field *to, Span where)
     if (value_conforms(value, to))
         return value;
     if (to->type == TR_CHARARRAY)
-        return to_text(context, value);
+        return value_as_text(context, value);
     if (to->type == value.type)
         return cast_members(context, value, to, where);
     if (type_is_complex(to->type) && type_is_text(value.type))

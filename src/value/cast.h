@@ -16,6 +16,8 @@ bool cast_is_allowed(const Field *from, const Field *to);
 bool value_conforms(Value value, const Field *to);
 
 Value value_cast(Context *context, Value value, const Field *to, Span where);
+/* Any value as a chararray, as STORE prints it. Null stays null. */
+Value value_as_text(Context *context, Value value);
 
 /* Sets out[r] to the cast of in[r] for each r in `rows`. `out` may be `in`.
  * `implicit` marks a cast to int or long that the script does not write: a lost fraction is

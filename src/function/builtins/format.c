@@ -2,7 +2,8 @@
 
 #include "function/builtins/text.h"
 #include "function/builtins/utf8.h"
-#include "function/services.h"
+#include "function/call.h"
+#include "value/cast.h"
 
 enum {
     WIDEST_FIELD = 1000000 /* The greatest width or precision. */

@@ -1,9 +1,10 @@
 /* tuples.c - making tuples and maps, and taking maps apart. */
 #include "function/builtins/builtins.h"
 #include "function/builtins/column.h"
+#include "function/call.h"
 #include "function/regex/regex.h"
-#include "function/services.h"
 #include "sort/bag_sort.h"
+#include "value/cast.h"
 #include "value/compare.h"
 #include "value/nested.h"
 
