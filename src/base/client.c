@@ -4,7 +4,6 @@
 #include "base/interrupt.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/stat.h>

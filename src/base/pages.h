@@ -7,7 +7,3 @@
 
 void *pages_alloc(size_t size);            /* NULL when memory runs out. */
 void pages_free(void *pages, size_t size); /* Accepts NULL. */
-
-/* Has malloc keep `kept_free` bytes for each thread, rather than return them to the kernel, and
- * make no more heaps than the address space has room for. */
-void pages_tune_malloc(size_t kept_free);

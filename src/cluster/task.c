@@ -9,7 +9,6 @@
 #include "cluster/run.h"
 #include "cluster/shares.h"
 
-#include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <unistd.h>

@@ -8,7 +8,6 @@
 #include "value/cast.h"
 #include "value/compare.h"
 #include "value/copy.h"
-#include "value/print.h"
 
 static Arena *arena_of(TrCall *public)
 {

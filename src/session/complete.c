@@ -3,7 +3,6 @@
  * before the cursor decide whether paths, aliases, fields, keywords or functions are offered. */
 #include "session/complete.h"
 
-#include "fs/paths.h"
 #include "session/commands.h"
 #include "session/files.h"
 #include "session/help.h"

@@ -5,7 +5,6 @@
 
 #include "base/interrupt.h"
 #include "base/terminal.h"
-#include "fs/paths.h"
 #include "session/display/console.h"
 #include "session/files.h"
 

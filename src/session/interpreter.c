@@ -12,7 +12,6 @@
 #include "session/unused.h"
 
 #include <limits.h>
-#include <stdlib.h>
 
 static bool run_back_quotes(void *host, const char *command, Buffer *output, Error *err)
 {

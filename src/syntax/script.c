@@ -8,7 +8,6 @@
 #include "syntax/parameters.h"
 
 #include <limits.h>
-#include <stdlib.h>
 
 typedef struct Macro {
     const Element *definition;

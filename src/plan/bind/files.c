@@ -4,7 +4,6 @@
 #include "plan/bind/types.h"
 
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
