@@ -10,7 +10,7 @@
 #define SCHEME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-."
 
 /* What a file system has said of its last failure. Like errno, each thread has its own. */
-static _Thread_local char explanation[256];
+static _Thread_local char explanation[512];
 
 static bool fail_with(int cause)
 {
