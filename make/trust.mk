@@ -108,7 +108,7 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/tests/fuzz/sup
 	@mkdir -p $(@D)
 	@$(LINK) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(COMMON) $(LIBRARY) $(LIBS) $(FUZZ_LIBS)
 
-$(BUILD)/fuzzers/script: FUZZ_LIBS = $(call wrap,file_load realpath access glob)
+$(BUILD)/fuzzers/script: FUZZ_LIBS = $(call wrap,fs_load fs_canonical fs_exists paths_first paths_list)
 $(BUILD)/fuzzers/json: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/json/*.c))
 $(BUILD)/fuzzers/binary: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/binstorage/*.c))
 $(BUILD)/fuzzers/csv: FUZZ_LIBS = $(piggybank_LIBS)

@@ -107,8 +107,6 @@ WRAP("thread", EAGAIN, EAGAIN, int, pthread_create,
 WRAP("read", EIO, -1, ssize_t, read, (int fd, void *bytes, size_t size), (fd, bytes, size))
 WRAP("read", EIO, -1, ssize_t, pread,
      (int fd, void *bytes, size_t size, off_t offset), (fd, bytes, size, offset))
-WRAP("write", ENOSPC, -1, ssize_t, write,
-     (int fd, const void *bytes, size_t size), (fd, bytes, size))
 WRAP("write", ENOSPC, -1, ssize_t, pwrite,
      (int fd, const void *bytes, size_t size, off_t offset), (fd, bytes, size, offset))
 WRAP("write", ENOSPC, -1, ssize_t, sendfile,
@@ -118,6 +116,12 @@ WRAP("rename", EIO, -1, int, renameat2,
      (int from_at, const char *from, int to_at, const char *to, unsigned flags),
      (from_at, from, to_at, to, flags))
 /* clang-format on */
+
+/* Standard error is spared, as the message that names the fault goes there. */
+ssize_t __wrap_write(int fd, const void *bytes, size_t size)
+{
+    return fd != STDERR_FILENO && fails("write", ENOSPC) ? -1 : __real_write(fd, bytes, size);
+}
 
 /* As on Linux, the descriptor is closed even when the call fails. */
 int __real_close(int fd);

@@ -7,13 +7,10 @@
 #include "plan/planner.h"
 #include "syntax/script.h"
 
-#include <errno.h>
-#include <glob.h>
-
 static Input imported;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker names these. */
-bool __wrap_file_load(const char *path, size_t limit, Buffer *out)
+bool __wrap_fs_load(const char *path, size_t limit, Buffer *out)
 {
     (void)path;
     (void)limit;
@@ -21,27 +18,31 @@ bool __wrap_file_load(const char *path, size_t limit, Buffer *out)
     return true;
 }
 
-char *__wrap_realpath(const char *path, char *resolved)
+bool __wrap_fs_canonical(const char *path, char *canonical)
 {
-    snprintf(resolved, FILENAME_MAX, "/%s", path);
-    return resolved;
+    snprintf(canonical, FILENAME_MAX, "/%s", path);
+    return true;
 }
 
-int __wrap_access(const char *path, int mode)
+bool __wrap_fs_exists(const char *path)
 {
     (void)path;
-    (void)mode;
-    errno = ENOENT;
-    return -1;
+    return true;
 }
 
-int __wrap_glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *matches)
+const char *__wrap_paths_first(const Paths *paths, GuardedArena *arena, Error *err)
 {
-    (void)pattern;
-    (void)flags;
-    (void)on_error;
-    *matches = (glob_t){ 0 };
-    return GLOB_NOMATCH;
+    (void)paths;
+    (void)arena;
+    (void)err;
+    return NULL;
+}
+
+bool __wrap_paths_list(const Paths *paths, InputFiles *files, Error *err)
+{
+    (void)paths;
+    (void)files;
+    return error_run(err, "there are no files");
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
