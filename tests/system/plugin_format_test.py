@@ -95,4 +95,6 @@ class PluginFormatTest(TrotterTest):
         done = self.copy("Numbered", "Crashing", status=None)
         self.assertNotEqual(done.returncode, 0)
         self.assertIn("Crashing", done.stderr)
-        self.assertEqual([name for name in self.listing() if name == "out" or name[0] == "."], [])
+        self.assertNotIn("out", self.listing())
+        self.copy("Numbered", "PigStorage")
+        self.assertEqual([name for name in self.listing() if name[0] == "."], [])

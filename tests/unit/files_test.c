@@ -1,4 +1,5 @@
 /* Which folders the file commands refuse to remove. Nothing outside a scratch folder is changed. */
+#include "base/client.h"
 #include "fs/tree.h"
 #include "session/files.h"
 #include "support.h"
@@ -20,6 +21,7 @@ static void enter_scratch(void)
     char home[PATH_MAX];
     ck_assert(realpath("users/me", home) && setenv("HOME", home, 1) == 0);
     ck_assert(chdir("work/here") == 0 && symlink("../../users", "link") == 0);
+    ck_assert(client_change_folder("."));
 }
 
 static void leave_scratch(void)
