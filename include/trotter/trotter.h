@@ -145,7 +145,8 @@ tr_complain(TrSession *session, TrStatus status, const char *hint, const char *f
 /* The name that `typed` is most likely a slip for, or NULL. */
 const char *tr_suggest(const char *typed, const char *const *names, size_t count);
 void tr_print_escaped(FILE *out, const char *text); /* So that it cannot command a terminal. */
-void tr_print_functions(FILE *out);                 /* The reference of builtins, in Markdown. */
+/* The reference of builtins, in Markdown. */
+TrStatus tr_print_functions(TrSession *session, FILE *out);
 
 /* Lets the program fit its allocator to each job, which is told the bytes that a thread may use. */
 void tr_before_jobs(TrSession *session, void (*prepare)(size_t memory_per_thread));

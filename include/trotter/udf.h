@@ -160,6 +160,7 @@ struct TrHost {
     const char *(*path)(TrCall *call, const char *path);
     TrValue (*biginteger)(TrCall *call, const void *bytes, size_t length);
     TrValue (*biginteger_bytes)(TrCall *call, TrValue number);
+    TrValue (*read_file)(TrCall *call, const char *path);
 };
 
 /* ---- Making values ---- */
@@ -407,6 +408,13 @@ static inline const char *tr_property(TrCall *call, const char *key)
 static inline const char *tr_path(TrCall *call, const char *path)
 {
     return call->host->path(call, path);
+}
+
+/* A whole file as a bytearray, from any of the session's file systems. If it cannot be read the
+ * result is null and errno says why (EISDIR for a folder), for you to fail the call or go on. */
+static inline TrValue tr_read_file(TrCall *call, const char *path)
+{
+    return call->host->read_file(call, path);
 }
 
 /* ---- Trouble. All return null, for `return tr_fail(...)`. ---- */

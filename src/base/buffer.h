@@ -67,3 +67,15 @@ void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Lends the contents with a NUL after them; "" after a failure. */
 const char *buffer_text(Buffer *buffer);
 void buffer_free(Buffer *buffer); /* Leaves it empty and usable. */
+
+/* buffer_add, in the form that jansson calls. */
+static inline int buffer_add_callback(const char *bytes, size_t length, void *buffer)
+{
+    buffer_add(buffer, bytes, length);
+    return 0;
+}
+
+static inline void buffer_release(void *buffer) /* For arena_defer. */
+{
+    buffer_free(buffer);
+}

@@ -60,7 +60,7 @@ static TrStatus act(TrSession *session, const CommandLine *line)
         puts("Trotter " TROTTER_VERSION ", for the Pig Latin of Apache Pig 0.18");
         break;
     case ACTION_FUNCTIONS:
-        tr_print_functions(stdout);
+        status = tr_print_functions(session, stdout);
         break;
     case ACTION_NEW_PLUGIN:
         status = new_plugin(session, line->operand);

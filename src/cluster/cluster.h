@@ -27,8 +27,8 @@ typedef struct Cluster {
     const char *master; /* NULL leaves the choice to Spark's own configuration. */
     size_t task_memory; /* 0 for the default. */
     void (*notice)(const char *format, ...) PRINTF_LIKE(1, 2); /* Tells the user; may be NULL. */
-    const char *program; /* The trotter that tasks run; NULL for this process's own. */
-    Spark *spark;        /* Started by the first job, and kept for later ones. */
+    const char *program;                                       /* The trotter that tasks run. */
+    Spark *spark; /* Started by the first job, and kept for later ones. */
 } Cluster;
 
 /* As job_run. Inputs and outputs are checked before Spark is started. */

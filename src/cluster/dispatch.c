@@ -80,10 +80,7 @@ bool dispatch_prepare(Submission *job, Error *err)
     request->started_millis = job->execution.workspace.started_millis;
     if (getrandom(&request->seed, sizeof request->seed, 0) != sizeof request->seed)
         return error_system(err, "cannot get a seed from the system");
-    /* The program that is running, even if its file has been replaced. */
-    const char *own = guarded_printf(job->arena, "/proc/%d/exe", (int)getpid());
-    const char *program = job->cluster->program ? job->cluster->program : own;
-    job->program = spark_ship(job->cluster->spark, program, "", job->arena, err);
+    job->program = spark_ship(job->cluster->spark, job->cluster->program, "", job->arena, err);
     return job->program && ship_libraries(job, err);
 }
 

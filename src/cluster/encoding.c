@@ -382,11 +382,11 @@ static void code_input(Wire *wire, void *object)
     WIRE_ARRAY(wire, input->aggregates, input->aggregate_count, code_aggregate);
 }
 
-static void code_absorbed(Wire *wire, void *object)
+static void code_fused(Wire *wire, void *object)
 {
-    Absorbed *absorbed = object;
-    WIRE_TEXT(wire, absorbed->alias);
-    WIRE_NUMBER(wire, absorbed->conditions);
+    FusedStep *fused = object;
+    WIRE_TEXT(wire, fused->alias);
+    WIRE_NUMBER(wire, fused->conditions);
 }
 
 static void code_node_ref(Wire *wire, void *object)
@@ -437,7 +437,7 @@ static void code_node(Wire *wire, void *object)
     WIRE_ARRAY(wire, node->live, node->width, code_flag);
     WIRE_ARRAY(wire, node->conditions, node->condition_count, code_expr_pointer);
     WIRE_ARRAY(wire, node->items, node->item_count, code_item);
-    WIRE_ARRAY(wire, node->absorbed, node->absorbed_count, code_absorbed);
+    WIRE_ARRAY(wire, node->fused, node->fused_count, code_fused);
     code_span(wire, &node->used_at);
     WIRE_SHARED(wire, node->furthest, code_expr);
     WIRE_SHARED(wire, node->predicates, code_predicate);
@@ -594,7 +594,7 @@ static void code_node_report(Wire *wire, void *object)
     WIRE_NUMBER(wire, report->usage.merge_passes);
     report->usage.seconds =
         1e-9 * (double)wire_number(wire, (uint64_t)(1e9 * report->usage.seconds));
-    WIRE_ARRAY(wire, report->absorbed_rows, report->absorbed_count, code_count);
+    WIRE_ARRAY(wire, report->fused_rows, report->fused_count, code_count);
     WIRE_TEXT(wire, report->token);
     WIRE_NUMBER(wire, report->ranks_used);
 }

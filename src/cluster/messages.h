@@ -43,8 +43,8 @@ typedef struct TaskRequest {
 typedef struct NodeReport {
     const Error *failure; /* Of a target. */
     Usage usage;
-    uint64_t *absorbed_rows;
-    size_t absorbed_count;
+    uint64_t *fused_rows;
+    size_t fused_count;
     Commit *commit;     /* STORE: the task's own, which does not travel; NULL if it has ended. */
     const char *token;  /* The parts that it has made, if any. */
     int64_t ranks_used; /* RANK */

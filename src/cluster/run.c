@@ -28,7 +28,7 @@ static bool run_fragment(void *argument)
 static void note_usage(NodeReport *report, const Operator *op)
 {
     report->usage = op->usage;
-    bytes_copy(report->absorbed_rows, op->absorbed_rows, report->absorbed_count * sizeof(uint64_t));
+    bytes_copy(report->fused_rows, op->fused_rows, report->fused_count * sizeof(uint64_t));
     if (op->node->kind == NODE_RANK)
         report->ranks_used = operator_ranks_used(op);
 }
@@ -82,7 +82,7 @@ void stage_run_prepare(StageRun *run, GuardedArena *arena)
     guarded_defer(arena, release_report, &run->report);
     for (size_t i = 0; i < count; i++) {
         NodeReport *report = &run->report.nodes[i];
-        report->absorbed_count = graph->nodes[i]->absorbed_count;
-        report->absorbed_rows = GUARDED_ARRAY(arena, uint64_t, report->absorbed_count);
+        report->fused_count = graph->nodes[i]->fused_count;
+        report->fused_rows = GUARDED_ARRAY(arena, uint64_t, report->fused_count);
     }
 }

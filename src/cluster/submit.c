@@ -98,8 +98,8 @@ static void take_usage(Submission *job, const Fragment *fragment, const Node *no
         op->usage.spilled += report->usage.spilled;
         op->usage.slices += node->kind == NODE_RECEIVE ? 0 : report->usage.slices;
         op->usage.merge_passes += report->usage.merge_passes;
-        for (size_t i = 0; i < report->absorbed_count; i++)
-            op->absorbed_rows[i] += report->absorbed_rows[i];
+        for (size_t i = 0; i < report->fused_count; i++)
+            op->fused_rows[i] += report->fused_rows[i];
     }
     const Job *whole = job->execution.job;
     if (node->kind == NODE_SEND && whole->profile)

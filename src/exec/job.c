@@ -3,7 +3,6 @@
 #include "base/client.h"
 #include "exec/commit.h"
 #include "exec/schedule.h"
-#include "optimize/explain.h"
 
 /* Of the budget. docs/architecture.md has the whole division. */
 #define TABLE_SHARE 0.8
@@ -102,9 +101,9 @@ static void report_profile(const Job *job, const Operator *op)
 {
     const Node *node = op->node;
     const char *step = node_kind_name(node->kind);
-    for (size_t i = 0; i < node->absorbed_count; i++) {
-        StepProfile absorbed = { node->absorbed[i].alias, step, .rows = op->absorbed_rows[i] };
-        job->profile(job->observer, &absorbed);
+    for (size_t i = 0; i < node->fused_count; i++) {
+        StepProfile fused = { node->fused[i].alias, step, .rows = op->fused_rows[i] };
+        job->profile(job->observer, &fused);
     }
     Usage usage = op->usage;
     job->profile(job->observer, &(StepProfile){ node->plan->alias, step, usage.rows, usage.seconds,
@@ -173,9 +172,4 @@ bool job_run(const Job *job)
     execution_open(&execution, job);
     guarded_run(&execution.arena, run, &execution, &execution.context.error);
     return execution_close(&execution);
-}
-
-bool job_explain(const Job *job, FILE *out, bool in_stages, bool dot, Error *err)
-{
-    return explain_plans(job->targets, job->target_count, job->settings, in_stages, dot, out, err);
 }

@@ -44,7 +44,3 @@ typedef struct Job {
  * one is wrong, all targets fail. Later, a failure takes only the targets that are fed by the pass
  * over the data in which it happened. Folders are committed at the end: see commit.h. */
 bool job_run(const Job *job);
-
-/* Prints the logical plan, and the plan as it would run; `dot` asks for Graphviz. `in_stages`
- * adds the plan as it would be cut for a cluster. */
-bool job_explain(const Job *job, FILE *out, bool in_stages, bool dot, Error *err);

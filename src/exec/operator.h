@@ -118,7 +118,7 @@ struct Operator {
     Operator *next_finished;
     bool is_open;
     Usage usage;
-    uint64_t *absorbed_rows; /* For each of the node's `absorbed`. */
+    uint64_t *fused_rows; /* For each of the node's `fused`. */
 };
 
 struct Task {

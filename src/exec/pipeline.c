@@ -32,7 +32,7 @@
 #define LEAST_WORKING_SHARE 0.15
 #define LEAST_TASK_MEMORY (32 * KIB)
 /* Of the budget, for each task that takes memory. A combiner needs 200 KiB before its first row. */
-#define ROOM_FOR_EACH_TAKER (512 * KIB)
+#define ROOM_FOR_EACH_STAGE (512 * KIB)
 
 typedef struct Pipeline Pipeline;
 
@@ -404,19 +404,19 @@ static void work(void *argument, size_t index)
 
 /* ---- The pipeline ---- */
 
-size_t pipeline_most_takers(const Settings *settings)
+size_t pipeline_most_memory_stages(const Settings *settings)
 {
-    return settings->memory / (2 * ROOM_FOR_EACH_TAKER);
+    return settings->memory / (2 * ROOM_FOR_EACH_STAGE);
 }
 
 static void divide_memory(Pipeline *pipeline)
 {
     Execution *execution = pipeline->execution;
-    size_t takers = 0;
+    size_t memory_stages = 0;
     for (size_t i = 0; i < pipeline->stage_count; i++)
-        takers += pipeline->stages[i].role->takes_memory;
-    takers = size_max(takers, 1);
-    size_t affordable = execution->job->settings->memory / (takers * ROOM_FOR_EACH_TAKER);
+        memory_stages += pipeline->stages[i].role->takes_memory;
+    memory_stages = size_max(memory_stages, 1);
+    size_t affordable = execution->job->settings->memory / (memory_stages * ROOM_FOR_EACH_STAGE);
     pipeline->worker_count = size_clamp(affordable, 1, execution->threads);
 
     double budget = (double)execution->job->settings->memory;
@@ -424,7 +424,7 @@ static void divide_memory(Pipeline *pipeline)
     working = working > LEAST_WORKING_SHARE * budget ? working : LEAST_WORKING_SHARE * budget;
     size_t for_each_thread = (size_t)working / pipeline->worker_count;
     execution->workspace.thread_memory = for_each_thread / 4;
-    pipeline->task_memory = size_max(for_each_thread / 4 * 3 / takers, LEAST_TASK_MEMORY);
+    pipeline->task_memory = size_max(for_each_thread / 4 * 3 / memory_stages, LEAST_TASK_MEMORY);
 }
 
 static bool prepare_stages(Pipeline *pipeline, Context *context)

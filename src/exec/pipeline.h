@@ -12,7 +12,7 @@ typedef struct Stage {
 } Stage;
 
 /* The most stages of one pipeline that may take memory. It depends on the budget alone. */
-size_t pipeline_most_takers(const Settings *settings);
+size_t pipeline_most_memory_stages(const Settings *settings);
 
 /* Of several failures, the context gets the one that comes first in the input. */
 bool pipeline_run(const Stage *stages, size_t count, Context *context);

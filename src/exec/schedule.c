@@ -32,7 +32,7 @@ Operator *operator_new(Execution *execution, const Node *node)
     op->execution = execution;
     op->state = guarded_zeroed(arena, 1, op->type->state_size);
     op->inputs = GUARDED_ARRAY(arena, Operator *, node->input_count);
-    op->absorbed_rows = GUARDED_ARRAY(arena, uint64_t, node->absorbed_count);
+    op->fused_rows = GUARDED_ARRAY(arena, uint64_t, node->fused_count);
     GUARDED_PUSH(arena, execution->operators, execution->operator_count, op);
     return op;
 }
@@ -111,7 +111,7 @@ typedef struct Layout {
     Execution *execution;
     Stage *stages;
     size_t count;
-    size_t takers; /* The stages that take memory. */
+    size_t memory_stages; /* The stages that take memory. */
 } Layout;
 
 static bool reads_from(const Operator *reader, const Operator *writer)
@@ -161,18 +161,18 @@ static void insert_spool(Operator *writer, Edge *edges, size_t count)
 static void add_readers(Layout *layout, size_t parent, size_t depth)
 {
     Operator *op = layout->stages[parent].op;
-    size_t most_takers = pipeline_most_takers(layout->execution->job->settings);
+    size_t most_memory_stages = pipeline_most_memory_stages(layout->execution->job->settings);
     for (Edge *edge = op->readers; edge < op->readers + op->reader_count; edge++) {
         if (edge->reader->finished)
             continue;
         const Role *role = role_for(*edge);
         size_t left = (size_t)(op->readers + op->reader_count - edge);
-        if (layout->takers >= most_takers && left > 1)
+        if (layout->memory_stages >= most_memory_stages && left > 1)
             insert_spool(op, edge, left);
         else if (!role || (role->passes_rows_on && depth == DEEPEST_PIPELINE))
             insert_spool(op, edge, 1);
         role = role_for(*edge);
-        layout->takers += role->takes_memory;
+        layout->memory_stages += role->takes_memory;
         Stage stage = { edge->reader, role, edge->input, parent };
         GUARDED_PUSH(&layout->execution->arena, layout->stages, layout->count, stage);
         edge->reader->passed_rows_on = role->passes_rows_on;

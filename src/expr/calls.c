@@ -21,11 +21,6 @@ void expr_globals_close(ExprGlobals *globals, Context *context)
     }
 }
 
-static void close_call(void *call)
-{
-    call_close(call);
-}
-
 /* SUM(b.x) can read x where it lies, with no bag of x alone. */
 static void skip_projection(Step *step, Call *call)
 {
@@ -44,7 +39,7 @@ void prepare_call(Step *step)
     if (!(binding->function->flags & TR_PARALLEL) || context_failed(step_context(step)))
         return;
     step->state = GUARDED_NEW(step->scope->arena, Call);
-    guarded_defer(step->scope->arena, close_call, step->state);
+    guarded_defer(step->scope->arena, call_release, step->state);
     call_open(step->state, binding, step_context(step));
     skip_projection(step, step->state);
 }

@@ -47,11 +47,6 @@ struct Generator {
 
 /* ---- Making one ---- */
 
-static void free_buffer(void *buffer)
-{
-    buffer_free(buffer);
-}
-
 static void make_chunk(Generator *generator)
 {
     GuardedArena *arena = generator->scope->arena;
@@ -73,7 +68,7 @@ static void make_chunk(Generator *generator)
     }
     for (size_t i = 0; i < generator->flattened_count; i++)
         generator->flattened[i]->parts = guarded_alloc(arena, column_size);
-    guarded_defer(arena, free_buffer, &generator->ragged_cells);
+    guarded_defer(arena, buffer_release, &generator->ragged_cells);
 }
 
 /* Flattening a projection of a bag needs no projected bag. */

@@ -29,72 +29,43 @@ static void prepare_outer(Step *step)
     GUARDED_PUSH(scope->arena, scope->captures, scope->capture_count, capture);
 }
 
-/* No default, so that the compiler finds a kind that cannot be evaluated. */
-static Evaluator evaluator_of(ExprKind kind)
-{
-    switch (kind) {
-    case EXPR_CONSTANT:
-        return (Evaluator){ NULL, 0, prepare_constant };
-    case EXPR_OUTER:
-        return (Evaluator){ NULL, 0, prepare_outer };
-    case EXPR_SCALAR:
-        return (Evaluator){ NULL, 0, prepare_scalar };
-    case EXPR_FIELD:
-        return (Evaluator){ run_field, ALL_ARGS, NULL };
-    case EXPR_TAIL:
-        return (Evaluator){ run_tail, ALL_ARGS, NULL };
-    case EXPR_TUPLE:
-        return (Evaluator){ run_tuple, ALL_ARGS, NULL };
-    case EXPR_SPREAD:
-        return (Evaluator){ run_spread, ALL_ARGS, NULL };
-    case EXPR_LOOKUP:
-        return (Evaluator){ run_lookup, ALL_ARGS, NULL };
-    case EXPR_CAST:
-        return (Evaluator){ run_cast, ALL_ARGS, NULL };
-    case EXPR_CALL:
-        return (Evaluator){ run_call, ALL_ARGS, prepare_call };
-    case EXPR_NEGATE:
-        return (Evaluator){ run_negate, ALL_ARGS, NULL };
-    case EXPR_ADD:
-    case EXPR_SUBTRACT:
-    case EXPR_MULTIPLY:
-    case EXPR_DIVIDE:
-    case EXPR_MODULO:
-        return (Evaluator){ run_arithmetic, ALL_ARGS, NULL };
-    case EXPR_EQUAL:
-    case EXPR_NOT_EQUAL:
-    case EXPR_LESS:
-    case EXPR_LESS_EQUAL:
-    case EXPR_GREATER:
-    case EXPR_GREATER_EQUAL:
-        return (Evaluator){ run_comparison, ALL_ARGS, NULL };
-    case EXPR_IN:
-        return (Evaluator){ run_in, 1, prepare_in };
-    case EXPR_AND:
-    case EXPR_OR:
-        return (Evaluator){ run_connective, 0, NULL };
-    case EXPR_NOT:
-        return (Evaluator){ run_not, ALL_ARGS, NULL };
-    case EXPR_IS_NULL:
-        return (Evaluator){ run_is_null, ALL_ARGS, NULL };
-    case EXPR_CHOICE:
-        return (Evaluator){ run_choice, 0, NULL };
-    case EXPR_BAG_FILTER:
-        return (Evaluator){ run_bag_operator, ALL_ARGS, prepare_bag_filter };
-    case EXPR_BAG_GENERATE:
-        return (Evaluator){ run_bag_operator, ALL_ARGS, prepare_bag_generate };
-    case EXPR_BAG_ORDER:
-        return (Evaluator){ run_bag_operator, ALL_ARGS, prepare_bag_order };
-    case EXPR_BAG_DISTINCT:
-    case EXPR_BAG_LIMIT:
-    case EXPR_BAG_CROSS:
-        return (Evaluator){ run_bag_operator, ALL_ARGS, NULL };
-    case EXPR_COLUMN:
-    case EXPR_KIND_COUNT:
-        break;
-    }
-    return (Evaluator){ 0 };
-}
+/* EXPR_COLUMN needs none. */
+static const Evaluator evaluators[EXPR_KIND_COUNT] = {
+    [EXPR_CONSTANT] = { NULL, 0, prepare_constant },
+    [EXPR_OUTER] = { NULL, 0, prepare_outer },
+    [EXPR_SCALAR] = { NULL, 0, prepare_scalar },
+    [EXPR_FIELD] = { run_field, ALL_ARGS, NULL },
+    [EXPR_TAIL] = { run_tail, ALL_ARGS, NULL },
+    [EXPR_TUPLE] = { run_tuple, ALL_ARGS, NULL },
+    [EXPR_SPREAD] = { run_spread, ALL_ARGS, NULL },
+    [EXPR_LOOKUP] = { run_lookup, ALL_ARGS, NULL },
+    [EXPR_CAST] = { run_cast, ALL_ARGS, NULL },
+    [EXPR_CALL] = { run_call, ALL_ARGS, prepare_call },
+    [EXPR_NEGATE] = { run_negate, ALL_ARGS, NULL },
+    [EXPR_ADD] = { run_arithmetic, ALL_ARGS, NULL },
+    [EXPR_SUBTRACT] = { run_arithmetic, ALL_ARGS, NULL },
+    [EXPR_MULTIPLY] = { run_arithmetic, ALL_ARGS, NULL },
+    [EXPR_DIVIDE] = { run_arithmetic, ALL_ARGS, NULL },
+    [EXPR_MODULO] = { run_arithmetic, ALL_ARGS, NULL },
+    [EXPR_EQUAL] = { run_comparison, ALL_ARGS, NULL },
+    [EXPR_NOT_EQUAL] = { run_comparison, ALL_ARGS, NULL },
+    [EXPR_LESS] = { run_comparison, ALL_ARGS, NULL },
+    [EXPR_LESS_EQUAL] = { run_comparison, ALL_ARGS, NULL },
+    [EXPR_GREATER] = { run_comparison, ALL_ARGS, NULL },
+    [EXPR_GREATER_EQUAL] = { run_comparison, ALL_ARGS, NULL },
+    [EXPR_IN] = { run_in, 1, prepare_in },
+    [EXPR_AND] = { run_connective, 0, NULL },
+    [EXPR_OR] = { run_connective, 0, NULL },
+    [EXPR_NOT] = { run_not, ALL_ARGS, NULL },
+    [EXPR_IS_NULL] = { run_is_null, ALL_ARGS, NULL },
+    [EXPR_CHOICE] = { run_choice, 0, NULL },
+    [EXPR_BAG_FILTER] = { run_bag_operator, ALL_ARGS, prepare_bag_filter },
+    [EXPR_BAG_GENERATE] = { run_bag_operator, ALL_ARGS, prepare_bag_generate },
+    [EXPR_BAG_ORDER] = { run_bag_operator, ALL_ARGS, prepare_bag_order },
+    [EXPR_BAG_DISTINCT] = { run_bag_operator, ALL_ARGS, NULL },
+    [EXPR_BAG_LIMIT] = { run_bag_operator, ALL_ARGS, NULL },
+    [EXPR_BAG_CROSS] = { run_bag_operator, ALL_ARGS, NULL },
+};
 
 EvalScope *eval_scope_new(GuardedArena *arena, ExprGlobals *globals, Context *context)
 {
@@ -134,7 +105,7 @@ Step *step_compile(EvalScope *scope, const Expr *expr)
         step->shared = true;
         return step;
     }
-    Evaluator kind = evaluator_of(expr->kind);
+    Evaluator kind = evaluators[expr->kind];
     step = GUARDED_NEW(scope->arena, Step);
     *step = (Step){ .expr = expr,
                     .scope = scope,

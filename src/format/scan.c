@@ -143,7 +143,8 @@ void scan_close(Scan *scan)
     free(scan);
 }
 
-bool scan_is_repeatable(const Scan *scan)
+/* False if it takes in a pipe, whose rows another scan would not get. */
+static bool scan_is_repeatable(const Scan *scan)
 {
     for (size_t i = 0; i < scan->files.count; i++) {
         if (!scan->files.items[i].regular)

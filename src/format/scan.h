@@ -28,8 +28,6 @@ void scan_close(Scan *scan); /* Accepts NULL. Free the readers first. */
 /* Whether a share of the input may hold just a range of this file. */
 bool scan_can_split(const LoadSpec *spec, const InputFile *file, const Settings *settings);
 
-/* False if it takes in a pipe, whose rows another scan would not get. */
-bool scan_is_repeatable(const Scan *scan);
 /* An estimate of the bytes once decompressed, from sizes alone; very large for a pipe. */
 uint64_t scan_size(const Scan *scan);
 /* The share claimed so far, from 0 to 1. Call it where scan_claim could be called. */

@@ -18,18 +18,13 @@ struct Commit {
     char path[];
 };
 
-static bool is_file(const TrCommit *commit)
-{
-    return commit->flags & (TR_COMMIT_ONE_FILE | TR_COMMIT_COPY);
-}
-
 /* Whether what is at `path` is of the kind that this output could replace. */
 static bool is_finished_output(const TrCommit *commit, const char *path)
 {
     TrFileInfo info;
     if (!fs_stat(path, false, &info))
         return false;
-    if (is_file(commit))
+    if (is_item(commit))
         return info.kind == TR_KIND_FILE;
     char mark[PATH_MAX + sizeof SUCCESS_FILE];
     snprintf(mark, sizeof mark, "%s/" SUCCESS_FILE, path);
@@ -44,7 +39,7 @@ static bool fail_exists(const TrCommit *commit, const char *path, Error *err)
     if (is_finished_output(commit, path))
         return error_hint(err, "Remove it first with rmf, or run with --overwrite.");
     error_detail(err, "It is not %s, so --overwrite does not replace it.",
-                 is_file(commit) ? "a plain file" : "a folder that holds _SUCCESS");
+                 is_item(commit) ? "a plain file" : "a folder that holds _SUCCESS");
     return error_hint(err, "Choose another name, or remove it first with rmf.");
 }
 

@@ -12,7 +12,6 @@
 
 #include <dirent.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
@@ -37,11 +36,6 @@ typedef struct Staging {
 } Staging;
 
 /* Functions here leave errno, and word only the failures that errno cannot. */
-
-static bool is_item(const TrCommit *commit)
-{
-    return commit->flags & (TR_COMMIT_ONE_FILE | TR_COMMIT_COPY);
-}
 
 static bool replaces_output(const TrCommit *commit)
 {
@@ -133,7 +127,6 @@ static bool begin(TrFileCall *call, TrCommit *commit)
         if (errno != EEXIST || tries == NAME_TRIES)
             return false;
     }
-    flock(staging->fd, LOCK_EX | LOCK_NB); /* Version 0.1 removes one that is not locked. */
     if (!replaces_output(commit))
         return true;
     return is_item(commit) ? fchmod(staging->fd, S_IRWXU) == 0 || errno == EPERM

@@ -12,3 +12,9 @@ extern const TrCommitter local_committer;
 
 /* See commit_mirror. Leaves errno. */
 bool local_commit_mirror(TrCommit *commit, const char *part, const char *origin, bool follow);
+
+/* Whether the output is one file or a copy, and not a folder of parts. */
+static inline bool is_item(const TrCommit *commit)
+{
+    return commit->flags & (TR_COMMIT_ONE_FILE | TR_COMMIT_COPY);
+}

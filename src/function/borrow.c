@@ -20,9 +20,9 @@ typedef struct BorrowRequest {
     GuardedArena arena;
 } BorrowRequest;
 
-static void close_call(void *call)
+static void free_registry(void *registry)
 {
-    call_close(call);
+    registry_free(registry);
 }
 
 static bool bind_and_open(void *argument)
@@ -31,6 +31,8 @@ static bool bind_and_open(void *argument)
     Call *borrower = request->borrower;
     Context *context = borrower->context;
     GuardedArena *arena = &request->arena;
+    /* A builtin may lie in a bundled plugin, which stays loaded while its registry lasts. */
+    guarded_defer(arena, free_registry, request->builtins);
     Signature given;
     if (!signature_parse(request->types, arena, &given, &context->error))
         return false;
@@ -46,7 +48,7 @@ static bool bind_and_open(void *argument)
     borrowed->name = guarded_text(arena, request->name, strlen(request->name));
     borrowed->types = guarded_text(arena, request->types, strlen(request->types));
     borrowed->args = GUARDED_ARRAY(arena, Value, given.count);
-    guarded_defer(arena, close_call, &borrowed->call);
+    guarded_defer(arena, call_release, &borrowed->call);
     if (!call_open(&borrowed->call, binding, context))
         return false;
     borrowed->call.callee.name = borrower->callee.name;
@@ -72,7 +74,6 @@ const TrBuiltin *borrow_builtin(TrCall *call, const char *name, const char *type
         borrower, name, types, registry_new(err), { .plain = &borrower->own }
     };
     bool opened = request.builtins && guarded_run(&request.arena, bind_and_open, &request, err);
-    registry_free(request.builtins);
     return opened ? &borrower->borrowed->public : NULL;
 }
 

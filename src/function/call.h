@@ -66,3 +66,8 @@ bool call_rows(Call *call, Value *args, size_t arg_count, size_t rows, Value *re
 bool call_update(Call *call, Value *state, Value tuple, Arena *keep);
 bool call_merge(Call *call, Value *state, const Value *other, Arena *keep);
 Value call_finish_aggregate(Call *call, const Value *state);
+
+static inline void call_release(void *call) /* For arena_defer. */
+{
+    call_close(call);
+}

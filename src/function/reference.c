@@ -58,7 +58,7 @@ static void print_table_row(FILE *out, const TrFunction *first)
     fputs(" |\n", out);
 }
 
-void reference_print(FILE *out)
+bool reference_print(FILE *out, Registry *registry, Error *err)
 {
     fputs(introduction, out);
     for (const Family *family = builtin_families; family->title; family++) {
@@ -67,11 +67,18 @@ void reference_print(FILE *out)
             fprintf(out, "%s\n\n", family->notes);
         fputs("| function | what it gives |\n| --- | --- |\n", out);
         const TrFunction *table = family->tables.functions;
-        for (const TrFunction *function = table; function->name; function++) {
+        for (const TrFunction *function = table; function && function->name; function++) {
             if (is_first_overload(table, function))
                 print_table_row(out, function);
         }
+        for (const char *const *name = family->bundled; *name; name++) {
+            Overloads found;
+            if (!registry_function(registry, *name, NOWHERE, &found, err))
+                return false;
+            print_table_row(out, found.first);
+        }
     }
+    return true;
 }
 
 static void print_summary(FILE *out, const char *summary)

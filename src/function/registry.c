@@ -111,15 +111,11 @@ static bool same_text(const char *a, const char *b)
     return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
-/* Apache Pig's own formats count as builtins, even those that lie in a bundled plugin. */
-static bool is_builtin_format(RowKind kind, const char *package)
+/* What Apache Pig has built in counts as a builtin, even if it lies in a bundled plugin. */
+static bool is_builtin(const Entry *entry)
 {
-    return kind != ROW_FUNCTION && same_text(package, BUILTIN_PACKAGE);
-}
-
-static bool is_builtin(const Entry *entry, RowKind kind)
-{
-    return !entry->origin || (entry->automatic && is_builtin_format(kind, entry->tables->package));
+    return !entry->origin ||
+           (entry->automatic && same_text(entry->tables->package, BUILTIN_PACKAGE));
 }
 
 /* Looks among the plugins that were loaded automatically, or among all else. */
@@ -130,10 +126,10 @@ static Match find_as_spelled(const Registry *registry, RowKind kind, const char 
     Fit best = FIT_NONE;
     for (RowCursor at = { 0 }; next_row(registry, kind, &at);) {
         const Entry *entry = at.entry;
-        if ((entry->automatic && !is_builtin(entry, kind)) != automatic)
+        if ((entry->automatic && !is_builtin(entry)) != automatic)
             continue;
         Fit fit = name_fit(name, entry->tables->package, at.row->name);
-        if (fit != FIT_NONE && fit != FIT_FULL && is_builtin(entry, kind))
+        if (fit != FIT_NONE && fit != FIT_FULL && is_builtin(entry))
             fit = FIT_BUILTIN;
         bool hides = entry->supersedes && match.entry && fit == best &&
                      same_text(entry->tables->package, match.entry->tables->package);
@@ -156,6 +152,25 @@ Match registry_find(const Registry *registry, RowKind kind, const char *name)
     return match.entry || is_sql_habit(name) ? match : find_as_spelled(registry, kind, name, true);
 }
 
+static Match find_builtin(const Registry *registry, const char *name)
+{
+    char full[128];
+    snprintf(full, sizeof full, BUILTIN_PACKAGE ".%s", name);
+    return find_as_spelled(registry, ROW_FUNCTION, full, false);
+}
+
+/* The bundled plugin that has this builtin function, or NULL. The index must have been read. */
+static const char *builtin_file(const Registry *registry, const char *name)
+{
+    for (size_t i = 0; i < registry->bundled->count; i++) {
+        const BundledRow *row = &registry->bundled->rows[i];
+        if (row->kind == ROW_FUNCTION && same_text(row->package, BUILTIN_PACKAGE) &&
+            same_text(row->name, name))
+            return row->file;
+    }
+    return NULL;
+}
+
 bool registry_load_for_name(Registry *registry, RowKind kind, const char *name, Span where,
                             Error *err)
 {
@@ -166,25 +181,21 @@ bool registry_load_for_name(Registry *registry, RowKind kind, const char *name, 
         entry = registry_find(registry, kind, name).entry;
     }
     bool registered = entry && !entry->automatic;
-    if (registered && (kind == ROW_FUNCTION || !entry->origin))
+    if (registered && !entry->origin)
         return true;
     const BundledIndex *index = bundled_index(registry, err);
     for (size_t i = 0; index && i < index->count; i++) {
         const BundledRow *row = &index->rows[i];
         if (row_namespace(row->kind) == kind && name_fits(name, row->package, row->name) &&
-            (!registered || is_builtin_format(kind, row->package)) &&
+            (!registered || same_text(row->package, BUILTIN_PACKAGE)) &&
             !registry_load_bundled(registry, row->file, where, err))
             return false;
     }
-    return index != NULL;
-}
-
-static Match find_builtin(const Registry *registry, const char *name)
-{
-    char full[128];
-    snprintf(full, sizeof full, BUILTIN_PACKAGE ".%s", name);
-    Match match = find_as_spelled(registry, ROW_FUNCTION, full, false);
-    return match.entry && !match.entry->origin ? match : (Match){ 0 };
+    if (!index || kind != ROW_FUNCTION)
+        return index != NULL;
+    const TrFunction *function = (const TrFunction *)registry_find(registry, kind, name).row;
+    const char *file = function ? builtin_file(registry, function->builtin) : NULL;
+    return !file || registry_load_bundled(registry, file, where, err);
 }
 
 Match registry_follow(const Registry *registry, Match match)
@@ -224,14 +235,14 @@ static LoadFunction as_load_function(Match match)
 {
     return (LoadFunction){ match.kind == ROW_SOURCE ? (const TrSource *)match.row : NULL,
                            match.kind == ROW_LOADER ? (const TrLoader *)match.row : NULL,
-                           match.entry && is_builtin(match.entry, match.kind) };
+                           match.entry && is_builtin(match.entry) };
 }
 
 static StoreFunction as_store_function(Match match)
 {
     return (StoreFunction){ match.kind == ROW_SINK ? (const TrSink *)match.row : NULL,
                             match.kind == ROW_STORER ? (const TrStorer *)match.row : NULL,
-                            match.entry && is_builtin(match.entry, match.kind) };
+                            match.entry && is_builtin(match.entry) };
 }
 
 bool registry_source(Registry *registry, const char *name, Span where, LoadFunction *found,
@@ -353,7 +364,10 @@ static const char *function_fault(const Registry *registry, const TrFunction *fu
 {
     const TrAggregate *aggregate = function->aggregate;
     if (function->builtin)
-        return find_builtin(registry, function->builtin).entry ? NULL : "stands for no builtin";
+        return find_builtin(registry, function->builtin).entry ||
+                       builtin_file(registry, function->builtin)
+                   ? NULL
+                   : "stands for no builtin";
     if (!function->eval && !function->eval_rows && !aggregate)
         return "has none of eval, eval_rows and aggregate";
     if (!function->returns && !function->schema)
@@ -434,26 +448,10 @@ static bool check_rows(const Registry *registry, const Entry *entry, RowKind kin
 
 /* ---- The registry ---- */
 
-static bool add_entry(Registry *registry, Entry entry, Error *err)
-{
-    Entry *entries = arena_grow(&registry->arena, registry->entries, registry->count, sizeof entry);
-    if (!entries)
-        return error_no_memory(err);
-    entries[registry->count++] = entry;
-    registry->entries = entries;
-    return true;
-}
-
 bool registry_add_builtins(Registry *registry, const TrPlugin *tables, Error *err)
 {
-    return add_entry(registry, (Entry){ .tables = tables }, err);
-}
-
-bool registry_add_plugin(Registry *registry, const TrPlugin *tables, const char *origin, Span where,
-                         Error *err)
-{
-    return registry_add_checked(registry, (Entry){ .tables = tables, .origin = origin }, where,
-                                err);
+    Entry entry = { .tables = tables };
+    return ARENA_PUSH(&registry->arena, registry->entries, registry->count, entry, err);
 }
 
 bool registry_add_checked(Registry *registry, Entry entry, Span where, Error *err)
@@ -464,11 +462,13 @@ bool registry_add_checked(Registry *registry, Entry entry, Span where, Error *er
     entry.origin = arena_text(&registry->arena, entry.origin, strlen(entry.origin));
     if (!entry.origin || !entry.library)
         return error_no_memory(err);
+    if (!bundled_index(registry, err))
+        return false;
     for (RowKind kind = 0; kind < ROW_KIND_COUNT; kind++) {
         if (!check_rows(registry, &entry, kind, where, err))
             return false;
     }
-    return add_entry(registry, entry, err);
+    return ARENA_PUSH(&registry->arena, registry->entries, registry->count, entry, err);
 }
 
 Registry *registry_new(Error *err)

@@ -22,10 +22,6 @@ bool registry_add_builtins(Registry *registry, const TrPlugin *tables, Error *er
 bool registry_load(Registry *registry, const char *path, const char *script_folder, Span where,
                    Error *err);
 
-/* Borrows tables whose results are not trusted. `origin` is the file that messages blame. */
-bool registry_add_plugin(Registry *registry, const TrPlugin *tables, const char *origin, Span where,
-                         Error *err);
-
 typedef struct RegistryMark {
     ArenaMark arena;
     struct Entry *entries;

@@ -1,6 +1,7 @@
 #include "function/services.h"
 
 #include "base/client.h"
+#include "fs/fs.h"
 #include "function/big_bytes.h"
 #include "function/borrow.h"
 #include "function/regex/regex.h"
@@ -73,6 +74,17 @@ static Value host_copy(TrCall *call, Type type, const void *items, size_t count)
         return tr_null();
     bytes_copy(copy, items, count * item_size);
     return value_bytes(type, copy, count);
+}
+
+static Value host_read_file(TrCall *call, const char *path)
+{
+    Buffer file = { 0 };
+    bool read = fs_load(path, LONGEST_TEXT, &file);
+    int cause = read ? ENOMEM : errno;
+    Value contents = read ? host_copy(call, TR_BYTEARRAY, file.bytes, file.length) : tr_null();
+    buffer_free(&file);
+    errno = cause;
+    return contents;
 }
 
 /* The larger copy is like any new value: it is moved to where the state lives after the callback.
@@ -256,6 +268,7 @@ const TrHost trotter_host = {
     .biginteger_bytes = biginteger_to_bytes,
     .grow_buffer = host_grow_buffer,
     .path = host_path,
+    .read_file = host_read_file,
 };
 
 /* ---- Checking a plugin's values ---- */

@@ -43,14 +43,9 @@ bool is_sql_habit(const char *name)
     return false;
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool is_in_package(const char *name, const char *package)
 {
-    return package && starts_with(name, package) && name[strlen(package)] == '.';
+    return package && after_prefix(name, package) && name[strlen(package)] == '.';
 }
 
 static bool has_package(const Registry *registry, const char *name)
@@ -119,7 +114,7 @@ void registry_explain_miss(Registry *registry, RowKind kind, const char *name, S
         return;
     const char *noun = row_kind_name(kind);
     for (size_t i = 0; i < COUNT_OF(need_a_jvm); i++) {
-        if (starts_with(last_name_part(name), need_a_jvm[i])) {
+        if (after_prefix(last_name_part(name), need_a_jvm[i])) {
             error_script(err, where, "%s \"%s\" needs a JVM, which Trotter does not have", noun,
                          name);
             error_hint(err, "Use a builtin, or write a plugin with \"trotter --new-plugin NAME\".");

@@ -1,7 +1,5 @@
 #include "host/process.h"
 
-#include "value/encode/row.h"
-
 #include <errno.h>
 #include <stdlib.h>
 
@@ -13,16 +11,6 @@ void request_begin(Process *process, const char *subject, Context *context)
 {
     process->context = context;
     process->subject = subject;
-}
-
-void request_value(Process *process, Value value)
-{
-    Buffer *packed = &process->context->scratch;
-    packed->length = 0;
-    row_encode(packed, value);
-    process->request.failed |= packed->failed;
-    if (!packed->failed)
-        row_export(&process->request, packed->bytes, packed->length);
 }
 
 /* If the child has stopped listening, its reply or its status will tell why. */

@@ -43,7 +43,6 @@ Process *process_start(const HostProgram *program, const char *subject, Context 
 void process_free(Process *process, bool failed);
 
 void request_begin(Process *process, const char *subject, Context *context);
-void request_value(Process *process, Value value); /* A bag of any size can pass through. */
 bool request_end(Process *process);
 
 bool process_receive(Process *process, void *bytes, size_t length);

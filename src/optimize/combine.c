@@ -132,7 +132,7 @@ static TracedBag trace_distinct(Combining *combining, const Expr *bag, TracedBag
     Graph *graph = combining->graph;
     const NodeInput *from = &stream.feed->input;
     Node *source = from->node->inputs[0].node;
-    Node *rows = compute_new(graph, combining->group.plan, source);
+    Node *rows = graph_node(graph, NODE_COMPUTE, combining->group.plan, source);
     if (stream.condition)
         GUARDED_PUSH(graph->arena, rows->conditions, rows->condition_count, stream.condition);
     stream.feed->covered |= !stream.condition;

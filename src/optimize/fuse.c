@@ -35,10 +35,10 @@ static bool only_rearranges(const Node *node)
     return node->condition_count == 0;
 }
 
-static bool can_absorb(Graph *graph, const Node *input)
+static bool can_fuse(Graph *graph, const Node *input)
 {
     if (input->kind != NODE_COMPUTE || input->ragged || compute_flattens(input) ||
-        input->absorbed_count >= MOST_FUSED_STATEMENTS)
+        input->fused_count >= MOST_FUSED_STATEMENTS)
         return false;
     ExprFacts facts = item_facts(graph, input);
     return !facts.impure && facts.height < TALLEST_FUSED &&
@@ -47,23 +47,23 @@ static bool can_absorb(Graph *graph, const Node *input)
 
 static void inherit_history(Graph *graph, Node *node, const Node *input)
 {
-    const Absorbed *own = node->absorbed;
-    size_t own_count = node->absorbed_count;
-    node->absorbed_count = 0;
-    node->absorbed = NULL;
-    Absorbed last = { input->plan->alias, input->condition_count };
+    const FusedStep *own = node->fused;
+    size_t own_count = node->fused_count;
+    node->fused_count = 0;
+    node->fused = NULL;
+    FusedStep last = { input->plan->alias, input->condition_count };
     bool is_own_step = input->plan->kind == PLAN_FILTER || input->plan->kind == PLAN_FOREACH;
-    for (size_t i = 0; i < input->absorbed_count + is_own_step; i++) {
-        Absorbed earlier = i < input->absorbed_count ? input->absorbed[i] : last;
-        GUARDED_PUSH(graph->arena, node->absorbed, node->absorbed_count, earlier);
+    for (size_t i = 0; i < input->fused_count + is_own_step; i++) {
+        FusedStep earlier = i < input->fused_count ? input->fused[i] : last;
+        GUARDED_PUSH(graph->arena, node->fused, node->fused_count, earlier);
     }
     for (size_t i = 0; i < own_count; i++) {
-        Absorbed later = { own[i].alias, input->condition_count + own[i].conditions };
-        GUARDED_PUSH(graph->arena, node->absorbed, node->absorbed_count, later);
+        FusedStep later = { own[i].alias, input->condition_count + own[i].conditions };
+        GUARDED_PUSH(graph->arena, node->fused, node->fused_count, later);
     }
 }
 
-static void absorb(Graph *graph, Node *node, const Node *input)
+static void fuse(Graph *graph, Node *node, const Node *input)
 {
     const Expr **columns = GUARDED_ARRAY(graph->arena, const Expr *, input->item_count);
     for (size_t i = 0; i < input->item_count; i++)
@@ -94,8 +94,8 @@ void fuse_computes(Graph *graph)
         Node *node = graph->nodes[i];
         if (node->kind != NODE_COMPUTE)
             continue;
-        if (can_absorb(graph, node->inputs[0].node))
-            absorb(graph, node, node->inputs[0].node);
+        if (can_fuse(graph, node->inputs[0].node))
+            fuse(graph, node, node->inputs[0].node);
         simplify_node(graph, node);
     }
 }

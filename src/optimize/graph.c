@@ -48,11 +48,6 @@ const Expr *node_column(Graph *graph, const Node *node, size_t column)
     return expr_column(graph->arena, column, node->types[column], node->plan->where);
 }
 
-Node *compute_new(Graph *graph, const Plan *plan, Node *input)
-{
-    return graph_node(graph, NODE_COMPUTE, plan, input);
-}
-
 size_t compute_add(Graph *graph, Node *compute, const Expr *expr)
 {
     GUARDED_PUSH(graph->arena, compute->items, compute->item_count, (Item){ .expr = expr });
@@ -61,7 +56,7 @@ size_t compute_add(Graph *graph, Node *compute, const Expr *expr)
 
 Node *compute_identity(Graph *graph, const Plan *plan, Node *input)
 {
-    Node *compute = compute_new(graph, plan, input);
+    Node *compute = graph_node(graph, NODE_COMPUTE, plan, input);
     for (size_t i = 0; i < input->width; i++)
         compute_add(graph, compute, node_column(graph, input, i));
     return compute;

@@ -74,10 +74,10 @@ typedef struct NodeInput {
 } NodeInput;
 
 /* A statement that has been fused into a NODE_COMPUTE. */
-typedef struct Absorbed {
+typedef struct FusedStep {
     const char *alias;
     size_t conditions; /* Its rows are those that pass this many of the conditions. */
-} Absorbed;
+} FusedStep;
 
 typedef enum Routing {
     ROUTE_BY_HASH,
@@ -129,8 +129,8 @@ struct Node {
     Item *items;
     size_t item_count;
     bool ragged;
-    Absorbed *absorbed;
-    size_t absorbed_count;
+    FusedStep *fused;
+    size_t fused_count;
     uint64_t top;         /* ORDER and LIMIT: if not 0, at most this many rows will be read. */
     Span used_at;         /* SCALAR: the first place where the script reads it. */
     const Expr *furthest; /* LOAD without a schema: the highest $n that is read, or NULL. */

@@ -25,7 +25,6 @@ Node *graph_node(Graph *graph, NodeKind kind, const Plan *plan, Node *input);
 NodeInput *node_add_input(Graph *graph, Node *node, Node *input);
 size_t node_add_column(Graph *graph, Node *node, Field type);
 
-Node *compute_new(Graph *graph, const Plan *plan, Node *input);      /* With no items yet. */
 Node *compute_identity(Graph *graph, const Plan *plan, Node *input); /* With one for each column. */
 size_t compute_add(Graph *graph, Node *compute, const Expr *expr);   /* Returns its column. */
 const Expr *node_column(Graph *graph, const Node *node, size_t column);

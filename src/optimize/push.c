@@ -72,8 +72,8 @@ static void push_conditions(Graph *graph, Node *node, size_t reach)
         kept_before[i + 1] = kept;
     }
     node->condition_count = kept;
-    for (size_t i = 0; i < node->absorbed_count; i++)
-        node->absorbed[i].conditions = kept_before[node->absorbed[i].conditions];
+    for (size_t i = 0; i < node->fused_count; i++)
+        node->fused[i].conditions = kept_before[node->fused[i].conditions];
     for (size_t i = 0; i < COUNT_OF(filters) && reach > 0; i++) {
         if (filters[i])
             push_conditions(graph, filters[i], reach - 1);

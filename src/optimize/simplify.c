@@ -167,8 +167,8 @@ static void split_conditions(Graph *graph, Node *node)
         add_condition(graph, node, conditions[i]);
         ends[i + 1] = node->condition_count;
     }
-    for (size_t i = 0; i < node->absorbed_count; i++)
-        node->absorbed[i].conditions = ends[node->absorbed[i].conditions];
+    for (size_t i = 0; i < node->fused_count; i++)
+        node->fused[i].conditions = ends[node->fused[i].conditions];
 }
 
 /* FLATTEN of a tuple that is made on the spot is just its fields. */

@@ -16,7 +16,7 @@ typedef struct Cause {
 } Cause;
 
 /* Some causes can be judged only from all of a step's rows, such as a position that no row has.
- * Until the step ends such a warning is a suspicion: threads and tasks add up the rows for and
+ * Until the step ends such a warning is provisional: threads and tasks add up the rows for and
  * against it, and context_settle then keeps or drops it. */
 typedef struct Evidence {
     size_t owner;     /* A number for the step; 0 in a warning that is certain. */
@@ -45,10 +45,11 @@ typedef struct WarningLocator {
     void *self;
 } WarningLocator;
 
-/* Whether a suspicion with `count` rows for it becomes a warning. Usually no row may be against it.
- * For numbers ordered as text, they must be the majority and have more than one width. */
+/* Whether a provisional warning with `count` rows for it becomes a warning. Usually no row may be
+ * against it. For numbers ordered as text, they must be the majority and have more than one width.
+ */
 bool evidence_proves(Evidence evidence, uint64_t count);
-/* Adds `count` rows, perhaps none, to a suspicion. `sample` is the first of them. */
+/* Adds `count` rows, perhaps none, to a provisional warning. `sample` is the first of them. */
 void context_suspect(Context *context, Span where, const Cause *cause, uint64_t count,
                      Evidence evidence, Value sample);
 /* Once all of a step's rows are in: counts what is proved, or under --strict fails on it. */

@@ -71,9 +71,11 @@ void tr_print_escaped(FILE *out, const char *text)
     terminal_print(out, text);
 }
 
-void tr_print_functions(FILE *out)
+TrStatus tr_print_functions(TrSession *session, FILE *out)
 {
-    reference_print(out);
+    if (api_begin(session))
+        reference_print(out, session->state.registry, &session->err);
+    return api_end(session);
 }
 
 void tr_before_jobs(TrSession *session, void (*prepare)(size_t memory_per_thread))

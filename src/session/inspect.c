@@ -1,5 +1,6 @@
 #include "session/inspect.h"
 
+#include "optimize/explain.h"
 #include "session/display/chart.h"
 #include "session/files.h"
 #include "session/illustrate.h"
@@ -204,16 +205,14 @@ bool run_explain(Session *session, const QueuedCommand *queued, Error *err)
 {
     const ScriptCall *call = queued->state;
     Settings settings = command_settings(session, queued);
-    Job job = { .settings = &settings,
-                .targets = queued->targets,
-                .target_count = queued->target_count };
     if (call->xml)
         console_notice("EXPLAIN has no XML form, so the plans are given as text");
     Buffer text = { 0 };
     FILE *stream = buffer_stream(&text);
     if (!stream)
         return error_no_memory(err);
-    bool explained = job_explain(&job, stream, session->options.on_spark, call->dot, err);
+    bool explained = explain_plans(queued->targets, queued->target_count, &settings,
+                                   session->options.on_spark, call->dot, stream, err);
     fclose(stream);
     explained = explained &&
                 (call->out ? save_plans(session, call, &text, err) : console_flush(&text, err));

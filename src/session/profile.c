@@ -67,12 +67,6 @@ static bool print_table(Profile *profile, Error *err)
     return printed;
 }
 
-static int add_json(const char *bytes, size_t length, void *buffer)
-{
-    buffer_add(buffer, bytes, length);
-    return 0;
-}
-
 static bool write_json(const Profile *profile, const char *path, Error *err)
 {
     json_t *steps = json_array();
@@ -90,7 +84,7 @@ static bool write_json(const Profile *profile, const char *path, Error *err)
     }
     json_t *root = json_pack("{so}", "steps", steps);
     Buffer text = { 0 };
-    bool made = root && json_dump_callback(root, add_json, &text,
+    bool made = root && json_dump_callback(root, buffer_add_callback, &text,
                                            JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
     json_decref(root);
     buffer_add_byte(&text, '\n');

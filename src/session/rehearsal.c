@@ -14,16 +14,12 @@ struct Rehearsal {
 
 /* ---- Kinds of statement ---- */
 
-static bool is_command(const Statement *statement, const char *name)
-{
-    return statement->kind == STATEMENT_COMMAND && strcmp(statement->command, name) == 0;
-}
-
 bool statement_calls_script(const Statement *statement)
 {
-    if (is_command(statement, "run") || is_command(statement, "exec"))
+    if (statement_is_command(statement, "run") || statement_is_command(statement, "exec"))
         return statement->list.count > 0;
-    return (is_command(statement, "explain") || is_command(statement, "illustrate")) &&
+    return (statement_is_command(statement, "explain") ||
+            statement_is_command(statement, "illustrate")) &&
            strcasestr(statement->text->text, "-script");
 }
 
@@ -138,7 +134,8 @@ bool rehearsal_admits(ScriptScope *scope, const Statement *statement, Error *err
         return error_run(err, "the rehearsal stops here");
     }
     rehearsal->removed |= file_command_removes(statement);
-    rehearsal->files_unknown |= is_command(statement, "sh") || is_command(statement, "cd") ||
+    rehearsal->files_unknown |= statement_is_command(statement, "sh") ||
+                                statement_is_command(statement, "cd") ||
                                 file_command_copies(statement);
     return true;
 }

@@ -182,3 +182,8 @@ struct Statement {
     bool on_schema;
     bool dense;
 };
+
+static inline bool statement_is_command(const Statement *s, const char *command)
+{
+    return s && s->kind == STATEMENT_COMMAND && strcmp(s->command, command) == 0;
+}

@@ -141,15 +141,10 @@ static bool import(ScriptExpansion *r, const Element *element, size_t depth)
     return collect(r, source, depth + 1);
 }
 
-static bool is_command(const Statement *s, const char *command)
-{
-    return s && s->kind == STATEMENT_COMMAND && strcmp(s->command, command) == 0;
-}
-
 /* IMPORT is resolved before any command runs, so a SET of the import path must be applied here. */
 static void heed_import_path(ScriptExpansion *r, const Statement *s)
 {
-    if (is_command(s, "set") && s->list.count == 2 &&
+    if (statement_is_command(s, "set") && s->list.count == 2 &&
         strcmp(s->list.items[0]->text, "pig.import.search.path") == 0)
         r->reader.import_path = s->list.items[1]->text;
 }
@@ -195,7 +190,7 @@ static Span element_span(const Element *element)
 static bool emit(ScriptExpansion *r, const Element *element, Statement *statement)
 {
     GUARDED_PUSH(r->arena, r->statements.items, r->statements.count, statement);
-    r->follows_run |= is_command(statement, "run");
+    r->follows_run |= statement_is_command(statement, "run");
     if (r->reader.expanded)
         print_element(r->reader.expanded, element);
     return true;

@@ -73,15 +73,10 @@ const char *text_empty_part(const Text *text, const char *start, const char *end
     return NULL;
 }
 
-static void release_buffer(void *buffer)
-{
-    buffer_free(buffer);
-}
-
 Buffer *text_buffer(GuardedArena *arena)
 {
     Buffer *buffer = GUARDED_NEW(arena, Buffer);
-    guarded_defer(arena, release_buffer, buffer);
+    guarded_defer(arena, buffer_release, buffer);
     return buffer;
 }
 
@@ -140,7 +135,7 @@ Source *script_source(Arena *arena, const char *name, const char *text, size_t l
 Source *script_load(Arena *arena, const char *path, Error *err)
 {
     Buffer *contents = ARENA_NEW(arena, Buffer);
-    if (!contents || !arena_defer(arena, release_buffer, contents)) {
+    if (!contents || !arena_defer(arena, buffer_release, contents)) {
         error_no_memory(err);
         return NULL;
     }

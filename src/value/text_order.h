@@ -21,7 +21,7 @@ static inline bool text_order_applies(const Field *key)
 }
 
 void text_order_add(TextOrder *survey, Value key);
-/* Adds what one thread has seen of an ORDER's key to a suspicion; see context_settle. */
+/* Adds what one thread has seen of an ORDER's key to a provisional warning; see context_settle. */
 void text_order_suspect(Context *context, const TextOrder *survey, Span where, const char *name);
 
 /* These see all the values that are ordered, so they warn at once. */

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "format/scan.h"
+#include "function/catalog.h"
 #include "value/print.h"
 
 #include <stdlib.h>
@@ -104,7 +105,9 @@ Registry *shared_registry(const TrPlugin *plugin)
     Error err = { 0 };
     registry = registry_new(&err);
     require(registry && registry_add_builtins(registry, storage_builtins(), &err) &&
-                (!plugin || registry_add_plugin(registry, plugin, "plugin", NOWHERE, &err)),
+                (!plugin ||
+                 registry_add_checked(registry, (Entry){ .tables = plugin, .origin = "plugin" },
+                                      NOWHERE, &err)),
             "the functions can be registered");
     return registry;
 }

@@ -1,6 +1,7 @@
 /* Binding and calling functions. */
 #include "function/builtins/builtins.h"
 #include "function/call.h"
+#include "function/catalog.h"
 #include "support.h"
 #include "value/bag.h"
 #include "value/cast.h"
@@ -72,7 +73,7 @@ START_TEST(every_builtin_row_is_well_formed)
     Context *context = test_context();
     Registry *registry = new_registry();
     for (const Family *family = builtin_families; family->title; family++) {
-        for (const TrFunction *row = family->tables.functions; row->name; row++) {
+        for (const TrFunction *row = family->tables.functions; row && row->name; row++) {
             Signature signature;
             Field result;
             Overloads overloads;
@@ -263,7 +264,8 @@ static Registry *registry_with_plugin(void)
                                      .package = "com.example",
                                      .functions = functions };
     Registry *registry = new_registry();
-    ck_assert(registry_add_plugin(registry, &plugin, "test", NOWHERE, &test_context()->error));
+    Entry entry = { .tables = &plugin, .origin = "test" };
+    ck_assert(registry_add_checked(registry, entry, NOWHERE, &test_context()->error));
     return registry;
 }
 

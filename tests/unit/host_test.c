@@ -2,8 +2,19 @@
 #include "host/host.h"
 #include "host/process.h"
 #include "random_values.h"
+#include "value/encode/row.h"
 
 static const Field untyped = { .type = TR_BYTEARRAY };
+
+static void request_value(Process *process, Value value)
+{
+    Buffer *packed = &process->context->scratch;
+    packed->length = 0;
+    row_encode(packed, value);
+    process->request.failed |= packed->failed;
+    if (!packed->failed)
+        row_export(&process->request, packed->bytes, packed->length);
+}
 
 /* Starts a child that sends its one request back, once that has ended. */
 static Process *start_echo(void)

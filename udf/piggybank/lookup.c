@@ -4,12 +4,10 @@
 #include <errno.h>
 
 #define MOST_BYTES ((size_t)1 << 30)
-#define READ_SIZE ((size_t)1 << 16)
 
 typedef struct Lookup {
     char *text; /* The files end to end, with a line end after every line. */
     size_t length;
-    size_t capacity;
     TrValue *lines; /* NULL until the files have been read. */
     size_t count;
 } Lookup;
@@ -31,46 +29,23 @@ static bool is_line_end(char byte)
     return byte == '\n' || byte == '\r';
 }
 
-/* Leaves room for one more byte. On failure, errno says why. */
-static bool read_to_end(Lookup *lookup, FILE *file)
-{
-    while (!feof(file)) {
-        if (lookup->length > MOST_BYTES) {
-            errno = EFBIG;
-            return false;
-        }
-        if (lookup->capacity - lookup->length <= READ_SIZE) {
-            size_t capacity = 2 * (lookup->length + READ_SIZE);
-            char *text = realloc(lookup->text, capacity);
-            if (!text)
-                return false;
-            lookup->text = text;
-            lookup->capacity = capacity;
-        }
-        lookup->length += fread(lookup->text + lookup->length, 1, READ_SIZE, file);
-        if (ferror(file))
-            return false;
-    }
-    return true;
-}
-
 static bool append_file(TrCall *call, Lookup *lookup, const char *path)
 {
     static const char mark[] = "\xEF\xBB\xBF";
     size_t start = lookup->length;
-    FILE *file = fopen(tr_path(call, path), "re");
-    bool read = file && read_to_end(lookup, file);
-    if (!read)
-        tr_fail(call, "cannot read \"%s\": %s", path, strerror(errno));
-    if (file)
-        fclose(file);
-    if (!read || lookup->length == start)
-        return read;
-    char *text = lookup->text + start;
-    if (lookup->length - start >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0) {
-        lookup->length -= strlen(mark);
-        memmove(text, text + strlen(mark), lookup->length - start);
+    TrValue file = tr_read_file(call, path);
+    bool too_large = start + file.length > MOST_BYTES;
+    char *text =
+        file.type == TR_NULL || too_large ? NULL : realloc(lookup->text, start + file.length + 1);
+    if (!text) {
+        tr_fail(call, "cannot read \"%s\": %s", path, strerror(too_large ? EFBIG : errno));
+        return false;
     }
+    if (file.length >= strlen(mark) && memcmp(file.as.text, mark, strlen(mark)) == 0)
+        file = tr_slice(file, strlen(mark), file.length);
+    memcpy(text + start, file.as.text, file.length);
+    lookup->text = text;
+    lookup->length += file.length;
     if (lookup->length > start && !is_line_end(lookup->text[lookup->length - 1]))
         lookup->text[lookup->length++] = '\n';
     return true;

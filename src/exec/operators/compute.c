@@ -43,8 +43,8 @@ static void stop_computing(Task *task)
     Generator *generator = *(Generator **)task->state;
     const Node *node = task->op->node;
     task_lock(task);
-    for (size_t i = 0; generator && i < node->absorbed_count; i++)
-        task->op->absorbed_rows[i] += generator_passed(generator, node->absorbed[i].conditions);
+    for (size_t i = 0; generator && i < node->fused_count; i++)
+        task->op->fused_rows[i] += generator_passed(generator, node->fused[i].conditions);
     task_unlock(task);
     generator_free(generator);
 }

@@ -8,13 +8,14 @@
  *     MIN and MAX          the extreme so far
  */
 #include "function/builtins/builtins.h"
-#include "function/builtins/sum.h"
 #include "function/builtins/utf8.h"
 #include "function/call.h"
 #include "value/bag.h"
 #include "value/compare.h"
 #include "value/number/bignum.h"
 #include "value/number/overflow.h"
+
+#include <math.h>
 
 /* Defines NAME_update and NAME_rows from NAME_step(state, first field). */
 #define UPDATES_FROM_STEP(name)                                                                    \
@@ -175,6 +176,20 @@ static Value is_empty(TrCall *call, const Value *args)
 }
 
 /* ---- Floats and doubles ---- */
+
+/* Adds to `*sum`, and to `*lost` exactly what that addition rounded away (Knuth's two-sum). */
+static inline void sum_add(double *sum, double *lost, double number)
+{
+    double total = *sum + number;
+    double added = total - *sum;
+    *lost += (*sum - (total - added)) + (number - added);
+    *sum = total;
+}
+
+static inline double sum_total(double sum, double lost)
+{
+    return isfinite(sum) ? sum + lost : sum;
+}
 
 static inline void sum_real_step(Value *state, Value number)
 {

@@ -13,22 +13,22 @@ const Family builtin_families[] = {
     { "Aggregates",
       "After a GROUP these are computed without building the bag. A null bag gives null. SUM, AVG, "
       "MIN and MAX skip nulls, give null when nothing is left, and read untyped fields as doubles.",
-      TABLES(aggregate_functions) },
-    { "Statistics", NULL, TABLES(statistics_functions) },
+      .tables = TABLES(aggregate_functions) },
+    { "Statistics", NULL, .bundled = { "COR", "COV" } },
     { "Text",
       "Positions count UTF-16 units from 0. A null argument gives null, and bytes that are not "
       "UTF-8 pass through unchanged.",
-      TABLES(text_functions) },
+      .tables = TABLES(text_functions) },
     { "Regular expressions",
       "Patterns are Java 8's, in which a lookbehind has a bounded length; here it may vary by some "
       "hundreds of characters. A malformed pattern gives a counted null in REPLACE, STRSPLIT and "
       "STRSPLITTOBAG, "
       "and fails the run elsewhere. A search that needs over 100 million steps or 16 MiB always "
       "fails the run.",
-      TABLES(pattern_functions) },
-    { "Bags", "These work on bags that are larger than memory.", TABLES(bag_functions) },
-    { "Tuples and maps", NULL, TABLES(tuple_functions) },
-    { "Mathematics", NULL, TABLES(math_functions) },
+      .tables = TABLES(pattern_functions) },
+    { "Bags", "These work on bags that are larger than memory.", .tables = TABLES(bag_functions) },
+    { "Tuples and maps", NULL, .tables = TABLES(tuple_functions) },
+    { "Mathematics", NULL, .tables = TABLES(math_functions) },
     { "Dates and times",
       "The default zone is the property `pig.datetime.default.tz`, else `TZ`, else the system's. "
       "`TZ` is read as Java reads it, so `GMT+2` lies east of Greenwich and `PST` is Los Angeles; "
@@ -38,12 +38,12 @@ const Family builtin_families[] = {
       "names. A date with no year is in 2000, and a time alone is on 1970-01-01. `yy` covers the "
       "100 years from 80 years ago. `z` parses only UT, UTC, GMT and the four US zones. Bad text "
       "fails the run in ToDate, but is null in a load or a cast.",
-      TABLES(datetime_functions) },
+      .tables = TABLES(datetime_functions) },
     { "Bloom filters",
       "A filter is one line of text, in a form of Trotter's own: one that Apache Pig stored must "
       "be built again. Keys are compared as they print, so 7 and '7' are the same key.",
-      TABLES(bloom_functions) },
-    { "Rows and statements", NULL, TABLES(statement_functions) },
+      .bundled = { "Bloom", "BuildBloom" } },
+    { "Rows and statements", NULL, .tables = TABLES(statement_functions) },
     { 0 },
 };
 
@@ -72,11 +72,6 @@ static const TypedClass typed_classes[] = {
     { "Abs", "ABS" },       { "Round", "ROUND" }, { "RoundTo", "ROUND_TO" }, { "Size", "SIZE" },
     { "Concat", "CONCAT" }, { "ISO", "ToDate" },  { "2ARGS", "ToDate" },     { "3ARGS", "ToDate" },
 };
-
-static const char *after_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
 
 const char *builtin_for_class(const char *name)
 {

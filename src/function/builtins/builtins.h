@@ -20,18 +20,17 @@ typedef struct Family {
     const char *title;
     const char *notes; /* A paragraph for the reference, or NULL. */
     TrPlugin tables;
+    const char *bundled[3]; /* Its functions that lie in a bundled plugin, then NULL. */
 } Family;
 
 extern const Family builtin_families[]; /* Ends with a row that has no title. */
 
 extern const TrFunction aggregate_functions[];
 extern const TrFunction bag_functions[];
-extern const TrFunction bloom_functions[];
 extern const TrFunction datetime_functions[];
 extern const TrFunction math_functions[];
 extern const TrFunction pattern_functions[];
 extern const TrFunction statement_functions[];
-extern const TrFunction statistics_functions[];
 extern const TrFunction text_functions[];
 extern const TrFunction tuple_functions[];
 

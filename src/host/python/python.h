@@ -14,7 +14,7 @@
 
 extern const Host python_host;
 
-/* These stand for request_begin, request_value and request_end. */
+/* A request: pickle_begin, its values, pickle_end. */
 void pickle_begin(Process *process, const char *verb, const char *subject, Context *context);
 void pickle_text(Process *process, const char *text);
 void pickle_value(Process *process, Value value);

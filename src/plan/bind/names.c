@@ -213,7 +213,7 @@ const Expr *bind_own_field(const Scope *scope, const AstNode *node)
     return bind_index(scope, node, &index) ? scope_field(scope, index, node->span) : NULL;
 }
 
-Local *find_local(const Binder *binder, const char *name)
+static Local *find_local(const Binder *binder, const char *name)
 {
     Local *local = table_get(&binder->local_names, NULL, name).item;
     while (local && local->position >= binder->visible_locals)

@@ -40,8 +40,6 @@ const Expr *scope_row(const Scope *scope, Span where); /* The one column of a pa
 const Expr *scope_field(const Scope *scope, size_t index, Span where);
 const Expr *bind_own_field(const Scope *scope, const AstNode *node); /* As bind_index finds it. */
 
-Local *find_local(const Binder *binder, const char *name); /* Or NULL. */
-
 /* The value of an expression alias in this scope. A choice or a constant takes the alias's name. */
 const Expr *bind_alias_value(const Scope *scope, const Local *local);
 

@@ -1,6 +1,7 @@
 /* statistics.c - COV and COR. */
-#include "function/builtins/builtins.h"
-#include "function/builtins/sum.h"
+#include "plugin.h"
+
+#include <math.h>
 
 enum {
     SUM_X,
@@ -10,6 +11,15 @@ enum {
     SUM_XY,
     SUM_COUNT
 };
+
+/* Adds to `*sum`, and to `*lost` exactly what that addition rounded away (Knuth's two-sum). */
+static void sum_add(double *sum, double *lost, double number)
+{
+    double total = *sum + number;
+    double added = total - *sum;
+    *lost += (*sum - (total - added)) + (number - added);
+    *sum = total;
+}
 
 /* Each column is measured from its first value, which changes neither statistic and keeps the
  * squares of large, close numbers from cancelling. False at a null. */
@@ -37,7 +47,7 @@ static bool add_up(TrCall *call, TrValue xs, TrValue ys, double *sums)
             sum_add(&sums[i], &lost[i], terms[i]);
     }
     for (size_t i = 0; i < SUM_COUNT; i++)
-        sums[i] = sum_total(sums[i], lost[i]);
+        sums[i] += isfinite(sums[i]) ? lost[i] : 0;
     return true;
 }
 
@@ -77,21 +87,12 @@ static TrValue for_each_pair(TrCall *call, const TrValue *args, bool correlation
     return tr_bag_end(call, pairs);
 }
 
-static TrValue correlations(TrCall *call, const TrValue *args)
+TrValue correlations(TrCall *call, const TrValue *args)
 {
     return for_each_pair(call, args, true);
 }
 
-static TrValue covariances(TrCall *call, const TrValue *args)
+TrValue covariances(TrCall *call, const TrValue *args)
 {
     return for_each_pair(call, args, false);
 }
-
-const TrFunction statistics_functions[] = {
-    { PURE_FUNCTION("COR", "{(double)}...", "bag", correlations),
-      .summary = "A tuple (var0, var1, correlation) for each pair of columns. Options rename the "
-                 "columns." },
-    { PURE_FUNCTION("COV", "{(double)}...", "bag", covariances),
-      .summary = "As COR, with the population covariance." },
-    { 0 },
-};
