@@ -30,14 +30,14 @@ static inline void *guarded_check(const GuardedArena *arena, void *memory)
 }
 
 /* Each does what its namesake in arena.h does. */
-void *guarded_alloc(GuardedArena *arena, size_t size);
-void *guarded_zeroed(GuardedArena *arena, size_t count, size_t size);
-void *guarded_copy(GuardedArena *arena, const void *memory, size_t size);
-char *guarded_text(GuardedArena *arena, const char *bytes, size_t length);
-void *guarded_grow(GuardedArena *arena, const void *items, size_t count, size_t item_size);
 void guarded_defer(GuardedArena *arena, void (*release)(void *), void *object);
-#define guarded_printf(arena, ...)                                                                 \
-    ((char *)guarded_check(arena, arena_printf((arena)->plain, __VA_ARGS__)))
+#define GUARDED(name, arena, ...) guarded_check(arena, name((arena)->plain, __VA_ARGS__))
+#define guarded_alloc(...) GUARDED(arena_alloc, __VA_ARGS__)
+#define guarded_zeroed(...) GUARDED(arena_zeroed, __VA_ARGS__)
+#define guarded_copy(...) GUARDED(arena_copy, __VA_ARGS__)
+#define guarded_grow(...) GUARDED(arena_grow, __VA_ARGS__)
+#define guarded_text(...) ((char *)GUARDED(arena_text, __VA_ARGS__))
+#define guarded_printf(...) ((char *)GUARDED(arena_printf, __VA_ARGS__))
 #define GUARDED_NEW(arena, Type) ((Type *)guarded_zeroed(arena, 1, sizeof(Type)))
 #define GUARDED_ARRAY(arena, Type, count) ((Type *)guarded_zeroed(arena, count, sizeof(Type)))
 #define GUARDED_PUSH(arena, items, count, item)                                                    \

@@ -22,11 +22,31 @@ static double estimate(const Node *node)
     for (size_t i = 0; i < node->input_count; i++)
         taken += node->inputs[i].node->size;
     double most = USUAL_ROW_SIZE * (double)node->top;
-    if (node->kind == NODE_LIMIT && node->top && most < taken)
-        return most;
-    if (node->kind == NODE_GROUP)
+    switch (node->kind) {
+    case NODE_LOAD:
+        return node->size;
+    case NODE_GROUP:
         return GROUP_FACTOR * taken;
-    return node->kind == NODE_LOAD ? node->size : taken;
+    case NODE_LIMIT:
+        return node->top && most < taken ? most : taken;
+    case NODE_ROWS:
+    case NODE_COMPUTE:
+    case NODE_JOIN:
+    case NODE_UNION:
+    case NODE_ORDER:
+    case NODE_SPOOL:
+    case NODE_RANK:
+    case NODE_STREAM:
+    case NODE_SCALAR:
+    case NODE_STORE:
+    case NODE_COLLECT:
+    case NODE_ASSERT:
+    case NODE_SEND:
+    case NODE_RECEIVE:
+    case NODE_RENUMBER:
+        break;
+    }
+    return taken;
 }
 
 void graph_estimate(Graph *graph)

@@ -159,15 +159,44 @@ static void describe_exchange(Buffer *lines, const Node *node)
                       exchange->senders[i].index + 1, exchange->senders[i].fragment + 1);
 }
 
-/* The other kinds have nothing to add to their names. */
-static void (*const describers[])(Buffer *lines, const Node *node) = {
-    [NODE_LOAD] = describe_load,        [NODE_COMPUTE] = describe_compute,
-    [NODE_GROUP] = describe_keyed,      [NODE_JOIN] = describe_keyed,
-    [NODE_ORDER] = describe_keyed,      [NODE_RANK] = describe_keyed,
-    [NODE_LIMIT] = describe_limit,      [NODE_STREAM] = describe_stream,
-    [NODE_STORE] = describe_store,      [NODE_SEND] = describe_exchange,
-    [NODE_RECEIVE] = describe_exchange, [NODE_RENUMBER] = describe_exchange,
-};
+static void describe_work(Buffer *lines, const Node *node)
+{
+    switch (node->kind) {
+    case NODE_LOAD:
+        describe_load(lines, node);
+        break;
+    case NODE_COMPUTE:
+        describe_compute(lines, node);
+        break;
+    case NODE_GROUP:
+    case NODE_JOIN:
+    case NODE_ORDER:
+    case NODE_RANK:
+        describe_keyed(lines, node);
+        break;
+    case NODE_LIMIT:
+        describe_limit(lines, node);
+        break;
+    case NODE_STREAM:
+        describe_stream(lines, node);
+        break;
+    case NODE_STORE:
+        describe_store(lines, node);
+        break;
+    case NODE_SEND:
+    case NODE_RECEIVE:
+    case NODE_RENUMBER:
+        describe_exchange(lines, node);
+        break;
+    case NODE_ROWS:
+    case NODE_UNION:
+    case NODE_SPOOL:
+    case NODE_SCALAR:
+    case NODE_COLLECT:
+    case NODE_ASSERT:
+        break;
+    }
+}
 
 /* The build side, and the sizes that it was chosen by. */
 static void describe_decisions(Buffer *lines, const Node *node)
@@ -192,8 +221,7 @@ static void describe(Buffer *lines, const Node *node, bool is_physical)
     buffer_add_text(lines, is_distinct ? "distinct" : node_kind_name(node->kind));
     for (size_t i = 0; i < node->input_count; i++)
         buffer_printf(lines, "%s#%zu", i ? ", " : " ", node->inputs[i].node->index + 1);
-    if (node->kind < COUNT_OF(describers) && describers[node->kind])
-        describers[node->kind](lines, node);
+    describe_work(lines, node);
     if (is_physical)
         describe_decisions(lines, node);
     buffer_add_byte(lines, '\0');

@@ -131,26 +131,48 @@ static Node *lower_store(Graph *graph, Node *node)
     return node;
 }
 
-static const struct {
-    NodeKind kind;
-    Node *(*finish)(Graph *graph, Node *node); /* NULL if the bare node will do. */
-} lowerings[] = {
-    [PLAN_LOAD] = { NODE_LOAD, lower_plain },
-    [PLAN_ROWS] = { NODE_ROWS, lower_plain },
-    [PLAN_FILTER] = { NODE_COMPUTE, lower_filter },
-    [PLAN_FOREACH] = { NODE_COMPUTE, lower_foreach },
-    [PLAN_GROUP] = { NODE_GROUP, lower_group },
-    [PLAN_JOIN] = { NODE_JOIN, lower_join },
-    [PLAN_UNION] = { NODE_UNION, lower_plain },
-    [PLAN_DISTINCT] = { NODE_GROUP, lower_distinct },
-    [PLAN_ORDER] = { NODE_ORDER, lower_sorted },
-    [PLAN_LIMIT] = { NODE_LIMIT, lower_plain },
-    [PLAN_RANK] = { NODE_RANK, lower_sorted },
-    [PLAN_STREAM] = { NODE_STREAM, lower_plain },
-    [PLAN_STORE] = { NODE_STORE, lower_store },
-    [PLAN_ASSERT] = { NODE_ASSERT, NULL },
-    [PLAN_COLLECT] = { NODE_COLLECT, NULL },
-};
+static Node *of_kind(Node *node, NodeKind kind)
+{
+    node->kind = kind;
+    return node;
+}
+
+static Node *lower_by_kind(Graph *graph, Node *node)
+{
+    switch (node->plan->kind) {
+    case PLAN_LOAD:
+        return lower_plain(graph, of_kind(node, NODE_LOAD));
+    case PLAN_ROWS:
+        return lower_plain(graph, of_kind(node, NODE_ROWS));
+    case PLAN_FILTER:
+        return lower_filter(graph, of_kind(node, NODE_COMPUTE));
+    case PLAN_FOREACH:
+        return lower_foreach(graph, of_kind(node, NODE_COMPUTE));
+    case PLAN_GROUP:
+        return lower_group(graph, of_kind(node, NODE_GROUP));
+    case PLAN_JOIN:
+        return lower_join(graph, of_kind(node, NODE_JOIN));
+    case PLAN_UNION:
+        return lower_plain(graph, of_kind(node, NODE_UNION));
+    case PLAN_DISTINCT:
+        return lower_distinct(graph, of_kind(node, NODE_GROUP));
+    case PLAN_ORDER:
+        return lower_sorted(graph, of_kind(node, NODE_ORDER));
+    case PLAN_LIMIT:
+        return lower_plain(graph, of_kind(node, NODE_LIMIT));
+    case PLAN_RANK:
+        return lower_sorted(graph, of_kind(node, NODE_RANK));
+    case PLAN_STREAM:
+        return lower_plain(graph, of_kind(node, NODE_STREAM));
+    case PLAN_STORE:
+        return lower_store(graph, of_kind(node, NODE_STORE));
+    case PLAN_ASSERT:
+        return of_kind(node, NODE_ASSERT);
+    case PLAN_COLLECT:
+        return of_kind(node, NODE_COLLECT);
+    }
+    return NULL;
+}
 
 /* ---- Walking the plan ---- */
 
@@ -209,12 +231,11 @@ static void require_sources(Lowering *lowering, const Plan *plan)
 static void lower(Lowering *lowering, const Plan *plan)
 {
     Graph *graph = lowering->graph;
-    Node *node = graph_node(graph, lowerings[plan->kind].kind, plan, NULL);
+    Node *node = GUARDED_NEW(graph->arena, Node);
+    node->plan = plan;
     for (size_t i = 0; i < plan->input_count; i++)
         node_add_input(graph, node, lowered(lowering, plan->inputs[i].plan));
-    if (lowerings[plan->kind].finish)
-        node = lowerings[plan->kind].finish(graph, node);
-    pointer_map_put(&lowering->nodes, plan, 0, node);
+    pointer_map_put(&lowering->nodes, plan, 0, lower_by_kind(graph, node));
 }
 
 void lower_targets(Graph *graph, const Plan *const *targets, size_t count)
