@@ -37,7 +37,13 @@ enum {
     TR_WHOLE_LINES = 1024, /* Each is one field. */
     TR_DELIMITED = 2048,   /* The first option is the delimiter, by default a tab. */
     TR_CSV = 4096,         /* The same, but a comma by default, and fields may be quoted. */
+    /* For a source, folders such as dt=2024-03-01 become columns. For a sink, the option
+     * 'partition=a,b' writes such folders. Trotter does it all: neither sees those columns. */
+    TR_PARTITIONS = 1 << 20,
 };
+
+/* The property that, when "true", has a listing show the files of every partition. */
+#define TR_EVERY_PARTITION "trotter.load.every.partition"
 
 #define TR_LONGEST_RECORD ((size_t)512 << 20) /* Bytes. A longer one fails the run. */
 
@@ -76,6 +82,9 @@ typedef struct TrListing {
     size_t (*count)(struct TrListing *listing);
     const TrInputFile *(*file)(struct TrListing *listing, size_t index);
     const TrField *(*stored_schema)(struct TrListing *listing);
+    /* You may change these two before you ask for files. */
+    bool partitions;      /* Whether TR_PARTITIONS holds for this LOAD. */
+    bool every_partition; /* Otherwise the files are those of the first and last partition. */
 } TrListing;
 
 /* The files in the order of reading, without pipes. They are listed at the first call. */
@@ -135,6 +144,24 @@ typedef struct TrBlock {
     size_t lines;   /* If you cut the lines yourself, set their number, to save Trotter a pass. */
 } TrBlock;
 
+/* Which parts of a tuple, or of a bag's tuples, the script reads. A source may put null for the
+ * others, but tuples keep their width and bags their size. */
+typedef struct TrWanted {
+    bool read;
+    const struct TrWanted *fields; /* One for each field of its type, or NULL if all is read. */
+} TrWanted;
+
+/* NULL stands for all of a value, here and in the result. Test the result with tr_is_wanted. */
+static inline const TrWanted *tr_wanted_field(const TrWanted *wanted, size_t index)
+{
+    return wanted && wanted->fields ? &wanted->fields[index] : NULL;
+}
+
+static inline bool tr_is_wanted(const TrWanted *wanted)
+{
+    return !wanted || wanted->read;
+}
+
 /* What is wanted of one instance, and where its rows go. */
 typedef struct TrScan {
     TrInputFile *file;     /* In hand. */
@@ -162,6 +189,12 @@ typedef struct TrScan {
     bool (*next_record)(struct TrScan *scan, TrValue *record);
     bool (*add_row)(struct TrScan *scan, TrValue row, TrValue record);
     void (*check_width)(struct TrScan *scan, TrValue record, size_t fields, size_t added);
+
+    const TrWanted *nested; /* Of a row, shaped like `schema`, or NULL. Only with TR_TYPED. */
+    /* The script keeps rows whole, not naming their fields, so it would miss one beyond `schema`.
+     */
+    bool whole_rows;
+    const char *schema_files; /* For messages: the files that the listing showed, in quotes. */
 } TrScan;
 
 /* Passes on the batch's `rows`, empties it, and releases the values and allocations that the
@@ -360,6 +393,10 @@ enum {
     TR_COMMIT_ONE_FILE = 1, /* The output is a file, whose one part is named "". */
     TR_COMMIT_REPLACE = 2,  /* It may take the place of what is at its path. */
     TR_COMMIT_COPY = 4,     /* It is a file command's copy, so a folder gets no _SUCCESS. */
+    /* The output joins the folder at its path, if there is one. Each folder that directly holds a
+     * part is a partition. `publish` fails with EEXIST and adds nothing if one of them exists; or,
+     * with TR_COMMIT_REPLACE, replaces those alone. Other partitions always stay. */
+    TR_COMMIT_PARTITIONS = 8,
 };
 
 /* One output, which is whole or absent. */

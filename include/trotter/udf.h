@@ -161,6 +161,7 @@ struct TrHost {
     TrValue (*biginteger)(TrCall *call, const void *bytes, size_t length);
     TrValue (*biginteger_bytes)(TrCall *call, TrValue number);
     TrValue (*read_file)(TrCall *call, const char *path);
+    bool (*is_name)(const char *text);
 };
 
 /* ---- Making values ---- */
@@ -316,6 +317,12 @@ static inline int tr_compare(TrCall *call, TrValue a, TrValue b)
 static inline const TrField *tr_parse_schema(TrCall *call, const char *text)
 {
     return call->host->parse_schema(call, text);
+}
+
+/* Whether a script can call a field by this name, which most keywords cannot be. */
+static inline bool tr_is_name(TrCall *call, const char *text)
+{
+    return call->host->is_name(text);
 }
 
 /* Compiles a Java regular expression; NULL after failing the call. With `whole`, a match must cover

@@ -241,7 +241,9 @@ static const Field *stored_schema(TrListing *public)
 
 SourceListing source_listing(const LoadSpec *spec, const char *first, Call *call)
 {
-    return (SourceListing){ { first, count_files, file_at, stored_schema }, spec, .call = call };
+    return (SourceListing){ { first, count_files, file_at, .stored_schema = stored_schema },
+                            spec,
+                            .call = call };
 }
 
 void source_listing_free(SourceListing *listing)

@@ -5,6 +5,7 @@
 #include "function/big_bytes.h"
 #include "function/borrow.h"
 #include "function/regex/regex.h"
+#include "syntax/script.h"
 #include "value/bag.h"
 #include "value/cast.h"
 #include "value/compare.h"
@@ -269,6 +270,7 @@ const TrHost trotter_host = {
     .grow_buffer = host_grow_buffer,
     .path = host_path,
     .read_file = host_read_file,
+    .is_name = script_is_field_name,
 };
 
 /* ---- Checking a plugin's values ---- */

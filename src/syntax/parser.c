@@ -1,10 +1,24 @@
 #include "syntax/parser.h"
 
+#include "syntax/scan.h"
 #include "syntax/script.h"
 
 enum {
     LONGEST_MAP_CAST = 200 /* Tokens that are looked through to recognise ([type])x. */
 };
+
+int GrammarFallback(int kind); /* Lemon's: what a keyword may also stand for. */
+
+/* A name may hold "$", but in a script that would mostly start a parameter. */
+bool script_is_field_name(const char *text)
+{
+    const char *end = text;
+    Token token = { .text = text, .length = strlen(text) };
+    if (!*text || (token.kind = scan_token(text, &end)) != TK_NAME || *end || strchr(text, '$'))
+        return false;
+    token_find_keyword(&token);
+    return !token.keyword || token.kind == TK_GROUP || GrammarFallback(token.kind) == TK_NAME;
+}
 
 const Token *statement_start(const Token *token)
 {

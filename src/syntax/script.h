@@ -69,6 +69,8 @@ typedef struct ScriptProgress {
  * comment, so that the caller should add a line and ask again before it parses. */
 bool script_needs_more(ScriptProgress *progress, const char *text);
 
+bool script_is_field_name(const char *text);
+
 /* For completion. Each returns NULL past the end. Keywords are in capitals. The commands are:
  * aliases cat cd clear copyFromLocal copyToLocal cp describe dump exec explain fs help history
  * illustrate kill ls mkdir mv plot pwd quit rm rmf run set sh show */
