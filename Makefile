@@ -11,6 +11,7 @@ all: ## Build the program and its plugins
 
 include make/packages.mk
 include make/build.mk
+include make/java.mk
 include make/test.mk
 include make/spark.mk
 include make/install.mk

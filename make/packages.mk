@@ -3,7 +3,7 @@
 .PHONY: deps build-packages
 
 deps: ## Install the missing Debian packages, through sudo where needed
-	@make/packages install build test
+	@make/packages install build java test
 
 # Every compiling rule waits for this, so `make -j deps demo` installs first.
 build-packages: | $(filter deps,$(MAKECMDGOALS))

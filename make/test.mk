@@ -22,7 +22,7 @@ run_cases = set -e; for folder in $(CASE_FOLDERS); do \
 check: check-headers check-plans check-unit check-cases check-system check-differential ## Run the tests
 
 test-packages: | build-packages
-	@make/packages require test
+	@make/packages require java test
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)

@@ -1,0 +1,24 @@
+package org.apache.pig.data;
+
+import java.util.Comparator;
+import java.util.List;
+
+/** Makes bags. */
+public abstract class BagFactory {
+    private static final class Shared {
+        static final BagFactory INSTANCE = new DefaultBagFactory();
+    }
+
+    protected BagFactory() {}
+
+    public static BagFactory getInstance() {
+        return Shared.INSTANCE;
+    }
+
+    public static void resetSelf() {}
+
+    public abstract DataBag newDefaultBag();
+    public abstract DataBag newDefaultBag(List<Tuple> tuples);
+    public abstract DataBag newSortedBag(Comparator<Tuple> order);
+    public abstract DataBag newDistinctBag();
+}

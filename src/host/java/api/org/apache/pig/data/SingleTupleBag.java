@@ -1,0 +1,12 @@
+package org.apache.pig.data;
+
+import java.util.Collections;
+
+/** A bag of one tuple. */
+public class SingleTupleBag extends DefaultAbstractBag {
+    private static final long serialVersionUID = 1L;
+
+    public SingleTupleBag(Tuple tuple) {
+        mContents = Collections.singletonList(tuple);
+    }
+}

@@ -1,0 +1,39 @@
+package org.apache.pig.data;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+
+/** A bag that is walked in order. */
+public class SortedDataBag extends DefaultAbstractBag {
+    private static final long serialVersionUID = 2L;
+
+    private final transient Comparator<Tuple> order;
+    private boolean inOrder;
+
+    /** Null stands for the tuples' own order. */
+    public SortedDataBag(Comparator<Tuple> order) {
+        this.order = order;
+        mContents = new ArrayList<>();
+    }
+
+    @Override
+    public boolean isSorted() {
+        return true;
+    }
+
+    @Override
+    public void add(Tuple tuple) {
+        inOrder = false;
+        super.add(tuple);
+    }
+
+    @Override
+    public Iterator<Tuple> iterator() {
+        if (!inOrder)
+            ((List<Tuple>) mContents).sort(order);
+        inOrder = true;
+        return super.iterator();
+    }
+}
