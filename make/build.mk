@@ -86,6 +86,7 @@ $(BUILD)/gen/new-plugin/%.c: packaging/new-plugin/%.in
 .SECONDARY: $(GRAMMARS) $(LEXERS) $(EMBEDDED) $(TEMPLATES)
 
 # Plugins see the public header and nothing else of ours.
+everyday_LIBS = -lmd
 json_LIBS = -ljansson
 tutorial_LIBS = -lunistring
 piggybank_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libxml-2.0))

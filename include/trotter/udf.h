@@ -162,6 +162,7 @@ struct TrHost {
     TrValue (*biginteger_bytes)(TrCall *call, TrValue number);
     TrValue (*read_file)(TrCall *call, const char *path);
     bool (*is_name)(const char *text);
+    TrValue (*bag_sort)(TrCall *call, TrValue bag, size_t field);
 };
 
 /* ---- Making values ---- */
@@ -355,6 +356,12 @@ static inline TrBagReader tr_bag_read(TrCall *call, TrValue bag)
 static inline const TrValue *tr_bag_next(TrBagReader *reader)
 {
     return reader->next != reader->end || reader->advance(reader) ? reader->next++ : NULL;
+}
+
+/* The bag in ascending order of one field, with nulls first. Equal tuples keep their order. */
+static inline TrValue tr_bag_sort(TrCall *call, TrValue bag, size_t field)
+{
+    return call->host->bag_sort(call, bag, field);
 }
 
 /* Begin, add the fields of each tuple, end. Failure needs no check on the way. */

@@ -5,6 +5,7 @@
 #include "function/big_bytes.h"
 #include "function/borrow.h"
 #include "function/regex/regex.h"
+#include "sort/bag_sort.h"
 #include "syntax/script.h"
 #include "value/bag.h"
 #include "value/cast.h"
@@ -129,6 +130,12 @@ static const Field *host_parse_schema(TrCall *public, const char *text)
         return schema;
     error_locate(err, call->callee.where);
     return NULL;
+}
+
+static Value host_bag_sort(TrCall *call, Value bag, size_t field)
+{
+    BagSortKey key = { .field = field, .order = KEY_ASCENDING };
+    return bag_sort(call_context(call), bag, (BagOrder){ &key, 1 }, NO_LIMIT);
 }
 
 /* A bag that a plugin is building. */
@@ -257,6 +264,7 @@ const TrHost trotter_host = {
     .bag_read = bag_read,
     .bag_begin = host_bag_begin,
     .bag_add = host_bag_add,
+    .bag_sort = host_bag_sort,
     .bag_end = host_bag_end,
     .regex = host_regex,
     .regex_groups = host_regex_groups,
