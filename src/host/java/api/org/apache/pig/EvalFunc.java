@@ -28,16 +28,17 @@ public abstract class EvalFunc<T> {
     protected PigProgressable reporter;
     protected Log log = LogFactory.getLog(getClass());
     protected PigLogger pigLogger;
-    protected Type returnType = resultOf(getClass());
+    protected Type returnType =
+            argumentOf(getClass(), EvalFunc.class, EvalFunc.class.getTypeParameters()[0]);
     private Schema inputSchema;
 
     public EvalFunc() {}
 
-    /** Follows T down from EvalFunc, through generic classes between, to the given class. */
-    private static Type resultOf(Class<?> type) {
-        if (type == EvalFunc.class)
-            return type.getTypeParameters()[0];
-        Type result = resultOf(type.getSuperclass());
+    /** Follows a type parameter of the base down to a subclass, through those between. */
+    static Type argumentOf(Class<?> type, Class<?> base, Type parameter) {
+        if (type == base)
+            return parameter;
+        Type result = argumentOf(type.getSuperclass(), base, parameter);
         int index = Arrays.<Type>asList(type.getSuperclass().getTypeParameters()).indexOf(result);
         if (index >= 0) {
             Type parent = type.getGenericSuperclass();

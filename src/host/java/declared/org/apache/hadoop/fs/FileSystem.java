@@ -1,0 +1,7 @@
+package org.apache.hadoop.fs;
+
+import java.io.IOException;
+
+public abstract class FileSystem {
+    public native FileStatus[] globStatus(Path pattern) throws IOException;
+}

@@ -1,0 +1,3 @@
+package org.apache.hadoop.mapreduce;
+
+public interface TaskAttemptContext extends JobContext {}

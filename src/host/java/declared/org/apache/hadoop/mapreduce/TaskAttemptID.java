@@ -1,0 +1,5 @@
+package org.apache.hadoop.mapreduce;
+
+public class TaskAttemptID {
+    public static native TaskAttemptID forName(String name);
+}
