@@ -59,3 +59,5 @@ system/%: all | test-packages
 
 check-differential: all | test-packages
 	$(TESTED) tests/differential/run
+
+system/orc_test: tools/data
