@@ -173,7 +173,9 @@ static bool advance(uint64_t *offset, uint64_t length, uint64_t end)
 
 static bool read_stripes(Input *input, Footer *footer, Message message)
 {
-    uint64_t rows_left = message_number(message, FOOTER_ROWS);
+    Entry total;
+    bool has_total = message_find(message, FOOTER_ROWS, &total);
+    uint64_t rows_left = has_total ? total.number : INT64_MAX;
     uint64_t end = footer->metadata_offset;
     footer->stripes = input_array(input, message_count(message, FOOTER_STRIPE), sizeof(Stripe));
     uint64_t at = MAGIC_SIZE;
@@ -195,7 +197,8 @@ static bool read_stripes(Input *input, Footer *footer, Message message)
             return input_damaged(input, "a stripe has too many rows");
         rows_left -= stripe->rows;
     }
-    return footer->stripes && (!rows_left || input_damaged(input, "its stripes lack rows"));
+    return footer->stripes &&
+           (!has_total || !rows_left || input_damaged(input, "its stripes lack rows"));
 }
 
 static bool starts_as_orc(Input *input)
