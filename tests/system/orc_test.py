@@ -26,7 +26,8 @@ table = pa.table({
     "word": pa.array(maybe(lambda i: random.choice(["", "fern", "mossé"]))),
     "note": pa.array(maybe(lambda i: "n%05d" % i * (i % 9))),
     "raw": pa.array(maybe(lambda i: random.randbytes(i % 5))),
-    "seen": pa.array(maybe(lambda i: random.randrange(-3000, 3000) * 10**(6 + i % 3 * 4)), pa.timestamp("ns")),
+    "seen": pa.array(maybe(lambda i: random.randrange(-3000, 3000) * 10**(6 + i % 3 * 4)),
+                     pa.timestamp("ns")),
     "fee": pa.array(maybe(lambda i: decimal.Decimal(i - 1500).scaleb(-(i % 19))), pa.decimal128(38, 18)),
     "tags": pa.array(maybe(lambda i: [None, i, -i][:i % 4]), pa.list_(pa.int32())),
     "at": pa.array(maybe(lambda i: {"x": i / 3, "y": None if i % 2 else "y"})),
@@ -42,7 +43,8 @@ class OrcTest(TrotterTest):
         self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_each_codec_and_version_goes_both_ways(self):
-        forms = [("uncompressed", "0.11"), ("zlib", "0.12"), ("snappy", "0.11"), ("lz4", "0.12"), ("zstd", "0.12")]
+        forms = [("uncompressed", "0.11"), ("zlib", "0.12"), ("snappy", "0.11"),
+                 ("lz4", "0.12"), ("zstd", "0.12")]
         self.arrow(f"""
             for codec, version in {forms}:
                 orc.write_table(table, codec + ".orc", compression=codec, file_version=version, stripe_size=1,
@@ -61,6 +63,15 @@ class OrcTest(TrotterTest):
                 assert (file.compression.lower(), file.file_version) == (codec, version)
                 assert file.nstripes > 2 and file.read().equals(table), codec
         """)
+
+    def test_more_streams_than_the_budget_has_chunks_for(self):
+        text = "".join("\t".join(f"{row}-{column}-{'x' * 400}" for column in range(150)) + "\n"
+                       for row in range(100))
+        self.write("in", text)
+        fields = ", ".join(f"c{column}:chararray" for column in range(150))
+        self.run_script(f"r = LOAD 'in' AS ({fields}); STORE r INTO 'x.orc';", "--memory", "256M")
+        self.run_script("r = LOAD 'x.orc'; STORE r INTO 'out';", "--memory", "16M")
+        self.assertTrue(self.stored("out") == text.encode())
 
     def spoiled_stripes(self):
         """A file of many stripes, of which the first is overwritten."""
@@ -81,7 +92,8 @@ class OrcTest(TrotterTest):
 
     def test_counting_reads_no_stripe(self):
         self.spoiled_stripes()
-        done = self.run_script("r = LOAD 'x.orc'; g = GROUP r ALL; c = FOREACH g GENERATE COUNT_STAR(r); DUMP c;")
+        done = self.run_script("r = LOAD 'x.orc'; g = GROUP r ALL;"
+                               "c = FOREACH g GENERATE COUNT_STAR(r); DUMP c;")
         self.assertEqual(done.stdout, "(3000)\n")
 
     def test_a_timestamp_keeps_the_reading_of_the_writers_clock(self):
@@ -97,6 +109,7 @@ class OrcTest(TrotterTest):
     def test_bad_options_are_refused(self):
         for storer, words in [("OrcStorage('-c LZO')", '"LZO"'), ("OrcStorage('-z')", '"-z"'),
                               ("OrcStorage('-s')", "takes a number"), ("ORC('compression=xz')", '"xz"')]:
-            done = self.run_script(f"r = LOAD 'in' AS (n:int); STORE r INTO 'out' USING {storer};", status=None)
+            done = self.run_script(f"r = LOAD 'in' AS (n:int); STORE r INTO 'out' USING {storer};",
+                                   status=None)
             self.assertIn(words, done.stderr)
             self.assertEqual(self.listing(), ["script.pig"])
