@@ -34,7 +34,7 @@ typedef struct Completer {
 
 static bool is_name_part(char c)
 {
-    return isalnum((unsigned char)c) || c == '_';
+    return isalnum((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;
 }
 
 static void offer(Completer *completer, const char *word, const char *after)

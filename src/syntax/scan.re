@@ -1,7 +1,10 @@
 // The input to re2c for scan.h. No rule but the default takes a NUL, so nothing reads past one.
 #include "syntax/scan.h"
 
+#include "base/letters.h"
 #include "syntax/grammar.h"
+
+#include <string.h>
 
 /*!re2c
     re2c:api:style = free-form;
@@ -20,7 +23,6 @@
     digits = [0-9]+;
     real = (digits ("." digits)? | "." digits) ('e' [+-]? digits)?;
     identifier = "_"* [a-zA-Z] [a-zA-Z0-9_]*;
-    name = identifier (("::" | "$") identifier)*;
     reference = "$" (identifier | "{" identifier "}");
 
     open_single = "'" (in_line \ ['\\] | "\\" in_line)*;
@@ -60,7 +62,6 @@ static int classify(const char **cursor)
     const char *marker;
 #define at (*cursor)
     /*!re2c
-        name { return TK_NAME; }
         "$" digits { return TK_POSITION; }
         digits { return TK_INT; }
         digits 'l' { return TK_LONG; }
@@ -112,8 +113,33 @@ static int classify(const char **cursor)
 #undef at
 }
 
+/* As `identifier`, but with letters of any script. NULL if there is none. */
+static const char *part_end(const char *at)
+{
+    while (*at == '_')
+        at++;
+    if (!letter_length(at, strnlen(at, 4)))
+        return NULL;
+    for (size_t length; (length = name_character_length(at, strnlen(at, 4)));)
+        at += length;
+    return at;
+}
+
+/* A name's parts are joined by "::", or by the "$" of a parameter. */
+static const char *name_end(const char *at)
+{
+    const char *end = NULL;
+    for (const char *next; (next = part_end(at));) {
+        end = next;
+        at = end + (end[0] == '$' ? 1 : end[0] == ':' && end[1] == ':' ? 2 : 0);
+    }
+    return end;
+}
+
 int scan_token(const char *at, const char **end)
 {
+    if ((*end = name_end(at)))
+        return TK_NAME;
     *end = at;
     return *at ? classify(end) : 0;
 }

@@ -6,6 +6,7 @@
  *     inside = "(" fields ")" | "{" fields "}" | "[" [field] "]"
  */
 #include "base/guarded.h"
+#include "base/letters.h"
 #include "value/reader.h"
 #include "value/schema.h"
 
@@ -56,9 +57,11 @@ static Reader take_word(SchemaParser *parser)
     reader_skip_blanks(in);
     const char *start = in->at;
     for (;;) {
-        char c = reader_peek(in);
-        if (ascii_is_letter(c) || c == '_' || (in->at != start && ascii_is_digit(c)))
-            in->at++;
+        bool needs_letter = in->at == start && reader_peek(in) != '_';
+        size_t length =
+            (needs_letter ? letter_length : name_character_length)(in->at, reader_left(in));
+        if (length > 0)
+            in->at += length;
         else if (in->at == start || !reader_take_word(in, "::"))
             return (Reader){ start, in->at };
     }
