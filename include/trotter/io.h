@@ -40,6 +40,9 @@ enum {
     /* For a source, folders such as dt=2024-03-01 become columns. For a sink, the option
      * 'partition=a,b' writes such folders. Trotter does it all: neither sees those columns. */
     TR_PARTITIONS = 1 << 20,
+    /* Its extensions serve a quoted path in DUMP and the like, but no LOAD or STORE, because Apache
+     * Pig gives such files to PigStorage. */
+    TR_NEEDS_USING = 1 << 23,
 };
 
 /* The property that, when "true", has a listing show the files of every partition. */
@@ -85,6 +88,7 @@ typedef struct TrListing {
     /* You may change these two before you ask for files. */
     bool partitions;      /* Whether TR_PARTITIONS holds for this LOAD. */
     bool every_partition; /* Otherwise the files are those of the first and last partition. */
+    const char *note;     /* You may set it. A copy reaches every instance as scan->note. */
 } TrListing;
 
 /* The files in the order of reading, without pipes. They are listed at the first call. */
@@ -142,6 +146,7 @@ typedef struct TrBlock {
     bool first;     /* It starts its file. */
     bool has_lines; /* Its records are lines, each with an LF, CRLF or CR at its end. */
     size_t lines;   /* If you cut the lines yourself, set their number, to save Trotter a pass. */
+    bool last;      /* It ends its file. Only with a `measure`. */
 } TrBlock;
 
 /* Which parts of a tuple, or of a bag's tuples, the script reads. A source may put null for the
@@ -195,6 +200,8 @@ typedef struct TrScan {
      */
     bool whole_rows;
     const char *schema_files; /* For messages: the files that the listing showed, in quotes. */
+    const char *note;         /* What the `schema` callback left in its listing, or NULL. */
+    uint64_t (*line_at)(struct TrScan *scan, const char *address);
 } TrScan;
 
 /* Passes on the batch's `rows`, empties it, and releases the values and allocations that the
@@ -208,6 +215,13 @@ static inline bool tr_emit(TrScan *scan)
 static inline void tr_keep(TrScan *scan)
 {
     scan->keep(scan);
+}
+
+/* For an error: the line of the file that holds this byte of the block, or 0 if it is not known.
+ * It waits for the threads that read earlier blocks. */
+static inline uint64_t tr_line_at(TrScan *scan, const char *address)
+{
+    return scan->line_at(scan, address);
 }
 
 /* In `begin_file`. Failure needs no check. */
@@ -261,6 +275,8 @@ typedef struct TrSource {
     void (*open)(TrCall *call);
     void (*close)(TrCall *call); /* Follows each open that did not fail. */
     const void *data;
+    /* With a `measure`: iconv's name for the files' encoding, or NULL. Blocks are then in UTF-8. */
+    const char *(*encoding)(TrCall *call);
 } TrSource;
 
 /* ---- Sinks ----

@@ -585,6 +585,7 @@ typedef struct TrOutput {
     void (*write_line)(struct TrOutput *output, TrValue row, char delimiter);
     char *(*reserve)(struct TrOutput *output, size_t length);
     void (*commit)(struct TrOutput *output, size_t length);
+    const char *extension; /* What `prepare` gave the TrFolder, even for one file; or NULL. */
 } TrOutput;
 
 /* The property that, when "true", asks storers to write text as it is, however it loads back. */

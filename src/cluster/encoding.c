@@ -271,6 +271,7 @@ static void code_load(Wire *wire, void *object)
     code_callee(wire, &spec->callee);
     code_load_function(wire, spec);
     code_field(wire, &spec->schema);
+    WIRE_TEXT(wire, spec->note);
     WIRE_TEXT(wire, spec->paths.folder);
     WIRE_ARRAY(wire, spec->paths.items, spec->paths.count, code_text);
 }

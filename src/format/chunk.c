@@ -19,6 +19,38 @@ static bool handle_mark(const Chunker *chunker, Buffer *bytes, Error *err)
     return true;
 }
 
+static const char *encoding_of(const Chunker *chunker)
+{
+    const TrSource *source = chunker->source;
+    return source->measure && source->encoding ? source->encoding(&chunker->call->public) : NULL;
+}
+
+/* Moves the whole characters of `encoded` to `bytes`, in UTF-8. */
+static bool convert(Chunker *chunker, const char *encoding, Buffer *bytes, Error *err)
+{
+    if (!chunker->converter) {
+        iconv_t opened = iconv_open("UTF-8", encoding);
+        if ((intptr_t)opened == -1)
+            return error_run(err, "iconv has no encoding \"%s\"", encoding);
+        chunker->converter = opened;
+    }
+    char *in = chunker->encoded.bytes;
+    size_t left = chunker->encoded.length;
+    for (int fault = E2BIG; left > 0 && fault == E2BIG;) {
+        size_t room = left + KIB;
+        char *out = buffer_reserve(bytes, room);
+        if (!out)
+            return error_no_memory(err);
+        fault = iconv(chunker->converter, &in, &left, &out, &room) == (size_t)-1 ? errno : 0;
+        bytes->length = (size_t)(out - bytes->bytes);
+        if (fault == EILSEQ || (fault == EINVAL && chunker->ended))
+            return error_run(err, "\"%s\" holds bytes that are not %s", chunker->file->name,
+                             encoding);
+    }
+    memmove(chunker->encoded.bytes, in, chunker->encoded.length = left);
+    return true;
+}
+
 /* Doubling keeps the cost of a long record linear. */
 static bool read_more(Chunker *chunker, Buffer *bytes, Error *err)
 {
@@ -28,14 +60,18 @@ static bool read_more(Chunker *chunker, Buffer *bytes, Error *err)
                          chunker->file->name, has_lines ? "line" : "record",
                          TR_LONGEST_RECORD / MIB);
     size_t wanted = size_max(CHUNK_SIZE, bytes->length / (has_lines ? 8 : 2));
-    char *room = buffer_reserve(bytes, wanted + 4 * KIB);
+    const char *encoding = encoding_of(chunker);
+    Buffer *read = encoding ? &chunker->encoded : bytes;
+    char *room = buffer_reserve(read, wanted + 4 * KIB);
     if (!room)
         return error_no_memory(err);
     ssize_t got = input_stream_read(&chunker->in, room, wanted, err);
     if (got < 0)
         return false;
-    bytes->length += (size_t)got;
+    read->length += (size_t)got;
     chunker->ended = (size_t)got < wanted;
+    if (encoding && !convert(chunker, encoding, bytes, err))
+        return false;
     bool marked = chunker->at_start && !(chunker->source->flags & TR_BINARY);
     chunker->at_start = false;
     return !marked || handle_mark(chunker, bytes, err);
@@ -111,6 +147,7 @@ bool chunker_next(Chunker *chunker, Chunk *chunk, Context *context)
     }
     if (bytes->failed || chunk->lengths.failed)
         return error_no_memory(&context->error);
+    chunk->ends_file = chunker->ended;
     chunker->carried.length = 0;
     if (whole < bytes->length)
         buffer_add(&chunker->carried, bytes->bytes + whole, bytes->length - whole);
@@ -124,6 +161,10 @@ void chunker_close(Chunker *chunker)
 {
     input_stream_close(&chunker->in);
     buffer_free(&chunker->carried);
+    buffer_free(&chunker->encoded);
+    if (chunker->converter)
+        iconv_close(chunker->converter);
+    chunker->converter = NULL;
 }
 
 void chunk_free(Chunk *chunk)

@@ -7,12 +7,14 @@
 #include "fs/paths.h"
 #include "function/call.h"
 
+#include <iconv.h>
 #include <trotter/io.h>
 
 /* Zeroed, it is ready for use, and it keeps its memory from one filling to the next. */
 typedef struct Chunk {
     InputFile *file;
     bool starts_file;
+    bool ends_file;
     Buffer bytes;      /* Lines, each with its end, or the records that `lengths` lists. */
     Buffer lengths;    /* A uint32_t for each record, unless they are lines. */
     size_t end_length; /* Of the record delimiter, which `lengths` include; or 0. */
@@ -28,6 +30,8 @@ typedef struct Chunker {
     bool ended;
     const char *record_end; /* What load_record_end gave, or NULL for lines. */
     Buffer carried;         /* The start of the next record. */
+    iconv_t converter;      /* From the source's encoding, once it is open. */
+    Buffer encoded;         /* What has been read but not converted. */
 } Chunker;
 
 /* False at the end and on failure. */

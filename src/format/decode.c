@@ -189,6 +189,13 @@ static bool next_record(TrScan *scan, Value *record)
     return true;
 }
 
+static uint64_t line_at(TrScan *scan, const char *address)
+{
+    WarningLocator locator = ((Decoder *)scan)->context->locator;
+    Origin origin;
+    return locator.locate && locator.locate(locator.self, address, &origin) ? origin.line : 0;
+}
+
 /* ---- Running the callbacks ---- */
 
 static void add_split(TrScan *scan, const TrSplit *split)
@@ -241,7 +248,7 @@ bool decoder_read_block(Decoder *decoder, SourceFile *file, const Chunk *chunk, 
 {
     const TrSource *source = &decoder->spec->source;
     TrBlock block = { chunk->bytes.bytes, chunk->bytes.length, chunk->starts_file,
-                      .has_lines = chunk->lengths.length == 0 };
+                      .has_lines = chunk->lengths.length == 0, .last = chunk->ends_file };
     decoder->at = decoder->record = decoder->index.lines = decoder->indexed_lines = 0;
     Callback callback = begin_callback(decoder, file, chunk, sink);
     source->read_block(&decoder->call->public, &decoder->public, &block);
@@ -323,6 +330,8 @@ Decoder *decoder_new(const LoadSpec *spec, ScanRequest request, Call *call, Cont
             .next_record = next_record,
             .add_row = add_row,
             .check_width = check_width,
+            .note = spec->note,
+            .line_at = line_at,
         };
         decoder->spec = spec;
         decoder->schema = request.schema;

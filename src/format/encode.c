@@ -60,7 +60,7 @@ void encoder_borrow(Encoder *encoder, const EncoderSetup *setup, Buffer *bytes, 
 {
     *encoder = (Encoder){
         .output = { { setup->schema, write_bytes, write_value, joined_write, reserve_bytes,
-                      commit_bytes },
+                      commit_bytes, setup->extension },
                     bytes },
         .sink = sink_of(setup->function),
         .storer = setup->function.storer,

@@ -25,6 +25,7 @@ typedef struct EncoderSetup {
     Callee callee;
     const Field *schema;
     Call *shared; /* The instance for headers and footers, and for all rows unless TR_PARALLEL. */
+    const char *extension; /* The folder's, or NULL. */
 } EncoderSetup;
 
 /* Both borrow their arguments, and the sink adds to `bytes`, which may have a drain. The first

@@ -26,8 +26,10 @@ static void ask_source(LoadSpec *spec, Call *call, GuardedArena *arena)
         source->measure = NULL;
     const Field *schema = source->schema ? source->schema(&call->public, &listing.public) : NULL;
     call_leave(outer);
+    const char *note = listing.public.note;
     call->refused &= !listing.is_listed; /* A bad file is no mistake in the script. */
     source_listing_free(&listing);
+    spec->note = spec_copy_name(note, arena);
     if (schema && schema->count > 0 && !context_failed(call->context))
         spec->schema = copy_field(schema, arena);
 }

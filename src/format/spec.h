@@ -12,8 +12,9 @@ typedef struct LoadSpec {
     Span where;
     Callee callee;
     LoadFunction function;
-    TrSource source; /* What source_of gave, but with no `measure` if it has lines after all. */
-    Field schema;    /* What the source or the stored files declare; perhaps unknown. */
+    TrSource source;  /* What source_of gave, but with no `measure` if it has lines after all. */
+    Field schema;     /* What the source or the stored files declare; perhaps unknown. */
+    const char *note; /* From the source's `schema` to its other instances, or NULL. */
     Paths paths;
     Paths real_paths; /* The same without links, as they were when it was planned. */
     const InputFiles

@@ -503,8 +503,8 @@ Store *store_open(const StoreSpec *spec, StoreLayout layout, size_t memory, Comm
     if (codec_load(spec->codec, err))
         store->shared = standalone_sink(&sink, spec->callee, context->workspace->settings, err);
     if (store->shared) {
-        store->setup =
-            (EncoderSetup){ spec->function, spec->callee, &spec->schema, &store->shared->call };
+        store->setup = (EncoderSetup){ spec->function, spec->callee, &spec->schema,
+                                       &store->shared->call, spec->folder.extension };
         store->files = part_files_open(spec, layout, commit, &store->setup, context);
     }
     if (store->files)

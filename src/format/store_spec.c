@@ -62,7 +62,7 @@ static bool prepare_sink(StorageScope scope, StoreSpec *spec)
     Standalone **slot = standalone_slot(scope.arena);
     *slot = standalone_sink(&sink, spec->callee, scope.settings, scope.err);
     if (*slot) {
-        EncoderSetup setup = { spec->function, spec->callee, &spec->schema, &(*slot)->call };
+        EncoderSetup setup = { spec->function, spec->callee, &spec->schema, &(*slot)->call, NULL };
         Buffer unused = { 0 };
         Encoder encoder;
         encoder_borrow(&encoder, &setup, &unused, &(*slot)->context);

@@ -2,16 +2,8 @@
  * A quote opens a field only where nothing but spaces comes before it. Inside, two quotes are one;
  * what follows the closing quote is ordinary text, and counted. A field is a slice of its record
  * unless it has to be rewritten. */
+#include "common/csv.h"
 #include "piggybank.h"
-
-#include <strings.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-enum {
-    LANES = 16
-};
 
 typedef enum LineEnds {
     ENDS_UNCHANGED,
@@ -48,8 +40,7 @@ void csv_excel_open(TrCall *call)
     if (!csv)
         return;
     csv->excel = true;
-    const char *verbatim = tr_property(call, TR_VERBATIM);
-    csv->verbatim = verbatim && strcasecmp(verbatim, "true") == 0;
+    csv->verbatim = csv_is_verbatim(call);
     csv->delimiter = tr_delimiter(call, call->option_count ? call->options[0] : ",");
     csv->multiline = choose_word(call, 1, "NO_MULTILINE YES_MULTILINE");
     const char *record_end = tr_property(call, TR_RECORD_DELIMITER);
@@ -77,107 +68,21 @@ bool csv_has_lines(TrCall *call)
     return !((const Csv *)call->state)->multiline;
 }
 
-/* Bit i is set where at[i] is one of three bytes. It may look past the end of a record. */
-static inline uint32_t match(const char *at, char a, char b, char c)
-{
-#ifdef __SSE2__
-    __m128i bytes = _mm_loadu_si128((const __m128i *)at);
-    __m128i hits = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(a)),
-                                _mm_cmpeq_epi8(bytes, _mm_set1_epi8(b)));
-    return (uint32_t)_mm_movemask_epi8(_mm_or_si128(hits, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(c))));
-#else
-    uint32_t mask = 0;
-    for (int i = 0; i < LANES; i++)
-        mask |= (uint32_t)(at[i] == a || at[i] == b || at[i] == c) << i;
-    return mask;
-#endif
-}
-
-/* The first of three bytes in a record, or `end`. */
-static inline const char *find(const char *at, const char *end, char a, char b, char c)
-{
-    for (; at < end; at += LANES) {
-        uint32_t mask = match(at, a, b, c);
-        if (mask) {
-            at += __builtin_ctz(mask);
-            break;
-        }
-    }
-    return at < end ? at : end;
-}
-
-static inline const char *find_byte(const char *at, const char *end, char byte)
-{
-    return find(at, end, byte, byte, byte);
-}
-
-/* From just after an opening quote, the quote that closes it, or `end`. */
-static inline const char *closing_quote(const char *at, const char *end)
-{
-    while ((at = find_byte(at, end, '"')) + 1 < end && at[1] == '"')
-        at += 2;
-    return at;
-}
-
-/* ---- The formula guard ---- */
-
-static inline bool is_sign(char byte)
-{
-    return byte == '+' || byte == '-' || byte == '@';
-}
-
-/* Whether the text ends with a function's name, such as SUM or LOG10, and perhaps blanks. Bytes
- * outside ASCII count as letters, since spreadsheets translate the names. */
-static bool ends_with_name(const char *start, const char *end)
-{
-    while (end > start && (unsigned char)end[-1] <= ' ')
-        end--;
-    while (end > start && ((end[-1] >= '0' && end[-1] <= '9') || end[-1] == '.' || end[-1] == '_'))
-        end--;
-    unsigned char last = end > start ? (unsigned char)end[-1] : 0;
-    return last >= 0x80 || ((last | 0x20) >= 'a' && (last | 0x20) <= 'z');
-}
-
-/* Whether a spreadsheet would run the text. */
-static bool is_formula(const char *start, const char *end)
-{
-    if (start == end || !is_sign(*start))
-        return start < end && *start == '=';
-    for (const char *at = start; at < end; at++) {
-        if (*at == '|' || (*at == '(' && ends_with_name(start, at)))
-            return true;
-    }
-    return false;
-}
-
-/* Whether the loader takes an apostrophe off the text. It does so before more than formulas,
- * because Trotter 0.1.0 guarded any text with a sign and a parenthesis. */
-static bool looks_guarded(const char *at, const char *end)
-{
-    if (at == end || *at != '\'')
-        return false;
-    while (at < end && *at == '\'')
-        at++;
-    if (at == end || !is_sign(*at))
-        return at < end && *at == '=';
-    return memchr(at, '(', (size_t)(end - at)) || memchr(at, '|', (size_t)(end - at));
-}
-
 /* ---- Loading ---- */
 
 static bool opens_field(const Csv *csv, const char *record, const char *quote)
 {
-    while (quote > record && quote[-1] == ' ' && csv->delimiter != ' ')
-        quote--;
+    quote = csv_padding_start(record, quote, csv->delimiter);
     return quote == record || quote[-1] == csv->delimiter;
 }
 
 static size_t measure_delimited(const Csv *csv, const char *bytes, const char *end)
 {
     size_t length = strlen(csv->record_end);
-    for (const char *at = bytes; (at = find(at, end, csv->record_end[0], '"', '"')) < end; at++) {
+    for (const char *at = bytes; (at = csv_find(at, end, csv->record_end[0], '"', '"')) < end;
+         at++) {
         if (*at == '"' && opens_field(csv, bytes, at))
-            at = closing_quote(at + 1, end);
+            at = csv_closing_quote(at + 1, end, '"');
         else if ((size_t)(end - at) >= length && memcmp(at, csv->record_end, length) == 0)
             return (size_t)(at - bytes) + length;
     }
@@ -190,13 +95,13 @@ size_t csv_measure(TrCall *call, const char *bytes, size_t length)
     const char *end = bytes + length;
     if (csv->record_end)
         return measure_delimited(csv, bytes, end);
-    for (const char *at = bytes; (at = find(at, end, '\n', '\r', '"')) < end; at++) {
+    for (const char *at = bytes; (at = csv_find(at, end, '\n', '\r', '"')) < end; at++) {
         if (*at == '\n')
             return (size_t)(at + 1 - bytes);
         if (*at == '\r')
             return at + 1 < end ? (size_t)(at + 1 - bytes) + (at[1] == '\n') : 0;
         if (csv->multiline && opens_field(csv, bytes, at))
-            at = closing_quote(at + 1, end);
+            at = csv_closing_quote(at + 1, end, '"');
     }
     return 0;
 }
@@ -213,7 +118,7 @@ static TrValue unquote(TrCall *call, Quoted field)
 {
     const char *inside = field.open + 1;
     if (field.start == field.open && field.close + 1 >= field.stop &&
-        find(inside, field.close, '"', '\r', '\r') == field.close)
+        csv_find(inside, field.close, '"', '\r', '\r') == field.close)
         return bytes_between(inside, field.close);
     char *copy = tr_alloc(call, (size_t)(field.stop - field.start));
     if (!copy)
@@ -232,7 +137,7 @@ static TrValue unquote(TrCall *call, Quoted field)
 static void report_open_quote(TrCall *call, TrValue record, const TrInput *input)
 {
     const char *end = record.as.text + record.length;
-    int shown = (int)(find(record.as.text, end, '\n', '\r', '\r') - record.as.text);
+    int shown = (int)(csv_find(record.as.text, end, '\n', '\r', '\r') - record.as.text);
     if (((const Csv *)call->state)->multiline)
         tr_fail(call, "\"%s\" ends inside a quoted field, of the row that starts: %.*s",
                 input->path, shown < 80 ? shown : 80, record.as.text);
@@ -267,7 +172,7 @@ static void count_stray_text(TrCall *call, Quoted field)
 static size_t most_fields(const Csv *csv, const char *at, const char *end)
 {
     size_t count = 1;
-    for (; (at = find_byte(at, end, csv->delimiter)) < end; at++)
+    for (; (at = csv_find_byte(at, end, csv->delimiter)) < end; at++)
         count++;
     return count;
 }
@@ -292,13 +197,13 @@ static TrValue read_quoted(TrCall *call, TrValue record, const TrInput *input, c
     const Csv *csv = call->state;
     const char *end = record.as.text + record.length;
     if (!opens_field(csv, start, *stop)) {
-        *stop = find_byte(*stop, end, csv->delimiter);
+        *stop = csv_find_byte(*stop, end, csv->delimiter);
         return bytes_between(start, *stop);
     }
-    Quoted quoted = { start, *stop, closing_quote(*stop + 1, end), NULL };
+    Quoted quoted = { start, *stop, csv_closing_quote(*stop + 1, end, '"'), NULL };
     if (quoted.close == end)
         report_open_quote(call, record, input);
-    quoted.stop = *stop = find_byte(quoted.close, end, csv->delimiter);
+    quoted.stop = *stop = csv_find_byte(quoted.close, end, csv->delimiter);
     if (quoted.close + 1 < quoted.stop)
         count_stray_text(call, quoted);
     return unquote(call, quoted);
@@ -313,27 +218,20 @@ typedef struct Marks {
 
 static inline Marks marks_from(const char *block, char delimiter)
 {
-    return (Marks){ block, match(block, delimiter, '"', '"') |
-                               match(block + LANES, delimiter, '"', '"') << LANES };
+    return (Marks){ block, csv_match(block, delimiter, '"', '"') |
+                               csv_match(block + CSV_LANES, delimiter, '"', '"') << CSV_LANES };
 }
 
 static inline const char *next_mark(Marks *marks, const char *end, char delimiter)
 {
     while (!marks->mask) {
-        if (end - marks->block <= 2 * LANES)
+        if (end - marks->block <= 2 * CSV_LANES)
             return end;
-        *marks = marks_from(marks->block + 2 * LANES, delimiter);
+        *marks = marks_from(marks->block + 2 * CSV_LANES, delimiter);
     }
     const char *mark = marks->block + __builtin_ctz(marks->mask);
     marks->mask &= marks->mask - 1;
     return mark < end ? mark : end;
-}
-
-static TrValue unguard(TrValue field)
-{
-    bool guarded = field.length > 0 && field.as.text[0] == '\'' &&
-                   looks_guarded(field.as.text, field.as.text + field.length);
-    return guarded ? tr_slice(field, 1, field.length) : field;
 }
 
 /* Room for the rest of a line that is wider than the schema, so that the scan can count it. */
@@ -374,28 +272,12 @@ TrValue csv_read(TrCall *call, TrValue record, const TrInput *input)
         }
         if (count == width && !(fields = widen(call, fields, &width, at, end)))
             return tr_null();
-        fields[count++] = csv->excel ? unguard(field) : field;
+        fields[count++] = csv->excel ? csv_unguard(field) : field;
     }
     return input->first && csv->header == HEADER_SKIP_INPUT ? tr_null() : tuple_of(fields, count);
 }
 
 /* ---- Storing ---- */
-
-/* Writes an apostrophe if the text that follows needs one. */
-static inline void guard(TrCall *call, const char *start, const char *end, TrOutput *output)
-{
-    static const TrCause guarded = {
-        .text = "text was guarded with an apostrophe, so that no spreadsheet runs it as a formula",
-        .hint = "CSVExcelStorage takes the apostrophe off when it loads. To store such text as it "
-                "is, SET trotter.store.verbatim true.",
-        .harmless = true,
-    };
-    if ((is_formula(start, end) || looks_guarded(start, end)) &&
-        !((const Csv *)call->state)->verbatim) {
-        tr_count(call, &guarded, bytes_between(start, end));
-        tr_write(output, "'", 1);
-    }
-}
 
 static void write_awkward(const Csv *csv, TrValue text, TrOutput *output)
 {
@@ -456,7 +338,10 @@ static void write_field(TrCall *call, const Csv *csv, TrValue text, TrOutput *ou
         refuse_line_break(call, text);
     if (quoted)
         tr_write(output, "\"", 1);
-    guard(call, text.as.text, text.as.text + text.length, output);
+    if (!csv->verbatim && csv_needs_guard(text)) {
+        csv_count_guard(call, text);
+        tr_write(output, "'", 1);
+    }
     if (has_quote || has_break)
         write_awkward(csv, text, output);
     else

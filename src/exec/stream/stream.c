@@ -251,7 +251,8 @@ static bool open_sink(Stream *stream, const Field *schema, Context *context)
     stream->sink = standalone_sink(&sink, callee, context->workspace->settings, &context->error);
     if (!stream->sink)
         return false;
-    stream->setup = (EncoderSetup){ stream->command->sink, callee, schema, &stream->sink->call };
+    stream->setup =
+        (EncoderSetup){ stream->command->sink, callee, schema, .shared = &stream->sink->call };
     Encoder encoder;
     encoder_borrow(&encoder, &stream->setup, &stream->header, context);
     TrFolder folder = { .location = "-" };

@@ -79,6 +79,8 @@ static bool bind_source(Binder *binder, const Statement *statement, Callee *call
     if (!statement->function && !registry_source_for(binder->environment->registry, path->text,
                                                      path->span, &owner, binder->err))
         return false;
+    if (owner.source && (owner.source->flags & TR_NEEDS_USING))
+        owner.source = NULL;
     *callee = (Callee){ .name = owner.source ? owner.source->name : NULL, .where = path->span };
     return owner.source || bind_format(binder, statement, "pig.default.load.func", callee);
 }
@@ -151,6 +153,8 @@ static bool bind_sink(Binder *binder, const Statement *statement, Callee *callee
     if (!statement->function && !registry_sink_for(binder->environment->registry, path->text,
                                                    path->span, &owner, binder->err))
         return false;
+    if (owner.sink && (owner.sink->flags & TR_NEEDS_USING))
+        owner.sink = NULL;
     *callee = (Callee){ .name = owner.sink ? owner.sink->name : NULL, .where = path->span };
     return owner.sink || bind_format(binder, statement, "pig.default.store.func", callee);
 }

@@ -1,0 +1,216 @@
+/* csv_schema.c - looks at the start of the input, for the columns and the style of each.
+ * Whatever is wrong with a row is left to the scan, which can name its line. */
+#include "csv_loader.h"
+#include "plugin.h"
+
+typedef struct Survey {
+    TrCall *call;
+    CsvLoader *loader;
+    size_t seen; /* Bytes. */
+    bool failed;
+    bool has_semicolons;
+
+    TrField *fields;
+    unsigned *styles; /* That still fit each. */
+    size_t count;
+    size_t field_capacity;
+    size_t style_capacity;
+    char *room; /* For one field's content. */
+    size_t room_capacity;
+
+    /* The file in hand. */
+    bool at_start;
+    size_t *places; /* Of its columns among the fields. NULL without a header. */
+    size_t width;
+} Survey;
+
+size_t csv_find_name(const TrField *fields, size_t count, const char *name, size_t likely)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t at = (likely + i) % count;
+        if (fields[at].name && strcmp(fields[at].name, name) == 0)
+            return at;
+    }
+    return SIZE_MAX;
+}
+
+static bool add_column(Survey *survey, const char *name)
+{
+    size_t count = survey->count + 1;
+    TrCall *call = survey->call;
+    if (!table_reserve(call, &survey->fields, &survey->field_capacity, count, sizeof(TrField)) ||
+        !table_reserve(call, &survey->styles, &survey->style_capacity, count, sizeof(unsigned)))
+        return false;
+    const Spelling *spelling = &survey->loader->options.spelling;
+    unsigned barred = (spelling->date.type == TR_NULL ? STYLE_BIT(STYLE_PATTERN) : 0) |
+                      (spelling->decimal == '.' ? STYLE_BIT(STYLE_COMMA) : 0) |
+                      (spelling->decimal == ',' ? STYLE_BIT(STYLE_POINT) : 0);
+    survey->fields[survey->count] = (TrField){ .name = name };
+    survey->styles[survey->count++] = (EVERY_STYLE & ~barred) | MAY_BE_GROUPED | HAS_NO_VALUE;
+    return true;
+}
+
+static bool place_columns(Survey *survey, TrValue record)
+{
+    TrField header = csv_header_names(survey->call, survey->loader, record);
+    survey->has_semicolons |= survey->loader->layout.dialect.delimiter == ';';
+    survey->width = header.count;
+    if (!(survey->places = table_allocate(survey->call, header.count, sizeof(size_t))))
+        return false;
+    for (size_t i = 0, known = survey->count; i < header.count; i++) {
+        const char *name = header.fields[i].name;
+        size_t place = csv_find_name(survey->fields, known, name, i);
+        survey->places[i] = place == SIZE_MAX ? survey->count : place;
+        if (place == SIZE_MAX && !add_column(survey, name))
+            return false;
+    }
+    return true;
+}
+
+/* Without a header, the widest row gives the columns. */
+static bool number_columns(Survey *survey)
+{
+    const CsvIndex *index = &survey->loader->index;
+    for (size_t row = 0; row < index->count; row++) {
+        while (survey->count < csv_width(index, row)) {
+            TrValue name = tr_printf(survey->call, "c%zu", survey->count);
+            if (!add_column(survey, tr_c_string(survey->call, name)))
+                return false;
+        }
+    }
+    survey->places = NULL;
+    survey->width = survey->count;
+    return true;
+}
+
+static bool look_at_column(Survey *survey, size_t column, unsigned *styles)
+{
+    const CsvIndex *index = &survey->loader->index;
+    const Spelling *spelling = &survey->loader->options.spelling;
+    for (size_t row = 0; row < index->count && (*styles & EVERY_STYLE); row++) {
+        if (column >= csv_width(index, row))
+            continue;
+        TrValue text = csv_field(index, row, column);
+        if (index->plain || csv_is_slice(index->dialect, text))
+            text = csv_content(survey->call, index, text);
+        else if (table_reserve(survey->call, &survey->room, &survey->room_capacity, text.length, 1))
+            text = csv_unquote(index->dialect, text, survey->room);
+        else
+            return false;
+        if (!value_trim_to_null(spelling, &text))
+            *styles = value_styles(survey->call, spelling, text, *styles);
+    }
+    return true;
+}
+
+static bool look_at_rows(Survey *survey, TrValue record)
+{
+    CsvLoader *loader = survey->loader;
+    if (survey->at_start && !place_columns(survey, record))
+        return false;
+    size_t body = survey->at_start ? loader->layout.body : 0;
+    if (!csv_index(survey->call, &loader->index, loader->layout.dialect, record.as.text + body,
+                   record.length - body) ||
+        (!loader->options.header && !number_columns(survey)))
+        return false;
+    for (size_t column = 0; column < survey->width; column++) {
+        size_t place = survey->places ? survey->places[column] : column;
+        if (!look_at_column(survey, column, &survey->styles[place]))
+            return false;
+    }
+    return true;
+}
+
+static bool look(void *self, TrValue record)
+{
+    Survey *survey = self;
+    survey->failed = !look_at_rows(survey, record);
+    survey->at_start = false;
+    survey->seen += record.length;
+    return !survey->failed && survey->seen < LOOK_SIZE;
+}
+
+static Style first_style(unsigned styles)
+{
+    return styles & HAS_NO_VALUE ? STYLE_TEXT
+                                 : (Style)__builtin_ctz(styles | STYLE_BIT(STYLE_TEXT));
+}
+
+/* Whether some column can only have this decimal mark. */
+static bool has_sure(const Survey *survey, Style style)
+{
+    for (size_t i = 0; i < survey->count; i++) {
+        if (first_style(survey->styles[i]) == style && !(survey->styles[i] & MAY_BE_GROUPED))
+            return true;
+    }
+    return false;
+}
+
+/* What could be read two ways stays text. */
+static Style choose_style(const Survey *survey, unsigned styles, bool has_commas, bool has_points)
+{
+    Style style = first_style(styles);
+    if (style == STYLE_DAY_FIRST && (styles & STYLE_BIT(STYLE_MONTH_FIRST)))
+        return STYLE_TEXT;
+    if (!(styles & MAY_BE_GROUPED) || survey->loader->options.spelling.decimal)
+        return style;
+    if (style == STYLE_COMMA && (has_points || !(has_commas || survey->has_semicolons)))
+        return STYLE_TEXT;
+    bool has_fraction = !(styles & STYLE_BIT(STYLE_COMMA));
+    bool doubts_points = has_commas || (survey->has_semicolons && !has_points);
+    return style == STYLE_POINT && has_fraction && doubts_points ? STYLE_TEXT : style;
+}
+
+static bool declare_types(TrCall *call, const TrField *types, TrField *fields, size_t count)
+{
+    for (size_t i = 0; types && i < types->count; i++) {
+        const char *name = types->fields[i].name;
+        size_t place = csv_find_name(fields, count, name, 0);
+        if (place == SIZE_MAX) {
+            tr_fail(call, "the option 'types' names \"%s\", but the input has no such column",
+                    name);
+            tr_hint(call, "Use the names that DESCRIBE shows without that option.");
+            return false;
+        }
+        fields[place] = types->fields[i];
+    }
+    return true;
+}
+
+static const TrField *conclude(const Survey *survey, TrListing *listing)
+{
+    TrField *schema = table_allocate(survey->call, 1 + survey->count, sizeof *schema);
+    char *note = table_allocate(survey->call, survey->count, 1);
+    if (!schema || !note)
+        return NULL;
+    TrField *fields = schema + 1;
+    bool has_commas = has_sure(survey, STYLE_COMMA);
+    bool has_points = has_sure(survey, STYLE_POINT);
+    for (size_t i = 0; i < survey->count; i++) {
+        Style style = choose_style(survey, survey->styles[i], has_commas, has_points);
+        fields[i] = (TrField){ .name = survey->fields[i].name, .type = style_type(style) };
+        note[i] = (char)('0' + style);
+    }
+    *schema = (TrField){ .type = TR_TUPLE, .fields = fields, .count = survey->count };
+    listing->note = note;
+    const TrField *types = survey->loader->options.types;
+    return declare_types(survey->call, types, fields, survey->count) ? schema : NULL;
+}
+
+const TrField *csv_load_schema(TrCall *call, TrListing *listing)
+{
+    Survey survey = { .call = call, .loader = call->state };
+    listing->every_partition = true;
+    const TrInputFile *file;
+    for (size_t i = 0; !survey.failed && survey.seen < LOOK_SIZE && (file = tr_file_at(listing, i));
+         i++) {
+        survey.at_start = true;
+        if (!csv_visit(call, file, look, &survey))
+            survey.failed = true;
+    }
+    const TrField *schema = survey.failed || !survey.count ? NULL : conclude(&survey, listing);
+    free(survey.fields);
+    free(survey.styles);
+    free(survey.room);
+    return schema;
+}

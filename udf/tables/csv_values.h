@@ -1,0 +1,44 @@
+/* csv_values.h - which ways of reading fit a CSV value, and the reading itself.
+ * A column starts with every style, and each of its values rules some out. */
+#pragma once
+
+#include "table.h"
+
+/* In order of preference. */
+typedef enum Style {
+    STYLE_PATTERN, /* The option `date`. */
+    STYLE_BOOLEAN,
+    STYLE_LONG,
+    STYLE_POINT,
+    STYLE_COMMA,
+    STYLE_ISO,
+    STYLE_DAY_FIRST,
+    STYLE_MONTH_FIRST,
+    STYLE_TEXT,
+} Style;
+
+#define STYLE_BIT(style) (1U << (style))
+
+enum {
+    EVERY_STYLE = STYLE_BIT(STYLE_TEXT) - 1,
+    /* Each fraction could as well be a group of thousands, as in 1,250. */
+    MAY_BE_GROUPED = STYLE_BIT(STYLE_TEXT + 1),
+    HAS_NO_VALUE = STYLE_BIT(STYLE_TEXT + 2),
+};
+
+/* From the options. */
+typedef struct Spelling {
+    const char *null;
+    TrValue date; /* A pattern, or null. */
+    char decimal; /* Or NUL. */
+} Spelling;
+
+/* Takes the blanks off, and says whether the rest is null in a column that is not text. */
+bool value_trim_to_null(const Spelling *spelling, TrValue *text);
+
+/* These take trimmed text that is not null. The first keeps those of the `styles` that fit. */
+unsigned value_styles(TrCall *call, const Spelling *spelling, TrValue text, unsigned styles);
+/* Null if it does not fit. */
+TrValue value_read(TrCall *call, const Spelling *spelling, TrValue text, Style style);
+
+TrType style_type(Style style);
