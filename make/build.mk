@@ -94,7 +94,7 @@ piggybank_LIBS = -lxml2
 $(BUILD)/obj/udf/%.o: INCLUDES = -fPIC -Iinclude -Iudf $($(notdir $(@D))_CFLAGS)
 
 # What several plugins share. Each takes from the archive only the files that it uses.
-common_LIBS = -lunistring -lsnappy -lz -lzstd -llz4 -lbrotlidec -lbrotlienc -lbz2 -llzma
+common_LIBS = -lunistring -lsnappy -lz -lzstd -llz4 -lbrotlidec -lbrotlienc -lbz2 -llzma -ljansson
 COMMON := $(BUILD)/common.a
 $(COMMON): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/common/*.c))
 	@mkdir -p $(@D)

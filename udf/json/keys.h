@@ -6,7 +6,7 @@
  * atomic members. */
 #pragma once
 
-#include "common/json.h"
+#include "common/json_values.h"
 
 #include <stdatomic.h>
 #include <trotter/io.h>
@@ -56,26 +56,6 @@ void json_keys_refuse(TrCall *call, const TrInputFile *file, const JsonField *fi
 void json_keys_count_rival(TrCall *call, const JsonField *field, TrValue key);
 void json_keys_count_ties(TrCall *call, const JsonField *tuple, TrValue sample);
 void json_keys_count_unfilled(TrCall *call, const JsonField *tuple, TrValue sample);
-
-/* A token's text as a bytearray. If it had escapes, it lasts until the next call. */
-static inline TrValue json_token_bytes(JsonParser *parser, const JsonToken *token)
-{
-    size_t length = token->length;
-    const char *text =
-        token->kind == JSON_KIND_ESCAPED ? json_unescape(parser, token, &length) : token->text;
-    return (TrValue){ .type = TR_BYTEARRAY, .length = (uint32_t)length, .as.text = text };
-}
-
-static inline bool json_same_key(TrValue a, TrValue b)
-{
-    if (a.length != b.length)
-        return false;
-    /* Most keys are too short to be worth a call of memcmp. */
-    size_t same = 0;
-    while (same < a.length && a.as.text[same] == b.as.text[same])
-        same++;
-    return same == a.length;
-}
 
 /* The member of `tuple` that a key matches, or NULL. The one at `likely` is tried first. A key that
  * names a tied field matches it exactly or loosely. */

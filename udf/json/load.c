@@ -62,11 +62,7 @@ static inline TrValue cells_as(TrType type, const TrValue *cells, size_t length)
 /* Any value as a bytearray: a string's content, or else its spelling. JSON's null is null. */
 static inline TrValue convert_text(Loader *loader, const JsonToken *token)
 {
-    if (token->kind == JSON_KIND_NULL)
-        return tr_null();
-    TrValue text = json_token_bytes(&loader->parser, token);
-    return token->kind == JSON_KIND_ESCAPED ? tr_bytes(loader->call, text.as.text, text.length)
-                                            : text;
+    return json_token_text(loader->call, &loader->parser, token);
 }
 
 static TrValue convert_container(Loader *loader, JsonField *field, const JsonToken *token);
@@ -159,46 +155,24 @@ static TrValue convert_bag(Loader *loader, JsonField *field, const JsonToken *ar
     return tr_bag_end(call, bag);
 }
 
-/* The slot of a hash table that holds the key's pair, counted from 1, or the empty one for it. */
-static uint32_t *find_slot(uint32_t *slots, size_t mask, const TrValue *pairs, TrValue key)
+typedef struct MapField {
+    Loader *loader;
+    JsonField *values; /* NULL where no type is declared. */
+} MapField;
+
+static TrValue convert_map_value(void *self, const JsonToken *token)
 {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < key.length; i++)
-        hash = (hash + (unsigned char)key.as.text[i] + 1) * UINT64_C(0x9E3779B97F4A7C15);
-    size_t at = (hash >> 32) & mask;
-    while (slots[at] && !json_same_key(pairs[2 * (size_t)(slots[at] - 1)], key))
-        at = (at + 1) & mask;
-    return &slots[at];
+    const MapField *map = self;
+    TrValue value = convert(map->loader, map->values, token);
+    if (!map->values && value.type == TR_BYTEARRAY)
+        value.type = TR_CHARARRAY;
+    return value;
 }
 
-/* A key that is repeated keeps its first place and its last value. */
 static TrValue convert_map(Loader *loader, JsonField *field, const JsonToken *object)
 {
-    size_t slot_count = 2;
-    while (slot_count < 2 * (size_t)object->count)
-        slot_count *= 2;
-    size_t pairs_size = 2 * sizeof(TrValue) * object->count;
-    TrValue *pairs = tr_alloc(loader->call, pairs_size + slot_count * sizeof(uint32_t));
-    if (!pairs)
-        return tr_null();
-    uint32_t *slots = memset((char *)pairs + pairs_size, 0, slot_count * sizeof(uint32_t));
-    uint32_t count = 0;
-    for (const JsonToken *key = object + 1; key < json_after(object); key = json_after(key + 1)) {
-        TrValue text = convert_text(loader, key);
-        if (text.type == TR_NULL)
-            return text;
-        text.type = TR_CHARARRAY;
-        TrValue value = convert(loader, field->members, key + 1);
-        if (!field->members && value.type == TR_BYTEARRAY)
-            value.type = TR_CHARARRAY;
-        uint32_t *slot = find_slot(slots, slot_count - 1, pairs, text);
-        if (!*slot)
-            *slot = ++count;
-        TrValue *pair = &pairs[2 * (size_t)(*slot - 1)];
-        pair[0] = text;
-        pair[1] = value;
-    }
-    return cells_as(TR_MAP, pairs, count);
+    return json_map(loader->call, &loader->parser, object, convert_map_value,
+                    &(MapField){ loader, field->members });
 }
 
 static TrValue convert_container(Loader *loader, JsonField *field, const JsonToken *token)

@@ -16,6 +16,15 @@ static const TrSource sources[] = {
       .schema = csv_load_schema,
       .begin_file = csv_load_begin_file,
       .read_block = csv_load_block },
+    { .name = "JSON",
+      .summary = "Reads JSON lines, an array or indented objects, with fields from their keys.",
+      .flags = TABLE_FLAGS | TR_TYPED,
+      .extensions = ".json .jsonl .ndjson",
+      .open = json_load_open,
+      .close = json_load_close,
+      .measure = json_load_measure,
+      .schema = json_load_schema,
+      .read_block = json_load_block },
     { 0 },
 };
 
@@ -28,6 +37,13 @@ static const TrSink sinks[] = {
       .prepare = csv_store_prepare,
       .header = csv_store_header,
       .write = csv_store_write },
+    { .name = "JSON",
+      .summary = "Writes JSON lines. A location that ends in .json or .jsonl is one file.",
+      .flags = TABLE_FLAGS,
+      .extensions = ".json .jsonl",
+      .open = json_store_open,
+      .prepare = json_store_prepare,
+      .write = json_store_write },
     { 0 },
 };
 
