@@ -106,6 +106,14 @@ class OrcTest(TrotterTest):
         self.write("x.orc", self.stored("out").replace(b"GMT", b"QQQ"))
         self.assertIn('time zone "QQQ"', self.run_script("r = LOAD 'x.orc'; DUMP r;", status=2).stderr)
 
+    def test_the_last_second_of_1969_is_stored_in_a_zone_that_can_hold_it(self):
+        times = ["1969-12-31T23:59:59.500Z", "1970-01-01T00:59:59.001Z", "1970-01-01T01:59:58.250Z"]
+        self.write("in", "".join(time + "\n" for time in times))
+        done = self.run_script("r = LOAD 'in' AS (t:datetime); STORE r INTO 'x.orc' USING"
+                               " ORC('compression=none'); exec; s = LOAD 'x.orc'; DUMP s;")
+        self.assertEqual(done.stdout.split(), [f"({time})" for time in times])
+        self.assertIn(b"Etc/GMT-2", (self.folder / "x.orc").read_bytes())
+
     def test_bad_options_are_refused(self):
         for storer, words in [("OrcStorage('-c LZO')", '"LZO"'), ("OrcStorage('-z')", '"-z"'),
                               ("OrcStorage('-s')", "takes a number"), ("ORC('compression=xz')", '"xz"')]:

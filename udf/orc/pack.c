@@ -5,8 +5,11 @@
 
 #include <endian.h>
 
+#define HOUR_MILLIS INT64_C(3600000)
+
 enum {
-    DICTIONARY_TRIAL = 10000 /* So many values show whether a dictionary will pay. */
+    MOST_HOURS_EAST = 14,
+    DICTIONARY_TRIAL = 10000, /* So many values show whether a dictionary will pay. */
 };
 
 typedef struct Word {
@@ -174,8 +177,27 @@ static void pack_decimals(Packer *packer, const Gathered *column, size_t count)
     free(scales);
 }
 
-/* Readers take a second off a time before 1970 that has milliseconds. They cannot tell that of the
- * last second of 1969, so it is stored as a negative fraction, as Arrow stores it. */
+void pack_zone(Packer *packer, const Gathered *root)
+{
+    unsigned unfit = 0; /* A bit for each number of hours east. */
+    for (const Gathered *column = root; column; column = column->next) {
+        const int64_t *millis = (const int64_t *)column->values.data;
+        size_t count = column->kind == KIND_TIMESTAMP ? column->values.length / sizeof *millis : 0;
+        for (size_t i = 0; i < count; i++) {
+            if (millis[i] > -1000 && millis[i] < MOST_HOURS_EAST * HOUR_MILLIS &&
+                (millis[i] + 999) % HOUR_MILLIS < 999)
+                unfit |= 1U << (millis[i] + 999) / HOUR_MILLIS;
+        }
+    }
+    packer->hours_east = __builtin_ctz(~unfit) % (MOST_HOURS_EAST + 1);
+    char zone[24] = "GMT";
+    if (packer->hours_east)
+        snprintf(zone, sizeof zone, "Etc/GMT-%d", packer->hours_east);
+    put_string(&packer->footer, STRIPE_FOOTER_ZONE, zone, strlen(zone));
+}
+
+/* Readers take a second off an instant before 1970 that has milliseconds. Where no zone was fit,
+ * one in the last second of 1969 gets a negative fraction, which Arrow reads. */
 static void pack_timestamps(Packer *packer, const Gathered *column, size_t count)
 {
     int64_t *seconds = (int64_t *)column->values.data;
@@ -183,11 +205,13 @@ static void pack_timestamps(Packer *packer, const Gathered *column, size_t count
     if (!nanos)
         return;
     for (size_t i = 0; i < count; i++) {
-        int64_t whole = seconds[i] / 1000;
-        int64_t millis = seconds[i] % 1000;
+        int64_t instant =
+            (int64_t)((uint64_t)seconds[i] - (uint64_t)(packer->hours_east * HOUR_MILLIS));
+        int64_t whole = instant / 1000;
+        int64_t millis = instant % 1000;
         millis += millis < 0 && whole < 0 ? 1000 : 0;
         nanos[i] = millis ? millis * 8 + 5 : 0; /* The 5 stands for six zeros. */
-        seconds[i] = whole - TIMESTAMP_EPOCH;
+        seconds[i] = whole - (TIMESTAMP_EPOCH - packer->hours_east * HOUR_MILLIS / 1000);
     }
     pack_integers(packer, column, STREAM_DATA, seconds, count, true);
     pack_integers(packer, column, STREAM_SECONDARY, nanos, count, false);

@@ -8,7 +8,8 @@ typedef struct Packer {
     const Settings *settings;
     TrOutput *output;
     uint64_t written;
-    bool failed; /* Memory ran out. */
+    int hours_east; /* Of the zone that the stripe names. */
+    bool failed;    /* Memory ran out. */
     CodecBuffer chunk;
     Bytes stream; /* The one being encoded. */
     Bytes footer; /* The stripe's. */
@@ -16,5 +17,8 @@ typedef struct Packer {
 
 /* Writes `bytes` in chunks, empties them, and gives the length that they took. */
 uint64_t pack_bytes(Packer *packer, Bytes *bytes);
+/* Comes before a stripe's columns. ORC cannot hold an instant within the last second of 1969, so a
+ * stripe with one names another zone than GMT, whose clock then shows our readings. */
+void pack_zone(Packer *packer, const Gathered *root);
 void pack_column(Packer *packer, Gathered *column); /* It spoils the values. */
 bool pack_end(TrCall *call, Packer *packer);        /* Frees all. False after failing the call. */

@@ -73,6 +73,7 @@ TrValue orc_end_stripe(TrCall *call, TrOutput *output)
     Bytes note = { 0 };
     uint64_t footer_length = 0;
     bytes_add(&note, &footer_length, sizeof footer_length);
+    pack_zone(&packer, sink->root);
     for (Gathered *column = sink->root; column; column = column->next) {
         packer.failed |= column->present.failed || column->values.failed;
         if (packer.failed)
@@ -83,7 +84,6 @@ TrValue orc_end_stripe(TrCall *call, TrOutput *output)
         pack_column(&packer, column);
         bytes_free(&column->values);
     }
-    put_string(&packer.footer, STRIPE_FOOTER_ZONE, "GMT", 3);
     footer_length = pack_bytes(&packer, &packer.footer);
     packer.failed |= note.failed;
     TrValue result = tr_null();
