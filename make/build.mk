@@ -88,6 +88,9 @@ $(BUILD)/gen/new-plugin/%.c: packaging/new-plugin/%.in
 # Plugins see the public header and nothing else of ours.
 everyday_LIBS = -lmd
 json_LIBS = -ljansson
+remote_CFLAGS = $(piggybank_CFLAGS)
+# OpenSSL leaves handlers for the end of each thread, so it must stay loaded.
+remote_LIBS = -pthread -lcurl -lcrypto -lxml2 -ljansson -Wl,-z,nodelete
 tutorial_LIBS = -lunistring
 piggybank_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libxml-2.0))
 piggybank_LIBS = -lxml2

@@ -358,6 +358,7 @@ struct TrFileCall {
     const char *(*property)(TrFileCall *call, const char *key);
     void (*explain)(TrFileCall *call, const char *reason);
     bool (*cancelled)(TrFileCall *call);
+    const char *temp_folder; /* A local one, for bytes that wait to be sent. */
 };
 
 /* The value that SET, -D or -P gave a property, or NULL. It lasts until the callback returns. */
@@ -414,6 +415,10 @@ enum {
      * with TR_COMMIT_REPLACE, replaces those alone. Other partitions always stay. */
     TR_COMMIT_PARTITIONS = 8,
 };
+
+/* A committer that cannot show a folder in one step keeps a file of this name there meanwhile.
+ * Unless the folder also has _SUCCESS, LOAD refuses it. --overwrite replaces it. */
+#define TR_UNFINISHED_MARK "_UNFINISHED"
 
 /* One output, which is whole or absent. */
 typedef struct TrCommit {
@@ -482,6 +487,12 @@ typedef struct TrFileSystem {
     bool (*mount)(TrFileCall *call);   /* Before a session's first use. It may set call->state. */
     void (*unmount)(TrFileCall *call); /* Follows each mount that did not fail. */
     const void *data;
+
+    /* Where one place has several spellings: the one "scheme://host" that stands for this path's.
+     */
+    bool (*spell_root)(TrFileCall *call, const char *path, char *root, size_t size);
+    /* Asked of "hdfs" alone: the user's folder on Hadoop's default file system, or "". */
+    bool (*default_folder)(TrFileCall *call, char *folder, size_t size);
 } TrFileSystem;
 
 /* ---- The plugin ---- */

@@ -33,14 +33,16 @@ static void explain(TrFileCall *call, const char *reason)
 
 static bool is_cancelled(TrFileCall *call)
 {
-    (void)call;
-    return interrupt_signal() != 0;
+    const atomic_bool *abandoned = ((FileCall *)call)->abandoned;
+    return interrupt_signal() != 0 || (abandoned && *abandoned);
 }
 
 FileCall file_call(Mount *mount)
 {
     explanation[0] = '\0';
-    return (FileCall){ { mount->state, mount->system->data, give_property, explain, is_cancelled },
+    const char *temp_folder = mount->mounts ? mount->mounts->settings->temp_dir : NULL;
+    return (FileCall){ { mount->state, mount->system->data, give_property, explain, is_cancelled,
+                         temp_folder },
                        .mount = mount };
 }
 
@@ -145,12 +147,22 @@ size_t path_root_length(const char *path)
     return path[scheme + 2] == '/' ? scheme + 3 + strcspn(path + scheme + 3, "/") : scheme + 1;
 }
 
+static size_t spell_root(const char *path, char root[PATH_MAX])
+{
+    PathCall on;
+    size_t length = path_root_length(path);
+    if (!length || !start_call(&on, path) || !on.system->spell_root ||
+        !on.system->spell_root(&on.call.public, path, root, PATH_MAX - 2))
+        snprintf(root, PATH_MAX - 2, "%.*s", (int)length, path);
+    return strlen(root);
+}
+
 void path_normalise(const char *path, char plain[PATH_MAX])
 {
-    size_t root = size_min(path_root_length(path), PATH_MAX - 2);
+    size_t root = spell_root(path, plain);
     size_t length = root + 1;
-    snprintf(plain, PATH_MAX, "%.*s/", (int)root, path);
-    for (path += root; *(path += strspn(path, "/"));) {
+    plain[root] = '/';
+    for (path += path_root_length(path); *(path += strspn(path, "/"));) {
         size_t part = strcspn(path, "/");
         if (part == 2 && strncmp(path, "..", 2) == 0) {
             while (length > root + 1 && plain[--length - 1] != '/')
@@ -195,6 +207,24 @@ bool fs_change_folder(const char *path)
     if (mounts)
         mounts->folder[0] = '\0';
     return true;
+}
+
+/* The plugin is loaded only if something may name a default. */
+bool fs_default_folder(char folder[PATH_MAX])
+{
+    static const char *const keys[] = { "fs.defaultFS", "fs.default.name",
+                                        "spark.hadoop.fs.defaultFS" };
+    const Mounts *mounts = client_current()->mounts;
+    folder[0] = '\0';
+    if (!mounts || !mounts->obeys_default)
+        return true;
+    bool named = getenv("HADOOP_CONF_DIR") != NULL;
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        named |= settings_property(mounts->settings, keys[i]) != NULL;
+    PathCall on;
+    return !named || (start_call(&on, "hdfs://") &&
+                      (!on.system->default_folder ||
+                       on.system->default_folder(&on.call.public, folder, PATH_MAX)));
 }
 
 /* ---- Looking ---- */
@@ -287,7 +317,7 @@ bool fs_open(const char *path, const TrFileInfo *info, OpenFile *file)
     if (on.system->open && !on.system->open(&on.call.public, &opened))
         return false;
     opened.path = path;
-    *file = (OpenFile){ opened, on.call.mount };
+    *file = (OpenFile){ opened, on.call.mount, NULL };
     return true;
 }
 
@@ -296,6 +326,7 @@ ssize_t fs_read(const OpenFile *file, void *bytes, size_t length, uint64_t offse
     if (!file->mount || !length)
         return file_read_at(file->public.descriptor, bytes, length, offset);
     FileCall call = file_call(file->mount);
+    call.abandoned = file->abandoned;
     return file->mount->system->read(&call.public, &file->public, bytes, length, offset);
 }
 

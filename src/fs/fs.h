@@ -8,6 +8,7 @@
 #include "runtime/settings.h"
 
 #include <limits.h>
+#include <stdatomic.h>
 #include <sys/types.h>
 #include <trotter/io.h>
 
@@ -23,6 +24,7 @@ typedef struct Mounts {
     const Settings *settings;
     Mount *first;
     char folder[PATH_MAX]; /* Where `cd` has gone, if that is not local; else empty. */
+    bool obeys_default;    /* Bare paths lie on fs.defaultFS, as in Pig's cluster modes. */
 } Mounts;
 
 /* Unmounts all, before a plugin is unloaded. No file or commit may be open. */
@@ -32,7 +34,8 @@ void mounts_clear(Mounts *mounts);
 
 const char *path_base_name(const char *path);
 size_t path_root_length(const char *path); /* Of "scheme://host", or 0 for a local path. */
-/* Spells an absolute path without "." and "..", and with one slash after each part. */
+/* Spells an absolute path without "." and "..", with one slash after each part, and with the root
+ * that its file system prefers. */
 void path_normalise(const char *path, char plain[PATH_MAX]);
 /* The one spelling of a path that need not exist: absolute, and without links, "." or "..". */
 bool fs_canonical(const char *path, char canonical[PATH_MAX]);
@@ -41,6 +44,8 @@ bool fs_mount(const char *path, Error *err); /* Fails if none has it. */
 /* Where a script's relative locations lie. Programs still run in the client's local folder. */
 const char *fs_working_folder(void);
 bool fs_change_folder(const char *path);
+/* The user's folder on fs.defaultFS, or "" where bare paths are local. */
+bool fs_default_folder(char folder[PATH_MAX]);
 
 /* ---- Looking ---- */
 
@@ -69,6 +74,7 @@ size_t fs_split_size(const char *path); /* 0 if any will do. */
 typedef struct OpenFile {
     TrOpenFile public;
     Mount *mount;
+    const atomic_bool *abandoned; /* If it is set and becomes true, reads are cancelled. */
 } OpenFile;
 
 static inline OpenFile open_file_of(int descriptor)

@@ -113,7 +113,8 @@ bool glob_match(const char *pattern, size_t literal, FileEntries *matches, Arena
     *matches = (FileEntries){ 0 };
     if (fs_stat(pattern, false, &info))
         return add_match(&search, pattern, info.kind == TR_KIND_LINK ? NULL : &info);
-    if (!strpbrk(pattern + literal, GLOB_MARKS))
+    /* A server that has failed is not asked again. In a URL, "?" may start a query. */
+    if (!strpbrk(pattern + literal, GLOB_MARKS) || (path_root_length(pattern) && !is_absent()))
         return is_absent();
     /* In any locale, `?` and a class match one UTF-8 character. */
     locale_t utf8 = strpbrk(pattern, "?[") ? newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL) : NULL;

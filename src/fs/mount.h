@@ -14,6 +14,7 @@ typedef struct FileCall {
     TrFileCall public; /* First, so that a callback finds the rest. */
     Mount *mount;
     Error *err; /* In a commit, the local file system words its own failures here. */
+    const atomic_bool *abandoned; /* Or NULL. */
 } FileCall;
 
 Mount *mount_of(const char *path); /* Mounts it the first time. Leaves errno. */
