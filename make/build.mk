@@ -87,6 +87,7 @@ $(BUILD)/gen/new-plugin/%.c: packaging/new-plugin/%.in
 
 # Plugins see the public header and nothing else of ours.
 everyday_LIBS = -lmd
+avro_LIBS = -ljansson
 json_LIBS = -ljansson
 remote_CFLAGS = $(piggybank_CFLAGS)
 # OpenSSL leaves handlers for the end of each thread, so it must stay loaded.

@@ -20,4 +20,11 @@ static CodecResult compress(const void *in, size_t length, void *out, size_t *si
     return result_of(snappy_compress(in, length, out, size));
 }
 
+static CodecResult decompress_frames(const void *in, size_t length, void *out, size_t *size)
+{
+    return codec_decompress_frames(decompress, in, length, out, size);
+}
+
 const Codec codec_snappy = { "snappy", decompress, compress, snappy_max_compressed_length, 32 };
+const Codec codec_snappy_hadoop = { "snappy", decompress_frames, NULL, snappy_max_compressed_length,
+                                    32 };

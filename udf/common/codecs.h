@@ -31,8 +31,9 @@ extern const Codec codec_gzip;    /* It also reads zlib, and several members in 
 extern const Codec codec_zlib;    /* It also reads gzip. */
 extern const Codec codec_deflate; /* With no header. */
 extern const Codec codec_zstd;
-extern const Codec codec_lz4;        /* One raw block. */
-extern const Codec codec_lz4_hadoop; /* Raw blocks, in Hadoop's frames of big-endian lengths. */
+extern const Codec codec_lz4;           /* One raw block. */
+extern const Codec codec_lz4_hadoop;    /* Raw blocks, in Hadoop's frames of big-endian lengths. */
+extern const Codec codec_snappy_hadoop; /* The same frames. It only decompresses. */
 extern const Codec codec_brotli;
 extern const Codec codec_bzip2;
 extern const Codec codec_xz;
@@ -58,6 +59,10 @@ static inline bool codec_could_hold(const Codec *codec, size_t length, uint64_t 
 CodecResult codec_decompress(const Codec *codec, const void *in, size_t length, size_t limit,
                              CodecBuffer *out);
 CodecResult codec_compress(const Codec *codec, const void *in, size_t length, CodecBuffer *out);
+
+/* For a codec whose blocks lie in Hadoop's frames. */
+CodecResult codec_decompress_frames(CodecStep *decompress, const void *in, size_t length, void *out,
+                                    size_t *size);
 
 /* The CRC-32 of gzip and PNG. */
 uint32_t codec_crc32(const void *bytes, size_t length);
