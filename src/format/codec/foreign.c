@@ -101,7 +101,6 @@ static bool is_hadoop_blocks(FileHead head)
 /* pzstd starts with a frame of four bytes that readers skip. */
 #define PZSTD_START "\x50\x2A\x4D\x18\4\0\0\0"
 #define MARK(bytes) bytes, sizeof(bytes) - 1
-#define EXPORT "Export it as CSV or JSON lines."
 #define UNPACK "Unpack it first."
 #define DECOMPRESS "Decompress it first."
 
@@ -138,11 +137,12 @@ static const struct Format {
     { MARK("7z\xBC\xAF\x27\x1C"), NULL, "a 7z archive", UNPACK, NULL },
     { MARK("PK\3\4"), NULL, "a zip archive or a workbook", "Unpack it, or save the sheet as CSV.",
       NULL },
-    { MARK("PAR1\x15"), NULL, "Parquet data", EXPORT, NULL },
-    { MARK("Obj\1"), is_avro, "Avro data", EXPORT, NULL },
-    { MARK("ORC"), is_binary, "ORC data", EXPORT, NULL },
-    { MARK("SEQ"), is_binary, "a Hadoop SequenceFile", EXPORT, NULL },
-    { MARK("RCF\1"), is_binary, "a Hive RCFile", EXPORT, NULL },
+    { MARK("PAR1\x15"), NULL, "Parquet data", "Load it USING Parquet().", NULL },
+    { MARK("Obj\1"), is_avro, "Avro data", "Load it USING Avro().", NULL },
+    { MARK("ORC"), is_binary, "ORC data", "Load it USING ORC().", NULL },
+    { MARK("SEQ"), is_binary, "a Hadoop SequenceFile", "Load it USING SequenceFileLoader().",
+      NULL },
+    { MARK("RCF\1"), is_binary, "a Hive RCFile", "Export it as CSV or JSON lines.", NULL },
     { MARK("\1\2\3n\0"), NULL, "BinStorage data", "Load it USING BinStorage.", NULL },
 };
 

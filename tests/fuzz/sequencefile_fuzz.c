@@ -1,0 +1,8 @@
+/* A file for SequenceFileLoader, whose header and rows are read. */
+#include "support.h"
+
+void fuzz_one(Context *context, Input input)
+{
+    input_load(context, input, shared_registry(trotter_plugin()),
+               (Callee){ .name = "SequenceFileLoader" });
+}
