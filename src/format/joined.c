@@ -7,8 +7,8 @@
 #include "value/print.h"
 
 #define REPAIRS                                                                                    \
-    "To have such fields quoted, store USING CSVExcelStorage(',', "                                \
-    "'YES_MULTILINE'). To write them as they are, SET trotter.store.verbatim true."
+    "To have such fields quoted, store USING CSV(). To write them as they are, SET "               \
+    "trotter.store.verbatim true."
 
 enum {
     LANES = 16,

@@ -33,14 +33,6 @@ static bool skips_header(const Origin *origin)
     return false;
 }
 
-/* The loader's delimiter, as a script spells it. */
-static void add_delimiter(Buffer *out, const Origin *origin)
-{
-    const char *usual = reads_csv(origin) ? "," : "\t";
-    const char *delimiter = origin->option_count > 0 ? origin->options[0] : usual;
-    terminal_escape(out, delimiter, strlen(delimiter));
-}
-
 static void add_conversion(Buffer *out, const BadValue *sample, const char *advice)
 {
     buffer_add_text(out,
@@ -104,10 +96,8 @@ static bool hint_quotes(Buffer *out, const Origin *origin, const char *text, siz
 {
     if (!(origin->source_flags & TR_DELIMITED) || !memchr(text, '"', length))
         return false;
-    begin_hint(out, "PigStorage does not heed quotes. For quoted fields, load USING piggybank's "
-                    "CSVExcelStorage('");
-    add_delimiter(out, origin);
-    buffer_add_text(out, "').");
+    begin_hint(out, "PigStorage does not heed quotes. For quoted fields, load USING CSV(), or "
+                    "CSV('header=false') if the file has no header.");
     return true;
 }
 
@@ -179,10 +169,7 @@ static bool hint_header(Buffer *out, const BadValue *sample)
     if (!may_be_header(sample))
         return false;
     if (origin->line == 1 && !skips_header(origin)) {
-        begin_hint(out,
-                   "If this line is a header or a title, load USING piggybank's CSVExcelStorage('");
-        add_delimiter(out, origin);
-        buffer_add_text(out, "', 'NO_MULTILINE', 'UNIX', 'SKIP_INPUT_HEADER').");
+        begin_hint(out, "If this line is a header or a title, load USING CSV().");
     } else if (!skips_header(origin)) {
         begin_hint(out, "If this line is a header or a title, take it out of the file.");
     }

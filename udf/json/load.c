@@ -194,8 +194,8 @@ static TrValue read_bad_line(Loader *loader, TrValue line, size_t width)
 {
     TrCause cause = { .text = "a line that is not one whole JSON object became a row of nulls" };
     if (line.length > 0 && (*line.as.text == '[' || (line.length == 1 && *line.as.text == '{')))
-        cause.hint = "Each object must lie on one line, outside any array. jq -c '.[]' rewrites an "
-                     "array so, and jq -c . indented objects.";
+        cause.hint = "Each object must lie on one line, outside any array. To read an array or "
+                     "indented objects, load USING JSON().";
     tr_count(loader->call, &cause, line);
     TrValue *cells = tr_alloc(loader->call, width * sizeof *cells);
     return cells ? cells_as(TR_TUPLE, memset(cells, 0, width * sizeof *cells), width) : tr_null();

@@ -36,6 +36,7 @@ void json_load_close(TrCall *call)
     JsonLoader *loader = call->state;
     json_parser_free(&loader->parser);
     shape_free(loader->root);
+    free(loader->columns);
 }
 
 size_t json_load_measure(TrCall *call, const char *bytes, size_t length)
@@ -294,6 +295,14 @@ static bool prepare(JsonLoader *loader, const TrField *schema)
                 "this script stores the input, put \"exec;\" after that STORE.");
         return false;
     }
+    const TrScan *scan = loader->scan;
+    if (!(loader->columns = calloc(1 + schema->count, sizeof(TrWanted)))) {
+        tr_fail(loader->call, "out of memory");
+        return false;
+    }
+    loader->columns[0] = (TrWanted){ true, loader->columns + 1 };
+    for (size_t i = 0; i < schema->count; i++)
+        loader->columns[1 + i].read = !scan->wanted || (i < scan->width && scan->wanted[i]);
     loader->root = shape_new(loader->call, tr_null());
     return loader->root && add_fields(loader->call, loader->root, schema, &note);
 }
@@ -307,7 +316,7 @@ void json_load_block(TrCall *call, TrScan *scan, TrBlock *block)
     if (loader->failed || (loader->failed = !loader->root && !prepare(loader, schema)) ||
         !table_check_utf8(call, scan, block, "JSON must be UTF-8. Convert it with iconv -t UTF-8."))
         return;
-    Target row = { schema, loader->root, scan->nested };
+    Target row = { schema, loader->root, scan->nested ? scan->nested : loader->columns };
     JsonRows rows = json_rows(&loader->parser, block->bytes, block->length, block->first);
     while (json_rows_next(&rows)) {
         if (!tr_add_row(scan, convert_tuple(loader, row, loader->parser.tokens), tr_null()))

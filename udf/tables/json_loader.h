@@ -11,7 +11,8 @@
 typedef struct JsonLoader {
     const TrField *declared; /* By the argument, or NULL. */
     JsonParser parser;
-    Shape *root; /* Made at the first block. */
+    Shape *root;       /* These two are made at the first block. */
+    TrWanted *columns; /* What is wanted, where the scan knows nothing of nested fields. */
     TrCall *call;
     TrScan *scan;
     bool failed;
