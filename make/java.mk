@@ -26,6 +26,8 @@ javac = rm -rf $(2) && mkdir -p $(2) && $(JAVAC) -J-XX:TieredStopAtLevel=1 -J-XX
 export CASE_CLASSPATH ?= $(call class_path,$(abspath $(JAVA_DIR)/api.jar $(JAVA_DIR)/hadoop.jar) \
     $(JAVA_LIBRARIES) /usr/share/java/slf4j-api.jar /usr/share/java/guava.jar)
 
+export CASE_JARS ?= $(abspath $(BUILD)/case-jars)
+
 all: $(JARS)
 
 $(foreach name,$(JAR_NAMES),$(eval $(JAVA_DIR)/$(name).jar: $(call java_sources,$(name))))

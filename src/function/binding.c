@@ -251,7 +251,7 @@ const Binding *function_bind(Registry *registry, const Settings *settings, Calle
 {
     Overloads overloads;
     Candidate chosen;
-    if (!registry_function(registry, callee.name, callee.where, &overloads, err) ||
+    if (!registry_function_for(registry, &callee, &overloads, err) ||
         !choose(overloads.first, callee, shape, arena, &chosen, err))
         return NULL;
 

@@ -13,6 +13,9 @@ typedef struct Entry {
     void *handle;       /* From dlopen, to know a library that is registered again. */
     bool automatic;     /* It is a bundled plugin that nobody registered, and so comes last. */
     bool supersedes;    /* Its rows hide those of the same names that its package had before. */
+    /* Its rows depend on a call's constructor arguments, so its host makes it anew for each call.
+     * It answers only to the name as the script spelled it. */
+    bool per_call;
     /* What another process needs to register it again: */
     const char *library;      /* a shared object's absolute path, */
     const Buffer *source;     /* or what a host has made it from (see host/host.h), */
@@ -35,12 +38,15 @@ struct Registry {
     Arena arena; /* Holds the rest, and unloads the plugins when it is freed. */
     Entry *entries;
     size_t count;
-    const char *skipped_jar; /* The last one that had no plugin in its place. */
+    const char *missing_jars; /* In quotes, between commas; or NULL. */
     size_t call_count;
     struct BundledIndex *bundled; /* NULL until it is first needed. No rewind touches it. */
     /* Set by hosts_attach. `resolve` may add an entry for a name that was not found. */
     Hosts *hosts;
     bool (*resolve)(Registry *registry, RowKind kind, const char *name, Span where, Error *err);
+    /* Adds the entry that one call needs in place of a `per_call` one. */
+    bool (*configure)(Registry *registry, const Entry *entry, const struct Callee *callee,
+                      Error *err);
 };
 
 /* Any descriptor: each kind begins with its name. */
@@ -96,6 +102,8 @@ typedef struct BundledIndex {
 const BundledIndex *bundled_index(Registry *registry, Error *err); /* NULL on failure. */
 void bundled_index_free(BundledIndex *index);                      /* Accepts NULL. */
 
+/* Remembers a jar that is not there, for the message about a name that is not either. */
+bool registry_miss_jar(Registry *registry, const char *path, Error *err);
 /* Where a file such as "piggybank.so" lies among the bundled ones; false if it does not. */
 bool bundled_path(const char *file, char path[PATH_MAX]);
 /* Checks the entry's rows, and copies its origin. */

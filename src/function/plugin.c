@@ -164,6 +164,25 @@ static bool load_library(Registry *registry, const char *path, bool automatic, S
     return loaded;
 }
 
+bool registry_miss_jar(Registry *registry, const char *path, Error *err)
+{
+    const char *earlier = registry->missing_jars ? registry->missing_jars : "";
+    if (!strstr(earlier, path))
+        registry->missing_jars =
+            arena_printf(&registry->arena, "%s%s\"%s\"", earlier, *earlier ? ", " : "", path);
+    return registry->missing_jars || error_no_memory(err);
+}
+
+static bool is_at_hand(const char *path, const char *script_folder)
+{
+    PluginSearch search = { .found = false };
+    try_path(&search, "%s", path);
+    if (script_folder)
+        try_path(&search, "%s/%s", script_folder, path);
+    buffer_free(&search.tried);
+    return search.found;
+}
+
 static bool load_one(Registry *registry, const char *path, const char *script_folder, Span where,
                      Error *err)
 {
@@ -173,8 +192,7 @@ static bool load_one(Registry *registry, const char *path, const char *script_fo
     if (search.found) {
         loaded = load_library(registry, search.path, false, where, err);
     } else if (ends_with(path, ".jar") || (strstr(path, "://") && !ends_with(path, ".so"))) {
-        registry->skipped_jar = arena_text(&registry->arena, path, strlen(path));
-        loaded = registry->skipped_jar || error_no_memory(err);
+        loaded = is_at_hand(path, script_folder) || registry_miss_jar(registry, path, err);
     } else {
         error_script(err, where, "plugin \"%s\" does not exist", path);
         error_detail(err, "These were tried: %s.", buffer_text(&search.tried));

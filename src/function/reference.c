@@ -17,7 +17,7 @@ static const char introduction[] =
     "- A number is widened to fit a parameter, and an untyped argument is cast to it. An untyped\n"
     "  argument that fits two forms needs a cast in the script.\n"
     "- Options are given with DEFINE: `DEFINE Lowest TOP('ASC');`.\n"
-    "- `InvokeFor*`, `InvokerGenerator` and `Hive*` need a JVM, and are left out.\n";
+    "- `InvokeFor*` need Java (see [java.md](java.md)). `Hive*` are left out.\n";
 
 static bool is_first_overload(const TrFunction *table, const TrFunction *function)
 {

@@ -129,9 +129,11 @@ static Match find_as_spelled(const Registry *registry, RowKind kind, const char 
         if ((entry->automatic && !is_builtin(entry)) != automatic)
             continue;
         Fit fit = name_fit(name, entry->tables->package, at.row->name);
+        if (entry->per_call && fit != FIT_FULL)
+            continue;
         if (fit != FIT_NONE && fit != FIT_FULL && is_builtin(entry))
             fit = FIT_BUILTIN;
-        bool hides = entry->supersedes && match.entry && fit == best &&
+        bool hides = entry->supersedes && match.entry && match.entry != entry && fit == best &&
                      same_text(entry->tables->package, match.entry->tables->package);
         if (fit > best || hides) {
             match = (Match){ entry, at.row, at.kind, NULL };
@@ -229,6 +231,17 @@ bool registry_function(Registry *registry, const char *name, Span where, Overloa
     if (match.entry)
         *found = (Overloads){ (const TrFunction *)match.row, !match.entry->origin };
     return match.entry != NULL;
+}
+
+bool registry_function_for(Registry *registry, const struct Callee *callee, Overloads *found,
+                           Error *err)
+{
+    if (!registry_function(registry, callee->name, callee->where, found, err))
+        return false;
+    const Entry *entry = registry_find(registry, ROW_FUNCTION, callee->name).entry;
+    return !entry->per_call ||
+           (registry->configure(registry, entry, callee, err) &&
+            registry_function(registry, callee->name, callee->where, found, err));
 }
 
 static LoadFunction as_load_function(Match match)
@@ -500,7 +513,7 @@ void registry_free(Registry *registry)
 RegistryMark registry_mark(const Registry *registry)
 {
     return (RegistryMark){ arena_mark(&registry->arena), registry->entries, registry->count,
-                           registry->skipped_jar, registry->call_count };
+                           registry->missing_jars, registry->call_count };
 }
 
 void registry_rewind(Registry *registry, RegistryMark mark)
@@ -509,7 +522,7 @@ void registry_rewind(Registry *registry, RegistryMark mark)
     arena_rewind(&registry->arena, mark.arena);
     registry->entries = mark.entries;
     registry->count = mark.count;
-    registry->skipped_jar = mark.skipped_jar;
+    registry->missing_jars = mark.missing_jars;
     registry->call_count = mark.call_count;
 }
 

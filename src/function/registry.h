@@ -26,7 +26,7 @@ typedef struct RegistryMark {
     ArenaMark arena;
     struct Entry *entries;
     size_t count;
-    const char *skipped_jar;
+    const char *missing_jars;
     size_t call_count;
 } RegistryMark;
 
@@ -46,6 +46,11 @@ const TrFunction *overload_after(const TrFunction *function); /* NULL after the 
  * bundled plugin is loaded when nothing else has the name. A miss fails, with the near miss. */
 bool registry_function(Registry *registry, const char *name, Span where, Overloads *found,
                        Error *err);
+
+/* The same for one call, whose constructor arguments may decide what overloads there are. */
+struct Callee;
+bool registry_function_for(Registry *registry, const struct Callee *callee, Overloads *found,
+                           Error *err);
 
 /* What USING names. One of the two is set, or neither where an extension has no owner. */
 typedef struct LoadFunction {

@@ -32,8 +32,6 @@ static const char *const formats_left_out[] = {
     "OrcStorage",      "ParquetLoader", "ParquetStorer", "TrevniStorage",
 };
 
-static const char *const need_a_jvm[] = { "InvokeFor", "Invoker", "HiveUD" };
-
 bool is_sql_habit(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(habits); i++) {
@@ -100,11 +98,10 @@ static bool is_left_out(const char *name)
 
 static void explain_java_class(const Registry *registry, Error *err)
 {
-    if (registry->skipped_jar)
-        error_detail(err, "Trotter runs no Java, and found no plugin in place of \"%s\".",
-                     registry->skipped_jar);
-    error_hint(err, "A Java class needs a plugin in its place: REGISTER x.jar loads x.so. "
-                    "\"trotter --new-plugin NAME\" starts one.");
+    if (registry->missing_jars)
+        error_detail(err, "No jar could be read at %s.", registry->missing_jars);
+    error_hint(err, "REGISTER the jar that holds the class, and write its name in full or put its "
+                    "package in udf.import.list.");
 }
 
 void registry_explain_miss(Registry *registry, RowKind kind, const char *name, Span where,
@@ -113,13 +110,10 @@ void registry_explain_miss(Registry *registry, RowKind kind, const char *name, S
     if (!bundled_index(registry, err))
         return;
     const char *noun = row_kind_name(kind);
-    for (size_t i = 0; i < COUNT_OF(need_a_jvm); i++) {
-        if (after_prefix(last_name_part(name), need_a_jvm[i])) {
-            error_script(err, where, "%s \"%s\" needs a JVM, which Trotter does not have", noun,
-                         name);
-            error_hint(err, "Use a builtin, or write a plugin with \"trotter --new-plugin NAME\".");
-            return;
-        }
+    if (after_prefix(last_name_part(name), "HiveUD")) {
+        error_script(err, where, "%s \"%s\" needs Hive, which Trotter does not have", noun, name);
+        error_hint(err, "Use a builtin, or a function that was written for Apache Pig.");
+        return;
     }
     for (RowKind other = 0; other <= ROW_STORER; other++) {
         if (other != kind && has_name(registry, other, name)) {
@@ -138,7 +132,7 @@ void registry_explain_miss(Registry *registry, RowKind kind, const char *name, S
         hint_near_miss(registry, kind, name, err);
     else
         explain_java_class(registry, err);
-    if (!qualified && registry->skipped_jar)
+    if (!qualified && registry->missing_jars)
         explain_java_class(registry, err);
     error_hint(err,
                "\"trotter --functions\" lists the builtins. Others come from a plugin that the "

@@ -1,10 +1,12 @@
 #include "host/host.h"
 
+#include "fs/fs.h"
+#include "host/java/java.h"
 #include "host/python/python.h"
 
 #include <strings.h>
 
-const Host *const host_table[] = { &python_host, NULL };
+const Host *const host_table[] = { &python_host, &java_host, NULL };
 
 struct Hosts {
     const Host *const *table;
@@ -62,27 +64,13 @@ static void close_hosts(void *argument)
         hosts->table[i]->close(hosts->states[i]);
 }
 
-bool hosts_attach(Registry *registry, const Host *const *table, const Settings *settings,
-                  Error *err)
-{
-    size_t count = 0;
-    while (table[count])
-        count++;
-    Hosts *hosts = arena_zeroed(&registry->arena, 1, sizeof *hosts + count * sizeof(void *));
-    if (!hosts)
-        return error_no_memory(err);
-    hosts->table = table;
-    hosts->settings = settings;
-    registry->hosts = hosts;
-    registry->resolve = resolve_name;
-    return arena_defer(&registry->arena, close_hosts, hosts) || error_no_memory(err);
-}
-
 static bool takes(const Host *host, const HostedCode *code)
 {
     if (!code->language) {
         const char *extension = strrchr(code->name, '.');
-        return extension && host->extension && strcasecmp(extension, host->extension) == 0;
+        bool is_any = strcmp(path_base_name(code->name), "*") == 0;
+        return host->extension &&
+               (is_any || (extension && strcasecmp(extension, host->extension) == 0));
     }
     const char *const *language = host->languages;
     while (*language && strcasecmp(*language, code->language) != 0)
@@ -111,16 +99,44 @@ bool hosts_register(Registry *registry, HostRequest request, Error *err)
 }
 
 /* An entry's source is the language, a NUL, and the text. */
+static HostedCode code_of(const Entry *entry)
+{
+    const char *language = entry->source->bytes;
+    size_t start = strlen(language) + 1;
+    return (HostedCode){ .language = language,
+                         .name = entry->origin,
+                         .text = language + start,
+                         .length = entry->source->length - start,
+                         .files = entry->files };
+}
+
+static bool configure_call(Registry *registry, const Entry *entry, const Callee *callee, Error *err)
+{
+    HostRequest request = { .code = code_of(entry), .where = callee->where, .callee = *callee };
+    size_t i = find_host(registry, &request.code);
+    return ask(registry, i, (HostCall){ registry->hosts->table[i]->configure, &request }, err);
+}
+
+bool hosts_attach(Registry *registry, const Host *const *table, const Settings *settings,
+                  Error *err)
+{
+    size_t count = 0;
+    while (table[count])
+        count++;
+    Hosts *hosts = arena_zeroed(&registry->arena, 1, sizeof *hosts + count * sizeof(void *));
+    if (!hosts)
+        return error_no_memory(err);
+    hosts->table = table;
+    hosts->settings = settings;
+    registry->hosts = hosts;
+    registry->resolve = resolve_name;
+    registry->configure = configure_call;
+    return arena_defer(&registry->arena, close_hosts, hosts) || error_no_memory(err);
+}
+
 bool hosts_restore(Registry *registry, const Entry *shipped, const Settings *settings, Error *err)
 {
-    const char *language = shipped->source->bytes;
-    size_t start = strlen(language) + 1;
-    HostRequest request = { .code = { .language = language,
-                                      .name = shipped->origin,
-                                      .text = language + start,
-                                      .length = shipped->source->length - start,
-                                      .files = shipped->files },
-                            .settings = settings };
+    HostRequest request = { .code = code_of(shipped), .settings = settings };
     return hosts_register(registry, request, err);
 }
 
@@ -133,7 +149,7 @@ void host_add_entry(HostRequest *request, const TrPlugin *tables, const HostedCo
     source->bytes = guarded_alloc(arena, source->length);
     memcpy(source->bytes, code->language, start);
     bytes_copy(source->bytes + start, code->text, code->length);
-    Entry entry = { tables, code->name, .supersedes = true, .source = source,
-                    .files = code->files };
+    Entry entry = { tables,           code->name,           .supersedes = true,
+                    .source = source, .files = code->files, .per_call = code->per_call };
     GUARDED_PUSH(arena, request->registry->entries, request->registry->count, entry);
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/guarded.h"
+#include "function/binding.h"
 #include "function/catalog.h"
 #include "runtime/context.h"
 
@@ -18,6 +19,7 @@ typedef struct HostedCode {
     const char *text;    /* Any bytes that the host wants back on a cluster's node. */
     size_t length;
     const char *const *files; /* To ship: absolute paths, then NULL. May be NULL. */
+    bool per_call;            /* See Entry. */
 } HostedCode;
 
 typedef struct HostRequest {
@@ -35,6 +37,7 @@ typedef struct HostRequest {
     GuardedArena arena; /* The registry's. It is rewound if the request fails. */
     Context context;    /* Has the settings, and takes the failure. */
     RowKind kind;       /* Of a name that was missed. */
+    Callee callee;      /* For `configure`. */
 } HostRequest;
 
 typedef struct Host {
@@ -44,6 +47,8 @@ typedef struct Host {
     bool (*add)(HostRequest *request);
     /* May be NULL. Adds an entry if it has `code.name`; not having it is no failure. */
     bool (*resolve)(HostRequest *request);
+    /* Gets the code of a `per_call` entry, and adds the entry for one call of its function. */
+    bool (*configure)(HostRequest *request);
     void (*close)(void *state); /* After its entries have gone. */
 } Host;
 

@@ -83,21 +83,22 @@ static bool spawn(Process *process, const char *const *given, int input, const i
     return started;
 }
 
-static bool launch(Process *process, const HostProgram *program)
+static bool launch(Process *process, const HostProgram *program, int theirs[2])
 {
-    Channel input = process->channel;
-    int theirs[3] = { -1, -1, -1 };
-    bool started = child_pipe(&input.to_child, &theirs[0], true) &&
-                   child_pipe(&process->channel.to_child, &theirs[1], true) &&
-                   child_pipe(&process->channel.from_child, &theirs[2], false) &&
-                   spawn(process, program->arguments, theirs[0], theirs + 1);
-    for (size_t i = 0; i < COUNT_OF(theirs); i++)
-        descriptor_close(&theirs[i]);
+    process->channel.child = &process->child;
+    Channel input = { process->channel.peer, &process->child, -1, -1 };
+    int their_input = -1;
+    bool started = child_pipe(&input.to_child, &their_input, true) &&
+                   spawn(process, program->arguments, their_input, theirs);
+    descriptor_close(&their_input);
+    descriptor_close(&theirs[0]);
+    descriptor_close(&theirs[1]);
     Error *err = &process->context->error;
     if (started) {
         channel_send(&input, program->input, strlen(program->input), err);
     } else if (errno == ENOENT) {
-        error_run(err, "%s needs %s, which is not on PATH", process->subject, input.peer);
+        error_run(err, "%s needs %s, which %s", process->subject, input.peer,
+                  strchr(input.peer, '/') ? "does not exist" : "is not on PATH");
         error_hint(err, "%s", program->hint);
     } else {
         error_system(err, "%s: cannot run %s", process->subject, input.peer);
@@ -106,7 +107,7 @@ static bool launch(Process *process, const HostProgram *program)
     return !error_failed(err);
 }
 
-Process *process_start(const HostProgram *program, const char *subject, Context *context)
+Process *process_attach(const char *peer, int theirs[2], const char *subject, Context *context)
 {
     Process *process = calloc(1, sizeof *process);
     if (!process) {
@@ -114,10 +115,24 @@ Process *process_start(const HostProgram *program, const char *subject, Context 
         return NULL;
     }
     process->request = (Buffer){ .drain = send_piece, .drain_at = REQUEST_PIECE };
-    process->channel = (Channel){ program->arguments[0], &process->child, -1, -1 };
+    process->channel = (Channel){ peer, NULL, -1, -1 };
     request_begin(process, subject, context);
-    if (launch(process, program))
+    if (child_pipe(&process->channel.to_child, &theirs[0], true) &&
+        child_pipe(&process->channel.from_child, &theirs[1], false))
         return process;
+    error_system(&context->error, "%s: cannot run %s", subject, peer);
+    process_free(process, true);
+    return NULL;
+}
+
+Process *process_start(const HostProgram *program, const char *subject, Context *context)
+{
+    int theirs[2] = { -1, -1 };
+    Process *process = process_attach(program->arguments[0], theirs, subject, context);
+    if (process && launch(process, program, theirs))
+        return process;
+    descriptor_close(&theirs[0]);
+    descriptor_close(&theirs[1]);
     process_free(process, true);
     return NULL;
 }

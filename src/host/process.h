@@ -39,6 +39,9 @@ typedef struct Process {
 
 /* NULL after failing the context. */
 Process *process_start(const HostProgram *program, const char *subject, Context *context);
+/* More pipes to a child that is running, to which the caller passes the ends in `theirs`: for
+ * requests, then for replies. The caller closes those, even after a failure. */
+Process *process_attach(const char *peer, int theirs[2], const char *subject, Context *context);
 /* Accepts NULL. Unless it has `failed`, the child sees its requests end and is waited for. */
 void process_free(Process *process, bool failed);
 
@@ -46,6 +49,10 @@ void request_begin(Process *process, const char *subject, Context *context);
 bool request_end(Process *process);
 
 bool process_receive(Process *process, void *bytes, size_t length);
-bool reply_begin(Process *process); /* False if the reply is a failure. */
+bool reply_begin(Process *process);               /* False if the reply is a failure. */
+bool reply_fail(Process *process, Value failure); /* Takes (message, detail, hint). */
 /* Converts the next value to `type`. It lies in the context's arena. Null on failure. */
 Value reply_value(Process *process, const Field *type);
+/* A field travels as the tuple (name, type, tuple name, members...). Allocates by tr_alloc. */
+Field field_from_reply(TrCall *call, Value tuple);
+const char *text_from_reply(TrCall *call, Value text); /* NULL for what is no text. */

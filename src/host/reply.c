@@ -220,15 +220,46 @@ Value reply_value(Process *process, const Field *type)
     return context_failed(process->context) ? tr_null() : value;
 }
 
-/* A reply opens with null, or is the tuple (message, detail, hint). */
-bool reply_begin(Process *process)
+bool reply_fail(Process *process, Value failure)
 {
     Error *err = &process->context->error;
-    Value failure = reply_value(process, &untyped);
     if (failure.type != TR_TUPLE || failure.length != 3)
-        return !error_failed(err);
+        return error_run(err, "%s: %s sent a garbled answer", process->subject,
+                         process->channel.peer);
     const Value *parts = failure.as.fields;
     error_run(err, "%s: %.*s", process->subject, (int)parts[0].length, parts[0].as.text);
     error_detail(err, "%.*s", (int)parts[1].length, parts[1].as.text);
     return error_hint(err, "%.*s", (int)parts[2].length, parts[2].as.text);
+}
+
+bool reply_begin(Process *process)
+{
+    Value failure = reply_value(process, &untyped);
+    return failure.type == TR_NULL ? !context_failed(process->context)
+                                   : reply_fail(process, failure);
+}
+
+/* ---- Schemas ---- */
+
+const char *text_from_reply(TrCall *call, Value text)
+{
+    char *copy = type_is_text(text.type) ? tr_alloc(call, text.length + 1) : NULL;
+    if (copy) {
+        bytes_copy(copy, text.as.text, text.length);
+        copy[text.length] = '\0';
+    }
+    return copy;
+}
+
+Field field_from_reply(TrCall *call, Value tuple)
+{
+    Field field = { .name = text_from_reply(call, tr_field(tuple, 0)),
+                    .type = (Type)tr_field(tuple, 1).as.integer,
+                    .tuple_name = text_from_reply(call, tr_field(tuple, 2)) };
+    Value members = tuple_tail(tuple, 3);
+    Field *fields = members.length ? tr_alloc(call, members.length * sizeof *fields) : NULL;
+    for (size_t i = 0; fields && i < members.length; i++)
+        fields[field.count++] = field_from_reply(call, members.as.fields[i]);
+    field.fields = fields;
+    return field;
 }

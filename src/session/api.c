@@ -1,5 +1,6 @@
 /* The calls of trotter.h that open a session, set it up and run scripts in it. */
 #include "session/api.h"
+#include "host/host.h"
 
 #include "base/file.h"
 #include "base/interrupt.h"
@@ -168,7 +169,8 @@ static bool register_jars(Session *state, Error *err)
         const char *path = arena_text(&state->arena, list, length);
         if (!path)
             return error_no_memory(err);
-        if (!registry_load(state->registry, path, ".", NOWHERE, err))
+        if (!registry_load(state->registry, path, ".", NOWHERE, err) ||
+            !hosts_register(state->registry, (HostRequest){ .code.name = path }, err))
             return false;
         list += length;
     }

@@ -6,6 +6,7 @@
 #include "session/display/console.h"
 #include "session/files.h"
 #include "session/inspect.h"
+#include "session/inventory.h"
 #include "session/properties.h"
 #include "session/rehearsal.h"
 #include "session/sh.h"
@@ -264,14 +265,13 @@ bool interpret_source(ScriptScope *scope, const Source *source, Error *err)
            interpret_list(scope, source, statements, err);
 }
 
-bool interpret_main_script(ScriptScope *scope, const Source *source, Error *err)
+/* `given` is the reader from before the script was parsed. */
+static bool interpret_with_parameters(ScriptScope *scope, const Source *source,
+                                      StatementList statements, const ScriptReader *given,
+                                      Error *err)
 {
     Session *session = scope->session;
-    const ScriptReader given = scope->reader;
-    StatementList statements;
-    if (!scope_parse(scope, source, &statements, err))
-        return false;
-    if (!unused_any(session, &given))
+    if (!unused_any(session, given))
         return interpret_list(scope, source, statements, err);
 
     /* A script that this one calls may yet use them. If a rehearsal cannot read them all, the
@@ -283,6 +283,19 @@ bool interpret_main_script(ScriptScope *scope, const Source *source, Error *err)
         !rehearse(scope, source, statements, &read, err))
         return false;
     if (read == statements.count)
-        return unused_count(session, &given, err) && interpret_list(scope, source, statements, err);
-    return interpret_list(scope, source, statements, err) && unused_count(session, &given, err);
+        return unused_count(session, given, err) && interpret_list(scope, source, statements, err);
+    return interpret_list(scope, source, statements, err) && unused_count(session, given, err);
+}
+
+bool interpret_main_script(ScriptScope *scope, const Source *source, Error *err)
+{
+    const ScriptReader given = scope->reader;
+    StatementList statements;
+    if (!scope_parse(scope, source, &statements, err))
+        return false;
+    if (interpret_with_parameters(scope, source, statements, &given, err))
+        return true;
+    if (scope->session->options.check && err->kind == ERROR_SCRIPT)
+        inventory_report(scope, source, statements, err);
+    return false;
 }

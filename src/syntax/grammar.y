@@ -21,7 +21,7 @@
 %stack_overflow { refuse_depth(p, p->at->span); }
 
 // Tokens that no rule takes: each is a mistake that has a message of its own.
-%token OTHER UNCLOSED DOUBLE_QUOTED DIRECTIVE MAPREDUCE INVOKE.
+%token OTHER UNCLOSED DOUBLE_QUOTED DIRECTIVE MAPREDUCE.
 
 // The keywords that Pig Latin does not reserve.
 %fallback NAME CUBE ELSE END IN RANK THEN WHEN.
@@ -431,6 +431,12 @@ operand(A) ::= operand(X) DOT members(M). { A = node_project(p, X, M); }
 operand(A) ::= operand(X) HASH string(K). { A = node_pair(p, AST_LOOKUP, X, K); }
 operand(A) ::= operand(X) HASH NULL(K). { A = node_pair(p, AST_LOOKUP, X, node_constant(p, K)); }
 operand(A) ::= operand(F) LP items_or_none(X) RP(R). { A = node_call(p, F, X, R); }
+operand(A) ::= INVOKE(I) AMPERSAND function_name(M) LP items_or_none(X) RP(R). {
+    A = node_invoke(p, I, NULL, node_call(p, M, X, R));
+}
+operand(A) ::= INVOKE(I) LP expression(O) RP function_name(M) LP items_or_none(X) RP(R). {
+    A = node_invoke(p, I, O, node_call(p, M, X, R));
+}
 operand(A) ::= LP(L) items_or_none(X) RP(R). { A = node_parentheses(p, L, X, R); }
 operand(A) ::= LBRACE(L) items_or_none(X) RBRACE(R). { A = node_brackets(p, AST_BAG, L, X, R); }
 operand(A) ::= LBRACKET(L) items(X) RBRACKET(R). { A = node_brackets(p, AST_MAP, L, X, R); }

@@ -317,6 +317,17 @@ AstNode *node_call(Parser *p, AstNode *callee, const AstNode *arguments, const T
     return arguments ? node_append(p, node, arguments) : node;
 }
 
+AstNode *node_invoke(Parser *p, const Token *keyword, AstNode *object, const AstNode *call)
+{
+    AstNode *node = node_new(p, AST_CALL, span_join(keyword->span, call->span));
+    const char *dot = object ? strrchr(call->text, '.') : NULL;
+    node->text = guarded_printf(p->arena, "INVOKE&%s", dot ? dot + 1 : call->text);
+    node->length = strlen(node->text);
+    if (object)
+        node_add(p, node, object);
+    return node_append(p, node, call);
+}
+
 AstNode *node_named(Parser *p, AstKind kind, Token *name, AstNode *item)
 {
     AstNode *node = node_word(p, kind, name);

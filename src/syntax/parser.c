@@ -82,6 +82,8 @@ bool parser_feed_all(Parser *p)
     for (p->at = p->tokens + 1;; p->at++) {
         if (names_function(p, p->at))
             p->at->kind = TK_NAME;
+        if (p->at[-1].kind == TK_INVOKE && token_is(p->at, "&"))
+            p->at->kind = TK_AMPERSAND;
         if (starts_map_cast(p, p->at))
             grammar_feed(p, TK_MAP, p->at);
         if (!grammar_accepts(p, p->at->kind))

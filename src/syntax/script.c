@@ -3,7 +3,8 @@
  * unknown macro after a `run` is left for later, since that script may define it. */
 #include "syntax/script.h"
 
-#include "fs/fs.h"
+#include "base/zip.h"
+#include "fs/glob.h"
 #include "syntax/aliases.h"
 #include "syntax/parameters.h"
 
@@ -21,6 +22,11 @@ typedef struct MacroCall {
     const struct MacroCall *outer;
     size_t depth;
 } MacroCall;
+
+typedef struct RegisteredJar {
+    const AstNode *pattern;
+    const struct RegisteredJar *earlier;
+} RegisteredJar;
 
 typedef struct ScriptExpansion {
     ScriptReader reader;
@@ -115,6 +121,43 @@ static const char *find_import(ScriptExpansion *r, const AstNode *path, char *re
     return found;
 }
 
+/* NULL if the jar lacks the member, and after an error. */
+static Source *read_member(ScriptExpansion *r, const char *jar, const char *member)
+{
+    const char *name = guarded_printf(r->arena, "%s!/%s", jar, member);
+    char room[PATH_MAX];
+    jar = client_path(jar, room);
+    Buffer directory = { 0 };
+    Buffer text = { 0 };
+    Source *source = NULL;
+    const char *record = zip_read_directory(jar, &directory) ? zip_find(&directory, member) : NULL;
+    if (record && zip_extract(jar, record, SCRIPT_MAX_BYTES, &text))
+        source = script_source(r->arena->plain, name, text.bytes, text.length, r->err);
+    else if (record)
+        error_system(r->err, "cannot read \"%s\"", name);
+    buffer_free(&directory);
+    buffer_free(&text);
+    return source;
+}
+
+/* As for REGISTER, a jar lies in the working folder or beside its script. */
+static Source *find_in_jars(ScriptExpansion *r, const char *member)
+{
+    Source *source = NULL;
+    for (const RegisteredJar *jar = r->reader.jars; jar && !source; jar = jar->earlier) {
+        const char *pattern = jar->pattern->text;
+        const char *script = jar->pattern->span.source->name;
+        int folder = (int)(path_base_name(script) - script);
+        FileEntries matches = { 0 };
+        if (!glob_match(pattern, 0, &matches, r->arena->plain) || !matches.count)
+            glob_match(guarded_printf(r->arena, "%.*s%s", folder, script, pattern), (size_t)folder,
+                       &matches, r->arena->plain);
+        for (size_t i = 0; i < matches.count && !source; i++)
+            source = read_member(r, matches.at[i].path, member);
+    }
+    return source;
+}
+
 static bool collect(ScriptExpansion *r, const Source *source, size_t depth);
 
 static bool import(ScriptExpansion *r, const Element *element, size_t depth)
@@ -124,29 +167,35 @@ static bool import(ScriptExpansion *r, const Element *element, size_t depth)
         return refuse_nesting(r, where, "IMPORTs");
     char real[PATH_MAX];
     const char *path = find_import(r, element->name, real);
-    if (!path) {
+    Source *source = path ? NULL : find_in_jars(r, element->name->text);
+    if (source)
+        snprintf(real, sizeof real, "%s", source->name);
+    if (!path && !source) {
         error_script(r->err, where, "cannot find \"%s\" to import", element->name->text);
-        return error_detail(r->err, "IMPORT looks in the working folder, beside the script, and in "
-                                    "the folders of pig.import.search.path.");
+        return error_detail(r->err, "IMPORT looks in the working folder, beside the script, in the "
+                                    "folders of pig.import.search.path, and in registered jars.");
     }
     if (names_find(r->imported, real, strlen(real)))
         return true;
     char *key = guarded_text(r->arena, real, strlen(real));
     r->imported = names_with(r->arena, r->imported, key, key);
-    Source *source = script_load(r->arena->plain, path, r->err);
-    if (!source)
+    if (!source && !(source = script_load(r->arena->plain, path, r->err)))
         return error_locate(r->err, where);
     source->entered_at = where;
     source->entered = "in the file imported";
     return collect(r, source, depth + 1);
 }
 
-/* IMPORT is resolved before any command runs, so a SET of the import path must be applied here. */
+/* IMPORT is resolved before any command runs, so what tells it where to look is applied here. */
 static void heed_import_path(ScriptExpansion *r, const Statement *s)
 {
     if (statement_is_command(s, "set") && s->list.count == 2 &&
         strcmp(s->list.items[0]->text, "pig.import.search.path") == 0)
         r->reader.import_path = s->list.items[1]->text;
+    if (s && s->kind == STATEMENT_REGISTER && !s->function && !path_root_length(s->text->text)) {
+        RegisteredJar jar = { s->text, r->reader.jars };
+        r->reader.jars = guarded_copy(r->arena, &jar, sizeof jar);
+    }
 }
 
 static bool collect(ScriptExpansion *r, const Source *source, size_t depth)

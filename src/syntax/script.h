@@ -35,6 +35,7 @@ typedef struct ScriptReader {
 
     const NameTable *parameters;
     const NameTable *macros;
+    const struct RegisteredJar *jars; /* Where IMPORT looks last. */
 } ScriptReader;
 
 /* Each gives parameters their values, replacing earlier ones: so pass the files first. */

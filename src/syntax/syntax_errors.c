@@ -164,14 +164,12 @@ static void find_wrong_quotes(Parser *p)
     }
 }
 
-static void find_java(Parser *p)
+static void find_hadoop_job(Parser *p)
 {
     const Token *at = p->at;
-    if ((at->kind == TK_MAPREDUCE && at[1].kind == TK_STRING) ||
-        (at->kind == TK_INVOKE && (token_is(&at[1], "&") || at[1].kind == TK_LP))) {
-        error_script(p->err, at->span, "%.*s runs Java code, which needs a JVM; Trotter has none",
-                     QUOTE(at));
-        error_hint(p->err, "Use a builtin function, a plugin or STREAM instead.");
+    if (at->kind == TK_MAPREDUCE && at[1].kind == TK_STRING) {
+        error_script(p->err, at->span, "%.*s runs a Hadoop job, which Trotter cannot", QUOTE(at));
+        error_hint(p->err, "Run it with sh between a STORE and a LOAD, or use STREAM.");
     }
 }
 
@@ -456,18 +454,9 @@ static void mention_substitution(Parser *p)
 bool parser_explain_mistake(Parser *p)
 {
     static void (*const diagnoses[])(Parser *) = {
-        find_unclosed,
-        find_wrong_quotes,
-        find_java,
-        find_missing_semicolon,
-        find_habit,
-        find_misplaced_operation,
-        find_reserved_name,
-        find_unclosed_bracket,
-        find_unknown_type,
-        find_unknown_operation,
-        find_misspelt_keyword,
-        find_omission,
+        find_unclosed,     find_wrong_quotes,        find_hadoop_job,       find_missing_semicolon,
+        find_habit,        find_misplaced_operation, find_reserved_name,    find_unclosed_bracket,
+        find_unknown_type, find_unknown_operation,   find_misspelt_keyword, find_omission,
         report_unexpected,
     };
     if (!p->at->kind)

@@ -38,6 +38,8 @@ AstNode *node_brackets(Parser *p, AstKind kind, const Token *open, AstNode *list
 AstNode *node_parentheses(Parser *p, const Token *open, AstNode *list, const Token *close);
 /* `callee` is a name, or what looked like a projection until the arguments came. */
 AstNode *node_call(Parser *p, AstNode *callee, const AstNode *arguments, const Token *close);
+/* INVOKE is a call of "INVOKE&class.method", or of "INVOKE&method" with the object first. */
+AstNode *node_invoke(Parser *p, const Token *keyword, AstNode *object, const AstNode *call);
 AstNode *node_named(Parser *p, AstKind kind, Token *name,
                     AstNode *item); /* Spans the name alone. */
 AstNode *node_project(Parser *p, AstNode *operand, const AstNode *members);

@@ -57,8 +57,11 @@ void field_print_type(Buffer *out, const Field *field)
         break;
     case TR_BAG:
         buffer_add_byte(out, '{');
-        print_name(out, field->tuple_name);
-        print_members(out, field, '(', ')');
+        /* An empty name marks a bag of which a function has not even declared the tuple. */
+        bool is_bare = field->tuple_name && !field->tuple_name[0];
+        print_name(out, is_bare ? NULL : field->tuple_name);
+        if (!is_bare || field->fields)
+            print_members(out, field, '(', ')');
         buffer_add_byte(out, '}');
         break;
     case TR_MAP:

@@ -109,7 +109,7 @@ static const char *const choices[][3] = {
     { "CONCAT", "chararray, int", "cannot take" },
     { "ToDate", "bytearray", "needs a cast" },
     { "IsEmpty", "int", "a bag or a map" },
-    { "HiveUDF", "int", "needs a JVM" },
+    { "HiveUDF", "int", "needs Hive" },
     { "builtin.count", "bag", "no function" },
 };
 

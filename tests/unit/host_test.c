@@ -115,7 +115,7 @@ static void close_box(void *state)
 static Registry *registry_with_boxes(void)
 {
     static const char *const languages[] = { "box", NULL };
-    static const Host box = { languages, ".box", add_box, resolve_box, close_box };
+    static const Host box = { languages, ".box", add_box, resolve_box, .close = close_box };
     static const Host *const table[] = { &box, NULL };
     Error *err = &test_context()->error;
     Registry *registry = registry_new(err);

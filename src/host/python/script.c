@@ -106,31 +106,6 @@ static void begin_request(Process *process, const char *verb, TrCall *call)
 
 /* ---- The result's schema ---- */
 
-/* NULL for what is no text, and on failure. */
-static const char *keep_text(TrCall *call, Value text)
-{
-    char *copy = type_is_text(text.type) ? tr_alloc(call, text.length + 1) : NULL;
-    if (copy) {
-        bytes_copy(copy, text.as.text, text.length);
-        copy[text.length] = '\0';
-    }
-    return copy;
-}
-
-/* The reverse of pickle_field. */
-static Field field_from_reply(TrCall *call, Value tuple)
-{
-    Field field = { .name = keep_text(call, tr_field(tuple, 0)),
-                    .type = (Type)tr_field(tuple, 1).as.integer,
-                    .tuple_name = keep_text(call, tr_field(tuple, 2)) };
-    Value members = tuple_tail(tuple, 3);
-    Field *fields = members.length ? tr_alloc(call, members.length * sizeof *fields) : NULL;
-    for (size_t i = 0; fields && i < members.length; i++)
-        fields[field.count++] = field_from_reply(call, members.as.fields[i]);
-    field.fields = fields;
-    return field;
-}
-
 /* A list of several fields means a tuple of them. */
 static Field parse_declared(TrCall *call, const char *text)
 {
@@ -178,7 +153,7 @@ static Field result_schema(TrCall *call)
         Value answer = ask_schema_function(call);
         if (answer.type == TR_TUPLE)
             return field_from_reply(call, answer);
-        text = keep_text(call, answer);
+        text = text_from_reply(call, answer);
     }
     return text ? parse_declared(call, text) : untyped;
 }

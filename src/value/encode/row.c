@@ -86,19 +86,20 @@ Value row_decode_rare(Context *context, const char **at, unsigned code, uint64_t
     return code == TR_MAP ? value_map(cells, number / 2) : value_tuple(cells, number);
 }
 
-static void export_bag(Buffer *out, Value bag)
+void row_encode_whole(Buffer *out, Value value)
 {
-    add_number(out, TR_BAG, bag_size(bag));
-    Buffer packed = { 0 };
-    BagReader reader = bag_read(bag);
-    for (const Value *tuple; !out->failed && (tuple = tr_bag_next(&reader));) {
-        packed.length = 0;
-        row_encode(&packed, *tuple);
-        out->failed = packed.failed;
-        if (!packed.failed)
-            row_export(out, packed.bytes, packed.length);
+    if (value.type == TR_BAG) {
+        add_number(out, TR_BAG, bag_size(value));
+        BagReader reader = bag_read(value);
+        for (const Value *tuple; !out->failed && (tuple = tr_bag_next(&reader));)
+            row_encode_whole(out, *tuple);
+    } else if (type_is_complex(value.type)) {
+        add_number(out, value.type, value_cell_count(value));
+        for (size_t i = 0; i < value_cell_count(value); i++)
+            row_encode_whole(out, value.as.fields[i]);
+    } else {
+        row_encode(out, value);
     }
-    buffer_free(&packed);
 }
 
 /* Members simply follow their tuple's or bag's count, so nesting needs no attention. */
@@ -110,7 +111,7 @@ void row_export(Buffer *out, const char *values, size_t length)
         uint64_t number = row_take_number(&at);
         at += type_has_bytes((Type)code) ? number : 0;
         if (code == CODE_BAG_ADDRESS)
-            export_bag(out, tr_number(TR_BAG, (int64_t)number));
+            row_encode_whole(out, tr_number(TR_BAG, (int64_t)number));
         else
             buffer_add(out, start, (size_t)(at - start));
     }

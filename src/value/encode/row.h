@@ -21,6 +21,8 @@ void row_encode_with_zones(Buffer *out, Value value);
 
 /* Appends packed values with their large bags written out whole, for another process to read. */
 void row_export(Buffer *out, const char *values, size_t length);
+/* Like row_encode and then row_export. */
+void row_encode_whole(Buffer *out, Value value);
 
 static inline size_t row_put_number(char *room, unsigned code, uint64_t number)
 {

@@ -1,0 +1,84 @@
+package trotter.bridge;
+
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.pig.Algebraic;
+import org.apache.pig.EvalFunc;
+import org.apache.pig.FuncSpec;
+import org.apache.pig.builtin.Nondeterministic;
+import org.apache.pig.data.DataType;
+import org.apache.pig.impl.logicalLayer.schema.Schema.FieldSchema;
+
+/** Writes the listing from which classes.c makes a function's rows. */
+final class Overloads {
+    /** Types that hold nothing, wherever they are kept. */
+    private static final List<String> SERVICES = Arrays.asList(
+        "org.apache.pig.data.TupleFactory", "org.apache.pig.data.BagFactory",
+        "org.apache.commons.logging.Log", "org.slf4j.Logger", "org.apache.log4j.Logger",
+        "java.util.logging.Logger");
+    /** Types that never change, so that a final field of one is a constant. */
+    private static final List<String> IMMUTABLE = Arrays.asList(
+        "java.lang.String", "java.lang.Boolean", "java.lang.Integer", "java.lang.Long",
+        "java.lang.Float", "java.lang.Double", "java.math.BigInteger", "java.math.BigDecimal",
+        "java.util.regex.Pattern", "java.nio.charset.Charset", "java.util.Locale",
+        "java.time.format.DateTimeFormatter", "org.joda.time.format.DateTimeFormatter");
+
+    private final StringBuilder listing = new StringBuilder();
+
+    private Overloads() {}
+
+    static String list(Spec spec) throws IOException, ReflectiveOperationException {
+        spec.enter(false);
+        EvalFunc<?> function = spec.function();
+        Overloads rows = new Overloads();
+        rows.listing.append(spec.name).append('\0');
+        List<FuncSpec> mapping = function.getArgToFuncMapping();
+        if (mapping == null || mapping.isEmpty()) {
+            rows.add(spec.name, function.getClass(), "any?...", false);
+            if (combines(function.getClass()))
+                rows.add(spec.name, function.getClass(), "{}", true);
+            return rows.listing.toString();
+        }
+        for (FuncSpec form : mapping) {
+            Class<?> type = Spec.load(form.getClassName());
+            if (form.getInputArgsSchema() == null) {
+                rows.add(form.toString(), type, "any?...", false);
+                continue;
+            }
+            List<FieldSchema> fields = form.getInputArgsSchema().getFields();
+            boolean varies = function.getSchemaType() == EvalFunc.SchemaType.VARARG;
+            boolean takesBag = !varies && fields.size() == 1 && fields.get(0).type == DataType.BAG;
+            rows.add(form.toString(), type, Schemas.spell(fields) + (varies ? "?..." : ""),
+                     takesBag && combines(type));
+        }
+        return rows.listing.toString();
+    }
+
+    private void add(String spec, Class<?> type, String takes, boolean combines) {
+        boolean parallel = Algebraic.class.isAssignableFrom(type) || hasOnlyConstants(type);
+        listing.append(combines ? "aggregate" : parallel ? "parallel" : "serial").append('\0')
+            .append(spec).append('\0').append(takes).append('\0');
+    }
+
+    private static boolean combines(Class<?> type) {
+        return Algebraic.class.isAssignableFrom(type)
+               && !type.isAnnotationPresent(Nondeterministic.class);
+    }
+
+    private static boolean hasOnlyConstants(Class<?> type) {
+        for (; type != EvalFunc.class && type != null; type = type.getSuperclass()) {
+            for (Field field : type.getDeclaredFields()) {
+                Class<?> kind = field.getType();
+                boolean immutable = kind.isPrimitive() || kind.isEnum()
+                                    || IMMUTABLE.contains(kind.getName());
+                if (!SERVICES.contains(kind.getName())
+                    && !(immutable && Modifier.isFinal(field.getModifiers())))
+                    return false;
+            }
+        }
+        return true;
+    }
+}

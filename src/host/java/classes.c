@@ -1,0 +1,154 @@
+/* An entry is made from a listing, which is also what a cluster is sent, so that a task starts a
+ * JVM only if it calls Java. The listing is texts that end in NULs: the class that the script
+ * named, and then for each row its kind, its own class and its parameters. Overloads.java writes
+ * it. */
+#include "host/java/java.h"
+
+#include <stdlib.h>
+
+static const char *const languages[] = { "java", NULL };
+
+/* The builtins that call a method by its name. They are part of the bridge. */
+static const char *const invokers[] = { "InvokeForDouble", "InvokeForFloat", "InvokeForInt",
+                                        "InvokeForLong", "InvokeForString" };
+
+static Java *java_of(HostRequest *request)
+{
+    if (!*request->state) {
+        Java *java = guarded_check(&request->arena, calloc(1, sizeof *java));
+        pthread_mutex_init(&java->lock, NULL);
+        *request->state = java;
+    }
+    return *request->state;
+}
+
+static void close_host(void *state)
+{
+    Java *java = state;
+    if (!java)
+        return;
+    jvm_stop(java);
+    class_path_free(java);
+    pthread_mutex_destroy(&java->lock);
+    free(java);
+}
+
+static const char *take_text(const char **at)
+{
+    const char *text = *at;
+    *at += strlen(text) + 1;
+    return text;
+}
+
+static const char *const *jar_files(const Java *java, GuardedArena *arena)
+{
+    const char **files = NULL;
+    size_t count = 0;
+    for (const Jar *jar = java->jars; jar; jar = jar->next) {
+        if (!jar->is_folder)
+            GUARDED_PUSH(arena, files, count, jar->path);
+    }
+    GUARDED_PUSH(arena, files, count, NULL);
+    return files;
+}
+
+static bool add_entry(HostRequest *request, const char *listing, size_t length)
+{
+    GuardedArena *arena = &request->arena;
+    Java *java = java_of(request);
+    HostedCode code = { .language = languages[0],
+                        .name = guarded_printf(arena, "%s", request->code.name),
+                        .text = guarded_copy(arena, listing, length),
+                        .length = length,
+                        .files = jar_files(java, arena),
+                        .per_call = true };
+    TrFunction *functions = NULL;
+    size_t count = 0;
+    for (const char *at = code.text + strlen(code.text) + 1; at < code.text + length;) {
+        const char *kind = take_text(&at);
+        JavaClass class = { java, take_text(&at) };
+        TrFunction row = java_function(strcmp(kind, "aggregate") == 0);
+        row.name = code.name;
+        row.takes = take_text(&at);
+        row.flags |= strcmp(kind, "parallel") == 0 ? TR_PARALLEL : 0;
+        row.data = guarded_copy(arena, &class, sizeof class);
+        GUARDED_PUSH(arena, functions, count, row);
+    }
+    GUARDED_PUSH(arena, functions, count, (TrFunction){ 0 });
+    TrPlugin tables = { .version = TR_VERSION, .functions = functions };
+    host_add_entry(request, guarded_copy(arena, &tables, sizeof tables), &code);
+    return true;
+}
+
+static bool add(HostRequest *request)
+{
+    const HostedCode *code = &request->code;
+    if (!code->text)
+        return class_path_add(java_of(request), code->name, request);
+    for (const char *const *file = code->files; *file; file++) {
+        if (!class_path_add(java_of(request), *file, request))
+            return false;
+    }
+    return add_entry(request, code->text, code->length);
+}
+
+/* Our own versions of Apache Pig's classes, such as piggybank's, come before a jar's. */
+static bool is_bundled(HostRequest *request, const char *class)
+{
+    if (!after_prefix(class, "org.apache.pig."))
+        return false;
+    const BundledIndex *index = bundled_index(request->registry, &request->context.error);
+    for (size_t i = 0; index && i < index->count; i++) {
+        if (name_fits(class, index->rows[i].package, index->rows[i].name))
+            return true;
+    }
+    return false;
+}
+
+static const char *find_class(HostRequest *request)
+{
+    const char *name = request->code.name;
+    const char *method = after_prefix(name, "INVOKE&");
+    if (method)
+        return guarded_printf(&request->arena, "trotter.bridge.Invokers$Invoke('%s')", method);
+    for (size_t i = 0; i < COUNT_OF(invokers); i++) {
+        if (name_fits(name, "org.apache.pig.builtin", invokers[i]))
+            return guarded_printf(&request->arena, "trotter.bridge.Invokers$%s", invokers[i]);
+    }
+    const char *class = class_path_find(java_of(request), name, request);
+    return class && !is_bundled(request, class) ? class : NULL;
+}
+
+/* The row only stands for the name, until `configure` has a call's arguments. */
+static bool resolve(HostRequest *request)
+{
+    const char *class = request->kind == ROW_FUNCTION ? find_class(request) : NULL;
+    if (!class || context_failed(&request->context))
+        return !context_failed(&request->context);
+    const char *listing =
+        guarded_printf(&request->arena, "%s%cserial%c%s%cany?...", class, 0, 0, class, 0);
+    return add_entry(request, listing, 2 * strlen(class) + sizeof " serial  any?...");
+}
+
+static bool configure(HostRequest *request)
+{
+    Context *context = &request->context;
+    JavaExchange exchange;
+    if (!exchange_begin(&exchange, java_of(request), "list", request->callee, context))
+        return false;
+    exchange_class(&exchange, request->code.text, request->callee);
+    request_end(exchange.process);
+    Value listing = exchange_answer(&exchange, NULL);
+    if (exchange_end(&exchange))
+        return add_entry(request, listing.as.text, listing.length);
+    /* Of the failures here, only an exception has a detail. */
+    context->error.kind = context->error.detail[0] ? ERROR_SCRIPT : context->error.kind;
+    return false;
+}
+
+const Host java_host = { .languages = languages,
+                         .extension = ".jar",
+                         .add = add,
+                         .resolve = resolve,
+                         .configure = configure,
+                         .close = close_host };

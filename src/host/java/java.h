@@ -1,0 +1,88 @@
+/* java.h - classes written for Apache Pig, which run in a child JVM.
+ *
+ * A name is sought in the jars' own directories, so a script that uses no class starts no JVM.
+ *
+ *     class_path.c   the jars, and the class that a name means
+ *     classes.c      the host: REGISTER, and the registry's entry for a class
+ *     jvm.c          the session's one JVM, and a connection to it for each busy thread
+ *     exchange.c     requests, and what the JVM may say ahead of each answer
+ *     function.c     the callbacks of an EvalFunc
+ *     bridge/        the other side; Connection.java lists the requests
+ *     api/           our implementation of Apache Pig's public classes */
+#pragma once
+
+#include "host/host.h"
+#include "host/process.h"
+
+#include <pthread.h>
+
+extern const Host java_host;
+
+/* A jar, or a folder of classes. */
+typedef struct Jar {
+    struct Jar *next;
+    bool is_folder;
+    Buffer directory; /* Read when a name is first sought in it. */
+    char path[];      /* Absolute. */
+} Jar;
+
+/* The host's state. Jars are added between jobs, and stay for the session. */
+typedef struct Java {
+    Jar *jars;
+    bool has_environment; /* The jars of PIG_CLASSPATH have been added. */
+
+    pthread_mutex_t lock;  /* Guards the rest. */
+    Process *jvm;          /* Its one request asks for a connection. */
+    Process *idle;         /* Connections, linked by `parked`. */
+    char folder[PATH_MAX]; /* Where the JVM runs. */
+} Java;
+
+/* The `data` of a descriptor. */
+typedef struct JavaClass {
+    Java *java;
+    const char *name;
+} JavaClass;
+
+/* ---- class_path.c ---- */
+
+/* `pattern` may be a glob. What does not exist is left out. */
+bool class_path_add(Java *java, const char *pattern, HostRequest *request);
+/* The full name of the class that a script means by `name`. NULL if there is none, or on failure.
+ */
+const char *class_path_find(Java *java, const char *name, HostRequest *request);
+void class_path_free(Java *java);
+
+/* ---- jvm.c ---- */
+
+/* Lends a connection, and starts the JVM if need be. NULL after failing the context. */
+Process *jvm_connect(Java *java, const char *subject, Context *context);
+/* Takes it back, or frees it if its context has failed. */
+void jvm_release(Java *java, Process *connection);
+void jvm_stop(Java *java);
+
+/* ---- exchange.c ----
+ * An exchange is: exchange_begin, the request's values, request_end, an exchange_answer for each
+ * value of the reply, exchange_end. Failures land in the context, so only the first needs a check.
+ */
+
+typedef struct JavaExchange {
+    Java *java;
+    Process *process;
+    Buffer bags;    /* The large ones in the request, which the JVM fetches in pieces, */
+    Buffer readers; /* and how far each of its iterators has come. */
+} JavaExchange;
+
+bool exchange_begin(JavaExchange *exchange, Java *java, const char *verb, Callee callee,
+                    Context *context);
+void exchange_value(JavaExchange *exchange, Value value);
+void exchange_text(JavaExchange *exchange, const char *text);
+void exchange_field(JavaExchange *exchange, const Field *field);
+/* What an instance is made from: the class path, the properties, the class and its arguments. */
+void exchange_class(JavaExchange *exchange, const char *name, Callee callee);
+Value exchange_answer(JavaExchange *exchange, const Field *type); /* `type` may be NULL. */
+bool exchange_end(JavaExchange *exchange);                        /* False if anything failed. */
+
+/* ---- function.c ---- */
+
+/* With `combines`, the row is the aggregate that an Algebraic function's stages make. */
+TrFunction java_function(bool combines);
