@@ -263,6 +263,13 @@ static void code_expr(Wire *wire, void *object)
 
 /* ---- What nodes read from the logical plan ---- */
 
+static void code_partition_key(Wire *wire, void *object)
+{
+    PartitionKey *key = object;
+    WIRE_TEXT(wire, key->name);
+    WIRE_TEXT(wire, key->spelled);
+}
+
 static void code_load(Wire *wire, void *object)
 {
     LoadSpec *spec = object;
@@ -272,6 +279,8 @@ static void code_load(Wire *wire, void *object)
     code_load_function(wire, spec);
     code_field(wire, &spec->schema);
     WIRE_TEXT(wire, spec->note);
+    WIRE_TEXT(wire, spec->schema_files);
+    WIRE_ARRAY(wire, spec->partitions.keys, spec->partitions.count, code_partition_key);
     WIRE_TEXT(wire, spec->paths.folder);
     WIRE_ARRAY(wire, spec->paths.items, spec->paths.count, code_text);
 }
@@ -285,6 +294,7 @@ static void code_store(Wire *wire, void *object)
     code_callee(wire, &spec->callee);
     code_sink(wire, &spec->function);
     code_field(wire, &spec->schema);
+    WIRE_ARRAY(wire, spec->partitions.keys, spec->partitions.count, code_partition_key);
     const char *codec = wire_text(wire, spec->codec ? spec->codec->name : NULL);
     spec->codec = codec ? codec_named(codec) : NULL;
     WIRE_TEXT(wire, spec->folder.compression);
@@ -424,6 +434,17 @@ static void code_predicate(Wire *wire, void *object)
     WIRE_SHARED(wire, predicate->next, code_predicate);
 }
 
+static void code_wanted(Wire *wire, TrWanted *wanted, const Field *type)
+{
+    WIRE_NUMBER(wire, wanted->read);
+    if (!wire_number(wire, wanted->fields != NULL))
+        return;
+    if (!wire->out)
+        wanted->fields = GUARDED_ARRAY(wire->arena, TrWanted, type->count);
+    for (size_t i = 0; i < type->count; i++)
+        code_wanted(wire, (TrWanted *)&wanted->fields[i], &type->fields[i]);
+}
+
 static void code_node(Wire *wire, void *object)
 {
     Node *node = object;
@@ -442,6 +463,9 @@ static void code_node(Wire *wire, void *object)
     code_span(wire, &node->used_at);
     WIRE_SHARED(wire, node->furthest, code_expr);
     WIRE_SHARED(wire, node->predicates, code_predicate);
+    if (node->kind == NODE_LOAD && node->plan && node->plan->load)
+        code_wanted(wire, &node->nested, &node->plan->load->schema);
+    WIRE_NUMBER(wire, node->whole_rows);
     WIRE_NUMBER(wire, node->ragged);
     WIRE_NUMBER(wire, node->top);
     WIRE_NUMBER(wire, node->build);

@@ -5,6 +5,7 @@
 #include "cluster/shares.h"
 #include "cluster/submission.h"
 #include "exec/schedule.h"
+#include "optimize/load_files.h"
 
 /* ---- Before Spark starts ---- */
 
@@ -18,7 +19,7 @@ static bool list_files(Submission *job, Node *node, Error *err)
     const LoadSpec *spec = node->plan->load;
     InputFiles *files = &job->files[node->index];
     guarded_defer(job->arena, release_files, files);
-    if (!paths_list(&spec->paths, files, err))
+    if (!load_list_files(node, job->execution.job->settings, files, err))
         return error_locate(err, spec->where);
     for (size_t i = 0; i < files->count; i++) {
         if (files->items[i].regular)

@@ -76,7 +76,7 @@ static const StoreSpec *own_store(ClusterTask *task, const Node *node, const Nod
     StoreSpec *spec = guarded_copy(&task->arena, node->plan->store, sizeof *spec);
     NodeReport *report = &task->run.report.nodes[node->index];
     guarded_defer(&task->arena, end_commit, report);
-    unsigned flags = spec->folder.one_file ? TR_COMMIT_ONE_FILE : 0;
+    unsigned flags = store_commit_flags(spec);
     if (files->ticket)
         report->commit = commit_join(spec->path, spec->location, flags, files->ticket, task->err);
     spec->sole_part = &task->run.shuffle.task;

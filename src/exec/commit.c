@@ -15,8 +15,8 @@ static bool is_pending(const Operator *op)
 static bool load_reads(const LoadSpec *load, const char *folder)
 {
     InputFiles files = { 0 };
-    bool reads =
-        !paths_list(&load->paths, &files, &(Error){ 0 }) && paths_may_reach(&load->paths, folder);
+    bool reads = !paths_list(&load->paths, (FileChoice){ 0 }, &files, &(Error){ 0 }) &&
+                 paths_may_reach(&load->paths, folder);
     for (size_t i = 0; !reads && i < files.count; i++) {
         char resolved[PATH_MAX];
         reads = files.items[i].regular &&

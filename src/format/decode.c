@@ -1,5 +1,6 @@
 #include "format/decode.h"
 
+#include "format/partitions.h"
 #include "function/services.h"
 #include "value/reader.h"
 
@@ -42,6 +43,21 @@ static void check_batch(Decoder *decoder)
     }
 }
 
+/* Rows without a schema have the partition columns at their end. */
+static void extend_rows(Decoder *decoder)
+{
+    size_t count = decoder->spec->partitions.count;
+    for (size_t r = 0; count > 0 && r < decoder->public.rows; r++) {
+        Value *row = &decoder->public.columns[0][r];
+        Value *fields = context_cells(decoder->context, row->length + count);
+        if (!fields)
+            return;
+        for (size_t i = 0; i < row->length + count; i++)
+            fields[i] = i < row->length ? row->as.fields[i] : decoder->partition[i - row->length];
+        *row = value_tuple(fields, row->length + count);
+    }
+}
+
 static bool emit(TrScan *scan)
 {
     Decoder *decoder = (Decoder *)scan;
@@ -51,6 +67,8 @@ static bool emit(TrScan *scan)
                 scan->capacity);
     else if (decoder->reading && !context_failed(context) && !decoder->spec->function.builtin)
         check_batch(decoder);
+    if (decoder->reading && !scan->wanted && !context_failed(context))
+        extend_rows(decoder);
     Batch batch = { scan->rows, schema_width(decoder->schema),
                     (const Value *const *)scan->columns };
     scan->rows = 0;
@@ -222,6 +240,20 @@ typedef struct Callback {
     ArenaMark mark;
 } Callback;
 
+/* The source does not see these columns, so they stay as they are from batch to batch. */
+static void fill_partition_columns(Decoder *decoder)
+{
+    const Partitions *partitions = &decoder->spec->partitions;
+    const TrScan *scan = &decoder->public;
+    for (size_t k = 0; k < partitions->count; k++) {
+        partition_value(scan->file->name, &partitions->keys[k], decoder->context,
+                        &decoder->partition[k]);
+        Value *column = scan->wanted ? scan->columns[scan->width + k] : NULL;
+        for (size_t r = 0; column && r < scan->capacity; r++)
+            column[r] = decoder->partition[k];
+    }
+}
+
 static Callback begin_callback(Decoder *decoder, SourceFile *file, const Chunk *chunk,
                                BatchSink sink)
 {
@@ -231,8 +263,11 @@ static Callback begin_callback(Decoder *decoder, SourceFile *file, const Chunk *
     decoder->sink = sink;
     decoder->reading = sink.push != NULL;
     set_usual_widths(decoder);
+    ArenaMark mark = arena_mark(&decoder->context->arena);
+    if (decoder->reading)
+        fill_partition_columns(decoder);
     keep(&decoder->public);
-    return (Callback){ call_enter(decoder->call), decoder->mark };
+    return (Callback){ call_enter(decoder->call), mark };
 }
 
 static bool end_callback(Decoder *decoder, Callback callback)
@@ -301,14 +336,16 @@ static bool allocate_columns(Decoder *decoder)
     scan->capacity = batch_capacity(decoder->context->workspace->settings, live);
     Value **columns = calloc(width + 1, sizeof(Value *));
     scan->columns = columns;
-    decoder->cells = calloc(live * scan->capacity + 1, sizeof(Value));
+    decoder->cells =
+        calloc(live * scan->capacity + decoder->spec->partitions.count + 1, sizeof(Value));
     if (!columns || !decoder->cells)
         return false;
+    decoder->partition = decoder->cells + live * scan->capacity;
     for (size_t c = 0, placed = 0; c < width; c++) {
         if (scan->wanted && !scan->wanted[c])
             continue;
         columns[c] = decoder->cells + scan->capacity * placed++;
-        decoder->needed = scan->wanted ? c + 1 : 0;
+        decoder->needed = c < scan->width ? c + 1 : decoder->needed;
     }
     return true;
 }
@@ -320,7 +357,7 @@ Decoder *decoder_new(const LoadSpec *spec, ScanRequest request, Call *call, Cont
         bool known = schema_is_known(request.schema);
         decoder->public = (TrScan){
             .schema = &spec->schema,
-            .width = known ? request.schema->count : 0,
+            .width = known ? request.schema->count - spec->partitions.count : 0,
             .wanted = known ? request.live : NULL,
             .predicates = request.predicates,
             .memory = context->workspace->thread_memory,
@@ -330,6 +367,9 @@ Decoder *decoder_new(const LoadSpec *spec, ScanRequest request, Call *call, Cont
             .next_record = next_record,
             .add_row = add_row,
             .check_width = check_width,
+            .nested = request.nested,
+            .whole_rows = request.whole_rows,
+            .schema_files = spec->schema_files,
             .note = spec->note,
             .line_at = line_at,
         };
@@ -338,7 +378,7 @@ Decoder *decoder_new(const LoadSpec *spec, ScanRequest request, Call *call, Cont
         decoder->call = call;
         decoder->context = context;
         decoder->widest =
-            known && !(spec->source.flags & TR_BINARY) ? request.schema->count : SIZE_MAX;
+            known && !(spec->source.flags & TR_BINARY) ? decoder->public.width : SIZE_MAX;
         if (allocate_columns(decoder))
             return decoder;
     }

@@ -12,11 +12,12 @@ typedef struct Decoder {
     const Field *schema; /* Of the batches. */
     Call *call;
     Context *context;
-    size_t needed;  /* A row with fewer fields lacks one that is wanted. */
-    size_t widest;  /* A row with more fields loses some; SIZE_MAX if that is no matter. */
-    Value *cells;   /* Behind the columns. */
-    Buffer *splits; /* Where tr_add_split puts them, during begin_file. */
-    uint64_t lines; /* Counts those of each block once it is done. */
+    size_t needed;    /* A row with fewer fields lacks one that is wanted. */
+    size_t widest;    /* A row with more fields loses some; SIZE_MAX if that is no matter. */
+    Value *cells;     /* Behind the columns. */
+    Value *partition; /* The file's value for each key. It lies in `cells`. */
+    Buffer *splits;   /* Where tr_add_split puts them, during begin_file. */
+    uint64_t lines;   /* Counts those of each block once it is done. */
 
     BatchSink sink;
     ArenaMark mark; /* Each batch is rewound to here. */

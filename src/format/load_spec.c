@@ -1,3 +1,4 @@
+#include "format/partitions.h"
 #include "format/source_file.h"
 #include "format/standalone.h"
 
@@ -15,20 +16,39 @@ static Field copy_field(const Field *field, GuardedArena *arena)
     return copy;
 }
 
+static void release_listing(void *listing)
+{
+    source_listing_free(listing);
+}
+
+static const char *name_files(const InputFiles *files, GuardedArena *arena)
+{
+    if (files->count <= 1)
+        return files->count ? guarded_printf(arena, "\"%s\"", files->items->name) : "no file";
+    return guarded_printf(arena, "\"%s\" %s \"%s\"", files->items->name,
+                          files->count == 2 ? "and" : "to", files->items[files->count - 1].name);
+}
+
 static void ask_source(LoadSpec *spec, Call *call, GuardedArena *arena)
 {
     TrSource *source = &spec->source;
     const char *first =
         source->schema ? paths_first(&spec->paths, arena, &call->context->error) : NULL;
-    SourceListing listing = source_listing(spec, first, call);
+    SourceListing *listing = GUARDED_NEW(arena, SourceListing);
+    *listing = source_listing(spec, first, call);
+    guarded_defer(arena, release_listing, listing);
     const Call *outer = call_enter(call);
     if (source->has_lines && source->has_lines(&call->public))
         source->measure = NULL;
-    const Field *schema = source->schema ? source->schema(&call->public, &listing.public) : NULL;
+    const Field *schema = source->schema ? source->schema(&call->public, &listing->public) : NULL;
     call_leave(outer);
-    const char *note = listing.public.note;
-    call->refused &= !listing.is_listed; /* A bad file is no mistake in the script. */
-    source_listing_free(&listing);
+    spec->has_partitions = listing->public.partitions;
+    if (spec->has_partitions && !context_failed(call->context) && tr_file_count(&listing->public))
+        partitions_find(&spec->partitions, &listing->files, &call->public, arena);
+    spec->schema_files = name_files(&listing->files, arena);
+    const char *note = listing->public.note;
+    call->refused &= !listing->is_listed; /* A bad file is no mistake in the script. */
+    source_listing_free(listing);
     spec->note = spec_copy_name(note, arena);
     if (schema && schema->count > 0 && !context_failed(call->context))
         spec->schema = copy_field(schema, arena);
@@ -47,7 +67,7 @@ static LoadSpec *begin_spec(StorageScope scope, const char *location, Span where
     return spec;
 }
 
-static const LoadSpec *finish_spec(StorageScope scope, LoadSpec *spec)
+static LoadSpec *finish_spec(StorageScope scope, LoadSpec *spec)
 {
     Standalone **slot = standalone_slot(scope.arena);
     *slot = standalone_source(&spec->source, spec->callee, scope.settings, scope.err);
@@ -57,7 +77,7 @@ static const LoadSpec *finish_spec(StorageScope scope, LoadSpec *spec)
                                                   : spec_fail_at(scope.err, spec->callee.where);
 }
 
-const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span where, Callee callee)
+LoadSpec *load_spec_new(StorageScope scope, const char *location, Span where, Callee callee)
 {
     LoadSpec *spec = begin_spec(scope, location, where, callee);
     if (!spec || !paths_resolve(&spec->paths, location, scope.settings, scope.arena, scope.err))
@@ -67,6 +87,29 @@ const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span whe
         GUARDED_PUSH(scope.arena, real->items, real->count,
                      spec_without_links(spec->paths.items[i], scope.arena));
     return finish_spec(scope, spec);
+}
+
+static void release_files(void *files)
+{
+    input_files_free(files);
+}
+
+/* An input that is missing or barred is left for the job to report. */
+const char *load_first_file(StorageScope scope, const char *location)
+{
+    Paths paths;
+    if (!paths_resolve(&paths, location, scope.settings, scope.arena, scope.err))
+        return NULL;
+    InputFiles *files = GUARDED_NEW(scope.arena, InputFiles);
+    guarded_defer(scope.arena, release_files, files);
+    Error failure = { 0 };
+    if (paths_first(&paths, scope.arena, scope.err) &&
+        !paths_list(&paths, (FileChoice){ .kind = FILES_FIRST }, files, &failure) &&
+        errno != ENOENT && errno != EACCES && errno != ELOOP && files->count == 0)
+        *scope.err = failure;
+    const char *first = files->count ? spec_copy_name(files->items->path, scope.arena) : NULL;
+    input_files_free(files);
+    return first;
 }
 
 const LoadSpec *load_spec_of_command(StorageScope scope, const char *name, Span where,

@@ -5,6 +5,7 @@
 #include "base/terminal.h"
 #include "format/codec/codec.h"
 #include "format/formats.h"
+#include "format/partitions.h"
 #include "value/number/number.h"
 #include "value/print.h"
 
@@ -16,6 +17,7 @@
 struct PartFile {
     const char *name; /* First, for the search tree. */
     PartFile *next;
+    PartFile **link; /* What points at it. */
     bool begun;
     uint64_t length;
     CodecJoint joint;
@@ -30,12 +32,12 @@ struct PartFiles {
     const EncoderSetup *setup;
     Buffer header; /* As it is written. */
 
-    pthread_mutex_t lock; /* Guards the next three. */
-    Arena arena;
+    pthread_mutex_t lock; /* Guards the next two. */
     void *by_name;
     PartFile *first;
 
-    Arena notes; /* These two are the appending thread's. */
+    Arena notes;         /* These three are the appending thread's. */
+    PartFile *partition; /* The one being written, if each is ended before the next. */
     Buffer scratch;
 };
 
@@ -72,7 +74,8 @@ static void name_file(const PartFiles *files, size_t part, const Value *keys, Bu
     const char *suffix = spec->codec ? spec->codec->extension : "";
     part = spec->sole_part ? *spec->sole_part : part;
     name->length = 0;
-    if (keys) {
+    bool is_routed = keys && spec->partitions.count == 0;
+    if (is_routed) {
         Value list = keys->type == TR_TUPLE ? *keys : value_tuple(keys, 1);
         for (size_t i = 0; i < 2 * (size_t)list.length; i++) {
             add_key(name, list.as.fields[i % list.length]);
@@ -80,11 +83,13 @@ static void name_file(const PartFiles *files, size_t part, const Value *keys, Bu
             buffer_add_byte(name, i < list.length ? '/' : '-');
         }
     } else {
+        if (keys)
+            partitions_spell(name, &spec->partitions, keys->as.fields);
         buffer_add_text(name, files->layout.shuffled ? "part-r-" : "part-m-");
     }
     char number[NUMBER_ROOM];
     size_t digits = number_print_long(number, (int64_t)part);
-    size_t width = keys ? 4 : 5;
+    size_t width = is_routed ? 4 : 5;
     for (size_t i = digits; i < width; i++)
         buffer_add_byte(name, '0');
     number[digits] = '\0';
@@ -104,12 +109,28 @@ static PartFile *find_or_add(PartFiles *files, const char *name)
     PartFile **found = tfind(&name, &files->by_name, compare_names);
     if (found)
         return *found;
-    PartFile *file = ARENA_NEW(&files->arena, PartFile);
-    if (!file || !(file->name = arena_text(&files->arena, name, strlen(name))) ||
-        !tsearch(file, &files->by_name, compare_names))
+    size_t size = strlen(name) + 1;
+    PartFile *file = malloc(sizeof *file + size);
+    if (file)
+        *file = (PartFile){ memcpy(file + 1, name, size), files->first, .link = &files->first };
+    if (!file || !tsearch(file, &files->by_name, compare_names)) {
+        free(file);
         return NULL;
-    file->next = files->first;
+    }
+    if (file->next)
+        file->next->link = &file->next;
     return files->first = file;
+}
+
+static void forget(PartFiles *files, PartFile *file)
+{
+    pthread_mutex_lock(&files->lock);
+    tdelete(file, &files->by_name, compare_names);
+    *file->link = file->next;
+    if (file->next)
+        file->next->link = file->link;
+    pthread_mutex_unlock(&files->lock);
+    free(file);
 }
 
 PartFile *part_file(PartFiles *files, size_t part, const Value *keys, Context *context)
@@ -191,8 +212,8 @@ static bool keep_block(PartFiles *files, PartFile *file, TrStoredBlock block, Er
                 : error_no_memory(err);
 }
 
-bool part_file_append(PartFiles *files, PartFile *file, const char *bytes, size_t length,
-                      const TrStoredBlock *block, Error *err)
+static bool append(PartFiles *files, PartFile *file, const char *bytes, size_t length,
+                   const TrStoredBlock *block, Error *err)
 {
     const Buffer *header = &files->header;
     if (!file->begun && header->length > 0 &&
@@ -238,17 +259,11 @@ PartFiles *part_files_open(const StoreSpec *spec, StoreLayout layout, Commit *co
     return NULL;
 }
 
-static void leave_in_arena(void *file)
-{
-    (void)file;
-}
-
 void part_files_close(PartFiles *files)
 {
     if (!files)
         return;
-    tdestroy(files->by_name, leave_in_arena);
-    arena_free(&files->arena);
+    tdestroy(files->by_name, free);
     arena_free(&files->notes);
     buffer_free(&files->header);
     buffer_free(&files->scratch);
@@ -270,7 +285,7 @@ static bool end_file(PartFiles *files, PartFile *file, Context *context)
                  encoder_footer(&encoder, file->blocks, file->block_count) &&
                  ((!is_empty && footer.length == 0) ||
                   (pack(files, &footer, err) &&
-                   part_file_append(files, file, footer.bytes, footer.length, NULL, err)));
+                   append(files, file, footer.bytes, footer.length, NULL, err)));
     arena_rewind(&context->arena, mark);
     footer.length = 0;
     if (ended && codec && codec->join) {
@@ -279,6 +294,22 @@ static bool end_file(PartFiles *files, PartFile *file, Context *context)
     }
     buffer_free(&footer);
     return ended && (!files->commit || commit_finish(files->commit, part_name(files, file), err));
+}
+
+bool part_file_append(PartFiles *files, PartFile *file, const char *bytes, size_t length,
+                      const TrStoredBlock *block, Context *context)
+{
+    PartFile *before = files->partition;
+    if (before && before != file) {
+        if (!end_file(files, before, context))
+            return false;
+        forget(files, before);
+        arena_free(&files->notes);
+    }
+    /* The footer of a sink that is not parallel must wait, as its one instance may be in use. */
+    if (files->spec->partitions.count > 0 && (sink_of(files->spec->function).flags & TR_PARALLEL))
+        files->partition = file;
+    return append(files, file, bytes, length, block, &context->error);
 }
 
 static bool keep_schema(PartFiles *files, Error *err)
@@ -299,7 +330,7 @@ static bool keep_schema(PartFiles *files, Error *err)
 bool part_files_finish(PartFiles *files, Context *context)
 {
     const StoreSpec *spec = files->spec;
-    bool routes = sink_of(spec->function).route;
+    bool routes = store_commit_flags(spec) & TR_COMMIT_PARTITIONS;
     for (size_t part = 0; !routes && part < files->layout.parts; part++) {
         if (!part_file(files, part, NULL, context))
             return false;

@@ -13,6 +13,7 @@
 
 #include "format/codec/codec.h"
 #include "format/decode.h"
+#include "format/partitions.h"
 #include "format/standalone.h"
 
 #include <fcntl.h>
@@ -95,7 +96,12 @@ static bool find_files(Scan *scan, Error *err)
     else if (spec->share)
         scan->files = (InputFiles){ .items = spec->share->items, .count = spec->share->count };
     else
-        return paths_list(&spec->paths, &scan->files, err);
+        scan->files = scan->request.files;
+    for (size_t i = 0; i < scan->files.count; i++) {
+        if (!partitions_check_file(spec, scan->request.schema, scan->request.whole_rows,
+                                   &scan->files.items[i], err))
+            return false;
+    }
     return true;
 }
 
@@ -103,6 +109,7 @@ Scan *scan_open(const LoadSpec *spec, ScanRequest request, const Settings *setti
 {
     Scan *scan = malloc(sizeof *scan);
     if (!scan) {
+        input_files_free(&request.files);
         error_no_memory(err);
         return NULL;
     }

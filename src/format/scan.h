@@ -17,11 +17,13 @@ typedef struct ScanRequest {
     const Field *schema;
     const bool *live;
     const TrPredicate *predicates;
-    int pipe; /* What to read, if load_reads_command. */
+    const TrWanted *nested;
+    bool whole_rows;
+    InputFiles files; /* What to read, unless the LOAD has a share; */
+    int pipe;         /* or this, if load_reads_command. */
 } ScanRequest;
 
-/* Lists the files, and fails if one is missing; it reads none and holds none open. Borrows its
- * arguments. */
+/* It takes over the files, even if it fails, and borrows the rest. It opens no file. */
 Scan *scan_open(const LoadSpec *spec, ScanRequest request, const Settings *settings, Error *err);
 void scan_close(Scan *scan); /* Accepts NULL. Free the readers first. */
 

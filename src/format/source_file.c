@@ -196,9 +196,12 @@ static bool list_existing(void *self)
     const Paths *paths = &listing->spec->paths;
     InputFiles *files = &listing->files;
     Error *err = &listing->call->context->error;
+    bool ends_only = listing->public.partitions && !listing->public.every_partition;
+    FileChoice choice = { .kind = ends_only ? FILES_OF_FIRST_PARTITION | FILES_OF_LAST_PARTITION
+                                            : FILES_ALL };
     for (size_t i = 0; i < paths->count; i++) {
         Paths one = { paths->folder, paths->items + i, 1 };
-        if (paths_first(&one, &listing->scratch, err) && !paths_list(&one, files, err))
+        if (paths_first(&one, &listing->scratch, err) && !paths_list(&one, choice, files, err))
             return false;
     }
     size_t listed = files->count;
@@ -241,7 +244,10 @@ static const Field *stored_schema(TrListing *public)
 
 SourceListing source_listing(const LoadSpec *spec, const char *first, Call *call)
 {
-    return (SourceListing){ { first, count_files, file_at, .stored_schema = stored_schema },
+    return (SourceListing){ { first, count_files, file_at, stored_schema,
+                              .partitions = spec->source.flags & TR_PARTITIONS,
+                              .every_partition = property_is(call->context->workspace->settings,
+                                                             TR_EVERY_PARTITION, "true") },
                             spec,
                             .call = call };
 }

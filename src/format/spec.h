@@ -7,6 +7,20 @@
 
 typedef struct Codec Codec;
 
+/* See partitions.h. */
+typedef struct PartitionKey {
+    const char *name;    /* Of its column. */
+    const char *spelled; /* As a folder has it. */
+    size_t column;       /* For a STORE, its place in the relation. */
+} PartitionKey;
+
+typedef struct Partitions {
+    PartitionKey *keys; /* Outermost first. */
+    size_t count;
+} Partitions;
+
+size_t partitions_index(const Partitions *partitions, const char *name); /* Or SIZE_MAX. */
+
 typedef struct LoadSpec {
     const char *location; /* As written. */
     Span where;
@@ -15,6 +29,10 @@ typedef struct LoadSpec {
     TrSource source;  /* What source_of gave, but with no `measure` if it has lines after all. */
     Field schema;     /* What the source or the stored files declare; perhaps unknown. */
     const char *note; /* From the source's `schema` to its other instances, or NULL. */
+    const char *schema_files; /* As in TrScan. */
+    bool is_declared;         /* The LOAD has an AS. */
+    bool has_partitions;      /* The source wants them, though there may be none. */
+    Partitions partitions;
     Paths paths;
     Paths real_paths; /* The same without links, as they were when it was planned. */
     const InputFiles
@@ -27,7 +45,8 @@ typedef struct StoreSpec {
     Span where;
     Callee callee;
     StoreFunction function;
-    Field schema;
+    Field schema; /* Without the partition columns. */
+    Partitions partitions;
     const char *path;      /* Absolute; NULL for standard output. */
     const char *real_path; /* Likewise, without links. */
     const Codec *codec;    /* NULL for none. */
@@ -52,7 +71,9 @@ typedef struct StorageScope {
 const TrPlugin *storage_builtins(void);
 
 /* Relative paths are fixed against the present working folder. The input need not exist yet. */
-const LoadSpec *load_spec_new(StorageScope scope, const char *location, Span where, Callee callee);
+LoadSpec *load_spec_new(StorageScope scope, const char *location, Span where, Callee callee);
+/* The first file that a LOAD of this location would read, or NULL if there is none yet. */
+const char *load_first_file(StorageScope scope, const char *location);
 /* The output of a STREAM command, which messages call `name`. */
 const LoadSpec *load_spec_of_command(StorageScope scope, const char *name, Span where,
                                      Callee callee);

@@ -17,6 +17,7 @@
 
 #include "format/codec/codec.h"
 #include "format/part_files.h"
+#include "format/partitions.h"
 #include "format/standalone.h"
 #include "value/encode/row.h"
 
@@ -182,7 +183,8 @@ static bool encode(StoreWriter *writer, Filed *block)
     size_t count = segment_count(block);
     if (count == 1)
         return encode_for_file(writer, segments->file, block->bytes.bytes, block->bytes.length);
-    qsort(segments, count, sizeof *segments, compare_segments);
+    if (writer->store->spec->partitions.count == 0) /* Partitions come in order. */
+        qsort(segments, count, sizeof *segments, compare_segments);
     Buffer *gathered = &writer->gathered;
     for (size_t i = 0; i < count;) {
         PartFile *file = segments[i].file;
@@ -207,7 +209,8 @@ static bool write_segments(StoreWriter *writer, Filed *filed)
         if (segment->note_length)
             block.note = value_bytes(TR_BYTEARRAY, bytes + segment->end, segment->note_length);
         if (!part_file_append(writer->store->files, segment->file, bytes + segment->start,
-                              segment->end - segment->start, block.rows ? &block : NULL, err))
+                              segment->end - segment->start, block.rows ? &block : NULL,
+                              writer->context))
             return error_locate(err, writer->store->spec->where);
     }
     filed->bytes.length = filed->segments.length = 0;
@@ -446,6 +449,42 @@ static bool hold_routed(StoreWriter *writer, const Batch *batch, size_t part)
     return !context_failed(context);
 }
 
+static bool same_partition(const Batch *batch, size_t first_key, size_t a, size_t b)
+{
+    for (size_t c = first_key; c < batch->width; c++) {
+        Value one = batch->columns[c][a];
+        Value other = batch->columns[c][b];
+        if (one.type != other.type ||
+            (one.type != TR_NULL &&
+             bytes_compare(one.as.text, one.length, other.as.text, other.length) != 0))
+            return false;
+    }
+    return true;
+}
+
+/* The plan has ordered the rows by their last columns, which the sink does not get. */
+static bool hold_partitioned(StoreWriter *writer, const Batch *batch, size_t part)
+{
+    Context *context = writer->context;
+    size_t count = writer->store->spec->partitions.count;
+    size_t width = batch->width - count;
+    Value *values = context_cells(context, count);
+    const Value **columns = context_alloc(context, width * sizeof *columns);
+    for (size_t start = 0, end = 0; values && columns && start < batch->rows; start = end) {
+        while (end < batch->rows && same_partition(batch, width, start, end))
+            end++;
+        for (size_t c = 0; c < width; c++)
+            columns[c] = batch->columns[c] + start;
+        for (size_t k = 0; k < count; k++)
+            values[k] = batch->columns[width + k][start];
+        Value keys = value_tuple(values, count);
+        if (!hold(writer, part_file(writer->store->files, part, &keys, context),
+                  &(Batch){ end - start, width, columns }))
+            return false;
+    }
+    return !context_failed(context);
+}
+
 /* A shared instance may be routing the next slice, so it encodes its blocks in its turn. */
 static bool takes_turns(const StoreWriter *writer)
 {
@@ -460,6 +499,8 @@ bool store_write(StoreWriter *writer, const Batch *batch, size_t part)
     part = size_min(part, store->parts - 1);
     if (takes_turns(writer) && !await_turn(writer))
         return false;
+    if (store->spec->partitions.count > 0)
+        return hold_partitioned(writer, batch, part);
     if (writer->encoder.sink.route)
         return hold_routed(writer, batch, part);
     bool same = writer->file && part == writer->part;
@@ -481,6 +522,13 @@ bool store_end_slice(StoreWriter *writer)
 
 /* ---- The store ---- */
 
+unsigned store_commit_flags(const StoreSpec *spec)
+{
+    if (spec->partitions.count > 0 || sink_of(spec->function).route)
+        return TR_COMMIT_PARTITIONS;
+    return spec->folder.one_file ? TR_COMMIT_ONE_FILE : 0;
+}
+
 Store *store_open(const StoreSpec *spec, StoreLayout layout, size_t memory, Commit *commit,
                   Context *context)
 {
@@ -500,7 +548,8 @@ Store *store_open(const StoreSpec *spec, StoreLayout layout, size_t memory, Comm
                       .lock = PTHREAD_MUTEX_INITIALIZER,
                       .served = PTHREAD_COND_INITIALIZER };
     TrSink sink = sink_of(spec->function);
-    if (codec_load(spec->codec, err))
+    bool joins_others = spec->partitions.count > 0 && !spec->sole_part;
+    if ((!joins_others || partitions_check_folder(spec, err)) && codec_load(spec->codec, err))
         store->shared = standalone_sink(&sink, spec->callee, context->workspace->settings, err);
     if (store->shared) {
         store->setup = (EncoderSetup){ spec->function, spec->callee, &spec->schema,

@@ -23,6 +23,8 @@ typedef struct StoreTurn {
     void *self;
 } StoreTurn;
 
+unsigned store_commit_flags(const StoreSpec *spec); /* All but TR_COMMIT_REPLACE. */
+
 /* `commit` is NULL for standard output. Borrows its arguments. `memory` is for blocks that are
  * being encoded. It bounds their size, so it must not depend on the number of threads. */
 Store *store_open(const StoreSpec *spec, StoreLayout layout, size_t memory, Commit *commit,

@@ -1,5 +1,6 @@
 #include "format/codec/codec.h"
 #include "format/encode.h"
+#include "format/partitions.h"
 #include "format/spec.h"
 #include "format/standalone.h"
 
@@ -55,6 +56,8 @@ static bool choose_codec(StoreSpec *spec, const Settings *settings, Error *err)
 static bool prepare_sink(StorageScope scope, StoreSpec *spec)
 {
     TrSink sink = sink_of(spec->function);
+    if ((sink.flags & TR_PARTITIONS) && !partitions_from_option(spec, scope.arena, scope.err))
+        return false;
     TrFolder *folder = &spec->folder;
     const char *location = spec->location;
     const char *end = strrchr(location, codec_for_path(location) ? '.' : '\0');
@@ -70,11 +73,12 @@ static bool prepare_sink(StorageScope scope, StoreSpec *spec)
         folder->location = NULL;
         folder->compression = spec_copy_name(folder->compression, scope.arena);
         folder->extension = spec_copy_name(folder->extension, scope.arena);
+        folder->one_file &= spec->partitions.count == 0;
         folder->one_part |= folder->one_file || !(sink.flags & TR_PARALLEL);
     }
     if (!standalone_empty_slot(slot, scope.err))
         return false;
-    if (sink.route && (!spec->path || folder->one_file))
+    if ((sink.route || spec->partitions.count > 0) && (!spec->path || folder->one_file))
         return error_script(scope.err, spec->callee.where, "%s needs a folder to write to",
                             sink.name);
     return true;

@@ -4,6 +4,8 @@
 
 #include "fs/local_commit.h"
 #include "fs/mount.h"
+#include "fs/partition_path.h"
+#include "fs/paths.h"
 #include "fs/tree.h"
 
 #include <stdlib.h>
@@ -31,8 +33,34 @@ static bool is_finished_output(const TrCommit *commit, const char *path)
     return info.kind == TR_KIND_FOLDER && fs_exists(mark);
 }
 
+/* Whether what is at `path` is a folder that partitions can be added to. False with errno set if
+ * that cannot be told. */
+static bool survey_partitions(const TrCommit *commit, const char *path, bool *can_join)
+{
+    Arena arena = { 0 };
+    FileEntries entries;
+    bool listed = fs_list(path, &entries, &arena);
+    bool is_finished = listed && is_finished_output(commit, path);
+    *can_join = listed;
+    for (size_t i = 0; *can_join && i < entries.count; i++) {
+        FileEntry entry = entries.at[i];
+        *can_join = entry_is_hidden(entry) ||
+                    ((is_finished || name_is_partition(path_base_name(entry.path))) &&
+                     entry_is_folder(entry));
+    }
+    arena_free(&arena);
+    return listed;
+}
+
 static bool fail_exists(const TrCommit *commit, const char *path, Error *err)
 {
+    if (error_failed(err))
+        return false;
+    if (commit->flags & TR_COMMIT_PARTITIONS) {
+        error_run(err, "output \"%s\" already exists, and has one of these partitions",
+                  commit->name);
+        return error_hint(err, "Remove that first with rmf, or run with --overwrite.");
+    }
     if (commit->flags & TR_COMMIT_COPY)
         return error_run(err, "\"%s\" already exists, and is not a plain file", commit->name);
     error_run(err, "output \"%s\" already exists", commit->name);
@@ -48,12 +76,23 @@ static bool fail_creating(const TrCommit *commit, Error *err)
     return fs_fail(err, commit->flags & TR_COMMIT_COPY ? "write" : "create output", commit->name);
 }
 
-/* Sets TR_COMMIT_REPLACE if there is something to replace. */
+/* Sets TR_COMMIT_REPLACE if there is something to replace. Partitions that cannot join what is
+ * there are an output like any other. */
 static bool check_target(Commit *commit, const char *path, Error *err)
 {
     commit->public.flags &= ~(unsigned)TR_COMMIT_REPLACE;
-    if (!fs_stat(path, false, &(TrFileInfo){ 0 }))
+    TrFileInfo info;
+    if (!fs_stat(path, false, &info))
         return errno == ENOENT || fail_creating(&commit->public, err);
+    bool can_join = false;
+    if ((commit->public.flags & TR_COMMIT_PARTITIONS) && info.kind == TR_KIND_FOLDER &&
+        !survey_partitions(&commit->public, path, &can_join))
+        return fail_creating(&commit->public, err);
+    if (can_join) {
+        commit->public.flags |= commit->may_replace ? TR_COMMIT_REPLACE : 0;
+        return true;
+    }
+    commit->public.flags &= ~(unsigned)TR_COMMIT_PARTITIONS;
     commit->public.flags |= TR_COMMIT_REPLACE;
     return (commit->may_replace && is_finished_output(&commit->public, path)) ||
            fail_exists(&commit->public, path, err);
@@ -233,8 +272,13 @@ bool commit_accept(Commit *commit, const char *token, Error *err)
 bool commit_prepare(Commit *commit, Error *err)
 {
     commit->public.flags &= ~(unsigned)TR_COMMIT_REPLACE;
-    if (!commit->joined && commit->may_replace && is_finished_output(&commit->public, commit->path))
+    if (!commit->joined && (commit->public.flags & TR_COMMIT_PARTITIONS)) {
+        if (!check_target(commit, commit->path, err))
+            return false;
+    } else if (!commit->joined && commit->may_replace &&
+               is_finished_output(&commit->public, commit->path)) {
         commit->public.flags |= TR_COMMIT_REPLACE;
+    }
     const TrCommitter *committer = commit->committer;
     return take_step(commit, commit->joined ? committer->seal : committer->prepare, err) ||
            fail_creating(&commit->public, err);

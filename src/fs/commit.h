@@ -15,7 +15,8 @@ typedef struct Commit Commit;
 /* `flags` are TR_COMMIT_ ones. Refuses a `path` that exists, unless it may be replaced and is a
  * finished output: a folder with _SUCCESS, or a plain file if the output is one. Also refuses one
  * that is, holds or lies in another open output of the session, however they are spelled. It
- * borrows its arguments; `name` is for messages. */
+ * borrows its arguments; `name` is for messages. With TR_COMMIT_PARTITIONS, it joins a folder that
+ * holds only folders, if that has _SUCCESS or all their names are key=value. */
 Commit *commit_begin(const char *path, const char *name, unsigned flags, Error *err);
 /* NULL with no failure if the submitter's commit has ended, or cannot be seen from here. */
 Commit *commit_join(const char *path, const char *name, unsigned flags, const char *ticket,

@@ -42,6 +42,11 @@ static bool replaces_output(const TrCommit *commit)
     return (commit->flags & TR_COMMIT_REPLACE) && !(commit->flags & TR_COMMIT_COPY);
 }
 
+static bool joins_folder(const TrCommit *commit)
+{
+    return (commit->flags & TR_COMMIT_PARTITIONS) && fs_is_folder(commit->path);
+}
+
 static bool fail_vanished(TrFileCall *call, const TrCommit *commit)
 {
     Error *err = ((FileCall *)call)->err;
@@ -70,7 +75,7 @@ static void copy_attribute(const char *from, int to, const char *attribute)
 
 /* Gives `fd` the group, access lists and mode of the output that it replaces. If the group cannot
  * be kept, the new group gets no more than everyone had. */
-static bool take_permissions(const char *path, int fd, mode_t added)
+bool local_take_permissions(const char *path, int fd, mode_t added)
 {
     struct stat old;
     struct stat ours;
@@ -127,10 +132,10 @@ static bool begin(TrFileCall *call, TrCommit *commit)
         if (errno != EEXIST || tries == NAME_TRIES)
             return false;
     }
-    if (!replaces_output(commit))
+    if (!replaces_output(commit) && !joins_folder(commit))
         return true;
     return is_item(commit) ? fchmod(staging->fd, S_IRWXU) == 0 || errno == EPERM
-                           : take_permissions(commit->path, staging->fd, S_IRWXU);
+                           : local_take_permissions(commit->path, staging->fd, S_IRWXU);
 }
 
 /* Renaming comes first, so that no task can add to a folder that is half removed. */
@@ -312,9 +317,12 @@ static bool prepare(TrFileCall *call, TrCommit *commit)
         tree_remove(AT_FDCWD, commit->ticket);
     if (!is_item(commit) && !append(call, commit, SUCCESS_FILE, "", 0))
         return false;
-    if (replaces_output(commit)) {
+    if (joins_folder(commit)) {
+        if (!local_merge_partitions(commit, staging->hidden, false, ((FileCall *)call)->err))
+            return false;
+    } else if (replaces_output(commit)) {
         int fd = openat(staging->fd, is_item(commit) ? ITEM : ".", O_RDONLY | O_CLOEXEC);
-        bool taken = fd >= 0 && take_permissions(commit->path, fd, 0);
+        bool taken = fd >= 0 && local_take_permissions(commit->path, fd, 0);
         descriptor_close(&fd);
         if (!taken)
             return errno == ENOENT && fail_vanished(call, commit);
@@ -323,7 +331,7 @@ static bool prepare(TrFileCall *call, TrCommit *commit)
 }
 
 /* NFS knows neither of renameat2's flags. There, making an empty one reserves the name. */
-static bool move_in(const char *from, const char *to)
+bool local_move_in(const char *from, const char *to)
 {
     if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
         return true;
@@ -360,19 +368,25 @@ static bool clear_path(const char *path, const char *doomed)
     return unmarked && tree_remove(AT_FDCWD, path);
 }
 
+void local_name_waiting(const TrCommit *commit, char waiting[PATH_MAX + LEFTOVER_NAME_SIZE])
+{
+    const Staging *staging = commit->state;
+    const char *owner = strrchr(staging->hidden, '/') + strlen("/" UNFINISHED_PREFIX);
+    snprintf(waiting, PATH_MAX + LEFTOVER_NAME_SIZE, "%.*s/.trotter-finished-%s",
+             (int)staging->above, commit->path, owner);
+}
+
 /* For a moment neither output is at the path. The new one spends it under a name that no run
  * removes, and stays there if the old one is lost. */
 static bool replace_in_steps(const TrCommit *commit, Error *err)
 {
     const Staging *staging = commit->state;
     char waiting[PATH_MAX + LEFTOVER_NAME_SIZE];
-    const char *owner = strrchr(staging->hidden, '/') + strlen("/" UNFINISHED_PREFIX);
-    snprintf(waiting, sizeof waiting, "%.*s/.trotter-finished-%s", (int)staging->above,
-             commit->path, owner);
+    local_name_waiting(commit, waiting);
     if (rename(staging->hidden, waiting) != 0)
         return false;
     if (sync_folder_above(commit) && clear_path(commit->path, staging->doomed) &&
-        move_in(waiting, commit->path))
+        local_move_in(waiting, commit->path))
         return true;
     error_system(err, "cannot create output \"%s\"", commit->name);
     rename(staging->doomed, commit->path);
@@ -399,13 +413,15 @@ static bool publish(TrFileCall *call, TrCommit *commit)
     char from[PATH_MAX];
     snprintf(from, sizeof from, "%s%s", ((Staging *)commit->state)->hidden,
              is_item(commit) ? "/" ITEM : "");
-    if (commit->flags & TR_COMMIT_REPLACE)
+    if (joins_folder(commit))
+        return local_merge_partitions(commit, from, true, err);
+    if ((commit->flags & TR_COMMIT_REPLACE) && !(commit->flags & TR_COMMIT_PARTITIONS))
         return replace(commit, from, err) &&
                (!replaces_output(commit) || sync_folder_above(commit) ||
                 error_system(err, "output \"%s\" is in place, but cannot be synced", commit->name));
     if (!fs_stat(from, false, &(TrFileInfo){ 0 }) && errno == ENOENT)
         return fail_vanished(call, commit);
-    return tree_make_parents(AT_FDCWD, commit->path) && move_in(from, commit->path);
+    return tree_make_parents(AT_FDCWD, commit->path) && local_move_in(from, commit->path);
 }
 
 const TrCommitter local_committer = {

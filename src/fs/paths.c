@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "fs/glob.h"
+#include "fs/partition_path.h"
 #include "fs/tree.h"
 
 #include <unistd.h>
@@ -147,9 +148,17 @@ static const char *shown(const Paths *paths, const char *path)
     return length > 1 && strncmp(path, paths->folder, length) == 0 ? path + length : path;
 }
 
-static bool is_hidden(const char *name)
+bool entry_is_hidden(FileEntry entry)
 {
+    const char *name = path_base_name(entry.path);
     return name[0] == '_' || (name[0] == '.' && !name_is_dots(name));
+}
+
+bool entry_is_folder(FileEntry entry)
+{
+    if (entry.info && entry.info->kind != TR_KIND_LINK)
+        return entry.info->kind == TR_KIND_FOLDER;
+    return fs_is_folder(entry.path);
 }
 
 static bool search(const Paths *paths, const char *item, FileEntries *matches, Arena *arena,
@@ -168,7 +177,7 @@ const char *paths_first(const Paths *paths, GuardedArena *arena, Error *err)
             !search(paths, paths->items[i], &matches, arena->plain, err))
             return NULL;
         for (size_t m = 0; m < matches.count; m++) {
-            if (!is_hidden(path_base_name(matches.at[m].path)))
+            if (!entry_is_hidden(matches.at[m]))
                 return matches.at[m].path;
         }
     }
@@ -177,6 +186,7 @@ const char *paths_first(const Paths *paths, GuardedArena *arena, Error *err)
 
 typedef struct Listing {
     const Paths *paths;
+    FileChoice choice;
     InputFiles *files;
     Error *err;
 } Listing;
@@ -187,17 +197,61 @@ static bool add_file(Listing *listing, InputFile file)
     return ARENA_PUSH(&files->arena, files->items, files->count, file, listing->err);
 }
 
+static bool admits(const Listing *listing, const char *name, bool is_folder)
+{
+    return !listing->choice.admits || listing->choice.admits(listing->choice.self, name, is_folder);
+}
+
+static bool is_partition(FileEntry entry)
+{
+    return name_is_partition(path_base_name(entry.path)) && !entry_is_hidden(entry) &&
+           entry_is_folder(entry);
+}
+
+static bool add_tree(Listing *listing, FileEntry entry, unsigned kind);
+
+/* The first partition, and the last, is the first that has files. */
+static bool add_entries(Listing *listing, FileEntries entries, unsigned kind)
+{
+    const size_t *count = &listing->files->count;
+    unsigned ends = kind & (FILES_OF_FIRST_PARTITION | FILES_OF_LAST_PARTITION);
+    size_t untried = 0; /* Partitions lie from here to `end`. */
+    size_t end = ends ? entries.count : 0;
+    while (end > 0 && !is_partition(entries.at[end - 1]))
+        end--;
+    bool seeks_first = kind & FILES_OF_FIRST_PARTITION;
+    bool listed = interrupt_check(listing->err);
+    for (size_t i = 0; listed && i < entries.count && !(kind == FILES_FIRST && *count > 0); i++) {
+        if (i >= end || !is_partition(entries.at[i])) {
+            listed = entry_is_hidden(entries.at[i]) || add_tree(listing, entries.at[i], kind);
+        } else if (seeks_first) {
+            size_t before = *count;
+            untried = i + 1;
+            listed =
+                add_tree(listing, entries.at[i], untried == end ? kind : FILES_OF_FIRST_PARTITION);
+            seeks_first = *count == before;
+        }
+    }
+    size_t before = *count;
+    for (; listed && (kind & FILES_OF_LAST_PARTITION) && end > untried && *count == before; end--)
+        listed = !is_partition(entries.at[end - 1]) ||
+                 add_tree(listing, entries.at[end - 1], FILES_OF_LAST_PARTITION);
+    return listed;
+}
+
 /* Adds a file, or all that a folder holds. The limit on a path's length bounds the recursion. */
-static bool add_tree(Listing *listing, FileEntry entry)
+static bool add_tree(Listing *listing, FileEntry entry, unsigned kind)
 {
     const char *path = entry.path;
     InputFile file = { .path = path, .name = shown(listing->paths, path) };
     bool known = entry.info && entry.info->kind != TR_KIND_LINK;
     if (known)
         file.info = *entry.info;
+    known = known || fs_stat(path, true, &file.info);
+    if (known && !admits(listing, file.name, file.info.kind == TR_KIND_FOLDER))
+        return true;
     /* A local file that may not be read is reported before any work is done. */
-    if (!(known || fs_stat(path, true, &file.info)) ||
-        (!path_root_length(path) && access(path, R_OK) != 0))
+    if (!known || (!path_root_length(path) && access(path, R_OK) != 0))
         return fs_fail(listing->err, "read", file.name);
     file.size = file.info.size;
     file.regular = file.info.kind == TR_KIND_FILE;
@@ -206,10 +260,7 @@ static bool add_tree(Listing *listing, FileEntry entry)
     FileEntries entries;
     if (!fs_list(path, &entries, &listing->files->arena))
         return fs_fail(listing->err, "list the folder", file.name);
-    bool listed = interrupt_check(listing->err);
-    for (size_t i = 0; listed && i < entries.count; i++)
-        listed = is_hidden(path_base_name(entries.at[i].path)) || add_tree(listing, entries.at[i]);
-    return listed;
+    return add_entries(listing, entries, kind);
 }
 
 static bool fail_missing(Listing *listing, const char *item, bool hidden)
@@ -233,25 +284,29 @@ static bool add_item(Listing *listing, const char *item)
     if (path_is_standard_stream(item))
         return add_file(listing, (InputFile){ .path = item, .name = "standard input" });
     FileEntries matches;
-    bool listed = search(listing->paths, item, &matches, &listing->files->arena, listing->err);
-    bool found = false;
-    for (size_t m = 0; listed && m < matches.count; m++) {
-        if (is_hidden(path_base_name(matches.at[m].path)))
-            continue;
-        found = true;
-        listed = add_tree(listing, matches.at[m]);
+    if (!search(listing->paths, item, &matches, &listing->files->arena, listing->err))
+        return false;
+    for (size_t m = 0; m < matches.count; m++) {
+        if (!entry_is_hidden(matches.at[m]))
+            return add_entries(listing, matches, listing->choice.kind);
     }
-    return listed && (found || fail_missing(listing, item, matches.count > 0));
+    return fail_missing(listing, item, matches.count > 0);
 }
 
-bool paths_list(const Paths *paths, InputFiles *files, Error *err)
+bool paths_list(const Paths *paths, FileChoice choice, InputFiles *files, Error *err)
 {
-    Listing listing = { paths, files, err };
+    Listing listing = { paths, choice, files, err };
     for (size_t i = 0; i < paths->count; i++) {
         if (!add_item(&listing, paths->items[i]))
             return false;
     }
     return true;
+}
+
+bool folder_first_file(const char *folder, InputFiles *files, Error *err)
+{
+    Listing listing = { &(Paths){ .folder = "" }, .files = files, .err = err };
+    return add_tree(&listing, (FileEntry){ folder, NULL }, FILES_FIRST);
 }
 
 void input_files_free(InputFiles *files)

@@ -50,6 +50,24 @@ const char *paths_first(const Paths *paths, GuardedArena *arena, Error *err);
 /* Whether they may take in `folder`, or something inside it. */
 bool paths_may_reach(const Paths *paths, const char *folder);
 
-/* Fills a zeroed list, each folder in name order. The caller frees it, even after a failure. */
-bool paths_list(const Paths *paths, InputFiles *files, Error *err);
+/* Which files to list. Zeroed, it takes them all. */
+typedef struct FileChoice {
+    enum {
+        FILES_ALL = 0,
+        FILES_OF_FIRST_PARTITION = 1, /* These two may be joined. Both take those in none. */
+        FILES_OF_LAST_PARTITION = 2,
+        FILES_FIRST = 4, /* Just one. */
+    } kind;
+    /* Optional. Whether to take a file, or to look into a folder. It gets InputFile's `name`. */
+    bool (*admits)(void *self, const char *name, bool is_folder);
+    void *self;
+} FileChoice;
+
+bool entry_is_hidden(FileEntry entry); /* From LOAD. */
+bool entry_is_folder(FileEntry entry);
+
+/* These fill a zeroed list, each folder in name order. The caller frees it, even after a failure.
+ * The second gives one file at most. */
+bool paths_list(const Paths *paths, FileChoice choice, InputFiles *files, Error *err);
+bool folder_first_file(const char *folder, InputFiles *files, Error *err);
 void input_files_free(InputFiles *files);

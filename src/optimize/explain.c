@@ -3,9 +3,9 @@
 
 #include "base/terminal.h"
 #include "expr/spell.h"
-#include "format/scan.h"
 #include "function/catalog.h"
 #include "optimize/fragments.h"
+#include "optimize/load_files.h"
 
 #include <math.h>
 
@@ -63,6 +63,40 @@ static void describe_predicate(Buffer *lines, const Node *node, const TrPredicat
     }
 }
 
+static void add_partition_test(Buffer *lines, const PartitionTest *test, bool is_part)
+{
+    if (test->condition) {
+        expr_spell(lines, test->condition);
+        return;
+    }
+    buffer_add_text(lines, is_part ? "(" : "");
+    for (size_t i = 0; i < test->count; i++) {
+        buffer_add_text(lines, i == 0 ? "" : test->any ? " OR " : " AND ");
+        add_partition_test(lines, test->parts[i], true);
+    }
+    buffer_add_text(lines, is_part ? ")" : "");
+}
+
+/* Follows the name of a tuple or a bag of which only these fields are read. */
+static void add_wanted(Buffer *lines, const TrWanted *wanted, const Field *type)
+{
+    if (!wanted || !wanted->fields)
+        return;
+    const char *separator = "";
+    buffer_add_text(lines, ".(");
+    for (size_t i = 0; i < type->count; i++) {
+        if (!wanted->fields[i].read)
+            continue;
+        if (type->fields[i].name)
+            buffer_printf(lines, "%s%s", separator, type->fields[i].name);
+        else
+            buffer_printf(lines, "%s$%zu", separator, i);
+        add_wanted(lines, &wanted->fields[i], &type->fields[i]);
+        separator = ", ";
+    }
+    buffer_add_byte(lines, ')');
+}
+
 static void describe_load(Buffer *lines, const Node *node)
 {
     const LoadSpec *load = node->plan->load;
@@ -76,9 +110,15 @@ static void describe_load(Buffer *lines, const Node *node)
             continue;
         buffer_add_text(lines, separator);
         add_column(lines, node, i);
+        if (i < size_min(load->schema.count, node->width - load->partitions.count))
+            add_wanted(lines, tr_wanted_field(&node->nested, i), &load->schema.fields[i]);
         separator = ", ";
     }
     buffer_add_text(lines, *separator == ' ' ? " no field" : "");
+    if (node->partition_test) {
+        begin_line(lines, "partitions where ");
+        add_partition_test(lines, node->partition_test, false);
+    }
     for (const TrPredicate *test = node->predicates; test; test = test->next)
         describe_predicate(lines, node, test);
 }
@@ -299,8 +339,7 @@ static void measure_inputs(Graph *graph)
         Node *node = graph->nodes[i];
         if (node->kind != NODE_LOAD)
             continue;
-        ScanRequest request = { .schema = &node->plan->schema, .live = node->live };
-        Scan *scan = scan_open(node->plan->load, request, graph->settings, &(Error){ 0 });
+        Scan *scan = load_open_scan(node, graph->settings, &(Error){ 0 });
         node->size = scan ? (double)scan_size(scan) : NAN;
         node->most_tasks = SIZE_MAX;
         scan_close(scan);

@@ -205,8 +205,9 @@ Graph *graph_build(const Plan *const *targets, size_t count, const Settings *set
                    GuardedArena *arena)
 {
     static void (*const rewrites[])(Graph *) = {
-        fuse_computes, push_filters,  fuse_computes, push_limits,   prune_columns, combine_groups,
-        fuse_computes, prune_columns, narrow_bags,   prune_columns, trim_bags,     push_predicates,
+        fuse_computes,  push_filters,    fuse_computes,      push_limits, prune_columns,
+        combine_groups, fuse_computes,   prune_columns,      narrow_bags, prune_columns,
+        trim_bags,      push_predicates, push_nested_fields,
     };
     Graph *graph = GUARDED_NEW(arena, Graph);
     *graph = (Graph){
@@ -219,6 +220,8 @@ Graph *graph_build(const Plan *const *targets, size_t count, const Settings *set
     graph_link(graph);
     keep_all_columns(graph);
     find_positions(graph);
+    find_partition_tests(graph);
+    find_whole_rows(graph);
     for (size_t i = 0; settings->rewrite && i < COUNT_OF(rewrites); i++) {
         rewrites[i](graph);
         graph_link(graph);

@@ -79,6 +79,15 @@ typedef struct FusedStep {
     size_t conditions; /* Its rows are those that pass this many of the conditions. */
 } FusedStep;
 
+/* What the columns of a partition must pass: a condition, or else all or any of the parts. */
+typedef struct PartitionTest {
+    const Expr *condition; /* On the LOAD's columns. */
+    const bool *reads;     /* For each partition key, whether the condition does. */
+    bool any;
+    const struct PartitionTest **parts;
+    size_t count;
+} PartitionTest;
+
 typedef enum Routing {
     ROUTE_BY_HASH,
     ROUTE_BY_RANGE,
@@ -134,8 +143,11 @@ struct Node {
     uint64_t top;         /* ORDER and LIMIT: if not 0, at most this many rows will be read. */
     Span used_at;         /* SCALAR: the first place where the script reads it. */
     const Expr *furthest; /* LOAD without a schema: the highest $n that is read, or NULL. */
-    const TrPredicate *predicates; /* LOAD: the first that its rows must pass, or NULL. */
-    StoreLayout layout;            /* STORE */
+    const TrPredicate *predicates;       /* LOAD: the first that its rows must pass, or NULL. */
+    const PartitionTest *partition_test; /* LOAD, or NULL. A task is given its files instead. */
+    TrWanted nested;                     /* LOAD: these two as in TrScan. */
+    bool whole_rows;
+    StoreLayout layout; /* STORE */
     Exchange exchange;
 
     double size;       /* An estimate of the bytes that it gives; NAN if an input is missing. */

@@ -5,7 +5,9 @@
 #include "optimize/graph.h"
 
 void lower_targets(Graph *graph, const Plan *const *targets, size_t count);
-void find_positions(Graph *graph); /* Sets `furthest`, before any rewrite. */
+void find_positions(Graph *graph);       /* Sets `furthest`, before any rewrite. */
+void find_partition_tests(Graph *graph); /* Likewise `partition_test`, */
+void find_whole_rows(Graph *graph);      /* and `whole_rows`. */
 void fuse_computes(Graph *graph);  /* Merges neighbouring NODE_COMPUTEs, and simplifies them. */
 void push_filters(Graph *graph);   /* Filters before a JOIN or ORDER rather than after. */
 void push_limits(Graph *graph);    /* Tells an ORDER how few rows will be read. */
@@ -13,7 +15,8 @@ void prune_columns(Graph *graph);  /* Sets `live`, and drops the work for dead c
 void combine_groups(Graph *graph); /* Turns bags that only feed aggregates into aggregates. */
 void narrow_bags(Graph *graph);    /* Leaves out of a GROUP's bags the fields that nothing reads. */
 void trim_bags(Graph *graph);      /* Tells a GROUP how few rows of a bag will be read. */
-void push_predicates(Graph *graph); /* Tells a LOAD which rows it may skip. */
+void push_predicates(Graph *graph);    /* Tells a LOAD which rows it may skip. */
+void push_nested_fields(Graph *graph); /* Tells a LOAD which nested fields are read. */
 void simplify_node(Graph *graph, Node *node);
 
 /* Lists the nodes that the targets need, and gives each its readers and scalars. */

@@ -64,7 +64,7 @@ static bool read_predicate(Graph *graph, const Expr *test, TrPredicate *predicat
 }
 
 /* Links them on at `*end`. False once a condition has been met that must see all its rows. */
-static bool add_predicates(Graph *graph, const Expr *const *conditions, size_t count,
+static bool add_predicates(Graph *graph, const Expr *const *conditions, size_t count, size_t width,
                            const TrPredicate ***end)
 {
     for (size_t i = 0; i < count; i++) {
@@ -72,13 +72,15 @@ static bool add_predicates(Graph *graph, const Expr *const *conditions, size_t c
         TrPredicate predicate;
         ExprFacts facts = expr_facts(graph, test);
         if (read_predicate(graph, test, &predicate)) {
+            if (predicate.column >= width) /* A partition's, which the source does not see. */
+                continue;
             TrPredicate *added = guarded_copy(graph->arena, &predicate, sizeof predicate);
             **end = added;
             *end = &added->next;
         } else if (facts.calls || facts.counts || facts.impure) {
             return false;
         } else if (test->kind == EXPR_AND) {
-            add_predicates(graph, test->args, test->arg_count, end);
+            add_predicates(graph, test->args, test->arg_count, width, end);
         }
     }
     return true;
@@ -93,6 +95,6 @@ void push_predicates(Graph *graph)
             continue;
         const TrPredicate **end = &load->predicates;
         add_predicates(graph, load->readers[0]->conditions, load->readers[0]->condition_count,
-                       &end);
+                       load->width - load->plan->load->partitions.count, &end);
     }
 }

@@ -1,7 +1,7 @@
 /* The sources that start a plan: the files of a LOAD, and rows that are given. */
 #include "exec/operator.h"
-#include "format/scan.h"
 #include "fs/braces.h"
+#include "optimize/load_files.h"
 
 /* ---- LOAD. The operator's state is a Scan, and a task's a LoadReader. ---- */
 
@@ -13,8 +13,7 @@ typedef struct LoadReader {
 static bool open_load(Operator *op, Context *context)
 {
     const Plan *plan = op->node->plan;
-    ScanRequest request = { &plan->schema, op->node->live, op->node->predicates, .pipe = -1 };
-    Scan *scan = scan_open(plan->load, request, context->workspace->settings, &context->error);
+    Scan *scan = load_open_scan(op->node, context->workspace->settings, &context->error);
     *(Scan **)op->state = scan;
     const LoadSpec *spec = plan->load;
     return scan &&

@@ -32,7 +32,7 @@ static bool open_store(Operator *op, Context *context)
     const StoreSpec *spec = op->node->plan->store;
     if (spec->path && !op->commit) {
         unsigned flags = (settings->overwrite || spec->folder.overwrite ? TR_COMMIT_REPLACE : 0) |
-                         (spec->folder.one_file ? TR_COMMIT_ONE_FILE : 0);
+                         store_commit_flags(spec);
         op->commit = commit_begin(spec->path, spec->location, flags, &context->error);
         if (!op->commit)
             return error_locate(&context->error, spec->where);

@@ -38,6 +38,7 @@ void text_reader_close(TrCall *call)
 const TrField *pig_loader_schema(TrCall *call, TrListing *listing)
 {
     const Delimited *format = &((TextReader *)call->state)->format;
+    listing->partitions = format->partitions;
     if (format->no_schema || !listing->first)
         return NULL;
     const TrField *stored = tr_stored_schema(listing);

@@ -15,6 +15,8 @@ static bool apply_option(Delimited *format, const char *word, size_t length)
         format->no_schema = true;
     else if (is_word(word, length, "tagFile") || is_word(word, length, "tagsource"))
         format->tag = TAG_FILE;
+    else if (is_word(word, length, "partitions"))
+        format->partitions = true;
     else if (is_word(word, length, "tagPath"))
         format->tag = format->tag == TAG_NONE ? TAG_PATH : format->tag;
     else
@@ -34,7 +36,9 @@ static void parse_options(TrCall *call, Delimited *format, const char *options)
             format->overwrite = is_word(word, length, "true");
         } else if (dashes && !is_overwrite && !apply_option(format, word, length)) {
             tr_fail(call, "it has no option \"-%.*s\"", (int)length, word);
-            tr_hint(call, "It has -schema, -noschema, -tagFile, -tagPath and -overwrite true.");
+            tr_hint(
+                call,
+                "It has -schema, -noschema, -tagFile, -tagPath, -partitions and -overwrite true.");
         }
         after_overwrite = is_overwrite;
         options = word + length;

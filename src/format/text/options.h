@@ -17,6 +17,7 @@ typedef struct Delimited {
     bool schema;
     bool no_schema;
     bool overwrite;
+    bool partitions;
 } Delimited;
 
 /* Each leaves a Delimited in call->state. */

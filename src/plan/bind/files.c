@@ -1,5 +1,6 @@
 /* files.c - where rows come in and go out: LOAD, STORE and STREAM. */
 #include "plan/bind/name_errors.h"
+#include "plan/bind/partitioned.h"
 #include "plan/bind/statements.h"
 #include "plan/bind/types.h"
 
@@ -54,30 +55,50 @@ static const Plan *add_schema(Binder *binder, Plan *plan, const Field *stored, b
     Field declared = field_of(TR_TUPLE);
     if (as && !bind_schema(binder, as, &declared))
         return NULL;
+    const Partitions *partitions = plan->load ? &plan->load->partitions : &(Partitions){ 0 };
     const Field *widest = declared.fields ? &declared : stored;
     OutputColumns columns = { 0 };
     for (size_t i = 0; widest->fields && i < widest->count; i++) {
+        size_t own = columns.count;
+        if (declared.fields && partitions_index(partitions, widest->fields[i].name) != SIZE_MAX) {
+            /* If the files have that column too, in this place, it is passed over. */
+            if (own >= stored->count || !stored->fields[own].name ||
+                strcmp(stored->fields[own].name, widest->fields[i].name) != 0)
+                continue;
+        }
         OutputColumn column = { field_of(TR_BYTEARRAY), widest->fields[i], plan->where };
-        if (typed && i < stored->count)
-            column.given = stored->fields[i];
+        if (typed && own < stored->count)
+            column.given = stored->fields[own];
         if (declared.fields)
             column.where = as->items[i]->span;
-        if (declared.fields && stored->fields && i < stored->count &&
-            !apply_declaration(binder, &declared.fields[i], &stored->fields[i], column.where,
+        if (declared.fields && stored->fields && own < stored->count &&
+            !apply_declaration(binder, &declared.fields[i], &stored->fields[own], column.where,
                                &column.wanted))
             return NULL;
         GUARDED_PUSH(binder->scratch, columns.at, columns.count, column);
     }
+    if (partitions->count > 0 && widest->fields)
+        return add_partitioned_load(binder, plan, columns, &declared, as);
     return add_casts(binder, plan, columns);
 }
 
-/* Without USING, a source may claim the location by its extension. */
+/* The source that claims the location by its extension, or else that of its first file. */
+static bool find_claimant(Binder *binder, const AstNode *path, LoadFunction *owner)
+{
+    Registry *registry = binder->environment->registry;
+    if (!registry_source_for(registry, path->text, path->span, owner, binder->err))
+        return false;
+    const char *first = owner->source ? NULL : load_first_file(binder_storage(binder), path->text);
+    if (error_failed(binder->err))
+        return error_locate(binder->err, path->span);
+    return !first || registry_source_for(registry, first, path->span, owner, binder->err);
+}
+
 static bool bind_source(Binder *binder, const Statement *statement, Callee *callee)
 {
     const AstNode *path = statement->text;
     LoadFunction owner = { 0 };
-    if (!statement->function && !registry_source_for(binder->environment->registry, path->text,
-                                                     path->span, &owner, binder->err))
+    if (!statement->function && !find_claimant(binder, path, &owner))
         return false;
     if (owner.source && (owner.source->flags & TR_NEEDS_USING))
         owner.source = NULL;
@@ -93,9 +114,11 @@ const Plan *bind_load(Binder *binder, const Statement *statement, const Relation
     if (!check_text(binder, path) || !bind_source(binder, statement, &callee))
         return NULL;
     Plan *plan = add_node(binder, PLAN_LOAD, NULL, statement->span);
-    plan->load = load_spec_new(binder_storage(binder), path->text, path->span, callee);
-    if (!plan->load)
+    LoadSpec *spec = load_spec_new(binder_storage(binder), path->text, path->span, callee);
+    if (!spec)
         return NULL;
+    spec->is_declared = statement->schema != NULL;
+    plan->load = spec;
     Lineage *lineage = binder->lineage;
     GUARDED_PUSH(binder->arena, lineage->loads, lineage->load_count, plan->load);
     return add_schema(binder, plan, &plan->load->schema, plan->load->source.flags & TR_TYPED,
@@ -178,9 +201,14 @@ const Plan *bind_store(Binder *binder, const Statement *statement, const Relatio
         store_spec_new(binder_storage(binder), path->text, path->span, callee, schema);
     if (!spec)
         return NULL;
-    if (spec->folder.ignores_schema && (rows = whole_rows(binder, rows)) != input->plan)
-        spec->schema = rows->schema;
-    record_order(binder, rows, spec);
+    if (spec->partitions.count > 0) {
+        if (!(rows = add_partitioning(binder, rows, &spec->partitions, statement->span)))
+            return NULL;
+    } else {
+        if (spec->folder.ignores_schema && (rows = whole_rows(binder, rows)) != input->plan)
+            spec->schema = rows->schema;
+        record_order(binder, rows, spec);
+    }
     Plan *plan = add_node(binder, PLAN_STORE, rows, statement->span);
     plan->alias = input->alias;
     plan->store = spec;
