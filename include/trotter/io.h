@@ -40,6 +40,10 @@ enum {
     /* For a source, folders such as dt=2024-03-01 become columns. For a sink, the option
      * 'partition=a,b' writes such folders. Trotter does it all: neither sees those columns. */
     TR_PARTITIONS = 1 << 20,
+    /* It reads or writes through a library of its own, at a location that need not be a file.
+     * A source gets one file, whose `name` is the location and whose `path` is that made absolute.
+     * A sink writes no bytes: from `header` to `footer` it fills output->folder with files. */
+    TR_OWN_FILES = 1 << 28,
     /* Its extensions serve a quoted path in DUMP and the like, but no LOAD or STORE, because Apache
      * Pig gives such files to PigStorage. */
     TR_NEEDS_USING = 1 << 23,
@@ -89,6 +93,9 @@ typedef struct TrListing {
     bool partitions;      /* Whether TR_PARTITIONS holds for this LOAD. */
     bool every_partition; /* Otherwise the files are those of the first and last partition. */
     const char *note;     /* You may set it. A copy reaches every instance as scan->note. */
+    /* You may set it, if the source's bytearrays are not text: the name of a function that casts
+     * them, its options, then NULL. The type to cast to becomes one more option. */
+    const char *const *caster;
 } TrListing;
 
 /* The files in the order of reading, without pipes. They are listed at the first call. */

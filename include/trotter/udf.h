@@ -586,6 +586,10 @@ typedef struct TrOutput {
     char *(*reserve)(struct TrOutput *output, size_t length);
     void (*commit)(struct TrOutput *output, size_t length);
     const char *extension; /* What `prepare` gave the TrFolder, even for one file; or NULL. */
+    /* In the header of a sink with TR_OWN_FILES: the location as the script has it, and a local
+     * folder to make and fill, or NULL if the sink is to write to the location itself. */
+    const char *location;
+    const char *folder;
 } TrOutput;
 
 /* The property that, when "true", asks storers to write text as it is, however it loads back. */
@@ -638,6 +642,7 @@ typedef struct TrFolder {
      * itself use twice what it gets. No codec is applied to its files. */
     size_t block_size;
     const char *location; /* Given: as the script has it, less a codec's extension. */
+    bool no_files;        /* With TR_OWN_FILES: the rows go elsewhere, so no folder is made. */
 } TrFolder;
 
 typedef struct TrStorer {
