@@ -19,4 +19,23 @@ static const TrSource sources[] = {
     { 0 },
 };
 
-TR_PLUGIN(.sources = sources)
+#define SINK_CALLBACKS                                                                             \
+    .open = parquet_open_sink, .close = parquet_close_sink, .prepare = parquet_prepare,            \
+    .header = parquet_header, .write = parquet_write, .end_block = parquet_end_block,              \
+    .footer = parquet_footer
+
+static const TrSink sinks[] = {
+    { .name = "Parquet",
+      .summary = "Writes Parquet files. Options: compression=, scale= and partition=.",
+      .flags = TR_PARALLEL | TR_PARTITIONS,
+      .extensions = ".parquet",
+      SINK_CALLBACKS },
+    { .name = "org.apache.parquet.pig.ParquetStorer",
+      .summary = "Writes a folder of Parquet files, with bags laid out as Apache Pig does.",
+      .flags = TR_PARALLEL,
+      .data = "pig",
+      SINK_CALLBACKS },
+    { 0 },
+};
+
+TR_PLUGIN(.sources = sources, .sinks = sinks)

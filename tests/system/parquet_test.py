@@ -1,0 +1,73 @@
+"""Parquet files: what is left unread, large row groups, statistics and damage."""
+
+import subprocess
+import textwrap
+
+from lake_test import PYTHON
+from support import TrotterTest
+
+
+class ParquetTest(TrotterTest):
+    def arrow(self, code):
+        prelude = "import pyarrow as pa\nfrom pyarrow import parquet\n"
+        done = subprocess.run([PYTHON, "-c", prelude + textwrap.dedent(code)], cwd=self.folder,
+                              capture_output=True, text=True)
+        self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_what_a_script_does_not_need_is_not_read(self):
+        self.arrow("""
+            table = pa.table({"n": range(300), "at": [{"x": n, "y": -n} for n in range(300)]})
+            parquet.write_table(table, "t.parquet", row_group_size=100)
+            metadata = parquet.read_metadata("t.parquet")
+            with open("t.parquet", "r+b") as file:
+                for group, column in (2, 0), (0, 2):
+                    file.seek(metadata.row_group(group).column(column).data_page_offset)
+                    file.write(b"\\xff" * 8)
+        """)
+        self.run_script("""
+            a = LOAD 't.parquet'; a = FILTER a BY n >= 198 AND n < 200; STORE a INTO 'groups';
+            exec;
+            b = LOAD 't.parquet'; b = GROUP b ALL; b = FOREACH b GENERATE COUNT_STAR(b); STORE b INTO 'count';
+            exec;
+            c = LOAD 't.parquet'; c = FOREACH c GENERATE n; c = LIMIT c 2; STORE c INTO 'limit';
+        """)
+        self.assertEqual([self.stored(name) for name in ("groups", "count", "limit")],
+                         [b"198\t(198,-198)\n199\t(199,-199)\n", b"300\n", b"0\n1\n"])
+        done = self.run_script("a = LOAD 't.parquet'; STORE a INTO 'all';", status=2)
+        self.assertIn('t.parquet" is cut off or corrupt: in column "y"', done.stderr)
+
+    def test_a_large_row_group_is_shared_out_and_filtered(self):
+        self.arrow("""
+            rows = range(800000)
+            table = pa.table({"n": rows, "k": [n % 100000 or None for n in rows],
+                              "word": [f"w{n % 7}" for n in rows]})
+            parquet.write_table(table, "t.parquet", row_group_size=len(rows), data_page_size=30000)
+        """)
+        self.run_script("r = LOAD 't.parquet'; r = FILTER r BY k > 99990 AND word == 'w3'; STORE r INTO 'out';",
+                        "--threads", "3", "--memory", "16M")
+        self.assertEqual(self.stored("out").decode(), "".join(
+            f"{n}\t{n % 100000}\tw3\n" for n in range(3, 800000, 7) if n % 100000 > 99990))
+
+    def test_statistics_are_those_that_arrow_finds(self):
+        self.write("in", "".join(f"{n - 9}\t{n / -4}\t{'aéz'[n % 3]}\t{n - 5}.5\n" for n in range(50)) + "\t\t\t\n")
+        self.run_script("r = LOAD 'in' AS (n:int, x:float, s:chararray, d:bigdecimal); STORE r INTO 't.parquet';")
+        self.arrow("""
+            from pyarrow import compute
+            file = parquet.ParquetFile("t.parquet")
+            for number, values in enumerate(file.read().columns):
+                found = file.metadata.row_group(0).column(number).statistics
+                assert {"min": found.min, "max": found.max} == compute.min_max(values).as_py(), found
+                assert found.null_count == 1
+            column = file.metadata.row_group(0).column(2)
+            assert column.compression == "SNAPPY" and column.has_dictionary_page
+        """)
+
+    def test_damaged_and_encrypted_files_are_refused_by_name(self):
+        self.write("in", "fern\nmoss\n")
+        self.run_script("r = LOAD 'in' AS (s:chararray); STORE r INTO 't.parquet';")
+        sound = (self.folder / "t.parquet").read_bytes()
+        for content, cause in ((sound.replace(b"fern", b"farn", 1), "checksum"), (sound[:-9], "lacks the footer"),
+                               (sound[:-4] + b"PARE", "is encrypted"), (b"fern,moss\n" * 3, "not a Parquet file")):
+            (self.folder / "bad.parquet").write_bytes(content)
+            done = self.run_script("r = LOAD 'bad.parquet'; DUMP r;", status=2)
+            self.assertRegex(done.stderr, f'bad.parquet".*{cause}')
