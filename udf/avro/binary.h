@@ -8,6 +8,7 @@ enum {
     LONGEST_VARINT = 10
 };
 
+#define HOT_INLINE __attribute__((always_inline)) static inline
 #define AVRO_DAMAGED "is damaged: a block does not match its schema"
 
 /* After a fault it is at its end, and all reads give zero. */
@@ -25,10 +26,14 @@ static inline bool cursor_fail(Cursor *in, const char *fault)
     return false;
 }
 
-static inline int64_t take_long(Cursor *in)
+HOT_INLINE int64_t take_long(Cursor *in)
 {
     uint64_t bits = 0;
     const char *at = in->at;
+    if (at < in->end && !(*at & 0x80)) {
+        in->at = at + 1;
+        return (*at >> 1) ^ -(*at & 1);
+    }
     for (unsigned shift = 0; at < in->end && shift < 64; shift += 7) {
         uint8_t byte = (uint8_t)*at++;
         bits |= (uint64_t)(byte & 0x7F) << shift;
@@ -40,7 +45,7 @@ static inline int64_t take_long(Cursor *in)
     return cursor_fail(in, AVRO_DAMAGED);
 }
 
-static inline TrValue take_fixed(Cursor *in, uint64_t length)
+HOT_INLINE TrValue take_fixed(Cursor *in, uint64_t length)
 {
     if (length > (uint64_t)(in->end - in->at))
         length = cursor_fail(in, AVRO_DAMAGED);
@@ -49,7 +54,7 @@ static inline TrValue take_fixed(Cursor *in, uint64_t length)
         TrValue){ .type = TR_BYTEARRAY, .length = (uint32_t)length, .as.text = in->at - length };
 }
 
-static inline TrValue take_bytes(Cursor *in)
+HOT_INLINE TrValue take_bytes(Cursor *in)
 {
     return take_fixed(in, (uint64_t)take_long(in));
 }

@@ -47,7 +47,7 @@ static uint64_t take_count(Decoder *decoder, const AvroType *item, bool wanted)
     return avro_check_count(decoder, item, items) ? items : 0;
 }
 
-static inline bool take_choice(Cursor *in, const AvroType *type, size_t *choice)
+HOT_INLINE bool take_choice(Cursor *in, const AvroType *type, size_t *choice)
 {
     *choice = (size_t)take_long(in);
     return (*choice < type->count && !in->fault) || cursor_fail(in, AVRO_DAMAGED);
@@ -57,7 +57,7 @@ static inline bool take_choice(Cursor *in, const AvroType *type, size_t *choice)
 
 static void skip_nested(Decoder *decoder, const AvroType *type);
 
-static inline void skip(Decoder *decoder, const AvroType *type)
+HOT_INLINE void skip(Decoder *decoder, const AvroType *type)
 {
     Cursor *in = &decoder->in;
     size_t choice;
@@ -167,7 +167,7 @@ static inline TrValue take_real(Cursor *in, const Step *step, size_t size)
 }
 
 /* The common steps, which are inlined in the loop over a record's fields. */
-static inline TrValue decode(Decoder *decoder, const Step *step)
+HOT_INLINE TrValue decode(Decoder *decoder, const Step *step)
 {
     Cursor *in = &decoder->in;
     size_t choice;
