@@ -82,7 +82,7 @@ END_TEST
 static const char *const box_files[] = { "/a.box", NULL };
 static const TrFunction box_functions[] = { { .name = "a.Known" }, { 0 } };
 static const TrPlugin box_tables = { .version = TR_VERSION, .functions = box_functions };
-static const HostedCode box_code = { "box", "a.Known", NULL, "x\0y", 3, box_files };
+static const HostedCode box_code = { "box", "a.Known", NULL, "x\0y", 3, .files = box_files };
 static const void *closed_state;
 
 static bool add_box(HostRequest *request)
