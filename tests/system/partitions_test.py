@@ -5,7 +5,8 @@ import os
 from support import TrotterTest
 
 LOAD = "r = LOAD 'sales' USING PigStorage('\\t', '-partitions') AS (item:chararray, n:int);"
-STORE = "r = LOAD 'in' AS (dt:chararray, site:chararray, n:int); STORE r INTO 'out' USING ORC('partition={}');"
+STORE = ("r = LOAD 'in' AS (dt:chararray, site:chararray, n:int);"
+         "STORE r INTO 'out' USING ORC('partition={}');")
 MULTI = "r = LOAD 'in'; STORE r INTO 'out' USING MultiStorage('out', '0,1');"
 
 
@@ -30,13 +31,15 @@ class LoadTest(PartitionTest):
         expected = ["(rope,1,1,a)", "(tar,2,1,b/c)", "(oar,3,2,a)", "(sail,4,3,)"]
         self.assertEqual(self.rows(LOAD + "DESCRIBE r; DUMP r;"),
                          ["r: {item: chararray,n: int,day: chararray,site: chararray}"] + expected)
-        self.assertEqual(self.rows("r = LOAD 'sales' USING PigStorage('\\t', '-partitions'); DUMP r;"), expected)
+        self.assertEqual(self.rows("r = LOAD 'sales' USING PigStorage('\\t', '-partitions'); DUMP r;"),
+                         expected)
         self.assertEqual(self.rows("r = LOAD 'sales/day=2'; DUMP r;"), ["(oar,3)"])
 
     def test_as_gives_a_column_its_place_and_type(self):
         script = ("r = LOAD 'sales' USING PigStorage('\\t', '-partitions') AS (item, day:int, n:int);"
                   "DESCRIBE r; s = FILTER r BY day + 1 == 3; DUMP s;")
-        self.assertEqual(self.rows(script), ["r: {item: bytearray,day: int,n: int,site: chararray}", "(oar,2,3,a)"])
+        self.assertEqual(self.rows(script),
+                         ["r: {item: bytearray,day: int,n: int,site: chararray}", "(oar,2,3,a)"])
 
     def test_a_key_becomes_a_name(self):
         self.write("odd/order=1/event-day=2/part", "x\n")
@@ -84,7 +87,8 @@ class SchemaTest(PartitionTest):
             for steps in ["s = FILTER r BY x > 0; DUMP s;", "s = FOREACH r GENERATE *, 1; DUMP s;",
                           "s = GROUP r BY x; DUMP s;", "STORE r INTO 'out' USING ORC('partition=x');"]:
                 with self.subTest(steps, args=args):
-                    self.assertIn('"extra"', self.run_script("r = LOAD 't';" + steps, *args, status=2).stderr)
+                    failed = self.run_script("r = LOAD 't';" + steps, *args, status=2)
+                    self.assertIn('"extra"', failed.stderr)
             self.assertEqual(len(self.rows("r = LOAD 't'; s = FOREACH r GENERATE x, y, d; DUMP s;", *args)), 3)
             count = "r = LOAD 't'; s = FOREACH (GROUP r ALL) GENERATE COUNT_STAR(r); DUMP s;"
             self.assertEqual(self.rows(count, *args), ["(3)"])
@@ -95,7 +99,8 @@ class SchemaTest(PartitionTest):
 
     def test_a_folder_wins_over_a_column_of_its_name(self):
         self.run_script("a = LOAD 'in' AS (x:int, y:int); STORE a INTO 'u/x=7' USING ORC();")
-        self.assertEqual(self.rows("r = LOAD 'u'; DUMP r; s = LOAD 'u' AS (x:int, b); DUMP s;"), ["(2,7)", "(7,2)"])
+        self.assertEqual(self.rows("r = LOAD 'u'; DUMP r; s = LOAD 'u' AS (x:int, b); DUMP s;"),
+                         ["(2,7)", "(7,2)"])
 
     def test_only_the_nested_fields_that_are_read_are_asked_for(self):
         self.write("in", "(1,2)\t{(3,4,5),(6,7,8)}\n")
@@ -130,7 +135,8 @@ class StoreTest(PartitionTest):
     def test_only_the_partitions_that_are_written_are_replaced(self):
         for script in [STORE.format("dt,site"), MULTI]:
             with self.subTest(script):
-                numbers = "r = LOAD 'out'; s = FOREACH r GENERATE " + ("$2" if script == MULTI else "n") + "; DUMP s;"
+                field = "$2" if script == MULTI else "n"
+                numbers = f"r = LOAD 'out'; s = FOREACH r GENERATE {field}; DUMP s;"
                 self.store("jan\thill\t1\njan\tvale\t2\n", script="rmf out;" + script)
                 self.store("feb\thill\t3\n", script=script)
                 refused = self.store("apr\thill\t4\njan\tvale\t5\n", script=script, status=2)
