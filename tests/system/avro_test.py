@@ -78,7 +78,8 @@ class AvroTest(TrotterTest):
                 schema, make = any_record(3, 8)
                 write(codec + ".avro", schema, [make() for _ in range(150)], codec=codec, sync_interval=2000)
             """)
-        self.run_script("".join(f"r = LOAD '{c}.avro'; STORE r INTO 'out-{c}.avro' USING Avro('compression={c}');"
+        self.run_script("".join(f"r = LOAD '{c}.avro';"
+                                f"STORE r INTO 'out-{c}.avro' USING Avro('compression={c}');"
                                 for c in CODECS))
         self.fastavro(f"""
             for codec in {CODECS}:
@@ -98,8 +99,9 @@ class AvroTest(TrotterTest):
                                [{"n": 1, "rest": {"n": 2, "rest": {"n": 3, "rest": None}}}])""")
         done = self.run_script("r = LOAD 'in.avro' USING AvroStorage(); DUMP r;", status=None)
         self.assertIn("is recursive", done.stderr)
-        for loader in "AvroStorage('', '-r')", "Avro()", "org.apache.pig.piggybank.storage.avro.AvroStorage()":
-            self.assertEqual(self.run_script(f"r = LOAD 'in.avro' USING {loader}; DUMP r;").stdout, "(1,(2,(3,)))\n")
+        for loader in "AvroStorage('', '-r')", "Avro()", "piggybank.storage.avro.AvroStorage()":
+            done = self.run_script(f"r = LOAD 'in.avro' USING {loader}; DUMP r;")
+            self.assertEqual(done.stdout, "(1,(2,(3,)))\n")
 
     def test_a_cut_off_file_is_named(self):
         self.write("in.tsv", "1\n2\n")

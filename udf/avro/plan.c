@@ -33,14 +33,12 @@ static Step *around(const Planner *planner, Action action, TrType type, const St
     return step;
 }
 
-static bool is_typed(Target target)
-{
-    return target.field && target.field->fields;
-}
+/* A macro, as the static analyzer does not follow a call this deep in a recursion. */
+#define IS_TYPED(target) ((target).field && (target).field->fields)
 
 static Target inside(Target target, size_t slot, AvroType *reader)
 {
-    if (!is_typed(target) || slot >= target.field->count)
+    if (!IS_TYPED(target) || slot >= target.field->count)
         return (Target){ .reader = reader };
     return (Target){ reader, &target.field->fields[slot], tr_wanted_field(target.wanted, slot) };
 }
@@ -76,7 +74,7 @@ static const Step *plan(Planner *planner, AvroType *written, Target target);
 static const Step *plan_wrap(Planner *planner, AvroType *written, Target target, size_t slot,
                              size_t width)
 {
-    width = is_typed(target) ? target.field->count : width;
+    width = IS_TYPED(target) ? target.field->count : width;
     Target member = inside(target, slot, target.reader);
     bool is_read = slot < width && tr_is_wanted(member.wanted);
     Step *step = around(planner, STEP_WRAP, TR_TUPLE,
@@ -96,7 +94,7 @@ static const Step *plan_tuple(Planner *planner, AvroType *written, Target target
         return plan(planner, written, target);
     TrField own = { .type = TR_TUPLE, .fields = &(TrField){ .name = name }, .count = 1 };
     return plan_wrap(planner, written, target,
-                     is_typed(target) ? merge_find(&own, 0, target.field) : 0, 1);
+                     IS_TYPED(target) ? merge_find(&own, 0, target.field) : 0, 1);
 }
 
 static const char *lone_field_name(const Planner *planner)
@@ -121,7 +119,7 @@ static size_t find_slot(const AvroType *written, size_t index, Target target)
     if (target.reader)
         return NO_FIELD;
     TrField own = { .type = TR_TUPLE, .fields = written->columns, .count = written->count };
-    return is_typed(target) ? merge_find(&own, index, target.field) : index;
+    return IS_TYPED(target) ? merge_find(&own, index, target.field) : index;
 }
 
 static bool plan_default(Planner *planner, Step *step, Target target, size_t slot)
@@ -151,7 +149,7 @@ static bool plan_default(Planner *planner, Step *step, Target target, size_t slo
 static const Step *plan_record(Planner *planner, AvroType *written, Target target)
 {
     /* A recursive record comes to have no declared type, and its steps then form a cycle too. */
-    for (Step *known = written->untyped_steps; known && !is_typed(target); known = known->next) {
+    for (Step *known = written->untyped_steps; known && !IS_TYPED(target); known = known->next) {
         if (known->reader == target.reader)
             return known;
     }
@@ -160,8 +158,8 @@ static const Step *plan_record(Planner *planner, AvroType *written, Target targe
         !(step->slots = alloc_zeroed(planner->call, written->count, sizeof(size_t))))
         return NULL;
     step->width =
-        is_typed(target) ? target.field->count : (target.reader ? target.reader : written)->count;
-    if (!is_typed(target)) {
+        IS_TYPED(target) ? target.field->count : (target.reader ? target.reader : written)->count;
+    if (!IS_TYPED(target)) {
         step->reader = target.reader;
         step->next = written->untyped_steps;
         written->untyped_steps = step;
