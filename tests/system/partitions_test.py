@@ -89,7 +89,7 @@ class SchemaTest(PartitionTest):
                 with self.subTest(steps, args=args):
                     failed = self.run_script("r = LOAD 't';" + steps, *args, status=2)
                     self.assertIn('"extra"', failed.stderr)
-            self.assertEqual(len(self.rows("r = LOAD 't'; s = FOREACH r GENERATE x, y, d; DUMP s;", *args)), 3)
+            self.assertEqual(len(self.rows("r = LOAD 't'; s = FOREACH r GENERATE x,y,d; DUMP s;", *args)), 3)
             count = "r = LOAD 't'; s = FOREACH (GROUP r ALL) GENERATE COUNT_STAR(r); DUMP s;"
             self.assertEqual(self.rows(count, *args), ["(3)"])
 
