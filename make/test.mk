@@ -60,4 +60,4 @@ system/%: all | test-packages
 check-differential: all | test-packages
 	$(TESTED) tests/differential/run
 
-system/avro_test system/orc_test: tools/data
+system/avro_test system/lake_test system/orc_test system/parquet_test: tools/data

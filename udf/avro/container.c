@@ -173,7 +173,7 @@ bool avro_write_block(TrOutput *output, const AvroHeader *header, uint64_t count
     const Codec *codec = header->codec->codec;
     const char *plain = rows->length ? rows->bytes : "";
     if (rows->no_memory ||
-        (codec && codec_compress(codec, plain, rows->length, packed) != CODEC_OK))
+        (codec && codec_compress_block(codec, plain, rows->length, packed) != CODEC_OK))
         return false;
     size_t length = codec ? packed->length : rows->length;
     write_long(output, count);

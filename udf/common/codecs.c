@@ -48,7 +48,8 @@ CodecResult codec_decompress(const Codec *codec, const void *in, size_t length, 
     }
 }
 
-CodecResult codec_compress(const Codec *codec, const void *in, size_t length, CodecBuffer *out)
+CodecResult codec_compress_block(const Codec *codec, const void *in, size_t length,
+                                 CodecBuffer *out)
 {
     if (length > CODEC_LONGEST_BLOCK)
         return CODEC_NO_ROOM;

@@ -58,9 +58,8 @@ static inline bool codec_could_hold(const Codec *codec, size_t length, uint64_t 
 /* These replace what `out` holds. A block of more than `limit` bytes is CODEC_NO_ROOM. */
 CodecResult codec_decompress(const Codec *codec, const void *in, size_t length, size_t limit,
                              CodecBuffer *out);
-/* The engine has a function of this name too, and the fuzz targets link both. */
-CodecResult codec_compress(const Codec *codec, const void *in, size_t length,
-                           CodecBuffer *out) __asm__("codec_compress_block");
+CodecResult codec_compress_block(const Codec *codec, const void *in, size_t length,
+                                 CodecBuffer *out);
 
 /* For a codec whose blocks lie in Hadoop's frames. */
 CodecResult codec_decompress_frames(CodecStep *decompress, const void *in, size_t length, void *out,

@@ -27,7 +27,7 @@ uint64_t pack_bytes(Packer *packer, Bytes *bytes)
         const void *chunk = bytes->data + at;
         size_t length = bytes->length - at < chunk_size ? bytes->length - at : chunk_size;
         if (codec) {
-            packer->failed = codec_compress(codec, chunk, length, &packer->chunk) != CODEC_OK;
+            packer->failed = codec_compress_block(codec, chunk, length, &packer->chunk) != CODEC_OK;
             bool shrank = !packer->failed && packer->chunk.length < length;
             chunk = shrank ? packer->chunk.bytes : chunk;
             length = shrank ? packer->chunk.length : length;

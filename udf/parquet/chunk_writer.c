@@ -164,7 +164,7 @@ static bool write_page(TrCall *call, ChunkWriter *writer, PageType type, Encodin
     Span body = { page->data, page->data + page->length };
     const Codec *codec = compression_codec(writer->compression);
     if (codec) {
-        if (codec_compress(codec, page->data, page->length, &writer->compressed) != CODEC_OK)
+        if (codec_compress_block(codec, page->data, page->length, &writer->compressed) != CODEC_OK)
             return out_of_memory(call);
         body.at = (const uint8_t *)writer->compressed.bytes;
         body.end = body.at + writer->compressed.length;
