@@ -58,6 +58,22 @@ static void print_table_row(FILE *out, const TrFunction *first)
     fputs(" |\n", out);
 }
 
+static bool print_bundled(FILE *out, Registry *registry, const char *file, Error *err)
+{
+    size_t index = registry->count;
+    if (!registry_load_bundled(registry, file, NOWHERE, err))
+        return false;
+    const TrFunction *table =
+        index < registry->count ? registry->entries[index].tables->functions : NULL;
+    for (const TrFunction *function = table; function && function->name; function++) {
+        if (function->builtin)
+            fprintf(out, "| `%s` | The builtin %s. |\n", function->name, function->builtin);
+        else if (is_first_overload(table, function))
+            print_table_row(out, function);
+    }
+    return true;
+}
+
 bool reference_print(FILE *out, Registry *registry, Error *err)
 {
     fputs(introduction, out);
@@ -71,12 +87,8 @@ bool reference_print(FILE *out, Registry *registry, Error *err)
             if (is_first_overload(table, function))
                 print_table_row(out, function);
         }
-        for (const char *const *name = family->bundled; *name; name++) {
-            Overloads found;
-            if (!registry_function(registry, *name, NOWHERE, &found, err))
-                return false;
-            print_table_row(out, found.first);
-        }
+        if (family->plugin && !print_bundled(out, registry, family->plugin, err))
+            return false;
     }
     return true;
 }

@@ -359,6 +359,16 @@ static void add_stages(Explanation *explanation, Graph *graph)
     }
 }
 
+static void add_queries(Buffer *out, const Graph *graph)
+{
+    for (size_t i = 0; i < graph->node_count; i++) {
+        const Plan *plan = graph->nodes[i]->plan;
+        if (plan->pig_latin && (i == 0 || plan != graph->nodes[i - 1]->plan))
+            buffer_printf(out, "The query on line %zu, in Pig Latin\n%s\n", span_line(plan->where),
+                          plan->pig_latin);
+    }
+}
+
 static bool explain(void *argument)
 {
     Explanation *explanation = argument;
@@ -369,6 +379,8 @@ static bool explain(void *argument)
     const Plan *const *targets = explanation->targets;
     size_t count = explanation->target_count;
     Graph *graph = graph_build(targets, count, &as_written, &explanation->arena);
+    if (!explanation->dot)
+        add_queries(out, graph);
     add_graph(explanation, "Logical", "Logical plan", graph, false);
     graph = graph_build(targets, count, explanation->settings, &explanation->arena);
     measure_inputs(graph);

@@ -70,6 +70,8 @@ struct Plan {
     size_t input_count;
     size_t parallel; /* From PARALLEL; 0 if not given. */
 
+    const char *pig_latin; /* For EXPLAIN: the statements of the query that ends here, or NULL. */
+
     const Expr *condition;
     const Expr *count;
     Items items;

@@ -223,6 +223,19 @@ Planner *planner_copy(const Planner *original, Error *err)
 
 /* ---- Looking at relations ---- */
 
+static bool input_step(PlannerCall *call)
+{
+    const Relation *input = bind_inputs(&call->binder, call->statement);
+    call->plan = input ? input->plan : NULL;
+    return input != NULL;
+}
+
+const Plan *planner_input(Planner *planner, const Statement *command, Error *err)
+{
+    PlannerCall call = { .step = input_step, .statement = command };
+    return run_call(planner, &call, err) ? call.plan : NULL;
+}
+
 static bool relation_step(PlannerCall *call)
 {
     const Relation *relation = use_relation(&call->binder, call->name, call->where);

@@ -32,6 +32,9 @@ bool planner_bind(Planner *planner, const Statement *statement, PlannedStore *st
 bool planner_supply(Planner *planner, const char *alias, const Field *schema, RowSupplier supplier,
                     Error *err);
 
+/* The relation that a command has as its input. It may be a statement that has no alias. */
+const Plan *planner_input(Planner *planner, const Statement *command, Error *err);
+
 /* In these two, "@" names the latest relation. */
 const Plan *planner_relation(Planner *planner, const char *alias, Span where, Error *err);
 /* Adds DESCRIBE's line, with its line end. `name` is an alias or "alias::nested_alias". */

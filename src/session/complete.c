@@ -188,7 +188,7 @@ static const char *scan(Completer *completer)
     for (const char *at = completer->text; *at; at++) {
         if (string && *at == '\\' && at[1])
             at++;
-        else if (*at == '\'')
+        else if (string ? *at == string[-1] : *at == '\'' || *at == '"')
             string = string ? NULL : at + 1;
         else if (!string && (*at == '{' || (*at == '}' && depth > 0)))
             depth = *at == '{' ? depth + 1 : depth - 1;
@@ -266,6 +266,32 @@ static void offer_in_statement(Completer *completer)
     }
 }
 
+/* After a parenthesis comes the name of a predicate, and elsewhere a variable or an alias. */
+static void offer_in_query(Completer *completer, const char *end)
+{
+    static const char *const predicates[] = {
+        "c/!count", "c/avg",      "c/count",      "c/distinct-count", "c/limit",
+        "c/max",    "c/min",      "c/sum",        ":distinct",        ":reverse",
+        ":sort",    "cross-join", "hfs-textline", "stdout",
+    };
+    static const char separators[] = BLANKS ",()[]";
+    while (end > completer->statement + 1 && !strchr(separators, end[-1]))
+        end--;
+    completer->word = end;
+    offer_aliases(completer);
+    if (end[-1] == '(' && *end && !completer->exact) {
+        for (size_t i = 0; i < COUNT_OF(predicates); i++)
+            offer(completer, predicates[i], "");
+        offer_functions(completer, " ");
+    }
+    for (const char *at = completer->statement; end[-1] != '(' && at < end;) {
+        size_t length = strcspn(at, separators);
+        if (strchr("?!", *at) && at > completer->statement && at[-1] != '(')
+            offer(completer, guarded_text(completer->arena, at, length), "");
+        at += size_max(length, 1);
+    }
+}
+
 static void gather(Completer *completer)
 {
     const char *end = completer->text + strlen(completer->text);
@@ -276,6 +302,8 @@ static void gather(Completer *completer)
     completer->word = word_before(completer, end, ":");
     if (string) {
         offer_paths(completer, string);
+    } else if (strstr(statement, "(<-") || strstr(statement, "(?<-") || strstr(statement, "(?-")) {
+        offer_in_query(completer, end);
     } else if (subject == SUBJECT_PATH) {
         while (!isspace((unsigned char)end[-1]))
             end--;

@@ -27,7 +27,10 @@ static bool add_target(ScriptScope *scope, QueuedCommand *queued, const Plan *ta
 static bool add_dump(ScriptScope *scope, QueuedCommand *queued, const char *alias, Span where,
                      Error *err)
 {
-    const Plan *relation = planner_relation(scope->planner, alias ? alias : LATEST, where, err);
+    const Plan *relation =
+        queued->statement->input_count
+            ? planner_input(scope->planner, queued->statement, err)
+            : planner_relation(scope->planner, alias ? alias : LATEST, where, err);
     return relation &&
            add_target(scope, queued,
                       planner_dump(scope->planner, relation, queued->statement->span, err), err);

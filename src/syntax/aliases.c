@@ -135,6 +135,8 @@ static void rename_in_statement(AliasScope *scope, Statement *s)
         if (s->inputs[i].name)
             rename_input(scope, s, s->inputs[i].name);
     }
+    for (size_t i = 0; s->kind == STATEMENT_QUERY && i < s->list.count; i++)
+        use_relation(scope, s->list.items[i]->items[0], false);
     for (size_t i = 0; s->kind == STATEMENT_SPLIT && i < s->list.count; i++)
         define(scope, s->list.items[i]);
     if (s->alias)

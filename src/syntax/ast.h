@@ -80,6 +80,13 @@ typedef enum AstKind {
     AST_CHANNEL, /* items: an AST_STRING, or the AST_NAME "stdin" or "stdout"; USING's call or
                      NULL */
 
+    /* Queries. A term is one of the first three, AST_STAR for _, AST_STRING, AST_BOOLEAN or
+     * AST_NULL. */
+    AST_VARIABLE,  /* text: with its marks */
+    AST_NUMBER,    /* text: as written */
+    AST_VECTOR,    /* [?a ?b]   items: terms */
+    AST_PREDICATE, /* items: its AST_NAME, a list of terms, and the list after :> or NULL */
+
     /* Schemas. */
     AST_FIELD,       /* text: the name or NULL. items: the type, or none */
     AST_SIMPLE_TYPE, /* text: "int", "chararray"... in lower case */
@@ -127,11 +134,13 @@ typedef enum StatementKind {
     STATEMENT_SPLIT,     /* list: AST_BRANCHes, and perhaps an OTHERWISE last */
     STATEMENT_ASSERT,    /* expression; [text]: the message */
     STATEMENT_STREAM,    /* text: an AST_STRING command or an AST_NAME; [schema] */
+    STATEMENT_QUERY,     /* expression: the AST_VECTOR of outputs; list: AST_PREDICATEs */
     STATEMENT_DEFINE,    /* alias: the new name. Either function, or text: the command and [list]:
                             AST_CLAUSEs */
     STATEMENT_REGISTER,  /* text: the path; [function]: USING's language; [alias]: AS's namespace */
     STATEMENT_COMMAND,   /* A Grunt command, DUMP, DESCRIBE and SET among them: command; [list]: its
-                            words as AST_STRINGs, without quotes; text: all of them, as written */
+                            words as AST_STRINGs, without quotes; text: all of them, as written.
+                            An input takes the place of an alias among the words */
     STATEMENT_LATE_CALL, /* Of a macro that a `run` before it may yet define: call, which
                             script_expand_late takes */
     STATEMENT_EXPRESSION /* Only in a block, for `x = a * b;` and `p = bag.x;`: expression */

@@ -8,7 +8,7 @@
 %start_symbol start
 
 %include {
-#include "syntax/tree.h"
+#include "syntax/query.h"
 
 #include <assert.h>
 
@@ -152,6 +152,7 @@ partition(A) ::= PARTITION BY function_name(N). { A = node_call(p, N, NULL, NULL
 %type input {StatementInput *}
 input(A) ::= NAME|AT(T). { A = input_named(p, node_word(p, AST_NAME, T)); }
 input(A) ::= LP(L) relation(S) RP(R). { A = input_inline(p, L, S, R); }
+input(A) ::= query(A).
 
 %type operation {Statement *}
 operation(A) ::= LOAD string(P) using(F) as(S). {
@@ -365,6 +366,34 @@ map_brackets(A) ::= LBRACKET(L) map_inside(T) RBRACKET(R). { A = node_between(T,
 map_inside(A) ::= . { A = node_new(p, AST_MAP_TYPE, NOWHERE); }
 map_inside(A) ::= type(T). { A = node_wrap(p, AST_MAP_TYPE, T); }
 map_inside(A) ::= NAME(N) COLON type(T). { A = node_named(p, AST_MAP_TYPE, N, T); }
+
+//////////////////////////////// Queries ////////////////////////////////
+
+action(A) ::= query(Q). { A = Q->statement; }
+statement(A) ::= RUN_QUERY(L) predicate(S) query_body(Q) RP(R). {
+    A = statement_sink(p, S, input_query(p, L, Q, R));
+}
+statement(A) ::= RUN_RELATION predicate(S) query(Q) RP. { A = statement_sink(p, S, Q); }
+statement(A) ::= RUN_RELATION predicate(S) SYMBOL(T) RP. {
+    A = statement_sink(p, S, input_named(p, node_word(p, AST_NAME, T)));
+}
+
+%type query {StatementInput *}
+query(A) ::= QUERY(L) query_body(Q) RP(R). { A = input_query(p, L, Q, R); }
+
+%type query_body {Statement *}
+query_body(A) ::= vector(V) predicates(L). { A = statement_query(p, V, L); }
+
+predicates(A) ::= . { A = node_list(p, NULL); }
+predicates(A) ::= predicates(A) predicate(X). { node_add(p, A, X); }
+predicate(A) ::= LP SYMBOL(N) terms(I) RP(R). { A = node_predicate(p, N, I, NULL, R); }
+predicate(A) ::= LP SYMBOL(N) terms(I) YIELDS terms(O) RP(R). { A = node_predicate(p, N, I, O, R); }
+
+vector(A) ::= LBRACKET(L) terms(T) RBRACKET(R). { A = node_brackets(p, AST_VECTOR, L, T, R); }
+terms(A) ::= . { A = node_list(p, NULL); }
+terms(A) ::= terms(A) SYMBOL(T). { node_add(p, A, node_term(p, T)); }
+terms(A) ::= terms(A) string(X). { node_add(p, A, X); }
+terms(A) ::= terms(A) vector(X). { node_add(p, A, X); }
 
 //////////////////////////////// Expressions ////////////////////////////////
 

@@ -1,5 +1,6 @@
 #include "syntax/lexer.h"
 
+#include "syntax/query.h"
 #include "syntax/scan.h"
 #include "syntax/script.h"
 
@@ -137,12 +138,32 @@ static bool may_be_keyword(const Lexer *lexer, const Token *word)
            token_is(word, "FALSE") || token_is(word, "END");
 }
 
+/* `opening` is the kind of the query that opens at `start` and `end`, or 0. */
+static Token take_in_query(Lexer *lexer, int opening, const char *start, const char *end)
+{
+    int kind = opening ? opening : scan_query_token(start, &end);
+    Token token = kind == TK_UNCLOSED ? take_token(lexer, start) : take(lexer, kind, start, end);
+    token.in_query = true;
+    if (lexer->query_depth == 0)
+        lexer->query_runs = opening != TK_QUERY;
+    lexer->query_depth += opening || kind == TK_LP;
+    if (kind == TK_RP && --lexer->query_depth == 0 && lexer->query_runs)
+        lexer->mode = LEXER_CLOSING;
+    return token;
+}
+
 static Token next_in_statement(Lexer *lexer)
 {
     const char *start = scan_gap(lexer->at);
+    while (lexer->query_depth && *start == ',') /* A comma is a blank there. */
+        start = scan_gap(start + 1);
     lexer->cut_short |= *start == '\0';
     if (*start == '\0' || (*start == ';' && lexer->open_braces == 0))
         return end_statement(lexer, start);
+    const char *end = start;
+    int opening = scan_query_opening(start, &end);
+    if (opening || lexer->query_depth)
+        return take_in_query(lexer, opening, start, end);
     if (*start == '{' && lexer->expects_body)
         return take_macro_body(lexer, start);
     Token token = take_token(lexer, start);

@@ -15,6 +15,7 @@ typedef struct Token {
     int kind;            /* A TK_ constant; 0 at the end of the text. */
     bool keyword;        /* A word of the language, which may still be allowed as a name. */
     bool ends_statement; /* False for a semicolon inside a block. */
+    bool in_query;
     const char *text;
     size_t length; /* 0 for a token that was not written. */
     Span span;     /* The parser sets this and `node`. */

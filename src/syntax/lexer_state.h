@@ -20,7 +20,9 @@ typedef struct Lexer {
     int previous; /* The kind of the last token. */
     size_t open_braces;
     size_t open_parentheses;
-    bool in_block;     /* The open braces hold a GENERATE. */
-    bool expects_body; /* RETURNS was seen, so the next brace opens a macro's body. */
-    bool cut_short;    /* The text ended inside something. */
+    size_t query_depth; /* The parentheses that are open inside a query, with its own. */
+    bool query_runs;    /* The query is a whole statement, and needs no semicolon. */
+    bool in_block;      /* The open braces hold a GENERATE. */
+    bool expects_body;  /* RETURNS was seen, so the next brace opens a macro's body. */
+    bool cut_short;     /* The text ended inside something. */
 } Lexer;

@@ -313,7 +313,7 @@ static bool check_allowed_in_macro(ScriptExpansion *r, const Element *element)
 {
     if (element->kind == ELEMENT_MACRO)
         return error_script(r->err, element->first->span, "a macro cannot define another macro");
-    if (element->kind == ELEMENT_CALL ||
+    if (element->kind == ELEMENT_CALL || element->first->in_query ||
         (element->statement && element->statement->kind != STATEMENT_COMMAND))
         return true;
     error_script(r->err, element->first->span, "%.*s cannot be used inside a macro",

@@ -1,7 +1,7 @@
 /* Explains a syntax error. Each diagnosis recognises one common mistake, and the first that
  * matches writes the message. If none does, the message lists the tokens that were expected. */
 #include "base/suggest.h"
-#include "syntax/parser.h"
+#include "syntax/query.h"
 #include "syntax/script.h"
 
 #define QUOTE(token) text_excerpt((token)->text, (token)->length), (token)->text
@@ -454,9 +454,19 @@ static void mention_substitution(Parser *p)
 bool parser_explain_mistake(Parser *p)
 {
     static void (*const diagnoses[])(Parser *) = {
-        find_unclosed,     find_wrong_quotes,        find_hadoop_job,       find_missing_semicolon,
-        find_habit,        find_misplaced_operation, find_reserved_name,    find_unclosed_bracket,
-        find_unknown_type, find_unknown_operation,   find_misspelt_keyword, find_omission,
+        find_unclosed,
+        find_mistake_in_query,
+        find_wrong_quotes,
+        find_hadoop_job,
+        find_missing_semicolon,
+        find_habit,
+        find_misplaced_operation,
+        find_reserved_name,
+        find_unclosed_bracket,
+        find_unknown_type,
+        find_unknown_operation,
+        find_misspelt_keyword,
+        find_omission,
         report_unexpected,
     };
     if (!p->at->kind)

@@ -46,7 +46,7 @@ END_TEST
 
 static bool ask_too_much(void *arena)
 {
-    guarded_zeroed(arena, SIZE_MAX / 2, 4);
+    guarded_zeroed((GuardedArena *)arena, SIZE_MAX / 2, 4);
     ck_abort_msg("the guard let a failed allocation return");
     return true;
 }

@@ -35,9 +35,9 @@ static const char *const node_names[] = {
 };
 
 static const char *const statement_names[] = {
-    "load",   "store",    "alias",  "filter",   "foreach", "group",  "join",  "cross",
-    "union",  "distinct", "order",  "rank",     "limit",   "sample", "cube",  "split",
-    "assert", "stream",   "define", "register", "command", "late",   "value",
+    "load",   "store",    "alias", "filter", "foreach",  "group",   "join", "cross",
+    "union",  "distinct", "order", "rank",   "limit",    "sample",  "cube", "split",
+    "assert", "stream",   "query", "define", "register", "command", "late", "value",
 };
 
 /* As (kind:text items...), without the parts that go without saying. */

@@ -14,7 +14,11 @@ const Family builtin_families[] = {
       "After a GROUP these are computed without building the bag. A null bag gives null. SUM, AVG, "
       "MIN and MAX skip nulls, give null when nothing is left, and read untyped fields as doubles.",
       .tables = TABLES(aggregate_functions) },
-    { "Statistics", NULL, .bundled = { "COR", "COV" } },
+    { "Everyday functions",
+      "Apache Pig lacks these. A function that a script registers or DEFINEs under one of their "
+      "names wins. Those that reduce a bag skip nulls, and give null for a null bag or when "
+      "nothing is left; the counts then give 0. They work on bags that are larger than memory.",
+      .plugin = "everyday.so" },
     { "Text",
       "Positions count UTF-16 units from 0. A null argument gives null, and bytes that are not "
       "UTF-8 pass through unchanged.",
@@ -39,11 +43,17 @@ const Family builtin_families[] = {
       "100 years from 80 years ago. `z` parses only UT, UTC, GMT and the four US zones. Bad text "
       "fails the run in ToDate, but is null in a load or a cast.",
       .tables = TABLES(datetime_functions) },
-    { "Bloom filters",
+    { "Correlation and Bloom filters",
       "A filter is one line of text, in a form of Trotter's own: one that Apache Pig stored must "
       "be built again. Keys are compared as they print, so 7 and '7' are the same key.",
-      .bundled = { "Bloom", "BuildBloom" } },
+      .plugin = "statistics.so" },
     { "Rows and statements", NULL, .tables = TABLES(statement_functions) },
+    { "Piggybank",
+      "Each answers to any ending of its class name in `org.apache.pig.piggybank`, with no "
+      "REGISTER. Where a builtin has the same last part, that part alone means the builtin.",
+      .plugin = "piggybank.so" },
+    { "Apache Pig's tutorial", "These are the functions of the package `org.apache.pig.tutorial`.",
+      .plugin = "tutorial.so" },
     { 0 },
 };
 

@@ -20,7 +20,7 @@ typedef struct Family {
     const char *title;
     const char *notes; /* A paragraph for the reference, or NULL. */
     TrPlugin tables;
-    const char *bundled[3]; /* Its functions that lie in a bundled plugin, then NULL. */
+    const char *plugin; /* In place of `tables`: the bundled plugin that has its functions. */
 } Family;
 
 extern const Family builtin_families[]; /* Ends with a row that has no title. */

@@ -193,6 +193,7 @@ static const struct {
     [STATEMENT_CUBE] = { "CUBE", bind_cube, false },
     [STATEMENT_ASSERT] = { "ASSERT", bind_assert, true },
     [STATEMENT_STREAM] = { "STREAM", bind_stream, false },
+    [STATEMENT_QUERY] = { "query", bind_query, false },
 };
 
 const char *statement_word(const Statement *statement)
@@ -214,7 +215,7 @@ static void tell_inputs_apart(Binder *binder, Relation *inputs, size_t count)
     }
 }
 
-static const Relation *bind_inputs(Binder *binder, const Statement *statement)
+const Relation *bind_inputs(Binder *binder, const Statement *statement)
 {
     Relation *inputs = GUARDED_ARRAY(binder->scratch, Relation, statement->input_count);
     Table seen = { .arena = binder->scratch };

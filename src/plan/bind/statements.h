@@ -7,6 +7,9 @@
 /* Leaves what the statement yields in the binder. */
 bool bind_statement(Binder *binder, const Statement *statement);
 
+/* The relations that a statement reads. NULL after an error. */
+const Relation *bind_inputs(Binder *binder, const Statement *statement);
+
 const char *statement_word(const Statement *statement); /* Of one that gives a relation. */
 
 /* ---- For the operators (statements.c) ---- */
@@ -42,3 +45,4 @@ typedef const Plan *OperatorBinder(Binder *binder, const Statement *statement,
 OperatorBinder bind_load, bind_store, bind_stream; /* files.c */
 OperatorBinder bind_group, bind_cube, bind_join;   /* keyed.c; bind_join serves CROSS too */
 OperatorBinder bind_union;                         /* union.c */
+OperatorBinder bind_query;                         /* plan/query */
