@@ -1,3 +1,4 @@
+#include "format/own_files.h"
 #include "format/partitions.h"
 #include "format/source_file.h"
 #include "format/standalone.h"
@@ -29,6 +30,16 @@ static const char *name_files(const InputFiles *files, GuardedArena *arena)
                           files->count == 2 ? "and" : "to", files->items[files->count - 1].name);
 }
 
+static const Callee *copy_caster(const char *const *words, GuardedArena *arena)
+{
+    Callee caster = { .name = spec_copy_name(*words, arena) };
+    const char **options = NULL;
+    while (*++words)
+        GUARDED_PUSH(arena, options, caster.option_count, spec_copy_name(*words, arena));
+    caster.options = options;
+    return guarded_copy(arena, &caster, sizeof caster);
+}
+
 static void ask_source(LoadSpec *spec, Call *call, GuardedArena *arena)
 {
     TrSource *source = &spec->source;
@@ -46,6 +57,8 @@ static void ask_source(LoadSpec *spec, Call *call, GuardedArena *arena)
     if (spec->has_partitions && !context_failed(call->context) && tr_file_count(&listing->public))
         partitions_find(&spec->partitions, &listing->files, &call->public, arena);
     spec->schema_files = name_files(&listing->files, arena);
+    if (listing->public.caster)
+        spec->caster = copy_caster(listing->public.caster, arena);
     const char *note = listing->public.note;
     call->refused &= !listing->is_listed; /* A bad file is no mistake in the script. */
     source_listing_free(listing);
@@ -80,8 +93,13 @@ static LoadSpec *finish_spec(StorageScope scope, LoadSpec *spec)
 LoadSpec *load_spec_new(StorageScope scope, const char *location, Span where, Callee callee)
 {
     LoadSpec *spec = begin_spec(scope, location, where, callee);
-    if (!spec || !paths_resolve(&spec->paths, location, scope.settings, scope.arena, scope.err))
+    if (!spec)
         return spec_fail_at(scope.err, where);
+    if (!paths_resolve(&spec->paths, location, scope.settings, scope.arena, scope.err)) {
+        if (!own_files_excuse(spec->source.flags, scope.err))
+            return spec_fail_at(scope.err, where);
+        spec->paths.count = 0;
+    }
     Paths *real = &spec->real_paths;
     for (size_t i = 0; i < spec->paths.count; i++)
         GUARDED_PUSH(scope.arena, real->items, real->count,

@@ -5,6 +5,7 @@
 #include "base/terminal.h"
 #include "format/codec/codec.h"
 #include "format/formats.h"
+#include "format/own_files.h"
 #include "format/partitions.h"
 #include "value/number/number.h"
 #include "value/print.h"
@@ -30,7 +31,8 @@ struct PartFiles {
     StoreLayout layout;
     Commit *commit; /* NULL for standard output. */
     const EncoderSetup *setup;
-    Buffer header; /* As it is written. */
+    Buffer header;      /* As it is written. */
+    SinkFolder staging; /* For a sink with TR_OWN_FILES. */
 
     pthread_mutex_t lock; /* Guards the next two. */
     void *by_name;
@@ -252,7 +254,12 @@ PartFiles *part_files_open(const StoreSpec *spec, StoreLayout layout, Commit *co
     *files = (PartFiles){ spec, layout, commit, setup, .lock = PTHREAD_MUTEX_INITIALIZER };
     Encoder encoder;
     encoder_borrow(&encoder, setup, &files->header, context);
-    if (encoder_header(&encoder) &&
+    bool stages = commit && (encoder.sink.flags & TR_OWN_FILES);
+    encoder.output.public.location = spec->location;
+    encoder.output.public.folder = stages ? files->staging.folder : NULL;
+    if ((!stages || sink_folder_begin(&files->staging, spec->path, context->workspace->settings,
+                                      &context->error)) &&
+        encoder_header(&encoder) &&
         (files->header.length == 0 || pack(files, &files->header, &context->error)))
         return files;
     part_files_close(files);
@@ -263,6 +270,7 @@ void part_files_close(PartFiles *files)
 {
     if (!files)
         return;
+    sink_folder_end(&files->staging);
     tdestroy(files->by_name, free);
     arena_free(&files->notes);
     buffer_free(&files->header);
@@ -327,10 +335,17 @@ static bool keep_schema(PartFiles *files, Error *err)
     return written;
 }
 
-bool part_files_finish(PartFiles *files, Context *context)
+static bool end_own_files(PartFiles *files, Context *context)
 {
-    const StoreSpec *spec = files->spec;
-    bool routes = store_commit_flags(spec) & TR_COMMIT_PARTITIONS;
+    Encoder encoder;
+    encoder_borrow(&encoder, files->setup, &files->scratch, context);
+    return encoder_footer(&encoder, NULL, 0) &&
+           (!files->commit || sink_folder_commit(&files->staging, files->commit, &context->error));
+}
+
+static bool end_parts(PartFiles *files, Context *context)
+{
+    bool routes = store_commit_flags(files->spec) & TR_COMMIT_PARTITIONS;
     for (size_t part = 0; !routes && part < files->layout.parts; part++) {
         if (!part_file(files, part, NULL, context))
             return false;
@@ -339,6 +354,14 @@ bool part_files_finish(PartFiles *files, Context *context)
         if ((file->begun || !routes) && !end_file(files, file, context))
             return false;
     }
+    return true;
+}
+
+bool part_files_finish(PartFiles *files, Context *context)
+{
+    const StoreSpec *spec = files->spec;
+    if (!(sink_of(spec->function).flags & TR_OWN_FILES ? end_own_files : end_parts)(files, context))
+        return false;
     bool has_schema = spec->folder.schema_delimiter && schema_is_known(&spec->schema);
     return !has_schema || !files->commit || spec->folder.one_file ||
            keep_schema(files, &context->error);

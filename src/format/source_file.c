@@ -2,6 +2,7 @@
 
 #include "format/codec/codec.h"
 #include "format/formats.h"
+#include "format/own_files.h"
 #include "format/text/lines.h"
 
 #include <unistd.h>
@@ -196,6 +197,8 @@ static bool list_existing(void *self)
     const Paths *paths = &listing->spec->paths;
     InputFiles *files = &listing->files;
     Error *err = &listing->call->context->error;
+    if (listing->spec->source.flags & TR_OWN_FILES)
+        return own_files_list(listing->spec, files, err);
     bool ends_only = listing->public.partitions && !listing->public.every_partition;
     FileChoice choice = { .kind = ends_only ? FILES_OF_FIRST_PARTITION | FILES_OF_LAST_PARTITION
                                             : FILES_ALL };

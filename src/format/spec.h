@@ -33,6 +33,7 @@ typedef struct LoadSpec {
     bool is_declared;         /* The LOAD has an AS. */
     bool has_partitions;      /* The source wants them, though there may be none. */
     Partitions partitions;
+    const Callee *caster; /* As in TrListing, or NULL. */
     Paths paths;
     Paths real_paths; /* The same without links, as they were when it was planned. */
     const InputFiles
@@ -47,7 +48,7 @@ typedef struct StoreSpec {
     StoreFunction function;
     Field schema; /* Without the partition columns. */
     Partitions partitions;
-    const char *path;      /* Absolute; NULL for standard output. */
+    const char *path;      /* Absolute; NULL for standard output, or if a sink needs none. */
     const char *real_path; /* Likewise, without links. */
     const Codec *codec;    /* NULL for none. */
     TrFolder folder;

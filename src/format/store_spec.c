@@ -1,5 +1,6 @@
 #include "format/codec/codec.h"
 #include "format/encode.h"
+#include "format/own_files.h"
 #include "format/partitions.h"
 #include "format/spec.h"
 #include "format/standalone.h"
@@ -91,15 +92,18 @@ StoreSpec *store_spec_new(StorageScope scope, const char *location, Span where, 
     *spec =
         (StoreSpec){ .location = location, .where = where, .callee = callee, .schema = *schema };
     spec->stores_before = scope.stores_before;
-    const char *path = path_resolve(location, scope.settings, scope.arena, scope.err);
-    if (!path)
-        return spec_fail_at(scope.err, where);
-    spec->path = path_is_standard_stream(path) ? NULL : path;
-    spec->real_path = spec_without_links(path, scope.arena);
-    if (!registry_sink(scope.registry, callee.name, callee.where, &spec->function, scope.err) ||
-        !prepare_sink(scope, spec))
+    if (!registry_sink(scope.registry, callee.name, callee.where, &spec->function, scope.err))
         return spec_fail_at(scope.err, callee.where);
-    return choose_codec(spec, scope.settings, scope.err) ? spec : NULL;
+    unsigned flags = sink_of(spec->function).flags;
+    const char *path = path_resolve(location, scope.settings, scope.arena, scope.err);
+    if (!path && !own_files_excuse(flags, scope.err))
+        return spec_fail_at(scope.err, where);
+    spec->path = path && !path_is_standard_stream(path) ? path : NULL;
+    if (!prepare_sink(scope, spec))
+        return spec_fail_at(scope.err, callee.where);
+    spec->path = spec->folder.no_files ? NULL : spec->path;
+    spec->real_path = spec_without_links(spec->path ? spec->path : "-", scope.arena);
+    return (flags & TR_OWN_FILES) || choose_codec(spec, scope.settings, scope.err) ? spec : NULL;
 }
 
 StoreSpec *store_spec_dump(StorageScope scope, Span where, const Field *schema)

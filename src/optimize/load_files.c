@@ -1,6 +1,7 @@
 #include "optimize/load_files.h"
 
 #include "expr/generator.h"
+#include "format/own_files.h"
 #include "format/partitions.h"
 
 /* A PartitionTest that is ready to run. */
@@ -110,6 +111,8 @@ static bool prepare(Pruner *pruner)
 bool load_list_files(const Node *load, const Settings *settings, InputFiles *files, Error *err)
 {
     const LoadSpec *spec = load->plan->load;
+    if (spec->source.flags & TR_OWN_FILES)
+        return own_files_list(spec, files, err);
     if (!load->partition_test)
         return paths_list(&spec->paths, (FileChoice){ 0 }, files, err);
     Pruner pruner = { .load = load, .partitions = &spec->partitions };

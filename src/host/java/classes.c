@@ -1,7 +1,7 @@
 /* An entry is made from a listing, which is also what a cluster is sent, so that a task starts a
  * JVM only if it calls Java. The listing is texts that end in NULs: the class that the script
  * named, and then for each row its kind, its own class and its parameters. Overloads.java writes
- * it. */
+ * it. A loader has only the kind "source" after its class, and a storer "sink". */
 #include "host/java/java.h"
 
 #include <stdlib.h>
@@ -52,6 +52,20 @@ static const char *const *jar_files(const Java *java, GuardedArena *arena)
     return files;
 }
 
+static void add_storage(HostRequest *request, const HostedCode *code, bool loads)
+{
+    GuardedArena *arena = &request->arena;
+    JavaClass class = { java_of(request), code->text };
+    TrSource sources[2] = { java_source() };
+    TrSink sinks[2] = { java_sink() };
+    sources->name = sinks->name = code->name;
+    sources->data = sinks->data = guarded_copy(arena, &class, sizeof class);
+    TrPlugin tables = { .version = TR_VERSION,
+                        .sources = loads ? guarded_copy(arena, sources, sizeof sources) : NULL,
+                        .sinks = loads ? NULL : guarded_copy(arena, sinks, sizeof sinks) };
+    host_add_entry(request, guarded_copy(arena, &tables, sizeof tables), code);
+}
+
 static bool add_entry(HostRequest *request, const char *listing, size_t length)
 {
     GuardedArena *arena = &request->arena;
@@ -62,9 +76,14 @@ static bool add_entry(HostRequest *request, const char *listing, size_t length)
                         .length = length,
                         .files = jar_files(java, arena),
                         .per_call = true };
+    const char *at = code.text + strlen(code.text) + 1;
+    if (strcmp(at, "source") == 0 || strcmp(at, "sink") == 0) {
+        add_storage(request, &code, strcmp(at, "source") == 0);
+        return true;
+    }
     TrFunction *functions = NULL;
     size_t count = 0;
-    for (const char *at = code.text + strlen(code.text) + 1; at < code.text + length;) {
+    while (at < code.text + length) {
         const char *kind = take_text(&at);
         JavaClass class = { java, take_text(&at) };
         TrFunction row = java_function(strcmp(kind, "aggregate") == 0);
@@ -108,6 +127,8 @@ static bool is_bundled(HostRequest *request, const char *class)
 static const char *find_class(HostRequest *request)
 {
     const char *name = request->code.name;
+    if (strcmp(name, JAVA_CASTER) == 0)
+        return name;
     const char *method = after_prefix(name, "INVOKE&");
     if (method)
         return guarded_printf(&request->arena, "trotter.bridge.Invokers$Invoke('%s')", method);
@@ -122,9 +143,14 @@ static const char *find_class(HostRequest *request)
 /* The row only stands for the name, until `configure` has a call's arguments. */
 static bool resolve(HostRequest *request)
 {
-    const char *class = request->kind == ROW_FUNCTION ? find_class(request) : NULL;
+    const char *class = find_class(request);
     if (!class || context_failed(&request->context))
         return !context_failed(&request->context);
+    if (request->kind != ROW_FUNCTION) {
+        const char *kind = request->kind == ROW_LOADER ? "source" : "sink";
+        return add_entry(request, guarded_printf(&request->arena, "%s%c%s", class, 0, kind),
+                         strlen(class) + strlen(kind) + 2);
+    }
     const char *listing =
         guarded_printf(&request->arena, "%s%cserial%c%s%cany?...", class, 0, 0, class, 0);
     return add_entry(request, listing, 2 * strlen(class) + sizeof " serial  any?...");

@@ -162,3 +162,11 @@ Value exchange_answer(JavaExchange *exchange, const Field *type)
     }
     return reply_value(process, type ? type : &untyped);
 }
+
+Value exchange_conclude(JavaExchange *exchange, const Field *type)
+{
+    request_end(exchange->process);
+    Value answer = exchange_answer(exchange, type);
+    exchange_end(exchange);
+    return answer;
+}

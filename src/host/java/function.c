@@ -17,14 +17,6 @@ static bool begin(JavaExchange *exchange, const char *verb, TrCall *call)
     return true;
 }
 
-static Value conclude(JavaExchange *exchange, const Field *type)
-{
-    request_end(exchange->process);
-    Value answer = exchange_answer(exchange, type);
-    exchange_end(exchange);
-    return answer;
-}
-
 /* ---- Instances ---- */
 
 static Value describe_call(TrCall *call, const char *verb)
@@ -39,7 +31,7 @@ static Value describe_call(TrCall *call, const char *verb)
                                         .fields = binding->ragged ? NULL : call->params,
                                         .count = call->param_count });
     exchange_value(&exchange, tr_boolean(binding->ragged));
-    return conclude(&exchange, NULL);
+    return exchange_conclude(&exchange, NULL);
 }
 
 static Field result_schema(TrCall *call)
@@ -61,7 +53,7 @@ static void close_instance(TrCall *call)
 {
     JavaExchange exchange;
     if (begin(&exchange, "close", call))
-        conclude(&exchange, NULL);
+        exchange_conclude(&exchange, NULL);
 }
 
 /* ---- Rows ---- */
@@ -109,7 +101,7 @@ static Value run_stages(TrCall *call, const char *verb, const Pending *pending, 
     if (pending)
         buffer_add(&exchange.process->request, pending->items, pending->length);
     exchange_value(&exchange, tr_null());
-    return conclude(&exchange, type);
+    return exchange_conclude(&exchange, type);
 }
 
 static Pending *append(TrCall *call, Value *state, const char *items, size_t length)

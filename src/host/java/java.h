@@ -7,6 +7,7 @@
  *     jvm.c          the session's one JVM, and a connection to it for each busy thread
  *     exchange.c     requests, and what the JVM may say ahead of each answer
  *     function.c     the callbacks of an EvalFunc
+ *     source.c, sink.c, storage.c   those of a LoadFunc and of a StoreFunc, and what they share
  *     bridge/        the other side; Connection.java lists the requests
  *     api/           our implementation of Apache Pig's public classes */
 #pragma once
@@ -15,6 +16,7 @@
 #include "host/process.h"
 
 #include <pthread.h>
+#include <trotter/io.h>
 
 extern const Host java_host;
 
@@ -79,10 +81,25 @@ void exchange_text(JavaExchange *exchange, const char *text);
 void exchange_field(JavaExchange *exchange, const Field *field);
 /* What an instance is made from: the class path, the properties, the class and its arguments. */
 void exchange_class(JavaExchange *exchange, const char *name, Callee callee);
-Value exchange_answer(JavaExchange *exchange, const Field *type); /* `type` may be NULL. */
-bool exchange_end(JavaExchange *exchange);                        /* False if anything failed. */
+Value exchange_answer(JavaExchange *exchange, const Field *type);   /* `type` may be NULL. */
+bool exchange_end(JavaExchange *exchange);                          /* False if anything failed. */
+Value exchange_conclude(JavaExchange *exchange, const Field *type); /* The rest, for one answer. */
 
 /* ---- function.c ---- */
 
 /* With `combines`, the row is the aggregate that an Algebraic function's stages make. */
 TrFunction java_function(bool combines);
+
+/* ---- source.c, sink.c and storage.c ---- */
+
+#define JAVA_CASTER "trotter.bridge.Caster" /* The function that runs a loader's LoadCaster. */
+
+TrSource java_source(void);
+TrSink java_sink(void);
+
+/* Begin a request about a new LOAD or STORE, and about one that the JVM has numbered. */
+bool storage_begin(JavaExchange *exchange, const char *verb, TrCall *call, const char *written,
+                   const char *resolved);
+bool storage_resume(JavaExchange *exchange, const char *verb, TrCall *call, const int64_t *number);
+void storage_open(TrCall *call);
+void storage_close(TrCall *call);

@@ -21,12 +21,19 @@
 typedef struct Binder Binder;
 typedef struct Scope Scope;
 
+/* How the LOADs that may have given a statement's bytearrays cast them. */
+typedef struct Casters {
+    const Callee *own; /* One of them has this function. */
+    bool others;       /* One has none, or another. */
+} Casters;
+
 /* What a statement reads, by itself and through the relations that it names. */
 typedef struct Lineage {
     const LoadSpec **loads;
     size_t load_count;
     struct Lineage **parents;
     size_t parent_count;
+    Casters casters;
 } Lineage;
 
 /* An alias in a FOREACH block. */

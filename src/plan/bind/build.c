@@ -1,3 +1,4 @@
+#include "plan/bind/casters.h"
 #include "plan/bind/expressions.h"
 #include "plan/bind/types.h"
 
@@ -51,6 +52,8 @@ const Expr *build(Binder *binder, Expr pattern)
                        pattern.kind == EXPR_BAG_GENERATE || pattern.kind == EXPR_BAG_CROSS;
     if (wraps_types && !check_type_size(binder, &pattern.type, pattern.where))
         return NULL;
+    if (pattern.kind == EXPR_CAST && needs_caster(binder, &pattern))
+        return call_caster(binder, &pattern);
     if (belongs_outside(&pattern))
         return build_outside(binder, pattern);
 

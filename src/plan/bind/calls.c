@@ -26,7 +26,7 @@ static Field without_unknown(GuardedArena *arena, Field param, const Field *decl
     return param;
 }
 
-static const Expr *call(Binder *binder, Callee callee, ExprList args)
+const Expr *call_function(Binder *binder, Callee callee, ExprList args)
 {
     CallShape shape = { list_types(binder, args), args.count, list_is_ragged(args) };
     const Binding *binding = choose_overload(binder, callee, shape, binder->err);
@@ -48,7 +48,7 @@ static const Expr *call(Binder *binder, Callee callee, ExprList args)
 
 const Expr *call_builtin(Binder *binder, const char *name, ExprList args, Span where)
 {
-    return call(binder, (Callee){ .name = name, .where = where }, args);
+    return call_function(binder, (Callee){ .name = name, .where = where }, args);
 }
 
 static bool takes_a_bag(Binder *binder, Callee callee)
@@ -100,7 +100,7 @@ const Expr *bind_call(const Scope *scope, const AstNode *node)
     if (!bound)
         return NULL;
 
-    const Expr *result = call(binder, callee, args);
+    const Expr *result = call_function(binder, callee, args);
     bool lacks_bag = !result && binder->err->kind == ERROR_SCRIPT && node->count == 1 &&
                      args.count > 0 && args.at[0]->type.type != TR_BAG;
     if (lacks_bag && takes_a_bag(binder, callee))

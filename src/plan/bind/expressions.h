@@ -60,4 +60,5 @@ NodeBinder bind_negation, bind_arithmetic, bind_comparison, bind_matches, bind_i
     bind_logic, bind_bincond, bind_case, bind_cast; /* operators.c */
 NodeBinder bind_call;                               /* calls.c */
 
+const Expr *call_function(Binder *binder, Callee callee, ExprList args);
 const Expr *call_builtin(Binder *binder, const char *name, ExprList args, Span where);

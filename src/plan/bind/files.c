@@ -1,4 +1,5 @@
 /* files.c - where rows come in and go out: LOAD, STORE and STREAM. */
+#include "plan/bind/casters.h"
 #include "plan/bind/name_errors.h"
 #include "plan/bind/partitioned.h"
 #include "plan/bind/statements.h"
@@ -121,8 +122,14 @@ const Plan *bind_load(Binder *binder, const Statement *statement, const Relation
     plan->load = spec;
     Lineage *lineage = binder->lineage;
     GUARDED_PUSH(binder->arena, lineage->loads, lineage->load_count, plan->load);
-    return add_schema(binder, plan, &plan->load->schema, plan->load->source.flags & TR_TYPED,
-                      statement->schema);
+    Casters before = lineage->casters;
+    lineage->casters = (Casters){ .own = spec->caster };
+    const Plan *rows =
+        add_schema(binder, plan, &spec->schema, spec->source.flags & TR_TYPED, statement->schema);
+    lineage->casters = before;
+    if (rows)
+        casters_join(&lineage->casters, casters_of(spec, &rows->schema));
+    return rows;
 }
 
 static void record_order(Binder *binder, const Plan *rows, StoreSpec *spec)

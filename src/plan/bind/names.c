@@ -1,5 +1,6 @@
 #include "plan/bind/names.h"
 
+#include "plan/bind/casters.h"
 #include "plan/bind/expressions.h"
 #include "plan/bind/name_errors.h"
 #include "plan/bind/types.h"
@@ -23,6 +24,7 @@ const Relation *use_relation(Binder *binder, const char *alias, Span where)
     }
     Lineage *lineage = binder->lineage;
     GUARDED_PUSH(binder->arena, lineage->parents, lineage->parent_count, relation->lineage);
+    casters_join(&lineage->casters, relation->lineage->casters);
     return relation;
 }
 

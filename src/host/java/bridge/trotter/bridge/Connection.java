@@ -20,6 +20,8 @@ import org.apache.pig.tools.pigstats.PigStatusReporter;
  * final    instance, items    its result
  * close    instance           null
  * </pre>
+ *
+ * {@link Storage} has the other verbs.
  */
 final class Connection extends Thread {
     /** Trotter has hung up. It is an Error so that a function does not swallow it. */
@@ -99,8 +101,14 @@ final class Connection extends Thread {
         case "open":
             answer(new Instance(new Site(input), this).number);
             break;
-        default:
+        case "call":
+        case "combine":
+        case "final":
+        case "close":
             Instance.find((Long) input.value()).perform(verb, this);
+            break;
+        default:
+            Storage.perform(verb, this);
         }
     }
 

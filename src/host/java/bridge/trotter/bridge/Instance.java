@@ -41,7 +41,7 @@ final class Instance implements PigLogger, PigProgressable {
         site.checkOnce();
         context = site.spec.enter(true);
         function = make(site.spec.name);
-        Links.make(function);
+        Links.make(function.getCacheFiles(), function.getShipFiles());
         stages = function instanceof Algebraic ? new Stages((Algebraic) function, this) : null;
         OPEN.put(number, this);
     }

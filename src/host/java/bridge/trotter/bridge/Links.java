@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.pig.EvalFunc;
 
 /** The links in the working folder through which functions open their cache files and ship files. */
 final class Links {
@@ -15,11 +14,9 @@ final class Links {
 
     private Links() {}
 
-    static void make(EvalFunc<?> function) throws IOException {
-        List<String> cached = function.getCacheFiles();
+    static void make(List<String> cached, List<String> shipped) throws IOException {
         for (int i = 0; cached != null && i < cached.size(); i++)
             make(cached.get(i));
-        List<String> shipped = function.getShipFiles();
         for (int i = 0; shipped != null && i < shipped.size(); i++) {
             if (shipped.get(i).endsWith(".jar"))
                 ((Boot) Links.class.getClassLoader()).add(shipped.get(i));
