@@ -27,8 +27,7 @@ static const Advice habits[] = {
 };
 
 static const char *const formats_left_out[] = {
-    "AccumuloStorage", "AvroStorage",   "HBaseStorage",  "HCatLoader",    "HCatStorer",
-    "OrcStorage",      "ParquetLoader", "ParquetStorer", "TrevniStorage",
+    "AccumuloStorage", "HBaseStorage", "HCatLoader", "HCatStorer", "TrevniStorage",
 };
 
 bool is_sql_habit(const char *name)
