@@ -88,8 +88,11 @@ static void scan_all(Context *context, const LoadSpec *spec)
 {
     Field unknown = field_of(TR_TUPLE);
     bool live = true;
-    Scan *scan = scan_open(spec, (ScanRequest){ .schema = &unknown, .live = &live },
-                           context->workspace->settings, &context->error);
+    ScanRequest request = { .schema = &unknown, .live = &live };
+    require(paths_list(&spec->paths, (FileChoice){ 0 }, &request.files, &context->error) &&
+                request.files.count == 1,
+            "the scan has the input to read");
+    Scan *scan = scan_open(spec, request, context->workspace->settings, &context->error);
     ScanReader *reader = scan ? scan_reader_new(scan, context) : NULL;
     while (reader && scan_claim(reader) && scan_read(reader, (BatchSink){ .push = use_batch }))
         continue;
