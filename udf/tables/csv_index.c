@@ -5,8 +5,10 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
-#define WIDE __attribute__((target("avx2,bmi,bmi2,popcnt")))
-#define HAS_WIDE (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+#define WIDE __attribute__((target("avx2,bmi,bmi2,popcnt,pclmul")))
+#define HAS_WIDE                                                                                   \
+    (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&                           \
+     __builtin_cpu_supports("pclmul"))
 #else
 #define WIDE
 #define HAS_WIDE false
@@ -14,7 +16,8 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 enum {
-    STRIDE = 64
+    STRIDE = 64,
+    TAIL = 4 << 10, /* Where the search for the last row end tries to start. */
 };
 
 typedef struct Masks {
@@ -22,7 +25,8 @@ typedef struct Masks {
     uint64_t delimiters;
     uint64_t feeds;
     uint64_t returns;
-    bool ascii;
+    uint64_t high;   /* Nonzero if a byte is not ASCII. */
+    uint64_t parity; /* The running XOR of the quotes. */
 } Masks;
 
 typedef Masks Classify(const char *at, Dialect dialect);
@@ -38,8 +42,9 @@ typedef struct Walk {
     uint64_t after_return;
     uint64_t after_escape;
     size_t lines;
-    bool ascii;
-    bool plain;
+    uint64_t high;
+    uint64_t returns;  /* Nonzero once there has been a CR, */
+    uint64_t rewrites; /* or a field that is no slice. */
 } Walk;
 
 typedef struct Stops {
@@ -55,13 +60,28 @@ static inline uint64_t mask_of(const char *at, char byte)
     return mask;
 }
 
+ALWAYS_INLINE uint64_t running_xor(uint64_t bits)
+{
+    bits ^= bits << 1;
+    bits ^= bits << 2;
+    bits ^= bits << 4;
+    bits ^= bits << 8;
+    bits ^= bits << 16;
+    return bits ^ bits << 32;
+}
+
 static inline Masks classify(const char *at, Dialect dialect)
 {
     unsigned char all = 0;
     for (size_t i = 0; i < STRIDE; i++)
         all |= (unsigned char)at[i];
-    return (Masks){ mask_of(at, dialect.quote), mask_of(at, dialect.delimiter), mask_of(at, '\n'),
-                    mask_of(at, '\r'), all < 0x80 };
+    uint64_t quotes = mask_of(at, dialect.quote);
+    return (Masks){ quotes,
+                    mask_of(at, dialect.delimiter),
+                    mask_of(at, '\n'),
+                    mask_of(at, '\r'),
+                    all & 0x80U,
+                    running_xor(quotes) };
 }
 
 #ifdef __x86_64__
@@ -76,24 +96,18 @@ WIDE static inline Masks classify_wide(const char *at, Dialect dialect)
 {
     __m256i low = _mm256_loadu_si256((const void *)at);
     __m256i high = _mm256_loadu_si256((const void *)(at + 32));
-    return (Masks){ wide_mask_of(low, high, dialect.quote),
-                    wide_mask_of(low, high, dialect.delimiter), wide_mask_of(low, high, '\n'),
+    uint64_t quotes = wide_mask_of(low, high, dialect.quote);
+    __m128i parity = _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)quotes), _mm_set1_epi8(-1), 0);
+    return (Masks){ quotes,
+                    wide_mask_of(low, high, dialect.delimiter),
+                    wide_mask_of(low, high, '\n'),
                     wide_mask_of(low, high, '\r'),
-                    !_mm256_movemask_epi8(_mm256_or_si256(low, high)) };
+                    (uint32_t)_mm256_movemask_epi8(_mm256_or_si256(low, high)),
+                    (uint64_t)_mm_cvtsi128_si64(parity) };
 }
 #else
 #define classify_wide classify
 #endif
-
-ALWAYS_INLINE uint64_t running_xor(uint64_t bits)
-{
-    bits ^= bits << 1;
-    bits ^= bits << 2;
-    bits ^= bits << 4;
-    bits ^= bits << 8;
-    bits ^= bits << 16;
-    return bits ^ bits << 32;
-}
 
 /* The bytes that follow an escape. */
 ALWAYS_INLINE uint64_t find_escaped(Walk *walk, const char *at)
@@ -118,7 +132,7 @@ ALWAYS_INLINE Stops step(Walk *walk, size_t offset, Classify *classifier)
 {
     const char *at = walk->text + offset;
     char tail[STRIDE];
-    if (walk->length - offset < STRIDE) {
+    if (__builtin_expect(walk->length - offset < STRIDE, 0)) {
         memset(tail, walk->dialect.delimiter, STRIDE);
         at = memcpy(tail, at, walk->length - offset);
     }
@@ -127,27 +141,32 @@ ALWAYS_INLINE Stops step(Walk *walk, size_t offset, Classify *classifier)
     uint64_t breaks = (masks.feeds | masks.returns) & ~second_halves;
     walk->after_return = masks.returns >> 63;
     walk->lines += (size_t)__builtin_popcountll(breaks);
-    walk->ascii &= masks.ascii;
-    uint64_t meant = walk->dialect.escape ? ~find_escaped(walk, at) : UINT64_MAX;
-    uint64_t quotes = masks.quotes & meant;
-    uint64_t stops = (masks.delimiters | masks.feeds | masks.returns) & meant;
+    walk->high |= masks.high;
+    walk->returns |= masks.returns;
+    uint64_t quotes = masks.quotes;
+    uint64_t stops = masks.delimiters | masks.feeds | masks.returns;
+    if (__builtin_expect(walk->dialect.escape, 0)) {
+        uint64_t escaped = find_escaped(walk, at);
+        stops &= ~escaped;
+        masks.parity = running_xor(quotes &= ~escaped);
+    }
     uint64_t starts = stops << 1 | walk->after_stop;
     uint64_t inside;
     uint64_t after_closes;
     for (;;) {
-        inside = running_xor(quotes) ^ walk->inside;
+        inside = masks.parity ^ walk->inside;
         after_closes = (quotes & ~inside) << 1 | walk->after_close;
         uint64_t strays = quotes & inside & ~(starts | after_closes);
         if (__builtin_expect(!strays, 1))
             break;
-        walk->plain = false;
+        walk->rewrites = 1;
         size_t place = (size_t)__builtin_ctzll(strays);
         if (follows_padding(walk->text, offset + place, walk->dialect.delimiter))
             starts |= UINT64_C(1) << place;
         else
-            quotes ^= UINT64_C(1) << place;
+            masks.parity = running_xor(quotes ^= UINT64_C(1) << place);
     }
-    walk->plain &= !(after_closes & ~stops);
+    walk->rewrites |= after_closes & ~stops;
     walk->inside = 0 - (inside >> 63);
     walk->after_stop = stops >> 63;
     walk->after_close = (quotes & ~inside) >> 63;
@@ -159,8 +178,7 @@ ALWAYS_INLINE Stops step(Walk *walk, size_t offset, Classify *classifier)
 
 static inline Walk start_walk(Dialect dialect, const char *text, size_t length)
 {
-    return (
-        Walk){ dialect, text, length, .after_stop = 1, .ascii = true, .plain = !dialect.escape };
+    return (Walk){ dialect, text, length, .after_stop = 1, .rewrites = dialect.escape != 0 };
 }
 
 static inline size_t next_row_start(const char *text, size_t length, size_t end)
@@ -189,7 +207,7 @@ WIDE static size_t whole_rows_wide(Dialect dialect, const char *text, size_t len
     return whole_rows(dialect, text, length, classify_wide);
 }
 
-size_t csv_whole_rows(Dialect dialect, const char *text, size_t length)
+static size_t walk_whole_rows(Dialect dialect, const char *text, size_t length)
 {
     if (length == 0)
         return 0;
@@ -197,14 +215,65 @@ size_t csv_whole_rows(Dialect dialect, const char *text, size_t length)
                     : whole_rows(dialect, text, length, classify);
 }
 
-/* Room for what one stride may add, and for a last row with no end. */
-ALWAYS_INLINE bool make_room(TrCall *call, CsvIndex *index, size_t ends, size_t rows)
+static bool is_stop(Dialect dialect, char byte)
 {
-    ends += 2 * (size_t)STRIDE;
-    rows += 2 * (size_t)STRIDE;
-    return (ends <= index->end_capacity && rows <= index->row_capacity) ||
-           (table_reserve(call, &index->ends, &index->end_capacity, ends, sizeof *index->ends) &&
-            table_reserve(call, &index->rows, &index->row_capacity, rows, sizeof *index->rows));
+    return byte == dialect.delimiter || byte == '\n' || byte == '\r';
+}
+
+/* A place near the end that is surely outside quotes, or 0. A quote between ordinary text and the
+ * end of a field either closes the field or is text, whatever came before it. */
+static size_t find_outside(Dialect dialect, const char *text, size_t length)
+{
+    const char *end = text + length - 1;
+    for (const char *at = end - TAIL; (at = csv_find_byte(at, end, dialect.quote)) < end; at++) {
+        if (is_stop(dialect, at[1]) && !is_stop(dialect, at[-1]) && at[-1] != ' ' &&
+            at[-1] != dialect.quote)
+            return (size_t)(at + 1 - text);
+    }
+    return 0;
+}
+
+size_t csv_whole_rows(Dialect dialect, const char *text, size_t length)
+{
+    size_t from =
+        length > 2 * (size_t)TAIL && !dialect.escape ? find_outside(dialect, text, length) : 0;
+    size_t rest = from ? walk_whole_rows(dialect, text + from, length - from) : 0;
+    return rest ? from + rest : walk_whole_rows(dialect, text, length);
+}
+
+/* Room for what TAIL bytes may add, and for a last row with no end. */
+static bool make_room(TrCall *call, CsvIndex *index, size_t ends, size_t rows)
+{
+    size_t more = (size_t)TAIL + STRIDE;
+    return table_reserve(call, &index->ends, &index->end_capacity, ends + more, sizeof(uint32_t)) &&
+           table_reserve(call, &index->rows, &index->row_capacity, rows + more, sizeof(CsvRow));
+}
+
+ALWAYS_INLINE uint32_t lowest_place(uint64_t bits)
+{
+    return (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
+}
+
+/* Both write more than they count, as a branch on the count would often be mispredicted. */
+ALWAYS_INLINE size_t add_rows(CsvRow *out, Stops stops, uint32_t offset, size_t ends)
+{
+    uint64_t left = stops.rows;
+    do {
+        size_t fields = (size_t)__builtin_popcountll(stops.fields & (left ^ (left - 1)));
+        *out++ = (CsvRow){ offset + lowest_place(left) + 1, (uint32_t)(ends + fields) };
+    } while ((left &= left - 1));
+    return (size_t)__builtin_popcountll(stops.rows);
+}
+
+ALWAYS_INLINE size_t add_ends(uint32_t *out, uint64_t fields, uint32_t offset)
+{
+    uint64_t left = fields;
+    do {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++, left &= left - 1)
+            *out++ = offset + lowest_place(left);
+    } while (left);
+    return (size_t)__builtin_popcountll(fields);
 }
 
 ALWAYS_INLINE bool build(TrCall *call, CsvIndex *index, size_t length, Classify *classifier)
@@ -212,36 +281,28 @@ ALWAYS_INLINE bool build(TrCall *call, CsvIndex *index, size_t length, Classify 
     Walk walk = start_walk(index->dialect, index->text, length);
     size_t ends = 0;
     size_t rows = 0;
-    if (!make_room(call, index, 0, 0))
-        return false;
-    index->rows[0] = (CsvRow){ 0 };
-    for (size_t offset = 0; offset < length; offset += STRIDE) {
+    size_t offset = 0;
+    do {
         if (!make_room(call, index, ends, rows))
             return false;
-        Stops stops = step(&walk, offset, classifier);
-        for (uint64_t left = stops.rows; left; left &= left - 1) {
-            size_t end = offset + (size_t)__builtin_ctzll(left);
-            size_t fields = (size_t)__builtin_popcountll(stops.fields & (left ^ (left - 1)));
-            index->rows[++rows] = (CsvRow){ (uint32_t)next_row_start(walk.text, length, end),
-                                            (uint32_t)(ends + fields) };
+        for (size_t stop = length - offset < TAIL ? length : offset + TAIL; offset < stop;
+             offset += STRIDE) {
+            Stops stops = step(&walk, offset, classifier);
+            rows += add_rows(index->rows + rows + 1, stops, (uint32_t)offset, ends);
+            ends += add_ends(index->ends + ends, stops.fields, (uint32_t)offset);
         }
-        /* Eight at a time, as a branch on their number would often be mispredicted. */
-        uint32_t *out = index->ends + ends;
-        ends += (size_t)__builtin_popcountll(stops.fields);
-        for (uint64_t left = stops.fields; left; out += 8) {
-#pragma GCC unroll 8
-            for (size_t i = 0; i < 8; i++, left &= left - 1)
-                out[i] = (uint32_t)offset + (uint32_t)(left ? __builtin_ctzll(left) : 64);
-        }
-    }
+    } while (offset < length);
+    index->rows[0] = (CsvRow){ 0 };
+    for (CsvRow *row = index->rows + 1; walk.returns && row <= index->rows + rows; row++)
+        row->start = (uint32_t)next_row_start(walk.text, length, row->start - 1);
     if (index->rows[rows].start < length) {
         index->ends[ends++] = (uint32_t)length;
         index->rows[++rows] = (CsvRow){ (uint32_t)length, (uint32_t)ends };
     }
     index->count = rows;
     index->lines = walk.lines;
-    index->ascii = walk.ascii;
-    index->plain = walk.plain && !walk.inside;
+    index->ascii = !walk.high;
+    index->plain = !walk.rewrites && !walk.inside;
     index->unclosed = walk.inside;
     return true;
 }

@@ -244,19 +244,31 @@ static void refuse_value(TrCall *call, TrScan *scan, const Column *column, TrVal
                                               name, is_real ? "double" : "chararray")));
 }
 
-/* The commonest field of all is a few digits. */
-static inline bool read_small_long(TrValue text, TrValue *value)
+/* Most text needs no more than its quotes taken off. */
+static void fill_text(TrCall *call, const Column *column, const uint32_t *rows, size_t count,
+                      TrValue *out)
 {
-    if (text.length == 0 || text.length > 18 || (text.as.text[0] == '0' && text.length > 1))
-        return false;
-    int64_t number = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        if (!is_digit(text.as.text[i]))
-            return false;
-        number = 10 * number + (text.as.text[i] - '0');
+    const CsvLoader *loader = call->state;
+    const CsvIndex index = loader->index; /* Copies, which the stores cannot change. */
+    const size_t source = column->source;
+    const TrType type = column->field->type;
+    const bool simple = index.plain && !loader->options.spelling.null;
+    for (size_t r = 0; r < count; r++) {
+        TrValue field =
+            source < csv_width(&index, rows[r]) ? csv_field(&index, rows[r], source) : tr_null();
+        if (field.length == 0) {
+            out[r] = tr_null();
+            continue;
+        }
+        size_t quoted = field.as.text[0] == index.dialect.quote;
+        if (simple && field.as.text[quoted] != '\'') {
+            out[r] = (TrValue){ .type = type,
+                                .length = field.length - 2 * (uint32_t)quoted,
+                                .as.text = field.as.text + quoted };
+        } else if ((out[r] = read_text(call, loader, field)).type != TR_NULL) {
+            out[r].type = type;
+        }
     }
-    *value = tr_long(number);
-    return true;
 }
 
 static bool fill_column(TrCall *call, TrScan *scan, const Column *column, const uint32_t *rows,
@@ -274,14 +286,8 @@ static bool fill_column(TrCall *call, TrScan *scan, const Column *column, const 
             continue;
         }
         TrValue field = csv_field(index, rows[r], source);
-        if (type == TR_CHARARRAY || type == TR_BYTEARRAY) {
-            TrValue text = read_text(call, loader, field);
-            text.type = text.type == TR_NULL ? TR_NULL : type;
-            out[r] = text;
-            continue;
-        }
         TrValue text = csv_content(call, index, field);
-        if (is_long && read_small_long(text, &out[r]))
+        if (is_long && value_read_digits(text, &out[r]))
             continue;
         if (value_trim_to_null(spelling, &text)) {
             out[r] = tr_null();
@@ -329,7 +335,9 @@ static bool fill_batch(TrCall *call, TrScan *scan, const uint32_t *rows)
         if (!scan->columns[c])
             continue;
         Column column = describe_column(call->state, scan, c);
-        if (!fill_column(call, scan, &column, rows, scan->columns[c]))
+        if (column.field->type == TR_CHARARRAY || column.field->type == TR_BYTEARRAY)
+            fill_text(call, &column, rows, scan->rows, scan->columns[c]);
+        else if (!fill_column(call, scan, &column, rows, scan->columns[c]))
             return false;
     }
     return true;

@@ -83,6 +83,12 @@ static bool number_columns(Survey *survey)
     return true;
 }
 
+/* A few digits can then rule out no style. */
+static bool is_numeric(unsigned styles)
+{
+    return !(styles & ~(unsigned)(NUMBER_STYLES | MAY_BE_GROUPED));
+}
+
 static bool look_at_column(Survey *survey, size_t column, unsigned *styles)
 {
     const CsvIndex *index = &survey->loader->index;
@@ -97,6 +103,9 @@ static bool look_at_column(Survey *survey, size_t column, unsigned *styles)
             text = csv_unquote(index->dialect, text, survey->room);
         else
             return false;
+        TrValue number;
+        if (is_numeric(*styles) && value_read_digits(text, &number))
+            continue;
         if (!value_trim_to_null(spelling, &text))
             *styles = value_styles(survey->call, spelling, text, *styles);
     }

@@ -20,6 +20,7 @@ typedef enum Style {
 #define STYLE_BIT(style) (1U << (style))
 
 enum {
+    NUMBER_STYLES = STYLE_BIT(STYLE_LONG) | STYLE_BIT(STYLE_POINT) | STYLE_BIT(STYLE_COMMA),
     EVERY_STYLE = STYLE_BIT(STYLE_TEXT) - 1,
     /* Each fraction could as well be a group of thousands, as in 1,250. */
     MAY_BE_GROUPED = STYLE_BIT(STYLE_TEXT + 1),
@@ -42,3 +43,18 @@ unsigned value_styles(TrCall *call, const Spelling *spelling, TrValue text, unsi
 TrValue value_read(TrCall *call, const Spelling *spelling, TrValue text, Style style);
 
 TrType style_type(Style style);
+
+/* The commonest field of all is a few digits, which fit a long and a double. */
+static inline bool value_read_digits(TrValue text, TrValue *value)
+{
+    if (text.length == 0 || text.length > 15 || (text.as.text[0] == '0' && text.length > 1))
+        return false;
+    int64_t number = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        if (!is_digit(text.as.text[i]))
+            return false;
+        number = 10 * number + (text.as.text[i] - '0');
+    }
+    *value = tr_long(number);
+    return true;
+}
