@@ -11,16 +11,19 @@ from support import TrotterTest
 class TableTest(TrotterTest):
     def rows(self, path, loader, *args, **options):
         script = f"t = LOAD '{path}' USING {loader}; STORE t INTO '-' USING JSON();"
-        return [json.loads(line) for line in self.run_script(script, *args, **options).stdout.split("\n")[:-1]]
+        lines = self.run_script(script, *args, **options).stdout.split("\n")[:-1]
+        return [json.loads(line) for line in lines]
 
     def refusal(self, path, loader):
-        done = self.run_script(f"t = LOAD '{path}' USING {loader}; STORE t INTO 'out' USING JSON();", status=2)
+        script = f"t = LOAD '{path}' USING {loader}; STORE t INTO 'out' USING JSON();"
+        done = self.run_script(script, status=2)
         self.assertNotIn("out", self.listing())
         return done.stderr
 
 
 def awkward_text(chance):
-    return "x" + "".join(chance.choices(['"', ",", "\n", "\r\n", "é", " ", "word", "\\", "}\n{", "]"], k=chance.randrange(12)))
+    pieces = ['"', ",", "\n", "\r\n", "é", " ", "word", "\\", "}\n{", "]"]
+    return "x" + "".join(chance.choices(pieces, k=chance.randrange(12)))
 
 
 class CsvTest(TableTest):
@@ -44,8 +47,10 @@ class CsvTest(TableTest):
 
     def test_what_is_stored_loads_back_equal(self):
         texts = ["", None, "=1+1", "'=1+1", "-2", "@SUM(A1)", "a;b", "NA", " x ", '"', "a\r\nb", "\r"]
-        reals = [1e-7, 9e-8, 1e21, 1.5e21, -0.0, 1.2345678901234567e20, 5e-324, 1 / 3, 1e7, None, -2.5e-5, 4.0]
-        for rows in [[{"s": s, "x": x} for s, x in zip(texts, reals)], [{"s": s} for s in texts], [{"s": "a;b;c"}] * 3]:
+        reals = [1e-7, 9e-8, 1e21, 1.5e21, -0.0, 1.2345678901234567e20, 5e-324, 1 / 3, 1e7, None,
+                 -2.5e-5, 4.0]
+        pairs = [{"s": s, "x": x} for s, x in zip(texts, reals)]
+        for rows in [pairs, [{"s": s} for s in texts], [{"s": "a;b;c"}] * 3]:
             self.write("in.json", json.dumps(rows))
             for out in "out.csv", "out.tsv":
                 self.run_script(f"t = LOAD 'in.json' USING JSON(); STORE t INTO '{out}' USING CSV();")
@@ -56,7 +61,8 @@ class CsvTest(TableTest):
                 (self.folder / out).unlink()
 
     def test_stray_and_padded_quotes(self):
-        self.assertEqual(self.load('a,b\n9" tile, "x,y" \n5",z\n'), [{"a": '9" tile', "b": "x,y"}, {"a": '5"', "b": "z"}])
+        self.assertEqual(self.load('a,b\n9" tile, "x,y" \n5",z\n'),
+                         [{"a": '9" tile', "b": "x,y"}, {"a": '5"', "b": "z"}])
 
     def test_titles(self):
         for title in "Report,,\n,,\n", "Sales, north, 2024, final\n\n", "Account:,12\n\n", "# a note\n":
@@ -65,13 +71,14 @@ class CsvTest(TableTest):
         self.assertEqual(self.load('"open\na;b\n1;2', "'skip=1'"), [{"a": 1, "b": 2}])
 
     def test_a_narrow_header_is_not_taken_for_a_title(self):
-        for content in "a,b\n1,2,3\n4,5,6\n", "a,b\nx,y,z\np,q,r\n", "name\nSmith, J\nDoe, A\n", "price\n1,5\n2,5\n":
+        for content in ("a,b\n1,2,3\n4,5,6\n", "a,b\nx,y,z\np,q,r\n", "name\nSmith, J\nDoe, A\n",
+                        "price\n1,5\n2,5\n"):
             self.write("in.csv", content)
             self.assertIn('line 2 of "in.csv" has', self.refusal("in.csv", "CSV()"))
 
     def test_what_a_number_would_lose_stays_text(self):
-        for values in (["1,250", "3"], ["+4915112345678"], ["9007199254740993", "0.5"], ["1e999"], ["2024-02-30"],
-                       ["0.1234567890123456789"], ["1,5", "1.5"], ["9223372036854775808"]):
+        for values in (["1,250", "3"], ["+4915112345678"], ["9007199254740993", "0.5"], ["1e999"],
+                       ["2024-02-30"], ["0.1234567890123456789"], ["1,5", "1.5"], ["9223372036854775808"]):
             self.assertEqual(self.column(*values), values)
         self.assertEqual(self.column("-9223372036854775808", " 7 "), [-2**63, 7])
         self.assertEqual(self.column("03/25/2024 7:05"), ["2024-03-25T07:05:00.000Z"])

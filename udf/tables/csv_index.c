@@ -265,7 +265,8 @@ ALWAYS_INLINE size_t add_rows(CsvRow *out, Stops stops, uint32_t offset, size_t 
     return (size_t)__builtin_popcountll(stops.rows);
 }
 
-ALWAYS_INLINE size_t add_ends(uint32_t *out, uint64_t fields, uint32_t offset)
+/* `out` is volatile because packing the eight into a vector, as gcc would, is slower. */
+ALWAYS_INLINE size_t add_ends(volatile uint32_t *out, uint64_t fields, uint32_t offset)
 {
     uint64_t left = fields;
     do {
@@ -356,12 +357,13 @@ TrValue csv_unquote(Dialect dialect, TrValue field, char *room)
     char *out = room;
     for (at = inside ? at + 1 : field.as.text; at < end; at++) {
         bool has_next = at + 1 < end;
-        if (dialect.escape && *at == dialect.escape && has_next && can_be_escaped(dialect, at[1])) {
+        bool is_quote = inside && *at == dialect.quote;
+        bool is_escape = dialect.escape && *at == dialect.escape;
+        if (has_next &&
+            (is_quote ? at[1] == dialect.quote : is_escape && can_be_escaped(dialect, at[1]))) {
             *out++ = *++at;
-        } else if (!inside || *at != dialect.quote) {
+        } else if (!is_quote) {
             *out++ = *at;
-        } else if (has_next && at[1] == dialect.quote) {
-            *out++ = *++at;
         } else {
             inside = false;
             end = csv_padding_start(at + 1, end, dialect.delimiter);

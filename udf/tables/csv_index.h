@@ -67,7 +67,8 @@ static inline TrValue csv_field(const CsvIndex *index, size_t row, size_t column
 }
 
 /* A field's content: a slice, or else from tr_alloc. */
-static inline TrValue csv_content(TrCall *call, const CsvIndex *index, TrValue field)
+__attribute__((always_inline)) static inline TrValue
+csv_content(TrCall *call, const CsvIndex *index, TrValue field)
 {
     if (!index->plain && !csv_is_slice(index->dialect, field)) {
         char *room = tr_alloc(call, field.length);

@@ -275,7 +275,8 @@ static bool fill_column(TrCall *call, TrScan *scan, const Column *column, const 
                         TrValue *out)
 {
     const CsvLoader *loader = call->state;
-    const CsvIndex *index = &loader->index;
+    const CsvIndex copy = loader->index;
+    const CsvIndex *index = &copy;
     const Spelling *spelling = &loader->options.spelling;
     TrType type = column->field->type;
     size_t source = column->source;
