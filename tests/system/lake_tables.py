@@ -11,6 +11,7 @@ import pyarrow as pa
 from pyarrow import orc, parquet
 
 EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc)
+MILLISECOND = datetime.timedelta(milliseconds=1)
 SCALARS = {
     pa.bool_(): lambda rng: rng.random() < 0.5,
     pa.int32(): lambda rng: rng.choice([-2**31, 2**31 - 1, rng.randrange(-99, 99)]),
@@ -19,7 +20,7 @@ SCALARS = {
     pa.float64(): lambda rng: rng.choice([float("inf"), rng.random(), -1e300]),
     pa.string(): lambda rng: "".join(rng.choices("ab\té😀", k=rng.choice([0, 1, 2, 9, 200]))),
     pa.binary(): lambda rng: rng.randbytes(rng.randrange(4)),
-    pa.timestamp("ms", "UTC"): lambda rng: EPOCH + datetime.timedelta(milliseconds=rng.randrange(-2**41, 2**42)),
+    pa.timestamp("ms", "UTC"): lambda rng: EPOCH + MILLISECOND * rng.randrange(-2**41, 2**42),
     pa.decimal128(20, 3): lambda rng: decimal.Decimal(rng.randrange(-10**19, 10**19)).scaleb(-3),
 }
 
@@ -82,7 +83,8 @@ def write_parquet(table, path, rng):
 FORMATS = {
     "parquet": (write_parquet,
                 lambda path: parquet.ParquetFile(path, page_checksum_verification=True).read().to_pylist()),
-    "orc": (lambda table, path, rng: orc.write_table(table, path), lambda path: orc.read_table(path).to_pylist()),
+    "orc": (lambda table, path, rng: orc.write_table(table, path),
+            lambda path: orc.read_table(path).to_pylist()),
 }
 
 
@@ -104,7 +106,7 @@ def main(action, extension, count):
             continue
         for path in f"ours{seed}.{extension}", f"again{seed}.{extension}":
             for number, (got, expected) in enumerate(zip(read(path), table.to_pylist(), strict=True)):
-                assert comparable(got) == comparable(expected), f"{path}, row {number}: {got} is not {expected}"
+                assert comparable(got) == comparable(expected), (path, number, got, expected)
 
 
 if __name__ == "__main__":

@@ -43,14 +43,17 @@ class ParquetTest(TrotterTest):
                               "word": [f"w{n % 7}" for n in rows]})
             parquet.write_table(table, "t.parquet", row_group_size=len(rows), data_page_size=30000)
         """)
-        self.run_script("r = LOAD 't.parquet'; r = FILTER r BY k > 99990 AND word == 'w3'; STORE r INTO 'out';",
+        self.run_script("r = LOAD 't.parquet'; r = FILTER r BY k > 99990 AND word == 'w3';"
+                        "STORE r INTO 'out';",
                         "--threads", "3", "--memory", "16M")
         self.assertEqual(self.stored("out").decode(), "".join(
             f"{n}\t{n % 100000}\tw3\n" for n in range(3, 800000, 7) if n % 100000 > 99990))
 
     def test_statistics_are_those_that_arrow_finds(self):
-        self.write("in", "".join(f"{n - 9}\t{n / -4}\t{'aéz'[n % 3]}\t{n - 5}.5\n" for n in range(50)) + "\t\t\t\n")
-        self.run_script("r = LOAD 'in' AS (n:int, x:float, s:chararray, d:bigdecimal); STORE r INTO 't.parquet';")
+        rows = "".join(f"{n - 9}\t{n / -4}\t{'aéz'[n % 3]}\t{n - 5}.5\n" for n in range(50))
+        self.write("in", rows + "\t\t\t\n")
+        self.run_script("r = LOAD 'in' AS (n:int, x:float, s:chararray, d:bigdecimal);"
+                        "STORE r INTO 't.parquet';")
         self.arrow("""
             from pyarrow import compute
             file = parquet.ParquetFile("t.parquet")
@@ -66,8 +69,10 @@ class ParquetTest(TrotterTest):
         self.write("in", "fern\nmoss\n")
         self.run_script("r = LOAD 'in' AS (s:chararray); STORE r INTO 't.parquet';")
         sound = (self.folder / "t.parquet").read_bytes()
-        for content, cause in ((sound.replace(b"fern", b"farn", 1), "checksum"), (sound[:-9], "lacks the footer"),
-                               (sound[:-4] + b"PARE", "is encrypted"), (b"fern,moss\n" * 3, "not a Parquet file")):
+        for content, cause in ((sound.replace(b"fern", b"farn", 1), "checksum"),
+                               (sound[:-9], "lacks the footer"),
+                               (sound[:-4] + b"PARE", "is encrypted"),
+                               (b"fern,moss\n" * 3, "not a Parquet file")):
             (self.folder / "bad.parquet").write_bytes(content)
             done = self.run_script("r = LOAD 'bad.parquet'; DUMP r;", status=2)
             self.assertRegex(done.stderr, f'bad.parquet".*{cause}')
