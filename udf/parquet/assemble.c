@@ -178,7 +178,7 @@ static TrValue assemble_uncast(Assembler *assembler, const Node *node)
         pass_entries(assembler, node);
     if (level < shape->definition)
         return tr_null();
-    if (shape->field.type == TR_TUPLE)
+    if (!shape->items)
         return assemble_tuple(assembler, node);
     return (shape->field.type == TR_BAG ? assemble_bag : assemble_map)(assembler, node, has_items);
 }
