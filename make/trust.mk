@@ -111,6 +111,7 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/tests/fuzz/sup
 $(BUILD)/fuzzers/script: FUZZ_LIBS = $(call wrap,fs_load fs_canonical fs_exists paths_first paths_list)
 $(BUILD)/fuzzers/json: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/json/*.c))
 $(BUILD)/fuzzers/binary: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/binstorage/*.c))
+$(BUILD)/fuzzers/csv_table $(BUILD)/fuzzers/json_table: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/tables/*.c))
 $(BUILD)/fuzzers/avro: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/avro/*.c))
 $(BUILD)/fuzzers/sequencefile: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/sequencefile/*.c))
 $(BUILD)/fuzzers/orc: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/orc/*.c))
