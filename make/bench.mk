@@ -5,5 +5,5 @@
 bench: all ## Time the workloads against DuckDB, which must be on the path
 	tests/bench/run --pig $(BUILD)/trotter $(BENCH)
 
-bench-calls: all ## Time a trivial C function and a trivial Python one
+bench-calls: all ## Time a trivial function in C, in Java and in Python
 	tests/bench/calls/run $(BUILD)/trotter

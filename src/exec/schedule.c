@@ -45,11 +45,24 @@ bool operator_open(Operator *op)
            error_locate(&context->error, op->node->plan->where);
 }
 
+/* A function may fail as it is closed, when its rows have long gone on to the targets. */
 void operator_close(Operator *op)
 {
+    Execution *execution = op->execution;
+    bool had_failed = context_failed(&execution->context);
     if (op->is_open && op->type->close)
         op->type->close(op);
     op->is_open = false;
+    if (had_failed || !context_failed(&execution->context))
+        return;
+    error_locate(&execution->context.error, op->node->plan->where);
+    for (size_t i = 0; i < execution->operator_count; i++) {
+        Operator *target = execution->operators[i];
+        if (target->outcome && !error_failed(target->outcome)) {
+            *target->outcome = execution->context.error;
+            target->failed = true;
+        }
+    }
 }
 
 /* NULL while the reader is not ready for that input. */

@@ -1,12 +1,16 @@
 #include "host/host.h"
 
+#include "base/file.h"
 #include "fs/fs.h"
 #include "host/java/java.h"
 #include "host/python/python.h"
 
+#include <errno.h>
 #include <strings.h>
 
-const Host *const host_table[] = { &python_host, &java_host, NULL };
+#define LONGEST_SOURCE (64 * MIB)
+
+const Host *const host_table[] = { &python_host, &java_host, &jython_host, NULL };
 
 struct Hosts {
     const Host *const *table;
@@ -60,8 +64,10 @@ static bool resolve_name(Registry *registry, RowKind kind, const char *name, Spa
 static void close_hosts(void *argument)
 {
     Hosts *hosts = argument;
-    for (size_t i = 0; hosts->table[i]; i++)
-        hosts->table[i]->close(hosts->states[i]);
+    for (size_t i = 0; hosts->table[i]; i++) {
+        if (hosts->table[i]->close)
+            hosts->table[i]->close(hosts->states[i]);
+    }
 }
 
 static bool takes(const Host *host, const HostedCode *code)
@@ -152,4 +158,52 @@ void host_add_entry(HostRequest *request, const TrPlugin *tables, const HostedCo
     Entry entry = { tables,           code->name,           .supersedes = true,
                     .source = source, .files = code->files, .per_call = code->per_call };
     GUARDED_PUSH(arena, request->registry->entries, request->registry->count, entry);
+}
+
+bool host_read_file(HostRequest *request, HostedCode *code)
+{
+    GuardedArena *arena = &request->arena;
+    Buffer *source = GUARDED_NEW(arena, Buffer);
+    guarded_defer(arena, buffer_release, source);
+    char whole[PATH_MAX];
+    const HostedCode *given = &request->code;
+    const char *path = given->name;
+    const char *folder = request->script_folder;
+    Error *err = &request->context.error;
+    if (given->text) {
+        buffer_add(source, given->text, given->length);
+    } else {
+        if (strncmp(path, "file://", strlen("file://")) == 0)
+            path += strlen("file://");
+        if (path[0] != '/' && folder && folder[0] && !fs_exists(path))
+            path = guarded_printf(arena, "%s/%s", folder, path);
+        char room[PATH_MAX];
+        if (!(path = realpath(client_path(path, room), whole)) ||
+            !file_load(path, LONGEST_SOURCE, source))
+            return errno == ENOENT
+                       ? error_script(err, NOWHERE, "Python file \"%s\" does not exist",
+                                      given->name)
+                       : error_system(err, "cannot read Python file \"%s\"", given->name);
+    }
+    *code = (HostedCode){ .language = guarded_printf(arena, "%s", given->language),
+                          .name = guarded_printf(arena, "%s", path),
+                          .text = buffer_text(source),
+                          .length = source->length };
+    return !source->failed || error_no_memory(err);
+}
+
+/* Of a child's failures, only an exception has a detail. */
+bool host_blame_script(HostRequest *request)
+{
+    Error *err = &request->context.error;
+    err->kind = err->detail[0] ? ERROR_SCRIPT : err->kind;
+    return false;
+}
+
+void **host_state(const Registry *registry, const Host *host)
+{
+    size_t i = 0;
+    while (registry->hosts->table[i] != host)
+        i++;
+    return &registry->hosts->states[i];
 }

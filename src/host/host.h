@@ -49,7 +49,7 @@ typedef struct Host {
     bool (*resolve)(HostRequest *request);
     /* Gets the code of a `per_call` entry, and adds the entry for one call of its function. */
     bool (*configure)(HostRequest *request);
-    void (*close)(void *state); /* After its entries have gone. */
+    void (*close)(void *state); /* May be NULL. After its entries have gone. */
 } Host;
 
 extern const Host *const host_table[]; /* Ends with NULL. */
@@ -70,3 +70,10 @@ bool hosts_restore(Registry *registry, const Entry *shipped, const Settings *set
 /* For a host. Its rows hide those of the same names that the package had before. Borrows `tables`,
  * and the name and the files of `code`. */
 void host_add_entry(HostRequest *request, const TrPlugin *tables, const HostedCode *code);
+
+/* For a host: the file that a REGISTER names, or that was shipped, in the registry's arena. */
+bool host_read_file(HostRequest *request, HostedCode *code);
+/* For a host whose child has failed: an exception is a mistake in the script. Returns false. */
+bool host_blame_script(HostRequest *request);
+/* For a host that runs in another's child. */
+void **host_state(const Registry *registry, const Host *host);

@@ -126,7 +126,7 @@ Statement *statement_register(Parser *p, const Token *name, const AstNode *words
     if (used == 0 || used < words->count) {
         error_script(p->err, name[used ? used + 1 : 0].span,
                      "REGISTER takes a path, and for a script USING and AS");
-        error_hint(p->err, "Write REGISTER 'f.jar'; or REGISTER 'f.py' USING jython AS f;");
+        error_hint(p->err, "Write REGISTER 'f.jar'; or REGISTER 'f.py' USING python AS f;");
     }
     return s;
 }

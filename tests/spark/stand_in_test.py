@@ -180,7 +180,7 @@ class RowsTest(StandInTest):
     def test_python_has_an_instance_for_each_task_only_on_request(self):
         self.write("f.py", "seen = []\n@outputSchema('n:int')\ndef n():\n"
                            "    seen.append(0)\n    return len(seen)\n")
-        script = "REGISTER 'f.py' USING jython AS f; rm f.py;" + LOAD + \
+        script = "REGISTER 'f.py' USING python AS f; rm f.py;" + LOAD + \
                  "a = FILTER (FOREACH rows GENERATE f.n()) BY n == 1; DUMP a;"
         self.assertEqual(self.on_spark(script.replace("rm f.py;", "")).stdout, "(1)\n")
         self.assertEqual(self.on_spark(script, "-Dtrotter.spark.parallel.functions=true").stdout, "(1)\n" * 4)
@@ -237,7 +237,7 @@ class FailureTest(StandInTest):
             "ASSERT rows BY id != 1500, 'no'; a = DISTINCT rows;",
             "other = FILTER rows BY id % 700 == 0; a = FOREACH rows GENERATE other.id;",
             "a = STREAM rows THROUGH `cat; exit 3`;",
-            "REGISTER 'f.py' USING jython AS f; a = FOREACH rows GENERATE f.f(id);",
+            "REGISTER 'f.py' USING python AS f; a = FOREACH rows GENERATE f.f(id);",
         ):
             with self.subTest(statements):
                 self.assert_as_local(LOAD + statements + "STORE a INTO 'out';", status=2)

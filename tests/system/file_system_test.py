@@ -152,7 +152,7 @@ class BoxTest(PluginTest):
             TR_PLUGIN(.functions = all)""")
         self.write("box/b/f.py", "@outputSchema('n:int')\ndef twice(n):\n    return 2 * n\n")
         done = self.boxed("REGISTER 'box://b/seven.so';\n"
-                          "REGISTER 'box://b/f.py' USING jython AS f;\n" + LOAD +
+                          "REGISTER 'box://b/f.py' USING python AS f;\n" + LOAD +
                           "b = FOREACH (LIMIT a 1) GENERATE Seven(), f.twice(n);\nDUMP b;")
         self.assertEqual(done.stdout, "(7,2)\n")
 
@@ -169,7 +169,7 @@ class WorkingFolderTest(PluginTest):
         self.write("in/words", "a\nb\n")
         self.write("in/known", "b\n")
         self.write("in/f.py", "@outputSchema('t:chararray')\ndef read():\n    return open('known').read(1)\n")
-        self.write("in/inner.pig", "IMPORT 'macros.pig';\nREGISTER 'f.py' USING jython AS f;\n"
+        self.write("in/inner.pig", "IMPORT 'macros.pig';\nREGISTER 'f.py' USING python AS f;\n"
                    "REGISTER piggybank.jar;\nREGISTER 'here.so';\nw = LOAD 'words' AS (w:chararray);\n"
                    "s = STREAM w THROUGH `cat - known` AS (w:chararray);\n"
                    "r = FOREACH s GENERATE LookupInFiles(w, 'known'), f.read(), Here();\nSTORE r INTO 'out';")

@@ -5,7 +5,7 @@ import textwrap
 
 from children import STRESS, ChildTest
 
-HEAD = "REGISTER 'f.py' USING jython AS f;\na = LOAD 'in.tsv' AS (n:int);\n"
+HEAD = "REGISTER 'f.py' USING python AS f;\na = LOAD 'in.tsv' AS (n:int);\n"
 CALL = HEAD + "b = FOREACH a GENERATE f.g(n);\nDUMP b;\n"
 
 

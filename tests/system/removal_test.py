@@ -119,8 +119,8 @@ class LaterMistakeTest(RemovalTest):
             self.write(name + ".py", f"import json, os\nprint('running {name}', os.path.exists('in.tsv'))\n"
                        "@outputSchema('n:int')\ndef f():\n    return 7\n")
         self.write("old", "")
-        done = self.run_script("rmf old\nREGISTER one.py USING jython AS p;\n"
-                               "REGISTER two.py USING jython AS q;\n"
+        done = self.run_script("rmf old\nREGISTER one.py USING python AS p;\n"
+                               "REGISTER two.py USING python AS q;\n"
                                "a = FOREACH (LOAD 'in.tsv') GENERATE p.f(), q.f() AS m;\nDUMP a;")
         self.assertEqual(done.stdout, "(7,7)\n")
         self.assertEqual(done.stderr, "running one True\nrunning two True\n")
@@ -133,7 +133,7 @@ class LaterMistakeTest(RemovalTest):
                 self.write("f.py", "import glob, os\ndef readable():\n    try:\n        return open('old')\n"
                            "    except OSError:\n        return None\n"
                            f"seen = bool({look})\n@outputSchema('b:boolean')\ndef f():\n    return seen\n")
-                done = self.run_script("rm old\nREGISTER f.py USING jython AS p;\n"
+                done = self.run_script("rm old\nREGISTER f.py USING python AS p;\n"
                                        "a = FOREACH (LOAD 'in.tsv') GENERATE p.f();\nDUMP a;")
                 self.assertEqual(done.stdout, "(false)\n")
 
@@ -143,9 +143,9 @@ class LaterMistakeTest(RemovalTest):
         self.write("inner.pig", "m = named(a);\nDESCRIBE m;\n")
         self.write("quotes.pig", "%declare x `echo once >> log`")
         script = ("DEFINE named(r) RETURNS o { t = DISTINCT $r; $o = GROUP t ALL; };\n"
-                  "REGISTER one.py USING jython AS p;\na = LOAD 'in.tsv' AS (n:int);\nrmf base\nset later\n"
+                  "REGISTER one.py USING python AS p;\na = LOAD 'in.tsv' AS (n:int);\nrmf base\nset later\n"
                   "b = FOREACH a GENERATE p.f();\nDUMP b;\nrun inner.pig\nset later 1\n"
-                  "REGISTER two.py USING jython AS p;\na = FOREACH a GENERATE p.f();\nDUMP a;\n"
+                  "REGISTER two.py USING python AS p;\na = FOREACH a GENERATE p.f();\nDUMP a;\n"
                   "run quotes.pig\n")
         self.assertEqual(self.run_script(script).stdout,
                          "(1)\nm: {group: chararray,macro_named_t_0: {(n: int)}}\n(2)\n")

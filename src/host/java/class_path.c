@@ -48,8 +48,7 @@ bool class_path_add(Java *java, const char *pattern, HostRequest *request)
         const char *extension = strrchr(path, '.');
         bool is_code = fs_is_folder(path) ? !strpbrk(pattern, GLOB_MARKS)
                                           : extension && strcasecmp(extension, ".jar") == 0;
-        /* What a cluster has shipped has lost its name. */
-        if ((is_code || request->code.text) && !add_jar(java, path, err))
+        if (is_code && !add_jar(java, path, err))
             return false;
     }
     return true;
@@ -113,6 +112,44 @@ const char *class_path_find(Java *java, const char *name, HostRequest *request)
         list += length;
     }
     return full;
+}
+
+/* Without Jython's part, the bridge stands in its place, so that the count is always the same. */
+bool class_path_own_jar(const Java *java, size_t index, char path[PATH_MAX])
+{
+    static const char *const names[OWN_JARS] = { "java/bridge.jar", "java/api.jar",
+                                                 "java/hadoop.jar", "java/jython.jar" };
+    if (java->shipped)
+        return snprintf(path, PATH_MAX, "%s", java->shipped[index]) > 0;
+    return bundled_path(names[index], path) || bundled_path(names[0], path);
+}
+
+bool class_path_restore(Java *java, HostRequest *request)
+{
+    const char *const *files = request->code.files;
+    java->shipped = files && *files ? files : java->shipped;
+    for (size_t i = OWN_JARS; files && *files && files[i]; i++) {
+        if (!add_jar(java, files[i], &request->context.error))
+            return false;
+    }
+    return true;
+}
+
+const char *const *class_path_files(const Java *java, GuardedArena *arena)
+{
+    const char **files = NULL;
+    size_t count = 0;
+    char own[PATH_MAX];
+    while (count < OWN_JARS && class_path_own_jar(java, count, own)) {
+        const char *path = guarded_printf(arena, "%s", own);
+        GUARDED_PUSH(arena, files, count, path);
+    }
+    for (const Jar *jar = java->jars; jar && count >= OWN_JARS; jar = jar->next) {
+        if (!jar->is_folder)
+            GUARDED_PUSH(arena, files, count, jar->path);
+    }
+    GUARDED_PUSH(arena, files, count, NULL);
+    return files;
 }
 
 void class_path_free(Java *java)

@@ -12,7 +12,7 @@ static const char *const languages[] = { "java", NULL };
 static const char *const invokers[] = { "InvokeForDouble", "InvokeForFloat", "InvokeForInt",
                                         "InvokeForLong", "InvokeForString" };
 
-static Java *java_of(HostRequest *request)
+Java *java_of(HostRequest *request)
 {
     if (!*request->state) {
         Java *java = guarded_check(&request->arena, calloc(1, sizeof *java));
@@ -40,18 +40,6 @@ static const char *take_text(const char **at)
     return text;
 }
 
-static const char *const *jar_files(const Java *java, GuardedArena *arena)
-{
-    const char **files = NULL;
-    size_t count = 0;
-    for (const Jar *jar = java->jars; jar; jar = jar->next) {
-        if (!jar->is_folder)
-            GUARDED_PUSH(arena, files, count, jar->path);
-    }
-    GUARDED_PUSH(arena, files, count, NULL);
-    return files;
-}
-
 static void add_storage(HostRequest *request, const HostedCode *code, bool loads)
 {
     GuardedArena *arena = &request->arena;
@@ -74,7 +62,7 @@ static bool add_entry(HostRequest *request, const char *listing, size_t length)
                         .name = guarded_printf(arena, "%s", request->code.name),
                         .text = guarded_copy(arena, listing, length),
                         .length = length,
-                        .files = jar_files(java, arena),
+                        .files = class_path_files(java, arena),
                         .per_call = true };
     const char *at = code.text + strlen(code.text) + 1;
     if (strcmp(at, "source") == 0 || strcmp(at, "sink") == 0) {
@@ -104,11 +92,8 @@ static bool add(HostRequest *request)
     const HostedCode *code = &request->code;
     if (!code->text)
         return class_path_add(java_of(request), code->name, request);
-    for (const char *const *file = code->files; *file; file++) {
-        if (!class_path_add(java_of(request), *file, request))
-            return false;
-    }
-    return add_entry(request, code->text, code->length);
+    return class_path_restore(java_of(request), request) &&
+           add_entry(request, code->text, code->length);
 }
 
 /* Our own versions of Apache Pig's classes, such as piggybank's, come before a jar's. */
@@ -167,9 +152,7 @@ static bool configure(HostRequest *request)
     Value listing = exchange_answer(&exchange, NULL);
     if (exchange_end(&exchange))
         return add_entry(request, listing.as.text, listing.length);
-    /* Of the failures here, only an exception has a detail. */
-    context->error.kind = context->error.detail[0] ? ERROR_SCRIPT : context->error.kind;
-    return false;
+    return host_blame_script(request);
 }
 
 const Host java_host = { .languages = languages,

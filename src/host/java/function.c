@@ -52,8 +52,11 @@ static void open_instance(TrCall *call)
 static void close_instance(TrCall *call)
 {
     JavaExchange exchange;
-    if (begin(&exchange, "close", call))
-        exchange_conclude(&exchange, NULL);
+    if (!begin(&exchange, "close", call))
+        return;
+    exchange_conclude(&exchange, NULL);
+    if (context_failed(call_context(call)))
+        error_locate(&call_context(call)->error, call_where(call));
 }
 
 /* ---- Rows ---- */

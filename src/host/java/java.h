@@ -8,6 +8,7 @@
  *     exchange.c     requests, and what the JVM may say ahead of each answer
  *     function.c     the callbacks of an EvalFunc
  *     source.c, sink.c, storage.c   those of a LoadFunc and of a StoreFunc, and what they share
+ *     jython.c       the host of Python 2 files, which jython/ runs in the same JVM
  *     bridge/        the other side; Connection.java lists the requests
  *     api/           our implementation of Apache Pig's public classes */
 #pragma once
@@ -18,7 +19,7 @@
 #include <pthread.h>
 #include <trotter/io.h>
 
-extern const Host java_host;
+extern const Host java_host, jython_host;
 
 /* A jar, or a folder of classes. */
 typedef struct Jar {
@@ -31,7 +32,8 @@ typedef struct Jar {
 /* The host's state. Jars are added between jobs, and stay for the session. */
 typedef struct Java {
     Jar *jars;
-    bool has_environment; /* The jars of PIG_CLASSPATH have been added. */
+    const char *const *shipped; /* On a node of a cluster, our own jars. */
+    bool has_environment;       /* The jars of PIG_CLASSPATH have been added. */
 
     pthread_mutex_t lock;  /* Guards the rest. */
     Process *jvm;          /* Its one request asks for a connection. */
@@ -45,6 +47,8 @@ typedef struct JavaClass {
     const char *name;
 } JavaClass;
 
+Java *java_of(HostRequest *request); /* Makes it on first use. */
+
 /* ---- class_path.c ---- */
 
 /* `pattern` may be a glob. What does not exist is left out. */
@@ -52,6 +56,15 @@ bool class_path_add(Java *java, const char *pattern, HostRequest *request);
 /* The full name of the class that a script means by `name`. NULL if there is none, or on failure.
  */
 const char *class_path_find(Java *java, const char *name, HostRequest *request);
+/* Our own jars, in the order of Boot's arguments. False if this Trotter has none. */
+enum {
+    OWN_JARS = 4
+};
+bool class_path_own_jar(const Java *java, size_t index, char path[PATH_MAX]);
+/* What a cluster is sent: our own jars, the user's, and NULL. A node takes them from its request.
+ */
+const char *const *class_path_files(const Java *java, GuardedArena *arena);
+bool class_path_restore(Java *java, HostRequest *request);
 void class_path_free(Java *java);
 
 /* ---- jvm.c ---- */

@@ -9,15 +9,17 @@
 #include <unistd.h>
 
 #define SMALLEST_HEAP (64 * MIB)
-#define BRIDGE_JAR "java/bridge.jar"
 
 static const char install_hint[] =
     "Install Java 8 or later, as with \"apt install default-jre-headless\", or set JAVA_HOME.";
 
-static Process *start(const char *subject, Context *context)
+static Process *start(const Java *java, const char *subject, Context *context)
 {
-    char bridge[PATH_MAX];
-    if (!bundled_path(BRIDGE_JAR, bridge)) {
+    char own[OWN_JARS][PATH_MAX];
+    size_t found = 0;
+    while (found < OWN_JARS && class_path_own_jar(java, found, own[found]))
+        found++;
+    if (found < OWN_JARS) {
         error_run(&context->error, "%s is written in Java, and this Trotter was built without it",
                   subject);
         error_hint(&context->error, "Install a JDK, as \"make deps\" does, and build it again.");
@@ -39,8 +41,12 @@ static Process *start(const char *subject, Context *context)
                               "-Xshare:auto",
                               "-Dfile.encoding=UTF-8",
                               "-cp",
-                              bridge,
+                              own[0],
                               "trotter.bridge.Boot",
+                              own[0],
+                              own[1],
+                              own[2],
+                              own[3],
                               NULL };
     Process *jvm = process_start(&(HostProgram){ command, "", install_hint }, subject, context);
     if (jvm)
@@ -90,7 +96,7 @@ static Process *take_connection(Java *java, const char *subject, Context *contex
         java->idle = connection->parked;
         return connection;
     }
-    if (!java->jvm && !(java->jvm = start(subject, context)))
+    if (!java->jvm && !(java->jvm = start(java, subject, context)))
         return NULL;
     memcpy(java->folder, folder, strlen(folder) + 1);
     connection = open_connection(java->jvm, subject, context);

@@ -5,7 +5,7 @@ standard output is Trotter's standard error, so the user's code may do with them
 
 A request is a pickled tuple. It is read in full before any of its reply is written.
 
-    ("load", path, source, is_jython, may_recur) -> [(name, parameters, schema, summary), ...]
+    ("load", path, source, may_recur) -> [(name, parameters, schema, summary), ...]
     ("schema", name, field, ...)                 -> a field, or the text of one
     ("call", name, arguments, ...)               -> one value for each tuple of arguments
 
@@ -17,10 +17,8 @@ Replies are as src/host/process.h describes them. After a failure the process en
 
 from __future__ import annotations
 
-import ast
 import datetime
 import decimal
-import functools
 import gc
 import linecache
 import numbers
@@ -240,10 +238,6 @@ def marker(attribute: str) -> Callable[[str], Callable[[Function], Function]]:
 
 
 DECORATORS = {name: marker(name) for name in ("outputSchema", "outputSchemaFunction", "schemaFunction")}
-PYTHON_2_NAMES = {
-    "long": int, "unicode": str, "basestring": str, "unichr": chr, "xrange": range,
-    "reduce": functools.reduce,
-}
 
 
 class udf_logging:
@@ -260,8 +254,6 @@ def add_module(name: str, members: Mapping[str, object]) -> dict[str, Any]:
 
 
 def is_offered(name: str, value: object) -> bool:
-    if value is round_half_up:
-        return False
     if name.startswith("__") or name in DECORATORS or not callable(value) or isinstance(value, type):
         return False
     if isinstance(getattr(value, "schemaFunction", None), str):
@@ -292,63 +284,6 @@ def listing(name: str, function: Function) -> tuple[str, str, str | None, str]:
 
 
 # ---- Requests ----
-
-
-class WholeDivisor(int):
-    """A whole number divided by this one rounds down."""
-
-    def __rtruediv__(self, dividend: Any) -> Any:
-        return dividend // int(self)
-
-
-def divisor(value: Any) -> Any:
-    return WholeDivisor(value) if type(value) in (int, bool) else value
-
-
-def round_half_up(number: Any, ndigits: int = 0) -> float:
-    exact = decimal.Decimal(float(number))
-    if not exact.is_finite():
-        return float(exact)
-    context = decimal.Context(prec=decimal.MAX_PREC, rounding=decimal.ROUND_HALF_UP)
-    return float(exact.quantize(decimal.Decimal(1).scaleb(-ndigits), context=context))
-
-
-def keep_jython_arithmetic(tree: ast.Module, names: dict[str, Any]) -> None:
-    """Python 3 would run these two of Python 2's rules without complaint, and give other numbers."""
-    names.update(round=round_half_up, __divisor__=divisor)
-    futures = (node for node in tree.body if isinstance(node, ast.ImportFrom) and node.module == "__future__")
-    if any(feature.name == "division" for node in futures for feature in node.names):
-        return
-    for node in list(ast.walk(tree)):
-        if isinstance(node, (ast.BinOp, ast.AugAssign)) and isinstance(node.op, ast.Div):
-            side = "right" if isinstance(node, ast.BinOp) else "value"
-            wrapped = ast.Call(ast.Name("__divisor__", ast.Load()), [getattr(node, side)], [])
-            setattr(node, side, ast.copy_location(wrapped, node))
-
-
-DICT_METHODS: dict[str, Callable[..., Any]] = {
-    "iteritems": lambda mapping: iter(mapping.items()),
-    "iterkeys": iter,
-    "itervalues": lambda mapping: iter(mapping.values()),
-    "has_key": lambda mapping, key: key in mapping,
-}
-
-
-def dict_method(owner: Any, name: str) -> Any:
-    if isinstance(owner, dict) and not hasattr(owner, name):
-        return functools.partial(DICT_METHODS[name], owner)
-    return getattr(owner, name)
-
-
-def keep_jython_dict_methods(tree: ast.Module, names: dict[str, Any]) -> None:
-    names.update(__dict_method__=dict_method)
-    for node in list(ast.walk(tree)):
-        if not isinstance(node, ast.Call):
-            continue
-        if isinstance(node.func, ast.Attribute) and node.func.attr in DICT_METHODS:
-            arguments: list[ast.expr] = [node.func.value, ast.Constant(node.func.attr)]
-            found = ast.Call(ast.Name("__dict_method__", ast.Load()), arguments, [])
-            node.func = ast.copy_location(found, node.func)
 
 
 FILE_EVENTS = ("open", "os.listdir", "os.scandir", "os.mkdir", "os.stat", "sqlite3.connect")
@@ -391,12 +326,12 @@ def watch_files(work: Callable[[], None]) -> Callable[[], bool]:
 class Host:
     def __init__(self) -> None:
         self.names: dict[str, Any] = {}
-        self.file: tuple[str, bytes, bool] | None = None
+        self.file: tuple[str, bytes] | None = None
         self.is_current: Callable[[], bool] = lambda: False
         self.arguments: tuple[Any, ...] | None = None  # Of the call that failed.
 
-    def load(self, path: str, source: bytes, is_jython: bool, may_recur: bool) -> list[bytes]:
-        file = (path, source, is_jython)
+    def load(self, path: str, source: bytes, may_recur: bool) -> list[bytes]:
+        file = (path, source)
         if self.file:
             if file != self.file or not self.is_current():
                 return [NONE]
@@ -407,18 +342,14 @@ class Host:
         self.file = file
         return [encode([listing(*named) for named in self.names.items() if is_offered(*named)])]
 
-    def run(self, path: str, source: bytes, is_jython: bool) -> None:
+    def run(self, path: str, source: bytes) -> None:
         more = os.environ.get("JYTHONPATH", "").split(":")
         sys.path[:0] = [os.path.dirname(path), os.getcwd(), *filter(None, more)]
         sys.argv = [path]
         add_module("pig_util", {**DECORATORS, "udf_logging": udf_logging})
         # Files that are also programs test for this name, which Apache Pig gives them.
-        self.names = add_module("__lib__", {**DECORATORS, **PYTHON_2_NAMES, "__file__": path})
-        tree = ast.parse(source, path)
-        if is_jython:
-            keep_jython_arithmetic(tree, self.names)
-            keep_jython_dict_methods(tree, self.names)
-        exec(compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True), self.names)
+        self.names = add_module("__lib__", {**DECORATORS, "__file__": path})
+        exec(compile(source, path, "exec", dont_inherit=True), self.names)
 
     def schema(self, name: str, *fields: tuple[Any, ...]) -> list[bytes]:
         wanted = self.names[name].outputSchemaFunction
@@ -451,7 +382,8 @@ PYTHON_2_SYNTAX = re.compile(
 )
 PYTHON_2_MEMBERS = re.compile(
     r"'(iter(items|keys|values)|has_key|maxint|setdefaultencoding|cmp|reload|urllib2|urlparse|cPickle"
-    r"|c?StringIO)'|'str' object has no attribute 'decode'"
+    r"|c?StringIO)'|'(long|unicode|basestring|unichr|xrange|reduce)' is not defined"
+    r"|'str' object has no attribute 'decode'"
 )
 
 
@@ -462,9 +394,9 @@ def hint_for(error: BaseException) -> str:
         is_missing = isinstance(error, (AttributeError, NameError, ImportError))
         is_old = is_missing and bool(PYTHON_2_MEMBERS.search(str(error)))
     if is_old:
-        return "This looks like Python 2, and Trotter runs Python 3."
+        return "This looks like Python 2. Register the file USING jython."
     if isinstance(error, ImportError) and error.name in ("java", "javax", "org", "com"):
-        return "Trotter runs Python 3 rather than Jython, so Java classes cannot be imported."
+        return "To import Java classes, register the file USING jython."
     return ""
 
 

@@ -1,16 +1,7 @@
 #include "host/python/python.h"
 
-#include "base/file.h"
-#include "fs/fs.h"
 #include "function/call.h"
 #include "value/bag.h"
-
-#include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#define LONGEST_SOURCE (64 * MIB)
 
 extern const unsigned char host_py[]; /* The text of host.py. */
 
@@ -24,8 +15,7 @@ static const HostProgram python3 = { command, (const char *)host_py,
                                      "Install Python 3, as with \"apt install python3\"." };
 
 static const char *const languages[] = {
-    "jython",
-    "org.apache.pig.scripting.jython.JythonScriptEngine",
+    "python",
     "streaming_python",
     "org.apache.pig.scripting.streaming.python.PythonScriptEngine",
     NULL,
@@ -37,7 +27,6 @@ static const Field untyped = { .type = TR_BYTEARRAY };
 typedef struct Script {
     /* The absolute path, and the file as it was at REGISTER, so that all processes run the same. */
     HostedCode code;
-    Buffer source;
     /* For a rehearsal's script: the host's state, which is the list of parked processes. */
     void **parking;
     /* Has run the file but seen no row. It answers for schemas, until a call takes it. */
@@ -65,7 +54,6 @@ static Process *load(Process *process, const Script *script, const char *subject
     pickle_begin(process, "load", subject, context);
     pickle_text(process, code->name);
     pickle_value(process, value_bytes(TR_BYTEARRAY, code->text, code->length));
-    pickle_value(process, tr_boolean(strcasestr(code->language, "jython") != NULL));
     pickle_value(process, tr_boolean(script->parking != NULL));
     bool answered = pickle_end(process) && reply_begin(process);
     *functions = answered ? reply_value(process, &untyped) : tr_null();
@@ -225,7 +213,6 @@ static void release_script(void *argument)
     } else {
         process_free(spare, false);
     }
-    buffer_free(&script->source);
 }
 
 static Process *unpark(void **parking)
@@ -240,35 +227,6 @@ static void close_host(void *state)
 {
     while (state)
         process_free(unpark(&state), false);
-}
-
-static bool read_source(Script *script, HostRequest *request)
-{
-    char whole[PATH_MAX];
-    const HostedCode *given = &request->code;
-    const char *path = given->name;
-    const char *folder = request->script_folder;
-    Error *err = &request->context.error;
-    if (given->text) {
-        buffer_add(&script->source, given->text, given->length);
-    } else {
-        if (strncmp(path, "file://", strlen("file://")) == 0)
-            path += strlen("file://");
-        if (path[0] != '/' && folder && folder[0] && !fs_exists(path))
-            path = guarded_printf(&request->arena, "%s/%s", folder, path);
-        char room[PATH_MAX];
-        if (!(path = realpath(client_path(path, room), whole)) ||
-            !file_load(path, LONGEST_SOURCE, &script->source))
-            return errno == ENOENT
-                       ? error_script(err, NOWHERE, "Python file \"%s\" does not exist",
-                                      given->name)
-                       : error_system(err, "cannot read Python file \"%s\"", given->name);
-    }
-    script->code = (HostedCode){ .language = guarded_printf(&request->arena, "%s", given->language),
-                                 .name = guarded_printf(&request->arena, "%s", path),
-                                 .text = buffer_text(&script->source),
-                                 .length = script->source.length };
-    return !script->source.failed || error_no_memory(err);
 }
 
 static const char *listed_text(GuardedArena *arena, const Value *row, size_t index)
@@ -305,18 +263,15 @@ static bool add_script(HostRequest *request)
     const char *package = request->code.package;
     Script *script = GUARDED_NEW(arena, Script);
     guarded_defer(arena, release_script, script);
-    if (!read_source(script, request))
+    if (!host_read_file(request, &script->code))
         return false;
     script->parking = request->tentative ? request->state : NULL;
     Value listing = tr_null();
     script->spare = load(unpark(request->state), script, subject, context, &listing);
     if (!script->spare && !context_failed(context))
         script->spare = load_anew(script, subject, context, &listing);
-    if (!script->spare) {
-        /* Of the failures here, only an exception has a detail. */
-        context->error.kind = context->error.detail[0] ? ERROR_SCRIPT : context->error.kind;
-        return false;
-    }
+    if (!script->spare)
+        return host_blame_script(request);
     script->tables = (TrPlugin){
         .version = TR_VERSION,
         .package = package ? guarded_printf(arena, "%s", package) : NULL,

@@ -1,3 +1,3 @@
-REGISTER '../in/functions.py' USING jython AS py;
+REGISTER '../in/functions.py' USING python AS py;
 r = FOREACH (LOAD '../in/pets.tsv' AS (owner:int, pet:chararray)) GENERATE py.words(pet);
 DUMP r;

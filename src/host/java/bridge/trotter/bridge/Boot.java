@@ -26,23 +26,26 @@ public final class Boot extends URLClassLoader {
         registerAsParallelCapable();
     }
 
+    private final File jython;
     private final URLClassLoader libraries;
 
-    private Boot(File folder) throws IOException {
-        super(new URL[] {url(new File(folder, "bridge.jar")), url(new File(folder, "api.jar"))},
+    /** The arguments are our jars (bridge, API, Hadoop types, Jython), and then the Server's. */
+    private Boot(String[] arguments) throws IOException {
+        super(new URL[] {url(new File(arguments[0])), url(new File(arguments[1]))},
               getSystemClassLoader().getParent());
+        jython = new File(arguments[3]);
         List<URL> urls = expand(System.getenv("HADOOP_CLASSPATH"));
-        urls.add(url(new File(folder, "hadoop.jar")));
+        urls.add(url(new File(arguments[2])));
         for (String name : DEBIAN_JARS)
             urls.add(url(new File("/usr/share/java", name + ".jar")));
         libraries = new URLClassLoader(urls.toArray(new URL[0]), null);
     }
 
     public static void main(String[] arguments) throws Exception {
-        Boot loader = new Boot(new File(System.getProperty("java.class.path")).getParentFile());
+        Boot loader = new Boot(arguments);
         Thread.currentThread().setContextClassLoader(loader);
         ((Runnable) loader.loadClass("trotter.bridge.Server")
-             .getConstructor(String.class, String.class).newInstance(arguments[0], arguments[1]))
+             .getConstructor(String.class, String.class).newInstance(arguments[4], arguments[5]))
             .run();
     }
 
@@ -72,6 +75,21 @@ public final class Boot extends URLClassLoader {
 
     public void add(String path) throws IOException {
         addURL(url(new File(path)));
+    }
+
+    /** Jython brings two dozen jars, which would slow down every search for what is not there. */
+    public boolean addJython() {
+        File[] jars = {jython, new File("/usr/share/java/jython.jar")};
+        try {
+            for (File jar : jars) {
+                if (!jar.exists())
+                    return false;
+                addURL(url(jar));
+            }
+        } catch (IOException e) {
+            return false;
+        }
+        return findResource("trotter/bridge/JythonFile.class") != null;
     }
 
     @Override

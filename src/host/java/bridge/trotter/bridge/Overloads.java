@@ -26,12 +26,21 @@ final class Overloads {
         "java.util.regex.Pattern", "java.nio.charset.Charset", "java.util.Locale",
         "java.time.format.DateTimeFormatter", "org.joda.time.format.DateTimeFormatter");
 
+    /** A class that writes a listing of its own. */
+    interface Listed {
+        String listing();
+    }
+
     private final StringBuilder listing = new StringBuilder();
 
     private Overloads() {}
 
     static String list(Spec spec) throws IOException, ReflectiveOperationException {
         spec.enter(false);
+        FuncSpec named = new FuncSpec(spec.name);
+        Class<?> own = Spec.load(named.getClassName());
+        if (Listed.class.isAssignableFrom(own))
+            return Spec.make(own, Listed.class, named.getCtorArgs()).listing();
         EvalFunc<?> function = spec.function();
         Overloads rows = new Overloads();
         rows.listing.append(spec.name).append('\0');

@@ -38,7 +38,7 @@ final class Schemas {
     }
 
     /** A bag's schema may hold its tuple, or that tuple's fields. */
-    private static FieldSchema tupleOf(FieldSchema field) {
+    static FieldSchema tupleOf(FieldSchema field) {
         boolean wraps = field.type == DataType.BAG && field.schema != null && field.schema.size() == 1
                         && field.schema.getFields().get(0).type == DataType.TUPLE;
         return wraps ? field.schema.getFields().get(0) : field;

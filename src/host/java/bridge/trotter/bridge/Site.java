@@ -47,8 +47,12 @@ final class Site {
             Schema schema = function.outputSchema(inputSchema());
             if (schema == null)
                 return new FieldSchema(null, DataType.findType(function.getReturnType()));
-            return schema.size() == 1 ? schema.getField(0)
-                                      : new FieldSchema(null, schema, DataType.TUPLE);
+            FieldSchema field = schema.size() == 1 ? schema.getField(0)
+                                                   : new FieldSchema(null, schema, DataType.TUPLE);
+            /* Many that pick one tuple of a bag declare the bag. Apache Pig goes by the value. */
+            if (field != null && field.type == DataType.BAG && function.getReturnType() == Tuple.class)
+                return new FieldSchema(field.alias, Schemas.tupleOf(field).schema, DataType.TUPLE);
+            return field;
         }
     }
 

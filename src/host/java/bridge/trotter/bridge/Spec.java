@@ -60,6 +60,10 @@ final class Spec {
     }
 
     static Class<?> load(String name) throws ClassNotFoundException {
+        if (name.startsWith("trotter.bridge.Jython") && !LOADER.addJython())
+            throw new Failure("USING jython needs Jython, which is not installed", "",
+                              "If the file is Python 3, write USING python. Otherwise install Jython, as "
+                              + "with \"apt install jython\", before building Trotter.");
         return Class.forName(name, true, LOADER);
     }
 

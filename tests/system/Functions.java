@@ -1,0 +1,128 @@
+package t;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.pig.AccumulatorEvalFunc;
+import org.apache.pig.Algebraic;
+import org.apache.pig.EvalFunc;
+import org.apache.pig.PigWarning;
+import org.apache.pig.data.DataBag;
+import org.apache.pig.data.Tuple;
+import org.apache.pig.data.TupleFactory;
+import org.apache.pig.tools.pigstats.PigStatusReporter;
+
+/** The functions of java_test.py. */
+class Functions {
+    static long sum(Tuple input) throws IOException {
+        long total = 0;
+        for (Tuple row : (DataBag) input.get(0))
+            total += (Long) row.get(0);
+        return total;
+    }
+}
+
+class Fail extends EvalFunc<Long> {
+    private final List<long[]> hoard = new ArrayList<>();
+    private final String how;
+
+    public Fail(String how) {
+        this.how = how;
+    }
+
+    public Long exec(Tuple input) throws IOException {
+        if (how.equals("throw") && input.get(0).equals(2L))
+            throw new IOException("no twos");
+        if (how.equals("halt"))
+            Runtime.getRuntime().halt(0);
+        while (how.equals("hoard"))
+            hoard.add(new long[1000]);
+        return how.equals("recur") ? exec(input) + 1 : 0;
+    }
+
+    public void finish() {
+        throw new IllegalStateException("too late");
+    }
+}
+
+/** The test leaves this one out of the jar. */
+class Absent {}
+
+class Needy extends EvalFunc<String> {
+    private final Object helper = new Absent();
+
+    public String exec(Tuple input) {
+        return helper.toString();
+    }
+}
+
+class Pieces extends AccumulatorEvalFunc<Tuple> {
+    private long total, pieces;
+
+    public void accumulate(Tuple input) throws IOException {
+        total += Functions.sum(input);
+        pieces++;
+    }
+
+    public Tuple getValue() {
+        return TupleFactory.getInstance().newTuple(Arrays.asList(total, pieces));
+    }
+
+    public void cleanup() {
+        total = pieces = 0;
+    }
+}
+
+/** Reads its bag with two iterators at once. */
+class Twice extends EvalFunc<Long> {
+    public Long exec(Tuple input) throws IOException {
+        Iterator<Tuple> other = ((DataBag) input.get(0)).iterator();
+        long total = 0;
+        for (Tuple row : (DataBag) input.get(0))
+            total += (Long) row.get(0) + (Long) other.next().get(0);
+        return total;
+    }
+}
+
+class Partial extends EvalFunc<Tuple> {
+    public Tuple exec(Tuple input) throws IOException {
+        return TupleFactory.getInstance().newTuple((Object) Functions.sum(input));
+    }
+}
+
+class Total extends EvalFunc<Long> implements Algebraic {
+    public Long exec(Tuple input) throws IOException {
+        return Functions.sum(input);
+    }
+
+    public String getInitial() {
+        return Partial.class.getName();
+    }
+
+    public String getIntermed() {
+        return Partial.class.getName();
+    }
+
+    public String getFinal() {
+        return Total.class.getName();
+    }
+}
+
+class Noisy extends EvalFunc<Long> {
+    public Long exec(Tuple input) throws IOException {
+        long n = (Long) input.get(0);
+        if (n % 2 == 1)
+            warn("odd " + n, PigWarning.UDF_WARNING_2);
+        PigStatusReporter.getInstance().incrCounter("sums", "n", n);
+        return n;
+    }
+}
+
+class Folder extends EvalFunc<String> {
+    public String exec(Tuple input) {
+        return new File("").getAbsolutePath();
+    }
+}

@@ -1,0 +1,95 @@
+"""Java functions: large bags, counters, failures of the JVM, and when one is needed at all.
+The cases in tests/conformance/jvm cover the API."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from support import ROOT, TrotterTest
+
+HEAD = "REGISTER udfs.jar;\na = LOAD 'in.tsv' AS (n:long);\n"
+
+
+class JavaTest(TrotterTest):
+    @classmethod
+    def setUpClass(cls):
+        scratch = tempfile.TemporaryDirectory(prefix="trotter-java-")
+        cls.addClassCleanup(scratch.cleanup)
+        classes = Path(scratch.name, "classes")
+        classes.mkdir()
+        subprocess.run(["javac", "-J-XX:TieredStopAtLevel=1", "-nowarn", "-cp", os.environ["CASE_CLASSPATH"],
+                        "-d", classes, Path(__file__).with_name("Functions.java")], check=True)
+        (classes / "t/Absent.class").unlink()
+        cls.jar = shutil.make_archive(f"{scratch.name}/udfs", "zip", classes)
+
+    def setUp(self):
+        super().setUp()
+        shutil.copy(self.jar, self.folder / "udfs.jar")
+        self.write("in.tsv", "1\n2\n3\n")
+
+    def failure(self, what, *options):
+        done = self.run_script(f"{HEAD}DEFINE F t.Fail('{what}');\n"
+                               "b = FOREACH a GENERATE F(n);\nSTORE b INTO 'out';", *options, status=2)
+        self.assertEqual(self.listing(), ["in.tsv", "script.pig", "udfs.jar"])
+        self.assertIn("script.pig:4:24: error: F", done.stderr.replace("t.Fail", "F"))
+        return done.stderr
+
+    def test_exception_shows_the_arguments_and_the_users_frames(self):
+        said = self.failure("throw")
+        self.assertIn("The arguments were (2).", said)
+        self.assertIn("Functions.java:", said)
+        self.assertNotIn("trotter.bridge", said)
+
+    def test_jvm_that_gives_out(self):
+        self.assertIn("--memory", self.failure("hoard", "--memory", "16M"))
+        self.assertIn("StackOverflowError", self.failure("recur"))
+        self.assertIn("java ended without an answer", self.failure("halt"))
+
+    def test_exception_in_finish_stores_nothing(self):
+        self.assertIn("too late", self.failure("finish"))
+
+    def test_missing_class_is_named_by_check(self):
+        done = self.run_script(HEAD + "b = FOREACH a GENERATE t.Needy(n);", "--check", status=6)
+        self.assertIn("t/Absent", done.stderr)
+
+    def test_large_bags(self):
+        count = 100_000
+        self.write("in.tsv", "".join(f"{n}\n" for n in range(count)))
+        script = HEAD + ("g = GROUP a ALL;\nb = FOREACH g GENERATE t.Pieces(a), t.Twice(a);\n"
+                         "DUMP b;\nc = FOREACH (GROUP a BY n % 2) GENERATE t.Total(a);\nDUMP c;")
+        total = count * (count - 1) // 2
+        evens = (total - count // 2) // 2
+        self.assertEqual(self.run_script(script, "--memory", "16M").stdout,
+                         f"(({total},5),{2 * total})\n({evens})\n({total - evens})\n")
+
+    def test_warnings_and_counters_reach_the_summary(self):
+        script = HEAD + "b = FOREACH a GENERATE t.Noisy(n);\nDUMP b;"
+        said = self.run_script(script).stderr
+        self.assertIn("warned of UDF_WARNING_2 (2 times)", said)
+        self.assertIn("counted sums.n (6 times)", said)
+        self.assertIn("odd 1", self.run_script(script, "--strict", status=2).stderr)
+
+    def test_only_a_call_needs_java(self):
+        nowhere = {"JAVA_HOME": str(self.folder)}
+        script = HEAD + "b = FOREACH a GENERATE ABS(n), org.apache.pig.piggybank.evaluation.math.MAX(n, 2.0);DUMP b;"
+        self.assertEqual(self.run_script(script, env=nowhere).stdout, "(1,2.0)\n(2,2.0)\n(3,3.0)\n")
+        done = self.run_script(HEAD + "b = FOREACH a GENERATE t.Noisy(n);", env=nowhere, status=2)
+        self.assertIn("apt install", done.stderr)
+
+    def test_class_path_from_the_environment_and_a_change_of_folder(self):
+        self.write("sub/in.tsv", "4\n")
+        step = "a = LOAD 'in.tsv'; b = FOREACH a GENERATE t.Folder(); c = LIMIT b 1; DUMP c;\n"
+        done = self.run_script(step + "cd sub\n" + step, env={"PIG_CLASSPATH": "none:*"})
+        self.assertEqual(done.stdout, f"({self.folder})\n({self.folder}/sub)\n")
+
+    def test_spark_is_sent_the_jar(self):
+        script = HEAD + ("b = FOREACH (GROUP a ALL) GENERATE t.Total(a);\n"
+                         "DESCRIBE b;\nDUMP b;")
+        done = self.run_script(script, "-x", "spark", env={"SPARK_HOME": str(ROOT / "tests/spark/stand-in")})
+        self.assertEqual(done.stdout, "b: {long}\n(6)\n")
+
+    def test_python_3_under_jython_is_told_the_repair(self):
+        self.write("f.py", "def g(n):\n    return f'{n}'\n")
+        self.assertIn("write USING python", self.run_script("REGISTER f.py USING jython;", status=6).stderr)
