@@ -100,12 +100,13 @@ def comparable(value):
 def main(action, extension, count):
     write, read = FORMATS[extension]
     for seed in range(int(count)):
-        table = random_table(seed)
         if action == "write":
-            write(table, f"theirs{seed}.{extension}", random.Random(seed))
+            write(random_table(seed), f"theirs{seed}.{extension}", random.Random(seed))
             continue
+        # Not the table itself, as Arrow's ORC writer zeroes some nested decimals.
+        rows = read(f"theirs{seed}.{extension}")
         for path in f"ours{seed}.{extension}", f"again{seed}.{extension}":
-            for number, (got, expected) in enumerate(zip(read(path), table.to_pylist(), strict=True)):
+            for number, (got, expected) in enumerate(zip(read(path), rows, strict=True)):
                 assert comparable(got) == comparable(expected), (path, number, got, expected)
 
 
