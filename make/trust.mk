@@ -115,6 +115,7 @@ $(BUILD)/fuzzers/csv_table $(BUILD)/fuzzers/json_table: $(patsubst %.c,$(BUILD)/
 $(BUILD)/fuzzers/avro: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/avro/*.c))
 $(BUILD)/fuzzers/sequencefile: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/sequencefile/*.c))
 $(BUILD)/fuzzers/orc: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/orc/*.c))
+$(BUILD)/fuzzers/parquet: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/parquet/*.c))
 $(BUILD)/fuzzers/csv: FUZZ_LIBS = $(piggybank_LIBS)
 $(BUILD)/fuzzers/csv: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard udf/piggybank/*.c))
 
