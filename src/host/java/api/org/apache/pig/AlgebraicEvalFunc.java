@@ -39,8 +39,12 @@ public abstract class AlgebraicEvalFunc<T> extends AccumulatorEvalFunc<T> implem
             intermediate = step(getIntermed());
         }
         TupleFactory tuples = TupleFactory.getInstance();
-        for (Tuple row : (DataBag) input.get(0))
-            partials.add(initial.exec(tuples.newTuple(new SingleTupleBag(row))));
+        for (Tuple row : (DataBag) input.get(0)) {
+            /* The first step gets the other arguments too, as it does from a combiner. */
+            Tuple step = tuples.newTuple(input.getAll());
+            step.set(0, new SingleTupleBag(row));
+            partials.add(initial.exec(step));
+        }
         Tuple combined = intermediate.exec(tuples.newTuple(partials));
         cleanup();
         partials.add(combined);
