@@ -15,3 +15,6 @@ check-spark: all | test-packages ## Run the tests on Apache Spark, installing it
 	@[ -n "$$SPARK_HOME" ] || command -v spark-submit >/dev/null || make/tools spark
 	PATH="$$(dirname "$$(command -v spark-submit || echo "$$SPARK_HOME/bin/spark-submit")"):$$PATH" \
 	    $(SPARK_TESTS) spark_test.py
+
+# Loaders and storers in Java are tested on the Hadoop jars that come with Spark.
+system/hadoop_test: tools/spark

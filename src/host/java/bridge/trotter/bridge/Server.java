@@ -27,6 +27,8 @@ public final class Server implements Runnable {
         /* Without this, commons-logging spends the start in a search for other loggers. */
         System.getProperties().putIfAbsent("org.apache.commons.logging.Log",
                                            "org.apache.commons.logging.impl.SimpleLog");
+        /* Hadoop reports each step of a task, and warns that it has no native library. */
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.apache.hadoop", "error");
         Runtime.getRuntime().addShutdownHook(new Thread() {
             @Override
             public void run() {

@@ -106,10 +106,7 @@ abstract class Storage {
      * context.
      */
     Job enter(boolean running)
-            throws IOException, ClassNotFoundException { /* Hadoop reports each step of a task, and
-                                                            warns that it has no native library. */
-        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.apache.hadoop", "error");
-        Spec.load("org.apache.hadoop.mapreduce.Job");
+            throws IOException, ClassNotFoundException {        Spec.load("org.apache.hadoop.mapreduce.Job");
         Job job = Job.getInstance(spec.enter(true).getJobConf());
         job.getConfiguration().set("mapreduce.job.id", "job_local_0001");
         if (!running) {

@@ -2,6 +2,7 @@ package org.apache.pig.data;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 
 /** Makes bags. */
 public abstract class BagFactory {
@@ -21,4 +22,9 @@ public abstract class BagFactory {
     public abstract DataBag newDefaultBag(List<Tuple> tuples);
     public abstract DataBag newSortedBag(Comparator<Tuple> order);
     public abstract DataBag newDistinctBag();
+
+    public abstract DataBag newDistinctBag(Set<Tuple> tuples);
+    public abstract DataBag newLimitedSortedBag(Comparator<Tuple> order, long limit);
+
+    protected void registerBag(DataBag bag) {}
 }

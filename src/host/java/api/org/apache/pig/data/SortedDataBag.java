@@ -31,9 +31,13 @@ public class SortedDataBag extends DefaultAbstractBag {
 
     @Override
     public Iterator<Tuple> iterator() {
+        sort();
+        return super.iterator();
+    }
+
+    void sort() {
         if (!inOrder)
             ((List<Tuple>) mContents).sort(order);
         inOrder = true;
-        return super.iterator();
     }
 }

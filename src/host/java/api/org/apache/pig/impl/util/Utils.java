@@ -1,6 +1,13 @@
 package org.apache.pig.impl.util;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.pig.ResourceSchema;
+import org.apache.pig.ResourceSchema.ResourceFieldSchema;
+import org.apache.pig.data.DataType;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
+import org.apache.pig.impl.logicalLayer.schema.Schema.FieldSchema;
 import org.apache.pig.parser.ParserException;
 
 /** Helpers that functions call. */
@@ -28,5 +35,11 @@ public class Utils {
 
     public static String slashisize(String text) {
         return text.replace("\\\\", "\\");
+    }
+
+    public static ResourceSchema getSchemaWithInputSourceTag(ResourceSchema schema, String name) {
+        List<ResourceFieldSchema> fields = new ArrayList<>(Arrays.asList(schema.getFields()));
+        fields.add(0, new ResourceFieldSchema(new FieldSchema(name, DataType.CHARARRAY)));
+        return schema.setFields(fields.toArray(new ResourceFieldSchema[0]));
     }
 }
