@@ -103,8 +103,8 @@ def main(action, extension, count):
         if action == "write":
             write(random_table(seed), f"theirs{seed}.{extension}", random.Random(seed))
             continue
-        # Not the table itself, as Arrow's ORC writer zeroes some nested decimals.
-        rows = read(f"theirs{seed}.{extension}")
+        # Arrow's ORC writer zeroes some nested decimals, so its file is not quite the table.
+        rows = read(f"theirs{seed}.orc") if extension == "orc" else random_table(seed).to_pylist()
         for path in f"ours{seed}.{extension}", f"again{seed}.{extension}":
             for number, (got, expected) in enumerate(zip(read(path), rows, strict=True)):
                 assert comparable(got) == comparable(expected), (path, number, got, expected)
