@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "base/client.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #define STACK_SIZE (8 * MIB)
@@ -48,11 +49,12 @@ bool thread_start(pthread_t *thread, void *(*work)(void *), void *argument)
     ThreadStart *start = malloc(sizeof *start);
     if (start)
         *start = (ThreadStart){ client_current(), work, argument };
-    bool started = start && pthread_create(thread, &attributes, begin, start) == 0;
-    if (!started)
+    int failure = start ? pthread_create(thread, &attributes, begin, start) : ENOMEM;
+    if (failure)
         free(start);
     pthread_attr_destroy(&attributes);
-    return started;
+    errno = failure;
+    return !failure;
 }
 
 static void *run_thread(void *argument)

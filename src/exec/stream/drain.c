@@ -87,7 +87,8 @@ bool drain_start(Drain *drain, int fd, size_t memory, Error *err)
     if (drain->nothing < 0)
         return error_system(err, "cannot open /dev/null");
     drain->running = thread_start(&drain->thread, run_drain, drain);
-    return drain->running || error_run(err, "cannot start a thread to read the command's output");
+    return drain->running ||
+           error_system(err, "cannot start a thread to read the command's output");
 }
 
 static void join(Drain *drain)
