@@ -14,6 +14,7 @@ include make/build.mk
 include make/java.mk
 include make/test.mk
 include make/spark.mk
+include make/remote.mk
 include make/install.mk
 include make/trust.mk
 include make/bench.mk

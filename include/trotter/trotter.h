@@ -144,6 +144,7 @@ __attribute__((format(printf, 4, 5))) TrStatus
 tr_complain(TrSession *session, TrStatus status, const char *hint, const char *format, ...);
 /* The name that `typed` is most likely a slip for, or NULL. */
 const char *tr_suggest(const char *typed, const char *const *names, size_t count);
+char *tr_mask_secrets(char *text); /* Writes stars over the credentials in a script's text. */
 void tr_print_escaped(FILE *out, const char *text); /* So that it cannot command a terminal. */
 /* The reference of builtins, in Markdown. */
 TrStatus tr_print_functions(TrSession *session, FILE *out);

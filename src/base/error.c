@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include "base/secrets.h"
 #include "base/terminal.h"
 
 #include <errno.h>
@@ -11,6 +12,7 @@ bool error_setv(Error *err, ErrorKind kind, Span where, const char *format, va_l
     err->kind = kind;
     err->where = where;
     vsnprintf(err->message, sizeof err->message, format, args);
+    secrets_mask(err->message);
     return false;
 }
 
@@ -60,6 +62,7 @@ bool error_detail(Error *err, const char *format, ...)
     if (!err->detail[0])
         vsnprintf(err->detail, sizeof err->detail, format, args);
     va_end(args);
+    secrets_mask(err->detail);
     return false;
 }
 
@@ -70,6 +73,7 @@ bool error_hint(Error *err, const char *format, ...)
     if (!err->hint[0])
         vsnprintf(err->hint, sizeof err->hint, format, args);
     va_end(args);
+    secrets_mask(err->hint);
     return false;
 }
 

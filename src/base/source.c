@@ -1,11 +1,13 @@
 #include "base/source.h"
 
 #include "base/bytes.h"
+#include "base/secrets.h"
 #include "base/terminal.h"
 
 #include <uniwidth.h>
 
 enum {
+    SECRET_REACH = 8192,
     EXCERPT_BEFORE = 100, /* Bytes of a long line that are shown around the span's start. */
     EXCERPT_AFTER = 100,
 };
@@ -102,10 +104,21 @@ void span_print_excerpt(FILE *out, Span span)
         to++;
     size_t end = size_min(start + span.length, to);
 
+    /* What marks a secret may lie outside the excerpt. */
+    size_t first = from - size_min(from, SECRET_REACH);
+    Buffer near = { 0 };
+    buffer_add(&near, text + first, size_min(to + SECRET_REACH, span.source->length) - first);
+    buffer_add_byte(&near, '\0');
+    if (near.failed) {
+        buffer_free(&near);
+        return;
+    }
+    const char *masked = secrets_mask(near.bytes);
     Buffer line = { 0 };
-    size_t indent = show(&line, text + from, start - from);
-    size_t width = show(&line, text + start, end - start);
-    show(&line, text + end, to - end);
+    size_t indent = show(&line, masked + (from - first), start - from);
+    size_t width = show(&line, masked + (start - first), end - start);
+    show(&line, masked + (end - first), to - end);
+    buffer_free(&near);
     /* Without memory the excerpt is left out; the message has named the place already. */
     if (!line.failed) {
         fprintf(out, "%5zu | %s\n      | %*s^", span_line(span), buffer_text(&line), (int)indent,

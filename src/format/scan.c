@@ -1,6 +1,6 @@
 /* scan.c - files are taken in order, and each is cut into slices in one of three ways.
  * A source with read_split gives its own splits. A plain file of lines is cut into ranges of
- * SLICE_SIZE bytes, and a slice is the lines that start in one. Claiming either reads nothing.
+ * bytes, and a slice is the lines that start in one. Claiming either waits for no read.
  * Anything else (a compressed file, a pipe, records that are not lines) can only be read from its
  * start, so there the claim itself reads one chunk.
  *
@@ -20,7 +20,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#define SLICE_SIZE MIB /* With 4 MiB, scan and join-group were no faster. */
 /* Over 3.6 GB that were not cached, scan took 5.2 s with none, 4.5 s with 4 MiB and 4.0 s with 16.
  */
 #define READ_AHEAD (16 * MIB)
@@ -53,6 +52,8 @@ struct Scan {
     /* The claim's. */
     size_t next_file;
     SourceFile file; /* It is `next_file`, once file.listed is set. */
+    ReadAhead ahead;
+    RangeCursor cursor;
     uint64_t next_offset;
     Buffer splits; /* Its TrSplits. */
     size_t next_split;
@@ -81,6 +82,7 @@ struct ScanReader {
     /* The claimed slice. */
     SliceKind kind;
     TrSplit split; /* Or the range. */
+    RangeCursor cursor;
     size_t file_index;
     SourceFile file; /* While it is read. */
     size_t slice;
@@ -114,6 +116,7 @@ Scan *scan_open(const LoadSpec *spec, ScanRequest request, const Settings *setti
         return NULL;
     }
     *scan = (Scan){ spec, request, settings, .lock = PTHREAD_MUTEX_INITIALIZER };
+    scan->ahead = (ReadAhead){ .files = &scan->files, .settings = settings };
     const TrSource *source = &spec->source;
     bool opened = find_files(scan, err);
     if (opened && !(source->flags & TR_PARALLEL))
@@ -139,6 +142,8 @@ void scan_close(Scan *scan)
     if (!scan)
         return;
     source_file_close(&scan->file);
+    read_ahead_stop(&scan->ahead);
+    cursor_release(&scan->cursor);
     for (size_t i = 0; scan->states && i < scan->files.count; i++)
         arena_free(&scan->states[i].arena);
     free(scan->states);
@@ -207,6 +212,7 @@ void scan_reader_free(ScanReader *reader)
     decoder_free(reader->decoder);
     call_finish(&reader->call, reader->scan->spec->source.close);
     chunk_free(&reader->chunk);
+    cursor_release(&reader->cursor);
     free(reader);
 }
 
@@ -229,6 +235,18 @@ static uint64_t range_end(const InputFile *file)
     return file->to ? file->to : file->size;
 }
 
+static bool read_ahead_in_file(Scan *scan, Error *err)
+{
+    const InputFile *file = scan->file.listed;
+    if (!input_file_has_size(file) || !fs_split_size(file->path))
+        return true;
+    if (!source_file_open(&scan->file, err))
+        return false;
+    scan->cursor = (RangeCursor){ .ahead = &scan->ahead, .file = file };
+    scan->file.raw.cursor = &scan->cursor;
+    return true;
+}
+
 static bool begin_file(ScanReader *reader)
 {
     Scan *scan = reader->scan;
@@ -236,6 +254,8 @@ static bool begin_file(ScanReader *reader)
     scan->file.measurer = scan->measurer ? &scan->measurer->call : NULL;
     if (load_reads_command(scan->spec))
         source_file_adopt(&scan->file, open_file_of(scan->request.pipe));
+    else if (!scan->spec->source.read_split && !read_ahead_in_file(scan, &reader->context->error))
+        return false;
     if (!scan->states)
         return true;
     FileState *file = &scan->states[scan->next_file];
@@ -249,6 +269,8 @@ static bool begin_file(ScanReader *reader)
 static void leave_file(Scan *scan)
 {
     source_file_close(&scan->file);
+    cursor_release(&scan->cursor);
+    scan->cursor.ahead = NULL;
     scan->passed_size += scan->files.items[scan->next_file++].size;
     scan->next_offset = scan->next_split = scan->splits.length = 0;
     scan->first_slice = scan->line_counts.length / sizeof(uint32_t);
@@ -268,13 +290,6 @@ static bool claim_split(ScanReader *reader, const InputFile *file)
     return false;
 }
 
-/* A file system whose reads are slow to start gets longer ones, as far as the budget allows. */
-static size_t range_size(const Settings *settings, const InputFile *file)
-{
-    size_t most = size_clamp(settings->memory / 256, SLICE_SIZE, 8 * SLICE_SIZE);
-    return settings_piece_size(settings, size_clamp(fs_split_size(file->path), SLICE_SIZE, most));
-}
-
 /* False when the file has no more, and on failure. */
 static bool claim_in_file(ScanReader *reader)
 {
@@ -287,8 +302,9 @@ static bool claim_in_file(ScanReader *reader)
     if (has_ranges(scan->spec, file, scan->settings)) {
         reader->kind = SLICE_RANGE;
         reader->split = (TrSplit){ .offset = file->from + scan->next_offset,
-                                   .length = range_size(scan->settings, file) };
+                                   .length = input_range_size(file, scan->settings) };
         scan->next_offset += reader->split.length;
+        cursor_hand_over(&scan->cursor, reader->split.offset, &reader->cursor);
         return reader->split.offset < range_end(file);
     }
     reader->kind = SLICE_CHUNK;
@@ -433,7 +449,7 @@ static void fetch_ahead(const ScanReader *reader)
     uint64_t offset = reader->split.offset + READ_AHEAD;
     int fd = reader->file.raw.file.public.descriptor;
     if (fd >= 0 && offset < range_end(reader->file.listed))
-        posix_fadvise(fd, (off_t)offset, SLICE_SIZE, POSIX_FADV_WILLNEED);
+        posix_fadvise(fd, (off_t)offset, (off_t)reader->split.length, POSIX_FADV_WILLNEED);
 }
 
 static bool lacks_first_width(void *file, const Batch *batch)
@@ -471,6 +487,7 @@ static bool read_range(ScanReader *reader, BatchSink sink)
     uint64_t end = size_min(start + reader->split.length, range_end(file));
     if (!source_file_open(&reader->file, err))
         return false;
+    reader->file.raw.cursor = &reader->cursor;
     fetch_ahead(reader);
     bool checks_widths = reader->decoder->widest != SIZE_MAX;
     if (checks_widths && start > 0 && start == file->from && !learn_first_width(reader))
@@ -531,5 +548,6 @@ bool scan_read(ScanReader *reader, BatchSink sink)
     pthread_mutex_unlock(&scan->lock);
     going = going && (!state || drop_reference(reader, state));
     source_file_close(&reader->file);
+    cursor_release(&reader->cursor);
     return error_failed(err) ? error_locate(err, scan->spec->where) : going;
 }

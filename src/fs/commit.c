@@ -20,6 +20,13 @@ struct Commit {
     char path[];
 };
 
+static bool folder_has(const char *folder, const char *name)
+{
+    char path[PATH_MAX + NAME_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return fs_exists(path);
+}
+
 /* Whether what is at `path` is of the kind that this output could replace. */
 static bool is_finished_output(const TrCommit *commit, const char *path)
 {
@@ -28,9 +35,8 @@ static bool is_finished_output(const TrCommit *commit, const char *path)
         return false;
     if (is_item(commit))
         return info.kind == TR_KIND_FILE;
-    char mark[PATH_MAX + sizeof SUCCESS_FILE];
-    snprintf(mark, sizeof mark, "%s/" SUCCESS_FILE, path);
-    return info.kind == TR_KIND_FOLDER && fs_exists(mark);
+    return info.kind == TR_KIND_FOLDER &&
+           (folder_has(path, SUCCESS_FILE) || folder_has(path, TR_UNFINISHED_MARK));
 }
 
 /* Whether what is at `path` is a folder that partitions can be added to. False with errno set if

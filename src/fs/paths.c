@@ -1,7 +1,9 @@
 #include "fs/paths.h"
 
 #include "base/interrupt.h"
+#include "base/secrets.h"
 #include "fs/glob.h"
+#include "fs/local_commit.h"
 #include "fs/partition_path.h"
 #include "fs/tree.h"
 
@@ -15,7 +17,7 @@ enum {
 /* ---- Resolving ---- */
 
 /* The longest prefix wins, and it must end where a part of the path does. */
-static const char *apply_maps(const char *path, const Settings *settings, GuardedArena *arena)
+static const Property *find_map(const char *path, const Settings *settings)
 {
     const Property *best = NULL;
     size_t longest = 0;
@@ -29,8 +31,15 @@ static const char *apply_maps(const char *path, const Settings *settings, Guarde
             longest = length;
         }
     }
+    return best;
+}
+
+static const char *apply_maps(const char *path, const Settings *settings, GuardedArena *arena)
+{
+    const Property *best = find_map(path, settings);
     if (!best)
         return path;
+    size_t longest = strlen(best->key);
     const char *rest = path + longest + strspn(path + longest, "/");
     size_t length = strlen(best->value);
     bool joined = length == 0 || best->value[length - 1] == '/' || !*rest;
@@ -60,8 +69,8 @@ static const char *working_folder(GuardedArena *arena, Error *err)
     return NULL;
 }
 
-const char *path_resolve(const char *location, const Settings *settings, GuardedArena *arena,
-                         Error *err)
+const char *path_resolve_local(const char *location, const Settings *settings, GuardedArena *arena,
+                               Error *err)
 {
     if (!*location) {
         error_script(err, NOWHERE, "a path is empty");
@@ -78,6 +87,35 @@ const char *path_resolve(const char *location, const Settings *settings, Guarded
     for (size_t length = strlen(whole); length > root && whole[length - 1] == '/';)
         whole[--length] = '\0';
     return whole;
+}
+
+const char *path_qualify(const char *location, const Settings *settings, char room[PATH_MAX],
+                         Error *err)
+{
+    if (!*location || path_root_length(location) || strncmp(location, "file:", 5) == 0 ||
+        path_is_standard_stream(location) || find_map(location, settings))
+        return location;
+    if (!fs_default_folder(room)) {
+        fs_fail(err, "find", location);
+        return NULL;
+    }
+    bool is_absolute = location[0] == '/';
+    if (!*room || (!is_absolute && path_root_length(fs_working_folder())))
+        return location;
+    size_t start = is_absolute ? path_root_length(room) : strlen(room);
+    if ((size_t)snprintf(room + start, PATH_MAX - start, "/%s", location + is_absolute) <
+        PATH_MAX - start)
+        return room;
+    error_run(err, "a path is longer than the limit of %d bytes", PATH_MAX);
+    return NULL;
+}
+
+const char *path_resolve(const char *location, const Settings *settings, GuardedArena *arena,
+                         Error *err)
+{
+    char room[PATH_MAX];
+    location = path_qualify(location, settings, room, err);
+    return location ? path_resolve_local(location, settings, arena, err) : NULL;
 }
 
 /* The length up to the first comma outside braces. `*spellings` bounds what the braces spell. */
@@ -194,6 +232,12 @@ typedef struct Listing {
 static bool add_file(Listing *listing, InputFile file)
 {
     InputFiles *files = listing->files;
+    if (path_root_length(file.name) && strchr(file.name, '?')) {
+        char *name = arena_text(&files->arena, file.name, strlen(file.name));
+        if (!name)
+            return error_no_memory(listing->err);
+        file.name = secrets_mask(name);
+    }
     return ARENA_PUSH(&files->arena, files->items, files->count, file, listing->err);
 }
 
@@ -239,6 +283,21 @@ static bool add_entries(Listing *listing, FileEntries entries, unsigned kind)
     return listed;
 }
 
+static bool check_finished(const char *folder, FileEntries entries, Error *err)
+{
+    bool marked = false;
+    for (size_t i = 0; i < entries.count; i++) {
+        const char *name = path_base_name(entries.at[i].path);
+        if (strcmp(name, SUCCESS_FILE) == 0)
+            return true;
+        marked |= strcmp(name, TR_UNFINISHED_MARK) == 0;
+    }
+    if (!marked)
+        return true;
+    error_run(err, "input \"%s\" was left unfinished, or is being written", folder);
+    return error_hint(err, "Run the script that writes it again, with --overwrite.");
+}
+
 /* Adds a file, or all that a folder holds. The limit on a path's length bounds the recursion. */
 static bool add_tree(Listing *listing, FileEntry entry, unsigned kind)
 {
@@ -260,7 +319,7 @@ static bool add_tree(Listing *listing, FileEntry entry, unsigned kind)
     FileEntries entries;
     if (!fs_list(path, &entries, &listing->files->arena))
         return fs_fail(listing->err, "list the folder", file.name);
-    return add_entries(listing, entries, kind);
+    return check_finished(file.name, entries, listing->err) && add_entries(listing, entries, kind);
 }
 
 static bool fail_missing(Listing *listing, const char *item, bool hidden)

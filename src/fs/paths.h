@@ -39,6 +39,12 @@ static inline bool path_is_standard_stream(const char *path)
 }
 
 /* One path, made absolute unless it is "-". NULL after an error. */
+const char *path_resolve_local(const char *location, const Settings *settings, GuardedArena *arena,
+                               Error *err);
+/* Puts fs.defaultFS before a bare path, if it applies and no map does. NULL after an error. */
+const char *path_qualify(const char *location, const Settings *settings, char room[PATH_MAX],
+                         Error *err);
+/* Both, for where data lies. */
 const char *path_resolve(const char *location, const Settings *settings, GuardedArena *arena,
                          Error *err);
 /* A list of paths and globs, with commas between them. */

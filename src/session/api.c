@@ -203,7 +203,7 @@ static bool apply_options(TrSession *session, const char **script, Error *err)
     if (options->master && !options->on_spark)
         return error_set(err, ERROR_USAGE, NOWHERE, "--master needs -x spark");
     if (options->foreign_mode)
-        console_notice("-x %s runs on this machine, with local files", options->foreign_mode);
+        console_notice("-x %s runs on this machine", options->foreign_mode);
     if (options->hadoop_file)
         console_notice("-conf %s is not read; give properties with -D or -P", options->hadoop_file);
     options->foreign_mode = options->hadoop_file = NULL;

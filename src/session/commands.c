@@ -1,4 +1,5 @@
 #include "session/commands.h"
+#include "base/secrets.h"
 
 #include "session/display/console.h"
 #include "session/file_commands.h"
@@ -82,7 +83,9 @@ static bool list_properties(ScriptScope *scope, QueuedCommand *queued, Error *er
         const Property *property = &settings->properties[i];
         bool wanted = queued->words.count == 0 || strcmp(property->key, queued->words.at[0]) == 0;
         if (wanted && settings_property(settings, property->key) == property->value)
-            buffer_printf(&text, "%s=%s\n", property->key, property->value);
+            buffer_printf(&text, "%s=%s\n", property->key,
+                          name_is_secret(property->key, strlen(property->key)) ? "********"
+                                                                               : property->value);
     }
     return command_keep_text(scope, queued, &text, err);
 }
@@ -127,6 +130,8 @@ static bool prepare_history(ScriptScope *scope, QueuedCommand *queued, Error *er
         buffer_add(&text, start, span.length);
         buffer_add_text(&text, span.length && start[span.length - 1] == ';' ? "\n" : ";\n");
     }
+    if (*buffer_text(&text) && !text.failed)
+        secrets_mask(text.bytes);
     return command_keep_text(scope, queued, &text, err);
 }
 

@@ -472,10 +472,11 @@ bool prepare_file_command(ScriptScope *scope, QueuedCommand *queued, Error *err)
 static bool add_location(Work *work, const Settings *settings, const char *location, bool is_goal)
 {
     char room[PATH_MAX];
-    if ((work->flags & (is_goal ? TO_LOCAL : FROM_LOCAL)) &&
-        path_root_length(fs_working_folder()) && !strchr(location, ':'))
+    if (!(work->flags & (is_goal ? TO_LOCAL : FROM_LOCAL)))
+        location = path_qualify(location, settings, room, work->err);
+    else if (path_root_length(fs_working_folder()) && !strchr(location, ':'))
         location = client_path(location, room);
-    const char *path = files_resolve(location, settings, &work->arena, work->err);
+    const char *path = location ? files_resolve(location, settings, &work->arena, work->err) : NULL;
     if (!path || is_goal) {
         work->goal = path;
         return path != NULL;
@@ -496,6 +497,11 @@ static bool find_paths(Work *work, const Settings *settings, const QueuedCommand
     const Words *words = &queued->words;
     if (request->first_path == words->count) {
         const char *usual = request->command->usual;
+        char home[PATH_MAX];
+        if (!fs_default_folder(home))
+            return fs_fail(work->err, "find", usual);
+        if (*home && (strcmp(usual, HOME_FOLDER) == 0 || !path_root_length(fs_working_folder())))
+            return add_location(work, settings, home, false);
         if (strcmp(usual, HOME_FOLDER) == 0 && !(usual = getenv("HOME")))
             return error_run(work->err, "there is no home folder, as HOME is not set");
         if (strcmp(usual, ".") == 0 && path_root_length(fs_working_folder()))

@@ -23,7 +23,7 @@ typedef struct Resolving {
 static bool resolve(void *argument)
 {
     Resolving *work = argument;
-    work->path = path_resolve(work->path, work->settings, work->arena, work->err);
+    work->path = path_resolve_local(work->path, work->settings, work->arena, work->err);
     return work->path != NULL;
 }
 

@@ -1,4 +1,5 @@
 /* The calls of trotter.h that serve a prompt and a command line. */
+#include "base/secrets.h"
 #include "base/suggest.h"
 #include "base/terminal.h"
 #include "function/call.h"
@@ -64,6 +65,11 @@ const char *tr_suggest(const char *typed, const char *const *names, size_t count
     for (size_t i = 0; i < count; i++)
         suggestion_offer(&near, names[i]);
     return near.best;
+}
+
+char *tr_mask_secrets(char *text)
+{
+    return secrets_mask(text);
 }
 
 void tr_print_escaped(FILE *out, const char *text)

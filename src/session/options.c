@@ -1,4 +1,5 @@
 #include "base/suggest.h"
+#include "fs/fs.h"
 #include "session/properties.h"
 #include "session/session.h"
 
@@ -81,6 +82,7 @@ static bool set_mode(Session *session, const SessionOption *option, const char *
     session->options.foreign_mode = NULL;
     const char *master = is_spark_local ? "local[*]" : getenv("SPARK_MASTER");
     session->options.usual_master = master && *master ? master : NULL;
+    client_current()->mounts->obeys_default = !strcasestr(value, "local");
     if (session->options.on_spark)
         return true;
     static const char *const modes[] = { "local", "mapreduce", "mapred",          "mr",

@@ -11,6 +11,7 @@ from paths_taken import PathsTaken
 from values import decode
 
 ROOT = Path(__file__).resolve().parents[2]
+os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_ENDPOINT_URL="http://127.0.0.1:1")
 TROTTER = os.path.abspath(os.environ.get("TROTTER", ROOT / "build" / "trotter"))
 TIMEOUT_SECONDS = 120
 MOST_THREADS = 4

@@ -165,7 +165,7 @@ class PathsTest(InputTest):
             copied = self.copy(location, "--map-path", "hdfs://host:9=data", "--map-path", "/user=elsewhere",
                                "--map-path", "/user/me=data", "--map-path", "/user/me/lo=elsewhere")
             self.assertEqual(copied, b"a\n")
-        self.assertIn("--map-path s3://bucket=", self.refusal("s3://bucket/logs"))
+        self.assertIn("--map-path gs://bucket=", self.refusal("gs://bucket/logs"))
 
     def test_a_link_that_loops_is_an_error(self):
         self.write("in/a", "a\n")

@@ -18,6 +18,10 @@ SANITIZED = bool(re.search(rb"__[at]san_init", Path(TROTTER).read_bytes()))
 EMPTY_HOME = tempfile.TemporaryDirectory(prefix="trotter-home-")
 atexit.register(EMPTY_HOME.cleanup)
 os.environ.update(HOME=EMPTY_HOME.name, PIG_CONF_DIR="", PIG_OPTS="")
+# Nor may the user's clouds and clusters, and nothing may reach AWS or a machine's metadata service.
+for variable in [name for name in os.environ if re.match(r"AWS_|HADOOP_|(?i:(https?|all)_proxy)", name)]:
+    del os.environ[variable]
+os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_ENDPOINT_URL="http://127.0.0.1:1")
 
 # A background job inherits an ignored SIGINT, and would pass that on to the program.
 signal.signal(signal.SIGINT, signal.default_int_handler)

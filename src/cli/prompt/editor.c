@@ -273,7 +273,7 @@ void editor_remember(Editor *editor, const char *entry, size_t length)
     HistEvent event;
     history(editor->history, &event, H_ENTER, trimmed);
     if (editor->history_path[0])
-        save_entry(editor->history_path, trimmed);
+        save_entry(editor->history_path, tr_mask_secrets(trimmed));
     uselocale(outer);
     free(trimmed);
 }

@@ -30,7 +30,7 @@ static bool plan_shipment(Workdir *workdir, size_t index, GuardedArena *arena, E
     const char *written = workdir->command->shipped[index];
     const char *mark = fs_exists(written) ? NULL : strrchr(written, '#');
     const char *location = mark ? guarded_text(arena, written, (size_t)(mark - written)) : written;
-    const char *path = path_resolve(location, workdir->settings, arena, err);
+    const char *path = path_resolve_local(location, workdir->settings, arena, err);
     if (!path)
         return false;
     struct stat file;

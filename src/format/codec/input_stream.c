@@ -16,15 +16,18 @@ static ssize_t fail_reading(const InputStream *in, Error *err)
 static ssize_t read_range(InputStream *in, char *bytes, size_t length, Error *err)
 {
     length = size_min(length, in->end - in->offset);
-    ssize_t got = fs_read(&in->file, bytes, length, in->offset);
+    size_t held = in->cursor ? cursor_read(in->cursor, bytes, length, in->offset) : 0;
+    ssize_t got = held && held == length
+                      ? 0
+                      : fs_read(&in->file, bytes + held, length - held, in->offset + held);
     if (got < 0)
         return fail_reading(in, err);
-    if ((size_t)got < length) {
+    if (held + (size_t)got < length) {
         error_run(err, "\"%s\" was truncated while it was being read", in->name);
         return -1;
     }
     in->offset += length;
-    return got;
+    return (ssize_t)length;
 }
 
 ssize_t input_stream_read_raw(InputStream *in, char *bytes, size_t length, Error *err)

@@ -3,7 +3,7 @@
  * decompresses. */
 #pragma once
 
-#include "fs/fs.h"
+#include "fs/read_ahead.h"
 
 #include <sys/types.h>
 
@@ -16,7 +16,8 @@ typedef struct InputStream {
     uint64_t offset;  /* Otherwise this counts the bytes taken from the descriptor. */
     uint64_t end;
     const Codec *codec;
-    void *state; /* The codec's. */
+    void *state;         /* The codec's. */
+    RangeCursor *cursor; /* If it is set, it may have the bytes already. */
 } InputStream;
 
 bool input_stream_decompress(InputStream *in, const Codec *codec, const Settings *settings,

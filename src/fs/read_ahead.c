@@ -1,0 +1,184 @@
+#include "fs/read_ahead.h"
+
+#include "base/threads.h"
+
+#include <stdlib.h>
+
+#define SHORTEST_RANGE MIB /* With 4 MiB, scan and join-group were no faster on local files. */
+#define OVERHANG (16 * KIB)
+
+enum {
+    MOST_AHEAD = 16,
+    MEMORY_SHARE = 16, /* The ranges that are ahead take at most this part of the budget. */
+};
+
+struct FetchedRange {
+    FetchedRange *next;
+    const InputFile *file;
+    uint64_t offset; /* The range, */
+    uint64_t end;
+    uint64_t start; /* and the bytes around it that are fetched. */
+    size_t length;
+    pthread_t thread;
+    bool running;
+    atomic_bool abandoned;
+    bool arrived;
+    char bytes[];
+};
+
+/* Each thread holds one, so they are longer only as far as the budget allows. */
+size_t input_range_size(const InputFile *file, const Settings *settings)
+{
+    size_t most = size_clamp(settings->memory / 512, SHORTEST_RANGE, 8 * SHORTEST_RANGE);
+    return settings_piece_size(settings,
+                               size_clamp(fs_split_size(file->path), SHORTEST_RANGE, most));
+}
+
+static bool is_worth_fetching(const InputFile *file, uint64_t offset)
+{
+    return file->regular && offset >= file->from && offset < (file->to ? file->to : file->size) &&
+           fs_split_size(file->path) > 0;
+}
+
+static void *fetch(void *self)
+{
+    FetchedRange *range = self;
+    OpenFile file;
+    if (!fs_open(range->file->path, &range->file->info, &file))
+        return NULL;
+    file.abandoned = &range->abandoned;
+    range->arrived =
+        fs_read(&file, range->bytes, range->length, range->start) == (ssize_t)range->length &&
+        fs_verify(&file);
+    fs_close(&file);
+    return NULL;
+}
+
+static void await_range(FetchedRange *range)
+{
+    if (range->running)
+        pthread_join(range->thread, NULL);
+    range->running = false;
+}
+
+static void free_range(FetchedRange *range)
+{
+    if (!range)
+        return;
+    range->abandoned = true;
+    await_range(range);
+    free(range);
+}
+
+/* ---- The queue ---- */
+
+static bool start_next(ReadAhead *ahead)
+{
+    const InputFile *last = ahead->files->items + ahead->files->count - 1;
+    while (!is_worth_fetching(ahead->next_file, ahead->next_offset)) {
+        if (ahead->next_file == last)
+            return false;
+        ahead->next_offset = (++ahead->next_file)->from;
+    }
+    const InputFile *file = ahead->next_file;
+    uint64_t offset = ahead->next_offset;
+    uint64_t end = offset + input_range_size(file, ahead->settings);
+    uint64_t start = offset - (offset > 0);
+    uint64_t wanted_end = file->to ? size_min(end, file->to) : end;
+    size_t length = size_min(wanted_end + OVERHANG, file->size) - start;
+    FetchedRange *range = malloc(sizeof *range + length);
+    if (!range)
+        return false;
+    *range = (FetchedRange){
+        .file = file, .offset = offset, .end = end, .start = start, .length = length
+    };
+    range->running = thread_start(&range->thread, fetch, range);
+    *(ahead->first ? &ahead->last->next : &ahead->first) = range;
+    ahead->last = range;
+    ahead->count++;
+    ahead->next_offset = end;
+    return true;
+}
+
+static FetchedRange *pop(ReadAhead *ahead)
+{
+    FetchedRange *range = ahead->first;
+    ahead->first = range ? range->next : NULL;
+    ahead->count -= range != NULL;
+    return range;
+}
+
+static bool holds(const FetchedRange *range, const InputFile *file, uint64_t offset)
+{
+    return range && range->file == file && range->offset <= offset && offset < range->end;
+}
+
+/* It looks further ahead with each range, so that a LIMIT fetches little. */
+static FetchedRange *take(ReadAhead *ahead, const InputFile *file, uint64_t offset)
+{
+    if (!is_worth_fetching(file, offset))
+        return NULL;
+    while (ahead->first && !holds(ahead->first, file, offset))
+        free_range(pop(ahead));
+    size_t size = input_range_size(file, ahead->settings);
+    if (!ahead->first) {
+        ahead->next_file = file;
+        ahead->next_offset = offset - (offset - file->from) % size;
+    }
+    size_t most = size_clamp(ahead->settings->memory / MEMORY_SHARE / size, 2, MOST_AHEAD);
+    size_t wanted = size_min(2 * ++ahead->taken, most);
+    while (ahead->count <= wanted && start_next(ahead))
+        continue;
+    return pop(ahead);
+}
+
+void read_ahead_stop(ReadAhead *ahead)
+{
+    for (FetchedRange *range = ahead->first; range; range = range->next)
+        range->abandoned = true;
+    while (ahead->first)
+        free_range(pop(ahead));
+}
+
+/* ---- Cursors ---- */
+
+void cursor_release(RangeCursor *cursor)
+{
+    free_range(cursor->range);
+    cursor->range = NULL;
+}
+
+static void move_to(RangeCursor *cursor, uint64_t offset)
+{
+    if (!cursor->ahead || holds(cursor->range, cursor->file, offset))
+        return;
+    cursor_release(cursor);
+    cursor->range = take(cursor->ahead, cursor->file, offset);
+}
+
+void cursor_hand_over(RangeCursor *from, uint64_t offset, RangeCursor *to)
+{
+    cursor_release(to);
+    move_to(from, offset);
+    to->range = from->range;
+    from->range = NULL;
+}
+
+size_t cursor_read(RangeCursor *cursor, char *bytes, size_t length, uint64_t offset)
+{
+    size_t done = 0;
+    while (done < length) {
+        uint64_t at = offset + done;
+        move_to(cursor, at);
+        FetchedRange *range = cursor->range;
+        if (!range || at < range->start || at >= range->start + range->length)
+            break;
+        await_range(range);
+        if (!range->arrived)
+            break;
+        size_t some = size_min(length - done, range->start + range->length - at);
+        memcpy(bytes + done, range->bytes + (at - range->start), some);
+        done += some;
+    }
+    return done;
+}
