@@ -33,7 +33,7 @@ HEAD_FORMAT = "<II16xQ8x"  # step, bucket and length
 HEAD_SIZE = struct.calcsize(HEAD_FORMAT)
 REPORT_STEP = 0xFFFFFFFF
 KEPT_STDERR = 64 << 10  # From the end of each task's.
-GATHERED_AT_ONCE = 64 << 20
+GATHERED_AT_ONCE = 16 << 20  # Spark holds a job's whole result in the heap of an executor, and of the driver.
 LONGEST_REPLY = 4000
 LOOPBACK_ONLY = [
     ("spark.driver.host", "127.0.0.1"),
@@ -46,7 +46,7 @@ OUR_WORDS = re.compile(r"<trotter>([^<{].*?)</trotter>", re.S)
 class Summary(NamedTuple):
     report: bytes
     stderr: bytes
-    size: int
+    sizes: dict[int, int]  # For each step, the bytes that it has sent.
     seals: dict[int, int]  # For each step, a checksum of all that it has sent.
 
 
@@ -109,12 +109,14 @@ def run_task(
             stderr = execute(program, zone, inbox, outbox)
         report = b""
         seals: dict[int, int] = {}
+        sizes: dict[int, int] = {}
         for head, step, length in heads(outbox):
             if step == REPORT_STEP:
                 report = outbox.read(length)
             else:
                 seals[step] = zlib.crc32(head, seals.get(step, 0))
-        yield Summary(report, stderr, outbox.tell(), seals)
+                sizes[step] = sizes.get(step, 0) + HEAD_SIZE + length
+        yield Summary(report, stderr, sizes, seals)
         yield from (head + outbox.read(length) for head, step, length in heads(outbox) if step != REPORT_STEP)
 
 
@@ -141,6 +143,14 @@ def address(source: Input, task: int, blocks: Iterable[bytes]) -> Iterator[tuple
         bucket = struct.unpack_from(HEAD_FORMAT, block)[1]
         first, last = routes[task][bucket] if routes else (bucket, bucket)
         yield from ((partition, block) for partition in range(first, last + 1))
+
+
+def number_pieces(firsts: list[int], task: int, blocks: Iterable[bytes]) -> Iterator[tuple[int, tuple[int, bytes]]]:
+    """Gives each block the number of a piece that can be gathered at once, and its place in it."""
+    offset = 0
+    for block in blocks:
+        yield firsts[task] + offset // GATHERED_AT_ONCE, (offset, block)
+        offset += len(block)
 
 
 # ---- In the driver ----
@@ -204,10 +214,17 @@ class Driver:
         blocks = self.sent_by(stage, step)
         summaries = self.stages[stage].summaries
         tasks = [task for task, summary in enumerate(summaries) if step in summary.seals]
-        at_once = max(GATHERED_AT_ONCE // max(summary.size for summary in summaries), 1)
+        sizes = [summary.sizes.get(step, 0) for summary in summaries]
+        at_once = GATHERED_AT_ONCE // max(*sizes, 1)
         with open(self.folder / name, "wb") as out:
-            for first in range(0, len(tasks), at_once):
-                out.writelines(self.context.runJob(blocks, iter, tasks[first : first + at_once]))
+            if at_once:
+                for first in range(0, len(tasks), at_once):
+                    out.writelines(self.context.runJob(blocks, iter, tasks[first : first + at_once]))
+                return
+            firsts = [0, *itertools.accumulate(-(-size // GATHERED_AT_ONCE) for size in sizes)]
+            pieces = blocks.mapPartitionsWithIndex(partial(number_pieces, firsts)).partitionBy(firsts[-1], int).values()
+            for piece in range(firsts[-1]):
+                out.writelines(block for _, block in sorted(self.context.runJob(pieces, iter, [piece])))
 
     def forget(self) -> None:
         """Ends a job."""
@@ -257,6 +274,10 @@ def main() -> None:
     conf = SparkConf()
     if is_local(conf.get("spark.master", "local")):
         conf.setAll(LOOPBACK_ONLY)
+    secrets = Path(sys.argv[1], "secrets")
+    words = secrets.read_bytes().decode(errors="replace").split("\0")
+    secrets.unlink()
+    conf.setAll(list(zip(words[::2], words[1::2])))
     context = SparkContext(conf=conf)
     try:
         serve(context, Path(sys.argv[1]))

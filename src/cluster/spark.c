@@ -3,6 +3,7 @@
 #include "base/channel.h"
 #include "base/client.h"
 #include "base/file.h"
+#include "base/secrets.h"
 #include "fs/tree.h"
 
 #include <errno.h>
@@ -92,10 +93,10 @@ static bool await_reply(Spark *spark, Error *err)
 
 /* ---- Starting and stopping ---- */
 
-static bool write_file(Spark *spark, const char *name, const char *text)
+static bool write_file(Spark *spark, const char *name, const char *text, size_t length)
 {
     int fd = openat(spark->fd, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    bool written = fd >= 0 && file_write(fd, text, strlen(text));
+    bool written = fd >= 0 && file_write(fd, text, length);
     descriptor_close(&fd);
     return written;
 }
@@ -116,7 +117,8 @@ static bool make_folder(Spark *spark, const Settings *settings, Error *err)
     spark->fd = spark->folder[0] ? open(spark->folder, OPEN_FOLDER) : -1;
     if (spark->fd < 0 || !make_pipe(spark, "requests", &spark->channel.to_child) ||
         !make_pipe(spark, "replies", &spark->channel.from_child) ||
-        !write_file(spark, "trotter_driver.py", (const char *)driver_py))
+        !write_file(spark, "trotter_driver.py", (const char *)driver_py,
+                    strlen((const char *)driver_py)))
         return error_system(err, "cannot make a folder for Spark in \"%s\"", settings->temp_dir);
     const char *kept = settings_property(settings, LOG_PROPERTY);
     spark->log = openat(kept ? AT_FDCWD : spark->fd, kept ? client_path(kept, made) : "log",
@@ -139,6 +141,28 @@ static void add_option(Launch *launch, const char *name, const char *value)
     GUARDED_PUSH(&launch->arena, launch->arguments, launch->count, value);
 }
 
+static bool is_for_spark(Property property, bool secret)
+{
+    return strncmp(property.key, "spark.", strlen("spark.")) == 0 &&
+           name_is_secret(property.key, strlen(property.key)) == secret;
+}
+
+/* Every user can read a command line, so the driver takes these from a file. */
+static bool write_secrets(Spark *spark, const Settings *settings, Error *err)
+{
+    Buffer words = { 0 };
+    for (size_t i = 0; i < settings->property_count; i++) {
+        Property property = settings->properties[i];
+        if (is_for_spark(property, true))
+            buffer_printf(&words, "%s%c%s%c", property.key, '\0', property.value, '\0');
+    }
+    bool written = words.failed ? error_no_memory(err)
+                                : write_file(spark, "secrets", buffer_text(&words), words.length) ||
+                                      error_system(err, "cannot write to Spark");
+    buffer_free(&words);
+    return written;
+}
+
 /* Of two settings of a key, spark-submit takes the later. */
 static bool list_arguments(void *argument)
 {
@@ -154,7 +178,7 @@ static bool list_arguments(void *argument)
         add_option(launch, "--master", launch->master);
     for (size_t i = 0; i < launch->settings->property_count; i++) {
         Property property = launch->settings->properties[i];
-        if (strncmp(property.key, "spark.", strlen("spark.")) == 0)
+        if (is_for_spark(property, false))
             add_option(launch, "--conf",
                        guarded_printf(arena, "%s=%s", property.key, property.value));
     }
@@ -203,7 +227,8 @@ Spark *spark_start(const char *master, const Settings *settings, Error *err)
     *spark = (Spark){
         .fd = -1, .channel = { "Spark", &spark->child, -1, -1 }, .log = -1, .ready = true
     };
-    if (!make_folder(spark, settings, err) || !start_child(spark, master, settings, err) ||
+    if (!make_folder(spark, settings, err) || !write_secrets(spark, settings, err) ||
+        !start_child(spark, master, settings, err) ||
         !spark_ask(spark, "{\"do\":\"describe\"}", err)) {
         spark_stop(spark);
         return NULL;
@@ -262,7 +287,7 @@ bool spark_ask(Spark *spark, const char *request, Error *err)
 {
     if (!spark->ready)
         return error_run(err, "Spark has stopped");
-    if (!write_file(spark, "request", request))
+    if (!write_file(spark, "request", request, strlen(request)))
         return error_system(err, "cannot write to Spark");
     return channel_send(&spark->channel, "\n", 1, err) && await_reply(spark, err);
 }

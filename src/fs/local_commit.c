@@ -1,7 +1,11 @@
 /* local_commit.c - an output is written in a hidden folder, made in its nearest ancestor that
  * exists, and a rename publishes it, so that it is whole or absent. An old output is exchanged for
- * the new one in one step where the file system can do that. On a cluster each attempt of a task
- * writes in a folder of its own under _attempts, and only the accepted ones' files are moved up. */
+ * the new one in one step where the file system can do that.
+ *
+ * On a cluster each attempt of a task writes in a folder of its own, and only the accepted ones'
+ * files are moved in. A task may run as another user, so those folders are open to all. They lie
+ * behind a second hidden folder that no one else can list, under a name that only tasks are told.
+ */
 #include "fs/local_commit.h"
 
 #include "base/child.h"
@@ -13,26 +17,29 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <sys/random.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 /* A file or a copy is this entry of the hidden folder; any other output is the folder itself. */
 #define ITEM "item"
-#define ATTEMPTS_FOLDER "_attempts"
 
 enum {
-    NAME_TRIES = 100
+    NAME_TRIES = 100,
+    RANDOM_NAME_SIZE = 40,
 };
 
 typedef struct Staging {
-    int fd;       /* The hidden folder. */
-    int mirrored; /* A file of a copy, kept open as its mode may forbid writing; or -1. */
-    size_t files; /* Made in it. One that vanishes and is made again counts twice. */
-    size_t above; /* The length of the start of the output's path that holds the hidden folder. */
-    char *hidden; /* NULL until it is made. */
-    char *doomed; /* Its name while it is being removed. */
-    char *text;   /* The ticket or the token. */
+    int fd;        /* The hidden folder. */
+    int mirrored;  /* A file of a copy, kept open as its mode may forbid writing; or -1. */
+    size_t files;  /* Made in it. One that vanishes and is made again counts twice. */
+    size_t above;  /* The length of the start of the output's path that holds the hidden folder. */
+    char *hidden;  /* NULL until it is made. */
+    char *doomed;  /* Its name while it is being removed. */
+    char *text;    /* The ticket or the token. */
+    char *gate;    /* The hidden folder that holds the ticket's, or NULL. */
+    bool is_guest; /* It is a task of another user than the submitter. */
 } Staging;
 
 /* Functions here leave errno, and word only the failures that errno cannot. */
@@ -139,6 +146,19 @@ static bool begin(TrFileCall *call, TrCommit *commit)
 }
 
 /* Renaming comes first, so that no task can add to a folder that is half removed. */
+static void close_gate(Staging *staging)
+{
+    if (!staging->gate)
+        return;
+    char closed[PATH_MAX];
+    snprintf(closed, sizeof closed, "%s/closed", staging->gate);
+    if (staging->text)
+        rename(staging->text, closed);
+    tree_remove(AT_FDCWD, staging->gate);
+    free(staging->gate);
+    staging->gate = NULL;
+}
+
 static void end(TrFileCall *call, TrCommit *commit)
 {
     (void)call;
@@ -147,6 +167,7 @@ static void end(TrFileCall *call, TrCommit *commit)
         return;
     descriptor_close(&staging->fd); /* First, in case removing needs the last descriptor. */
     descriptor_close(&staging->mirrored);
+    close_gate(staging);
     if (staging->hidden && !commit->token) {
         if (replaces_output(commit)) { /* Either may have the mode of a read-only output. */
             chmod(staging->hidden, S_IRWXU);
@@ -171,6 +192,19 @@ static const char *name_part(const TrCommit *commit, const char *part, char room
     return is_item(commit) ? room : part;
 }
 
+/* Lets the submitter read a new file, and move it out of its folders. */
+static bool open_to_submitter(const Staging *staging, const char *file)
+{
+    char path[PATH_MAX + 8];
+    snprintf(path, sizeof path, "%s", file);
+    bool opened = fchmodat(staging->fd, path, 0644, 0) == 0;
+    for (char *slash; opened && (slash = strrchr(path, '/'));) {
+        *slash = '\0';
+        opened = fchmodat(staging->fd, path, ACCESSPERMS, 0) == 0;
+    }
+    return opened;
+}
+
 /* A part is opened for each write, as an output may have more parts than we have descriptors. */
 static bool append(TrFileCall *call, TrCommit *commit, const char *part, const void *bytes,
                    size_t length)
@@ -185,6 +219,8 @@ static bool append(TrFileCall *call, TrCommit *commit, const char *part, const v
     if (fd < 0 && errno == ENOENT && tree_make_parents(staging->fd, file)) {
         fd = openat(staging->fd, file, flags | O_CREAT, 0666);
         staging->files += fd >= 0 && file[0] != '_';
+        if (fd >= 0 && staging->is_guest && !open_to_submitter(staging, file))
+            descriptor_close(&fd);
     }
     if (fd < 0)
         return errno == ENOENT && fail_vanished(call, commit);
@@ -226,25 +262,53 @@ bool local_commit_mirror(TrCommit *commit, const char *part, const char *origin,
 
 /* ---- On a cluster. A token is the number of files, then the attempt's name. ---- */
 
+static bool random_name(char name[RANDOM_NAME_SIZE])
+{
+    unsigned long long marks[2];
+    return getrandom(marks, sizeof marks, 0) == sizeof marks &&
+           snprintf(name, RANDOM_NAME_SIZE, "/%llx%llx", marks[0], marks[1]) > 0;
+}
+
+/* A file system without modes refuses them, and needs none. */
+static bool set_mode(const char *path, mode_t mode)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (chmod(path, mode | (status.st_mode & S_ISGID)) == 0 ||
+                                        errno == EPERM || errno == ENOTSUP);
+}
+
 static bool share(TrFileCall *call, TrCommit *commit)
 {
     (void)call;
     Staging *staging = commit->state;
-    bool kept = keep_text(&staging->text, staging->hidden, "/" ATTEMPTS_FOLDER);
+    char above[PATH_MAX];
+    char gate[LEFTOVER_NAME_SIZE];
+    char name[RANDOM_NAME_SIZE];
+    name_folder_above(commit, above);
+    leftover_name(gate);
+    bool made = random_name(name) && keep_text(&staging->gate, above, gate) &&
+                mkdir(staging->gate, 0711) == 0;
+    if (!made) {
+        free(staging->gate);
+        staging->gate = NULL;
+    }
+    made = made && set_mode(staging->gate, 0711) && keep_text(&staging->text, staging->gate, name);
     commit->ticket = staging->text;
-    return kept && mkdir(commit->ticket, 0777) == 0;
+    return made && mkdir(commit->ticket, ACCESSPERMS) == 0 && set_mode(commit->ticket, ACCESSPERMS);
 }
 
-/* Not mkdtemp, which would keep out a submitter who is another user than the task. */
 static bool join(TrFileCall *call, TrCommit *commit)
 {
     (void)call;
-    unsigned long long mark;
-    if (!staging_new(commit) || getrandom(&mark, sizeof mark, 0) != sizeof mark)
+    char name[RANDOM_NAME_SIZE];
+    Staging *staging = staging_new(commit);
+    struct stat theirs;
+    struct stat ours;
+    if (!staging || !random_name(name) || !make_hidden(staging, commit->ticket, name) ||
+        stat(commit->ticket, &theirs) != 0 || fstat(staging->fd, &ours) != 0)
         return false;
-    char name[32];
-    snprintf(name, sizeof name, "/%llx", mark);
-    return make_hidden(commit->state, commit->ticket, name);
+    staging->is_guest = theirs.st_uid != ours.st_uid;
+    return !staging->is_guest || set_mode(staging->hidden, ACCESSPERMS);
 }
 
 static bool seal(TrFileCall *call, TrCommit *commit)
@@ -260,13 +324,34 @@ static bool seal(TrFileCall *call, TrCommit *commit)
 
 static bool move_contents(int from_base, const char *from, int to_base, const char *to);
 
+/* An output of one file has no folder to guard it, so it must be the submitter's own. */
+static bool copy_item(int from, int to)
+{
+    int source = openat(from, ITEM, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    int target = source < 0 ? -1 : openat(to, ITEM, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    ssize_t sent = target < 0 ? -1 : 1;
+    while (sent > 0)
+        sent = sendfile(target, source, NULL, INT_MAX);
+    descriptor_close(&source);
+    if (sent == 0)
+        return close(target) == 0;
+    descriptor_close(&target);
+    return false;
+}
+
 /* Tasks may have subfolders in common. A file in common, such as .pig_schema, is the same in all.
- */
+ * Folders are made anew, as a task's may be open to all. */
 static bool move_entry(int from, const char *name, int to)
 {
-    if (name_is_dots(name) || renameat(from, name, to, name) == 0)
-        return true;
-    return (errno == ENOTEMPTY || errno == EEXIST) && move_contents(from, name, to, name);
+    struct stat status;
+    if (name_is_dots(name) || fstatat(from, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return name_is_dots(name);
+    if (S_ISDIR(status.st_mode))
+        return (mkdirat(to, name, 0777) == 0 || errno == EEXIST) &&
+               move_contents(from, name, to, name);
+    return status.st_uid != geteuid() && strcmp(name, ITEM) == 0
+               ? copy_item(from, to)
+               : renameat(from, name, to, name) == 0;
 }
 
 static bool move_contents(int from_base, const char *from, int to_base, const char *to)
@@ -313,8 +398,7 @@ static bool prepare(TrFileCall *call, TrCommit *commit)
     Staging *staging = commit->state;
     if (commit->flags & TR_COMMIT_COPY)
         return true;
-    if (commit->ticket) /* A task that still runs can spoil this, but adds nothing visible. */
-        tree_remove(AT_FDCWD, commit->ticket);
+    close_gate(staging);
     if (!is_item(commit) && !append(call, commit, SUCCESS_FILE, "", 0))
         return false;
     if (joins_folder(commit)) {

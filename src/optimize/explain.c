@@ -1,5 +1,6 @@
 /* Both plans are shown as graphs: the logical one is the graph before any rewrite. */
 #include "optimize/explain.h"
+#include "base/secrets.h"
 
 #include "base/terminal.h"
 #include "expr/spell.h"
@@ -100,7 +101,10 @@ static void add_wanted(Buffer *lines, const TrWanted *wanted, const Field *type)
 static void describe_load(Buffer *lines, const Node *node)
 {
     const LoadSpec *load = node->plan->load;
+    size_t start = lines->length;
     buffer_printf(lines, " '%s' using %s", load->location, load->source.name);
+    if (*buffer_text(lines) && !lines->failed)
+        secrets_mask(lines->bytes + start);
     if (!schema_is_known(&node->plan->schema))
         return;
     begin_line(lines, "reads");

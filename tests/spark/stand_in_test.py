@@ -1,5 +1,6 @@
 """The stages and tasks of -x spark, run by the real driver on a stand-in for Spark."""
 
+import gzip
 import json
 import os
 import random
@@ -8,6 +9,7 @@ import struct
 import subprocess
 import sys
 import time
+import unittest
 
 from support import CASES, HERE, NO_BROADCAST, SPLIT_ALL, TROTTER, TrotterTest, listed_cases, run_cases
 
@@ -205,6 +207,24 @@ class RowsTest(StandInTest):
         self.assertEqual(done.stdout, "".join(f"({n})\n" for n in range(10, 99) if n != 50))
 
 
+class RealClusterTest(StandInTest):
+    def test_a_small_file_that_holds_much_is_gathered_in_pieces(self):
+        self.write("wide.gz", gzip.compress(b"".join(b"%d\t%s\n" % (i, b"x" * 9000) for i in range(2600)), 1))
+        self.assert_as_local("a = LOAD 'wide.gz'; DUMP a;")
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root can run a task as another user")
+    def test_tasks_may_run_as_another_user(self):
+        script = LOAD + """STORE rows INTO 'plain'; STORE rows INTO 'one.csv' USING CSV();
+                           STORE rows INTO 'table' USING CSV('partition=key');"""
+        self.folder.chmod(0o755)
+        self.on_spark(script, env={"STAND_IN_USER": "65534"}, umask=0o077)
+        self.assertEqual(self.stored("plain"), (self.folder / "rows.tsv").read_bytes())
+        self.assertEqual((self.folder / "plain/part-m-00000").stat().st_uid, 65534)
+        for name, mode in [("plain", 0o700), ("table/key=1", 0o700), ("one.csv", 0o600)]:
+            status = (self.folder / name).stat()
+            self.assertEqual((status.st_uid, status.st_mode & 0o777), (0, mode))
+
+
 class RerunTest(StandInTest):
     def test_tasks_that_run_again_neither_double_nor_lose_rows(self):
         self.on_spark(LOAD + """
@@ -320,6 +340,12 @@ class CommandLineTest(StandInTest):
             chosen = json.loads(conf.read_text())
             self.assertEqual([chosen.get("spark.driver.bindAddress"), chosen.get("spark.ui.enabled")],
                              ["127.0.0.1", "false"] if is_local else [None, None])
+
+    def test_secrets_reach_spark_and_no_command_line(self):
+        self.on_spark(LOAD + "SET spark.hadoop.fs.s3a.secret.key 'hunter2'; a = LIMIT rows 1; DUMP a;", env={
+            "STAND_IN_ARGUMENTS": str(self.folder / "arguments"), "STAND_IN_CONF": str(self.folder / "conf")})
+        self.assertNotIn("hunter2", (self.folder / "arguments").read_text())
+        self.assertEqual(json.loads((self.folder / "conf").read_text())["spark.hadoop.fs.s3a.secret.key"], "hunter2")
 
     def test_master_needs_spark(self):
         self.assertIn("needs -x spark", self.trotter("--master", "yarn", "-e", "quit", status=4).stderr)

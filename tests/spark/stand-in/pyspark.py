@@ -2,14 +2,19 @@
 
 It has four cores, and is as awkward as Spark may be: a shuffle delivers in reverse order. With
 STAND_IN_FORGETS set, every task runs twice, as under speculation, and then loses its output once.
+Tasks run as the user whose id is STAND_IN_USER.
 """
 
 import json
 import os
+import pickle
 import shutil
+import subprocess
 import tempfile
+from functools import partial
 from urllib.parse import unquote, urlparse
 
+LARGEST_RESULT = 20 << 20
 FORGETS = bool(os.environ.get("STAND_IN_FORGETS"))
 
 
@@ -88,6 +93,9 @@ class SparkContext:
             with open(record, "w") as out:
                 json.dump(conf, out)
         SparkFiles.folder = tempfile.mkdtemp(prefix="trotter-stand-in-")
+        if user := os.environ.get("STAND_IN_USER"):
+            os.chmod(SparkFiles.folder, 0o755)
+            subprocess.run = partial(subprocess.run, user=int(user), group=int(user), extra_groups=[])
 
     def addFile(self, uri):
         os.chmod(shutil.copy(unquote(urlparse(uri).path), SparkFiles.folder), 0o755)
@@ -101,7 +109,9 @@ class SparkContext:
         return RDD(len(partitions), lambda index: partitions[index][0].compute(partitions[index][1]))
 
     def runJob(self, rdd, function, partitions):
-        return [item for index in partitions for item in function(rdd.compute(index))]
+        result = [item for index in partitions for item in function(rdd.compute(index))]
+        assert len(pickle.dumps(result)) < LARGEST_RESULT, "the driver's heap is full"
+        return result
 
     def stop(self):
         shutil.rmtree(SparkFiles.folder)
