@@ -8,7 +8,10 @@
 
 static const TrSource sources[] = {
     { .name = "PigStorage",
-      .summary = "Reads lines of fields with one delimiter between them, a tab by default.",
+      .summary = "Reads lines of fields with one delimiter between them, a tab by default.\n"
+                 "Quotes mean nothing to it, so use CSV() for CSV. A second argument may have\n"
+                 "-schema, -noschema, -tagFile, -tagPath and -partitions.\n"
+                 "Example: logins = LOAD 'logins' USING PigStorage('|', '-tagFile');",
       .flags = TR_PARALLEL | TR_DELIMITED | TR_STORED_SCHEMA,
       .open = pig_loader_open,
       .schema = pig_loader_schema,
@@ -29,7 +32,8 @@ static const TrSource sources[] = {
       .close = text_reader_close,
       .read_block = text_read_block },
     { .name = "TextLoader",
-      .summary = "Reads each line as one field.",
+      .summary = "Reads each line as one field.\n"
+                 "Example: lines = LOAD 'notes.txt' USING TextLoader() AS (line:chararray);",
       .flags = TR_PARALLEL | TR_WHOLE_LINES,
       .open = line_loader_open,
       .close = text_reader_close,
@@ -39,7 +43,9 @@ static const TrSource sources[] = {
 
 static const TrSink sinks[] = {
     { .name = "PigStorage",
-      .summary = "Writes lines of fields with one delimiter between them, a tab by default.",
+      .summary = "Writes lines of fields with one delimiter between them, a tab by default.\n"
+                 "A second argument may have -schema and -overwrite true.\n"
+                 "Example: STORE sales INTO 'out' USING PigStorage('|', '-schema');",
       .flags = TR_PARALLEL,
       .open = pig_storage_open,
       .prepare = pig_storage_prepare,

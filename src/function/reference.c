@@ -95,11 +95,14 @@ bool reference_print(FILE *out, Registry *registry, Error *err)
 
 static void print_summary(FILE *out, const char *summary)
 {
-    if (!summary)
-        return;
-    fputs("    ", out);
-    terminal_print(out, summary);
-    fputc('\n', out);
+    while (summary && *summary) {
+        size_t length = strcspn(summary, "\n");
+        Buffer line = { 0 };
+        terminal_escape(&line, summary, length);
+        fprintf(out, "    %s\n", buffer_text(&line));
+        buffer_free(&line);
+        summary += length + (summary[length] != '\0');
+    }
 }
 
 static void print_function(FILE *out, const TrFunction *first)

@@ -236,6 +236,26 @@ const Plan *planner_input(Planner *planner, const Statement *command, Error *err
     return run_call(planner, &call, err) ? call.plan : NULL;
 }
 
+static bool apply_step(PlannerCall *call)
+{
+    Binder *binder = &call->binder;
+    Environment alone = { binder->environment->registry, binder->environment->settings,
+                          .relations.meanings.arena = binder->scratch,
+                          .definitions.meanings.arena = binder->scratch };
+    Relation rows = { call->plan, "rows", "rows", .lineage = binder->lineage };
+    table_put(&alone.relations.meanings, NULL, rows.alias)->item = &rows;
+    const Relation *result = bind_written(binder, &alone, call->where, rows.alias, call->name);
+    call->plan = result ? result->plan : NULL;
+    return result != NULL;
+}
+
+const Plan *planner_apply(Planner *planner, const Plan *relation, const char *operation, Span where,
+                          Error *err)
+{
+    PlannerCall call = { .step = apply_step, .plan = relation, .name = operation, .where = where };
+    return run_call(planner, &call, err) ? call.plan : NULL;
+}
+
 static bool relation_step(PlannerCall *call)
 {
     const Relation *relation = use_relation(&call->binder, call->name, call->where);
@@ -286,6 +306,26 @@ static void print_indented(Buffer *out, const Field *schema)
     buffer_free(&flat);
 }
 
+static bool print_schema(PlannerCall *call, const char *title, Field schema, bool nested)
+{
+    Binder *binder = &call->binder;
+    if (!nested && !present_schema(binder, &schema, call->where))
+        return false;
+    if (schema_is_known(&schema)) {
+        if (title)
+            buffer_printf(call->out, "%s: ", title);
+        if (!nested &&
+            property_is(binder->environment->settings, "pig.pretty.print.schema", "true"))
+            print_indented(call->out, &schema);
+        else
+            schema_print(call->out, &schema);
+        buffer_add_byte(call->out, '\n');
+    } else {
+        buffer_printf(call->out, "Schema for %s unknown.\n", title ? title : "the statement");
+    }
+    return !call->out->failed || error_no_memory(binder->err);
+}
+
 static bool describe_step(PlannerCall *call)
 {
     Binder *binder = &call->binder;
@@ -303,20 +343,21 @@ static bool describe_step(PlannerCall *call)
     Field schema = nested ? nested_schema(relation, nested + strlen("::")) : relation->plan->schema;
     const char *title = guarded_printf(
         binder->scratch, "%s%s", relation->alias ? relation->alias : alias, nested ? nested : "");
-    if (!nested && !present_schema(binder, &schema, call->where))
-        return false;
-    if (schema_is_known(&schema)) {
-        buffer_printf(call->out, "%s: ", title);
-        if (!nested &&
-            property_is(binder->environment->settings, "pig.pretty.print.schema", "true"))
-            print_indented(call->out, &schema);
-        else
-            schema_print(call->out, &schema);
-        buffer_add_byte(call->out, '\n');
-    } else {
-        buffer_printf(call->out, "Schema for %s unknown.\n", title);
-    }
-    return !call->out->failed || error_no_memory(binder->err);
+    return print_schema(call, title, schema, nested != NULL);
+}
+
+static bool describe_plan_step(PlannerCall *call)
+{
+    return print_schema(call, call->name, call->plan->schema, false);
+}
+
+bool planner_describe_plan(Planner *planner, const Plan *relation, const char *title, Span where,
+                           Buffer *out, Error *err)
+{
+    PlannerCall call = {
+        .step = describe_plan_step, .plan = relation, .name = title, .where = where, .out = out
+    };
+    return run_call(planner, &call, err);
 }
 
 bool planner_describe(Planner *planner, const char *name, Span where, Buffer *out, Error *err)

@@ -35,10 +35,18 @@ bool planner_supply(Planner *planner, const char *alias, const Field *schema, Ro
 /* The relation that a command has as its input. It may be a statement that has no alias. */
 const Plan *planner_input(Planner *planner, const Statement *command, Error *err);
 
+/* Applies an operation in Pig Latin, which calls `relation` "rows" and sees no other name. */
+const Plan *planner_apply(Planner *planner, const Plan *relation, const char *operation, Span where,
+                          Error *err);
+
 /* In these two, "@" names the latest relation. */
 const Plan *planner_relation(Planner *planner, const char *alias, Span where, Error *err);
 /* Adds DESCRIBE's line, with its line end. `name` is an alias or "alias::nested_alias". */
 bool planner_describe(Planner *planner, const char *name, Span where, Buffer *out, Error *err);
+
+/* The same for a relation that has no alias. `title` may be NULL. */
+bool planner_describe_plan(Planner *planner, const Plan *relation, const char *title, Span where,
+                           Buffer *out, Error *err);
 
 /* Targets for a job. The first prints the rows as DUMP does; the second hands them to `sink`, at
  * most `limit` of them unless that is negative. */

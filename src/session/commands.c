@@ -115,6 +115,20 @@ static bool prepare_aliases(ScriptScope *scope, QueuedCommand *queued, Error *er
     return command_keep_text(scope, queued, &text, err);
 }
 
+/* Each line has the number by which messages name it. */
+static void list_entries(const Session *session, Buffer *text)
+{
+    for (size_t i = 0; i < session->entry_count; i++) {
+        const Source *entry = session->entries[i];
+        size_t number = entry->lines_before;
+        for (const char *at = entry->text; *at;) {
+            size_t length = strcspn(at, "\n");
+            buffer_printf(text, "%-3zu %.*s\n", ++number, (int)length, at);
+            at += length + (at[length] != '\0');
+        }
+    }
+}
+
 static bool prepare_history(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
     bool numbered = queued->words.count == 0;
@@ -122,7 +136,10 @@ static bool prepare_history(ScriptScope *scope, QueuedCommand *queued, Error *er
         return command_misused(queued, command_word_span(queued, 0), err,
                                "history has no option \"%s\"", queued->words.at[0]);
     Buffer text = { 0 };
-    for (size_t i = 0; i < scope->session->history_count; i++) {
+    bool as_typed = numbered && scope->at_prompt;
+    if (as_typed)
+        list_entries(scope->session, &text);
+    for (size_t i = 0; !as_typed && i < scope->session->history_count; i++) {
         Span span = scope->session->history[i];
         const char *start = span.source->text + span.offset;
         if (numbered)
@@ -177,6 +194,8 @@ static const Command commands[] = {
       0, 1, SUBJECT_ALIAS, TIMING_AFTER_STORES, prepare_dump, run_dump },
     { "show", "[ALIAS] [ROWS]", "Print the first rows as a table.",
       0, 2, SUBJECT_ALIAS, TIMING_AFTER_STORES, prepare_show, run_show },
+    { "summarize", "[ALIAS]", "Print each column's nulls, distinct values, range and mean.",
+      0, 1, SUBJECT_ALIAS, TIMING_AFTER_STORES, prepare_summarize, run_summarize },
     { "plot", "[ALIAS] [ROWS]", "Draw rows of label and number as bars.",
       0, 2, SUBJECT_ALIAS, TIMING_AFTER_STORES, prepare_plot, run_plot },
     { "illustrate", "[-script SCRIPT] " PARAMETERS " [ALIAS]",
@@ -222,13 +241,13 @@ static const Command commands[] = {
     { "fs", "-COMMAND [ARGUMENT...]", "Run one of Hadoop's file commands on local files.",
       1, ANY_NUMBER, SUBJECT_PATH, TIMING_AT_ONCE, FILE_COMMAND },
 
-    { "history", "[-n]", "List the statements so far; -n leaves out the numbers.",
+    { "history", "[-n]", "List what was typed; with -n, its statements as a script.",
       0, 1, SUBJECT_NONE, TIMING_IN_TURN, prepare_history, NULL },
     { "clear", "", "Clear the screen.",
       0, 0, SUBJECT_NONE, TIMING_IN_TURN, prepare_clear, NULL },
     { "kill", "JOB", "Always fails, as no job runs in the background.",
       1, 1, SUBJECT_NONE, TIMING_IN_TURN, NULL, run_kill },
-    { "help", "[NAME]", "Explain a statement, command or function.",
+    { "help", "[NAME]", "Explain a statement, command, function or topic.",
       0, 1, SUBJECT_TOPIC, TIMING_IN_TURN, prepare_help, NULL },
     { "quit", "", "End the script or the shell; also \\q and Ctrl-D.",
       0, 0, SUBJECT_NONE, TIMING_IN_TURN, prepare_quit, NULL },

@@ -5,6 +5,7 @@
 
 #include "session/commands.h"
 #include "session/files.h"
+#include "session/guides.h"
 #include "session/help.h"
 
 #include <ctype.h>
@@ -308,11 +309,12 @@ static void gather(Completer *completer)
         while (!isspace((unsigned char)end[-1]))
             end--;
         offer_paths(completer, end);
-    } else if (subject == SUBJECT_ALIAS) {
+    } else if (subject == SUBJECT_ALIAS && !strchr(statement, '(')) {
         offer_aliases(completer);
     } else if (subject == SUBJECT_TOPIC) {
         offer_keywords(completer, script_command);
         offer_keywords(completer, help_topic);
+        offer_keywords(completer, guide_name);
         offer_functions(completer, "");
     } else {
         offer_in_statement(completer);

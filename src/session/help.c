@@ -4,6 +4,7 @@
 #include "function/reference.h"
 #include "session/display/console.h"
 #include "session/file_commands.h"
+#include "session/guides.h"
 
 #include <strings.h>
 
@@ -20,11 +21,15 @@ typedef struct Topic {
 
 static const Topic topics[] = {
     { "LOAD", "ALIAS = LOAD 'PATH' [USING LOADER] [AS (NAME[:TYPE], ...)];",
-      "Reads a file, a folder or a glob. By default fields have tabs between them.",
-      "sales = LOAD 'sales.csv' USING PigStorage(',') AS (shop:chararray, amount:int);" },
-    { "STORE", "STORE ALIAS INTO 'FOLDER' [USING STORER];",
-      "Writes the rows into a new folder; '-' is standard output.",
-      "STORE totals INTO 'totals' USING PigStorage(',');" },
+      "Reads a file, a folder or a glob. CSV() and JSON() take names and types from\n"
+      "    the file, as do Parquet, Avro and ORC. Other files have tabs between their\n"
+      "    fields, unless USING says otherwise. \"help formats\" lists the loaders.",
+      "sales = LOAD 'sales.csv' USING CSV();\n"
+      "    logins = LOAD 'logins' AS (user:chararray, visits:int);" },
+    { "STORE", "STORE ALIAS INTO 'PATH' [USING STORER];",
+      "Writes the rows into a new folder; '-' is standard output. CSV() and JSON()\n"
+      "    write one file if the path has their extension.",
+      "STORE totals INTO 'totals.csv' USING CSV();" },
     { "FILTER", "ALIAS = FILTER ALIAS BY CONDITION;",
       "Keeps the rows for which the condition is true.",
       "large = FILTER sales BY amount > 100 AND shop IS NOT NULL;" },
@@ -107,9 +112,13 @@ static void print_overview(Buffer *out)
     const Command *command;
     for (size_t i = 0; (command = command_at(i)); i++)
         buffer_printf(out, "  %-14s %s\n", command->name, command->summary);
-    buffer_add_text(out,
-                    "\n\"help NAME\" explains a statement, command or function, and\n"
-                    "\"help functions\" lists the functions. Tab completes names and paths.\n");
+    buffer_add_text(out, "\nTopics:");
+    for (size_t i = 0, column = 0; guide_name(i); i++)
+        add_wrapped(out, guide_name(i), &column);
+    buffer_add_text(
+        out, "\n\n\"help NAME\" explains any of these, or a function or loader such as CSV.\n"
+             "\"help functions\" lists those. Tab completes names and paths.\n"
+             "To begin, try: SHOW 'your-file.csv'\n");
 }
 
 typedef struct NameList {
@@ -141,6 +150,11 @@ static bool print_command(Buffer *out, const char *name)
         return false;
     buffer_printf(out, "%s%s%s\n    %s\n", command->name, *command->usage ? " " : "",
                   command->usage, command->summary);
+    if (command->subject == SUBJECT_ALIAS)
+        buffer_printf(out,
+                      "A quoted path or a statement in parentheses can stand for the alias:\n"
+                      "    %s 'sales.csv'\n    %s (FILTER sales BY amount > 100)\n",
+                      command->name, command->name);
     for (size_t i = 0; strcmp(command->name, "fs") == 0 && fs_usage(i); i++)
         buffer_printf(out, "    fs %s\n", fs_usage(i));
     return true;
@@ -181,7 +195,7 @@ static bool print_function(Buffer *out, Registry *registry, const char *name, Er
     bool found =
         reference_print_entry(stream, registry, spelling.best ? spelling.best : name, &miss);
     fclose(stream);
-    if (found)
+    if (found || guide_print(out, name))
         return true;
 
     Suggestion near = { .typed = name };
@@ -189,6 +203,8 @@ static bool print_function(Buffer *out, Registry *registry, const char *name, Er
         suggestion_offer(&near, topics[i].name);
     for (size_t i = 0; command_at(i); i++)
         suggestion_offer(&near, command_at(i)->name);
+    for (size_t i = 0; guide_name(i); i++)
+        suggestion_offer(&near, guide_name(i));
     error_script(err, NOWHERE, "there is no statement, command or function \"%s\"", name);
     if (near.best && !strcasestr(miss.hint, name))
         error_hint(err, "Did you mean \"%s\"?", near.best);

@@ -5,6 +5,7 @@
 #include "session/files.h"
 #include "session/illustrate.h"
 #include "session/script_call.h"
+#include "session/summarize.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -24,23 +25,65 @@ static bool add_target(ScriptScope *scope, QueuedCommand *queued, const Plan *ta
            ARENA_PUSH(&scope->session->arena, queued->targets, queued->target_count, target, err);
 }
 
+/* Follows a failure to find a relation. */
+static void suggest_quotes(const QueuedCommand *queued, const char *alias, Error *err)
+{
+    if (alias && strpbrk(alias, "./"))
+        error_hint(err, "For a file, put its path in single quotes: %s '%s'", queued->command->name,
+                   alias);
+}
+
+/* The command's input, or else `alias`, or else the latest relation. */
+static const Plan *find_relation(ScriptScope *scope, const QueuedCommand *queued, const char *alias,
+                                 Span where, Error *err)
+{
+    if (queued->statement->input_count && alias) {
+        command_misused(queued, where, err, "%s does not expect \"%s\" here", queued->command->name,
+                        alias);
+        return NULL;
+    }
+    if (queued->statement->input_count)
+        return planner_input(scope->planner, queued->statement, err);
+    const Plan *relation = planner_relation(scope->planner, alias ? alias : LATEST, where, err);
+    if (!relation)
+        suggest_quotes(queued, alias, err);
+    return relation;
+}
+
+static const char *first_word(const QueuedCommand *queued)
+{
+    return queued->words.count ? queued->words.at[0] : NULL;
+}
+
 static bool add_dump(ScriptScope *scope, QueuedCommand *queued, const char *alias, Span where,
                      Error *err)
 {
-    const Plan *relation =
-        queued->statement->input_count
-            ? planner_input(scope->planner, queued->statement, err)
-            : planner_relation(scope->planner, alias ? alias : LATEST, where, err);
+    const Plan *relation = find_relation(scope, queued, alias, where, err);
     return relation &&
            add_target(scope, queued,
                       planner_dump(scope->planner, relation, queued->statement->span, err), err);
 }
 
+static bool describe(ScriptScope *scope, const QueuedCommand *queued, Buffer *text, Error *err)
+{
+    const char *name = first_word(queued);
+    Span where = command_word_span(queued, 0);
+    if (queued->statement->input_count) {
+        const AstNode *path = command_path(queued->statement);
+        const Plan *relation = find_relation(scope, queued, name, where, err);
+        return relation && planner_describe_plan(scope->planner, relation, path ? path->text : NULL,
+                                                 where, text, err);
+    }
+    if (planner_describe(scope->planner, name ? name : LATEST, where, text, err))
+        return true;
+    suggest_quotes(queued, name, err);
+    return false;
+}
+
 bool prepare_describe(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
     Buffer text = { 0 };
-    const char *name = queued->words.count ? queued->words.at[0] : LATEST;
-    if (planner_describe(scope->planner, name, command_word_span(queued, 0), &text, err))
+    if (describe(scope, queued, &text, err))
         return command_keep_text(scope, queued, &text, err);
     buffer_free(&text);
     return false;
@@ -48,8 +91,7 @@ bool prepare_describe(ScriptScope *scope, QueuedCommand *queued, Error *err)
 
 bool prepare_dump(ScriptScope *scope, QueuedCommand *queued, Error *err)
 {
-    const char *alias = queued->words.count ? queued->words.at[0] : NULL;
-    return add_dump(scope, queued, alias, command_word_span(queued, 0), err);
+    return add_dump(scope, queued, first_word(queued), command_word_span(queued, 0), err);
 }
 
 bool run_dump(Session *session, const QueuedCommand *queued, Error *err)
@@ -79,8 +121,8 @@ static bool prepare_table(ScriptScope *scope, QueuedCommand *queued, size_t rows
     bool named = words->count == 2 || (words->count == 1 && !strchr("0123456789", *words->at[0]));
     if (words->count > named && !read_row_count(queued, named, &rows, err))
         return false;
-    const Plan *relation = planner_relation(scope->planner, named ? words->at[0] : LATEST,
-                                            command_word_span(queued, 0), err);
+    const Plan *relation = find_relation(scope, queued, named ? words->at[0] : NULL,
+                                         command_word_span(queued, 0), err);
     if (!relation)
         return false;
     TextTable *table = ARENA_NEW(&scope->session->arena, TextTable);
@@ -140,10 +182,39 @@ bool run_plot(Session *session, const QueuedCommand *queued, Error *err)
     return fill_and_draw(session, queued, true, err);
 }
 
+/* ---- SUMMARIZE ---- */
+
+bool prepare_summarize(ScriptScope *scope, QueuedCommand *queued, Error *err)
+{
+    Span where = queued->statement->span;
+    const Plan *relation =
+        find_relation(scope, queued, first_word(queued), command_word_span(queued, 0), err);
+    if (!relation)
+        return false;
+    ColumnSummary *summary = ARENA_NEW(&scope->session->arena, ColumnSummary);
+    queued->state = summary;
+    return summary ? add_target(scope, queued,
+                                summarize_plan(summary, scope->planner, relation, where, err), err)
+                   : error_no_memory(err);
+}
+
+bool run_summarize(Session *session, const QueuedCommand *queued, Error *err)
+{
+    ColumnSummary *summary = queued->state;
+    Buffer out = { 0 };
+    bool drawn = run_dump(session, queued, err) &&
+                 summarize_print(summary, console_look(client_current()->results.fd), &out, err) &&
+                 console_flush(&out, err);
+    buffer_free(&out);
+    table_free(&summary->table);
+    return drawn;
+}
+
 bool command_prints_rows(const QueuedCommand *queued)
 {
     const Command *command = queued->command;
-    return command->run == run_dump || command->run == run_show || command->run == run_plot;
+    return command->run == run_dump || command->run == run_show || command->run == run_plot ||
+           command->run == run_summarize;
 }
 
 /* ---- EXPLAIN and ILLUSTRATE ---- */
@@ -191,6 +262,10 @@ bool prepare_plans(ScriptScope *scope, QueuedCommand *queued, Error *err)
     queued->state = call;
     if (!script_call_parse(scope, queued, call, err))
         return false;
+    if (call->script && queued->statement->input_count)
+        return command_misused(queued, queued->statement->span, err,
+                               "%s takes a script or an input, but not both",
+                               queued->command->name);
     if (call->script)
         return plan_script(scope, queued, call, err);
     return add_dump(scope, queued, call->operand, call->operand_span, err);

@@ -98,7 +98,11 @@ Source *scope_load(ScriptScope *scope, const char *path, Error *err)
 
 bool scope_parse(ScriptScope *scope, const Source *source, StatementList *statements, Error *err)
 {
-    scope->reader.import_path = settings_property(&scope->session->settings, IMPORT_PATH_PROPERTY);
+    Session *session = scope->session;
+    if (scope->at_prompt && scope->depth == 0 &&
+        !ARENA_PUSH(&session->arena, session->entries, session->entry_count, source, err))
+        return false;
+    scope->reader.import_path = settings_property(&session->settings, IMPORT_PATH_PROPERTY);
     return script_parse(&scope->reader, source, statements, err);
 }
 
@@ -195,6 +199,14 @@ static bool plan_statement(ScriptScope *scope, const Statement *statement, Error
            queue_run(session, queue, err);
 }
 
+static bool run_waiting_stores(Session *session, WorkQueue *queue, Error *err)
+{
+    if (queue->outputs_begun == queue->output_count || queue_run(session, queue, err))
+        return true;
+    session->cut_short = true;
+    return false;
+}
+
 static bool plan_command(ScriptScope *scope, const Statement *statement, Error *err)
 {
     Session *session = scope->session;
@@ -203,15 +215,15 @@ static bool plan_command(ScriptScope *scope, const Statement *statement, Error *
     if (!command_start(&queued, session, statement, err))
         return false;
     Timing timing = queued.command->timing;
+    /* A path has its loader and its schema from its files, which a STORE may be about to write. */
+    if (command_path(statement) && !run_waiting_stores(session, queue, err))
+        return false;
     if (queued.command->prepare && !queued.command->prepare(scope, &queued, err))
         return false;
     if (command_prints_rows(&queued) && !queue_hand_over_assertions(session, queue, &queued, err))
         return false;
-    bool stores_wait = queue->outputs_begun < queue->output_count;
-    if (timing != TIMING_IN_TURN && stores_wait && !queue_run(session, queue, err)) {
-        session->cut_short = true;
+    if (timing != TIMING_IN_TURN && !run_waiting_stores(session, queue, err))
         return false;
-    }
     return ARENA_PUSH(&session->arena, queue->commands, queue->command_count, queued, err) &&
            (timing != TIMING_AT_ONCE || queue_run(session, queue, err));
 }

@@ -80,6 +80,8 @@ static bool ignores_rows(const Session *session, const Statement *load)
 {
     LoadFunction found = { 0 };
     Error *ignored = &(Error){ 0 };
+    if (load->bare_path)
+        return false;
     if (!load->function &&
         (settings_property(&session->settings, "pig.default.load.func") ||
          !registry_source_for(session->registry, load->text->text, NOWHERE, &found, ignored)))

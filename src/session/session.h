@@ -71,6 +71,8 @@ struct Session {
     Profile profile;
     Span *history; /* The Pig Latin statements that were accepted. */
     size_t history_count;
+    const Source **entries; /* All that was typed at the prompt, mistakes too. */
+    size_t entry_count;
     Words overridden; /* Aliases of bound inputs, which no statement may assign to. */
     bool has_bound_input;
     bool cut_short; /* A failure left something else undone. */

@@ -116,7 +116,7 @@ typedef struct AstList {
 /* Each comment names the members of Statement that the kind uses, beyond `alias`, `inputs`,
  * `parallel` and `partitioner`. Those in brackets may be NULL or empty. */
 typedef enum StatementKind {
-    STATEMENT_LOAD,      /* text: the path; [function]; [schema] */
+    STATEMENT_LOAD,      /* text: the path; [function]; [schema]; bare_path */
     STATEMENT_STORE,     /* text: the path; [function] */
     STATEMENT_ALIAS,     /* b = a; */
     STATEMENT_FILTER,    /* expression */
@@ -190,7 +190,15 @@ struct Statement {
     JoinSide join;
     bool on_schema;
     bool dense;
+    bool bare_path; /* A LOAD that was written as its path alone, after a command. */
 };
+
+/* The quoted path that a command has as its input, or NULL. */
+static inline const AstNode *command_path(const Statement *s)
+{
+    const Statement *input = s->input_count ? s->inputs->statement : NULL;
+    return input && input->bare_path ? input->text : NULL;
+}
 
 static inline bool statement_is_command(const Statement *s, const char *command)
 {

@@ -114,6 +114,20 @@ statement(A) ::= DEFINE name(N) BACK_QUOTED(C) clauses(L). {
 }
 statement(A) ::= REGISTER(T) words(W). { A = statement_register(p, T, W); }
 statement(A) ::= COMMAND(T) words(W). { A = statement_command(p, T, W); }
+statement(A) ::= COMMAND(T) command_input(I) words(W). {
+    A = statement_add_input(p, statement_command(p, T, node_list(p, NULL)), I);
+    A->list = node_items(W);
+}
+
+%type command_input {StatementInput *}
+command_input(A) ::= input(A).
+command_input(A) ::= string(P). {
+    A = GUARDED_NEW(p->arena, StatementInput);
+    A->statement = statement_new(p, STATEMENT_LOAD, NULL);
+    A->span = A->statement->span = P->span;
+    A->statement->text = P;
+    A->statement->bare_path = true;
+}
 
 renamed(A) ::= alias(A).
 renamed(A) ::= AT(T). { A = node_word(p, AST_NAME, T); }

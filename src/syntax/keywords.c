@@ -98,12 +98,12 @@ static const struct {
 };
 
 static const char *const commands[] = {
-    "aliases",     "cat",  "cd",       "clear",   "copyFromLocal",
-    "copyToLocal", "cp",   "describe", "dump",    "exec",
-    "explain",     "fs",   "help",     "history", "illustrate",
-    "kill",        "ls",   "mkdir",    "mv",      "plot",
-    "pwd",         "quit", "rm",       "rmf",     "run",
-    "set",         "sh",   "show",
+    "aliases",     "cat",  "cd",       "clear",     "copyFromLocal",
+    "copyToLocal", "cp",   "describe", "dump",      "exec",
+    "explain",     "fs",   "help",     "history",   "illustrate",
+    "kill",        "ls",   "mkdir",    "mv",        "plot",
+    "pwd",         "quit", "rm",       "rmf",       "run",
+    "set",         "sh",   "show",     "summarize",
 };
 
 static const struct {

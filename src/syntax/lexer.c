@@ -188,6 +188,24 @@ static Token next_in_command(Lexer *lexer)
     return take(lexer, TK_WORD, start, end);
 }
 
+/* Whether a quoted path or a statement in parentheses follows a command that can take one. With no
+ * blank between, as in show(rows), what could be the arguments of a macro are taken for those. */
+static bool input_follows(const Token *token)
+{
+    static const char *const takers[] = { "describe", "dump", "explain",  "illustrate",
+                                          "plot",     "show", "summarize" };
+    const char *command = token_command(token);
+    bool takes_one = false;
+    for (size_t i = 0; command && i < COUNT_OF(takers); i++)
+        takes_one |= strcmp(command, takers[i]) == 0;
+    const char *after = token->text + token->length;
+    if (!takes_one || *after != '(')
+        return takes_one && is_one_of(*scan_line_gap(after), "('");
+    const char *end = after;
+    return scan_query_opening(after, &end) ||
+           (scan_token(scan_gap(after + 1), &end) == TK_NAME && !is_one_of(*scan_gap(end), ",)"));
+}
+
 /* The words of the commands are not reserved: `cat = LOAD ...` defines a relation. */
 static bool starts_command(const Token *token)
 {
@@ -208,6 +226,9 @@ static Token next_between_statements(Lexer *lexer)
     Token token = next_in_statement(lexer);
     if (token.kind == TK_DIRECTIVE) {
         lexer->mode = LEXER_BETWEEN;
+    } else if (input_follows(&token)) {
+        lexer->is_input = true;
+        token.kind = TK_COMMAND;
     } else if (starts_command(&token)) {
         lexer->mode = token_is(&token, "sh") ? LEXER_SHELL : LEXER_COMMAND;
         token.kind = token.kind == TK_REGISTER ? TK_REGISTER : TK_COMMAND;
@@ -221,6 +242,11 @@ static Token next_in_mode(Lexer *lexer)
     case LEXER_BETWEEN:
         return next_between_statements(lexer);
     case LEXER_STATEMENT:
+        if (lexer->is_input && lexer->previous != TK_COMMAND && !lexer->open_parentheses &&
+            !lexer->query_depth) {
+            lexer->mode = LEXER_COMMAND;
+            return next_in_command(lexer);
+        }
         return next_in_statement(lexer);
     case LEXER_CLOSING:
         return end_statement(lexer, lexer->at);

@@ -22,6 +22,7 @@ typedef struct Lexer {
     size_t open_parentheses;
     size_t query_depth; /* The parentheses that are open inside a query, with its own. */
     bool query_runs;    /* The query is a whole statement, and needs no semicolon. */
+    bool is_input;      /* The tokens are a command's input, and its words come after them. */
     bool in_block;      /* The open braces hold a GENERATE. */
     bool expects_body;  /* RETURNS was seen, so the next brace opens a macro's body. */
     bool cut_short;     /* The text ended inside something. */

@@ -74,6 +74,6 @@ bool script_is_field_name(const char *text);
 
 /* For completion. Each returns NULL past the end. Keywords are in capitals. The commands are:
  * aliases cat cd clear copyFromLocal copyToLocal cp describe dump exec explain fs help history
- * illustrate kill ls mkdir mv plot pwd quit rm rmf run set sh show */
+ * illustrate kill ls mkdir mv plot pwd quit rm rmf run set sh show summarize */
 const char *script_keyword(size_t index);
 const char *script_command(size_t index);

@@ -1,8 +1,9 @@
-"""ILLUSTRATE, EXPLAIN and help."""
+"""ILLUSTRATE, EXPLAIN, SUMMARIZE and help."""
 
 import re
+import subprocess
 
-from support import ROOT, TrotterTest
+from support import ROOT, TROTTER, TrotterTest
 
 SCRIPT = """
 people = LOAD 'people.tsv' AS (id:int, name:chararray);
@@ -79,12 +80,49 @@ class InspectTest(TrotterTest):
         self.assertIn("digraph", (self.folder / "plan.dot").read_text())
 
     def test_all_that_help_lists_is_explained_and_in_the_manual(self):
-        statements, commands, _ = self.trotter("-e", "help").stdout.split("\n\n")
+        statements, commands, topics, _ = self.trotter("-e", "help").stdout.split("\n\n")
         commands = re.findall(r"^  (\w+)", commands, re.M)
         manual = (ROOT / "docs" / "shell.md").read_text().lower()
         for name in commands:
             self.assertIn("`" + name.lower(), manual)
         for name in commands + statements.split("\n", 1)[1].split() + ["COUNT", "PigStorage"]:
             self.assertIn(name, self.trotter("-e", "help " + name).stdout)
+        for name in topics.split()[1:] + ["load", "hive"]:
+            self.assertIn("For example:", self.trotter("-e", "help " + name.lower()).stdout)
         self.assertIn("COUNT(", self.trotter("-e", "help count").stdout)
         self.assertIn("FOREACH", self.trotter("-e", "help foreech", status=6).stderr)
+
+    def test_help_has_an_example_of_each_loader(self):
+        listed = self.trotter("-e", "help formats").stdout.split("A path")[0]
+        names = re.findall(r"(?:^    |, )([A-Z]\w+)", listed, re.M)
+        self.assertGreater(len(names), 14)
+        for name in names:
+            self.assertRegex(self.trotter("-e", "help " + name.lower()).stdout, rf"Example: .* LOAD .* {name}\(")
+
+    def test_help_csv_has_the_options_of_the_manual(self):
+        text = self.trotter("-e", "help csv").stdout
+        for option in re.findall(r"`'(\w+=)", (ROOT / "docs" / "tables.md").read_text()):
+            self.assertIn(option, text)
+        self.assertIn("USING CSV()", self.trotter("-e", "help load").stdout)
+
+    def test_a_path_without_quotes_gets_a_hint(self):
+        self.assertIn("show 'a.csv'", self.trotter("-e", "show a.csv", status=6).stderr)
+
+    def test_summarize_is_exact_in_little_memory(self):
+        self.write("many.tsv", "".join(f"{n}\t{n % 50000:040}\t{n if n % 4 else ''}\n" for n in range(200000)))
+        script = "SUMMARIZE (LOAD '-' AS (n:long, word:chararray, some:int))"
+        with open(self.folder / "many.tsv") as rows:
+            done = subprocess.run(
+                [TROTTER, "--memory", "16M", "-e", script], stdin=rows, capture_output=True, text=True, check=True
+            )
+        self.assertEqual(
+            [line.replace("│", "").split() for line in done.stdout.splitlines()[3:6]],
+            [
+                ["n", "long", "0", "200000", "0", "199999", "99999.5"],
+                ["word", "chararray", "0", "50000", "0" * 40, f"{49999:040}", "NULL"],
+                ["some", "int", "50000", "150000", "1", "199999", "100000.0"],
+            ],
+        )
+
+    def test_summarize_needs_a_schema(self):
+        self.assertIn("no schema", self.trotter("-e", "SUMMARIZE (LOAD 'people.tsv')", status=6).stderr)

@@ -11,6 +11,7 @@ ENDLESS = (
     "a = LOAD 'numbers.tsv' AS (n:int); b = FOREACH a GENERATE n; c = FOREACH a GENERATE n; "
     "d = FOREACH a GENERATE n; all4 = CROSS a, b, c, d; few = FILTER all4 BY $0 + $1 + $2 + $3 < 0;"
 )
+UP, DOWN = "\x1b[A", "\x1b[B"
 
 
 class PromptTest(TerminalTest):
@@ -69,6 +70,21 @@ class PromptTest(TerminalTest):
             ],
         )
 
+    def test_completion_inside_a_query(self):
+        shell = self.loaded()
+        shell.enter("sums = (<- [?species ?total] (tr\t ?sp\t ?height) (c/su\t ?he\t :> ?to\t));")
+        shell.enter("loud = (<- [?loud] (sum\t ?name _) (UPP\t?na\t :> ?lo\t));")
+        self.assertEqual(
+            shell.enter("history -n").splitlines()[1:],
+            [
+                "sums = (<- [?species ?total] (trees ?species ?height) (c/sum ?height :> ?total));",
+                "loud = (<- [?loud] (sums ?name _) (UPPER ?name :> ?loud));",
+            ],
+        )
+
+    def test_completion_inside_a_command(self):
+        self.assertEqual(self.loaded().enter("dump (FIL\ttr\t BY hei\t > 10)"), "(elm,20)\n")
+
     def test_completion_lists_the_choices(self):
         shell = self.loaded()
         shell.send("x = ORDER trees BY \t")
@@ -122,9 +138,39 @@ class PromptTest(TerminalTest):
             self.assertEqual(shell.wait(), 0)
         self.assertEqual((self.folder / ".trotter_history").stat().st_mode & 0o077, 0)
         shell = self.shell()
-        up = "\x1b[A"
-        shell.enter(up * 3)
-        self.assertEqual(shell.enter(up * 3), ROWS)
+        shell.enter(UP * 3)
+        self.assertEqual(shell.enter(UP * 3), ROWS)
+
+    def test_up_and_down_move_within_a_recalled_statement(self):
+        shell = self.loaded()
+        shell.enter("dump (FILTER trees BY height > 5", ">> ")
+        shell.enter(" " * 24 + "AND height < 10", ">> ")
+        self.assertEqual(shell.enter(" " * 45 + ")"), "(ash,7)\n")
+        # Each move ends at the end of a shorter line, or in the same column of a longer one.
+        shell.send(UP * 3 + "\x7f2" + DOWN + "\x7f2\n")
+        shell.expect("(ash,3)\r\n(ash,7)\r\n")
+        shell.send(UP * 3 + DOWN * 3 + "dump (LIMIT (ORDER trees BY height DESC) 1)\n")
+        shell.expect("(elm,20)\r\n")
+
+    def test_up_goes_back_into_the_statement_that_is_being_typed(self):
+        shell = self.loaded()
+        shell.enter("dump (FILTER trees BY", ">> ")
+        shell.enter("height > 1", ">> ")
+        shell.send("AND true  )" + UP + "0\n")
+        self.assertNotIn("(ash", shell.expect("(elm,20)\r\n"))
+        shell.expect("grunt> ")
+        self.assertIn("grunt:5:", shell.enter("dump nothing"))
+
+    def test_history_shows_the_line_that_an_error_names(self):
+        shell = self.loaded()
+        shell.enter("describe trees")
+        shell.enter("bad = FILTER trees", ">> ")
+        self.assertIn("grunt:4:", shell.enter("BY heigth > 5;"))
+        shell.enter("absent = LOAD 'absent.tsv';")
+        self.assertIn("grunt:5:", shell.enter("dump absent"))
+        self.assertEqual(
+            shell.enter("history").splitlines()[3:5], ["4   BY heigth > 5;", "5   absent = LOAD 'absent.tsv';"]
+        )
 
     def test_a_file_that_is_no_history_is_left_alone(self):
         self.shell(TROTTER_HISTORY="trees.tsv").enter("pwd")
@@ -141,15 +187,27 @@ class PromptTest(TerminalTest):
             shell.send("dump nothing\n")
             self.assertEqual("\x1b[1;31m" in shell.expect("grunt> "), coloured)
 
-    def test_show_fits_the_terminal(self):
-        self.write("wide.tsv", "\t".join(["木" * 60, "1234567890123", *["some words of text"] * 6]) + "\n")
-        script = "w = LOAD 'wide.tsv' AS (a, n:long, c, d, e, f, g, h); SHOW w"
-        terminal = self.start("-e", script, columns=50)
+    def test_show_cuts_long_text_but_no_number(self):
+        self.write("wide.tsv", "木" * 60 + "\t123456789012345678901234\n")
+        terminal = self.start("-e", "SHOW (LOAD 'wide.tsv' AS (a, n))", columns=52)
         lines = plain(terminal.expect("1 row")).splitlines()
-        self.assertIn("│ 木木木木木木…", lines[4])
-        self.assertIn("1234567890123", lines[4])
-        self.assertEqual({len(line) + line.count("木") for line in lines[:6]}, {49})
-        self.assertEqual(lines[6], "3 of 8 columns fit")
+        self.assertEqual(lines[4], "│ " + "木" * 10 + "… │ 123456789012345678901234 │")
+        self.assertEqual({len(line) + line.count("木") for line in lines[:6]}, {52})
+
+    def test_show_gives_a_block_for_each_row_that_is_too_wide(self):
+        self.write("wide.csv", "a_long_name,another_long_name\nsome words of text,1\n,2\n")
+        terminal = self.start("-e", "SHOW 'wide.csv'", columns=30)
+        self.assertEqual(
+            plain(terminal.expect("2 rows")).splitlines(),
+            [
+                "── 1 " + "─" * 25,
+                "a_long_name       chararray │ some words of text",
+                "another_long_name long      │ 1",
+                "── 2 " + "─" * 25,
+                "a_long_name       chararray │ NULL",
+                "another_long_name long      │ 2",
+            ],
+        )
 
     def test_run_leaves_its_aliases_and_macros(self):
         self.write("lib.pig", "DEFINE top(r) RETURNS o { $o = LIMIT $r 1; };\n" + LOAD)

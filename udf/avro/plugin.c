@@ -15,13 +15,16 @@ static const Dialect own = DIALECT_TRUE_TYPES, builtin = DIALECT_BUILTIN,
 /* A bare AvroStorage finds the first row of that name. */
 static const TrSource sources[] = {
     { .name = "Avro",
-      .summary = "Reads Avro files, with datetimes and bigdecimals for their logical types.",
+      .summary = "Reads Avro files, with datetimes and bigdecimals for their logical types.\n"
+                 "Example: sales = LOAD 'sales.avro' USING Avro();",
       .flags = TR_PARALLEL | TR_TYPED | TR_PARTITIONS,
       .extensions = ".avro",
       .data = &own,
       SOURCE },
     { .name = "builtin.AvroStorage",
-      .summary = "Reads Avro files with Apache Pig's types.",
+      .summary = "Reads Avro files with Apache Pig's types.\n"
+                 "AvroStorage('SCHEMA', 'OPTIONS') reads with that schema, or -f SCHEMA_FILE.\n"
+                 "Example: sales = LOAD 'sales.avro' USING AvroStorage();",
       .flags = TR_PARALLEL | TR_TYPED,
       .data = &builtin,
       SOURCE },
@@ -35,7 +38,9 @@ static const TrSource sources[] = {
 
 static const TrSink sinks[] = {
     { .name = "Avro",
-      .summary = "Writes Avro files, with logical types for datetimes and big numbers.",
+      .summary = "Writes Avro files, with logical types for datetimes and big numbers.\n"
+                 "Options: compression= (snappy by default), precision=, scale=, partition=.\n"
+                 "Example: STORE sales INTO 'out.avro' USING Avro('compression=zstandard');",
       .flags = TR_PARALLEL | TR_PARTITIONS,
       .extensions = ".avro",
       .data = &own,

@@ -2,7 +2,8 @@
 
 static const TrSource sources[] = {
     { .name = "BinStorage",
-      .summary = "Reads Apache Pig's binary rows, which keep their types.",
+      .summary = "Reads Apache Pig's binary rows, which keep their types.\n"
+                 "Example: sales = LOAD 'saved' USING BinStorage() AS (shop, amount);",
       .flags = TR_PARALLEL | TR_BINARY,
       .schema = bin_storage_schema,
       .measure = bin_storage_measure,

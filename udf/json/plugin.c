@@ -2,7 +2,9 @@
 
 static const TrSource sources[] = {
     { .name = "JsonLoader",
-      .summary = "Reads one JSON object a line, into the fields that its argument lists.",
+      .summary = "Reads one JSON object a line, into the fields that its argument lists.\n"
+                 "With no argument, .pig_schema has them. JSON() needs neither.\n"
+                 "Example: films = LOAD 'films.jsonl' USING JsonLoader('title:chararray');",
       .flags = TR_PARALLEL,
       .open = json_loader_open,
       .close = json_loader_close,

@@ -10,12 +10,14 @@
 
 static const TrSource sources[] = {
     { .name = "ORC",
-      .summary = "Reads ORC files, with their names and types.",
+      .summary = "Reads ORC files, with their names and types.\n"
+                 "Example: sales = LOAD 'sales.orc' USING ORC();",
       .flags = TR_PARALLEL | TR_TYPED | TR_PARTITIONS,
       .extensions = ".orc",
       READER },
     { .name = "OrcStorage",
-      .summary = "Reads ORC files, with Apache Pig's types.",
+      .summary = "Reads ORC files, with Apache Pig's types.\n"
+                 "Example: sales = LOAD 'sales.orc' USING OrcStorage();",
       .flags = TR_PARALLEL | TR_TYPED,
       .data = "pig",
       READER },
@@ -24,7 +26,9 @@ static const TrSource sources[] = {
 
 static const TrSink sinks[] = {
     { .name = "ORC",
-      .summary = "Writes ORC files.",
+      .summary = "Writes ORC files.\n"
+                 "Options: compression= (snappy, zlib, zstd, lz4 or none) and partition=.\n"
+                 "Example: STORE sales INTO 'out.orc' USING ORC('compression=zstd');",
       .flags = TR_PARALLEL | TR_PARTITIONS,
       .extensions = ".orc",
       WRITER },

@@ -7,12 +7,14 @@
 /* A name answers to each of its tails, so Apache Pig's older package, parquet.pig, is found too. */
 static const TrSource sources[] = {
     { .name = "Parquet",
-      .summary = "Reads Parquet files, with the names and types that they hold.",
+      .summary = "Reads Parquet files, with the names and types that they hold.\n"
+                 "Example: sales = LOAD 'sales.parquet' USING Parquet();",
       .flags = TR_PARALLEL | TR_BINARY | TR_TYPED | TR_PARTITIONS,
       .extensions = ".parquet",
       SOURCE_CALLBACKS },
     { .name = "org.apache.parquet.pig.ParquetLoader",
-      .summary = "Reads Parquet files with Apache Pig's types, in which times are numbers.",
+      .summary = "Reads Parquet files with Apache Pig's types, in which times are numbers.\n"
+                 "Example: sales = LOAD 'sales.parquet' USING ParquetLoader();",
       .flags = TR_PARALLEL | TR_BINARY | TR_TYPED,
       .data = "pig",
       SOURCE_CALLBACKS },
@@ -26,7 +28,9 @@ static const TrSource sources[] = {
 
 static const TrSink sinks[] = {
     { .name = "Parquet",
-      .summary = "Writes Parquet files. Options: compression=, scale= and partition=.",
+      .summary = "Writes Parquet files. Options: compression=, scale= and partition=.\n"
+                 "The codecs are snappy (the default), none, gzip, zstd, lz4 and brotli.\n"
+                 "Example: STORE sales INTO 'out.parquet' USING Parquet('compression=zstd');",
       .flags = TR_PARALLEL | TR_PARTITIONS,
       .extensions = ".parquet",
       SINK_CALLBACKS },

@@ -238,7 +238,8 @@ static void read_split(TrCall *call, TrScan *scan, const TrSplit *split)
 
 static const TrSource sources[] = {
     { .name = "storage.SequenceFileLoader",
-      .summary = "Reads the keys and values of Hadoop's SequenceFiles.",
+      .summary = "Reads the keys and values of Hadoop's SequenceFiles.\n"
+                 "Example: pairs = LOAD 'pairs.seq' USING SequenceFileLoader();",
       .flags = TR_PARALLEL,
       .begin_file = begin_file,
       .read_split = read_split },

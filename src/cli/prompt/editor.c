@@ -1,5 +1,6 @@
 #include "cli/prompt/editor.h"
 
+#include "cli/prompt/lines.h"
 #include "cli/signals.h"
 
 #include <errno.h>
@@ -48,7 +49,7 @@ static Editor *editor_of(EditLine *line)
 static char *prompt_text(EditLine *line)
 {
     const PromptEntry *entry = editor_of(line)->entry;
-    return entry && entry->length > 0 ? ">> " : "grunt> ";
+    return entry && entry->length > 0 ? LATER_PROMPT : FIRST_PROMPT;
 }
 
 /* ---- Keys ---- */
@@ -77,6 +78,7 @@ static void redraw(Editor *editor)
     el_resize(editor->line);
     set_paste_marks(editor, MARK_PASTES);
     fputc('\r', editor->screen);
+    editor->entry->interrupted = true;
     el_set(editor->line, EL_REFRESH);
 }
 
@@ -130,6 +132,40 @@ static unsigned char end_paste(EditLine *line, int key)
     return CC_NORM;
 }
 
+/* One of our functions cannot call one of libedit's, so it presses a key that no terminal has. */
+#define OLDER_ENTRY "[901~"
+#define NEWER_ENTRY "[902~"
+
+static unsigned char go_up(EditLine *line, int key)
+{
+    (void)key;
+    Editor *editor = editor_of(line);
+    if (lines_move(line, true))
+        return CC_CURSOR;
+    if (editor->entry->length == 0) {
+        el_wpush(line, L"\033" OLDER_ENTRY);
+        return CC_NORM;
+    }
+    return lines_take_back(line, editor->entry, editor->screen) && lines_move(line, true)
+               ? CC_CURSOR
+               : CC_ERROR;
+}
+
+static unsigned char go_down(EditLine *line, int key)
+{
+    (void)key;
+    if (lines_move(line, false))
+        return CC_CURSOR;
+    el_wpush(line, L"\033" NEWER_ENTRY);
+    return CC_NORM;
+}
+
+static unsigned char break_line(EditLine *line, int key)
+{
+    (void)key;
+    return el_insertstr(line, "\n") == 0 ? CC_REFRESH : CC_ERROR;
+}
+
 /* ---- Completion ---- */
 
 static size_t word_width(const char *word)
@@ -154,6 +190,7 @@ static void list_candidates(Editor *editor, const TrCompletions *found)
     if (count < found->count)
         fprintf(editor->screen, "\nand %zu more", found->count - count);
     fputc('\n', editor->screen);
+    editor->entry->interrupted |= editor->entry->length > 0;
     el_set(editor->line, EL_REFRESH);
 }
 
@@ -200,10 +237,11 @@ static unsigned char apply_completions(Editor *editor, const TrCompletions *foun
 /* Where a terminal does not mark pastes, keys that are already waiting give one away. */
 static bool tab_is_text(const Editor *editor, const LineInfo *line)
 {
-    size_t length = (size_t)(line->cursor - line->buffer);
-    bool indents = strspn(line->buffer, " \t") >= length;
+    const char *newline = memrchr(line->buffer, '\n', (size_t)(line->cursor - line->buffer));
+    const char *start = newline ? newline + 1 : line->buffer;
+    bool indents = start + strspn(start, " \t") >= line->cursor;
     bool keys_wait = poll(&(struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN }, 1, 0) > 0;
-    return editor->pasting || (indents && editor->entry->length > 0) ||
+    return editor->pasting || (indents && (newline || editor->entry->length > 0)) ||
            (keys_wait && (indents || strchr(" \t',=;()", line->cursor[-1])));
 }
 
@@ -292,7 +330,18 @@ static void configure(Editor *editor)
     el_wset(line, EL_ADDFN, L"complete", L"Complete a name", complete_word);
     el_wset(line, EL_ADDFN, L"start-paste", L"Take tabs as text", start_paste);
     el_wset(line, EL_ADDFN, L"end-paste", L"Take tabs as keys", end_paste);
+    el_wset(line, EL_ADDFN, L"go-up", L"Go to the line or entry above", go_up);
+    el_wset(line, EL_ADDFN, L"go-down", L"Go to the line or entry below", go_down);
+    el_wset(line, EL_ADDFN, L"break-line", L"Insert a line break", break_line);
     static const char *const keys[][2] = {
+        { "\\e[A", "go-up" },
+        { "\\eOA", "go-up" },
+        { "\\e[B", "go-down" },
+        { "\\eOB", "go-down" },
+        { "\\e" OLDER_ENTRY, "ed-prev-history" },
+        { "\\e" NEWER_ENTRY, "ed-next-history" },
+        { "\\e^J", "break-line" },
+        { "\\e^M", "break-line" },
         { "^I", "complete" },
         { "\\e[200~", "start-paste" },
         { "\\e[201~", "end-paste" },
@@ -379,6 +428,7 @@ static bool append_line(PromptEntry *entry, const char *line)
         return false;
     }
     entry->text = longer;
+    entry->last_line = entry->length;
     entry->length = (size_t)(stpcpy(longer + entry->length, line) - longer);
     return true;
 }

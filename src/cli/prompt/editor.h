@@ -10,15 +10,17 @@ typedef struct Editor Editor;
 typedef struct PromptEntry {
     char *text; /* NULL until there is a line. */
     size_t length;
-    int failure; /* The errno of a failed read. */
+    size_t last_line; /* Where the text that was read last starts. */
+    bool interrupted; /* Something else was printed between its lines. */
+    int failure;      /* The errno of a failed read. */
 } PromptEntry;
 
 /* Borrows `session`, for completion. Sets errno on failure. */
 Editor *editor_new(TrSession *session);
 void editor_free(Editor *editor); /* Accepts NULL. */
 
-/* Appends a line to `entry`. False at the end of the input, after a signal that asks us to stop,
- * and on failure. */
+/* Appends a line to `entry`, or several, and may edit those that it has. False at the end of the
+ * input, after a signal that asks us to stop, and on failure. */
 bool editor_read_line(Editor *editor, PromptEntry *entry);
 
 /* Adds an entry to the history, and to the file that keeps it between runs. */

@@ -13,15 +13,16 @@ static bool must_end(void)
 }
 
 /* Reads until a statement is complete. False if there will be no more. */
-static bool read_entry(TrSession *session, Editor *editor, PromptEntry *entry, size_t *lines)
+static bool read_entry(TrSession *session, Editor *editor, PromptEntry *entry)
 {
-    for (size_t start = 0; editor_read_line(editor, entry); start = entry->length) {
-        ++*lines;
-        TrEntry state = tr_check_entry(session, entry->text, start);
+    while (editor_read_line(editor, entry)) {
+        TrEntry state = tr_check_entry(session, entry->text, entry->last_line);
         if (state == TR_ENTRY_COMPLETE)
             return true;
-        if (state == TR_ENTRY_STRANDED && isatty(STDIN_FILENO))
+        if (state == TR_ENTRY_STRANDED && isatty(STDIN_FILENO)) {
             fputs("(The statement is still open: \";\" ends it, and Ctrl-C drops it.)\n", stderr);
+            entry->interrupted = true;
+        }
     }
     return signals_pending() == SIGINT;
 }
@@ -43,7 +44,9 @@ TrStatus prompt_run(TrSession *session)
     for (bool more = true; more && !must_end();) {
         PromptEntry entry = { 0 };
         size_t first_line = lines + 1;
-        more = read_entry(session, editor, &entry, &lines);
+        more = read_entry(session, editor, &entry);
+        for (size_t i = 0; i < entry.length; i++)
+            lines += entry.text[i] == '\n';
         editor_remember(editor, entry.text, entry.length);
         if (entry.failure)
             status = tr_complain(session, TR_RUN_FAILED, NULL, "cannot read from the terminal: %s",

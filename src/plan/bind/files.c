@@ -1,4 +1,5 @@
 /* files.c - where rows come in and go out: LOAD, STORE and STREAM. */
+#include "format/codec/codec.h"
 #include "plan/bind/casters.h"
 #include "plan/bind/name_errors.h"
 #include "plan/bind/partitioned.h"
@@ -83,25 +84,34 @@ static const Plan *add_schema(Binder *binder, Plan *plan, const Field *stored, b
     return add_casts(binder, plan, columns);
 }
 
-/* The source that claims the location by its extension, or else that of its first file. */
-static bool find_claimant(Binder *binder, const AstNode *path, LoadFunction *owner)
+/* A bare path may have a codec's extension after its format's. */
+static bool find_owner(Binder *binder, const Statement *load, const char *name, LoadFunction *owner)
 {
-    Registry *registry = binder->environment->registry;
-    if (!registry_source_for(registry, path->text, path->span, owner, binder->err))
+    if (load->bare_path && codec_for_path(name))
+        name = guarded_text(binder->scratch, name, (size_t)(strrchr(name, '.') - name));
+    return registry_source_for(binder->environment->registry, name, load->text->span, owner,
+                               binder->err);
+}
+
+/* The source that claims the location by its extension, or else that of its first file. */
+static bool find_claimant(Binder *binder, const Statement *load, LoadFunction *owner)
+{
+    const AstNode *path = load->text;
+    if (!find_owner(binder, load, path->text, owner))
         return false;
     const char *first = owner->source ? NULL : load_first_file(binder_storage(binder), path->text);
     if (error_failed(binder->err))
         return error_locate(binder->err, path->span);
-    return !first || registry_source_for(registry, first, path->span, owner, binder->err);
+    return !first || find_owner(binder, load, first, owner);
 }
 
 static bool bind_source(Binder *binder, const Statement *statement, Callee *callee)
 {
     const AstNode *path = statement->text;
     LoadFunction owner = { 0 };
-    if (!statement->function && !find_claimant(binder, path, &owner))
+    if (!statement->function && !find_claimant(binder, statement, &owner))
         return false;
-    if (owner.source && (owner.source->flags & TR_NEEDS_USING))
+    if (owner.source && (owner.source->flags & TR_NEEDS_USING) && !statement->bare_path)
         owner.source = NULL;
     *callee = (Callee){ .name = owner.source ? owner.source->name : NULL, .where = path->span };
     return owner.source || bind_format(binder, statement, "pig.default.load.func", callee);

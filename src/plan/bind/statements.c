@@ -2,6 +2,8 @@
 
 #include "plan/bind/expressions.h"
 #include "plan/bind/types.h"
+#include "syntax/parser.h"
+#include "syntax/script.h"
 #include "value/number/number.h"
 
 enum {
@@ -359,4 +361,26 @@ bool bind_statement(Binder *binder, const Statement *statement)
     if (statement->kind != STATEMENT_STORE || statement->alias)
         yield(binder, relation);
     return true;
+}
+
+Relation *bind_written(const Binder *outer, const Environment *environment, Span where,
+                       const char *alias, const char *operation)
+{
+    const char *statement = guarded_printf(outer->arena, "%s = %s;", alias, operation);
+    size_t length = strlen(statement);
+    Text text = { statement, length, &(Edit){ 0, (uint32_t)length + 1, where, NULL }, 1 };
+    size_t room = SCRIPT_MAX_TOKENS;
+    ElementList parsed;
+    Table memo = { .arena = outer->scratch };
+    Binder binder = { environment,
+                      outer->arena,
+                      outer->scratch,
+                      outer->err,
+                      .lineage = GUARDED_NEW(outer->arena, Lineage),
+                      .local_names = memo,
+                      .field_names = memo,
+                      .depths = memo };
+    bool bound = parse_elements(outer->arena, &text, &room, &parsed, outer->err) &&
+                 bind_statement(&binder, parsed.items[0]->statement);
+    return bound ? binder.relations[0] : NULL;
 }

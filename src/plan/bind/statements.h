@@ -7,6 +7,11 @@
 /* Leaves what the statement yields in the binder. */
 bool bind_statement(Binder *binder, const Statement *statement);
 
+/* Parses and binds a statement that we have written, among the names of `environment`. Every place
+ * in it maps to `where`. NULL after an error. */
+Relation *bind_written(const Binder *outer, const Environment *environment, Span where,
+                       const char *alias, const char *operation);
+
 /* The relations that a statement reads. NULL after an error. */
 const Relation *bind_inputs(Binder *binder, const Statement *statement);
 

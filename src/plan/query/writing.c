@@ -1,7 +1,6 @@
 /* writing.c - spelling a query's terms in Pig Latin, and binding the statements made of them. */
 #include "plan/query/query.h"
 
-#include "syntax/parser.h"
 #include "syntax/script.h"
 #include "value/number/number.h"
 #include "value/reader.h"
@@ -94,26 +93,9 @@ const Relation *query_relation(const Query *query, const char *alias)
 /* NULL after a mistake. */
 static Relation *bind_text(Query *query, Span where, const char *alias, const char *operation)
 {
-    const Binder *outer = query->binder;
-    if (query_failed(query))
-        return NULL;
-    const char *statement = guarded_printf(outer->arena, "%s = %s;", alias, operation);
-    size_t length = strlen(statement);
-    Text text = { statement, length, &(Edit){ 0, (uint32_t)length + 1, where, NULL }, 1 };
-    size_t room = SCRIPT_MAX_TOKENS;
-    ElementList parsed;
-    Table memo = { .arena = outer->scratch };
-    Binder binder = { &query->environment,
-                      outer->arena,
-                      outer->scratch,
-                      outer->err,
-                      .lineage = GUARDED_NEW(outer->arena, Lineage),
-                      .local_names = memo,
-                      .field_names = memo,
-                      .depths = memo };
-    bool bound = parse_elements(outer->arena, &text, &room, &parsed, outer->err) &&
-                 bind_statement(&binder, parsed.items[0]->statement);
-    return bound ? binder.relations[0] : NULL;
+    return query_failed(query)
+               ? NULL
+               : bind_written(query->binder, &query->environment, where, alias, operation);
 }
 
 const char *query_emit(Query *query, Span where, const char *operation)

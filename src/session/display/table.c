@@ -4,9 +4,9 @@
 #include "value/print.h"
 
 enum {
-    LONGEST_CELL = 1000,   /* Bytes of a value that are kept. */
-    NARROWEST_COLUMN = 10, /* Rather than squeeze columns further, the last ones are left out. */
-    COLUMN_FRAME = 3,      /* A rule and two blanks. */
+    LONGEST_CELL = 1000, /* Bytes of a value that are kept. */
+    NARROWEST_TEXT = 20, /* Rather than cut text further, rows are drawn as blocks. */
+    COLUMN_FRAME = 3,    /* A rule and two blanks. */
 };
 
 #define TABLE_MEMORY (8 * MIB) /* Past this, no more rows are kept. */
@@ -112,7 +112,9 @@ BatchSink table_sink(TextTable *table)
 void table_free(TextTable *table)
 {
     arena_free(&table->arena);
-    *table = (TextTable){ .schema = table->schema, .most_rows = table->most_rows };
+    *table = (TextTable){ .schema = table->schema,
+                          .most_rows = table->most_rows,
+                          .narrowest = table->narrowest };
 }
 
 bool table_is_sound(const TextTable *table, Error *err)
@@ -126,8 +128,9 @@ typedef struct ColumnLayout {
     TableRow names;
     TableRow types;
     size_t *widths;
+    size_t *least_widths;
     bool *numeric;
-    size_t shown; /* Columns that fit. */
+    size_t count;
     DisplayStyle look;
 } ColumnLayout;
 
@@ -150,9 +153,16 @@ static bool measure_column(TextTable *table, ColumnLayout *layout, size_t column
     layout->types.cells[column] = typed ? type_name(field.type) : "";
     layout->numeric[column] = type_is_number(field.type);
     size_t width = size_max(text_width(name), text_width(layout->types.cells[column]));
-    for (size_t row = 0; row < table->row_count; row++)
-        width = size_max(width, text_width(cell_text(&table->rows[row], column)));
+    size_t least = size_max(width, table->narrowest ? table->narrowest : NARROWEST_TEXT);
+    for (size_t row = 0; row < table->row_count; row++) {
+        const char *text = cell_text(&table->rows[row], column);
+        width = size_max(width, text_width(text));
+        /* A number is never cut, as its start alone would mislead. */
+        if (!text[strspn(text, "0123456789+-.E")])
+            least = size_max(least, strlen(text));
+    }
     layout->widths[column] = width;
+    layout->least_widths[column] = least;
     return true;
 }
 
@@ -164,70 +174,109 @@ static bool measure(TextTable *table, ColumnLayout *layout, bool typed)
     layout->types = (TableRow){ ARENA_ARRAY(arena, const char *, count), count };
     layout->widths = ARENA_ARRAY(arena, size_t, count);
     layout->numeric = ARENA_ARRAY(arena, bool, count);
-    layout->shown = count;
-    bool measured = layout->names.cells && layout->types.cells && layout->widths && layout->numeric;
+    layout->least_widths = ARENA_ARRAY(arena, size_t, count);
+    layout->count = count;
+    bool measured = layout->names.cells && layout->types.cells && layout->widths &&
+                    layout->least_widths && layout->numeric;
     for (size_t column = 0; measured && column < count; column++)
         measured = measure_column(table, layout, column, typed);
     return measured;
 }
 
-/* A number is never cut, as its start alone would mislead. */
 static size_t capped_width(const ColumnLayout *layout, size_t column, size_t cap)
 {
-    size_t width = layout->widths[column];
-    return layout->numeric[column] ? width : size_min(width, cap);
+    return size_min(layout->widths[column], size_max(cap, layout->least_widths[column]));
 }
 
-/* The columns that fit when none is wider than `cap`. */
-static size_t columns_fitting(const ColumnLayout *layout, size_t cap)
+static bool fits(const ColumnLayout *layout, size_t cap)
 {
     size_t total = 1;
-    size_t count = 0;
-    for (; count < layout->shown; count++) {
-        total += capped_width(layout, count, cap) + COLUMN_FRAME;
-        if (total > layout->look.width)
-            break;
-    }
-    return count;
+    for (size_t column = 0; column < layout->count; column++)
+        total += capped_width(layout, column, cap) + COLUMN_FRAME;
+    return total <= layout->look.width;
 }
 
-/* Keeps as many columns as can be read, and narrows the widest of them until they fit. */
-static void fit(ColumnLayout *layout)
+/* Narrows the widest columns until all fit. False if they would then be too narrow to read. */
+static bool fit(ColumnLayout *layout)
 {
-    if (columns_fitting(layout, SIZE_MAX) == layout->shown)
-        return;
-    layout->shown = size_max(columns_fitting(layout, NARROWEST_COLUMN), 1);
+    if (fits(layout, SIZE_MAX))
+        return true;
+    if (!fits(layout, 0))
+        return false;
     size_t cap = layout->look.width;
-    while (cap > 1 && columns_fitting(layout, cap) < layout->shown)
+    while (!fits(layout, cap))
         cap--;
-    for (size_t column = 0; column < layout->shown; column++)
+    for (size_t column = 0; column < layout->count; column++)
         layout->widths[column] = capped_width(layout, column, cap);
+    return true;
 }
 
 static void draw_rule(Buffer *out, const ColumnLayout *layout, const char *left,
                       const char *between, const char *right)
 {
-    for (size_t column = 0; column < layout->shown; column++) {
+    for (size_t column = 0; column < layout->count; column++) {
         buffer_add_text(out, column ? between : left);
         add_repeated(out, "─", layout->widths[column] + 2);
     }
     buffer_printf(out, "%s\n", right);
 }
 
+static void draw_cell(Buffer *out, DisplayStyle look, const TableRow *row, size_t column,
+                      const char *style, size_t width, bool to_the_right)
+{
+    if (column < row->count && !row->cells[column])
+        style = STYLE_FAINT;
+    if (style)
+        add_style(out, look, style);
+    add_fitted(out, cell_text(row, column), width, to_the_right);
+    if (style)
+        add_style(out, look, NULL);
+}
+
 static void draw_row(Buffer *out, const ColumnLayout *layout, const TableRow *row,
                      const char *style)
 {
-    for (size_t column = 0; column < layout->shown; column++) {
-        bool is_null = column < row->count && !row->cells[column];
-        const char *cell_style = is_null ? STYLE_FAINT : style;
+    for (size_t column = 0; column < layout->count; column++) {
         buffer_add_text(out, column ? " │ " : "│ ");
-        if (cell_style)
-            add_style(out, layout->look, cell_style);
-        add_fitted(out, cell_text(row, column), layout->widths[column], layout->numeric[column]);
-        if (cell_style)
-            add_style(out, layout->look, NULL);
+        draw_cell(out, layout->look, row, column, style, layout->widths[column],
+                  layout->numeric[column]);
     }
     buffer_add_text(out, " │\n");
+}
+
+static size_t widest_cell(const TableRow *row)
+{
+    size_t widest = 0;
+    for (size_t column = 0; column < row->count; column++)
+        widest = size_max(widest, text_width(row->cells[column]));
+    return widest;
+}
+
+/* A line for each field. With no rows, one block shows the names. The terminal folds long values.
+ */
+static void draw_blocks(Buffer *out, const ColumnLayout *layout, const TextTable *table)
+{
+    DisplayStyle look = layout->look;
+    size_t name_width = widest_cell(&layout->names);
+    size_t type_width = widest_cell(&layout->types);
+    for (size_t i = 0; i < size_max(table->row_count, 1); i++) {
+        const TableRow *row = table->row_count ? &table->rows[i] : &(TableRow){ 0 };
+        char title[32] = "";
+        if (table->row_count > 0)
+            snprintf(title, sizeof title, "── %zu ", i + 1);
+        buffer_add_text(out, title);
+        add_repeated(out, "─", look.width - size_min(look.width, text_width(title)));
+        buffer_add_byte(out, '\n');
+        for (size_t column = 0; column < (table->row_count ? row->count : layout->count);
+             column++) {
+            draw_cell(out, look, &layout->names, column, STYLE_STRONG, name_width + 1, false);
+            if (type_width > 0)
+                draw_cell(out, look, &layout->types, column, STYLE_FAINT, type_width + 1, false);
+            buffer_add_text(out, "│ ");
+            draw_cell(out, look, row, column, NULL, text_width(cell_text(row, column)), false);
+            buffer_add_byte(out, '\n');
+        }
+    }
 }
 
 bool table_print(TextTable *table, bool typed, DisplayStyle look, Buffer *out, Error *err)
@@ -237,9 +286,12 @@ bool table_print(TextTable *table, bool typed, DisplayStyle look, Buffer *out, E
         return false;
     if (!measure(table, &layout, typed))
         return error_no_memory(err);
-    if (layout.shown == 0)
+    if (layout.count == 0)
         return true;
-    fit(&layout);
+    if (!fit(&layout)) {
+        draw_blocks(out, &layout, table);
+        return true;
+    }
     draw_rule(out, &layout, "┌", "┬", "┐");
     draw_row(out, &layout, &layout.names, STYLE_STRONG);
     if (typed)
@@ -249,8 +301,6 @@ bool table_print(TextTable *table, bool typed, DisplayStyle look, Buffer *out, E
     for (size_t row = 0; row < table->row_count; row++)
         draw_row(out, &layout, &table->rows[row], NULL);
     draw_rule(out, &layout, "└", "┴", "┘");
-    if (layout.shown < layout.names.count)
-        buffer_printf(out, "%zu of %zu columns fit\n", layout.shown, layout.names.count);
     return true;
 }
 

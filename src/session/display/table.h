@@ -16,6 +16,7 @@ typedef struct TableRow {
 typedef struct TextTable {
     const Field *schema;
     size_t most_rows;
+    size_t narrowest; /* Optional: the columns that text may be cut to. */
 
     TableRow *rows;
     size_t row_count;
@@ -32,7 +33,8 @@ void table_free(TextTable *table); /* Leaves it empty and usable. */
 /* Fails if a row could not be kept. */
 bool table_is_sound(const TextTable *table, Error *err);
 
-/* Draws it no wider than look.width. `typed` adds the types under the names. */
+/* Draws it no wider than look.width, or if cutting long text is not enough, as a block for each
+ * row, with whole values. `typed` adds the types to the names. */
 bool table_print(TextTable *table, bool typed, DisplayStyle look, Buffer *out, Error *err);
 
 /* Adds a line that tells how many rows are shown, and whether there are more. */
