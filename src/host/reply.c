@@ -216,6 +216,15 @@ static Value read_as(Process *process, Head head, const Field *type)
 
 Value reply_value(Process *process, const Field *type)
 {
+    /* Most values are null, or numbers of the declared type. */
+    const char *at = process->reply + process->next;
+    if (process->end - process->next >= ROW_NUMBER_ROOM && !context_failed(process->context)) {
+        Type code = (Type)((unsigned char)*at >> 4);
+        if (!*at || (code == type->type && code <= TR_DOUBLE && (*at & 15) <= 8)) {
+            process->next += 1 + (size_t)(*at & 15);
+            return tr_number(code, row_unzigzag(row_take_number(&at)));
+        }
+    }
     Value value = read_as(process, read_head(process), type);
     return context_failed(process->context) ? tr_null() : value;
 }

@@ -33,21 +33,24 @@ static Process *start(const Java *java, const char *subject, Context *context)
     snprintf(heap, sizeof heap, "-Xmx%zum",
              size_max(context->workspace->settings->memory, SMALLEST_HEAP) / MIB);
     /* Without its counters the JVM leaves no file in /tmp. */
-    const char *command[] = { program,
-                              heap,
-                              "-XX:+UseSerialGC",
-                              "-XX:-UsePerfData",
-                              "-XX:-OmitStackTraceInFastThrow",
-                              "-Xshare:auto",
-                              "-Dfile.encoding=UTF-8",
-                              "-cp",
-                              own[0],
-                              "trotter.bridge.Boot",
-                              own[0],
-                              own[1],
-                              own[2],
-                              own[3],
-                              NULL };
+    const char *command[] = {
+        program,
+        heap,
+        "-Xmn24m", /* A batch's objects die young, so this is used again and again. */
+        "-XX:+UseSerialGC",
+        "-XX:-UsePerfData",
+        "-XX:-OmitStackTraceInFastThrow",
+        "-Xshare:auto",
+        "-Dfile.encoding=UTF-8",
+        "-cp",
+        own[0],
+        "trotter.bridge.Boot",
+        own[0],
+        own[1],
+        own[2],
+        own[3],
+        NULL
+    };
     Process *jvm = process_start(&(HostProgram){ command, "", install_hint }, subject, context);
     if (jvm)
         jvm->channel.peer = "java";
