@@ -73,7 +73,7 @@ class JavaTest(TrotterTest):
 
     def test_only_a_call_needs_java(self):
         nowhere = {"JAVA_HOME": str(self.folder)}
-        script = HEAD + "b = FOREACH a GENERATE ABS(n), org.apache.pig.piggybank.evaluation.math.MAX(n, 2.0);DUMP b;"
+        script = HEAD + "b = FOREACH a GENERATE ABS(n), math.MAX(n, 2.0);\nDUMP b;"
         self.assertEqual(self.run_script(script, env=nowhere).stdout, "(1,2.0)\n(2,2.0)\n(3,3.0)\n")
         done = self.run_script(HEAD + "b = FOREACH a GENERATE t.Noisy(n);", env=nowhere, status=2)
         self.assertIn("apt install", done.stderr)
