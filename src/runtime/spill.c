@@ -15,6 +15,9 @@
 /* A page fault maps the pages around it too, so eviction reaches this far to either side, and a
  * window keeps as much unused at each end. */
 #define MARGIN (64 * KIB)
+/* Newer kernels map a whole folio of up to this size, and so bring back what a reader has passed.
+ */
+#define MARGIN_BEHIND (2 * MIB)
 #define FIRST_WINDOW (16 * MIB)
 #define LARGEST_WINDOW (1024 * MIB)
 
@@ -103,7 +106,7 @@ static bool open_window(SpillFile *spill, size_t least, Error *err)
     size_t size =
         spill->windows ? size_min(2 * spill->windows->size, LARGEST_WINDOW) : FIRST_WINDOW;
     size = size_min(size, aligned(machine_address_space() / 32));
-    size = size_max(size, least + 2 * MARGIN);
+    size = size_max(size, least + MARGIN) + MARGIN_BEHIND;
     uint64_t offset = 0;
     if (!allot(spill, size, &offset, err))
         return false;
@@ -115,7 +118,7 @@ static bool open_window(SpillFile *spill, size_t least, Error *err)
         munmap(address, size);
         return error_no_memory(err);
     }
-    *window = (Window){ spill->windows, address, offset, size, MARGIN };
+    *window = (Window){ spill->windows, address, offset, size, MARGIN_BEHIND };
     spill->windows = window;
     return true;
 }
@@ -145,7 +148,7 @@ const void *spill_allot_mapped(SpillFile *spill, size_t size, uint64_t *offset, 
 
 void spill_evict(const void *address, size_t size)
 {
-    madvise((char *)address - MARGIN, size + 2 * MARGIN, MADV_DONTNEED);
+    madvise((char *)address - MARGIN_BEHIND, MARGIN_BEHIND + size + MARGIN, MADV_DONTNEED);
 }
 
 bool spill_write(SpillFile *spill, const void *bytes, size_t size, uint64_t offset, Error *err)
