@@ -7,12 +7,14 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -45,6 +47,17 @@ void leftover_name(char name[LEFTOVER_NAME_SIZE])
              local_prefix[0] ? local_prefix : UNFINISHED_PREFIX, (int)getpid(), next_number++);
 }
 
+/* One that was killed with its parent may wait long to be reaped, as in a container with no init.
+ */
+static bool is_zombie(pid_t pid)
+{
+    struct pollfd process = { .fd = (int)syscall(SYS_pidfd_open, pid, 0), .events = POLLIN };
+    bool has_ended = process.fd >= 0 && poll(&process, 1, 0) == 1;
+    if (process.fd >= 0)
+        close(process.fd);
+    return has_ended;
+}
+
 /* A process id that is in use again keeps the folder, until a later run. */
 static bool owner_is_dead(const char *name)
 {
@@ -53,7 +66,8 @@ static bool owner_is_dead(const char *name)
         return false;
     char *end;
     long pid = strtol(name + length, &end, 10);
-    return *end == '-' && pid > 0 && pid <= INT_MAX && kill((pid_t)pid, 0) != 0 && errno == ESRCH;
+    return *end == '-' && pid > 0 && pid <= INT_MAX &&
+           (is_zombie((pid_t)pid) || (kill((pid_t)pid, 0) != 0 && errno == ESRCH));
 }
 
 /* One folder may take thousands of outputs, and listing it for each would be quadratic. */
