@@ -151,5 +151,7 @@ void client_close(Client *client)
 {
     if (client->report_stream)
         fclose(client->report_stream);
+    if (client->log)
+        fclose(client->log);
     buffer_free(&client->pipes_read);
 }

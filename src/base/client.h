@@ -33,6 +33,7 @@ typedef struct Client {
     Outlet results;            /* DUMP, STORE INTO '-', DESCRIBE, `cat`, `sh`. */
     Outlet reports;            /* Errors, notices, the summary, and what child processes say. */
     FILE *report_stream;       /* Prints to `reports`, unbuffered. */
+    FILE *log;                 /* For -l, or NULL. The client closes it. */
     atomic_int interrupted_by; /* See interrupt.h. */
     void (*before_job)(size_t memory_per_thread); /* May be NULL. */
     pthread_mutex_t lock;

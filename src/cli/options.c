@@ -102,8 +102,10 @@ static const Option table[] = {
     { 0, "memory", "SIZE", forward, 0, "At least 16M; default: half of the memory", NULL },
     { 0, "temp-dir", "FOLDER", forward, 0, "For spills; default: $TMPDIR, /tmp or /var/tmp", NULL },
     { 0, "profile", "[=FILE.json]", forward, 0, "Report each step's rows, time and spilled bytes", NULL },
+    { 'l', "logfile", "FILE", forward, 0, "Add a log of the run to FILE", NULL },
 
     { 0, "strict", NULL, forward, 0, "Fail on bad data instead of making it null", "Inputs and outputs" },
+    { 0, "max-bad-rows", "N", forward, 0, "Fail, before storing, past N pieces of bad data", NULL },
     { 0, "overwrite", NULL, forward, 0, "Let STORE replace a finished output folder", NULL },
     { 0, "map-path", "FROM=TO", forward, 0, "Rewrite the paths that start with FROM", NULL },
     { 'F', "stop_on_failure", NULL, forward, 0, "When one STORE fails, abandon the others", NULL },
@@ -120,7 +122,6 @@ static const Option table[] = {
     { '4', "log4jconf", "FILE", NULL, 0, NULL, NULL },
     { 'b', "brief", NULL, NULL, 0, NULL, NULL },
     { 'd', "debug", "LEVEL", NULL, 0, NULL, NULL },
-    { 'l', "logfile", "FILE", NULL, 0, NULL, NULL },
     { 'N', "no_fetch", NULL, NULL, 0, NULL, NULL },
     { 't', "optimizer_off", "RULE", NULL, 0, NULL, NULL },
     { 'v', "verbose", NULL, NULL, 0, NULL, NULL },

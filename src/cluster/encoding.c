@@ -604,6 +604,7 @@ static void code_warning(Wire *wire, void *object)
     warning->cause = cause ? guarded_text(wire->arena, cause, strlen(cause)) : NULL;
     WIRE_TEXT(wire, warning->facts);
     WIRE_TEXT(wire, warning->hint);
+    WIRE_NUMBER(wire, warning->harmless);
     WIRE_NUMBER(wire, warning->evidence.owner);
     WIRE_NUMBER(wire, warning->evidence.against);
     WIRE_NUMBER(wire, warning->evidence.widths);

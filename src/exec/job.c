@@ -4,6 +4,8 @@
 #include "exec/commit.h"
 #include "exec/schedule.h"
 
+#include <inttypes.h>
+
 /* Of the budget. docs/architecture.md has the whole division. */
 #define TABLE_SHARE 0.8
 /* A thread's buffers and batches take a few MiB, beside what it is given to sort with. */
@@ -125,6 +127,21 @@ static void fail_the_rest(const Execution *execution)
     }
 }
 
+/* The tally is the whole script's, and is complete only when every thread and task has ended. */
+static void enforce_max_bad_rows(const Execution *execution)
+{
+    const Job *job = execution->job;
+    uint64_t count = warnings_bad_rows(&execution->context.warnings);
+    if (!job->settings->limits_bad_rows || count <= job->settings->max_bad_rows)
+        return;
+    for (size_t i = 0; i < job->target_count; i++) {
+        if (!error_failed(&job->outcomes[i]))
+            error_run(&job->outcomes[i],
+                      "bad data was met %" PRIu64 " time%s, and --max-bad-rows allows %zu", count,
+                      count == 1 ? "" : "s", job->settings->max_bad_rows);
+    }
+}
+
 void execution_open(Execution *execution, const Job *job)
 {
     const Settings *settings = job->settings;
@@ -153,6 +170,7 @@ bool execution_close(Execution *execution)
         if (job->profile)
             report_profile(job, execution->operators[i]);
     }
+    enforce_max_bad_rows(execution);
     commit_outputs(execution);
     *job->warnings = execution->context.warnings;
     execution->context.warnings = (Warnings){ 0 };

@@ -17,10 +17,13 @@ typedef struct Settings {
     size_t stress;        /* If not 0, for tests: see settings_piece_size. */
     const char *temp_dir; /* For spill files. */
     bool strict;          /* Bad data is an error rather than a null. */
-    bool rewrite;         /* Whether plans are optimised. */
-    bool overwrite;       /* A finished output folder may be replaced. */
-    bool stop_on_failure; /* One failed STORE ends the others. */
-    Property *path_maps;  /* From prefix to prefix. */
+    bool limits_bad_rows;
+    size_t max_bad_rows;
+    const char *required_glob; /* A {...} of which each member must match a file; or NULL. */
+    bool rewrite;              /* Whether plans are optimised. */
+    bool overwrite;            /* A finished output folder may be replaced. */
+    bool stop_on_failure;      /* One failed STORE ends the others. */
+    Property *path_maps;       /* From prefix to prefix. */
     size_t path_map_count;
     Property *properties; /* From SET, -D and -P, oldest first. */
     size_t property_count;

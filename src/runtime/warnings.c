@@ -91,6 +91,7 @@ static bool word_warning(Context *context, const Cause *cause, Value value, Warn
         buffer_free(&texts);
         return error_no_memory(&context->error);
     }
+    warning->harmless = cause->harmless;
     warning->cause = texts.bytes;
     warning->facts = texts.bytes + facts;
     warning->hint = texts.bytes + hint;
@@ -298,6 +299,16 @@ void warnings_drop_suspicions(Warnings *warnings)
 }
 
 /* ---- The summary ---- */
+
+uint64_t warnings_bad_rows(const Warnings *warnings)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < warnings->count; i++) {
+        const Warning *warning = &warnings->items[i];
+        count += warning->harmless || warning->evidence.owner ? 0 : warning->count;
+    }
+    return count;
+}
 
 void warnings_print(FILE *out, const Warnings *warnings, bool colour)
 {

@@ -32,6 +32,7 @@ typedef struct Warning {
     const char *facts; /* The sample and its place. */
     const char *hint;
     Evidence evidence;
+    bool harmless;
 } Warning;
 
 typedef struct Warnings {
@@ -60,5 +61,6 @@ void warnings_drop_suspicions(Warnings *warnings); /* Of steps that never finish
 bool warnings_merge(Warnings *into, Warnings *from, Error *err);
 /* The same for one that was counted elsewhere, and whose texts are only lent. */
 bool warnings_add_copy(Warnings *into, Warning warning, Error *err);
+uint64_t warnings_bad_rows(const Warnings *warnings); /* All that --strict would fail on. */
 void warnings_print(FILE *out, const Warnings *warnings, bool colour);
 void warnings_free(Warnings *warnings); /* Leaves it empty and usable. */

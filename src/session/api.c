@@ -223,13 +223,25 @@ static bool apply_options(TrSession *session, const char **script, Error *err)
 
 /* ---- Executing ---- */
 
+static bool refuse_back_quotes(void *host, const char *command, Buffer *output, Error *err)
+{
+    (void)host;
+    (void)command;
+    (void)output;
+    return error_set(err, ERROR_USAGE, NOWHERE, "commands in back quotes are turned off");
+}
+
 static bool dry_run(ScriptScope *scope, const Source *source, const char *script, Error *err)
 {
     Buffer expanded = { 0 };
     StatementList statements;
+    const ScriptReader usual = scope->reader;
     scope->reader.expanded = &expanded;
+    if (scope->session->options.refuses_back_quotes)
+        scope->reader.run_command = refuse_back_quotes;
     bool done = scope_parse(scope, source, &statements, err);
     scope->reader.expanded = NULL;
+    scope->reader.run_command = usual.run_command;
     if (done && script) {
         const char *path = arena_printf(&scope->session->arena, "%s.substituted", script);
         done = path ? files_save(path, &expanded, err) : error_no_memory(err);

@@ -1,5 +1,6 @@
 #include "base/suggest.h"
 #include "fs/fs.h"
+#include "session/display/log.h"
 #include "session/properties.h"
 #include "session/session.h"
 
@@ -144,14 +145,14 @@ static bool add_path_map(Session *session, const SessionOption *option, const ch
            MISUSE(err, "--%s needs FROM=TO, not \"%s\"", option->name, value);
 }
 
-static bool set_count(Session *session, const SessionOption *option, const char *value, size_t most,
-                      Error *err)
+static bool set_count(Session *session, const SessionOption *option, const char *value,
+                      size_t least, size_t most, Error *err)
 {
     char *end;
     long long count = strtoll(value, &end, 10);
-    if (*end || count < 1 || (size_t)count > most)
-        return MISUSE(err, "--%s needs a whole number from 1 to %zu, not \"%s\"", option->name,
-                      most, value);
+    if (*end || end == value || count < (long long)least || (size_t)count > most)
+        return MISUSE(err, "--%s needs a whole number from %zu to %zu, not \"%s\"", option->name,
+                      least, most, value);
     *(size_t *)member(session, option) = (size_t)count;
     return true;
 }
@@ -159,18 +160,44 @@ static bool set_count(Session *session, const SessionOption *option, const char 
 static bool set_threads(Session *session, const SessionOption *option, const char *value,
                         Error *err)
 {
-    return set_count(session, option, value, MOST_THREADS, err);
+    return set_count(session, option, value, 1, MOST_THREADS, err);
 }
 
 static bool set_batch_rows(Session *session, const SessionOption *option, const char *value,
                            Error *err)
 {
-    return set_count(session, option, value, BATCH_ROWS, err);
+    return set_count(session, option, value, 1, BATCH_ROWS, err);
 }
 
 static bool set_stress(Session *session, const SessionOption *option, const char *value, Error *err)
 {
-    return set_count(session, option, value, MIB, err);
+    return set_count(session, option, value, 1, MIB, err);
+}
+
+static bool set_max_bad_rows(Session *session, const SessionOption *option, const char *value,
+                             Error *err)
+{
+    if (!set_count(session, option, value, 0, LLONG_MAX, err))
+        return false;
+    session->settings.limits_bad_rows = true;
+    return true;
+}
+
+static bool open_log(Session *session, const SessionOption *option, const char *value, Error *err)
+{
+    (void)session;
+    (void)option;
+    return log_open(value, err);
+}
+
+static bool share_memory(Session *session, const SessionOption *option, const char *value,
+                         Error *err)
+{
+    if (!set_count(session, option, value, 1, MOST_THREADS, err))
+        return false;
+    Settings *settings = &session->settings;
+    settings->memory = size_max(settings->memory / session->options.memory_shares, SMALLEST_MEMORY);
+    return true;
 }
 
 /* The bytes that a unit such as M, MB or MiB stands for; 0 if it is none. */
@@ -210,13 +237,19 @@ static const SessionOption table[] = {
     { "conf",            set_text,           MEMBER(options.hadoop_file), false },
     { "param",           add_word,           MEMBER(options.parameters.values), false },
     { "param_file",      add_word,           MEMBER(options.parameters.files), false },
+    { "spare-params",    set_switch,         MEMBER(options.spare_params), true },
+    { "refuse-back-quotes", set_switch,      MEMBER(options.refuses_back_quotes), true },
     { "define",          define_property,    MEMBER(settings), false },
     { "propertyFile",    load_properties,    MEMBER(settings), false },
     { "user-properties", inherit_properties, MEMBER(settings), true },
     { "threads",         set_threads,        MEMBER(settings.threads), false },
     { "memory",          set_memory,         0, false },
+    { "memory-shares",   share_memory,       MEMBER(options.memory_shares), false },
     { "temp-dir",        set_path,           MEMBER(settings.temp_dir), false },
     { "profile",         set_profile,        MEMBER(options.profile_file), true },
+    { "logfile",         open_log,           0, false },
+    { "max-bad-rows",    set_max_bad_rows,   MEMBER(settings.max_bad_rows), false },
+    { "required-glob",   set_text,           MEMBER(settings.required_glob), false },
     { "strict",          set_switch,         MEMBER(settings.strict), true },
     { "overwrite",       set_switch,         MEMBER(settings.overwrite), true },
     { "map-path",        add_path_map,       0, false },

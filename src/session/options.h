@@ -21,6 +21,8 @@ typedef struct Options {
     bool dry_run;
     bool interactive;
     bool bootup;
+    bool spare_params;        /* A parameter that the script never uses is not counted. */
+    bool refuses_back_quotes; /* In a dry run. */
     Parameters parameters;    /* Those that no script has been given yet. */
     const char *foreign_mode; /* A cluster's mode, which runs here instead. */
     const char *hadoop_file;  /* It is not read. */
@@ -29,6 +31,7 @@ typedef struct Options {
     const char *usual_master; /* For the mode. */
     const char *task_program;
     size_t task_memory; /* 0 unless the memory was chosen. */
+    size_t memory_shares;
     bool profile;
     const char *profile_file; /* Absolute; NULL for a table among the reports. */
 } Options;

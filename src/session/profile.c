@@ -1,5 +1,6 @@
 #include "session/profile.h"
 
+#include "base/terminal.h"
 #include "session/display/table.h"
 #include "session/files.h"
 
@@ -67,6 +68,36 @@ static bool print_table(Profile *profile, Error *err)
     return printed;
 }
 
+/* A plugin's cause or a file's name may hold any bytes, which JSON cannot. */
+static json_t *escaped_string(const char *text)
+{
+    Buffer escaped = { 0 };
+    terminal_escape(&escaped, text, strlen(text));
+    const char *safe = buffer_text(&escaped);
+    json_t *string = escaped.failed ? NULL : json_string(safe);
+    buffer_free(&escaped);
+    return string;
+}
+
+static json_t *describe_bad_data(const Warnings *warnings)
+{
+    json_t *causes = json_array();
+    for (size_t i = 0; causes && i < warnings->count; i++) {
+        const Warning *warning = &warnings->items[i];
+        const Source *source = warning->where.source;
+        json_t *entry =
+            json_pack("{so sI sb so so}", "cause", escaped_string(warning->cause), "count",
+                      (json_int_t)warning->count, "harmless", warning->harmless, "file",
+                      source ? escaped_string(source->name) : json_null(), "line",
+                      source ? json_integer((json_int_t)span_line(warning->where)) : json_null());
+        if (json_array_append_new(causes, entry) != 0) {
+            json_decref(causes);
+            causes = NULL;
+        }
+    }
+    return causes;
+}
+
 static bool write_json(const Profile *profile, const char *path, Error *err)
 {
     json_t *steps = json_array();
@@ -82,7 +113,9 @@ static bool write_json(const Profile *profile, const char *path, Error *err)
             steps = NULL;
         }
     }
-    json_t *root = json_pack("{so}", "steps", steps);
+    json_t *root = json_pack("{so sI so}", "steps", steps, "bad_rows",
+                             (json_int_t)warnings_bad_rows(&profile->bad_data), "bad_data",
+                             describe_bad_data(&profile->bad_data));
     Buffer text = { 0 };
     bool made = root && json_dump_callback(root, buffer_add_callback, &text,
                                            JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
@@ -93,8 +126,10 @@ static bool write_json(const Profile *profile, const char *path, Error *err)
     return written;
 }
 
-bool profile_report(Profile *profile, const char *path, Error *err)
+bool profile_report(Profile *profile, const Warnings *warnings, const char *path, Error *err)
 {
+    for (size_t i = 0; path && i < warnings->count; i++)
+        warnings_add_copy(&profile->bad_data, warnings->items[i], &profile->error);
     if (error_failed(&profile->error)) {
         error_clear(&profile->error);
         return error_no_memory(err);
@@ -106,5 +141,6 @@ bool profile_report(Profile *profile, const char *path, Error *err)
 
 void profile_free(Profile *profile)
 {
+    warnings_free(&profile->bad_data);
     arena_free(&profile->arena);
 }

@@ -13,12 +13,14 @@ typedef struct Profile {
     ProfiledStep *steps;
     size_t count;
     size_t printed;
+    Warnings bad_data; /* Of every script so far; kept only for a file. */
     Error error;
     Arena arena;
 } Profile;
 
 void profile_add(Profile *profile, const StepProfile *step); /* Copies the texts. */
 
-/* Prints the steps not yet printed on standard error or, given a path, writes all as JSON. */
-bool profile_report(Profile *profile, const char *path, Error *err);
+/* Prints the steps not yet printed on standard error or, given a path, writes all as JSON,
+ * with the bad data. `warnings` is what has been met since the last call. */
+bool profile_report(Profile *profile, const Warnings *warnings, const char *path, Error *err);
 void profile_free(Profile *profile);

@@ -3,16 +3,18 @@
 #include "base/terminal.h"
 #include "session/commands.h"
 #include "session/display/console.h"
+#include "session/display/log.h"
 #include "session/display/progress.h"
 #include "session/properties.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* ---- Jobs ---- */
 
 typedef struct Observer {
     ProgressBar bar;
-    Profile *profile;
+    Profile *profile; /* NULL if the steps are only logged. */
 } Observer;
 
 static void observe_progress(void *observer, const Progress *progress)
@@ -22,7 +24,12 @@ static void observe_progress(void *observer, const Progress *progress)
 
 static void observe_step(void *observer, const StepProfile *step)
 {
-    profile_add(((Observer *)observer)->profile, step);
+    Profile *profile = ((Observer *)observer)->profile;
+    if (profile)
+        profile_add(profile, step);
+    log_line("  %s%s%s: %" PRIu64 " rows, %.3f s, %" PRIu64 " bytes spilled", step->step,
+             step->alias ? " " : "", step->alias ? step->alias : "", step->rows, step->seconds,
+             step->spilled);
 }
 
 static bool same_failure(const Error *a, const Error *b)
@@ -81,18 +88,20 @@ bool run_job(Session *session, const Settings *settings, const Plan *const *targ
     Error *outcomes = calloc(count, sizeof *outcomes);
     if (!outcomes)
         return error_no_memory(err);
-    Observer observer = { .profile = &session->profile };
+    Observer observer = { .profile = options->profile ? &session->profile : NULL };
     session->profile.jobs++;
+    log_line("job %zu started", session->profile.jobs);
     Job job = { .settings = settings,
                 .targets = targets,
                 .target_count = count,
                 .progress = progress_start(&observer.bar) ? observe_progress : NULL,
-                .profile = options->profile ? observe_step : NULL,
+                .profile = options->profile || client_current()->log ? observe_step : NULL,
                 .observer = &observer,
                 .outcomes = outcomes,
                 .warnings = &session->warnings };
     bool done = options->on_spark ? cluster_run(&session->cluster, &job) : job_run(&job);
     progress_stop(&observer.bar);
+    log_line("job %zu %s", session->profile.jobs, done ? "succeeded" : "failed");
     warnings_drop_suspicions(&session->warnings);
     for (size_t i = 0; succeeded && i < count; i++)
         succeeded[i] = !error_failed(&outcomes[i]);
@@ -268,6 +277,18 @@ static TrStatus report_failure(Session *session, const WorkQueue *queue, const E
     return partly && !stopped ? TR_PARTLY_STORED : status_for(err);
 }
 
+static void log_outcome(const WorkQueue *queue, TrStatus status)
+{
+    for (size_t i = 0; !queue->held && i < queue->output_count; i++) {
+        const QueuedStore *output = &queue->outputs[i];
+        if (is_listed(output, output->stored))
+            log_line("%s \"%s\"", output->stored ? "stored" : "not stored:",
+                     output->store.plan->store->location);
+    }
+    log_line("the run %s", status == TR_OK ? "succeeded" : "failed");
+    log_check();
+}
+
 TrStatus queue_finish(Session *session, WorkQueue *queue, Error *err)
 {
     /* A DESCRIBE before a mistake is often there to explain it. */
@@ -278,10 +299,13 @@ TrStatus queue_finish(Session *session, WorkQueue *queue, Error *err)
     const Client *client = client_current();
     warnings_print(client->report_stream, &session->warnings,
                    console_look(client->reports.fd).colour);
-    warnings_free(&session->warnings);
+    if (client->log)
+        warnings_print(client->log, &session->warnings, false);
     if (session->options.profile)
-        profile_report(&session->profile, session->options.profile_file, err);
+        profile_report(&session->profile, &session->warnings, session->options.profile_file, err);
+    warnings_free(&session->warnings);
     TrStatus status = error_failed(err) ? report_failure(session, queue, err) : TR_OK;
+    log_outcome(queue, status);
     *queue = (WorkQueue){ .held = queue->held };
     return status;
 }

@@ -275,7 +275,7 @@ bool sample_run(const Plan *const *targets, size_t count, const Settings *settin
 {
     Settings small = *settings;
     small.threads = 1; /* Most trials are too short to repay starting another. */
-    small.strict = false;
+    small.strict = small.limits_bad_rows = false;
     small.stop_on_failure = false;
     Warnings warnings = { 0 };
     Job job = { .settings = &small,

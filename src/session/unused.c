@@ -5,7 +5,7 @@
 bool unused_any(const Session *session, const ScriptReader *given)
 {
     const Words *values = &session->options.parameters.values;
-    for (size_t i = 0; i < values->count; i++) {
+    for (size_t i = 0; !session->options.spare_params && i < values->count; i++) {
         if (script_unused_parameter(given, values->at[i]))
             return true;
     }

@@ -17,7 +17,7 @@ class CommandLineTest(TrotterTest):
         self.write("in.tsv", "ash\t3\nelm\t20\n")
 
     def test_a_good_run_is_silent(self):
-        ignored = "-x local -4 conf -l run.log -b -d INFO -v -w -t All -N -useHCatalog -Dany.key=1".split()
+        ignored = "-x local -4 conf -b -d INFO -v -w -t All -N -useHCatalog -Dany.key=1".split()
         done = self.run_script(LOAD + "STORE a INTO 'out';", *ignored)
         self.assertEqual(done.stdout + done.stderr, "")
         self.assertEqual(self.listing(), ["in.tsv", "out", "script.pig"])

@@ -1,6 +1,7 @@
 #include "session/display/console.h"
 
 #include "base/terminal.h"
+#include "session/display/log.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -44,9 +45,12 @@ FILE *buffer_stream(Buffer *out)
 
 void console_report(const Error *err)
 {
-    if (err->kind != ERROR_PIPE_CLOSED)
-        error_print(client_current()->report_stream, err,
-                    console_look(client_current()->reports.fd).colour);
+    const Client *client = client_current();
+    if (err->kind == ERROR_PIPE_CLOSED)
+        return;
+    error_print(client->report_stream, err, console_look(client->reports.fd).colour);
+    if (client->log)
+        error_print(client->log, err, false);
 }
 
 void console_notice(const char *format, ...)
@@ -61,6 +65,7 @@ void console_notice(const char *format, ...)
     fputs("trotter: ", client_current()->report_stream);
     terminal_print(client_current()->report_stream, text);
     fputc('\n', client_current()->report_stream);
+    log_line("%s", text);
 }
 
 size_t text_width(const char *text)
