@@ -1,5 +1,5 @@
-# The library, from every file under src/ but src/cli; the program, which adds that folder; and one
-# plugin from each folder under udf/.
+# The library, from every file under src/ but src/cli and src/flow; the two programs, which each add
+# one of those folders; and one plugin from each folder under udf/.
 
 WARNINGS := -Wall -Wextra -Wshadow -Werror=switch $(WERROR)
 DEFINES := -D_GNU_SOURCE -DTROTTER_VERSION='"$(VERSION)"'
@@ -21,7 +21,8 @@ SOURCES := $(wildcard src/*/*.c src/*/*/*.c src/*/*/*.cpp)
 OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(SOURCES))) \
            $(patsubst %.c,%.o,$(GRAMMARS) $(LEXERS) $(EMBEDDED))
 MAIN := $(filter $(BUILD)/obj/src/cli/%,$(OBJECTS)) $(TEMPLATES:.c=.o)
-ENGINE := $(filter-out $(MAIN),$(OBJECTS))
+FLOW := $(filter $(BUILD)/obj/src/flow/%,$(OBJECTS))
+ENGINE := $(filter-out $(MAIN) $(FLOW),$(OBJECTS))
 # The tests reach the inner symbols of this archive. The one that is installed hides them.
 LIBRARY := $(BUILD)/engine.a
 # Its number goes up when a program that was built for the last one would break.
@@ -31,11 +32,14 @@ PLUGIN_NAMES := $(filter-out common examples,$(patsubst udf/%/,%,$(sort $(dir $(
 PLUGIN_FILES := $(PLUGIN_NAMES:%=%.so) index
 PLUGINS := $(PLUGIN_FILES:%=$(BUILD)/plugins/%)
 
-all: $(BUILD)/trotter $(BUILD)/$(SONAME) $(PLUGINS)
+all: $(BUILD)/trotter $(BUILD)/trotter-flow $(BUILD)/$(SONAME) $(PLUGINS)
 
 $(BUILD)/trotter $(BUILD)/faulty: private LIBS += -ledit
 $(BUILD)/trotter: $(MAIN) $(LIBRARY)
 	$(LINK) -o $@ $^ $(LIBS)
+
+$(BUILD)/trotter-flow: $(FLOW) $(patsubst %,$(BUILD)/obj/src/cli/%.o,crash heap signals) $(LIBRARY)
+	$(LINK) -o $@ $^ $(LIBS) -lyaml -lmd
 
 # It is never unloaded, as the libraries that it uses may hold pointers to its functions.
 $(BUILD)/$(SONAME): $(ENGINE) make/exports.map

@@ -15,6 +15,7 @@ SHARED_FILES = $(sort $(shell find $(wildcard $(SHARED)) -type f ! -name '*.pyc'
 
 # Each is SOURCE:TARGET.
 INSTALLED = $(BUILD)/trotter:bin/trotter \
+            $(BUILD)/trotter-flow:bin/trotter-flow \
             $(foreach file,$(PLUGIN_FILES),$(BUILD)/plugins/$(file):lib/trotter/$(file)) \
             $(foreach name,$(JAR_NAMES),$(JAVA_DIR)/$(name).jar:lib/trotter/java/$(name).jar) \
             include/trotter/udf.h:include/trotter/udf.h \

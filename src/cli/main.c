@@ -1,4 +1,5 @@
 #include "cli/crash.h"
+#include "cli/descriptors.h"
 #include "cli/heap.h"
 #include "cli/new_plugin.h"
 #include "cli/options.h"
@@ -10,15 +11,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-/* If one were closed, the first file that we opened would take its place and its output. */
-static void fill_standard_descriptors(void)
-{
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-        if (fcntl(fd, F_GETFD) < 0 && errno == EBADF)
-            open("/dev/null", O_RDONLY);
-    }
-}
 
 static TrStatus run(TrSession *session, const CommandLine *line)
 {
@@ -84,7 +76,7 @@ int main(int argc, char **argv)
         [TR_OK] = 0,         [TR_RUN_FAILED] = 2, [TR_PARTLY_STORED] = 3, [TR_BAD_USAGE] = 4,
         [TR_BAD_SCRIPT] = 6, [TR_CANCELLED] = 2,  [TR_OUTPUT_CLOSED] = 0, [TR_QUIT] = 0,
     };
-    fill_standard_descriptors();
+    descriptors_fill_standard();
     TrSession *session = tr_open();
     if (!session) {
         fputs("trotter: error: out of memory\n", stderr);

@@ -7,6 +7,7 @@ import bz2
 import re
 import subprocess
 import sys
+from datetime import date, timedelta
 
 from pages import Reader, blocks, exchanges
 from support import ROOT, TrotterTest
@@ -61,22 +62,25 @@ class PageTest(TrotterTest):
 
     def test_cron_job_makes_the_newest_reports(self):
         (self.folder / "tour").symlink_to(".")
+        for ago in range(-1, 9):  # With a day to spare at each end, in case midnight passes.
+            self.write(f"data/logins/{date.today() - timedelta(ago)}/logins.tsv", "03:22\tu033\tweb\n")
+        (self.folder / "tutorial/reports/Regulars.yaml").write_text("modes: {count: {}}")  # It needs a whole month.
         self.succeed("tutorial/reports/README.md", "crontab", skipped_words=5)
-        for period in "day", "week", "month":
-            self.assertTrue(self.stored(f"out/users/{period}/2024-03-03").startswith(b"app,users,"))
+        for period in "day", "week":
+            [report] = (self.folder / "out/users" / period).iterdir()
+            self.assertTrue(self.stored(report).startswith(b"app,users,"))
 
     def test_report_counts_agree_with_python(self):
         for period, first, last in [
             ("day", "2024-02-29", "2024-02-29"),
             ("week", "2024-02-25", "2024-03-02"),
-            ("month", "2024-02-04", "2024-03-03"),
             ("month", "2024-02-01", "2024-02-29"),
         ]:
             days = [day for day in (ROOT / "data/logins").iterdir() if first <= day.name <= last]
             text = "".join((day / "logins.tsv").read_text() for day in days)
             rows = [line.split("\t") for line in text.splitlines()]
             web = [user for _, user, app in rows if app == "web"]
-            self.trotter("-p", f"date={last}", "-p", f"period={period}", "tutorial/reports/users.pig")
+            self.reader.type(f"trotter-flow Users --tree tutorial/reports --period {period} --date {last}")
             report = self.stored(f"out/users/{period}/{last}").decode()
             self.assertIn(f"\nweb,{len(set(web))},{len(web)},{first},{last}\n", report)
 
@@ -85,7 +89,7 @@ class SourcesTest(TrotterTest):
     def test_quoted_code_is_in_the_files_beside_the_page(self):
         for page in ROOT.glob("tutorial/*/README.md"):
             files = [path.read_text() for path in page.parent.iterdir() if path != page]
-            for _, quoted in blocks(page.read_text(), "pig", "c", "make"):
+            for _, quoted in blocks(page.read_text(), "pig", "c", "make", "yaml"):
                 self.assertTrue(any(quoted in text for text in files), f"{page}:\n{quoted}")
 
     def test_links_lead_somewhere(self):

@@ -1,0 +1,5 @@
+description: Unique users of each app.
+modes:
+  count:
+    script: users.pig
+    alert: true
