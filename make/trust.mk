@@ -18,7 +18,7 @@ wrap = $(foreach name,$(1),-Wl,--wrap=$(name))
 STAGE_TESTS := RowsTest RerunTest FailureTest CommandLineTest
 STRESSED := --threads 3 --memory 24M --batch-rows 2 --stress 8
 # These are about size, and slow under a sanitizer, so a sample leaves them out.
-LARGE_TESTS := scale_test memory_test limits_test large_scripts_test
+LARGE_TESTS := hdfs_test scale_test memory_test limits_test large_scripts_test
 SANITIZED_TESTS := $(filter-out $(if $(filter-out 1,$(ONE_IN)),$(LARGE_TESTS)),$(SYSTEM_TESTS))
 
 # The status of a report must not pass for that of a script that is meant to fail.
@@ -36,7 +36,7 @@ check-gate: ## Run the tests and a sample of each slower check, as CI does
 
 check-release: ## Run every check in full, which takes over an hour
 	+@$(MAKE) --no-print-directory lint
-	+@$(MAKE) --no-print-directory ONE_IN=1 check-spark check-package check check-sanitizers \
+	+@$(MAKE) --no-print-directory ONE_IN=1 check-remote check-spark check-package check check-sanitizers \
 	    check-faults coverage fuzz
 
 # ---- Sanitizers ----

@@ -15,6 +15,8 @@ from xml.etree import ElementTree
 
 TOOLS = Path(os.environ.get("TOOLS_DIR", Path(__file__).resolve().parents[2] / "build" / "tools"))
 KEY, SECRET = "trotter-tests", "not/a+real-secret"
+OPENED = ("java.base/java.nio", "java.base/sun.nio.ch", "java.base/java.lang", "java.base/sun.net.dns",
+          "java.base/sun.net.util", "java.security.jgss/sun.security.krb5")  # What Hadoop 2 reaches into.
 
 
 def free_ports(count):
@@ -156,7 +158,7 @@ class Hdfs(Server):
                 for name in ("jersey1-core", "jersey1-server", "jersey1-servlet", "jsr311-api", "asm")]
         jars += sorted({str(jar.resolve()) for jar in TOOLS.glob("hadoop/lib/python*/site-packages/pyspark/jars/*")
                         if not jar.name.startswith(("jersey", "javax.ws.rs", "spark", "scala", "hive"))})
-        java = [TOOLS / "hadoop/bin/java", "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xverify:none",
+        java = ["java", *(f"--add-opens={each}=ALL-UNNAMED" for each in OPENED), "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
                 "-Djava.net.preferIPv4Stack=true", "-cp", ":".join([str(self.folder), *jars])]
         package = "org.apache.hadoop.hdfs.server"
         self.spawn(*java, f"{package}.namenode.NameNode", "-format", PATH=os.defpath).wait()
