@@ -145,7 +145,9 @@ def address(source: Input, task: int, blocks: Iterable[bytes]) -> Iterator[tuple
         yield from ((partition, block) for partition in range(first, last + 1))
 
 
-def number_pieces(firsts: list[int], task: int, blocks: Iterable[bytes]) -> Iterator[tuple[int, tuple[int, bytes]]]:
+def number_pieces(
+    firsts: list[int], task: int, blocks: Iterable[bytes]
+) -> Iterator[tuple[int, tuple[int, bytes]]]:
     """Gives each block the number of a piece that can be gathered at once, and its place in it."""
     offset = 0
     for block in blocks:
@@ -222,7 +224,8 @@ class Driver:
                     out.writelines(self.context.runJob(blocks, iter, tasks[first : first + at_once]))
                 return
             firsts = [0, *itertools.accumulate(-(-size // GATHERED_AT_ONCE) for size in sizes)]
-            pieces = blocks.mapPartitionsWithIndex(partial(number_pieces, firsts)).partitionBy(firsts[-1], int).values()
+            numbered = blocks.mapPartitionsWithIndex(partial(number_pieces, firsts))
+            pieces = numbered.partitionBy(firsts[-1], int).values()
             for piece in range(firsts[-1]):
                 out.writelines(block for _, block in sorted(self.context.runJob(pieces, iter, [piece])))
 

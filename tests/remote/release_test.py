@@ -15,13 +15,16 @@ from servers import KEY, SECRET, TOOLS, Hdfs, Minio, Server, free_ports, request
 from support import ROOT, TROTTER, TrotterTest  # noqa: E402
 
 NOBODY = 65534
-TUTORIALS = ["browsers/shares.pig", "query-log/peaks.pig", "query-log/midnight-noon.pig", "text/word-count.pig",
-             "text/tf-idf.pig", "text/capitals.pig", "films/casts.pig", "query-log/one-phrase.pig -p phrase=news",
+TUTORIALS = ["browsers/shares.pig", "query-log/peaks.pig", "query-log/midnight-noon.pig",
+             "text/word-count.pig",
+             "text/tf-idf.pig", "text/capitals.pig", "films/casts.pig",
+             "query-log/one-phrase.pig -p phrase=news",
              "reports/users.pig -p date=2024-02-14", "reports/regulars.pig -p date=2024-02-14"]
 
 
 def s3_options(port):
-    return [f"-Dfs.s3a.endpoint=http://127.0.0.1:{port}", f"-Dfs.s3a.access.key={KEY}", f"-Dfs.s3a.secret.key={SECRET}"]
+    return [f"-Dfs.s3a.endpoint=http://127.0.0.1:{port}", f"-Dfs.s3a.access.key={KEY}",
+            f"-Dfs.s3a.secret.key={SECRET}"]
 
 
 def contents(folder):
@@ -35,8 +38,10 @@ class Replays:
         variables = {"TROTTER": TROTTER, "STORE": self.store, "STORE_OPTIONS": " ".join(self.options)}
         cases = HERE.parent / "conformance/cases"
         local_only = re.findall(r"^\w\S+", (HERE / "local-only.txt").read_text(), re.M)
-        names = {f"{area}/{path.stem}" for area in ("storage", "lake") for path in cases.glob(f"{area}/*.case")}
-        done = subprocess.run([HERE.parent / "conformance/run", "--timeout", "300", "--pig", HERE / "on-store",
+        names = {f"{area}/{path.stem}" for area in ("storage", "lake")
+                 for path in cases.glob(f"{area}/*.case")}
+        done = subprocess.run([HERE.parent / "conformance/run", "--timeout", "300", "--pig",
+                               HERE / "on-store",
                                *sorted(names - set(local_only))], env=os.environ | variables)
         self.assertEqual(done.returncode, 0)
 
@@ -59,7 +64,8 @@ class HdfsTest(Replays, TrotterTest):
         server = Hdfs()
         cls.addClassCleanup(server.stop)
         server.ask("PUT", "user", "MKDIRS&permission=777")
-        cls.store, cls.options = f"hdfs://{server.host}", [f"-Ddfs.namenode.http-address=127.0.0.1:{server.port}"]
+        cls.store = f"hdfs://{server.host}"
+        cls.options = [f"-Ddfs.namenode.http-address=127.0.0.1:{server.port}"]
 
 
 class Standalone(Server):
@@ -80,13 +86,15 @@ class Standalone(Server):
         self.wait_until(lambda: request(page, "GET", "/json/")[1].count(b'"ALIVE"') == 3)
 
     def start(self, name, *args, folder, prefix=()):
-        self.spawn(*prefix, "spark-class", f"org.apache.spark.deploy.{name}", "--host", "127.0.0.1", *map(str, args),
+        self.spawn(*prefix, "spark-class", f"org.apache.spark.deploy.{name}", "--host", "127.0.0.1",
+                   *map(str, args),
                    **self.variables(), TMPDIR=str(folder), SPARK_LOCAL_DIRS=str(folder),
                    SPARK_MASTER_OPTS="-Dspark.master.rest.enabled=false")
 
     @staticmethod
     def variables():
-        return {"PATH": f"{TOOLS}/spark/bin:{os.defpath}", "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_SCALA_VERSION": "2.13",
+        return {"PATH": f"{TOOLS}/spark/bin:{os.defpath}", "SPARK_LOCAL_IP": "127.0.0.1",
+                "SPARK_SCALA_VERSION": "2.13",
                 "SPARK_HOME": str(next(TOOLS.glob("spark/lib/python*/site-packages/pyspark")).resolve()),
                 "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
                 **{name: os.environ[name] for name in ("AWS_EC2_METADATA_DISABLED", "AWS_ENDPOINT_URL")}}
@@ -108,14 +116,16 @@ class S3Test(Replays, TrotterTest):
     def test_five_gigabytes_are_stored_within_the_memory_promise(self):
         lines = b"".join(b"%d\t%s\n" % (i, b"x" * 1000) for i in range(1000))
         script = "STORE (LOAD '-' USING TextLoader()) INTO 's3://bucket/large';"
-        with subprocess.Popen([TROTTER, *self.options, "--memory", "256M", "-e", script], stdin=subprocess.PIPE) as child:
+        with subprocess.Popen([TROTTER, *self.options, "--memory", "256M", "-e", script],
+                              stdin=subprocess.PIPE) as child:
             child.stdin.writelines(lines for _ in range(5000))
             child.stdin.close()
             _, status, usage = os.wait4(child.pid, 0)
         print(f"peak: {usage.ru_maxrss >> 10} MiB")
         self.assertEqual(status, 0)
         self.assertLess(usage.ru_maxrss >> 10, 1.25 * 256 + 32)
-        self.assertIn(b"<Size>%d</Size>" % (5000 * len(lines)), self.server.ask("GET", "bucket", prefix="large/"))
+        self.assertIn(b"<Size>%d</Size>" % (5000 * len(lines)),
+                      self.server.ask("GET", "bucket", prefix="large/"))
         self.trotter(*self.options, "-e", "rm s3://bucket/large")
 
     @unittest.skipUnless(os.geteuid() == 0, "only root can start workers as another user")
@@ -127,22 +137,26 @@ class S3Test(Replays, TrotterTest):
             STORE (JOIN a BY key, b BY id) INTO '$root/joined' USING Parquet();""")
         shutil.copy(ROOT / "data/queries.log", self.folder)
         self.write("rows", "".join(f"{i}\t{i * 7919 % 1000}\n" for i in range(20000)))
-        prepare = "r = LOAD 'rows' AS (id:int, key:int); STORE r INTO '$root/a' USING Parquet(); cp $root/a $root/b"
+        prepare = """r = LOAD 'rows' AS (id:int, key:int); STORE r INTO '$root/a' USING Parquet();
+                     cp $root/a $root/b"""
         result = "j = ORDER (LOAD '$root/joined' USING Parquet()) BY $0; DUMP j;"
         self.run_script(prepare, "-p", "root=.")
-        expected = [self.trotter("-p", "root=.", "job.pig").stdout, self.run_script(result, "-p", "root=.").stdout]
+        expected = [self.trotter("-p", "root=.", "job.pig").stdout,
+                    self.run_script(result, "-p", "root=.").stdout]
 
         cluster = Standalone()
         self.addCleanup(cluster.stop)
         proxy = Proxy(self.server.port)
         self.addCleanup(proxy.stop)
         kills = [cluster.kill_an_executor]
-        proxy.rule = lambda asked: kills.pop()() if kills and "/joined/" in asked.path and asked.body else None
+        proxy.rule = lambda asked: kills.pop()() if kills and "/joined/part" in asked.path else None
         there = [*s3_options(proxy.port), "-p", "root=s3://bucket/spark"]
         self.run_script(prepare + "\ncp queries.log $root/queries.log", *there)
-        settings = ["driver.host=127.0.0.1", "driver.bindAddress=127.0.0.1", "ui.enabled=false", "default.parallelism=4",
+        settings = ["driver.host=127.0.0.1", "driver.bindAddress=127.0.0.1", "ui.enabled=false",
+                    "default.parallelism=4",
                     "locality.wait=0", "scheduler.minRegisteredResourcesRatio=1", "cores.max=2"]
-        done = self.trotter(*there, "-x", "spark", "--master", cluster.master, "-Dtrotter.spark.least.split=1",
+        done = self.trotter(*there, "-x", "spark", "--master", cluster.master,
+                            "-Dtrotter.spark.least.split=1",
                             "-Dtrotter.spark.broadcast.limit=0", "-Dtrotter.spark.log=log",
                             *(f"-Dspark.{each}" for each in settings), "job.pig", env=cluster.variables())
         self.assertIn("Lost executor", (self.folder / "log").read_text())

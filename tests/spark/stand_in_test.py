@@ -71,9 +71,11 @@ class StandInTest(TrotterTest):
 class RowsTest(StandInTest):
     def test_an_aggregate_with_buffers_and_a_bundled_function(self):
         root = HERE.parent.parent
-        subprocess.run(["cc", "-shared", "-fPIC", f"-I{root}/include", root / "udf/examples/distinct_sketch.c",
+        subprocess.run(["cc", "-shared", "-fPIC", f"-I{root}/include",
+                        root / "udf/examples/distinct_sketch.c",
                         "-o", self.folder / "sketch.so"], check=True)
-        self.assert_as_local("REGISTER sketch.so;" + LOAD + """r = FOREACH rows GENERATE key, Reverse(word) AS w;
+        self.assert_as_local("REGISTER sketch.so;" + LOAD + """
+            r = FOREACH rows GENERATE key, Reverse(word) AS w;
             s = FOREACH (GROUP r BY key) GENERATE group, ApproxDistinct(r.w); DUMP s;""", ordered=False)
 
     def test_what_only_all_tasks_together_can_tell(self):
@@ -345,7 +347,8 @@ class CommandLineTest(StandInTest):
         self.on_spark(LOAD + "SET spark.hadoop.fs.s3a.secret.key 'hunter2'; a = LIMIT rows 1; DUMP a;", env={
             "STAND_IN_ARGUMENTS": str(self.folder / "arguments"), "STAND_IN_CONF": str(self.folder / "conf")})
         self.assertNotIn("hunter2", (self.folder / "arguments").read_text())
-        self.assertEqual(json.loads((self.folder / "conf").read_text())["spark.hadoop.fs.s3a.secret.key"], "hunter2")
+        self.assertEqual(json.loads((self.folder / "conf").read_text())["spark.hadoop.fs.s3a.secret.key"],
+                         "hunter2")
 
     def test_master_needs_spark(self):
         self.assertIn("needs -x spark", self.trotter("--master", "yarn", "-e", "quit", status=4).stderr)

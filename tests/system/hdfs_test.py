@@ -41,14 +41,18 @@ class HdfsTest(StoreChecks, TrotterTest):
             "dfs.namenode.http-address.farm.b": f"127.0.0.1:{self.server.port}"})
         self.server.put("user/ann/in", b"a\n")
         variables = {"HADOOP_CONF_DIR": str(self.folder / "conf"), "HADOOP_USER_NAME": "ann"}
-        done = self.run_script("r = LOAD 'in,/user/ann/in,hdfs:///user/ann/in'; DUMP r; copyToLocal in here", "-x", "tez",
+        done = self.run_script("r = LOAD 'in,/user/ann/in,hdfs:///user/ann/in'; DUMP r; copyToLocal in here",
+                               "-x", "tez",
                                env=variables)
-        self.assertEqual((done.stdout, len(standby.log), self.listing()), ("(a)\n" * 3, 1, ["conf", "here", "script.pig"]))
-        self.assertIn("http-address.other", self.run_script("ls hdfs://other/", env=variables, status=2).stderr)
+        self.assertEqual((done.stdout, len(standby.log), self.listing()),
+                         ("(a)\n" * 3, 1, ["conf", "here", "script.pig"]))
+        self.assertIn("http-address.other",
+                      self.run_script("ls hdfs://other/", env=variables, status=2).stderr)
 
     def test_permissions_hold_and_a_replaced_output_keeps_its_own(self):
         self.put("in", b"a\n")
-        self.assertIn("AccessControlException", self.pig(COPY, env={"HADOOP_USER_NAME": "ann"}, status=2).stderr)
+        self.assertIn("AccessControlException",
+                      self.pig(COPY, env={"HADOOP_USER_NAME": "ann"}, status=2).stderr)
         self.pig(COPY)
         self.server.ask("PUT", f"{self.name}/out", "SETPERMISSION&permission=750")
         self.pig(COPY, "--overwrite")

@@ -89,7 +89,8 @@ class Proxy(Mock):
             body = reply.read()
         finally:
             connection.close()
-        headers = {name.title(): value for name, value in reply.getheaders() if name.lower() != "transfer-encoding"}
+        headers = {name.title(): value for name, value in reply.getheaders()
+                   if name.lower() != "transfer-encoding"}
         headers.pop("Connection", None)
         if self.onward and "Location" in headers:
             headers["Location"] = f"{self.onward.url}/{headers['Location'].split('/', 3)[3]}"

@@ -59,7 +59,8 @@ class S3Test(StoreChecks, TrotterTest):
         self.assertLess(self.relays[0].bytes_sent, 3 * len(ROWS))
         self.relays[0].log.clear()
         self.pig("r = FILTER (LOAD '$root/in') BY $0 == 'none'; DUMP r;", "--memory", "16M")
-        self.assertEqual(sum("range" in headers for *_, headers in self.relays[0].log), 6 * len(ROWS) // 2**20 + 1)
+        self.assertEqual(sum("range" in headers for *_, headers in self.relays[0].log),
+                         6 * len(ROWS) // 2**20 + 1)
 
     def test_the_schemes_name_one_place(self):
         self.put("in", b"a\n")
@@ -86,7 +87,8 @@ class S3Test(StoreChecks, TrotterTest):
     def test_an_error_in_a_reply_of_200_is_an_error(self):
         self.put("in", b"a\n")
         refusal = (200, b"\n <Error><Code>InternalError</Code></Error>")
-        self.set_rule(lambda request: refusal if request.command == "POST" and "uploadId" in request.path else None)
+        self.set_rule(lambda request: refusal if request.command == "POST" and "uploadId" in request.path
+                      else None)
         self.assertIn("InternalError", self.pig(COPY, *QUICK, status=2).stderr)
         self.assertEqual(self.files(), ["in"])
 
@@ -106,9 +108,11 @@ class S3Test(StoreChecks, TrotterTest):
     def test_refusals_name_their_cause_and_no_secret(self):
         self.put("in", b"a\n")
         for script, words in [
-            (f"SET fs.s3a.access.key {KEY}; SET fs.s3a.secret.key 'hunter2'; {DUMP}", "SignatureDoesNotMatch"),
+            (f"SET fs.s3a.access.key {KEY}; SET fs.s3a.secret.key 'hunter2'; {DUMP}",
+             "SignatureDoesNotMatch"),
             ("r = LOAD 's3n://id:hunter2@bucket/in'; DUMP r;", "Credentials go in properties"),
-            ("SET fs.s3a.secret.key hunter2; STORE (LOAD '$root/in') INTO 's3://none/out';", "lack an access key"),
+            ("SET fs.s3a.secret.key hunter2; STORE (LOAD '$root/in') INTO 's3://none/out';",
+             "lack an access key"),
             ("STORE (LOAD '$root/in') INTO 's3://none/out';", "NoSuchBucket"),
         ]:
             report = self.pig(script, status=2).stderr
@@ -117,8 +121,10 @@ class S3Test(StoreChecks, TrotterTest):
 
     def test_properties_come_before_variables_and_those_before_profiles(self):
         self.put("in", b"a\n")
-        self.write(".aws/credentials", "\ufeff[default]\r\naws_access_key_id=wrong\r\naws_secret_access_key=wrong\r\n"
-                                       f"[work] # ours\r\naws_access_key_id = {KEY}\r\naws_secret_access_key = {SECRET}")
+        self.write(".aws/credentials",
+                   "\ufeff[default]\r\naws_access_key_id=wrong\r\naws_secret_access_key=wrong\r\n"
+                   f"[work] # ours\r\naws_access_key_id = "
+                   f"{KEY}\r\naws_secret_access_key = {SECRET}")
         self.write(".aws/config", f"[profile work]\nregion = eu-north-1\ns3 =\n  region = no\n"
                                   f"endpoint_url = {self.relays[0].url}\n[profile sso]\nsso_account_id = 1")
         home = {"HOME": str(self.folder)}
@@ -126,22 +132,26 @@ class S3Test(StoreChecks, TrotterTest):
         self.pig(DUMP, env=home | NO_KEYS, status=2)
         self.pig(DUMP, env=home | NO_KEYS | {"AWS_PROFILE": "work"})
         self.assertIn("/eu-north-1/", self.relays[0].log[-1][2]["authorization"])
-        self.pig(DUMP, f"-Dfs.s3a.bucket.{self.name}.access.key={KEY}", f"-Dspark.hadoop.fs.s3a.secret.key={SECRET}",
+        self.pig(DUMP, f"-Dfs.s3a.bucket.{self.name}.access.key={KEY}",
+                 f"-Dspark.hadoop.fs.s3a.secret.key={SECRET}",
                  "-Dfs.s3a.access.key=wrong", env={"AWS_SECRET_ACCESS_KEY": "wrong"})
         for profile, words in [("missing", "no profile"), ("sso", "export-credentials")]:
-            self.assertIn(words, self.pig(DUMP, env=home | NO_KEYS | {"AWS_PROFILE": profile}, status=2).stderr)
+            self.assertIn(words,
+                          self.pig(DUMP, env=home | NO_KEYS | {"AWS_PROFILE": profile}, status=2).stderr)
 
     def role(self, seconds=3600):
         """Temporary keys that MinIO accepts only with their token."""
         reply = self.server.ask("POST", "", b"Action=AssumeRole&Version=2011-06-15", service="sts")
-        keys = {node.tag.partition("}")[2]: node.text for node in ElementTree.fromstring(reply).find(".//{*}Credentials")}
+        keys = {node.tag.partition("}")[2]: node.text
+                for node in ElementTree.fromstring(reply).find(".//{*}Credentials")}
         expiry = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + seconds))
         return reply, json.dumps(keys | {"Token": keys["SessionToken"], "Expiration": expiry}).encode()
 
     def test_a_profile_assumes_a_role(self):
         self.put("in", b"a\n")
         config = self.write("config", f"[default]\nrole_arn = arn:aws:iam::1:role/r\nsource_profile = base\n"
-                                      f"[profile base]\naws_access_key_id = {KEY}\naws_secret_access_key = {SECRET}\n")
+                                      f"[profile base]\naws_access_key_id = {KEY}\naws_secret_access_key = "
+                            f"{SECRET}\n")
         self.pig(DUMP, env=NO_KEYS | {"AWS_CONFIG_FILE": str(config)})
         self.assertIn("x-amz-security-token", self.relays[0].log[-1][2])
 
@@ -150,14 +160,16 @@ class S3Test(StoreChecks, TrotterTest):
         answer = self.role()[0].replace(b"AssumeRoleRes", b"AssumeRoleWithWebIdentityRes")
         sts = self.mock(lambda request: request.reply(
             200 if parse_qs(request.body)[b"WebIdentityToken"] == [b"a+token"] else 403, answer))
-        self.pig(DUMP, env=NO_KEYS | {"AWS_ENDPOINT_URL_STS": sts.url, "AWS_ROLE_ARN": "arn:aws:iam::1:role/r",
-                                      "AWS_WEB_IDENTITY_TOKEN_FILE": str(self.write("token", "a+token\n"))})
+        self.pig(DUMP, env=NO_KEYS | {
+            "AWS_ENDPOINT_URL_STS": sts.url, "AWS_ROLE_ARN": "arn:aws:iam::1:role/r",
+            "AWS_WEB_IDENTITY_TOKEN_FILE": str(self.write("token", "a+token\n"))})
         self.assertEqual(len(sts.log), 1)
 
     def test_a_container_has_a_role_which_is_renewed(self):
         self.put("in", b"a\n")
         answers = [self.role()[1], self.role(-1)[1]]
-        agent = self.mock(lambda request: request.reply(200 if request.headers["authorization"] == "it's me" else 401,
+        agent = self.mock(lambda request: request.reply(200 if request.headers["authorization"] == "it's me"
+                                                        else 401,
                                                         answers.pop()))
         self.pig(DUMP, env=NO_KEYS | {"AWS_CONTAINER_CREDENTIALS_FULL_URI": agent.url + "/keys",
                                       "AWS_CONTAINER_AUTHORIZATION_TOKEN": "it's me"})

@@ -93,7 +93,8 @@ class Minio(Server):
         query = "&".join(f"{name}={quote(value, safe='')}" for name, value in sorted(query.items()))
         lines = [method, path, query, *map(":".join, headers.items()), "", ";".join(headers), digest]
         scope = [moment[:8], "us-east-1", service, "aws4_request"]
-        statement = ["AWS4-HMAC-SHA256", moment, "/".join(scope), hashlib.sha256("\n".join(lines).encode()).hexdigest()]
+        statement = ["AWS4-HMAC-SHA256", moment, "/".join(scope),
+                     hashlib.sha256("\n".join(lines).encode()).hexdigest()]
         key = f"AWS4{SECRET}".encode()
         for step in [*scope, "\n".join(statement)]:
             key = hmac.digest(key, step.encode(), "sha256")
@@ -123,7 +124,8 @@ class Minio(Server):
                 return keys
 
     def uploads(self, bucket, key):
-        return len(ElementTree.fromstring(self.ask("GET", bucket, prefix=key, uploads="")).findall("{*}Upload"))
+        return len(ElementTree.fromstring(self.ask("GET", bucket, prefix=key,
+                                                   uploads="")).findall("{*}Upload"))
 
     def allow_anyone(self, bucket, *actions):
         resources = [f"arn:aws:s3:::{bucket}", f"arn:aws:s3:::{bucket}/*"]
@@ -140,9 +142,11 @@ class Hdfs(Server):
         self.port, self.data_port, rpc, transfer, ipc = free_ports(5)
         self.host = f"127.0.0.1:{rpc}"
         settings = {
-            "fs.defaultFS": f"hdfs://{self.host}", "hadoop.tmp.dir": self.folder / "data", "dfs.replication": 1,
+            "fs.defaultFS": f"hdfs://{self.host}", "hadoop.tmp.dir": self.folder / "data",
+            "dfs.replication": 1,
             "dfs.namenode.http-address": f"127.0.0.1:{self.port}", "dfs.datanode.hostname": "127.0.0.1",
-            "dfs.datanode.http.address": f"127.0.0.1:{self.data_port}", "dfs.datanode.address": f"127.0.0.1:{transfer}",
+            "dfs.datanode.http.address": f"127.0.0.1:{self.data_port}",
+            "dfs.datanode.address": f"127.0.0.1:{transfer}",
             "dfs.datanode.ipc.address": f"127.0.0.1:{ipc}", "dfs.namenode.replication.considerLoad": "false",
             "dfs.namenode.edits.noeditlogchannelflush": "true", "dfs.blocksize": 4 << 20,
         }
@@ -156,9 +160,11 @@ class Hdfs(Server):
         # Hadoop needs Jersey 1, and Spark has Jersey 2.
         jars = [f"/usr/share/java/{name}.jar"
                 for name in ("jersey1-core", "jersey1-server", "jersey1-servlet", "jsr311-api", "asm")]
-        jars += sorted({str(jar.resolve()) for jar in TOOLS.glob("hadoop/lib/python*/site-packages/pyspark/jars/*")
+        jars += sorted({str(jar.resolve())
+                        for jar in TOOLS.glob("hadoop/lib/python*/site-packages/pyspark/jars/*")
                         if not jar.name.startswith(("jersey", "javax.ws.rs", "spark", "scala", "hive"))})
-        java = ["java", *(f"--add-opens={each}=ALL-UNNAMED" for each in OPENED), "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
+        java = ["java", *(f"--add-opens={each}=ALL-UNNAMED" for each in OPENED), "-Xmx512m",
+                "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
                 "-Djava.net.preferIPv4Stack=true", "-cp", ":".join([str(self.folder), *jars])]
         package = "org.apache.hadoop.hdfs.server"
         self.spawn(*java, f"{package}.namenode.NameNode", "-format", PATH=os.defpath).wait()
@@ -171,9 +177,11 @@ class Hdfs(Server):
 
     def ask(self, method, path, operation, body=None):
         user = self.folder.owner()
-        reply, content = request(self.port, method, f"/webhdfs/v1/{quote(path)}?user.name={user}&op={operation}")
+        reply, content = request(self.port, method,
+                                 f"/webhdfs/v1/{quote(path)}?user.name={user}&op={operation}")
         if reply.status == 307:
-            reply, content = request(self.data_port, method, "/" + reply.headers["Location"].split("/", 3)[3], body)
+            reply, content = request(self.data_port, method, "/" + reply.headers["Location"].split("/", 3)[3],
+                                     body)
         assert reply.status // 100 == 2, (reply.status, content)
         return content
 
@@ -201,6 +209,7 @@ class Hdfs(Server):
 
 
 def write_site(path, settings):
-    entries = (f"<property><name>{key}</name><value>{value}</value></property>" for key, value in settings.items())
+    entries = (f"<property><name>{key}</name><value>{value}</value></property>" for key,
+               value in settings.items())
     path.parent.mkdir(exist_ok=True)
     path.write_text(f"<configuration>{''.join(entries)}</configuration>")

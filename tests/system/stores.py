@@ -38,7 +38,8 @@ class StoreChecks:
             proxy.rule = rule
 
     def pig(self, script, *args, env=None, **options):
-        return self.run_script(script.replace("$root", self.root), *args, env=self.variables | (env or {}), **options)
+        return self.run_script(script.replace("$root", self.root), *args, env=self.variables | (env or {}),
+                               **options)
 
     def put(self, name, content):
         self.server.put(f"{self.name}/{name}", content)
@@ -68,15 +69,19 @@ class StoreChecks:
 
     def test_a_stored_schema_is_found(self):
         self.put("in", b"oak\t1\n")
-        done = self.pig("a = LOAD '$root/in' AS (tree, n:int); STORE a INTO '$root/out' USING PigStorage(',', '-schema');"
-                        "exec; b = LOAD '$root/out' USING PigStorage(','); r = FOREACH b GENERATE n + 1; DUMP r;")
+        done = self.pig("a = LOAD '$root/in' AS (tree, n:int); STORE a INTO '$root/out' USING "
+                        "PigStorage(',', '-schema');"
+                        "exec; b = LOAD '$root/out' USING PigStorage(','); r = FOREACH b GENERATE n + 1; "
+                        "DUMP r;")
         self.assertEqual(done.stdout, "(2)\n")
 
     def test_file_commands(self):
         self.write("local/sub/a", "a\n")
         self.write("local/empty", "")
-        done = self.pig("copyFromLocal local $root/one\ncp $root/one $root/two\nmv $root/two $root/deep/three\n"
-                        "rm $root/one\nmkdir $root/made\ncd $root/deep\ncat three/sub/a\ncopyToLocal three back\n")
+        done = self.pig("copyFromLocal local $root/one\ncp $root/one $root/two\nmv $root/two "
+                        "$root/deep/three\n"
+                        "rm $root/one\nmkdir $root/made\ncd $root/deep\ncat three/sub/a\ncopyToLocal three "
+                        "back\n")
         self.assertEqual(done.stdout, "a\n")
         self.assertEqual(self.files(), ["deep/three/empty", "deep/three/sub/a", "made/"])
         self.assertEqual((self.folder / "back/sub/a").read_text(), "a\n")
@@ -148,7 +153,8 @@ class StoreChecks:
 
         def lose_first(request):
             seen[request.command, request.path] += 1
-            return "lose" if request.command in ("PUT", "POST") and seen[request.command, request.path] % 3 else None
+            changes = request.command in ("PUT", "POST")
+            return "lose" if changes and seen[request.command, request.path] % 3 else None
 
         self.set_rule(lose_first)
         self.pig(COPY + "cp $root/in $root/copy")
@@ -193,7 +199,8 @@ class StoreChecks:
 
     def test_tasks_of_a_cluster_read_and_write_there(self):
         self.put("in", ROWS[: ROWS.index(b"\n2000\t") + 1])
-        self.pig("STORE (LOAD '$root/in' AS (n, x)) INTO '$root/out' USING PigStorage('\\t', '-schema');", "-x", "spark",
+        self.pig("STORE (LOAD '$root/in' AS (n, x)) INTO '$root/out' USING PigStorage('\\t', '-schema');",
+                 "-x", "spark",
                  "-Dtrotter.spark.least.split=1", env=STAND_IN)
         self.assertEqual(self.output(), self.server.get(f"{self.name}/in"))
         self.assertEqual(len(self.files()), len("in .pig_header .pig_schema _SUCCESS".split()) + 4)
