@@ -191,6 +191,10 @@ bool prepare_summarize(ScriptScope *scope, QueuedCommand *queued, Error *err)
         find_relation(scope, queued, first_word(queued), command_word_span(queued, 0), err);
     if (!relation)
         return false;
+    /* Where nothing runs, the file that would bring the columns may not have been stored. */
+    if (scope->queue->held && command_path(queued->statement) &&
+        !schema_is_known(&relation->schema))
+        return add_target(scope, queued, planner_dump(scope->planner, relation, where, err), err);
     ColumnSummary *summary = ARENA_NEW(&scope->session->arena, ColumnSummary);
     queued->state = summary;
     return summary ? add_target(scope, queued,

@@ -1,3 +1,5 @@
+/* Each cell becomes a row of its column's number and a slot for each type, of which it fills one.
+ * One GROUP by that number then serves any count of columns. */
 #include "session/summarize.h"
 
 #include <inttypes.h>
@@ -11,7 +13,7 @@ enum {
     NARROWEST_EXTREME = 8, /* The start of a least or greatest text says enough. */
 };
 
-/* The job gives one row: the count of rows, and then the figures that each column has. */
+/* The job gives a row for each column: its number, the count of rows, and each slot's figures. */
 typedef enum Figure {
     FIGURE_VALUES, /* Those that are not null. */
     FIGURE_DISTINCT,
@@ -31,6 +33,23 @@ static const Field heading_row = { .type = TR_TUPLE,
                                    .fields = headings,
                                    .count = COUNT_OF(headings) };
 
+/* MIN and MAX take no boolean, and would read untyped text as numbers. A tuple, bag or map is only
+ * told from null. */
+static Type slot_type(Type type)
+{
+    if (type_is_complex(type))
+        return TR_INT;
+    return type == TR_BOOLEAN || type == TR_BYTEARRAY ? TR_CHARARRAY : type;
+}
+
+static size_t slot_of(const ColumnSummary *summary, Type type)
+{
+    size_t slot = 0;
+    while (slot < summary->slot_count && summary->slots[slot] != slot_type(type))
+        slot++;
+    return slot;
+}
+
 /* A column has the figures before this one. */
 static size_t figure_count(Type type)
 {
@@ -41,46 +60,56 @@ static size_t figure_count(Type type)
 
 /* ---- The plan ---- */
 
-/* MIN and MAX take no boolean, and would read untyped text as numbers. */
-static void write_casts(Buffer *text, const Field *schema)
+static void write_cells(Buffer *text, const ColumnSummary *summary)
 {
-    buffer_add_text(text, "FOREACH rows GENERATE ");
-    for (size_t i = 0; i < schema->count; i++) {
-        Type type = schema->fields[i].type;
-        buffer_printf(text, "%s%s$%zu AS c%zu", i ? ", " : "",
-                      type == TR_BOOLEAN || type == TR_BYTEARRAY ? "(chararray)" : "", i, i);
+    buffer_add_text(text, "FOREACH rows GENERATE FLATTEN({");
+    for (size_t i = 0; i < summary->schema->count; i++) {
+        Type type = summary->schema->fields[i].type;
+        buffer_printf(text, "%s(%zu", i ? ", " : "", i);
+        for (size_t slot = 0; slot < summary->slot_count; slot++) {
+            buffer_printf(text, ", (%s)", type_name(summary->slots[slot]));
+            if (slot != slot_of(summary, type))
+                buffer_add_text(text, "null");
+            else if (type_is_complex(type))
+                buffer_printf(text, "($%zu IS NULL ? null : 0)", i);
+            else
+                buffer_printf(text, "$%zu", i);
+        }
+        buffer_add_byte(text, ')');
     }
+    buffer_add_text(text, "}) AS (number:int");
+    for (size_t slot = 0; slot < summary->slot_count; slot++)
+        buffer_printf(text, ", s%zu:%s", slot, type_name(summary->slots[slot]));
+    buffer_add_byte(text, ')');
 }
 
-static void write_figures(Buffer *text, const Field *schema)
+static void write_figures(Buffer *text, const ColumnSummary *summary)
 {
-    static const char *const calls[FIGURE_COUNT] = { "COUNT(rows.c", "COUNT(d", "MIN(rows.c",
-                                                     "MAX(rows.c", "AVG(rows.c" };
-    buffer_add_text(text, "FOREACH (GROUP rows ALL) { ");
-    for (size_t i = 0; i < schema->count; i++) {
-        if (figure_count(schema->fields[i].type) > FIGURE_DISTINCT)
-            buffer_printf(text, "d%zu = DISTINCT rows.c%zu; ", i, i);
+    static const char *const calls[FIGURE_COUNT] = { "COUNT(rows", "COUNT(once", "MIN(rows",
+                                                     "MAX(rows", "AVG(rows" };
+    buffer_add_text(text, "ORDER (FOREACH (GROUP rows BY number) { once = DISTINCT rows; "
+                          "GENERATE group, " PACKAGE "COUNT_STAR(rows)");
+    for (size_t slot = 0; slot < summary->slot_count; slot++) {
+        for (size_t figure = 0; figure < FIGURE_COUNT; figure++) {
+            if (figure < figure_count(summary->slots[slot]))
+                buffer_printf(text, ", " PACKAGE "%s.s%zu)", calls[figure], slot);
+            else
+                buffer_add_text(text, ", null");
+        }
     }
-    buffer_add_text(text, "GENERATE " PACKAGE "COUNT_STAR(rows)");
-    for (size_t i = 0; i < schema->count; i++) {
-        for (size_t figure = 0; figure < figure_count(schema->fields[i].type); figure++)
-            buffer_printf(text, ", " PACKAGE "%s%zu)", calls[figure], i);
-    }
-    buffer_add_text(text, "; }");
+    buffer_add_text(text, "; }) BY $0");
 }
 
-static const Plan *apply(Planner *planner, const Plan *relation,
-                         void (*write)(Buffer *, const Field *), Span where, Error *err)
+static const Plan *apply(Planner *planner, const Plan *relation, Buffer *text, Span where,
+                         Error *err)
 {
-    Buffer text = { 0 };
-    write(&text, &relation->schema);
-    const char *operation = buffer_text(&text);
+    const char *operation = buffer_text(text);
     const Plan *plan = NULL;
-    if (text.failed)
+    if (relation && text->failed)
         error_no_memory(err);
-    else
+    else if (relation)
         plan = planner_apply(planner, relation, operation, where, err);
-    buffer_free(&text);
+    buffer_free(text);
     return plan;
 }
 
@@ -104,36 +133,34 @@ static Value text_value(const char *text)
     return (Value){ TR_CHARARRAY, .length = (uint32_t)strlen(text), .as.text = text };
 }
 
-/* `batch` is NULL if the relation has no rows. */
-static void add_columns(ColumnSummary *summary, const Batch *batch)
+static void add_column(ColumnSummary *summary, size_t number, Value figures[FIGURE_COUNT])
 {
-    size_t next = 1;
-    for (size_t i = 0; i < summary->schema->count; i++) {
-        const Field *field = &summary->schema->fields[i];
-        Value figures[FIGURE_COUNT] = { tr_long(0) };
-        if (figure_count(field->type) > FIGURE_DISTINCT)
-            figures[FIGURE_DISTINCT] = tr_long(0);
-        for (size_t figure = 0; batch && figure < figure_count(field->type); figure++)
-            figures[figure] = batch->columns[next++][0];
-        char position[32];
-        snprintf(position, sizeof position, "$%zu", i);
-        Value cells[] = { text_value(field->name ? field->name : position),
-                          text_value(type_name(field->type)),
-                          tr_long(summary->rows - figures[FIGURE_VALUES].as.integer),
-                          figures[FIGURE_DISTINCT],
-                          figures[FIGURE_LEAST],
-                          figures[FIGURE_GREATEST],
-                          rounded(figures[FIGURE_MEAN]) };
-        table_add(&summary->table, cells, COUNT_OF(cells));
-    }
+    const Field *field = &summary->schema->fields[number];
+    for (size_t figure = figure_count(field->type); figure < FIGURE_COUNT; figure++)
+        figures[figure] = tr_null();
+    char position[32];
+    snprintf(position, sizeof position, "$%zu", number);
+    Value cells[] = { text_value(field->name ? field->name : position),
+                      text_value(type_name(field->type)),
+                      tr_long(summary->rows - figures[FIGURE_VALUES].as.integer),
+                      figures[FIGURE_DISTINCT],
+                      figures[FIGURE_LEAST],
+                      figures[FIGURE_GREATEST],
+                      rounded(figures[FIGURE_MEAN]) };
+    table_add(&summary->table, cells, COUNT_OF(cells));
 }
 
 static bool take_figures(void *self, const Batch *batch)
 {
     ColumnSummary *summary = self;
-    if (batch->rows > 0) {
-        summary->rows = batch->columns[0][0].as.integer;
-        add_columns(summary, batch);
+    for (size_t row = 0; row < batch->rows; row++) {
+        size_t number = (size_t)batch->columns[0][row].as.integer;
+        summary->rows = batch->columns[1][row].as.integer;
+        size_t first = 2 + FIGURE_COUNT * slot_of(summary, summary->schema->fields[number].type);
+        Value figures[FIGURE_COUNT];
+        for (size_t figure = 0; figure < FIGURE_COUNT; figure++)
+            figures[figure] = batch->columns[first + figure][row];
+        add_column(summary, number, figures);
     }
     return true;
 }
@@ -148,9 +175,19 @@ const Plan *summarize_plan(ColumnSummary *summary, Planner *planner, const Plan 
     }
     *summary = (ColumnSummary){ &relation->schema, .table = { .schema = &heading_row,
                                                               .most_rows = SIZE_MAX,
-                                                              .narrowest = NARROWEST_EXTREME } };
-    const Plan *plan = apply(planner, relation, write_casts, where, err);
-    plan = plan ? apply(planner, plan, write_figures, where, err) : NULL;
+                                                              .narrowest = NARROWEST_EXTREME,
+                                                              .labels = 2 } };
+    for (size_t i = 0; i < relation->schema.count; i++) {
+        Type type = relation->schema.fields[i].type;
+        if (slot_of(summary, type) == summary->slot_count)
+            summary->slots[summary->slot_count++] = slot_type(type);
+    }
+    Buffer cells = { 0 };
+    Buffer figures = { 0 };
+    write_cells(&cells, summary);
+    write_figures(&figures, summary);
+    const Plan *plan = apply(planner, relation, &cells, where, err);
+    plan = apply(planner, plan, &figures, where, err);
     return plan ? planner_collect(planner, plan, -1, (BatchSink){ take_figures, summary }, where,
                                   err)
                 : NULL;
@@ -158,8 +195,8 @@ const Plan *summarize_plan(ColumnSummary *summary, Planner *planner, const Plan 
 
 bool summarize_print(ColumnSummary *summary, DisplayStyle look, Buffer *out, Error *err)
 {
-    if (summary->rows == 0)
-        add_columns(summary, NULL);
+    for (size_t i = 0; summary->rows == 0 && i < summary->schema->count; i++)
+        add_column(summary, i, (Value[FIGURE_COUNT]){ tr_long(0), tr_long(0) });
     if (!table_print(&summary->table, false, look, out, err))
         return false;
     add_style(out, look, STYLE_FAINT);

@@ -1,5 +1,5 @@
 /* summarize.h - SUMMARIZE: each column's type, nulls, distinct values, least, greatest and mean.
- * The figures are exact, and come from one GROUP ALL, so they need one job and bounded memory. */
+ * The figures are exact, and come from one GROUP, so they need one job and bounded memory. */
 #pragma once
 
 #include "plan/planner.h"
@@ -7,6 +7,8 @@
 
 typedef struct ColumnSummary {
     const Field *schema; /* Of the relation. */
+    Type slots[TYPE_COUNT];
+    size_t slot_count;
     int64_t rows;
     TextTable table; /* The caller frees it. */
 } ColumnSummary;

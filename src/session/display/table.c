@@ -114,7 +114,8 @@ void table_free(TextTable *table)
     arena_free(&table->arena);
     *table = (TextTable){ .schema = table->schema,
                           .most_rows = table->most_rows,
-                          .narrowest = table->narrowest };
+                          .narrowest = table->narrowest,
+                          .labels = table->labels };
 }
 
 bool table_is_sound(const TextTable *table, Error *err)
@@ -162,7 +163,7 @@ static bool measure_column(TextTable *table, ColumnLayout *layout, size_t column
             least = size_max(least, strlen(text));
     }
     layout->widths[column] = width;
-    layout->least_widths[column] = least;
+    layout->least_widths[column] = column < table->labels ? width : least;
     return true;
 }
 

@@ -17,6 +17,7 @@ typedef struct TextTable {
     const Field *schema;
     size_t most_rows;
     size_t narrowest; /* Optional: the columns that text may be cut to. */
+    size_t labels;    /* Optional: how many of the first columns name the row, and are never cut. */
 
     TableRow *rows;
     size_t row_count;
