@@ -2,5 +2,5 @@
 
 .PHONY: demo
 
-demo: all ## Build, then print the peak phrases of the sample query log
-	$(BUILD)/trotter tutorial/query-log/peaks.pig
+demo: all ## Build, then print the best-selling items of the sample CSV file
+	$(BUILD)/trotter tutorial/sales/best.pig

@@ -40,7 +40,7 @@ static const Guide guides[] = {
       "    variables join. ?x drops nulls, !x keeps them, and _ ignores a field.\n"
       "For example:\n"
       "    (?<- (stdout) [?shop ?total] (sales ?shop ?n) (c/sum ?n :> ?total))\n" },
-    { "windows", "window lag lead running row_number", "plugins.md",
+    { "windows", "window lag lead running row_number", "windows.md",
       "Over(BAG, 'FUNCTION', BEFORE, AFTER) gives a result for each tuple of an ordered\n"
       "bag, and Stitch puts it beside the tuple. The functions include count,\n"
       "sum(long), avg(double), lag, lead, row_number and rank.\n"

@@ -97,7 +97,8 @@ class InspectTest(TrotterTest):
         names = re.findall(r"(?:^    |, )([A-Z]\w+)", listed, re.M)
         self.assertGreater(len(names), 14)
         for name in names:
-            self.assertRegex(self.trotter("-e", "help " + name.lower()).stdout, rf"Example: .* LOAD .* {name}\(")
+            text = self.trotter("-e", "help " + name.lower()).stdout
+            self.assertRegex(text, rf"Example: .* LOAD .* {name}\(")
 
     def test_help_csv_has_the_options_of_the_manual(self):
         text = self.trotter("-e", "help csv").stdout
@@ -105,16 +106,27 @@ class InspectTest(TrotterTest):
             self.assertIn(option, text)
         self.assertIn("USING CSV()", self.trotter("-e", "help load").stdout)
 
+    def test_the_examples_of_topics_run(self):
+        self.write("sales.csv", "shop,amount\nnorth,3\nnorth,2\neast,7\n")
+        for topic, ending, rows in [
+            ("partitions", "DUMP north;", "(3,north)\n(2,north)\n"),
+            ("queries", "", "(east,7)\n(north,5)\n"),
+            ("windows", "DUMP totals;", "(east,7,7)\n(north,2,2)\n(north,3,5)\n"),
+        ]:
+            text = self.trotter("-e", "help " + topic).stdout
+            example = text.split("For example:")[1].split("The manual")[0]
+            done = self.run_script("sales = LOAD 'sales.csv' USING CSV();" + example + ending)
+            self.assertEqual(done.stdout, rows)
+
     def test_a_path_without_quotes_gets_a_hint(self):
         self.assertIn("show 'a.csv'", self.trotter("-e", "show a.csv", status=6).stderr)
 
     def test_summarize_is_exact_in_little_memory(self):
-        self.write("many.tsv", "".join(f"{n}\t{n % 50000:040}\t{n if n % 4 else ''}\n" for n in range(200000)))
+        rows = "".join(f"{n}\t{n % 50000:040}\t{n if n % 4 else ''}\n" for n in range(200000))
         script = "SUMMARIZE (LOAD '-' AS (n:long, word:chararray, some:int))"
-        with open(self.folder / "many.tsv") as rows:
-            done = subprocess.run(
-                [TROTTER, "--memory", "16M", "-e", script], stdin=rows, capture_output=True, text=True, check=True
-            )
+        done = subprocess.run(
+            [TROTTER, "--memory", "16M", "-e", script], input=rows, capture_output=True, text=True, check=True
+        )
         self.assertEqual(
             [line.replace("│", "").split() for line in done.stdout.splitlines()[3:6]],
             [
@@ -123,6 +135,18 @@ class InspectTest(TrotterTest):
                 ["some", "int", "50000", "150000", "1", "199999", "100000.0"],
             ],
         )
+
+    def test_summarize_takes_thousands_of_columns(self):
+        header = ",".join(f"n{i}" for i in range(2000))
+        self.write("wide.csv", header + "\n" + ",".join(map(str, range(2000))) + "\n")
+        lines = self.trotter("--memory", "16M", "-e", "SUMMARIZE 'wide.csv'").stdout.splitlines()
+        self.assertEqual(
+            [line.replace("│", "").split() for line in lines[3:-2]],
+            [[f"n{i}", "long", "0", "1", str(i), str(i), f"{i}.0"] for i in range(2000)],
+        )
+
+    def test_a_check_passes_over_the_summary_of_a_file_to_come(self):
+        self.trotter("-c", "-e", SCRIPT + "STORE met INTO 'met.csv' USING CSV(); SUMMARIZE 'met.csv';")
 
     def test_summarize_needs_a_schema(self):
         self.assertIn("no schema", self.trotter("-e", "SUMMARIZE (LOAD 'people.tsv')", status=6).stderr)

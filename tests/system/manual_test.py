@@ -1,6 +1,7 @@
 """Keeps the tutorials, the README and the page for Apache Pig's users true.
 
 In a console block, each command must print what is shown, and must fail exactly when that is an error.
+A grunt block is typed into the shell, on a terminal of 80 columns.
 """
 
 import bz2
@@ -9,11 +10,12 @@ import subprocess
 import sys
 from datetime import date, timedelta
 
-from pages import Reader, blocks, exchanges
+from pages import Reader, blocks, exchanges, typed_lines
 from support import ROOT, TrotterTest
+from terminal import TerminalTest
 
 
-class PageTest(TrotterTest):
+class PageTest(TerminalTest):
     maxDiff = None
 
     def setUp(self):
@@ -28,6 +30,13 @@ class PageTest(TrotterTest):
             self.assertEqual(done.stdout, output, command)
             self.assertEqual(done.returncode != 0, "error:" in output, command)
 
+    def converse(self, page):
+        typed = typed_lines("".join(text for _, text in blocks((ROOT / page).read_text(), "grunt")))
+        self.assertTrue(typed)
+        shell = self.shell(columns=80, TZ="UTC")
+        for line, output, prompt in typed:
+            self.assertEqual(shell.enter(line, prompt), output, line)
+
     def succeed(self, page, language, skipped_words=0):
         """Runs the lines of the page's blocks that show no output."""
         lines = "".join(text for _, text in blocks((ROOT / page).read_text(), language)).splitlines()
@@ -37,7 +46,14 @@ class PageTest(TrotterTest):
             self.assertEqual(done.returncode, 0, done.stdout)
 
     def test_readme(self):
-        self.follow("README.md")
+        self.converse("README.md")
+
+    def test_windows(self):
+        self.converse("docs/windows.md")
+
+    def test_sales(self):
+        self.follow("tutorial/sales/README.md")
+        self.converse("tutorial/sales/README.md")
 
     def test_from_apache_pig(self):
         self.follow("docs/from-apache-pig.md")
@@ -103,6 +119,7 @@ class SourcesTest(TrotterTest):
 
     def test_generators_give_the_sample_data(self):
         for file, command in {
+            "sales.csv": ["sales"],
             "queries.log": ["queries"],
             "films.jsonl": ["films", "films"],
             "artists.jsonl": ["films", "artists"],

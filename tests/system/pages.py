@@ -20,6 +20,13 @@ def exchanges(transcript):
     return re.findall(r"^\$ (.*\n(?:    .*\n)*)((?:(?!\$ ).*\n)*)", transcript, re.MULTILINE)
 
 
+def typed_lines(transcript):
+    """The (line, output, next prompt) of each line that is typed in a grunt block."""
+    found = re.findall(r"^(grunt> |>> )(.*)\n((?:(?!grunt> |>> ).*\n)*)", transcript, re.MULTILINE)
+    prompts = [prompt for prompt, _, _ in found[1:]] + ["grunt> "]
+    return [(line, output, prompt) for (_, line, output), prompt in zip(found, prompts)]
+
+
 class Reader:
     """Someone in a folder with copies of tutorial/ and data/, who has trotter on the path."""
 

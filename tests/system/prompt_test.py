@@ -168,9 +168,8 @@ class PromptTest(TerminalTest):
         self.assertIn("grunt:4:", shell.enter("BY heigth > 5;"))
         shell.enter("absent = LOAD 'absent.tsv';")
         self.assertIn("grunt:5:", shell.enter("dump absent"))
-        self.assertEqual(
-            shell.enter("history").splitlines()[3:5], ["4   BY heigth > 5;", "5   absent = LOAD 'absent.tsv';"]
-        )
+        lines = shell.enter("history").splitlines()
+        self.assertEqual(lines[3:5], ["4   BY heigth > 5;", "5   absent = LOAD 'absent.tsv';"])
 
     def test_a_file_that_is_no_history_is_left_alone(self):
         self.shell(TROTTER_HISTORY="trees.tsv").enter("pwd")
