@@ -190,7 +190,8 @@ class RerunsTest(FlowTest):
         def take_outputs():
             found = {}
             for name in "clean", "sums", "lines":
-                found.update({path: path.is_file() and path.read_bytes() for path in (self.folder / name).rglob("*")})
+                for path in (self.folder / name).rglob("*"):
+                    found[path] = path.is_file() and path.read_bytes()
                 shutil.rmtree(self.folder / name)
             shutil.rmtree(self.folder / ".trotter-flow")
             return found
@@ -281,7 +282,7 @@ class MistakesTest(FlowTest):
         self.flow("A", "--mode", "one")
         for line in "", "B", "A", "A --mode three":
             self.assertIn("error:", self.flow(*line.split(), status=4).stderr)
-        for line in ("--period year", "--date 2024-02-30", "--date 2024-3-4", "--date 2024-03-04T07", "--jobs 0",
-                     "--from 2024-03-04", "--from 2024-03-04 --to 2024-03-03", "-p x", "--memory 1", "--what", "B",
-                     "--tree none", "--date"):
+        for line in ("--period year", "--date 2024-02-30", "--date 2024-3-4", "--date 2024-03-04T07",
+                     "--jobs 0", "--from 2024-03-04", "--from 2024-03-04 --to 2024-03-03", "-p x",
+                     "--memory 1", "--what", "B", "--tree none", "--date"):
             self.assertIn("error:", self.flow("A", "--mode", "one", *line.split(), status=4).stderr)

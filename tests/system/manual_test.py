@@ -80,7 +80,7 @@ class PageTest(TerminalTest):
         (self.folder / "tour").symlink_to(".")
         for ago in range(-1, 9):  # With a day to spare at each end, in case midnight passes.
             self.write(f"data/logins/{date.today() - timedelta(ago)}/logins.tsv", "03:22\tu033\tweb\n")
-        (self.folder / "tutorial/reports/Regulars.yaml").write_text("modes: {count: {}}")  # It needs a whole month.
+        self.write("tutorial/reports/Regulars.yaml", "modes: {count: {}}")  # It would need a whole month.
         self.succeed("tutorial/reports/README.md", "crontab", skipped_words=5)
         for period in "day", "week":
             [report] = (self.folder / "out/users" / period).iterdir()

@@ -27,14 +27,16 @@ class RunRecordsTest(TrotterTest):
         self.run_script(SCRIPT, "--profile=p.json")
         profile = json.loads((self.folder / "p.json").read_text())
         [cause] = profile["bad_data"]
-        self.assertEqual((profile["bad_rows"], cause["count"], cause["file"], cause["line"]), (2, 2, "script.pig", 1))
+        self.assertEqual(profile["bad_rows"], 2)
+        self.assertEqual((cause["count"], cause["file"], cause["line"]), (2, "script.pig", 1))
         self.assertIn("int", cause["cause"])
 
     def test_the_log_gains_each_run(self):
         self.assertIn("(2 times)", self.run_script(SCRIPT, "-l", "run.log").stderr)
         self.run_script(SCRIPT, "-l", "run.log", status=2)
         self.assertRegex((self.folder / "run.log").read_text(),
-                         r'(?s)load a: 4 rows.*\(2 times\).*stored "out".*run succeeded.*already exists.*run failed')
+                         r'(?s)load a: 4 rows.*\(2 times\).*stored "out".*run succeeded'
+                         r'.*already exists.*run failed')
 
     def test_a_log_in_a_folder_or_nowhere(self):
         self.assertIn("cannot open the log", self.run_script(SCRIPT, "-l", "none/run.log", status=4).stderr)
