@@ -17,6 +17,7 @@
 #include "fs/commit.h"
 #include "optimize/graph.h"
 
+typedef struct ActiveFilter ActiveFilter;
 typedef struct Operator Operator;
 typedef struct Packing Packing;
 typedef struct Shuffle Shuffle;
@@ -129,6 +130,7 @@ struct Task {
     Context *context;
     size_t memory;
     Worker *worker;
+    ActiveFilter *filters; /* See key_filter.h. */
     Task *first_reader;
     Task *next_sibling;
     bool started;

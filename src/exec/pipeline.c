@@ -19,6 +19,7 @@
 
 #include "base/interrupt.h"
 #include "base/threads.h"
+#include "exec/key_filter.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -164,7 +165,8 @@ bool task_emit(Task *task, const Batch *batch)
             continue;
         ArenaMark mark = arena_mark(&context->arena);
         switch_to(task->worker, reader);
-        bool wants_more = reader->role->push(reader, batch);
+        bool wants_more =
+            reader->filters ? key_filters_push(reader, batch) : reader->role->push(reader, batch);
         switch_to(task->worker, task);
         arena_rewind(&context->arena, mark);
         if (context_failed(context))
@@ -235,6 +237,8 @@ static bool make_tasks(Worker *worker)
         if (!task->state)
             return error_no_memory(&worker->context.error);
         if (i > 0) {
+            if (!key_filters_start(task, &worker->states))
+                return false;
             task->next_sibling = worker->tasks[stage->parent].first_reader;
             worker->tasks[stage->parent].first_reader = task;
         }

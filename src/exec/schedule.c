@@ -9,6 +9,7 @@
  */
 #include "exec/schedule.h"
 
+#include "exec/key_filter.h"
 #include "exec/pipeline.h"
 
 /* A longer chain is cut by a spool, which bounds the stack and the batches in flight. */
@@ -81,6 +82,7 @@ static const Role *role_for(Edge edge)
 typedef struct Outlook {
     bool reaches_a_sink;
     bool meets_a_wait;
+    bool misses_a_filter; /* It could run now, but a key filter is worth waiting for. */
 } Outlook;
 
 static void look_ahead(const Operator *op, size_t depth, Outlook *outlook)
@@ -89,6 +91,7 @@ static void look_ahead(const Operator *op, size_t depth, Outlook *outlook)
         if (edge->reader->finished)
             continue;
         const Role *role = role_for(*edge);
+        outlook->misses_a_filter |= key_filters_are_pending(edge->reader, edge->input);
         if (!role)
             outlook->meets_a_wait = true;
         else if (role->passes_rows_on && depth < DEEPEST_PIPELINE)
@@ -103,6 +106,7 @@ static Operator *choose_source(Execution *execution)
     while (execution->first_unfinished < execution->operator_count &&
            execution->operators[execution->first_unfinished]->finished)
         execution->first_unfinished++;
+    Operator *unfiltered = NULL;
     Operator *fallback = NULL;
     for (size_t i = execution->first_unfinished; i < execution->operator_count; i++) {
         Operator *op = execution->operators[i];
@@ -110,12 +114,15 @@ static Operator *choose_source(Execution *execution)
             continue;
         Outlook outlook = { 0 };
         look_ahead(op, 0, &outlook);
-        if (outlook.reaches_a_sink && !outlook.meets_a_wait)
+        bool is_ready = outlook.reaches_a_sink && !outlook.meets_a_wait;
+        if (is_ready && !outlook.misses_a_filter)
             return op;
+        if (is_ready && !unfiltered)
+            unfiltered = op;
         if (outlook.reaches_a_sink && !fallback)
             fallback = op;
     }
-    return fallback;
+    return unfiltered ? unfiltered : fallback;
 }
 
 /* ---- Laying out its pipeline ---- */

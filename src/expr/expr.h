@@ -20,7 +20,7 @@ typedef enum ExprKind {
     EXPR_TUPLE,  /* a tuple of the args */
     EXPR_SPREAD, /* as an argument of a call or EXPR_TUPLE: each field of the tuple args[0] */
     EXPR_LOOKUP, /* the entry `value` of the map args[0] */
-    EXPR_CAST,   /* args[0] as `type`; `index` is 1 if it is implicit, as for column_cast */
+    EXPR_CAST,   /* args[0] as `type`; `index` is its CastMode */
     EXPR_CALL,   /* `binding` on the args; MATCHES, ASSERT, SAMPLE and CUBE are calls too */
 
     /* The operands have been cast to one type. */

@@ -27,14 +27,37 @@ static inline int compare_integers(Context *context, Value a, Value b)
     return (a.as.integer > b.as.integer) - (a.as.integer < b.as.integer);
 }
 
-/* Tests equality alone, which the lengths usually decide. */
+static inline int compare_doubles(Context *context, Value a, Value b)
+{
+    int order = (a.as.real > b.as.real) - (a.as.real < b.as.real);
+    bool is_decided = (order != 0) | (a.as.integer == b.as.integer);
+    return is_decided ? order : value_compare(context, a, b); /* NaN, and zeros of each sign. */
+}
+
+static inline int compare_texts(Context *context, Value a, Value b)
+{
+    (void)context;
+    if (a.length >= 8 && b.length >= 8) {
+        uint64_t left = __builtin_bswap64(load64(a.as.text));
+        uint64_t right = __builtin_bswap64(load64(b.as.text));
+        if (left != right)
+            return (left > right) - (left < right);
+    }
+    return bytes_compare(a.as.text, a.length, b.as.text, b.length);
+}
+
+/* Tests equality alone, which the lengths or the first bytes usually decide. */
 static inline int texts_differ(Context *context, Value a, Value b)
 {
     (void)context;
-    return a.length != b.length || bytes_compare(a.as.text, a.length, b.as.text, b.length) != 0;
+    if (a.length != b.length || a.length == 0)
+        return a.length != b.length;
+    int first_differs = a.as.text[0] != b.as.text[0];
+    return a.length == 1 || first_differs ? first_differs
+                                          : memcmp(a.as.text, b.as.text, a.length) != 0;
 }
 
-static inline void compare_rows(const Step *step, Comparer *compare, Selection rows, Value *out)
+ALWAYS_INLINE void compare_rows(const Step *step, Comparer *compare, Selection rows, Value *out)
 {
     Context *context = step_context(step);
     unsigned outcomes = true_when[step->expr->kind];
@@ -71,6 +94,10 @@ bool run_comparison(Step *step, Selection rows, Value *out)
         compare_rows(step, compare_integers, rows, out);
     else if (alike && type == TR_CHARARRAY && expr->kind <= EXPR_NOT_EQUAL)
         compare_rows(step, texts_differ, rows, out);
+    else if (alike && type == TR_CHARARRAY)
+        compare_rows(step, compare_texts, rows, out);
+    else if (alike && (type == TR_FLOAT || type == TR_DOUBLE))
+        compare_rows(step, compare_doubles, rows, out);
     else
         compare_rows(step, value_compare, rows, out);
     return true;

@@ -1,5 +1,6 @@
 #include "expr/spell.h"
 
+#include "value/cast.h"
 #include "value/print.h"
 
 /* A shared subexpression is printed at every use, which could be exponential without a limit. */
@@ -96,7 +97,7 @@ static void spell_head(Speller speller, const Expr *expr)
         buffer_printf(out, "scalar(%s)", expr->type.name ? expr->type.name : "");
         break;
     case EXPR_CAST:
-        buffer_add_byte(out, '(');
+        buffer_add_text(out, expr->index == CAST_TENTATIVE ? "(try " : "(");
         field_print_type(out, &expr->type);
         break;
     case EXPR_CALL:

@@ -1,19 +1,24 @@
-/* Sizes, and the choices that follow from them. They are guesses from the sizes of files alone, so
- * the same inputs always give the same plan. */
-#include "optimize/graph.h"
+/* Sizes, and the choices that follow from them. They are guesses from the sizes of files and the
+ * forms of conditions alone, so the same inputs always give the same plan. */
+#include "optimize/passes.h"
 
 /* Up to this the right input is built whatever the sizes, so that rows keep the left's order. */
 #define SMALL_INPUT (1.0 * MIB)
 #define USUAL_ROW_SIZE 100.0
 /* Any factor below 1 makes a summary the smaller side of a join with its input. */
 #define GROUP_FACTOR 0.25
+/* The shares of rows that conditions are taken to keep. They err towards keeping. */
+#define EQUALITY_SHARE 0.2
+#define RANGE_SHARE 0.5
 
 /* A table cannot tell which of its rows found no match, so an outer side is streamed. */
 static size_t choose_build_side(const NodeInput *inputs)
 {
     if (inputs[0].outer != inputs[1].outer)
         return inputs[0].outer;
-    return !(inputs[1].node->size > SMALL_INPUT && inputs[1].node->size > inputs[0].node->size);
+    const Node *left = inputs[0].node;
+    const Node *right = inputs[1].node;
+    return !(right->size > SMALL_INPUT && right->size * right->kept > left->size * left->kept);
 }
 
 static double estimate(const Node *node)
@@ -49,11 +54,59 @@ static double estimate(const Node *node)
     return taken;
 }
 
+static double selectivity(const Expr *condition, size_t depth)
+{
+    const size_t deepest = 4;
+    bool is_and = condition->kind == EXPR_AND;
+    if (depth < deepest && (is_and || condition->kind == EXPR_OR)) {
+        double share = is_and;
+        for (size_t i = 0; i < condition->arg_count; i++) {
+            double part = selectivity(condition->args[i], depth + 1);
+            share = is_and ? share * part : share + part - share * part;
+        }
+        return share;
+    }
+    if (condition->kind == EXPR_EQUAL)
+        return EQUALITY_SHARE;
+    return condition->kind == EXPR_NOT && condition->args[0]->kind == EXPR_IS_NULL ? 1
+                                                                                   : RANGE_SHARE;
+}
+
+/* In an inner join, what is filtered out of one side takes its matches with it. */
+static double share_kept(const Node *node)
+{
+    bool is_inner = node->kind == NODE_JOIN && !node->inputs[0].outer && !node->inputs[1].outer;
+    double kept = is_inner || node->input_count == 0;
+    for (size_t i = 0; i < node->input_count; i++) {
+        double own = node->inputs[i].node->kept;
+        kept = is_inner ? kept * own : own > kept ? own : kept;
+    }
+    for (size_t i = 0; i < node->condition_count; i++)
+        kept *= selectivity(node->conditions[i], 0);
+    return kept;
+}
+
 void graph_estimate(Graph *graph)
 {
     for (size_t i = 0; i < graph->node_count; i++) {
         Node *node = graph->nodes[i];
         node->size = estimate(node);
+        node->kept = share_kept(node);
+        if (node->kind == NODE_JOIN)
+            node->build = choose_build_side(node->inputs);
+    }
+    if (graph->settings->rewrite)
+        place_key_filters(graph);
+}
+
+void graph_plan_cluster_joins(Graph *graph)
+{
+    for (size_t i = 0; i < graph->node_count; i++) {
+        Node *node = graph->nodes[i];
+        node->kept = 1;
+        node->filters_keys = false;
+        for (size_t k = 0; k < node->input_count; k++)
+            node->inputs[k].key_filter_count = 0;
         if (node->kind == NODE_JOIN)
             node->build = choose_build_side(node->inputs);
     }

@@ -242,12 +242,21 @@ static void describe_work(Buffer *lines, const Node *node)
     }
 }
 
-/* The build side, and the sizes that it was chosen by. */
+/* The build side, the key filters, and the sizes that they were chosen by. */
 static void describe_decisions(Buffer *lines, const Node *node)
 {
     if (node->kind == NODE_JOIN && !isnan(node->size)) {
         begin_line(lines, "builds on ");
         buffer_printf(lines, "#%zu", node->inputs[node->build].node->index + 1);
+    }
+    for (const NodeInput *input = node->inputs; input < node->inputs + node->input_count; input++) {
+        for (size_t i = 0; i < input->key_filter_count; i++) {
+            const KeyFilter *filter = &input->key_filters[i];
+            begin_line(lines, "may drop rows of ");
+            buffer_printf(lines, "#%zu whose ", input->node->index + 1);
+            add_column(lines, input->node, filter->column);
+            buffer_printf(lines, " is not in the table of #%zu", filter->join->index + 1);
+        }
     }
     bool is_new = node->width && (node->input_count != 1 || node->size != node->inputs->node->size);
     if (is_new && node->size >= MIB && node->size < LARGEST_REAL_SIZE) {

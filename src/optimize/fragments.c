@@ -384,6 +384,7 @@ static Node *cut_node(Cutter *cutter, Node *node)
 
 Fragments graph_cut(Graph *graph, size_t cores)
 {
+    graph_plan_cluster_joins(graph);
     Cutter cutter = { graph, graph->arena, cores,
                       .fragments.at = GUARDED_ARRAY(graph->arena, Fragment *, 1),
                       .placed = GUARDED_ARRAY(graph->arena, Node *, graph->node_count) };

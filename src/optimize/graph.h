@@ -57,11 +57,21 @@ typedef struct Aggregate {
     size_t output;
 } Aggregate;
 
+/* Rows may be dropped if a column's value is not among one key's values in a later join's table. */
+typedef struct KeyFilter {
+    const Node *join;
+    size_t key;
+    size_t column;
+    bool feeds_table; /* The rows that pass go on to some join's build side. */
+} KeyFilter;
+
 typedef struct NodeInput {
     Node *node;
     Columns keys;
     Columns fields; /* What is passed on, or put in the bag. In a bag, NO_COLUMN gives a null. */
     bool outer;
+    KeyFilter *key_filters;
+    size_t key_filter_count;
 
     /* GROUP: an input gives either a bag or aggregates. */
     size_t side;    /* Keys that hold a null match only within a side. */
@@ -151,6 +161,8 @@ struct Node {
     Exchange exchange;
 
     double size;       /* An estimate of the bytes that it gives; NAN if an input is missing. */
+    double kept;       /* A guess at the share of those that its filters and earlier ones leave. */
+    bool filters_keys; /* JOIN: some KeyFilter names it. */
     size_t build;      /* JOIN: the input that is read first, to become the table. */
     size_t most_tasks; /* LOAD on a cluster: the pieces that its files can be cut into. */
 
@@ -180,8 +192,11 @@ typedef struct Graph {
 Graph *graph_build(const Plan *const *targets, size_t count, const Settings *settings,
                    GuardedArena *arena);
 
-/* Given each LOAD's `size`, estimates the other nodes' and chooses the build sides. */
+/* Given each LOAD's `size`, estimates the other nodes' and plans the joins. */
 void graph_estimate(Graph *graph);
+/* Plans the joins again for a cluster, which has no key filters, and can send a build side to all
+ * tasks only if it is sure to be small. */
+void graph_plan_cluster_joins(Graph *graph);
 
 /* A NODE_SPOOL of a node's live columns. It is not linked, not even to that node. */
 Node *graph_spool(GuardedArena *arena, const Node *input);

@@ -17,6 +17,7 @@ void narrow_bags(Graph *graph);    /* Leaves out of a GROUP's bags the fields th
 void trim_bags(Graph *graph);      /* Tells a GROUP how few rows of a bag will be read. */
 void push_predicates(Graph *graph);    /* Tells a LOAD which rows it may skip. */
 void push_nested_fields(Graph *graph); /* Tells a LOAD which nested fields are read. */
+void place_key_filters(Graph *graph);  /* Once the build sides are chosen. */
 void simplify_node(Graph *graph, Node *node);
 
 /* Lists the nodes that the targets need, and gives each its readers and scalars. */

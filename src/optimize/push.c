@@ -1,6 +1,7 @@
 /* Predicate and limit push-down: moves both towards the input. */
 #include "optimize/passes.h"
 #include "optimize/transform.h"
+#include "value/cast.h"
 
 /* ---- Filters ---- */
 
@@ -33,20 +34,118 @@ static const Expr *condition_on_input(Graph *graph, const Node *node, size_t inp
     return shift.strays ? NULL : shifted;
 }
 
-static bool move_condition(Graph *graph, const Node *node, Node **filters, const Expr *condition)
+/* The conditions of one node on their way to the inputs of its source. */
+typedef struct Pushing {
+    Graph *graph;
+    const Node *node;
+    Node *source;
+    Node *filters[2];
+
+    /* Once a condition that may count bad data has been met: */
+    size_t side;         /* the input that it reads, */
+    const Expr **doubts; /* and tests for the rows in which it, or a later one, might. */
+    size_t doubt_count;
+} Pushing;
+
+static void add_filter(Pushing *pushing, size_t side, const Expr *condition)
 {
-    Node *source = node->inputs[0].node;
-    for (size_t i = 0; i < (source->kind == NODE_JOIN ? 2 : 1); i++) {
-        const Expr *moved = condition_on_input(graph, source, i, condition);
-        if (!moved)
-            continue;
-        NodeInput *input = &source->inputs[i];
-        if (!filters[i])
-            input->node = filters[i] = compute_identity(graph, node->plan, input->node);
-        GUARDED_PUSH(graph->arena, filters[i]->conditions, filters[i]->condition_count, moved);
-        return true;
+    Graph *graph = pushing->graph;
+    NodeInput *input = &pushing->source->inputs[side];
+    if (!pushing->filters[side])
+        input->node = pushing->filters[side] =
+            compute_identity(graph, pushing->node->plan, input->node);
+    Node *filter = pushing->filters[side];
+    GUARDED_PUSH(graph->arena, filter->conditions, filter->condition_count, condition);
+}
+
+static bool move_condition(Pushing *pushing, const Expr *condition)
+{
+    for (size_t i = 0; i < pushing->source->input_count; i++) {
+        const Expr *moved = condition_on_input(pushing->graph, pushing->source, i, condition);
+        if (moved) {
+            add_filter(pushing, i, moved);
+            return true;
+        }
     }
     return false;
+}
+
+static const Expr *new_test(Graph *graph, ExprKind kind, const Expr *const *args, size_t count)
+{
+    return expr_new(graph->arena, kind, field_of(TR_BOOLEAN), args[0]->where, args, count);
+}
+
+/* What one input's row must pass for the condition to be true, or NULL if nothing is known.
+ * (a1 AND b1) OR (a2 AND b2) implies a1 OR a2. */
+static const Expr *implied(const Pushing *pushing, size_t side, const Expr *condition, size_t depth)
+{
+    const size_t deepest = 4;
+    Graph *graph = pushing->graph;
+    if (condition->kind != EXPR_AND && condition->kind != EXPR_OR)
+        return expr_facts(graph, condition).calls
+                   ? NULL
+                   : condition_on_input(graph, pushing->source, side, condition);
+    const Expr **parts = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < condition->arg_count && depth < deepest; i++) {
+        const Expr *part = implied(pushing, side, condition->args[i], depth + 1);
+        if (part)
+            GUARDED_PUSH(graph->arena, parts, count, part);
+        else if (condition->kind == EXPR_OR)
+            return NULL;
+    }
+    return count > 1 ? new_test(graph, condition->kind, parts, count) : count ? parts[0] : NULL;
+}
+
+static void add_implied_filters(Pushing *pushing, const Expr *condition)
+{
+    for (size_t side = 0; pushing->source->kind == NODE_JOIN && side < 2; side++) {
+        const Expr *weaker = implied(pushing, side, condition, 0);
+        if (weaker)
+            add_filter(pushing, side, weaker);
+    }
+}
+
+static const Expr *make_tentative(Transform *transform, const Expr *expr, size_t depth)
+{
+    Pushing *pushing = transform->data;
+    Graph *graph = transform->graph;
+    if (depth > 0 || expr->kind != EXPR_CAST || expr->type.type < TR_INT ||
+        expr->type.type > TR_DOUBLE || !expr_facts(graph, expr).counts)
+        return NULL;
+    Expr *tentative = expr_clone(graph, expr);
+    tentative->index = CAST_TENTATIVE;
+    const Expr *cast = tentative;
+    const Expr *doubt = new_test(graph, EXPR_IS_NULL, &cast, 1);
+    GUARDED_PUSH(graph->arena, pushing->doubts, pushing->doubt_count, doubt);
+    return cast;
+}
+
+/* For a condition that stays after a JOIN because it or an earlier one may count bad data: drops
+ * beforehand the rows that fail it and convert cleanly in all of those. False if it cannot be
+ * told in which rows this one counts, so that no later one can be treated so either. */
+static bool screen(Pushing *pushing, const Expr *condition)
+{
+    Graph *graph = pushing->graph;
+    ExprFacts facts = expr_facts(graph, condition);
+    if (facts.calls)
+        return false;
+    if (pushing->doubt_count == 0)
+        pushing->side = !condition_on_input(graph, pushing->source, 0, condition);
+    const Expr *test = condition_on_input(graph, pushing->source, pushing->side, condition);
+    if (!test)
+        return !facts.counts;
+    Transform transform = { .graph = graph, .after = make_tentative, .data = pushing };
+    test = transform_expr(&transform, test, 0);
+    const size_t most_doubts = 16;
+    if (expr_facts(graph, test).counts || pushing->doubt_count > most_doubts)
+        return false;
+    const Expr **parts = GUARDED_ARRAY(graph->arena, const Expr *, pushing->doubt_count + 1);
+    for (size_t i = 0; i < pushing->doubt_count; i++)
+        parts[i] = pushing->doubts[i];
+    parts[pushing->doubt_count] = test;
+    add_filter(pushing, pushing->side, new_test(graph, EXPR_OR, parts, pushing->doubt_count + 1));
+    return true;
 }
 
 /* A function stays where it is, since it might fail on a row that it was never meant to see.
@@ -59,24 +158,30 @@ static void push_conditions(Graph *graph, Node *node, size_t reach)
         return;
     if (source->kind == NODE_ORDER && has_untyped_key(source->plan->items))
         return;
-    Node *filters[2] = { NULL, NULL };
+    Pushing pushing = { .graph = graph, .node = node, .source = source };
     size_t *kept_before = GUARDED_ARRAY(graph->arena, size_t, node->condition_count + 1);
     size_t kept = 0;
     bool movable = true;
+    bool screens = source->kind == NODE_JOIN;
     for (size_t i = 0; i < node->condition_count; i++) {
         const Expr *condition = node->conditions[i];
         ExprFacts facts = expr_facts(graph, condition);
         movable &= !facts.impure && !(facts.counts && source->kind == NODE_JOIN);
-        if (!movable || facts.calls || !move_condition(graph, node, filters, condition))
+        if (!movable || facts.calls || !move_condition(&pushing, condition)) {
             node->conditions[kept++] = condition;
+            if (movable)
+                add_implied_filters(&pushing, condition);
+            else
+                screens = screens && screen(&pushing, condition);
+        }
         kept_before[i + 1] = kept;
     }
     node->condition_count = kept;
     for (size_t i = 0; i < node->fused_count; i++)
         node->fused[i].conditions = kept_before[node->fused[i].conditions];
-    for (size_t i = 0; i < COUNT_OF(filters) && reach > 0; i++) {
-        if (filters[i])
-            push_conditions(graph, filters[i], reach - 1);
+    for (size_t i = 0; i < COUNT_OF(pushing.filters) && reach > 0; i++) {
+        if (pushing.filters[i])
+            push_conditions(graph, pushing.filters[i], reach - 1);
     }
 }
 

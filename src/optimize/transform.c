@@ -1,5 +1,6 @@
 #include "optimize/transform.h"
 
+#include "value/cast.h"
 #include "value/text_order.h"
 
 Expr *expr_clone(Graph *graph, const Expr *expr)
@@ -143,7 +144,7 @@ static bool may_count(const Expr *expr)
     Type type = expr->type.type;
     switch (expr->kind) {
     case EXPR_CAST:
-        return cast_may_count(expr->args[0]->type.type, type);
+        return expr->index != CAST_TENTATIVE && cast_may_count(expr->args[0]->type.type, type);
     case EXPR_NEGATE:
     case EXPR_ADD:
     case EXPR_SUBTRACT:

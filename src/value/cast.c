@@ -373,15 +373,17 @@ static bool has_fraction(Value value)
            value.as.real != trunc(value.as.real);
 }
 
-static Value cast_slowly(Context *context, Value value, const Field *to, Span where, bool implicit)
+static Value cast_slowly(Context *context, Value value, const Field *to, Span where, CastMode mode)
 {
     static const Cause cut = {
         .text = "an untyped number lost its fraction in an implicit cast",
         .hint = "An untyped value takes the type of what it meets, here a whole number. Declare or "
                 "cast it as a double to keep the fraction, or write (long) to cut it on purpose.",
     };
+    if (mode == CAST_TENTATIVE)
+        return tr_null();
     Value cast = value_cast(context, value, to, where);
-    if (implicit && cast.type != TR_NULL && has_fraction(value))
+    if (mode == CAST_IMPLICIT && cast.type != TR_NULL && has_fraction(value))
         context_count(context, where, &cut, value);
     return cast;
 }
@@ -391,14 +393,14 @@ static Value cast_slowly(Context *context, Value value, const Field *to, Span wh
     for (size_t i = 0; i < count; i++) {                                                           \
         size_t row = rows[i];                                                                      \
         Value cast;                                                                                \
-        if (cast_quickly(in[row], type, implicit, &cast))                                          \
+        if (cast_quickly(in[row], type, mode != CAST_WRITTEN, &cast))                              \
             out[row] = cast;                                                                       \
         else                                                                                       \
-            out[row] = cast_slowly(context, in[row], to, where, implicit);                         \
+            out[row] = cast_slowly(context, in[row], to, where, mode);                             \
     }
 
 void column_cast(Context *context, const Value *in, const uint16_t *rows, size_t count,
-                 const Field *to, Span where, bool implicit, Value *out)
+                 const Field *to, Span where, CastMode mode, Value *out)
 {
     switch (to->type) {
     case TR_INT:

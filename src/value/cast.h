@@ -19,8 +19,14 @@ Value value_cast(Context *context, Value value, const Field *to, Span where);
 /* Any value as a chararray, as STORE prints it. Null stays null. */
 Value value_as_text(Context *context, Value value);
 
-/* Sets out[r] to the cast of in[r] for each r in `rows`. `out` may be `in`.
- * `implicit` marks a cast to int or long that the script does not write: a lost fraction is
- * counted. */
+typedef enum CastMode {
+    CAST_WRITTEN,
+    CAST_IMPLICIT,  /* To int or long, and the script does not write it: a lost fraction is counted.
+                     */
+    CAST_TENTATIVE, /* To a plain number. It counts nothing, and gives null unless either other mode
+                     * is sure to give this value and count nothing. */
+} CastMode;
+
+/* Sets out[r] to the cast of in[r] for each r in `rows`. `out` may be `in`. */
 void column_cast(Context *context, const Value *in, const uint16_t *rows, size_t count,
-                 const Field *to, Span where, bool implicit, Value *out);
+                 const Field *to, Span where, CastMode mode, Value *out);

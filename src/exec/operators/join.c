@@ -60,12 +60,13 @@ static bool end_join_input(Operator *op, size_t input, Context *context)
         join->sorting.cuts = CUT_FINELY;
         return true;
     }
-    size_t size = join_table_size(&join->sorting.sorter);
+    const Packing *filtered = op->node->filters_keys ? &join->sorting.packings[input] : NULL;
+    size_t size = join_table_size(&join->sorting.sorter, filtered);
     if (!budget_take(&op->execution->tables, size))
         return true;
     join->table_size = size;
-    bool built =
-        join_table_build(&join->table, &join->sorting.sorter, op->execution->threads, context);
+    bool built = join_table_build(&join->table, &join->sorting.sorter, filtered,
+                                  op->execution->threads, context);
     sorting_close(op);
     return built;
 }

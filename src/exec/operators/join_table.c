@@ -23,9 +23,15 @@ static size_t slots_for(const Sorter *sorter)
     return sorter->records + sorter->records / 2 + 1;
 }
 
-size_t join_table_size(const Sorter *sorter)
+static size_t bloom_words_for(const Sorter *sorter)
 {
-    return sorter->bytes + slots_for(sorter) * sizeof(uint64_t);
+    return sorter->records / BLOOM_KEYS_PER_WORD + 1;
+}
+
+size_t join_table_size(const Sorter *sorter, const Packing *filtered)
+{
+    size_t bloom_words = filtered ? filtered->keys.count * bloom_words_for(sorter) : 0;
+    return sorter->bytes + (slots_for(sorter) + bloom_words) * sizeof(uint64_t);
 }
 
 static inline size_t home_of(const JoinTable *table, uint64_t hash)
@@ -68,7 +74,20 @@ static void insert_all(JoinTable *table, const Insert *inserts, size_t count)
     }
 }
 
-static void fill(JoinTable *table, Merge *merge)
+static void add_to_blooms(JoinTable *table, const Packing *packing, Record record, Context *context)
+{
+    ArenaMark mark = arena_mark(&context->arena);
+    Value *keys = context_cells(context, table->bloom_count);
+    if (!keys)
+        return;
+    Unpacking from = unpack_begin(context, record);
+    unpack_keys(context, packing, &from, true, keys);
+    for (size_t i = 0; i < table->bloom_count; i++)
+        bloom_add(join_table_bloom(table, i), keys[i]);
+    arena_rewind(&context->arena, mark);
+}
+
+static void fill(JoinTable *table, const Packing *filtered, Merge *merge)
 {
     Insert pending[PENDING_INSERTS];
     size_t count = 0;
@@ -81,6 +100,8 @@ static void fill(JoinTable *table, Merge *merge)
             uint64_t hash = key_hash(record.key, record.key_length);
             pending[count++] = (Insert){ hash, (uint64_t)(end - table->records) };
             prefetch(&table->slots[home_of(table, hash)]);
+            if (table->bloom_count)
+                add_to_blooms(table, filtered, record, merge->context);
         }
         end = record_write(end, record);
         if (count == PENDING_INSERTS) {
@@ -92,18 +113,28 @@ static void fill(JoinTable *table, Merge *merge)
     insert_all(table, pending, count);
 }
 
-bool join_table_build(JoinTable *table, Sorter *sorter, size_t threads, Context *context)
+/* The Bloom filters lie after the slots. */
+static size_t index_size(const JoinTable *table)
+{
+    return (table->slot_count + table->bloom_count * table->bloom.word_count) * sizeof(uint64_t);
+}
+
+bool join_table_build(JoinTable *table, Sorter *sorter, const Packing *filtered, size_t threads,
+                      Context *context)
 {
     table->capacity = sorter->bytes + RECORD_SLACK;
     table->records = pages_alloc(table->capacity);
     table->slot_count = slots_for(sorter);
-    table->slots = pages_alloc(table->slot_count * sizeof(uint64_t));
+    table->bloom_count = filtered ? filtered->keys.count : 0;
+    table->bloom.word_count = bloom_words_for(sorter);
+    table->slots = pages_alloc(index_size(table));
     if (!table->records || !table->slots)
         return error_no_memory(&context->error);
+    table->bloom.words = table->slots + table->slot_count;
     Merge merge = { 0 };
     if (sorter_seal(sorter, CUT_NOWHERE, threads, context) &&
         sorter_merge_open(sorter, &merge, context))
-        fill(table, &merge);
+        fill(table, filtered, &merge);
     merge_close(&merge);
     return !context_failed(context);
 }
@@ -111,7 +142,7 @@ bool join_table_build(JoinTable *table, Sorter *sorter, size_t threads, Context 
 void join_table_free(JoinTable *table)
 {
     pages_free(table->records, table->capacity);
-    pages_free(table->slots, table->slot_count * sizeof(uint64_t));
+    pages_free(table->slots, index_size(table));
     *table = (JoinTable){ 0 };
 }
 

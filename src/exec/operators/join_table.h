@@ -2,6 +2,7 @@
  * threads read it. */
 #pragma once
 
+#include "exec/operators/bloom.h"
 #include "exec/operators/packing.h"
 
 typedef struct JoinTable {
@@ -9,13 +10,22 @@ typedef struct JoinTable {
     size_t capacity;
     uint64_t *slots;
     size_t slot_count;
+    Bloom bloom; /* Of the first key. Those of the others follow it in memory. */
+    size_t bloom_count;
 } JoinTable;
 
-/* The memory that a table of these records takes. It depends on nothing but the records. */
-size_t join_table_size(const Sorter *sorter);
+/* The memory that a table of these records takes. It depends on nothing but the records.
+ * `filtered` is their packing if each key is to have a Bloom filter, or else NULL. */
+size_t join_table_size(const Sorter *sorter, const Packing *filtered);
 
-bool join_table_build(JoinTable *table, Sorter *sorter, size_t threads, Context *context);
+bool join_table_build(JoinTable *table, Sorter *sorter, const Packing *filtered, size_t threads,
+                      Context *context);
 void join_table_free(JoinTable *table); /* Accepts a zeroed one. */
+
+static inline Bloom join_table_bloom(const JoinTable *table, size_t key)
+{
+    return (Bloom){ table->bloom.words + key * table->bloom.word_count, table->bloom.word_count };
+}
 
 /* Sets firsts[row] to where that key's first record starts, or to NULL. */
 void join_table_find(const JoinTable *table, const HashedKeys *keys, size_t rows,

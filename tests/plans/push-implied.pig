@@ -1,0 +1,5 @@
+-- Each side is filtered by its own parts of an OR.
+sales = LOAD 'sales' AS (shop:chararray, amount:int, item:chararray);
+shops = LOAD 'shops' AS (name:chararray, staff:int);
+joined = JOIN sales BY shop, shops BY name;
+result = FILTER joined BY (item == 'pen' AND staff > 5) OR (item == 'ink' AND amount > staff AND staff < 3);
