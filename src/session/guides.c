@@ -50,8 +50,8 @@ static const Guide guides[] = {
       "        rising = ORDER sales BY amount;\n"
       "        GENERATE FLATTEN(Stitch(rising, Running(rising.amount, 'sum(long)')));\n"
       "    }\n" },
-    { "S3", "s3a aws bucket remote hdfs webhdfs http https url", "remote.md",
-      "Any path may be s3://BUCKET/KEY or webhdfs://HOST/PATH, and an input https://.\n"
+    { "S3", "s3a aws bucket remote hdfs http https url", "remote.md",
+      "Any path may be s3://BUCKET/KEY or hdfs://HOST/PATH. https:// can be read.\n"
       "S3's keys come from AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or from\n"
       "AWS_PROFILE. AWS_ENDPOINT_URL names a server other than Amazon's.\n"
       "For example:\n"

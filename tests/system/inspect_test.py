@@ -89,6 +89,9 @@ class InspectTest(TrotterTest):
             self.assertIn(name, self.trotter("-e", "help " + name).stdout)
         for name in topics.split()[1:] + ["load", "hive"]:
             self.assertIn("For example:", self.trotter("-e", "help " + name.lower()).stdout)
+        for name in topics.split()[1:]:
+            page = re.search(r"docs/\S+\.md", self.trotter("-e", "help " + name).stdout)[0]
+            self.assertTrue((ROOT / page).exists(), page)
         self.assertIn("COUNT(", self.trotter("-e", "help count").stdout)
         self.assertIn("FOREACH", self.trotter("-e", "help foreech", status=6).stderr)
 
