@@ -84,6 +84,20 @@ class S3Test(StoreChecks, TrotterTest):
         self.pig(COPY, "--overwrite")
         self.assertEqual(self.files(), ["in", "out/_SUCCESS", "out/part-m-00000"])
 
+    def test_a_success_that_was_never_confirmed_is_taken_back(self):
+        self.put("in", b"a\n")
+        self.set_rule(lambda request: "lose" if request.command in ("PUT", "HEAD")
+                      and request.path.endswith("/_SUCCESS") else None)
+        self.pig(COPY, *QUICK, status=2)
+        self.assertEqual(self.files(), ["in"])
+
+    def test_a_copy_shows_its_success_last(self):
+        for name in ("A", "_SUCCESS", "z"):
+            self.write(f"local/{name}", "")
+        self.pig("copyFromLocal local $root/copy")
+        completed = [path for method, path, _ in self.relays[0].log if method == "POST"]
+        self.assertIn("/_SUCCESS?uploadId", completed[-1])
+
     def test_an_error_in_a_reply_of_200_is_an_error(self):
         self.put("in", b"a\n")
         refusal = (200, b"\n <Error><Code>InternalError</Code></Error>")

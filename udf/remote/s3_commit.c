@@ -33,6 +33,7 @@ typedef struct S3Commit {
     char *token;
     bool is_task;
     bool is_shared;
+    bool is_succeeding; /* All parts are shown, and _SUCCESS may be. */
     bool is_published;
     bool is_half_replaced;
 } S3Commit;
@@ -247,18 +248,25 @@ static bool refuse_other(void *mark, const char *key, const TrFileInfo *info)
     return strcmp(key, mark) == 0;
 }
 
+static bool is_free(TrFileCall *call, const S3Commit *commit, const UploadPart *claim, char *mark)
+{
+    char prefix[PATH_MAX];
+    return replaces(commit) || s3_list(call, &commit->bucket, prefix_of(commit, claim, prefix),
+                                       true, refuse_other, mark);
+}
+
+/* The first look keeps our mark out of a folder that is finished. */
 static bool claim_folder(TrFileCall *call, void *owner, void *item)
 {
     const S3Commit *commit = owner;
     UploadPart *claim = item;
     char mark[PATH_MAX];
-    char prefix[PATH_MAX];
-    bool put =
-        put_empty(call, commit, key_in(commit, claim, TR_UNFINISHED_MARK, mark), !replaces(commit));
+    key_in(commit, claim, TR_UNFINISHED_MARK, mark);
+    if (!is_free(call, commit, claim, mark))
+        return false;
+    bool put = put_empty(call, commit, mark, !replaces(commit));
     claim->is_shown = put || errno != EEXIST;
-    return put &&
-           (replaces(commit) || s3_list(call, &commit->bucket, prefix_of(commit, claim, prefix),
-                                        true, refuse_other, mark));
+    return put && is_free(call, commit, claim, mark);
 }
 
 static bool unfinish_folder(TrFileCall *call, void *owner, void *claim)
@@ -268,10 +276,14 @@ static bool unfinish_folder(TrFileCall *call, void *owner, void *claim)
     return s3_delete(call, &commit->bucket, key_in(commit, claim, SUCCESS_MARK, key));
 }
 
+/* A copy's own _SUCCESS files wait for the other parts. */
 static bool complete(TrFileCall *call, void *owner, void *item)
 {
     const S3Commit *commit = owner;
     UploadPart *part = item;
+    const char *slash = strrchr(part->name, '/');
+    if (commit->is_succeeding != (strcmp(slash ? slash + 1 : part->name, SUCCESS_MARK) == 0))
+        return true;
     RemoteText list = { 0 };
     text_printf(&list,
                 "<CompleteMultipartUpload xmlns=\"http://s3.amazonaws.com/doc/2006-03-01/\">");
@@ -330,11 +342,15 @@ static bool show_parts(TrFileCall *call, S3Commit *commit)
     if (!uploads_for_each(&commit->claims, call, claim_folder))
         return false;
     commit->is_half_replaced = replaces(commit) && commit->claims.parts;
-    return (!replaces(commit) || uploads_for_each(&commit->claims, call, unfinish_folder)) &&
-           uploads_for_each(&commit->uploads, call, complete) &&
-           (!replaces(commit) || uploads_for_each(&commit->claims, call, delete_old)) &&
-           ((commit->flags & (TR_COMMIT_ONE_FILE | TR_COMMIT_COPY)) ||
-            put_empty(call, commit, key_of(commit, SUCCESS_MARK, key), false));
+    if ((replaces(commit) && !uploads_for_each(&commit->claims, call, unfinish_folder)) ||
+        !uploads_for_each(&commit->uploads, call, complete) ||
+        (replaces(commit) && !uploads_for_each(&commit->claims, call, delete_old)))
+        return false;
+    commit->is_succeeding = true;
+    if (commit->flags & TR_COMMIT_COPY)
+        return uploads_for_each(&commit->uploads, call, complete);
+    return (commit->flags & TR_COMMIT_ONE_FILE) ||
+           put_empty(call, commit, key_of(commit, SUCCESS_MARK, key), false);
 }
 
 /* Once begun, it is not interrupted. A mark that stays beside _SUCCESS does no harm. */
@@ -421,10 +437,13 @@ static void clean_up(TrFileCall *call, S3Commit *commit)
     limits->tries = limits->tries < TRIES_TO_CLEAN_UP ? limits->tries : TRIES_TO_CLEAN_UP;
     bool reached = uploads_for_each(&commit->twins, call, abort_part) &&
                    uploads_for_each(&commit->uploads, call, abort_part);
-    if (!commit->is_published && uploads_for_each(&commit->uploads, call, take_back))
+    bool owns_folder = !(commit->flags & (TR_COMMIT_ONE_FILE | TR_COMMIT_PARTITIONS));
+    if (!commit->is_published &&
+        (!commit->is_succeeding || !owns_folder ||
+         uploads_for_each(&commit->claims, call, unfinish_folder)) &&
+        uploads_for_each(&commit->uploads, call, take_back))
         uploads_for_each(&commit->claims, call, release_folder);
     char prefix[PATH_MAX];
-    bool owns_folder = !(commit->flags & (TR_COMMIT_ONE_FILE | TR_COMMIT_PARTITIONS));
     if (reached && owns_folder && (commit->is_published || commit->is_shared))
         sweep(call, commit, prefix_of(commit, &(UploadPart){ .name = "" }, prefix), true);
 }
