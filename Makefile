@@ -12,6 +12,7 @@ all: ## Build the program and its plugins
 include make/packages.mk
 include make/build.mk
 include make/java.mk
+include make/python.mk
 include make/test.mk
 include make/spark.mk
 include make/remote.mk

@@ -1,5 +1,5 @@
-# The library, from every file under src/ but src/cli and src/flow; the two programs, which each add
-# one of those folders; and one plugin from each folder under udf/.
+# The library, from every file under src/ but src/cli, src/flow and src/python; the two programs,
+# which each add one of the first two; and one plugin from each folder under udf/.
 
 WARNINGS := -Wall -Wextra -Wshadow -Werror=switch $(WERROR)
 DEFINES := -D_GNU_SOURCE -DTROTTER_VERSION='"$(VERSION)"'
@@ -15,9 +15,9 @@ LINK = $(CXX) -pthread -static-libstdc++ -static-libgcc -Wl,--as-needed $(CFLAGS
 
 GRAMMARS := $(patsubst src/%.y,$(BUILD)/gen/%.c,$(wildcard src/*/*.y))
 LEXERS := $(patsubst src/%.re,$(BUILD)/gen/%.c,$(wildcard src/*/*.re))
-EMBEDDED := $(patsubst src/%.py,$(BUILD)/gen/%.c,$(wildcard src/*/*.py src/*/*/*.py))
+EMBEDDED := $(patsubst src/%.py,$(BUILD)/gen/%.c,$(filter-out src/python/%,$(wildcard src/*/*.py src/*/*/*.py)))
 TEMPLATES := $(patsubst packaging/%.in,$(BUILD)/gen/%.c,$(wildcard packaging/new-plugin/*.in))
-SOURCES := $(wildcard src/*/*.c src/*/*/*.c src/*/*/*.cpp)
+SOURCES := $(filter-out src/python/%,$(wildcard src/*/*.c src/*/*/*.c src/*/*/*.cpp))
 OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(SOURCES))) \
            $(patsubst %.c,%.o,$(GRAMMARS) $(LEXERS) $(EMBEDDED))
 MAIN := $(filter $(BUILD)/obj/src/cli/%,$(OBJECTS)) $(TEMPLATES:.c=.o)

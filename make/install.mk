@@ -18,6 +18,7 @@ INSTALLED = $(BUILD)/trotter:bin/trotter \
             $(BUILD)/trotter-flow:bin/trotter-flow \
             $(foreach file,$(PLUGIN_FILES),$(BUILD)/plugins/$(file):lib/trotter/$(file)) \
             $(foreach name,$(JAR_NAMES),$(JAVA_DIR)/$(name).jar:lib/trotter/java/$(name).jar) \
+            $(foreach part,$(PYTHON_BUILT),$(PYTHON_PACKAGE)/$(part):lib/python3/dist-packages/trotter/$(part)) \
             include/trotter/udf.h:include/trotter/udf.h \
             include/trotter/io.h:include/trotter/io.h \
             include/trotter/trotter.h:include/trotter/trotter.h \

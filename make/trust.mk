@@ -20,6 +20,8 @@ STRESSED := --threads 3 --memory 24M --batch-rows 2 --stress 8
 # These are about size, and slow under a sanitizer, so a sample leaves them out.
 LARGE_TESTS := hdfs_test scale_test memory_test limits_test large_scripts_test
 SANITIZED_TESTS := $(filter-out $(if $(filter-out 1,$(ONE_IN)),$(LARGE_TESTS)),$(SYSTEM_TESTS))
+# Python cannot load a library that was built with a sanitizer.
+SANITIZED_TESTS := $(filter-out package_test,$(SANITIZED_TESTS))
 
 # The status of a report must not pass for that of a script that is meant to fail.
 export ASAN_OPTIONS ?= exitcode=199:allocator_may_return_null=1

@@ -1,5 +1,6 @@
 #include "cli/crash.h"
 #include "cli/descriptors.h"
+#include "cli/driver.h"
 #include "cli/heap.h"
 #include "cli/new_plugin.h"
 #include "cli/options.h"
@@ -62,7 +63,7 @@ static TrStatus act(TrSession *session, const CommandLine *line)
     case ACTION_RUN:
     case ACTION_CHECK:
     case ACTION_DRY_RUN:
-        return run(session, line);
+        return line->arguments ? driver_run(session, line) : run(session, line);
     }
     if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
         return status;
@@ -90,7 +91,7 @@ int main(int argc, char **argv)
     CommandLine line = { 0 };
     TrStatus status =
         options_parse(&line, argc, argv, session) ? act(session, &line) : TR_BAD_USAGE;
-    free(line.text);
+    options_free(&line);
     signals_detach();
     tr_close(session);
     if (signals_pending())

@@ -37,16 +37,28 @@ struct Option {
 /* Takes a hint or NULL, and then the message. */
 #define MISUSE(parse, ...) (tr_complain((parse)->session, TR_BAD_USAGE, __VA_ARGS__), false)
 
+static bool set_option(OptionParser *parse, const char *name, const char *value)
+{
+    CommandLine *line = parse->line;
+    char **options = realloc(line->options, (line->option_count + 1) * sizeof *options);
+    if (options)
+        line->options = options;
+    if (!options || asprintf(&options[line->option_count], "%s%s%s", name, value ? "=" : "",
+                             value ? value : "") < 0)
+        return MISUSE(parse, NULL, "out of memory");
+    line->option_count++;
+    return tr_set(parse->session, name, value) == TR_OK;
+}
+
 static bool forward(OptionParser *parse, const Option *option, const char *value)
 {
-    return parse->pass != option->argument || tr_set(parse->session, option->name, value) == TR_OK;
+    return parse->pass != option->argument || set_option(parse, option->name, value);
 }
 
 static bool store_each_at_once(OptionParser *parse, const Option *option, const char *value)
 {
     (void)value;
-    return parse->pass != option->argument ||
-           tr_set(parse->session, "define", "opt.multiquery=false") == TR_OK;
+    return parse->pass != option->argument || set_option(parse, "define", "opt.multiquery=false");
 }
 
 static bool choose_action(OptionParser *parse, const Option *option, const char *value)
@@ -61,6 +73,9 @@ static bool set_script(OptionParser *parse, const Option *option, const char *va
     (void)option;
     const char *earlier = parse->line->script;
     parse->line->script = value;
+    const char *extension = strrchr(value, '.');
+    if (extension && strcmp(extension, ".py") == 0)
+        parse->line->arguments = parse->next;
     return !earlier || MISUSE(parse, "Give one script. A parameter is written -p NAME=VALUE.",
                               "two scripts are named: \"%s\" and \"%s\"", earlier, value);
 }
@@ -209,7 +224,7 @@ static bool take_text(OptionParser *parse, const char *first)
 
 static bool parse_arguments(OptionParser *parse)
 {
-    for (bool options_ended = false; *parse->next;) {
+    for (bool options_ended = false; *parse->next && !parse->line->arguments;) {
         const char *argument = *parse->next++;
         bool parsed = true;
         if (!options_ended && strcmp(argument, "--") == 0)
@@ -230,7 +245,7 @@ bool options_parse(CommandLine *line, int argc, char **argv, TrSession *session)
 {
     for (Pass pass = PASS_OPTIONS; pass < PASS_COUNT; pass++) {
         free(line->text);
-        memset(line, 0, sizeof *line);
+        *line = (CommandLine){ .options = line->options, .option_count = line->option_count };
         OptionParser parse = { line, session, argv + (argc > 0), .pass = pass };
         if (!parse_arguments(&parse))
             return false;
@@ -244,6 +259,14 @@ bool options_parse(CommandLine *line, int argc, char **argv, TrSession *session)
             return false;
     }
     return true;
+}
+
+void options_free(CommandLine *line)
+{
+    for (size_t i = 0; i < line->option_count; i++)
+        free(line->options[i]);
+    free(line->options);
+    free(line->text);
 }
 
 static void print_option(FILE *out, const Option *option)
