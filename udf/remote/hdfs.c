@@ -74,7 +74,7 @@ int64_t hdfs_read(TrFileCall *call, const TrOpenFile *file, void *bytes, size_t 
     bool was_answered = request.reply.status > 0 && request.reply.status < 500;
     hdfs_request_free(&request);
     Errand room;
-    TrFileInfo now;
+    TrFileInfo now = { 0 };
     if (!was_answered ||
         !hdfs_status(read ? call : steadfast_call(&room, call), &cluster, cluster.at.path, &now))
         return -1;
