@@ -1,9 +1,11 @@
 #include "exec/key_filter.h"
 
-#include "exec/operators/join.h"
-
 /* A filter that keeps most of a batch is left out for this many more. */
 #define RESTING_BATCHES 31
+/* A Bloom filter that is sized before its keys are seen has a word for this much of their input. */
+#define BYTES_PER_WORD 64.0
+#define FEWEST_WORDS 64
+#define MOST_OF_BUDGET 1024 /* It takes at most one part in this many. */
 
 /* A list. */
 struct ActiveFilter {
@@ -13,29 +15,45 @@ struct ActiveFilter {
     ActiveFilter *next;
 };
 
+static bool has_read_its_keys(const Operator *owner)
+{
+    return owner->inputs[owner->node->build]->finished;
+}
+
 bool key_filters_are_pending(const Operator *op, size_t input)
 {
     const NodeInput *from = &op->node->inputs[input];
     for (size_t i = 0; i < from->key_filter_count; i++) {
-        if (operator_of(op->execution, from->key_filters[i].join)->inputs_done == 0)
+        if (!has_read_its_keys(operator_of(op->execution, from->key_filters[i].owner)))
             return true;
     }
     return false;
 }
 
+void key_filters_gather(Operator *op)
+{
+    const NodeInput *input = &op->node->inputs[op->node->build];
+    size_t keys = size_max(input->keys.count, 1);
+    size_t most = op->execution->job->settings->memory / MOST_OF_BUDGET / sizeof(uint64_t) / keys;
+    double wanted = input->node->size * input->node->kept / BYTES_PER_WORD;
+    size_t words = size_max(wanted < (double)most ? (size_t)wanted : most, FEWEST_WORDS);
+    op->bloom = (Bloom){ GUARDED_ARRAY(&op->execution->arena, uint64_t, words * keys), words };
+}
+
 bool key_filters_start(Task *task, Arena *arena)
 {
-    const NodeInput *input = &task->op->node->inputs[task->input];
+    const Node *node = task->op->node;
+    task->gathers_keys = task->op->bloom.words && task->input == node->build;
+    const NodeInput *input = &node->inputs[task->input];
     for (size_t i = 0; i < input->key_filter_count; i++) {
         const KeyFilter *plan = &input->key_filters[i];
-        const Join *join = operator_of(task->op->execution, plan->join)->state;
-        if (!join->table.bloom_count)
+        const Operator *owner = operator_of(task->op->execution, plan->owner);
+        if (!owner->bloom.words || !has_read_its_keys(owner))
             continue;
         ActiveFilter *filter = ARENA_ARRAY(arena, ActiveFilter, 1);
         if (!filter)
             return error_no_memory(&task->context->error);
-        *filter =
-            (ActiveFilter){ plan, join_table_bloom(&join->table, plan->key), 0, task->filters };
+        *filter = (ActiveFilter){ plan, bloom_of_key(owner->bloom, plan->key), 0, task->filters };
         task->filters = filter;
     }
     return true;
@@ -63,6 +81,17 @@ static size_t select_rows(ActiveFilter *filter, const Batch *batch, uint16_t *ro
     return kept;
 }
 
+static bool pass_on(Task *task, const Batch *batch)
+{
+    Columns keys = task->op->node->inputs[task->input].keys;
+    for (size_t key = 0; task->gathers_keys && key < keys.count; key++) {
+        Bloom bloom = bloom_of_key(task->op->bloom, key);
+        for (size_t row = 0; row < batch->rows; row++)
+            bloom_add_shared(bloom, batch->columns[keys.at[key]][row]);
+    }
+    return task->role->push(task, batch);
+}
+
 bool key_filters_push(Task *task, const Batch *batch)
 {
     uint16_t rows[BATCH_ROWS];
@@ -70,7 +99,7 @@ bool key_filters_push(Task *task, const Batch *batch)
     for (ActiveFilter *filter = task->filters; filter; filter = filter->next)
         count = select_rows(filter, batch, rows, count);
     if (count == batch->rows)
-        return task->role->push(task, batch);
+        return pass_on(task, batch);
     if (count == 0)
         return true;
     const bool *live = task->op->node->inputs[task->input].node->live;
@@ -84,5 +113,5 @@ bool key_filters_push(Task *task, const Batch *batch)
         columns[column] = cells;
     }
     return !context_failed(task->context) &&
-           task->role->push(task, &(Batch){ count, batch->width, columns });
+           pass_on(task, &(Batch){ count, batch->width, columns });
 }

@@ -13,6 +13,7 @@
 #pragma once
 
 #include "exec/job.h"
+#include "exec/operators/bloom.h"
 #include "expr/generator.h"
 #include "fs/commit.h"
 #include "optimize/graph.h"
@@ -111,6 +112,8 @@ struct Operator {
     Error *outcome; /* Of a target. */
     Commit *commit; /* Of a STORE to a path. It outlasts `close`, until commit_outputs. */
 
+    Bloom bloom; /* For the KeyFilters that it owns, or empty; see bloom_of_key. */
+
     bool passed_rows_on;
     atomic_bool satisfied; /* It wants no more rows. */
     bool finished;
@@ -131,6 +134,7 @@ struct Task {
     size_t memory;
     Worker *worker;
     ActiveFilter *filters; /* See key_filter.h. */
+    bool gathers_keys;
     Task *first_reader;
     Task *next_sibling;
     bool started;

@@ -165,8 +165,9 @@ bool task_emit(Task *task, const Batch *batch)
             continue;
         ArenaMark mark = arena_mark(&context->arena);
         switch_to(task->worker, reader);
-        bool wants_more =
-            reader->filters ? key_filters_push(reader, batch) : reader->role->push(reader, batch);
+        bool wants_more = reader->filters || reader->gathers_keys
+                              ? key_filters_push(reader, batch)
+                              : reader->role->push(reader, batch);
         switch_to(task->worker, task);
         arena_rewind(&context->arena, mark);
         if (context_failed(context))

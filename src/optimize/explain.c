@@ -255,7 +255,8 @@ static void describe_decisions(Buffer *lines, const Node *node)
             begin_line(lines, "may drop rows of ");
             buffer_printf(lines, "#%zu whose ", input->node->index + 1);
             add_column(lines, input->node, filter->column);
-            buffer_printf(lines, " is not in the table of #%zu", filter->join->index + 1);
+            buffer_printf(lines, " has no match in #%zu",
+                          filter->owner->inputs[filter->owner->build].node->index + 1);
         }
     }
     bool is_new = node->width && (node->input_count != 1 || node->size != node->inputs->node->size);

@@ -57,12 +57,13 @@ typedef struct Aggregate {
     size_t output;
 } Aggregate;
 
-/* Rows may be dropped if a column's value is not among one key's values in a later join's table. */
+/* Rows may be dropped if a column's value is not among one key's values in the input that a
+ * JOIN or a GROUP, at this step or later, reads first. */
 typedef struct KeyFilter {
-    const Node *join;
+    const Node *owner;
     size_t key;
     size_t column;
-    bool feeds_table; /* The rows that pass go on to some join's build side. */
+    bool feeds_table; /* The rows that pass go on to fill a table or another filter. */
 } KeyFilter;
 
 typedef struct NodeInput {
@@ -162,8 +163,8 @@ struct Node {
 
     double size;       /* An estimate of the bytes that it gives; NAN if an input is missing. */
     double kept;       /* A guess at the share of those that its filters and earlier ones leave. */
-    bool filters_keys; /* JOIN: some KeyFilter names it. */
-    size_t build;      /* JOIN: the input that is read first, to become the table. */
+    bool filters_keys; /* It owns some KeyFilter. */
+    size_t build; /* The input that is read first: for a JOIN's table, or for `filters_keys`. */
     size_t most_tasks; /* LOAD on a cluster: the pieces that its files can be cut into. */
 
     /* Set by graph_link, or in a fragment by graph_cut, which leaves out the readers. */

@@ -1,10 +1,12 @@
 /* key_filters.c - takes the keys of a join's table to the steps before its probe side, so that they
- * can drop the rows that the join would drop.
+ * can drop the rows that the join would drop. A COGROUP does the same with the keys of a small
+ * input, if its reader drops every group to which that input gave nothing.
  *
  * A key is followed back through FOREACHes, other joins and the keys of GROUPs, for as long as
  * nothing could miss a row: each step has one reader, and none can fail or count bad data. */
 #include "optimize/passes.h"
 #include "optimize/transform.h"
+#include "value/bag.h"
 
 #define MOST_STEPS_CROSSED 24
 /* A build side with no filter may still lack most keys, and at this share it is cheap to try. */
@@ -29,12 +31,12 @@ static void place_on(KeyTrail trail, NodeInput *input, size_t column)
 
 /* ---- FOREACH ---- */
 
-/* Only a sum of whole numbers can overflow. */
+/* Of the builtin aggregates, only a sum of whole numbers can count bad data. */
 static bool is_silent_aggregate(const Expr *expr)
 {
     return expr->kind == EXPR_CALL && expr->binding->builtin &&
            expr->binding->function->aggregate &&
-           (expr->type.type == TR_DOUBLE || (expr->binding->function->flags & TR_READS_NO_FIELD));
+           (expr->type.type == TR_DOUBLE || strcmp(expr->binding->function->name, "SUM") != 0);
 }
 
 static const Expr *drop_silent_parts(Transform *transform, const Expr *expr, size_t depth)
@@ -102,10 +104,8 @@ static bool follow_compute(KeyTrail trail, Node *node, size_t column)
 
 /* ---- GROUP and JOIN ---- */
 
-static bool follow_group(KeyTrail trail, Node *node, size_t column)
+static bool aggregates_silently(const Node *node)
 {
-    if (column >= node->inputs->keys.count)
-        return false;
     for (const NodeInput *input = node->inputs; input < node->inputs + node->input_count; input++) {
         for (size_t i = 0; i < input->aggregate_count; i++) {
             const Aggregate *aggregate = &input->aggregates[i];
@@ -115,16 +115,24 @@ static bool follow_group(KeyTrail trail, Node *node, size_t column)
                 return false;
         }
     }
-    for (NodeInput *input = node->inputs; input < node->inputs + node->input_count; input++)
-        place_on(trail, input, input->keys.at[column]);
     return true;
 }
 
-static void place_on_side(KeyTrail trail, Node *join, size_t side, size_t column)
+static void place_on_side(KeyTrail trail, Node *node, size_t side, size_t column)
 {
-    trail.filter.feeds_table |= side == join->build;
-    trail.thinned[join->index] |= side == join->build;
-    place_on(trail, &join->inputs[side], column);
+    bool is_built = side == node->build && (node->kind == NODE_JOIN || node->filters_keys);
+    trail.filter.feeds_table |= is_built;
+    trail.thinned[node->index] |= is_built;
+    place_on(trail, &node->inputs[side], column);
+}
+
+static bool follow_group(KeyTrail trail, Node *node, size_t column)
+{
+    if (column >= node->inputs->keys.count || !aggregates_silently(node))
+        return false;
+    for (size_t i = 0; i < node->input_count; i++)
+        place_on_side(trail, node, i, node->inputs[i].keys.at[column]);
+    return true;
 }
 
 static bool follow_join(KeyTrail trail, Node *node, size_t column)
@@ -157,19 +165,96 @@ static bool follow(KeyTrail trail, Node *node, size_t column)
     return node->kind == NODE_JOIN && follow_join(trail, node, column);
 }
 
+/* ---- Choosing the owners ---- */
+
+/* Whether a condition on a GROUP's row is sure not to hold when this input has given nothing. */
+static bool fails_without(Graph *graph, const Node *group, const NodeInput *input,
+                          const Expr *condition)
+{
+    GuardedArena *arena = graph->arena;
+    const Expr **columns = GUARDED_ARRAY(arena, const Expr *, group->width);
+    const Expr *empty = expr_constant(arena, bag_empty(), field_of(TR_BAG), NOWHERE);
+    if (input->bag != NO_COLUMN)
+        columns[input->bag] = empty;
+    for (size_t i = 0; i < input->aggregate_count; i++) {
+        size_t output = input->aggregates[i].output;
+        Expr *call = expr_new(arena, EXPR_CALL, group->types[output], NOWHERE, &empty, 1);
+        call->binding = input->aggregates[i].binding;
+        columns[output] = call;
+    }
+    bool *read = GUARDED_ARRAY(arena, bool, group->width);
+    Transform marker = column_marker(graph, read);
+    transform_expr(&marker, condition, 0);
+    for (size_t i = 0; i < group->width; i++) {
+        if (read[i] && !columns[i])
+            return false;
+    }
+    Transform substitute = substitution(graph, columns);
+    const Expr *result = expr_facts(graph, condition).captures
+                             ? NULL
+                             : expr_fold(graph, transform_expr(&substitute, condition, 0));
+    return result && !value_is_true(result->value);
+}
+
+static bool is_required(Graph *graph, const Node *group, const NodeInput *input)
+{
+    const Node *reader = group->readers[0];
+    for (const Item *item = reader->items; item < reader->items + reader->item_count; item++) {
+        const Expr *bag = expr_is_projection(item->expr) ? item->expr->args[0] : item->expr;
+        if (item->flatten && bag->kind == EXPR_COLUMN && bag->index == input->bag)
+            return true;
+    }
+    for (size_t i = 0; i < reader->condition_count; i++) {
+        if (fails_without(graph, group, input, reader->conditions[i]))
+            return true;
+    }
+    return false;
+}
+
+static void choose_required_input(Graph *graph, Node *group)
+{
+    if (group->input_count < 2 || group->reader_count != 1 ||
+        group->readers[0]->kind != NODE_COMPUTE || !aggregates_silently(group) ||
+        !computes_silently(graph, group->readers[0]))
+        return;
+    double smallest = 0;
+    for (size_t i = 0; i < group->input_count; i++)
+        smallest += SMALL_SHARE * group->inputs[i].node->size;
+    for (size_t i = 0; i < group->input_count; i++) {
+        const Node *input = group->inputs[i].node;
+        if (input->size * input->kept < smallest && is_required(graph, group, &group->inputs[i])) {
+            smallest = input->size * input->kept;
+            group->build = i;
+            group->filters_keys = true;
+        }
+    }
+}
+
+static bool is_selective_join(const Node *node, bool is_thinned)
+{
+    if (node->inputs[0].outer || node->inputs[1].outer)
+        return false;
+    const Node *built = node->inputs[node->build].node;
+    return is_thinned || built->kept < 1 ||
+           built->size < SMALL_SHARE * node->inputs[1 - node->build].node->size;
+}
+
 void place_key_filters(Graph *graph)
 {
+    for (size_t i = 0; i < graph->node_count; i++) {
+        if (graph->nodes[i]->kind == NODE_GROUP)
+            choose_required_input(graph, graph->nodes[i]);
+    }
     bool *thinned = GUARDED_ARRAY(graph->arena, bool, graph->node_count);
     for (size_t i = graph->node_count; i-- > 0;) {
-        Node *join = graph->nodes[i];
-        if (join->kind != NODE_JOIN || join->inputs[0].outer || join->inputs[1].outer)
-            continue;
-        const Node *built = join->inputs[join->build].node;
-        NodeInput *probe = &join->inputs[1 - join->build];
-        join->filters_keys =
-            thinned[i] || built->kept < 1 || built->size < SMALL_SHARE * probe->node->size;
-        for (size_t key = 0; join->filters_keys && key < probe->keys.count; key++)
-            place_on((KeyTrail){ graph, thinned, { .join = join, .key = key }, 0 }, probe,
-                     probe->keys.at[key]);
+        Node *node = graph->nodes[i];
+        if (node->kind == NODE_JOIN)
+            node->filters_keys = is_selective_join(node, thinned[i]);
+        for (size_t side = 0; node->filters_keys && side < node->input_count; side++) {
+            NodeInput *input = &node->inputs[side];
+            for (size_t key = 0; side != node->build && key < input->keys.count; key++)
+                place_on((KeyTrail){ graph, thinned, { .owner = node, .key = key }, 0 }, input,
+                         input->keys.at[key]);
+        }
     }
 }

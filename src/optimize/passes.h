@@ -19,6 +19,8 @@ void push_predicates(Graph *graph);    /* Tells a LOAD which rows it may skip. *
 void push_nested_fields(Graph *graph); /* Tells a LOAD which nested fields are read. */
 void place_key_filters(Graph *graph);  /* Once the build sides are chosen. */
 void simplify_node(Graph *graph, Node *node);
+/* The value of a pure expression that reads no row, or NULL if it fails or meets bad data. */
+const Expr *expr_fold(Graph *graph, const Expr *expr);
 
 /* Lists the nodes that the targets need, and gives each its readers and scalars. */
 void graph_link(Graph *graph);

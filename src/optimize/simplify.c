@@ -51,7 +51,7 @@ static bool can_fold(Graph *graph, const Expr *expr)
 }
 
 /* What fails or meets bad data is left for the run, to be reported if a row really needs it. */
-static const Expr *fold(Graph *graph, const Expr *expr)
+const Expr *expr_fold(Graph *graph, const Expr *expr)
 {
     Workspace workspace;
     workspace_open(&workspace, graph->settings);
@@ -139,7 +139,7 @@ static const Expr *simplify(Transform *transform, const Expr *expr, size_t depth
     Graph *graph = transform->graph;
     const Expr *simpler = shortcuts[expr->kind] ? shortcuts[expr->kind](graph, expr) : NULL;
     if (!simpler && can_fold(graph, expr))
-        simpler = fold(graph, expr);
+        simpler = expr_fold(graph, expr);
     return share(graph, transform->data, simpler ? simpler : expr);
 }
 

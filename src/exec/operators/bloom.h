@@ -1,4 +1,4 @@
-/* bloom.h - a Bloom filter of a join's keys, with each key's bits in one word.
+/* bloom.h - a Bloom filter of one column of keys, with each key's bits in one word.
  * Values that are equal as keys hash alike. Only whole numbers and text are told apart. */
 #pragma once
 
@@ -11,6 +11,12 @@ typedef struct Bloom {
     uint64_t *words;
     size_t word_count;
 } Bloom;
+
+/* The filters of several keys lie end to end. */
+static inline Bloom bloom_of_key(Bloom first, size_t key)
+{
+    return (Bloom){ first.words + key * first.word_count, first.word_count };
+}
 
 static inline uint64_t bloom_hash(Value key)
 {
@@ -36,6 +42,15 @@ static inline void bloom_add(Bloom bloom, Value key)
 {
     uint64_t hash = bloom_hash(key);
     *bloom_word(bloom, hash) |= bloom_bits(hash);
+}
+
+/* The same, while other threads add. */
+static inline void bloom_add_shared(Bloom bloom, Value key)
+{
+    uint64_t hash = bloom_hash(key);
+    uint64_t *word = bloom_word(bloom, hash);
+    if (~__atomic_load_n(word, __ATOMIC_RELAXED) & bloom_bits(hash))
+        __atomic_fetch_or(word, bloom_bits(hash), __ATOMIC_RELAXED);
 }
 
 static inline bool bloom_may_have(Bloom bloom, Value key)

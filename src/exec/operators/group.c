@@ -1,5 +1,6 @@
 /* GROUP, COGROUP and DISTINCT. All inputs go into one sorter, as rows for a bag or as the
  * combiner's partial states, and each run of records with one key becomes a row. */
+#include "exec/key_filter.h"
 #include "exec/operators/combiner.h"
 #include "exec/operators/sorting.h"
 #include "exec/operators/trimmer.h"
@@ -40,6 +41,8 @@ static bool open_group(Operator *op, Context *context)
 {
     (void)context;
     sorting_open(op, CUT_BETWEEN_KEYS);
+    if (op->node->filters_keys)
+        key_filters_gather(op);
     return true;
 }
 

@@ -68,6 +68,7 @@ static bool end_join_input(Operator *op, size_t input, Context *context)
     bool built = join_table_build(&join->table, &join->sorting.sorter, filtered,
                                   op->execution->threads, context);
     sorting_close(op);
+    op->bloom = filtered && built ? join->table.bloom : (Bloom){ 0 };
     return built;
 }
 

@@ -83,7 +83,7 @@ static void add_to_blooms(JoinTable *table, const Packing *packing, Record recor
     Unpacking from = unpack_begin(context, record);
     unpack_keys(context, packing, &from, true, keys);
     for (size_t i = 0; i < table->bloom_count; i++)
-        bloom_add(join_table_bloom(table, i), keys[i]);
+        bloom_add(bloom_of_key(table->bloom, i), keys[i]);
     arena_rewind(&context->arena, mark);
 }
 

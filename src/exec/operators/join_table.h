@@ -10,7 +10,7 @@ typedef struct JoinTable {
     size_t capacity;
     uint64_t *slots;
     size_t slot_count;
-    Bloom bloom; /* Of the first key. Those of the others follow it in memory. */
+    Bloom bloom; /* See bloom_of_key. */
     size_t bloom_count;
 } JoinTable;
 
@@ -21,11 +21,6 @@ size_t join_table_size(const Sorter *sorter, const Packing *filtered);
 bool join_table_build(JoinTable *table, Sorter *sorter, const Packing *filtered, size_t threads,
                       Context *context);
 void join_table_free(JoinTable *table); /* Accepts a zeroed one. */
-
-static inline Bloom join_table_bloom(const JoinTable *table, size_t key)
-{
-    return (Bloom){ table->bloom.words + key * table->bloom.word_count, table->bloom.word_count };
-}
 
 /* Sets firsts[row] to where that key's first record starts, or to NULL. */
 void join_table_find(const JoinTable *table, const HashedKeys *keys, size_t rows,

@@ -36,7 +36,11 @@ bool hash_keys(HashedKeys *keys, const Packing *packing, const Batch *batch, Err
     Buffer *bytes = &keys->bytes;
     bytes->length = 0;
     buffer_reserve(bytes, 0);
-    for (size_t row = 0; row < batch->rows; row++) {
+    memset(keys->flags, 0, batch->rows);
+    for (size_t row = 0; !bytes->failed; row++) {
+        row = key_encode_plain_rows(bytes, batch, row, packing->keys, keys->starts + 1);
+        if (row == batch->rows)
+            break;
         keys->flags[row] = (uint8_t)pack_key(bytes, packing, batch, row);
         keys->starts[row + 1] = bytes->length;
     }

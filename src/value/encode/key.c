@@ -43,16 +43,22 @@ enum {
 
 /* ---- Encoding ---- */
 
-static inline void add_integer(Buffer *out, int tag, int64_t integer)
+#define INTEGER_ROOM 9
+
+static inline size_t put_integer(char *room, int tag, int64_t integer)
 {
-    char *room = buffer_reserve(out, 9);
-    if (!room)
-        return;
     uint64_t magnitude = (uint64_t)(integer < 0 ? ~integer : integer);
     int size = (int)significant_bytes(magnitude);
     room[0] = (char)(integer < 0 ? tag - 1 - size : tag + size);
     store64(room + 1, __builtin_bswap64((uint64_t)integer << ((64 - 8 * size) & 63)));
-    out->length += 1 + (size_t)size;
+    return 1 + (size_t)size;
+}
+
+static inline void add_integer(Buffer *out, int tag, int64_t integer)
+{
+    char *room = buffer_reserve(out, INTEGER_ROOM);
+    if (room)
+        out->length += put_integer(room, tag, integer);
 }
 
 static void add_word(Buffer *out, uint64_t word)
@@ -307,6 +313,45 @@ unsigned key_encode_row(Buffer *out, const Batch *batch, size_t row, KeyParts pa
     for (const KeyPart *part = parts.at; part < parts.at + parts.count; part++)
         flags |= encode(out, batch->columns[part->column][row], part->order);
     return flags;
+}
+
+/* Returns the key's length, or 0 if the value is not plain or might not fit. */
+ALWAYS_INLINE size_t put_plain(char *at, size_t room, Value value)
+{
+    if (value.type == TR_INT || value.type == TR_LONG)
+        return room > INTEGER_ROOM
+                   ? put_integer(at, value.type == TR_INT ? TAG_INT : TAG_LONG, value.as.integer)
+                   : 0;
+    if (!type_is_text(value.type) || room <= (size_t)value.length + 2 ||
+        needs_escapes(value.as.text, value.length))
+        return 0;
+    bytes_copy(at + 1, value.as.text, value.length);
+    at[0] = value.type == TR_BYTEARRAY ? TAG_BYTEARRAY : TAG_CHARARRAY;
+    at[1 + value.length] = 0;
+    return (size_t)value.length + 2;
+}
+
+size_t key_encode_plain_rows(Buffer *out, const Batch *batch, size_t from, KeyParts parts,
+                             size_t *ends)
+{
+    char *bytes = out->bytes;
+    size_t capacity = out->capacity;
+    size_t length = out->length;
+    const Value *const *columns = batch->columns;
+    for (size_t row = from, rows = batch->rows; row < rows; row++) {
+        size_t end = length;
+        for (size_t i = 0; i < parts.count; i++) {
+            size_t added = put_plain(bytes + end, capacity - end, columns[parts.at[i].column][row]);
+            if (!added) {
+                out->length = length;
+                return row;
+            }
+            end += added;
+        }
+        ends[row] = length = end;
+    }
+    out->length = length;
+    return batch->rows;
 }
 
 /* ---- Decoding. `flip` is all ones for a descending key. ---- */

@@ -37,4 +37,9 @@ typedef struct KeyParts {
 } KeyParts;
 
 unsigned key_encode_row(Buffer *out, const Batch *batch, size_t row, KeyParts parts);
+/* Appends the keys of the rows from `from` on, and sets ends[row] to where each ends, for as long
+ * as they hold only whole numbers and plain text, and so have no flags. Returns the row that it
+ * stopped at. No part may be descending. */
+size_t key_encode_plain_rows(Buffer *out, const Batch *batch, size_t from, KeyParts parts,
+                             size_t *ends);
 void key_decode_row(Context *context, const char *key, KeyParts parts, Value *values);
