@@ -97,8 +97,28 @@ static const Expr *implied(const Pushing *pushing, size_t side, const Expr *cond
     return count > 1 ? new_test(graph, condition->kind, parts, count) : count ? parts[0] : NULL;
 }
 
+static bool is_in_every_arm(const Expr *either, const Expr *test)
+{
+    for (size_t i = 0; i < either->arg_count; i++) {
+        const Expr *arm = either->args[i];
+        bool has_it = false;
+        for (size_t k = 0; arm->kind == EXPR_AND && k < arm->arg_count; k++)
+            has_it |= arm->args[k] == test;
+        if (!has_it)
+            return false;
+    }
+    return true;
+}
+
+/* A test that every arm of an OR makes goes first: it is cheap, and a source may take it. */
 static void add_implied_filters(Pushing *pushing, const Expr *condition)
 {
+    const Expr *first = condition->kind == EXPR_OR ? condition->args[0] : NULL;
+    for (size_t i = 0; first && i < first->arg_count; i++) {
+        const Expr *test = first->args[i];
+        if (!expr_facts(pushing->graph, test).calls && is_in_every_arm(condition, test))
+            move_condition(pushing, test);
+    }
     for (size_t side = 0; pushing->source->kind == NODE_JOIN && side < 2; side++) {
         const Expr *weaker = implied(pushing, side, condition, 0);
         if (weaker)
