@@ -3,6 +3,10 @@
 
 #include <unistd.h>
 
+enum {
+    LONGEST_WAIT_MS = 10000
+};
+
 PyObject *py_hooks;
 
 static void raise_error(const TrError *error, PyObject *cause)
@@ -95,8 +99,19 @@ static void occupy(PythonSession *session)
         py_watch_ctrl_c(session->library);
 }
 
+/* A consumer may go on reading ahead, on a thread of its own, after it has given its answer. The
+ * wait is bounded, as the stream may itself be waiting for this call. */
+static void await_stream(PythonSession *session)
+{
+    session->waiting++;
+    for (int waited = 0; session->streaming && waited < LONGEST_WAIT_MS; waited++)
+        WITHOUT_GIL(usleep(1000));
+    session->waiting--;
+}
+
 bool py_begin(PythonSession *session)
 {
+    await_stream(session);
     if (!is_free(session))
         return false;
     session->busy = true;
@@ -111,7 +126,7 @@ bool py_continue(PythonSession *session, unsigned long ticket)
 {
     if (!is_free(session))
         return false;
-    if (!session->cursor || session->ticket != ticket)
+    if (!session->cursor || session->ticket != ticket || session->waiting)
         return py_refuse("the session was used again before this relation was read to its end; "
                          "a session gives one relation at a time");
     occupy(session);
@@ -128,7 +143,7 @@ bool py_end(PythonSession *session, TrStatus status)
     bool fine = !PyErr_Occurred() && send_reports(session, error) && PyErr_CheckSignals() == 0;
     if (fine && error)
         raise_error(error, cause);
-    session->busy = false;
+    session->busy = session->streaming = false;
     Py_XDECREF(cause);
     return fine && !error;
 }

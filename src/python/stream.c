@@ -37,6 +37,7 @@ static bool next_rows(RelationStream *self, ArrowArray *out)
     if (!py_continue(session, self->ticket))
         return false;
     ArrowChunk chunk;
+    session->streaming = true;
     WITHOUT_GIL(chunk = arrow_export_rows(session->cursor, out));
     self->ended = chunk.is_last || chunk.failed;
     if (!py_end(session, self->ended ? py_close_cursor(session) : TR_OK))
@@ -52,17 +53,14 @@ static bool next_rows(RelationStream *self, ArrowArray *out)
     return !chunk.failed;
 }
 
-/* Arrow carries only a message. Ctrl-C is raised again once the consumer has returned. */
+/* Arrow carries only a message. */
 static void keep_failure(RelationStream *self)
 {
-    bool interrupted = PyErr_ExceptionMatches(PyExc_KeyboardInterrupt);
     PyObject *raised = py_take_exception();
     Py_XDECREF(self->failure);
     self->failure = PyObject_CallMethod(py_hooks, "summary", "(O)", raised);
     PyErr_Clear();
     Py_XDECREF(raised);
-    if (interrupted)
-        PyErr_SetInterrupt();
 }
 
 static int get_next(ArrowArrayStream *stream, ArrowArray *out)

@@ -1,3 +1,5 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime, timezone
 from decimal import Decimal
 from pathlib import Path
@@ -89,6 +91,23 @@ def test_a_reader_is_never_read_twice(session, disguised):
     assert list(session["a"]) == [(1,)]
     with pytest.raises(trotter.RunError, match="only once"):
         list(session["a"])
+
+
+def test_a_call_waits_for_a_client_that_reads_ahead(session):
+    reading = threading.Event()
+
+    def endless():
+        while True:
+            reading.set()
+            yield ("x" * 100,)
+
+    session.bind("a", endless(), "s:chararray").bind("b", [(1,)])
+    with ThreadPoolExecutor() as pool:
+        ahead = pool.submit(lambda: sum(map(len, pa.RecordBatchReader.from_stream(session["a"]))))
+        reading.wait()
+        assert list(session["b"]) == [(1,)]
+        with pytest.raises(OSError, match="one relation at a time|busy"):
+            ahead.result()
 
 
 def test_one_session_reads_another(session):
