@@ -8,7 +8,8 @@ enum {
     SPACE_FOR_EACH_ARENA = 512 << 20,
     MOST_ARENAS = 1 << 16,
     /* One bag's blocks then serve the next. With bags of 1.3 MB, a job took 0.80 of the time. */
-    MOST_KEPT_FREE = 8 << 20,
+    MOST_KEPT_FREE = 128 << 20,
+    LARGEST_FROM_HEAP = 8 << 20,
 };
 
 void heap_limit_arenas(void)
@@ -27,5 +28,5 @@ void heap_fit_job(size_t memory_per_thread)
     size_t share = memory_per_thread / 16;
     int kept_free = share < MOST_KEPT_FREE ? (int)share : MOST_KEPT_FREE;
     mallopt(M_TRIM_THRESHOLD, kept_free);
-    mallopt(M_MMAP_THRESHOLD, kept_free);
+    mallopt(M_MMAP_THRESHOLD, kept_free < LARGEST_FROM_HEAP ? kept_free : LARGEST_FROM_HEAP);
 }
