@@ -175,5 +175,6 @@ bool py_finish(PythonSession *session, unsigned long ticket)
     if (session->busy || !session->cursor || session->ticket != ticket)
         return true;
     occupy(session);
+    session->streaming = true;
     return py_end(session, py_close_cursor(session));
 }

@@ -26,7 +26,7 @@ typedef struct PythonSession {
     TrCursor *cursor;
     unsigned long ticket; /* Names the open cursor. */
     bool busy;
-    bool streaming;    /* It is busy for an Arrow stream, */
+    bool streaming;    /* It is busy filling a stream or ending a reading, */
     int waiting;       /* and so many calls wait to take it over. */
     bool heeds_ctrl_c; /* The main thread began the call, or opened the cursor. */
     PyObject *print;   /* Takes the bytes of results, */
