@@ -108,6 +108,14 @@ def test_another_thread_runs_meanwhile_and_can_stop_the_job(session, by_signal):
     assert list(session["a"]) == [(1,)]
 
 
+def test_sessions_do_not_use_up_the_time_zones(monkeypatch):
+    monkeypatch.setenv("TZ", "/usr/share/zoneinfo/Asia/Tokyo")
+    for _ in range(4100):
+        with trotter.Session(threads=1) as session:
+            [(when,)] = session.bind("a", [("2024-01-01",)], "t:datetime")["a"]
+        assert when.utcoffset() == timedelta(hours=9)
+
+
 def test_the_table_is_escaped_and_short(session):
     table = session.bind("a", [("<b>&", b"<i>\xff")] * 100)["a"]._repr_html_()
     assert table.count("<td>&lt;b&gt;&amp;</td><td>&lt;i&gt;\ufffd</td>") == 20

@@ -135,15 +135,25 @@ static Lookup read_rules(NamedZone *named, const char *path, Error *err)
     return is_other_file ? ZONE_ABSENT : lookup;
 }
 
+static bool find_equal(const NamedZone *named, Zone *zone)
+{
+    const Buffer *file = &named->file;
+    unsigned count = atomic_load(&zone_count);
+    for (unsigned i = 0; i < count; i++) {
+        if (strcmp(zones[i]->name, named->name) == 0 && zones[i]->file.length == file->length &&
+            (!file->length || memcmp(zones[i]->file.bytes, file->bytes, file->length) == 0)) {
+            *zone = (Zone){ .id = i + 1 };
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Reads the file at `path`, or without one takes the name as a POSIX rule. Under the lock. */
 static Lookup load(const char *name, size_t length, const char *path, Zone *zone, Error *err)
 {
     length = size_min(length, LONGEST_ZONE_NAME);
     unsigned count = atomic_load(&zone_count);
-    if (count == MOST_ZONES) {
-        error_run(err, "more than the limit of %d time zones are in use", MOST_ZONES);
-        return ZONE_FAILED;
-    }
     NamedZone *named = calloc(1, sizeof *named);
     if (!named) {
         error_no_memory(err);
@@ -152,7 +162,13 @@ static Lookup load(const char *name, size_t length, const char *path, Zone *zone
     memcpy(named->name, name, length);
     named->name_length = length;
     Lookup lookup = read_rules(named, path, err);
-    if (lookup != ZONE_FOUND) {
+    /* Each session reads the machine's zone anew, and must not use up a number. */
+    bool is_new = lookup == ZONE_FOUND && !find_equal(named, zone);
+    if (is_new && count == MOST_ZONES) {
+        error_run(err, "more than the limit of %d time zones are in use", MOST_ZONES);
+        lookup = ZONE_FAILED;
+    }
+    if (!is_new || lookup == ZONE_FAILED) {
         buffer_free(&named->file);
         free(named);
         return lookup;
