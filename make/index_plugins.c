@@ -3,14 +3,14 @@
 #include <dlfcn.h>
 #include <trotter/io.h>
 
-#define PRINT_TABLE(kind, Type, table, extensions)                                                 \
+#define PRINT_TABLE(kind, Type, table, flags, extensions)                                          \
     for (const Type *row = plugin->table; row && row->name; row++)                                 \
-    print_row(kind, file, plugin->package, row->name, extensions)
+    print_row(kind, file, plugin->package, row->name, flags, extensions)
 
 static void print_row(const char *kind, const char *file, const char *package, const char *name,
-                      const char *extensions)
+                      unsigned flags, const char *extensions)
 {
-    printf("%s\t%s\t%s\t%s\t%s\n", kind, file, package ? package : "", name,
+    printf("%s\t%s\t%s\t%s\t%u\t%s\n", kind, file, package ? package : "", name, flags,
            extensions ? extensions : "");
 }
 
@@ -25,12 +25,12 @@ int main(int count, char **paths)
         }
         const TrPlugin *plugin = entry_point();
         const char *file = strrchr(paths[i], '/') + 1;
-        PRINT_TABLE("function", TrFunction, functions, NULL);
-        PRINT_TABLE("loader", TrLoader, loaders, NULL);
-        PRINT_TABLE("storer", TrStorer, storers, NULL);
-        PRINT_TABLE("source", TrSource, sources, row->extensions);
-        PRINT_TABLE("sink", TrSink, sinks, row->extensions);
-        PRINT_TABLE("file system", TrFileSystem, file_systems, NULL);
+        PRINT_TABLE("function", TrFunction, functions, 0, NULL);
+        PRINT_TABLE("loader", TrLoader, loaders, 0, NULL);
+        PRINT_TABLE("storer", TrStorer, storers, 0, NULL);
+        PRINT_TABLE("source", TrSource, sources, row->flags, row->extensions);
+        PRINT_TABLE("sink", TrSink, sinks, row->flags, row->extensions);
+        PRINT_TABLE("file system", TrFileSystem, file_systems, 0, NULL);
     }
     return fclose(stdout) != 0;
 }

@@ -441,7 +441,7 @@ static void code_wanted(Wire *wire, TrWanted *wanted, const Field *type)
         return;
     if (!wire->out)
         wanted->fields = GUARDED_ARRAY(wire->arena, TrWanted, type->count);
-    for (size_t i = 0; i < type->count; i++)
+    for (size_t i = 0; wanted->fields && i < type->count; i++)
         code_wanted(wire, (TrWanted *)&wanted->fields[i], &type->fields[i]);
 }
 

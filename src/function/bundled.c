@@ -9,20 +9,23 @@
 
 #define MOST_INDEX_BYTES (16 * MIB)
 
-/* A line holds the kind, the file, the package, the name and the extensions, with tabs between. */
+/* A line holds the kind, the file, the package, the name, the flags and the extensions, with tabs
+ * between. */
 static bool add_row(BundledIndex *index, char *line, const char *path, Error *err)
 {
     const char *kind = strsep(&line, "\t");
     BundledRow row = { .file = strsep(&line, "\t") };
     row.package = strsep(&line, "\t");
     row.name = strsep(&line, "\t");
+    const char *flags = strsep(&line, "\t");
     row.extensions = line;
     while (row.kind < ROW_KIND_COUNT && strcmp(kind, row_kind_name(row.kind)) != 0)
         row.kind++;
-    if (!line || row.kind == ROW_KIND_COUNT) {
+    if (!flags || !line || row.kind == ROW_KIND_COUNT) {
         error_run(err, "the index of bundled plugins, \"%s\", is damaged", path);
         return error_hint(err, "Install Trotter again.");
     }
+    row.flags = (unsigned)strtoul(flags, NULL, 10);
     return ARENA_PUSH(&index->arena, index->rows, index->count, row, err);
 }
 

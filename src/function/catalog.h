@@ -91,6 +91,7 @@ bool name_fits(const char *name, const char *package, const char *row_name);
 typedef struct BundledRow {
     RowKind kind;
     const char *file, *package, *name, *extensions;
+    unsigned flags;
 } BundledRow;
 
 typedef struct BundledIndex {

@@ -281,6 +281,13 @@ static const char *row_extensions(RowKind kind, const Row *row)
     return kind == ROW_SINK ? ((const TrSink *)row)->extensions : NULL;
 }
 
+static unsigned row_flags(RowKind kind, const Row *row)
+{
+    if (kind == ROW_SOURCE)
+        return ((const TrSource *)row)->flags;
+    return kind == ROW_SINK ? ((const TrSink *)row)->flags : 0;
+}
+
 static bool has_extension(const char *path, const char *extensions)
 {
     size_t end = strlen(path);
@@ -299,40 +306,44 @@ static bool claims(RowKind kind, const char *name, const char *extensions, const
                                    : has_extension(location, extensions);
 }
 
-static Match find_claimant(const Registry *registry, RowKind kind, const char *location)
+static Match find_claimant(const Registry *registry, RowKind kind, const char *location,
+                           unsigned barred)
 {
     Match match = { 0 };
     for (RowCursor at = { 0 }; next_row(registry, kind, &at);) {
         if (claims(kind, at.row->name, row_extensions(at.kind, at.row), location) &&
-            (!match.entry || !at.entry->automatic))
+            !(row_flags(at.kind, at.row) & barred) && (!match.entry || !at.entry->automatic))
             match = (Match){ at.entry, at.row, at.kind, NULL };
     }
     return match;
 }
 
-static bool find_owner(Registry *registry, RowKind kind, const char *location, Span where,
-                       Match *match, Error *err)
+/* A row with a flag in `barred` claims nothing, and its plugin is not loaded. */
+static bool find_owner(Registry *registry, RowKind kind, const char *location, unsigned barred,
+                       Span where, Match *match, Error *err)
 {
-    *match = find_claimant(registry, kind, location);
+    *match = find_claimant(registry, kind, location, barred);
     if (match->entry)
         return true;
     const BundledIndex *index = bundled_index(registry, err);
     for (size_t i = 0; index && i < index->count; i++) {
         const BundledRow *row = &index->rows[i];
-        if (row->kind != kind || !claims(kind, row->name, row->extensions, location))
+        if (row->kind != kind || (row->flags & barred) ||
+            !claims(kind, row->name, row->extensions, location))
             continue;
         bool loaded = registry_load_bundled(registry, row->file, where, err);
-        *match = find_claimant(registry, kind, location);
+        *match = find_claimant(registry, kind, location, barred);
         return loaded;
     }
     return index != NULL;
 }
 
-bool registry_source_for(Registry *registry, const char *path, Span where, LoadFunction *found,
-                         Error *err)
+bool registry_source_for(Registry *registry, const char *path, bool bare, Span where,
+                         LoadFunction *found, Error *err)
 {
     Match match;
-    bool searched = find_owner(registry, ROW_SOURCE, path, where, &match, err);
+    bool searched =
+        find_owner(registry, ROW_SOURCE, path, bare ? 0 : TR_NEEDS_USING, where, &match, err);
     *found = as_load_function(match);
     return searched;
 }
@@ -341,7 +352,7 @@ bool registry_sink_for(Registry *registry, const char *path, Span where, StoreFu
                        Error *err)
 {
     Match match;
-    bool searched = find_owner(registry, ROW_SINK, path, where, &match, err);
+    bool searched = find_owner(registry, ROW_SINK, path, TR_NEEDS_USING, where, &match, err);
     *found = as_store_function(match);
     return searched;
 }
@@ -350,7 +361,7 @@ bool registry_file_system(Registry *registry, const char *scheme, Span where,
                           const TrFileSystem **found, Error *err)
 {
     Match match;
-    bool searched = find_owner(registry, ROW_FILE_SYSTEM, scheme, where, &match, err);
+    bool searched = find_owner(registry, ROW_FILE_SYSTEM, scheme, 0, where, &match, err);
     *found = (const TrFileSystem *)match.row;
     return searched;
 }

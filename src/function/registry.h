@@ -71,9 +71,9 @@ bool registry_sink(Registry *registry, const char *name, Span where, StoreFuncti
                    Error *err);
 
 /* By the extension of `path`, or by a scheme such as "s3". A miss is no failure, and gives NULL.
- * The plugin that was registered last wins. */
-bool registry_source_for(Registry *registry, const char *path, Span where, LoadFunction *found,
-                         Error *err);
+ * The plugin that was registered last wins. A row with TR_NEEDS_USING claims only a `bare` path. */
+bool registry_source_for(Registry *registry, const char *path, bool bare, Span where,
+                         LoadFunction *found, Error *err);
 bool registry_sink_for(Registry *registry, const char *path, Span where, StoreFunction *found,
                        Error *err);
 bool registry_file_system(Registry *registry, const char *scheme, Span where,

@@ -82,12 +82,10 @@ static bool ignores_rows(const Session *session, const Statement *load)
     Error *ignored = &(Error){ 0 };
     if (load->bare_path)
         return false;
-    if (!load->function &&
-        (settings_property(&session->settings, "pig.default.load.func") ||
-         !registry_source_for(session->registry, load->text->text, NOWHERE, &found, ignored)))
+    if (!load->function && (settings_property(&session->settings, "pig.default.load.func") ||
+                            !registry_source_for(session->registry, load->text->text, false,
+                                                 NOWHERE, &found, ignored)))
         return false;
-    if (found.source && (found.source->flags & TR_NEEDS_USING))
-        found.source = NULL;
     const char *name = load->function ? load->function->text : "PigStorage";
     return (found.source || registry_source(session->registry, name, NOWHERE, &found, ignored)) &&
            (source_of(found).flags & TR_STORED_SCHEMA);

@@ -32,7 +32,8 @@ class BadDataTest(TrotterTest):
 
     def test_lines_are_counted_inside_quoted_fields(self):
         summary = self.summary('"a\nb",1\n' * 100000 + "c,x\n",
-                               f"USING CSVExcelStorage(',', 'YES_MULTILINE') {PRICES}", "-Dtrotter.store.verbatim=true")
+                               f"USING CSVExcelStorage(',', 'YES_MULTILINE') {PRICES}",
+                               "-Dtrotter.store.verbatim=true")
         self.assertIn("in:200001", summary)
 
     def test_the_likely_cause_is_named(self):

@@ -120,7 +120,7 @@ class PluginLoadingTest(TrotterTest):
         self.assertEqual(done.stdout, "(ba)\n")
 
     def test_a_format_that_is_left_out_is_known(self):
-        done = self.run_script("r = LOAD 'x' USING OrcStorage();", status=6)
+        done = self.run_script("r = LOAD 'x' USING TrevniStorage();", status=6)
         self.assertIn("leaves that format out", done.stderr)
 
     def test_a_bundled_name_needs_no_register(self):

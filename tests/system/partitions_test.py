@@ -116,7 +116,8 @@ class SchemaTest(PartitionTest):
 
     def test_a_script_that_names_no_such_format_loads_no_plugin(self):
         self.write("text/part-0", "a\n")
-        for location, loads in [("text", False), ("t/d=1", True)]:
+        self.write("text.tsv", "a\n")
+        for location, loads in [("text", False), ("text.tsv", False), ("t/d=1", True)]:
             result = self.run_script(f"r = LOAD '{location}'; DUMP r;", env={"LD_DEBUG": "files"})
             self.assertEqual("dynamically loaded" in result.stderr, loads)
 

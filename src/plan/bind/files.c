@@ -89,8 +89,8 @@ static bool find_owner(Binder *binder, const Statement *load, const char *name, 
 {
     if (load->bare_path && codec_for_path(name))
         name = guarded_text(binder->scratch, name, (size_t)(strrchr(name, '.') - name));
-    return registry_source_for(binder->environment->registry, name, load->text->span, owner,
-                               binder->err);
+    return registry_source_for(binder->environment->registry, name, load->bare_path,
+                               load->text->span, owner, binder->err);
 }
 
 /* The source that claims the location by its extension, or else that of its first file. */
@@ -111,8 +111,6 @@ static bool bind_source(Binder *binder, const Statement *statement, Callee *call
     LoadFunction owner = { 0 };
     if (!statement->function && !find_claimant(binder, statement, &owner))
         return false;
-    if (owner.source && (owner.source->flags & TR_NEEDS_USING) && !statement->bare_path)
-        owner.source = NULL;
     *callee = (Callee){ .name = owner.source ? owner.source->name : NULL, .where = path->span };
     return owner.source || bind_format(binder, statement, "pig.default.load.func", callee);
 }
@@ -193,8 +191,6 @@ static bool bind_sink(Binder *binder, const Statement *statement, Callee *callee
     if (!statement->function && !registry_sink_for(binder->environment->registry, path->text,
                                                    path->span, &owner, binder->err))
         return false;
-    if (owner.sink && (owner.sink->flags & TR_NEEDS_USING))
-        owner.sink = NULL;
     *callee = (Callee){ .name = owner.sink ? owner.sink->name : NULL, .where = path->span };
     return owner.sink || bind_format(binder, statement, "pig.default.store.func", callee);
 }
