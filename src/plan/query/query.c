@@ -100,10 +100,11 @@ static bool read_query(Query *query)
         const AstNode *node = statement->list.items[i];
         terms += node->items[1]->count + items_of(node->items[2]).count;
     }
-    if (statement->list.count > MOST_PREDICATES || terms > MOST_TERMS)
-        return error_script(err, statement->span,
-                            "a query may have %d predicates and %d terms at most", MOST_PREDICATES,
-                            MOST_TERMS);
+    if (statement->list.count > MOST_PREDICATES || terms > MOST_TERMS) {
+        error_script(err, statement->span, "a query may have %d predicates and %d terms at most",
+                     MOST_PREDICATES, MOST_TERMS);
+        return false;
+    }
     note_variables(query, outputs, false, false);
     if (outputs.count == 0 || query->variable_count < outputs.count)
         return error_script(err, statement->expression->span,
@@ -225,9 +226,11 @@ static bool join_generators(Query *query)
         predicate->done = true;
     }
     check_variables(query);
-    if (query->part_count == 0)
-        return error_script(query->binder->err, query->statement->span,
-                            "a query needs a generator: an alias, with a term for each field");
+    if (query->part_count == 0) {
+        error_script(query->binder->err, query->statement->span,
+                     "a query needs a generator: an alias, with a term for each field");
+        return false;
+    }
     do {
         query->parts->optional = query->part_count > 1 ? query->parts->optional : NULL;
         run_ready_predicates(query);
