@@ -244,6 +244,7 @@ static bool parse_arguments(OptionParser *parse)
 bool options_parse(CommandLine *line, int argc, char **argv, TrSession *session)
 {
     for (Pass pass = PASS_OPTIONS; pass < PASS_COUNT; pass++) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): each pass makes the text anew. */
         free(line->text);
         *line = (CommandLine){ .options = line->options, .option_count = line->option_count };
         OptionParser parse = { line, session, argv + (argc > 0), .pass = pass };

@@ -239,7 +239,7 @@ bool registry_function_for(Registry *registry, const struct Callee *callee, Over
     if (!registry_function(registry, callee->name, callee->where, found, err))
         return false;
     const Entry *entry = registry_find(registry, ROW_FUNCTION, callee->name).entry;
-    return !entry->per_call ||
+    return !entry || !entry->per_call ||
            (registry->configure(registry, entry, callee, err) &&
             registry_function(registry, callee->name, callee->where, found, err));
 }

@@ -49,8 +49,8 @@ static Part *touch(Part *part)
 
 static void read_whole(Part *part)
 {
-    if (touch(part))
-        part->whole = true;
+    if (part)
+        touch(part)->whole = true;
 }
 
 static Part *field_of_part(Part *part, size_t index)

@@ -27,7 +27,8 @@ static bool unpack_by_blocks(Context *context, Input input, Buffer *out)
 {
     Settings settings = *context->workspace->settings;
     settings.threads = 1 + input.length % 2;
-    InputStream in = { input_file(input), "input.bz2", .bounded = true, .end = input.length };
+    InputStream in = { open_file_of(input_file(input)), "input.bz2", .bounded = true,
+                       .end = input.length };
     ssize_t got = -1;
     if (input_stream_decompress(&in, &bzip2_codec, &settings, &context->error))
         got =

@@ -1,7 +1,6 @@
 /* A file system for tests. "box://NAME" is the file $BOX/NAME. As in an object store there is no
  * rename, and parts are uploaded unseen and shown one by one. Each call adds a line to $BOX.log.
  * The property box.fail names a call that is to fail. */
-#define _GNU_SOURCE
 #include <trotter/io.h>
 
 #include <dirent.h>

@@ -20,8 +20,8 @@ class BoxTest(PluginTest):
         built = tempfile.TemporaryDirectory(prefix="trotter-box-")
         cls.addClassCleanup(built.cleanup)
         cls.plugin = Path(built.name) / "box.so"
-        subprocess.run(["cc", "-shared", "-fPIC", *STRICT, f"-I{ROOT}/include", "-o", cls.plugin,
-                        Path(__file__).with_name("box_file_system.c")],
+        subprocess.run(["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", *STRICT, f"-I{ROOT}/include",
+                        "-o", cls.plugin, Path(__file__).with_name("box_file_system.c")],
                        check=True, env={**os.environ, "LD_PRELOAD": ""})
 
     def setUp(self):
