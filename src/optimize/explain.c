@@ -145,7 +145,8 @@ static void describe_compute(Buffer *lines, const Node *node)
 
 static void describe_keyed(Buffer *lines, const Node *node)
 {
-    for (const NodeInput *input = node->inputs; input < node->inputs + node->input_count; input++) {
+    for (size_t at = 0; at < node->input_count; at++) {
+        const NodeInput *input = &node->inputs[at];
         if (input->keys.count)
             add_columns(lines, "by", input->node, input->keys);
         buffer_add_text(lines, input->outer ? " (outer)" : "");
@@ -249,7 +250,8 @@ static void describe_decisions(Buffer *lines, const Node *node)
         begin_line(lines, "builds on ");
         buffer_printf(lines, "#%zu", node->inputs[node->build].node->index + 1);
     }
-    for (const NodeInput *input = node->inputs; input < node->inputs + node->input_count; input++) {
+    for (size_t at = 0; at < node->input_count; at++) {
+        const NodeInput *input = &node->inputs[at];
         for (size_t i = 0; i < input->key_filter_count; i++) {
             const KeyFilter *filter = &input->key_filters[i];
             begin_line(lines, "may drop rows of ");

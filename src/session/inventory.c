@@ -62,7 +62,8 @@ static void visit_statement(Inventory *inventory, const Statement *s)
                          i ? s->function : s->alias);
         return;
     }
-    for (const StatementInput *input = s->inputs; input < s->inputs + s->input_count; input++) {
+    for (size_t i = 0; i < s->input_count; i++) {
+        const StatementInput *input = &s->inputs[i];
         if (input->statement)
             visit_statement(inventory, input->statement);
         visit_nodes(inventory, &input->name, 1);

@@ -47,7 +47,7 @@ static const char *const mistakes[][2] = {
     { "SPLIT a INTO ^b IF x;", "two branches" },
     { "SPLIT a INTO ^b OTHERWISE, c IF x;", "last branch" },
     { "b = ^MAPREDUCE 'j.jar' STORE a INTO 'f' LOAD 'g';", "Hadoop job" },
-    { "REGISTER f.py USING jython ^f", "USING jython AS" },
+    { "REGISTER f.py USING jython ^f", "USING python AS" },
     { "b = LIMIT a^", "cut short: expected an expression" },
     { "^%default x", "a name, a blank and a value" },
     { "%declare x ^'y", "never closed" },
