@@ -17,8 +17,9 @@ wrap = $(foreach name,$(1),-Wl,--wrap=$(name))
 # All but the replay of every case, which takes four minutes under AddressSanitizer.
 STAGE_TESTS := RowsTest RerunTest FailureTest CommandLineTest
 STRESSED := --threads 3 --memory 24M --batch-rows 2 --stress 8
-# These are about size, and slow under a sanitizer, so a sample leaves them out.
-LARGE_TESTS := hdfs_test scale_test memory_test limits_test large_scripts_test
+# These are about size, or spend their time in other programs, so a sanitized sample leaves them out.
+LARGE_TESTS := hadoop_test hdfs_test install_test query_test scale_test memory_test limits_test \
+               large_scripts_test
 SANITIZED_TESTS := $(filter-out $(if $(filter-out 1,$(ONE_IN)),$(LARGE_TESTS)),$(SYSTEM_TESTS))
 # Python cannot load a library that was built with a sanitizer.
 SANITIZED_TESTS := $(filter-out package_test,$(SANITIZED_TESTS))

@@ -65,7 +65,7 @@ class PigRulesTest(TrotterTest):
 
     def test_a_wide_line(self):
         load = "s = LOAD 'in' USING %s AS (id, name);"
-        self.check('1,Bo\n2,"Berg, Ann"\n', load % "PigStorage(',')", "in:2", "CSVExcelStorage(',')")
+        self.check('1,Bo\n2,"Berg, Ann"\n', load % "PigStorage(',')", "in:2", "USING CSV()")
         self.check('1,"Bo, Al"\n2,Berg,Ann\n', load % "CSVExcelStorage()", "in:2", "shifted", "(1 time)")
         self.check("1,Bo,x\n2,Al\n3,a,b,c\n4,a,b\n", load % "PigStorage(',')", "in:3", "(1 time)")
         self.check("\n1,Bo,x\n2,Al,y\n", load % "PigStorage(',')")
