@@ -227,9 +227,12 @@ static Match find_one(Registry *registry, RowKind kind, const char *name, Span w
 bool registry_function(Registry *registry, const char *name, Span where, Overloads *found,
                        Error *err)
 {
-    Match match = registry_follow(registry, find_one(registry, ROW_FUNCTION, name, where, err));
+    Match named = find_one(registry, ROW_FUNCTION, name, where, err);
+    Match match = registry_follow(registry, named);
     if (match.entry)
         *found = (Overloads){ (const TrFunction *)match.row, !match.entry->origin };
+    else if (named.entry)
+        error_script(err, where, "function \"%s\" stands for no builtin", name);
     return match.entry != NULL;
 }
 
@@ -387,8 +390,9 @@ static const char *aggregate_fault(const TrFunction *function)
 static const char *function_fault(const Registry *registry, const TrFunction *function)
 {
     const TrAggregate *aggregate = function->aggregate;
+    /* A cluster's task has no index to check against, and is sent the plugins that it needs. */
     if (function->builtin)
-        return find_builtin(registry, function->builtin).entry ||
+        return registry->bundled->count == 0 || find_builtin(registry, function->builtin).entry ||
                        builtin_file(registry, function->builtin)
                    ? NULL
                    : "stands for no builtin";
