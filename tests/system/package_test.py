@@ -100,6 +100,18 @@ class PackageTest(TrotterTest):
         self.trotter("--check", "d.py", status=4)
         self.trotter("absent.py", status=4)
 
+    def test_a_result_never_runs_a_command_in_back_quotes_again(self):
+        self.write("in", "new\n")
+        self.write("out2/part", "old\n")
+        self.write("s.pig", "%declare n `echo >> runs; wc -l < runs`\na = LOAD 'in'; STORE a INTO 'out$n';")
+        self.write("d.py", (
+            "from org.apache.pig.scripting import Pig\n"
+            "print(list(Pig.compileFromFile('s.pig').bind({}).runSingle().result('a').iterator()))"
+        ))
+        done = self.trotter("d.py", status=4)
+        self.assertEqual((done.stdout, (self.folder / "runs").read_text()), ("", "\n"))
+        self.assertIn("back quotes", done.stderr)
+
     def test_a_driver_that_is_terminated_leaves_no_output(self):
         self.write("in", "x\n")
         self.write("d.py", (

@@ -180,7 +180,15 @@ class Query:
         text = io.StringIO()
         with open_session(text) as session:
             session.set("dryrun")
-            self.execute(session)
+            # A command may answer differently a second time, and so name another run's output.
+            session.set("refuse-back-quotes")
+            try:
+                self.execute(session)
+            except UsageError as error:
+                raise UsageError(
+                    "the outputs of a script with a command in back quotes cannot be listed; "
+                    "compute the value in the driver, and bind it"
+                ) from error
         return text.getvalue()
 
     def run(self) -> PigStats:
