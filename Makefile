@@ -1,6 +1,6 @@
 # Everything is written under $(BUILD). `make help` lists the targets.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
@@ -21,6 +21,9 @@ include make/trust.mk
 include make/bench.mk
 include make/lint.mk
 include make/tutorial.mk
+
+# The files that name the version are compiled again when it changes.
+$(patsubst %.c,$(BUILD)/obj/%.o,$(shell grep -rl --include='*.c' TROTTER_VERSION src udf)): Makefile
 
 clean: ## Remove all that was built
 	rm -rf $(BUILD)

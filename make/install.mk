@@ -13,6 +13,8 @@ export INSTALL_PREFIX = $(PREFIX)
 SHARED = README.md CHANGELOG.md LICENSE data docs include tutorial udf/examples
 SHARED_FILES = $(sort $(shell find $(wildcard $(SHARED)) -type f ! -name '*.pyc' ! -name '*.so'))
 
+MAN_PAGES := trotter.1 trotter-flow.1
+
 # Each is SOURCE:TARGET.
 INSTALLED = $(BUILD)/trotter:bin/trotter \
             $(BUILD)/trotter-flow:bin/trotter-flow \
@@ -26,7 +28,7 @@ INSTALLED = $(BUILD)/trotter:bin/trotter \
             $(GENERATED)/libtrotter.so:lib/libtrotter.so \
             $(GENERATED)/libtrotter.a:lib/libtrotter.a \
             $(GENERATED)/trotter.pc:lib/pkgconfig/trotter.pc \
-            $(GENERATED)/trotter.1:share/man/man1/trotter.1 \
+            $(foreach page,$(MAN_PAGES),$(GENERATED)/$(page):share/man/man1/$(page)) \
             packaging/trotter.bash:share/bash-completion/completions/trotter \
             $(foreach file,$(SHARED_FILES),$(file):share/trotter/$(file))
 
@@ -45,11 +47,11 @@ $(GENERATED)/libtrotter.a: $(LIBRARY)
 	@mkdir -p $(@D)
 	@packaging/archive '$(CC)' $< $@ "$$INSTALL_PREFIX"
 
-$(GENERATED)/trotter.1: packaging/trotter.1.in packaging/manual.awk $(BUILD)/trotter
+$(GENERATED)/%.1: packaging/%.1.in packaging/manual.awk $(BUILD)/%
 	@mkdir -p $(@D)
-	$(BUILD)/trotter --help | awk -v version=$(VERSION) -f packaging/manual.awk - $< > $@
+	$(BUILD)/$* --help | awk -v version=$(VERSION) -f packaging/manual.awk - $< > $@
 
-install: all $(addprefix $(GENERATED)/,trotter.pc trotter.1 libtrotter.so libtrotter.a) ## Install under PREFIX, inside DESTDIR
+install: all $(addprefix $(GENERATED)/,trotter.pc $(MAN_PAGES) libtrotter.so libtrotter.a) ## Install under PREFIX, inside DESTDIR
 	@packaging/place install "$$INSTALL_ROOT" $(INSTALLED)
 
 install-pig-alias: install ## Install, with `pig` as a second name

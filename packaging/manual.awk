@@ -1,5 +1,5 @@
-# Makes the man page. The first input is `trotter --help`, whose options take the place of the line
-# @OPTIONS@ in the second.
+# Makes a man page. The first input is the program's --help, whose options take the place of the
+# line @OPTIONS@ in the second.
 
 function escaped(text) {
     gsub(/-/, "\\-", text)
@@ -9,7 +9,7 @@ function escaped(text) {
 NR == FNR {
     if (/^[A-Z].*:$/) {
         options = options ".SS " substr($0, 1, length - 1) "\n"
-    } else if (match($0, /^ +(-., )?--[^ ]+( [A-Z][A-Z=]+)? /)) {
+    } else if (match($0, /^ +(-., )?--[^ ]+( [A-Z][A-Z=]*)? /)) {
         spelling = substr($0, 1, RLENGTH - 1)
         summary = substr($0, RLENGTH)
         sub(/^ +/, "", spelling)

@@ -17,10 +17,10 @@ class InstallTest(TrotterTest):
         return done.stdout if status == 0 else done.stderr
 
     def make(self, *words, **options):
-        """Builds nothing but the man page, the pkg-config file and the static library."""
+        """Builds nothing but the man pages, the pkg-config file and the static library."""
         build = os.path.relpath(Path(TROTTER).parent, ROOT)
         return self.run_tool("make", "-C", ROOT, "-o", "all", "-o", f"{build}/trotter",
-                             "-o", f"{build}/engine.a", f"BUILD={build}",
+                             "-o", f"{build}/trotter-flow", "-o", f"{build}/engine.a", f"BUILD={build}",
                              f"GENERATED={self.folder}/generated", f"DESTDIR={self.folder}/stage",
                              "PREFIX=/my tools", *words, **options)
 
@@ -102,12 +102,18 @@ class InstallTest(TrotterTest):
         for option in "--no-rewrites", "--stress=4096":
             self.assertEqual(self.run_tool(prefix / "bin" / "trotter", option, "-e", script), shown)
 
-    def test_the_man_page_and_the_completion_have_every_option(self):
+    def test_the_man_pages_and_the_completion_have_every_option(self):
         prefix = self.install_and_move()
-        options = re.findall(r"^ +(?:-., )?(--[\w-]+)", self.trotter("--help").stdout, re.MULTILINE)
-        self.assertIn("--new-plugin", options)
-        page = (prefix / "share/man/man1/trotter.1").read_text().replace("\\-", "-")
-        self.assertEqual(re.findall(r"^\.TP\n\.B (?:-., )?(--[\w-]+)", page, re.MULTILINE), options)
+        version = re.search(r"^VERSION := (.*)", (ROOT / "Makefile").read_text(), re.MULTILINE)[1]
+        for name, known in ("trotter-flow", "--to"), ("trotter", "--new-plugin"):
+            program = prefix / "bin" / name
+            options = re.findall(r"^ +(?:-., )?(--[\w-]+)", self.run_tool(program, "--help"), re.MULTILINE)
+            self.assertIn(known, options)
+            page = (prefix / f"share/man/man1/{name}.1").read_text().replace("\\-", "-")
+            self.assertEqual(re.findall(r"^\.TP\n\.B (?:-., )?(--[\w-]+)", page, re.MULTILINE), options)
+            self.assertIn("\n.B --threads N\nDefault", page)
+            self.assertIn(f'"Trotter {version}"', page)
+            self.assertIn(version, self.run_tool(program, "--version"))
         offered = self.run_tool("bash", "-c", '. "$1"; _trotter "$2" --; echo "${COMPREPLY[@]}"', "bash",
                                 prefix / "share/bash-completion/completions/trotter", prefix / "bin/trotter")
         self.assertEqual(offered.split(), options)
