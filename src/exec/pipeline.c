@@ -495,6 +495,7 @@ bool pipeline_run(const Stage *stages, size_t count, Context *context)
         Worker *worker = &pipeline.workers[i];
         context_open_for_thread(&worker->context, &execution->workspace, i);
         worker->context.await_turn = await_turn;
+        worker->context.pig_task = node_first_pig_task(stages->op->node);
         worker->pipeline = &pipeline;
         worker->slice = NO_SLICE;
         worker->failed_in = NO_SLICE;

@@ -8,6 +8,8 @@ struct SerialCall {
     SerialCall *next;
     const Expr *expr;
     Call call;
+    size_t instances;  /* That have been opened. */
+    uint64_t pig_task; /* Of the last. */
 };
 
 void expr_globals_close(ExprGlobals *globals, Context *context)
@@ -44,27 +46,39 @@ void prepare_call(Step *step)
     skip_projection(step, step->state);
 }
 
+static SerialCall *find_serial_call(ExprGlobals *globals, const Expr *expr)
+{
+    SerialCall *serial = globals->serial_calls;
+    while (serial && serial->expr != expr)
+        serial = serial->next;
+    if (!serial && (serial = calloc(1, sizeof *serial))) {
+        serial->next = globals->serial_calls;
+        serial->expr = expr;
+        globals->serial_calls = serial;
+    }
+    return serial;
+}
+
 static Call *serial_instance(const Step *step)
 {
     Context *context = step_context(step);
     if (!context_await_turn(context))
         return NULL;
     ExprGlobals *globals = step->scope->globals;
-    for (SerialCall *serial = globals->serial_calls; serial; serial = serial->next) {
-        if (serial->expr == step->expr) {
-            serial->call.context = context;
-            return &serial->call;
-        }
-    }
-    SerialCall *serial = calloc(1, sizeof *serial);
+    SerialCall *serial = find_serial_call(globals, step->expr);
     if (!serial) {
         error_no_memory(&context->error);
         return NULL;
     }
-    serial->expr = step->expr;
-    serial->next = globals->serial_calls;
-    globals->serial_calls = serial;
-    return call_open(&serial->call, step->expr->binding, context) ? &serial->call : NULL;
+    const Binding *binding = step->expr->binding;
+    bool follows = globals->follows_pig_tasks && (binding->function->flags & PER_PIG_TASK);
+    serial->call.context = context;
+    if (serial->instances && !(follows && serial->pig_task != context->pig_task))
+        return &serial->call;
+    call_close(&serial->call);
+    serial->pig_task = context->pig_task;
+    context->instance = globals->first_instance + serial->instances++;
+    return call_open(&serial->call, binding, context) ? &serial->call : NULL;
 }
 
 static bool is_ragged(const Expr *call)

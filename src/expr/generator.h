@@ -23,6 +23,8 @@ typedef struct ExprGlobals {
     /* The single instances of functions that are not TR_PARALLEL. A thread waits for its turn
      * before it touches them. */
     SerialCall *serial_calls;
+    bool follows_pig_tasks; /* A PER_PIG_TASK instance is replaced when Context.pig_task changes. */
+    size_t first_instance;  /* The number of a cluster's task. */
 } ExprGlobals;
 
 void expr_globals_close(ExprGlobals *globals, Context *context);

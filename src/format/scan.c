@@ -347,6 +347,12 @@ bool scan_claim(ScanReader *reader)
     return false;
 }
 
+uint64_t scan_position(const ScanReader *reader)
+{
+    bool is_split = reader->kind == SLICE_SPLIT || reader->kind == SLICE_RANGE;
+    return reader->scan->passed_size + (is_split ? reader->split.offset : 0);
+}
+
 /* ---- Reading ---- */
 
 /* Moves `*offset` on to where a line starts or the file ends. It gives up somewhere past `limit`.

@@ -41,6 +41,9 @@ void scan_reader_free(ScanReader *reader); /* Accepts NULL. */
 
 /* One thread at a time. False at the end of the input and on failure. */
 bool scan_claim(ScanReader *reader);
+/* Where the claimed slice starts, in all the files laid end to end. A file that cannot be split
+ * lies wholly at its start. Call it before another thread claims. */
+uint64_t scan_position(const ScanReader *reader);
 /* Pushes the claimed slice, rewinding the arena after each batch. False if it failed or if the sink
  * stopped it. */
 bool scan_read(ScanReader *reader, BatchSink sink);

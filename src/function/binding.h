@@ -5,6 +5,12 @@
 #include "function/signature.h"
 #include "runtime/settings.h"
 
+/* A flag for hosts, in place of TR_PARALLEL: there is an instance for each task that Apache Pig
+ * would run. See optimize/pig_tasks.c. */
+enum {
+    PER_PIG_TASK = 1 << 30
+};
+
 /* A function, loader or storer as the script names it, with any DEFINE already looked through. */
 typedef struct Callee {
     const char *name;

@@ -167,6 +167,15 @@ static void describe_keyed(Buffer *lines, const Node *node)
     }
 }
 
+static void describe_spool(Buffer *lines, const Node *node)
+{
+    if (node->pig_tasks) {
+        describe_keyed(lines, node);
+        begin_line(lines, "deal to ");
+        buffer_printf(lines, "%zu instances", node->pig_tasks);
+    }
+}
+
 static void describe_limit(Buffer *lines, const Node *node)
 {
     begin_line(lines, "to ");
@@ -233,9 +242,11 @@ static void describe_work(Buffer *lines, const Node *node)
     case NODE_RENUMBER:
         describe_exchange(lines, node);
         break;
+    case NODE_SPOOL:
+        describe_spool(lines, node);
+        break;
     case NODE_ROWS:
     case NODE_UNION:
-    case NODE_SPOOL:
     case NODE_SCALAR:
     case NODE_COLLECT:
     case NODE_ASSERT:

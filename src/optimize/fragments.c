@@ -3,6 +3,7 @@
 #include "optimize/passes.h"
 #include "optimize/transform.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define LEAST_SPLIT_PROPERTY "trotter.spark.least.split"
@@ -232,11 +233,15 @@ static Node *run_on(Cutter *cutter, Node *rows, const Node *node)
 
 static Node *cut_source(Cutter *cutter, const Node *node)
 {
-    size_t tasks = size_clamp(node->most_tasks, 1, tasks_for(cutter, node->size));
+    double pieces = ceil(node->size / PIG_TASK_SIZE);
+    size_t wanted = !node->pig_tasks ? tasks_for(cutter, node->size)
+                                     : (size_t)fmin(fmax(pieces, 1), MOST_TASKS);
+    size_t tasks = size_clamp(node->most_tasks, 1, wanted);
     return place(cutter, new_fragment(cutter, tasks), unlinked_copy(cutter, node));
 }
 
 typedef struct SerialSearch {
+    unsigned flags; /* With one of these, a function may run in several tasks. */
     bool builtins_only;
     bool found;
 } SerialSearch;
@@ -245,7 +250,7 @@ static const Expr *note_serial_call(Transform *transform, const Expr *expr, size
 {
     (void)depth;
     SerialSearch *search = transform->data;
-    if (expr->kind == EXPR_CALL && !(expr->binding->function->flags & TR_PARALLEL))
+    if (expr->kind == EXPR_CALL && !(expr->binding->function->flags & search->flags))
         search->found |= expr->binding->builtin || !search->builtins_only;
     return NULL;
 }
@@ -253,7 +258,8 @@ static const Expr *note_serial_call(Transform *transform, const Expr *expr, size
 /* A function that is not TR_PARALLEL has been promised every row, in order. */
 static Node *cut_compute(Cutter *cutter, Node *node)
 {
-    SerialSearch search = { .builtins_only = property_is(cutter->graph->settings,
+    SerialSearch search = { .flags = TR_PARALLEL | (node->follows_pig_tasks ? PER_PIG_TASK : 0),
+                            .builtins_only = property_is(cutter->graph->settings,
                                                          PARALLEL_FUNCTIONS_PROPERTY, "true") };
     Transform finder = { .graph = cutter->graph, .before = note_serial_call, .data = &search };
     transform_node(&finder, node);
@@ -373,7 +379,8 @@ static Node *cut_node(Cutter *cutter, Node *node)
         return cut_output(cutter, node);
     case NODE_ASSERT:
         return as_target(cutter, run_on(cutter, input_of(cutter, node, 0), node));
-    case NODE_SPOOL:
+    case NODE_SPOOL: /* It deals rows out, as the cluster's own tasks now do. */
+        return node->inputs->keys.count ? cut_shuffle(cutter, node) : input_of(cutter, node, 0);
     case NODE_SEND:
     case NODE_RECEIVE:
     case NODE_RENUMBER:

@@ -227,6 +227,8 @@ Graph *graph_build(const Plan *const *targets, size_t count, const Settings *set
         graph_link(graph);
         arena_free(scratch.plain);
     }
+    place_pig_tasks(graph);
+    graph_link(graph);
     graph->scratch = arena;
     return graph;
 }

@@ -41,6 +41,7 @@ typedef enum NodeKind {
 } NodeKind;
 
 #define NO_COLUMN SIZE_MAX
+#define PIG_TASK_SIZE (128 * MIB) /* Of a LOAD's files. */
 
 typedef struct Node Node;
 
@@ -160,6 +161,9 @@ struct Node {
     bool whole_rows;
     StoreLayout layout; /* STORE */
     Exchange exchange;
+    /* If not 0, its rows start tasks of their own: see pig_tasks.c. A SPOOL makes this many. */
+    size_t pig_tasks;
+    bool follows_pig_tasks; /* COMPUTE: its PER_PIG_TASK calls may meet several. */
 
     double size;       /* An estimate of the bytes that it gives; NAN if an input is missing. */
     double kept;       /* A guess at the share of those that its filters and earlier ones leave. */
@@ -206,6 +210,12 @@ Node *graph_spool(GuardedArena *arena, const Node *input);
 static inline size_t node_owner(const Node *node)
 {
     return node->number;
+}
+
+/* The Context.pig_task of a source's first rows. Its later tasks count up from there. */
+static inline uint64_t node_first_pig_task(const Node *node)
+{
+    return node->pig_tasks ? (uint64_t)node->number << 32 : 0;
 }
 
 const char *node_kind_name(NodeKind kind);

@@ -111,7 +111,7 @@ static bool is_shuffle(PlanKind kind)
 }
 
 /* Part files are named and counted after the last shuffle, as Apache Pig would have them. */
-static StoreLayout layout_of(const Plan *plan, const Settings *settings)
+StoreLayout plan_layout(const Plan *plan, const Settings *settings)
 {
     while (plan->input_count == 1 && !is_shuffle(plan->kind) && !plan->parallel)
         plan = plan->inputs->plan;
@@ -127,7 +127,7 @@ static StoreLayout layout_of(const Plan *plan, const Settings *settings)
 
 static Node *lower_store(Graph *graph, Node *node)
 {
-    node->layout = layout_of(node->plan, graph->settings);
+    node->layout = plan_layout(node->plan, graph->settings);
     return node;
 }
 

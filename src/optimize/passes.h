@@ -17,10 +17,14 @@ void narrow_bags(Graph *graph);    /* Leaves out of a GROUP's bags the fields th
 void trim_bags(Graph *graph);      /* Tells a GROUP how few rows of a bag will be read. */
 void push_predicates(Graph *graph);    /* Tells a LOAD which rows it may skip. */
 void push_nested_fields(Graph *graph); /* Tells a LOAD which nested fields are read. */
+void place_pig_tasks(Graph *graph);    /* After all rewrites, and also without them. */
 void place_key_filters(Graph *graph);  /* Once the build sides are chosen. */
 void simplify_node(Graph *graph, Node *node);
 /* The value of a pure expression that reads no row, or NULL if it fails or meets bad data. */
 const Expr *expr_fold(Graph *graph, const Expr *expr);
+
+/* The part files of the plan's rows, which follow its last shuffle. */
+StoreLayout plan_layout(const Plan *plan, const Settings *settings);
 
 /* Lists the nodes that the targets need, and gives each its readers and scalars. */
 void graph_link(Graph *graph);

@@ -38,6 +38,8 @@ struct Context {
     Error error;
     Warnings warnings;
     uint64_t slice;         /* The slice of input in hand. Numbers rise in input order. */
+    uint64_t pig_task;      /* Of the rows in hand; see optimize/pig_tasks.c. */
+    size_t instance;        /* While a PER_PIG_TASK function opens: which of its call's, from 0. */
     uint64_t spilled;       /* Bytes that this thread has written to its spill file. */
     uint64_t merge_passes;  /* Merge passes that this thread has started. */
     WarningLocator locator; /* Set by a scan while its bytes are in hand. */

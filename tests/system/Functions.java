@@ -13,6 +13,7 @@ import org.apache.pig.PigWarning;
 import org.apache.pig.data.DataBag;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.data.TupleFactory;
+import org.apache.pig.impl.util.UDFContext;
 import org.apache.pig.tools.pigstats.PigStatusReporter;
 
 /** The functions of java_test.py. */
@@ -118,6 +119,15 @@ class Noisy extends EvalFunc<Long> {
             warn("odd " + n, PigWarning.UDF_WARNING_2);
         PigStatusReporter.getInstance().incrCounter("sums", "n", n);
         return n;
+    }
+}
+
+/** The task's number, and the row's within it. */
+class Place extends EvalFunc<String> {
+    private int rows;
+
+    public String exec(Tuple input) {
+        return UDFContext.getUDFContext().getJobConf().get("mapreduce.task.partition") + "." + ++rows;
     }
 }
 

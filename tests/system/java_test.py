@@ -10,6 +10,7 @@ from pathlib import Path
 from support import ROOT, TrotterTest
 
 HEAD = "REGISTER udfs.jar;\na = LOAD 'in.tsv' AS (n:long);\n"
+SPARK = {"SPARK_HOME": str(ROOT / "tests/spark/stand-in")}
 
 
 class JavaTest(TrotterTest):
@@ -64,6 +65,54 @@ class JavaTest(TrotterTest):
         self.assertEqual(self.run_script(script, "--memory", "16M").stdout,
                          f"(({total},5),{2 * total})\n({evens})\n({total - evens})\n")
 
+    def places(self, script, *options, **more):
+        """The fields of each line that the script dumps."""
+        return [line[1:-1].split(",") for line in self.run_script(script, *options, **more).stdout.split()]
+
+    def test_an_instance_for_each_of_parallel(self):
+        self.write("in.tsv", "".join(f"{n % 6}\n" for n in range(12)))
+        script = HEAD + """
+            b = FOREACH (GROUP a BY n PARALLEL 3) GENERATE t.Place(); DUMP b;
+            b = FOREACH (ORDER a BY n DESC PARALLEL 2) GENERATE t.Place(); DUMP b;
+            c = FILTER a BY n < 2;
+            b = FOREACH (JOIN a BY n LEFT, c BY n PARALLEL 3) GENERATE t.Place(), a::n; DUMP b;
+            b = FOREACH (GROUP a BY n) GENERATE t.Place(); DUMP b;
+            SET default_parallel 2;
+            g = GROUP a BY n;
+            most = FOREACH (GROUP g ALL) GENERATE COUNT(g) AS n;
+            b = FOREACH g GENERATE t.Place(), most.n; DUMP b;"""
+
+        def tasks(*sizes):
+            return [f"{task}.{row + 1}" for task, size in enumerate(sizes) for row in range(size)]
+
+        rows = self.places(script, "--threads", "1")
+        self.assertEqual([row[0] for row in rows],
+                         tasks(2, 2, 2) + tasks(6, 6) + tasks(8, 4, 4) + tasks(6) + tasks(3, 3))
+        self.assertEqual("".join(row[1] for row in rows[18:34]), "0000111122334455")
+        self.assertEqual(self.places(script, "--threads", "3", "--batch-rows", "2", "--stress", "8",
+                                     "--no-rewrites"), rows)
+
+    def test_an_instance_for_each_128_mib_of_each_input(self):
+        with open(self.folder / "big.tsv", "wb") as big:
+            for mib in range(1, 131):
+                big.seek(mib * 2**20 - 1)
+                big.write(b"\n")
+        script = HEAD + """
+            big = FOREACH (LOAD 'big.tsv') GENERATE 0L AS n;
+            b = FOREACH (UNION big, a) GENERATE t.Place(); DUMP b;"""
+        self.assertEqual(self.places(script, "--threads", "3")[127:],
+                         [[place] for place in ("0.128", "1.1", "1.2", "2.1", "2.2", "2.3")])
+
+    def test_spark_has_an_instance_in_each_task(self):
+        self.write("in.tsv", "".join(f"{n % 20}\n" for n in range(40)))
+        script = HEAD + """
+            c = DISTINCT a;
+            b = FOREACH (JOIN a BY n, c BY n PARALLEL 2) GENERATE t.Place(), a::n; DUMP b;"""
+        rows = self.places(script, "-x", "spark", env=SPARK)
+        self.assertEqual({place for place, _ in rows if place.endswith(".1")}, {"0.1", "1.1"})
+        self.assertEqual(len(rows), 40)
+        self.assertEqual(len({(place[0], key) for place, key in rows}), 20)
+
     def test_warnings_and_counters_reach_the_summary(self):
         script = HEAD + "b = FOREACH a GENERATE t.Noisy(n);\nDUMP b;"
         said = self.run_script(script).stderr
@@ -87,7 +136,7 @@ class JavaTest(TrotterTest):
     def test_spark_is_sent_the_jar(self):
         script = HEAD + ("b = FOREACH (GROUP a ALL) GENERATE t.Total(a);\n"
                          "DESCRIBE b;\nDUMP b;")
-        done = self.run_script(script, "-x", "spark", env={"SPARK_HOME": str(ROOT / "tests/spark/stand-in")})
+        done = self.run_script(script, "-x", "spark", env=SPARK)
         self.assertEqual(done.stdout, "b: {long}\n(6)\n")
 
     def test_python_3_under_jython_is_told_the_repair(self):

@@ -1,5 +1,5 @@
 /* FILTER and FOREACH. A task's state is a Generator. */
-#include "exec/operator.h"
+#include "exec/operators/exchange.h"
 
 typedef struct Compute {
     Projection projection;
@@ -17,6 +17,8 @@ static bool open_compute(Operator *op, Context *context)
                                         node->ragged,
                                         node->live };
     compute->globals = operator_globals(op);
+    compute->globals.follows_pig_tasks = node->follows_pig_tasks;
+    compute->globals.first_instance = op->execution->shuffle ? op->execution->shuffle->task : 0;
     return true;
 }
 

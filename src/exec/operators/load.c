@@ -40,7 +40,12 @@ static bool start_reading(Task *task)
 
 static bool claim_file_slice(Task *task)
 {
-    return scan_claim(((LoadReader *)task->state)->reader);
+    ScanReader *reader = ((LoadReader *)task->state)->reader;
+    const Node *node = task->op->node;
+    bool claimed = scan_claim(reader);
+    if (claimed && node->pig_tasks)
+        task->context->pig_task = node_first_pig_task(node) + scan_position(reader) / PIG_TASK_SIZE;
+    return claimed;
 }
 
 static void suspect_position(Task *task, uint64_t lacking, bool cleared, Value sample)

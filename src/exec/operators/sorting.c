@@ -31,10 +31,9 @@ bool sorting_start(Task *task)
     return true;
 }
 
-bool sorting_push(Task *task, const Batch *batch)
+bool sorting_add(Task *task, const Packing *packing, const Batch *batch)
 {
     SortWriter *writer = task->state;
-    const Packing *packing = &((Sorting *)task->op->state)->packings[task->input];
     for (size_t row = 0; row < batch->rows; row++) {
         Buffer *record = sort_record_begin(writer, task->context->slice);
         unsigned flags = pack_key(record, packing, batch, row);
@@ -47,6 +46,11 @@ bool sorting_push(Task *task, const Batch *batch)
             return false;
     }
     return true;
+}
+
+bool sorting_push(Task *task, const Batch *batch)
+{
+    return sorting_add(task, &((Sorting *)task->op->state)->packings[task->input], batch);
 }
 
 bool sorting_flush(Task *task)

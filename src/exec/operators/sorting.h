@@ -20,6 +20,7 @@ extern const Role sorting_input;
 /* Its parts, for a task whose state starts with a SortWriter. */
 bool sorting_start(Task *task);
 bool sorting_push(Task *task, const Batch *batch);
+bool sorting_add(Task *task, const Packing *packing, const Batch *batch); /* Likewise, packed so. */
 bool sorting_flush(Task *task);
 void sorting_stop(Task *task);
 

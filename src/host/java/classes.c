@@ -78,6 +78,7 @@ static bool add_entry(HostRequest *request, const char *listing, size_t length)
         row.name = code.name;
         row.takes = take_text(&at);
         row.flags |= strcmp(kind, "parallel") == 0 ? TR_PARALLEL : 0;
+        row.flags |= strcmp(kind, "serial") == 0 ? PER_PIG_TASK : 0;
         row.data = guarded_copy(arena, &class, sizeof class);
         GUARDED_PUSH(arena, functions, count, row);
     }

@@ -31,6 +31,8 @@ static Value describe_call(TrCall *call, const char *verb)
                                         .fields = binding->ragged ? NULL : call->params,
                                         .count = call->param_count });
     exchange_value(&exchange, tr_boolean(binding->ragged));
+    bool is_numbered = binding->function->flags & PER_PIG_TASK;
+    exchange_value(&exchange, tr_int(is_numbered ? (int)call_context(call)->instance : 0));
     return exchange_conclude(&exchange, NULL);
 }
 

@@ -39,7 +39,7 @@ final class Instance implements PigLogger, PigProgressable {
         this.site = site;
         this.connection = connection;
         site.checkOnce();
-        context = site.spec.enter(true);
+        context = site.spec.enter(true, site.task);
         function = make(site.spec.name);
         Links.make(function.getCacheFiles(), function.getShipFiles());
         stages = function instanceof Algebraic ? new Stages((Algebraic) function, this) : null;

@@ -9,12 +9,16 @@ import org.apache.pig.data.Tuple;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
 import org.apache.pig.impl.logicalLayer.schema.Schema.FieldSchema;
 
-/** One call in a script: a Spec, the call's number, its arguments' fields and whether those are unknown. */
+/**
+ * One call in a script: a Spec, the call's number, its arguments' fields, whether those are unknown, and
+ * the task that an instance is for.
+ */
 final class Site {
     /** The signatures, under which functions keep their notes, of the calls that have been checked. */
     private static final Map<String, String> SIGNATURES = new ConcurrentHashMap<>();
 
     final Spec spec;
+    final int task;
     private final Tuple fields;
     private final boolean ragged;
     private final String key;
@@ -24,6 +28,7 @@ final class Site {
         Object number = input.value();
         fields = (Tuple) input.value();
         ragged = (Boolean) input.value();
+        task = (Integer) input.value();
         key = number + " " + spec + fields.getAll();
     }
 

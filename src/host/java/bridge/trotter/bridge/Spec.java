@@ -30,21 +30,32 @@ final class Spec {
 
     /** Gives this thread a context, as for checking a script or as in a task. */
     UDFContext enter(boolean running) {
+        return enter(running, 0);
+    }
+
+    UDFContext enter(boolean running, int task) {
         UDFContext context = SHARED.clone();
         Configuration job = new Configuration();
         for (int i = 0; i < properties.size(); i += 2) {
             job.set(properties.get(i), properties.get(i + 1));
             context.getClientSystemProps().setProperty(properties.get(i), properties.get(i + 1));
         }
-        if (running) {
-            job.set("mapred.task.id", "attempt_local_0001_m_000000_0");
-            job.set("mapreduce.task.attempt.id", job.get("mapred.task.id"));
-            job.set("mapreduce.task.id", "task_local_0001_m_000000");
-            job.set("mapreduce.task.partition", "0");
-        }
+        if (running)
+            nameTask(job, task);
         context.addJobConf(running ? job : null);
         UDFContext.setUdfContext(context);
         return context;
+    }
+
+    /** Functions make their rows' ids unique with the task's number. */
+    private static void nameTask(Configuration job, int task) {
+        String id = "local_0001_m_" + Integer.toString(1000000 + task).substring(1);
+        job.set("mapred.task.id", "attempt_" + id + "_0");
+        job.set("mapreduce.task.attempt.id", "attempt_" + id + "_0");
+        job.set("mapreduce.task.id", "task_" + id);
+        for (String key : new String[] {"mapred.task.partition", "mapreduce.task.partition",
+                                        "mapreduce.task.index"})
+            job.set(key, Integer.toString(task));
     }
 
     EvalFunc<?> function() throws ReflectiveOperationException {
