@@ -83,6 +83,72 @@ class CsvTest(TableTest):
         self.assertEqual(self.column("-9223372036854775808", " 7 "), [-2**63, 7])
         self.assertEqual(self.column("03/25/2024 7:05"), ["2024-03-25T07:05:00.000Z"])
 
+    def values_and_report(self, content, options=""):
+        self.write("in.csv", content)
+        done = self.run_script(f"t = LOAD 'in.csv' USING CSV({options}); STORE t INTO '-' USING JSON();")
+        return [json.loads(line)["v"] for line in done.stdout.splitlines()], done.stderr
+
+    def cells(self, values, options="", other="a", delimiter=","):
+        lines = [f"k{delimiter}v", *(f'"{other}"{delimiter}"{value}"' for value in values)]
+        return self.values_and_report("\n".join(lines), options)
+
+    def test_formats_that_read_one_way(self):
+        day = "2024-03-05T00:00:00.000Z"
+        for values, more, expected in [
+            (["1,234.75", "-12,000", "3", "NA"], {}, [1234.75, -12000.0, 3.0, None]),
+            (["1,234,567", "250"], {}, [1234567, 250]),
+            (["1.234,75", "0,5"], {}, [1234.75, 0.5]),
+            (["1 200", "7", "12\u202f345", "1\u2019000"], {}, [1200, 7, 12345, 1000]),
+            (["\u22127", "１２"], {}, [-7, 12]),
+            (["1,200", "3"], {"other": "0.5"}, [1200, 3]),
+            (["1,200", "250,000"], {"other": "1,234.5"}, [1200, 250000]),
+            (["1.200", "3"], {"other": "0,5", "delimiter": ";"}, [1200, 3]),
+            (["1,200"], {"options": "'decimal=.'"}, [1200]),
+            (["1,200"], {"delimiter": ";"}, [1.2]),
+            (["5 Mar 2024", "05-MAR-2024", "March 5, 2024", "2024-03-05"], {}, [day] * 4),
+        ]:
+            self.assertEqual(repr(self.cells(values, **more)), repr((expected, "")), values)
+
+    def test_a_doubtful_column_stays_text_and_says_why(self):
+        for values, more, words, repair, repaired in [
+            (["3", "1,250"], {}, "fraction or a group", "decimal=.", [3, 1250]),
+            (["52.520", "48.137"], {"other": "0,5", "delimiter": ";"}, "fraction or", "decimal=.", [52.52, 48.137]),
+            (["$1,234.50", "(7)", "7-", "-€2", "5 %"], {}, "currency", "types=v:double", [1234.5, -7, -7, -2, 5]),
+            (["101,102,103", "104"], {}, "codes, lists", "types=v:long", [101102103, 104]),
+            (["12 345 678"], {}, "codes, lists", "types=v:long", [12345678]),
+            (["10.100.200.250"], {"other": "0,5"}, "codes, lists", "types=v:long", [10100200250]),
+            (["kg", "1", "2", "3"], {}, "others' type", "types=v:long", [None, 1, 2, 3]),
+            (["01/02/2024"], {}, "day or the month", "date=dd/MM/yyyy", ["2024-02-01T00:00:00.000Z"]),
+        ]:
+            loaded, report = self.cells(values, **more)
+            self.assertEqual(loaded, values)
+            self.assertRegex(report, rf"(?s){words}.* in.csv:[23],.*'{repair}'")
+            self.assertEqual(self.cells(values, f"'{repair}'", **more)[0], repaired)
+            self.assertEqual(self.cells(values, "'types=v:chararray'", **more), (values, ""))
+
+    def test_plain_text_brings_no_warning(self):
+        for values in (["1", "2", "3", "007"], ["a", "b", "1"], ["10.1.2.3"], ["1,23,4"], ["0,123,456"],
+                       ["(7", "--7", "$5%"], ["31 Feb 2024"], ["5 Marc 2024"]):
+            self.assertEqual(self.cells(values), (values, ""))
+
+    def test_totals_are_dropped_only_when_asked(self):
+        content = 'year,note,v\n2023,a,1\n2024,,2\n2025,Total,4\n,"Subtotal:",7\nGRAND TOTAL,,7\n'
+        values, report = self.values_and_report(content)
+        self.assertEqual(values, [1, 2, 4, 7, 7])
+        self.assertRegex(report, r"(?s)like totals .*2 times.*in.csv:5.*'totals=drop'")
+        self.assertEqual(self.load(content, "'totals=drop'")[1:],
+                         [{"year": 2024, "note": None, "v": 2}, {"year": 2025, "note": "Total", "v": 4}])
+        self.assertEqual(self.values_and_report("k,v\nTotal,1\n", "'totals=keep'"), ([1], ""))
+        self.assertEqual(self.values_and_report("k,c,v\nTotal,FR,1\nSumo,,2\n", "'totals=drop'"), ([1, 2], ""))
+
+    def test_what_surrounds_a_typed_table(self):
+        self.assertEqual(self.values_and_report("```csv\nv,k\n1,a\n```\n"), ([1], ""))
+        self.assertEqual(self.values_and_report("k, v\n1, a b\n2, \n"), (["a b", None], ""))
+        self.assertEqual(self.values_and_report("k,v\n1, a b\n"), ([" a b"], ""))
+        values, report = self.values_and_report("k,v\na,1\n,\n")
+        self.assertEqual(values, [1, None])
+        self.assertIn("delimiters alone", report)
+
     def test_declared_types(self):
         self.assertEqual(self.load("a;b;c\n007;1,5;1\nx;2;2\n", "'types=a:int, b:float, c:chararray'"),
                          [{"a": 7, "b": 1.5, "c": "1"}, {"a": None, "b": 2.0, "c": "2"}])
@@ -142,6 +208,12 @@ class JsonTest(TableTest):
         for content in '{"a":1}\n{"a":}\n{"a":3}\n', '[{"a":1}\n{"a":2}]', '[1\n,]':
             self.write("in.json", content)
             self.assertIn('line 2 of "in.json"', self.refusal("in.json", "JSON()"))
+
+    def test_what_people_add_to_json_is_named(self):
+        for content, words in [('[{"a":1},]', "no comma"), ('{"a":"#",}', "no comma"), ("// x\n{}", "no comments"),
+                               ("```json\n{}\n```", "Markdown"), ("{'a':1}", "double quotes")]:
+            self.write("in.json", content)
+            self.assertIn(words, self.refusal("in.json", "JSON()"))
 
     def test_what_is_new_beyond_the_look(self):
         self.write("in.json", f'{{"n":1,"m":1,"s":"{"x" * 1004}"}}\n' * 67000 + '{"n":2,"m":"x","late":1}\n')

@@ -13,7 +13,7 @@ typedef struct RowFacts {
     size_t width;
     size_t filled;  /* Fields that are not empty, */
     size_t numbers; /* and those of them that start as numbers and dates do. */
-    bool prose;     /* A space follows a delimiter. */
+    size_t padded;  /* Fields with a space after their delimiter. */
 } RowFacts;
 
 typedef struct Sample {
@@ -30,7 +30,7 @@ static RowFacts row_facts(const CsvIndex *index, size_t row)
         TrValue field = csv_field(index, row, column);
         const char *end = field.as.text + field.length;
         const char *at = field.as.text;
-        facts.prose |= column > 0 && at < end && *at == ' ';
+        facts.padded += column > 0 && at < end && *at == ' ';
         while (at < end && (*at == ' ' || *at == index->dialect.quote))
             at++;
         facts.filled += at < end;
@@ -81,7 +81,7 @@ static bool follows_titles(const Sample *sample, size_t row, size_t most)
     if (facts->numbers == facts->filled)
         return false;
     return set_apart || stands_out || facts->width > 2 ||
-           (!facts->prose && facts->numbers == 0 && sample->rows[sample->first].width == 1);
+           (!facts->padded && facts->numbers == 0 && sample->rows[sample->first].width == 1);
 }
 
 static size_t find_header(const Sample *sample)
@@ -141,6 +141,7 @@ bool csv_find_layout(TrCall *call, CsvLoader *loader, const char *text, size_t l
                           : loader->prefers_tabs ? '\t'
                                                  : ',',
                           ',', '|', ';', '\t' };
+    bool fenced = length >= strlen(CSV_FENCE) && memcmp(text, CSV_FENCE, strlen(CSV_FENCE)) == 0;
     size_t best = 0;
     for (size_t i = 0; i < (options->dialect.delimiter ? 1 : sizeof candidates); i++) {
         dialect.delimiter = candidates[i];
@@ -158,8 +159,12 @@ bool csv_find_layout(TrCall *call, CsvLoader *loader, const char *text, size_t l
             continue;
         best = points;
         size_t body = header + (options->header && header < index->count);
+        RowFacts names =
+            body > header && header < sample.count ? sample.rows[header] : (RowFacts){ 0 };
         loader->layout = (Layout){ dialect, skipped + index->rows[header].start,
-                                   skipped + index->rows[body].start };
+                                   skipped + index->rows[body].start,
+                                   .padded = names.padded > 0 && names.padded + 1 == names.width,
+                                   .fenced = fenced };
         if (loader->prefers_tabs && i == 0 && points > 0)
             break;
     }

@@ -39,6 +39,10 @@ bool csv_read_options(TrCall *call, CsvOptions *options)
         !option_boolean(call, "header", &options->header) ||
         !option_number(call, "skip", 0, INT32_MAX, &options->skip))
         return false;
+    size_t totals = TOTALS_WARN;
+    if (!option_choice(call, "totals", "warn keep drop", &totals))
+        return false;
+    options->totals = (Totals)totals;
     if (dialect->escape == dialect->quote)
         dialect->escape = 0;
     char delimiter = (char)(dialect->delimiter ? dialect->delimiter : ',');
@@ -68,7 +72,8 @@ void csv_load_open(TrCall *call)
 {
     CsvLoader *loader = call->state = table_allocate(call, 0, sizeof *loader);
     if (loader &&
-        options_check(call, "delimiter quote escape header skip null decimal date encoding types"))
+        options_check(call,
+                      "delimiter quote escape header skip totals null decimal date encoding types"))
         csv_read_options(call, &loader->options);
 }
 
@@ -156,47 +161,10 @@ void csv_load_begin_file(TrCall *call, TrScan *scan)
 
 /* ---- Rows ---- */
 
-static bool is_all(TrValue text, char byte)
+static inline TrValue read_text(TrCall *call, const CsvLoader *loader, bool padded, TrValue field)
 {
-    size_t same = 0;
-    while (same < text.length && text.as.text[same] == byte)
-        same++;
-    return same == text.length;
-}
-
-static void refuse_wide_row(TrCall *call, TrScan *scan, TrValue row, size_t width)
-{
-    const CsvFile *file = scan->file->state;
-    table_fail(call, scan, row.as.text, "has %zu fields, but the table has %zu: %.*s", width,
-               file->width, table_shown_length(row), row.as.text);
-    tr_hint(call,
-            "A field that holds the delimiter must be in quotes. If the file was misread, give "
-            "an option such as 'delimiter=;', 'skip=2' for title lines, or 'escape=\\\\'.");
-}
-
-/* Lists the rows that are not blank. SIZE_MAX after failing the call. */
-static size_t keep_rows(TrCall *call, TrScan *scan)
-{
-    CsvLoader *loader = call->state;
-    const CsvIndex *index = &loader->index;
-    size_t most = ((const CsvFile *)scan->file->state)->width;
-    if (!table_reserve(call, &loader->kept, &loader->kept_capacity, index->count, sizeof(uint32_t)))
-        return SIZE_MAX;
-    size_t count = 0;
-    for (size_t row = 0; row < index->count; row++) {
-        size_t width = csv_width(index, row);
-        if (width > most && !is_all(csv_row_text(index, row), index->dialect.delimiter)) {
-            refuse_wide_row(call, scan, csv_row_text(index, row), width);
-            return SIZE_MAX;
-        }
-        loader->kept[count] = (uint32_t)row;
-        count += width > 1 || most == 1 || !is_all(csv_row_text(index, row), ' ');
-    }
-    return count;
-}
-
-static inline TrValue read_text(TrCall *call, const CsvLoader *loader, TrValue field)
-{
+    while (padded && field.length > 0 && field.as.text[0] == ' ')
+        field = tr_slice(field, 1, field.length);
     const char *null = loader->options.spelling.null;
     if (field.length == 0 || (null && text_is(field, null)))
         return tr_null();
@@ -207,8 +175,9 @@ static inline TrValue read_text(TrCall *call, const CsvLoader *loader, TrValue f
 typedef struct Column {
     const TrField *field;
     size_t source;
-    Style style;
+    Verdict verdict;
     bool declared;
+    bool padded;
 } Column;
 
 /* A type that the script chose is cast to, as with AS. */
@@ -216,7 +185,7 @@ static TrValue read_declared(TrCall *call, const Column *column, TrValue text)
 {
     const Spelling *spelling = &((const CsvLoader *)call->state)->options.spelling;
     TrType type = column->field->type;
-    Style style = column->style;
+    Style style = column->verdict.style;
     if (type == TR_DATETIME && style_type(style) != TR_DATETIME)
         style = spelling->date.type == TR_NULL ? STYLE_ISO : STYLE_PATTERN;
     if (type == TR_DATETIME) {
@@ -224,11 +193,11 @@ static TrValue read_declared(TrCall *call, const Column *column, TrValue text)
         if (value.type != TR_NULL || style == STYLE_PATTERN)
             return value;
     }
-    Number number;
-    if ((style == STYLE_COMMA || spelling->decimal == ',') && number_scan(text, &number))
-        text = text_replace(call, text, ',', '.');
-    if (text.type != TR_NULL)
-        text.type = TR_BYTEARRAY;
+    char decimal = (char)(spelling->decimal ? spelling->decimal : style_decimal(style));
+    char *room = decimal && type != TR_DATETIME ? tr_alloc(call, text.length) : NULL;
+    if (room)
+        number_unformat(&text, decimal, room, &(unsigned){ 0 });
+    text.type = TR_BYTEARRAY;
     return call->host->cast(call, text, column->field);
 }
 
@@ -239,7 +208,7 @@ static void refuse_value(TrCall *call, TrScan *scan, const Column *column, TrVal
                "has %.*s in the column \"%s\", whose first 64 MiB were all of one other type",
                table_shown_length(field), field.as.text, name);
     Number number;
-    bool is_real = column->style == STYLE_LONG && number_scan(field, &number) && number.point;
+    bool is_real = column->field->type == TR_LONG && number_scan(field, &number) && number.point;
     tr_hint(call, tr_c_string(call, tr_printf(call, "Give its type, as in CSV('types=%s:%s').",
                                               name, is_real ? "double" : "chararray")));
 }
@@ -252,7 +221,7 @@ static void fill_text(TrCall *call, const Column *column, const uint32_t *rows, 
     const CsvIndex index = loader->index; /* Copies, which the stores cannot change. */
     const size_t source = column->source;
     const TrType type = column->field->type;
-    const bool simple = index.plain && !loader->options.spelling.null;
+    const bool simple = index.plain && !loader->options.spelling.null && !column->padded;
     for (size_t r = 0; r < count; r++) {
         TrValue field =
             source < csv_width(&index, rows[r]) ? csv_field(&index, rows[r], source) : tr_null();
@@ -265,9 +234,22 @@ static void fill_text(TrCall *call, const Column *column, const uint32_t *rows, 
             out[r] = (TrValue){ .type = type,
                                 .length = field.length - 2 * (uint32_t)quoted,
                                 .as.text = field.as.text + quoted };
-        } else if ((out[r] = read_text(call, loader, field)).type != TR_NULL) {
+        } else if ((out[r] = read_text(call, loader, column->padded, field)).type != TR_NULL) {
             out[r].type = type;
         }
+    }
+}
+
+/* Says why a column is text, by the values that made it so. */
+static void report_doubt(TrCall *call, const Column *column, const TrValue *values, size_t count)
+{
+    const Spelling *spelling = &((const CsvLoader *)call->state)->options.spelling;
+    TrCause cause = verdict_cause(call, column->verdict, column->field->name);
+    for (size_t r = 0; cause.text && r < count; r++) {
+        TrValue text = values[r];
+        if (text.type != TR_NULL && !value_trim_to_null(spelling, &text) &&
+            verdict_blames(call, spelling, column->verdict, text))
+            tr_count(call, &cause, text);
     }
 }
 
@@ -294,7 +276,8 @@ static bool fill_column(TrCall *call, TrScan *scan, const Column *column, const 
             out[r] = tr_null();
         } else if (column->declared) {
             out[r] = read_declared(call, column, text);
-        } else if ((out[r] = value_read(call, spelling, text, column->style)).type == TR_NULL) {
+        } else if ((out[r] = value_read(call, spelling, text, column->verdict.style)).type ==
+                   TR_NULL) {
             refuse_value(call, scan, column, field);
             return false;
         }
@@ -309,20 +292,24 @@ static Column describe_column(const CsvLoader *loader, const TrScan *scan, size_
     const CsvFile *file = scan->file->state;
     const TrField *types = loader->options.types;
     if (!scan->schema->fields || place >= scan->schema->count)
-        return (Column){ &untyped, scan->schema->fields ? NO_COLUMN : place, STYLE_TEXT, false };
+        return (Column){ &untyped,
+                         scan->schema->fields ? NO_COLUMN : place,
+                         { STYLE_TEXT, DOUBT_NONE },
+                         false,
+                         file->layout.padded };
     const TrField *field = &scan->schema->fields[place];
+    bool declared = types && csv_find_name(types->fields, types->count, field->name, 0) != SIZE_MAX;
     return (Column){ field, file->columns ? file->columns[place] : place,
-                     (Style)(scan->note[place] - '0'),
-                     types &&
-                         csv_find_name(types->fields, types->count, field->name, 0) != SIZE_MAX };
+                     verdict_at(scan->note, place), declared, file->layout.padded };
 }
 
-static TrValue read_untyped_row(TrCall *call, const CsvLoader *loader, size_t row)
+static TrValue read_untyped_row(TrCall *call, const CsvFile *file, size_t row)
 {
+    const CsvLoader *loader = call->state;
     size_t width = csv_width(&loader->index, row);
     TrValue *cells = table_allocate(call, width, sizeof *cells);
     for (size_t i = 0; cells && i < width; i++) {
-        cells[i] = read_text(call, loader, csv_field(&loader->index, row, i));
+        cells[i] = read_text(call, loader, file->layout.padded, csv_field(&loader->index, row, i));
         cells[i].type = cells[i].type == TR_NULL ? TR_NULL : TR_BYTEARRAY;
     }
     return (TrValue){ .type = TR_TUPLE, .length = cells ? (uint32_t)width : 0, .as.fields = cells };
@@ -331,7 +318,7 @@ static TrValue read_untyped_row(TrCall *call, const CsvLoader *loader, size_t ro
 static bool fill_batch(TrCall *call, TrScan *scan, const uint32_t *rows)
 {
     for (size_t r = 0; !scan->wanted && r < scan->rows; r++)
-        scan->columns[0][r] = read_untyped_row(call, call->state, rows[r]);
+        scan->columns[0][r] = read_untyped_row(call, scan->file->state, rows[r]);
     for (size_t c = 0; scan->wanted && c < scan->width; c++) {
         if (!scan->columns[c])
             continue;
@@ -340,6 +327,8 @@ static bool fill_batch(TrCall *call, TrScan *scan, const uint32_t *rows)
             fill_text(call, &column, rows, scan->rows, scan->columns[c]);
         else if (!fill_column(call, scan, &column, rows, scan->columns[c]))
             return false;
+        if (column.verdict.doubt && !column.declared)
+            report_doubt(call, &column, scan->columns[c], scan->rows);
     }
     return true;
 }
@@ -348,7 +337,8 @@ void csv_load_block(TrCall *call, TrScan *scan, TrBlock *block)
 {
     CsvLoader *loader = call->state;
     CsvIndex *index = &loader->index;
-    const Layout *layout = &((const CsvFile *)scan->file->state)->layout;
+    const CsvFile *file = scan->file->state;
+    const Layout *layout = &file->layout;
     size_t body = block->first && layout->body <= block->length ? layout->body : 0;
     if (!csv_index(call, index, layout->dialect, block->bytes + body, block->length - body) ||
         ((block->first || !index->ascii) &&
@@ -356,7 +346,7 @@ void csv_load_block(TrCall *call, TrScan *scan, TrBlock *block)
                            "Name the file's encoding, as in CSV('encoding=windows-1252').")))
         return;
     block->lines = block->first ? 0 : index->lines;
-    size_t count = keep_rows(call, scan);
+    size_t count = csv_keep_rows(call, scan, layout, file->width);
     if (count == SIZE_MAX)
         return;
     if (index->unclosed) {

@@ -11,10 +11,10 @@ typedef struct Survey {
     bool has_semicolons;
 
     TrField *fields;
-    unsigned *styles; /* That still fit each. */
+    Findings *findings; /* For each. */
     size_t count;
     size_t field_capacity;
-    size_t style_capacity;
+    size_t finding_capacity;
     char *room; /* For one field's content. */
     size_t room_capacity;
 
@@ -39,14 +39,10 @@ static bool add_column(Survey *survey, const char *name)
     size_t count = survey->count + 1;
     TrCall *call = survey->call;
     if (!table_reserve(call, &survey->fields, &survey->field_capacity, count, sizeof(TrField)) ||
-        !table_reserve(call, &survey->styles, &survey->style_capacity, count, sizeof(unsigned)))
+        !table_reserve(call, &survey->findings, &survey->finding_capacity, count, sizeof(Findings)))
         return false;
-    const Spelling *spelling = &survey->loader->options.spelling;
-    unsigned barred = (spelling->date.type == TR_NULL ? STYLE_BIT(STYLE_PATTERN) : 0) |
-                      (spelling->decimal == '.' ? STYLE_BIT(STYLE_COMMA) : 0) |
-                      (spelling->decimal == ',' ? STYLE_BIT(STYLE_POINT) : 0);
     survey->fields[survey->count] = (TrField){ .name = name };
-    survey->styles[survey->count++] = (EVERY_STYLE & ~barred) | MAY_BE_GROUPED | HAS_NO_VALUE;
+    survey->findings[survey->count++] = findings_start(&survey->loader->options.spelling);
     return true;
 }
 
@@ -83,17 +79,12 @@ static bool number_columns(Survey *survey)
     return true;
 }
 
-/* A few digits can then rule out no style. */
-static bool is_numeric(unsigned styles)
-{
-    return !(styles & ~(unsigned)(NUMBER_STYLES | MAY_BE_GROUPED));
-}
-
-static bool look_at_column(Survey *survey, size_t column, unsigned *styles)
+static bool look_at_column(Survey *survey, size_t column, size_t rows, Findings *findings)
 {
     const CsvIndex *index = &survey->loader->index;
     const Spelling *spelling = &survey->loader->options.spelling;
-    for (size_t row = 0; row < index->count && (*styles & EVERY_STYLE); row++) {
+    for (size_t r = 0; r < rows && findings->styles; r++) {
+        size_t row = survey->loader->kept[r];
         if (column >= csv_width(index, row))
             continue;
         TrValue text = csv_field(index, row, column);
@@ -104,10 +95,12 @@ static bool look_at_column(Survey *survey, size_t column, unsigned *styles)
         else
             return false;
         TrValue number;
-        if (is_numeric(*styles) && value_read_digits(text, &number))
-            continue;
-        if (!value_trim_to_null(spelling, &text))
-            *styles = value_styles(survey->call, spelling, text, *styles);
+        if (!(findings->styles & ~NUMBER_STYLES) && value_read_digits(text, &number)) {
+            findings->traits |= HAS_BARE; /* A few digits rule out no style of number. */
+            findings->fits++;
+        } else {
+            findings_add(survey->call, spelling, findings, text);
+        }
     }
     return true;
 }
@@ -122,12 +115,13 @@ static bool look_at_rows(Survey *survey, TrValue record)
                    record.length - body) ||
         (!loader->options.header && !number_columns(survey)))
         return false;
-    for (size_t column = 0; column < survey->width; column++) {
+    size_t rows = csv_keep_rows(survey->call, NULL, &loader->layout, survey->width);
+    for (size_t column = 0; rows != SIZE_MAX && column < survey->width; column++) {
         size_t place = survey->places ? survey->places[column] : column;
-        if (!look_at_column(survey, column, &survey->styles[place]))
+        if (!look_at_column(survey, column, rows, &survey->findings[place]))
             return false;
     }
-    return true;
+    return rows != SIZE_MAX;
 }
 
 static bool look(void *self, TrValue record)
@@ -137,37 +131,6 @@ static bool look(void *self, TrValue record)
     survey->at_start = false;
     survey->seen += record.length;
     return !survey->failed && survey->seen < LOOK_SIZE;
-}
-
-static Style first_style(unsigned styles)
-{
-    return styles & HAS_NO_VALUE ? STYLE_TEXT
-                                 : (Style)__builtin_ctz(styles | STYLE_BIT(STYLE_TEXT));
-}
-
-/* Whether some column can only have this decimal mark. */
-static bool has_sure(const Survey *survey, Style style)
-{
-    for (size_t i = 0; i < survey->count; i++) {
-        if (first_style(survey->styles[i]) == style && !(survey->styles[i] & MAY_BE_GROUPED))
-            return true;
-    }
-    return false;
-}
-
-/* What could be read two ways stays text. */
-static Style choose_style(const Survey *survey, unsigned styles, bool has_commas, bool has_points)
-{
-    Style style = first_style(styles);
-    if (style == STYLE_DAY_FIRST && (styles & STYLE_BIT(STYLE_MONTH_FIRST)))
-        return STYLE_TEXT;
-    if (!(styles & MAY_BE_GROUPED) || survey->loader->options.spelling.decimal)
-        return style;
-    if (style == STYLE_COMMA && (has_points || !(has_commas || survey->has_semicolons)))
-        return STYLE_TEXT;
-    bool has_fraction = !(styles & STYLE_BIT(STYLE_COMMA));
-    bool doubts_points = has_commas || (survey->has_semicolons && !has_points);
-    return style == STYLE_POINT && has_fraction && doubts_points ? STYLE_TEXT : style;
 }
 
 static bool declare_types(TrCall *call, const TrField *types, TrField *fields, size_t count)
@@ -189,17 +152,14 @@ static bool declare_types(TrCall *call, const TrField *types, TrField *fields, s
 static const TrField *conclude(const Survey *survey, TrListing *listing)
 {
     TrField *schema = table_allocate(survey->call, 1 + survey->count, sizeof *schema);
-    char *note = table_allocate(survey->call, survey->count, 1);
+    char *note = table_allocate(survey->call, survey->count, VERDICT_SIZE);
     if (!schema || !note)
         return NULL;
     TrField *fields = schema + 1;
-    bool has_commas = has_sure(survey, STYLE_COMMA);
-    bool has_points = has_sure(survey, STYLE_POINT);
-    for (size_t i = 0; i < survey->count; i++) {
-        Style style = choose_style(survey, survey->styles[i], has_commas, has_points);
-        fields[i] = (TrField){ .name = survey->fields[i].name, .type = style_type(style) };
-        note[i] = (char)('0' + style);
-    }
+    verdicts_write(survey->findings, survey->count, survey->has_semicolons, note);
+    for (size_t i = 0; i < survey->count; i++)
+        fields[i] =
+            (TrField){ .name = survey->fields[i].name, .type = verdict_type(verdict_at(note, i)) };
     *schema = (TrField){ .type = TR_TUPLE, .fields = fields, .count = survey->count };
     listing->note = note;
     const TrField *types = survey->loader->options.types;
@@ -219,7 +179,7 @@ const TrField *csv_load_schema(TrCall *call, TrListing *listing)
     }
     const TrField *schema = survey.failed || !survey.count ? NULL : conclude(&survey, listing);
     free(survey.fields);
-    free(survey.styles);
+    free(survey.findings);
     free(survey.room);
     return schema;
 }

@@ -7,13 +7,15 @@ enum {
     DATE_STYLES = STYLE_BIT(STYLE_ISO) | STYLE_BIT(STYLE_DAY_FIRST) | STYLE_BIT(STYLE_MONTH_FIRST),
     MOST_DOUBLE_DIGITS = 17,
     FEWEST_PHONE_DIGITS = 7,
+    LONGEST_FORMATTED = 96,
     LONGEST_TIME = 32,
 };
 
 TrType style_type(Style style)
 {
-    static const TrType types[] = { TR_DATETIME, TR_BOOLEAN,  TR_LONG,     TR_DOUBLE,   TR_DOUBLE,
-                                    TR_DATETIME, TR_DATETIME, TR_DATETIME, TR_CHARARRAY };
+    static const TrType types[] = { TR_DATETIME, TR_BOOLEAN,  TR_LONG,     TR_DOUBLE, TR_DOUBLE,
+                                    TR_LONG,     TR_LONG,     TR_DOUBLE,   TR_DOUBLE, TR_DATETIME,
+                                    TR_DATETIME, TR_DATETIME, TR_CHARARRAY };
     return types[style];
 }
 
@@ -83,22 +85,53 @@ static inline bool is_code(TrValue text, const Number *number)
            (first == '+' && !number->point && number->count >= FEWEST_PHONE_DIGITS);
 }
 
-static unsigned number_styles(TrCall *call, TrValue text)
+/* Those of a number whose mark, if it has one, is the decimal mark. */
+static inline unsigned plain_styles(TrCall *call, TrValue text, const Number *number,
+                                    unsigned *traits)
+{
+    const unsigned longs =
+        STYLE_BIT(STYLE_LONG) | STYLE_BIT(STYLE_LONG_POINT) | STYLE_BIT(STYLE_LONG_COMMA);
+    unsigned styles = (number_is_long(number) ? longs : 0) |
+                      (fits_double(call, text, number) ? NUMBER_STYLES & ~longs : 0);
+    if (styles && !is_code(text, number))
+        return styles;
+    *traits |= HAS_CODE;
+    return 0;
+}
+
+static unsigned formatted_styles(TrCall *call, TrValue text, char decimal, unsigned *traits)
+{
+    char room[LONGEST_FORMATTED];
+    Number number;
+    if (text.length > sizeof room || !number_unformat(&text, decimal, room, traits) ||
+        !number_scan(text, &number))
+        return 0;
+    return plain_styles(call, text, &number, traits) & FORMATTED_STYLES &
+           (decimal == '.' ? POINT_STYLES : COMMA_STYLES);
+}
+
+static unsigned number_styles(TrCall *call, TrValue text, unsigned *traits)
 {
     Number number;
-    if (!number_scan(text, &number))
-        return read_special(text).type == TR_NULL
-                   ? 0
-                   : STYLE_BIT(STYLE_POINT) | STYLE_BIT(STYLE_COMMA) | MAY_BE_GROUPED;
-    if (is_code(text, &number))
-        return 0;
-    unsigned styles = number_is_long(&number) ? STYLE_BIT(STYLE_LONG) : 0;
-    if (fits_double(call, text, &number))
-        styles |= (number.point != ',' ? STYLE_BIT(STYLE_POINT) : 0) |
-                  (number.point != '.' ? STYLE_BIT(STYLE_COMMA) : 0);
-    bool is_group = number.whole >= 1 && number.whole <= 3 && number.count == number.whole + 3 &&
-                    number.digits >= 1000 && !number.has_exponent;
-    return !number.point || is_group ? styles | MAY_BE_GROUPED : styles;
+    if (!number_scan(text, &number)) {
+        if (read_special(text).type != TR_NULL)
+            return STYLE_BIT(STYLE_POINT) | STYLE_BIT(STYLE_COMMA) | STYLE_BIT(STYLE_DOUBLE_POINT) |
+                   STYLE_BIT(STYLE_DOUBLE_COMMA);
+        return formatted_styles(call, text, '.', traits) |
+               formatted_styles(call, text, ',', traits);
+    }
+    unsigned styles = plain_styles(call, text, &number, traits);
+    *traits |= number.point ? HAS_MARK : HAS_BARE;
+    if (!number.point)
+        return styles;
+    styles &= number.point == '.' ? POINT_STYLES : COMMA_STYLES;
+    if (number.count == number.whole + 3 && number.whole <= 3 && !number.has_exponent) {
+        unsigned grouped = formatted_styles(call, text, number.point == '.' ? ',' : '.', traits);
+        if (grouped)
+            return styles | grouped;
+    }
+    *traits |= HAS_QUANTITY;
+    return styles;
 }
 
 static TrValue read_number(TrCall *call, TrValue text, Style style)
@@ -113,6 +146,19 @@ static TrValue read_number(TrCall *call, TrValue text, Style style)
     if (number.point == (style == STYLE_POINT ? ',' : '.') || !fits_double(call, text, &number))
         return tr_null();
     return number_to_double(call, text, &number);
+}
+
+static TrValue read_formatted(TrCall *call, TrValue text, Style style)
+{
+    char room[LONGEST_FORMATTED];
+    unsigned traits = 0;
+    bool is_long = style_type(style) == TR_LONG;
+    if (text.length <= sizeof room && number_unformat(&text, style_decimal(style), room, &traits))
+        return traits & HAS_SIGNS ? tr_null()
+                                  : read_number(call, text, is_long ? STYLE_LONG : STYLE_POINT);
+    return is_long
+               ? tr_null()
+               : read_number(call, text, style_decimal(style) == '.' ? STYLE_POINT : STYLE_COMMA);
 }
 
 /* ---- Dates ---- */
@@ -168,19 +214,67 @@ static bool is_rest_of_time(Cursor in)
     return in.at == in.end;
 }
 
+/* In English, whole or as three letters. 0 if there is none. */
+static int take_month(Cursor *in)
+{
+    static const char *const names[] = { "january",   "february", "march",    "april",
+                                         "may",       "june",     "july",     "august",
+                                         "september", "october",  "november", "december" };
+    size_t length = 0;
+    while (in->at + length < in->end && (in->at[length] | 0x20) >= 'a' &&
+           (in->at[length] | 0x20) <= 'z')
+        length++;
+    for (int i = 0; length >= 3 && i < 12; i++) {
+        if ((length == 3 || length == strlen(names[i])) &&
+            strncasecmp(in->at, names[i], length) == 0) {
+            in->at += length;
+            return i + 1;
+        }
+    }
+    return 0;
+}
+
+/* As in 25 Mar 2024, 25-Mar-2024 or March 25, 2024. The parts are put in ISO's order. */
+static bool take_named_day(Cursor *in, DateText *date)
+{
+    int month = take_month(in);
+    if (month && !take(in, ' '))
+        return false;
+    int day = take_number(in, 1, 2);
+    if (month)
+        take(in, ',');
+    else if ((!take(in, ' ') && !take(in, '-')) || !(month = take_month(in)))
+        return false;
+    if (!take(in, ' ') && !take(in, '-'))
+        return false;
+    *date = (DateText){ { take_number(in, 4, 4), month, day }, .year_first = true };
+    return true;
+}
+
+static bool take_numbered_day(Cursor *in, DateText *date)
+{
+    const char *start = in->at;
+    *date = (DateText){ .parts[0] = take_number(in, 1, 4) };
+    ptrdiff_t digits = in->at - start;
+    if (digits == 0 || digits == 3 || in->at == in->end)
+        return false;
+    date->year_first = digits == 4;
+    char mark = *in->at++;
+    date->parts[1] = take_number(in, 1, 2);
+    if ((mark != '-' && mark != '/' && mark != '.') || !take(in, mark))
+        return false;
+    date->parts[2] = date->year_first ? take_number(in, 1, 2) : take_number(in, 4, 4);
+    return true;
+}
+
 static bool scan_date(TrValue text, DateText *date)
 {
     Cursor in = { text.as.text, text.as.text + text.length };
-    *date = (DateText){ .parts[0] = take_number(&in, 1, 4) };
-    ptrdiff_t digits = in.at - text.as.text;
-    if (digits == 0 || digits == 3 || in.at == in.end)
-        return false;
-    date->year_first = digits == 4;
-    char mark = *in.at++;
-    date->parts[1] = take_number(&in, 1, 2);
-    if ((mark != '-' && mark != '/' && mark != '.') || !take(&in, mark))
-        return false;
-    date->parts[2] = date->year_first ? take_number(&in, 1, 2) : take_number(&in, 4, 4);
+    if (!take_numbered_day(&in, date)) {
+        in.at = text.as.text;
+        if (!take_named_day(&in, date))
+            return false;
+    }
     if (in.at == in.end)
         return true;
     if (!take(&in, 'T') && !take(&in, ' '))
@@ -255,9 +349,10 @@ static TrValue read_by_pattern(TrCall *call, const Spelling *spelling, TrValue t
 
 /* ---- Any value ---- */
 
-unsigned value_styles(TrCall *call, const Spelling *spelling, TrValue text, unsigned styles)
+unsigned value_styles(TrCall *call, const Spelling *spelling, TrValue text, unsigned styles,
+                      unsigned *traits)
 {
-    unsigned fitting = styles & NUMBER_STYLES ? number_styles(call, text) : 0;
+    unsigned fitting = styles & NUMBER_STYLES ? number_styles(call, text, traits) : 0;
     if (styles & DATE_STYLES)
         fitting |= date_styles(text);
     if ((styles & STYLE_BIT(STYLE_BOOLEAN)) && read_boolean(text).type != TR_NULL)
@@ -276,5 +371,7 @@ TrValue value_read(TrCall *call, const Spelling *spelling, TrValue text, Style s
         return read_boolean(text);
     if (style <= STYLE_COMMA)
         return read_number(call, text, style);
+    if (style <= STYLE_DOUBLE_COMMA)
+        return read_formatted(call, text, style);
     return style == STYLE_TEXT ? text : read_date(call, text, style);
 }

@@ -282,6 +282,9 @@ static void refuse_text(TrCall *call, TrScan *scan, const JsonRows *rows)
                    table_shown_length(rest), rest.as.text);
     else
         tr_fail(call, "\"%s\" is cut off: it ends inside its array", scan->file->name);
+    const char *hint = rows->status == JSON_MALFORMED ? json_rows_hint(rows) : NULL;
+    if (hint)
+        tr_hint(call, hint);
 }
 
 static bool prepare(JsonLoader *loader, const TrField *schema)

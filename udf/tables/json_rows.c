@@ -67,6 +67,28 @@ static const char *string_end(const char *at, const char *end)
     return at < end && *at == '"' ? at : end - 1;
 }
 
+const char *json_rows_hint(const JsonRows *rows)
+{
+    const char *end = rows->end;
+    char last = ',';
+    for (const char *at = rows->at; at < end; at++) {
+        if (*at == '/' || *at == '#')
+            return "JSON has no comments. Remove them.";
+        if (*at == '`')
+            return "Remove the lines of back quotes, which are Markdown's.";
+        if (*at == '\'')
+            return "JSON's strings and keys take double quotes.";
+        if (last == ',' && (*at == '}' || *at == ']'))
+            return "JSON allows no comma before a closing bracket or brace. Remove it.";
+        if (last == '}' && *at == '{')
+            break;
+        if (*at == '"')
+            at = string_end(at + 1, end);
+        last = (char)((unsigned char)*at > ' ' ? *at : last);
+    }
+    return NULL;
+}
+
 size_t json_whole_rows(const char *text, size_t length)
 {
     static const bool matters[256] = { ['"'] = true, ['['] = true, [']'] = true, ['{'] = true,

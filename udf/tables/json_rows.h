@@ -20,3 +20,6 @@ JsonRows json_rows(JsonParser *parser, const char *text, size_t length, bool sta
 bool json_rows_next(JsonRows *rows);
 
 size_t json_whole_rows(const char *text, size_t length); /* Where to cut, or 0. */
+
+/* After JSON_MALFORMED: the repair, if the text has something that people often add to JSON. */
+const char *json_rows_hint(const JsonRows *rows);

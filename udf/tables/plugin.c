@@ -6,17 +6,19 @@ enum {
 
 static const TrSource sources[] = {
     { .name = "CSV",
-      .summary = "Reads CSV, with names from its header and types from its values.\n"
-                 "The delimiter, title rows and decimal commas are worked out. Options:\n"
-                 "  'delimiter=;' 'quote=~' 'escape=\\\\'  One character each.\n"
-                 "  'header=false'            No header: the columns are c0, c1 and so on.\n"
-                 "  'skip=2'                  The lines above the header.\n"
-                 "  'null=-'                  One more spelling of null.\n"
-                 "  'decimal=,'               The decimal mark.\n"
-                 "  'date=dd.MM.yyyy'         Columns that fit this pattern are datetimes.\n"
-                 "  'encoding=windows-1252'   If the file is not UTF-8.\n"
-                 "  'types=zip:chararray'     Types for some columns, with commas between.\n"
-                 "Example: sales = LOAD 'sales.csv' USING CSV('null=-');",
+      .summary =
+          "Reads CSV, with names from its header and types from its values.\n"
+          "The delimiter, title rows and decimal commas are worked out. Options:\n"
+          "  'delimiter=;' 'quote=~' 'escape=\\\\'  One character each.\n"
+          "  'header=false'            No header: the columns are c0, c1 and so on.\n"
+          "  'skip=2'                  The lines above the header.\n"
+          "  'totals=drop'             Leaves out rows of totals; 'totals=keep' does not warn.\n"
+          "  'null=-'                  One more spelling of null.\n"
+          "  'decimal=,'               The decimal mark.\n"
+          "  'date=dd.MM.yyyy'         Columns that fit this pattern are datetimes.\n"
+          "  'encoding=windows-1252'   If the file is not UTF-8.\n"
+          "  'types=zip:chararray'     Types for some columns, with commas between.\n"
+          "Example: sales = LOAD 'sales.csv' USING CSV('null=-');",
       .flags = TABLE_FLAGS | TR_TYPED,
       .extensions = ".csv .tsv",
       .open = csv_load_open,

@@ -1,0 +1,144 @@
+/* csv_rows.c - tells a table's rows from what else lies below its header. */
+#include "csv_loader.h"
+
+#include <strings.h>
+
+enum {
+    LONGEST_CELL = 64 /* In a row of totals. */
+};
+
+static bool is_all(TrValue text, char byte)
+{
+    size_t same = 0;
+    while (same < text.length && text.as.text[same] == byte)
+        same++;
+    return same == text.length;
+}
+
+static bool is_label(TrValue text)
+{
+    static const char *const labels[] = { "total", "totals", "grand total", "subtotal", "sum",
+                                          "summe", "gesamt", "totale",      "totaal",   "totaux" };
+    size_t length = text.length - (text.as.text[text.length - 1] == ':');
+    for (size_t i = 0; i < sizeof labels / sizeof *labels; i++) {
+        if (length == strlen(labels[i]) && strncasecmp(text.as.text, labels[i], length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_number(TrValue text)
+{
+    char room[LONGEST_CELL];
+    unsigned traits = 0;
+    return number_unformat(&text, '.', room, &traits) || number_unformat(&text, ',', room, &traits);
+}
+
+/* A label such as Total, and then numbers alone. */
+static bool holds_totals(const CsvLoader *loader, size_t row)
+{
+    const CsvIndex *index = &loader->index;
+    size_t filled = 0;
+    for (size_t column = 0; column < csv_width(index, row); column++) {
+        char room[LONGEST_CELL];
+        TrValue text = csv_field(index, row, column);
+        if (text.length > sizeof room)
+            return false;
+        text = csv_unquote(index->dialect, text, room);
+        if (!value_trim_to_null(&loader->options.spelling, &text) &&
+            !(filled++ ? is_number(text) : is_label(text)))
+            return false;
+    }
+    return filled > 1;
+}
+
+/* Rules out most rows by the first bytes of their first cell that is not empty. */
+static inline bool may_hold_totals(Dialect dialect, const char *at, const char *end)
+{
+    while (at < end && (*at == dialect.quote || *at == dialect.delimiter || *at == ' '))
+        at++;
+    char start[4];
+    uint32_t word;
+    memcpy(&word, at, sizeof word);
+    word |= 0x20202020;
+    memcpy(start, &word, sizeof word);
+    return (memcmp(start, "tota", 4) == 0) | (memcmp(start, "gran", 4) == 0) |
+           (memcmp(start, "gesa", 4) == 0) | (memcmp(start, "su", 2) == 0);
+}
+
+typedef enum RowKind {
+    ROW_DATA,
+    ROW_NONE,
+    ROW_DELIMITERS,
+    ROW_TOTALS,
+} RowKind;
+
+static RowKind row_kind(const CsvLoader *loader, const Layout *layout, size_t width, size_t row)
+{
+    const CsvIndex *index = &loader->index;
+    TrValue text = csv_row_text(index, row);
+    if (csv_width(index, row) == 1) {
+        bool is_blank = width != 1 && is_all(text, ' ');
+        return is_blank || (layout->fenced && text_is(text, CSV_FENCE)) ? ROW_NONE : ROW_DATA;
+    }
+    if (is_all(text, index->dialect.delimiter))
+        return ROW_DELIMITERS;
+    return loader->options.totals != TOTALS_KEEP && holds_totals(loader, row) ? ROW_TOTALS
+                                                                              : ROW_DATA;
+}
+
+static void refuse_wide_row(TrCall *call, TrScan *scan, TrValue row, size_t fields, size_t width)
+{
+    table_fail(call, scan, row.as.text, "has %zu fields, but the table has %zu: %.*s", fields,
+               width, table_shown_length(row), row.as.text);
+    tr_hint(call,
+            "A field that holds the delimiter must be in quotes. If the file was misread, give "
+            "an option such as 'delimiter=;', 'skip=2' for title lines, or 'escape=\\\\'.");
+}
+
+/* False after failing the call. */
+static bool report_row(TrCall *call, TrScan *scan, size_t width, size_t row, RowKind kind)
+{
+    static const TrCause nulls = { "a line of delimiters alone was loaded as a row of nulls",
+                                   "To leave such rows out, FILTER by a field that IS NOT NULL.",
+                                   true };
+    static const TrCause totals = {
+        "a line that looks like totals was loaded as a row",
+        "A sum would count its numbers twice. CSV('totals=drop') leaves out such lines, and "
+        "CSV('totals=keep') says that they are data.",
+        false
+    };
+    const CsvIndex *index = &((const CsvLoader *)call->state)->index;
+    TrValue text = csv_row_text(index, row);
+    if (kind != ROW_DELIMITERS && csv_width(index, row) > width) {
+        refuse_wide_row(call, scan, text, csv_width(index, row), width);
+        return false;
+    }
+    if (kind != ROW_DATA)
+        tr_count(call, kind == ROW_TOTALS ? &totals : &nulls, text);
+    return true;
+}
+
+size_t csv_keep_rows(TrCall *call, TrScan *scan, const Layout *layout, size_t width)
+{
+    CsvLoader *loader = call->state;
+    const CsvIndex index = loader->index;
+    if (!table_reserve(call, &loader->kept, &loader->kept_capacity, index.count, sizeof(uint32_t)))
+        return SIZE_MAX;
+    uint32_t *kept = loader->kept;
+    size_t count = 0;
+    for (size_t row = 0; row < index.count; row++) {
+        size_t fields = csv_width(&index, row);
+        TrValue text = csv_row_text(&index, row);
+        if (fields == 1 || fields > width || text.length < fields ||
+            may_hold_totals(index.dialect, text.as.text, text.as.text + text.length)) {
+            RowKind kind = row_kind(loader, layout, width, row);
+            if (kind == ROW_NONE || (kind == ROW_TOTALS && loader->options.totals == TOTALS_DROP))
+                continue;
+            if (scan && !report_row(call, scan, width, row, kind))
+                return SIZE_MAX;
+        }
+        kept[count++] = (uint32_t)row;
+    }
+    return count;
+}
