@@ -11,6 +11,12 @@
 static bool check_cells(Call *call, const Value *cells, size_t count, const Field *type)
 {
     Type declared = type->type;
+    unsigned others = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        others |= cells[i].type == TR_NULL ? 0 : (unsigned)cells[i].type ^ (unsigned)declared;
+    if (!others && declared < TR_MAP)
+        return true;
     for (const Value *cell = cells; cell < cells + count; cell++) {
         bool is_fitting_scalar =
             (unsigned)cell->type < TR_MAP && (declared == TR_BYTEARRAY || declared == cell->type);

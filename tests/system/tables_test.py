@@ -45,6 +45,20 @@ class CsvTest(TableTest):
             self.assertTrue(self.load(text.getvalue(), options) == rows, options)
         self.assertTrue(self.load(text.getvalue().encode("utf-16"), options + ", 'encoding=UTF-16'") == rows)
 
+    def test_plain_text_with_a_late_exception(self):
+        chance = random.Random(3)
+        for late in '"', "\r", "'":
+            rows = [{"n": chance.randrange(10 ** (n % 18 + 1)), "a": "é,\n"[: n % 4] + "x" * (n % 7 + 1)}
+                    for n in range(2000)]
+            rows[1500]["a"] += late
+            text = io.StringIO()
+            writer = csv.DictWriter(text, ["n", "a"], quoting=csv.QUOTE_ALL, lineterminator="\n")
+            writer.writeheader()
+            writer.writerows(rows)
+            self.assertTrue(self.load(text.getvalue()) == rows, late)
+            self.write("in.csv", text.getvalue() + "1,2,3\n")
+            self.assertIn(f"line {len(text.getvalue().splitlines()) + 1} of", self.refusal("in.csv", "CSV()"))
+
     def test_what_is_stored_loads_back_equal(self):
         texts = ["", None, "=1+1", "'=1+1", "-2", "@SUM(A1)", "a;b", "NA", " x ", '"', "a\r\nb", "\r"]
         reals = [1e-7, 9e-8, 1e21, 1.5e21, -0.0, 1.2345678901234567e20, 5e-324, 1 / 3, 1e7, None,

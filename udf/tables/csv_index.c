@@ -92,18 +92,23 @@ WIDE static inline uint64_t wide_mask_of(__m256i low, __m256i high, char byte)
            (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(high, wanted)) << 32;
 }
 
+WIDE static inline uint64_t wide_running_xor(uint64_t bits)
+{
+    __m128i product = _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)bits), _mm_set1_epi8(-1), 0);
+    return (uint64_t)_mm_cvtsi128_si64(product);
+}
+
 WIDE static inline Masks classify_wide(const char *at, Dialect dialect)
 {
     __m256i low = _mm256_loadu_si256((const void *)at);
     __m256i high = _mm256_loadu_si256((const void *)(at + 32));
     uint64_t quotes = wide_mask_of(low, high, dialect.quote);
-    __m128i parity = _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)quotes), _mm_set1_epi8(-1), 0);
     return (Masks){ quotes,
                     wide_mask_of(low, high, dialect.delimiter),
                     wide_mask_of(low, high, '\n'),
                     wide_mask_of(low, high, '\r'),
                     (uint32_t)_mm256_movemask_epi8(_mm256_or_si256(low, high)),
-                    (uint64_t)_mm_cvtsi128_si64(parity) };
+                    wide_running_xor(quotes) };
 }
 #else
 #define classify_wide classify
@@ -249,50 +254,122 @@ static bool make_room(TrCall *call, CsvIndex *index, size_t ends, size_t rows)
            table_reserve(call, &index->rows, &index->row_capacity, rows + more, sizeof(CsvRow));
 }
 
-ALWAYS_INLINE uint32_t lowest_place(uint64_t bits)
+/* Any number will do if there are no bits. */
+typedef uint32_t Lowest(uint64_t bits);
+
+static inline uint32_t lowest_place(uint64_t bits)
 {
     return (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
 }
 
 /* Both write more than they count, as a branch on the count would often be mispredicted. */
-ALWAYS_INLINE size_t add_rows(CsvRow *out, Stops stops, uint32_t offset, size_t ends)
+ALWAYS_INLINE size_t add_rows(CsvRow *out, Stops stops, uint32_t offset, size_t ends,
+                              Lowest *lowest)
 {
     uint64_t left = stops.rows;
     do {
         size_t fields = (size_t)__builtin_popcountll(stops.fields & (left ^ (left - 1)));
-        *out++ = (CsvRow){ offset + lowest_place(left) + 1, (uint32_t)(ends + fields) };
+        *out++ = (CsvRow){ offset + lowest(left) + 1, (uint32_t)(ends + fields) };
     } while ((left &= left - 1));
     return (size_t)__builtin_popcountll(stops.rows);
 }
 
 /* `out` is volatile because packing the eight into a vector, as gcc would, is slower. */
-ALWAYS_INLINE size_t add_ends(volatile uint32_t *out, uint64_t fields, uint32_t offset)
+ALWAYS_INLINE size_t add_ends(volatile uint32_t *out, uint64_t fields, uint32_t offset,
+                              Lowest *lowest)
 {
     uint64_t left = fields;
     do {
 #pragma GCC unroll 8
         for (size_t i = 0; i < 8; i++, left &= left - 1)
-            *out++ = offset + lowest_place(left);
+            *out++ = offset + lowest(left);
     } while (left);
     return (size_t)__builtin_popcountll(fields);
 }
 
-ALWAYS_INLINE bool build(TrCall *call, CsvIndex *index, size_t length, Classify *classifier)
+/* How much of the text is indexed. */
+typedef struct Progress {
+    size_t offset;
+    size_t ends;
+    size_t rows;
+} Progress;
+
+#ifdef __x86_64__
+WIDE static inline uint32_t lowest_wide(uint64_t bits)
+{
+    return (uint32_t)_tzcnt_u64(bits);
+}
+
+/* Takes the whole strides up to `stop`, unless they have a CR or a field that is no slice. Leaving
+ * those to `step` saves a third of the time on the files that have neither. */
+WIDE static inline void take_plain_run(CsvIndex *index, Walk *walk, Progress *progress, size_t stop)
+{
+    const Dialect dialect = walk->dialect;
+    const char *text = walk->text;
+    CsvRow *rows = index->rows + 1;
+    uint32_t *ends = index->ends;
+    Progress at = *progress;
+    uint64_t inside = walk->inside;
+    uint64_t stops = walk->after_stop << 63;
+    uint64_t closes = walk->after_close << 63;
+    uint64_t faults = 0;
+    size_t lines = 0;
+    __m256i returns = _mm256_setzero_si256();
+    __m256i all = returns;
+    for (; at.offset + STRIDE <= stop; at.offset += STRIDE) {
+        __m256i low = _mm256_loadu_si256((const void *)(text + at.offset));
+        __m256i high = _mm256_loadu_si256((const void *)(text + at.offset + 32));
+        all |= low | high;
+        returns |= _mm256_cmpeq_epi8(low, _mm256_set1_epi8('\r')) |
+                   _mm256_cmpeq_epi8(high, _mm256_set1_epi8('\r'));
+        uint64_t quotes = wide_mask_of(low, high, dialect.quote);
+        uint64_t feeds = wide_mask_of(low, high, '\n');
+        uint64_t starts = stops >> 63;
+        uint64_t after_closes = closes >> 63;
+        stops = wide_mask_of(low, high, dialect.delimiter) | feeds;
+        inside = wide_running_xor(quotes) ^ (0 - (inside >> 63));
+        closes = quotes & ~inside;
+        faults |=
+            (quotes & inside & ~(stops << 1 | starts)) | ((closes << 1 | after_closes) & ~stops);
+        lines += (size_t)__builtin_popcountll(feeds);
+        Stops found = { stops & ~inside, feeds & ~inside };
+        at.rows += add_rows(rows + at.rows, found, (uint32_t)at.offset, at.ends, lowest_wide);
+        at.ends += add_ends(ends + at.ends, found.fields, (uint32_t)at.offset, lowest_wide);
+    }
+    if (faults || _mm256_movemask_epi8(returns))
+        return;
+    *progress = at;
+    walk->inside = 0 - (inside >> 63);
+    walk->after_stop = stops >> 63;
+    walk->after_close = closes >> 63;
+    walk->lines += lines;
+    walk->high |= (uint32_t)_mm256_movemask_epi8(all);
+}
+#else
+#define lowest_wide lowest_place
+#define take_plain_run(index, walk, progress, stop) (void)0
+#endif
+
+ALWAYS_INLINE bool build(TrCall *call, CsvIndex *index, size_t length, bool wide,
+                         Classify *classifier, Lowest *lowest)
 {
     Walk walk = start_walk(index->dialect, index->text, length);
-    size_t ends = 0;
-    size_t rows = 0;
-    size_t offset = 0;
+    Progress at = { 0 };
     do {
-        if (!make_room(call, index, ends, rows))
+        if (!make_room(call, index, at.ends, at.rows))
             return false;
-        for (size_t stop = length - offset < TAIL ? length : offset + TAIL; offset < stop;
-             offset += STRIDE) {
-            Stops stops = step(&walk, offset, classifier);
-            rows += add_rows(index->rows + rows + 1, stops, (uint32_t)offset, ends);
-            ends += add_ends(index->ends + ends, stops.fields, (uint32_t)offset);
+        size_t stop = length - at.offset < TAIL ? length : at.offset + TAIL;
+        if (wide && !(walk.returns | walk.rewrites))
+            take_plain_run(index, &walk, &at, stop);
+        for (; at.offset < stop; at.offset += STRIDE) {
+            Stops stops = step(&walk, at.offset, classifier);
+            at.rows +=
+                add_rows(index->rows + at.rows + 1, stops, (uint32_t)at.offset, at.ends, lowest);
+            at.ends += add_ends(index->ends + at.ends, stops.fields, (uint32_t)at.offset, lowest);
         }
-    } while (offset < length);
+    } while (at.offset < length);
+    size_t ends = at.ends;
+    size_t rows = at.rows;
     index->rows[0] = (CsvRow){ 0 };
     for (CsvRow *row = index->rows + 1; walk.returns && row <= index->rows + rows; row++)
         row->start = (uint32_t)next_row_start(walk.text, length, row->start - 1);
@@ -310,7 +387,7 @@ ALWAYS_INLINE bool build(TrCall *call, CsvIndex *index, size_t length, Classify 
 
 WIDE static bool build_wide(TrCall *call, CsvIndex *index, size_t length)
 {
-    return build(call, index, length, classify_wide);
+    return build(call, index, length, true, classify_wide, lowest_wide);
 }
 
 bool csv_index(TrCall *call, CsvIndex *index, Dialect dialect, const char *text, size_t length)
@@ -318,7 +395,8 @@ bool csv_index(TrCall *call, CsvIndex *index, Dialect dialect, const char *text,
     index->dialect = dialect;
     index->text = text;
     index->count = 0;
-    return HAS_WIDE ? build_wide(call, index, length) : build(call, index, length, classify);
+    return HAS_WIDE ? build_wide(call, index, length)
+                    : build(call, index, length, false, classify, lowest_place);
 }
 
 void csv_index_free(CsvIndex *index)

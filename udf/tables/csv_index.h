@@ -66,6 +66,16 @@ static inline TrValue csv_field(const CsvIndex *index, size_t row, size_t column
                         index->text + *end);
 }
 
+/* Takes a quote off each end, if both have one. That is the content of any field that is a slice.
+ */
+static inline TrValue csv_within_quotes(Dialect dialect, TrValue field)
+{
+    if (field.length > 1 && field.as.text[0] == dialect.quote &&
+        field.as.text[field.length - 1] == dialect.quote)
+        return text_between(field.as.text + 1, field.as.text + field.length - 1);
+    return field;
+}
+
 /* A field's content: a slice, or else from tr_alloc. */
 __attribute__((always_inline)) static inline TrValue
 csv_content(TrCall *call, const CsvIndex *index, TrValue field)
@@ -74,9 +84,5 @@ csv_content(TrCall *call, const CsvIndex *index, TrValue field)
         char *room = tr_alloc(call, field.length);
         return room ? csv_unquote(index->dialect, field, room) : tr_slice(field, 0, 0);
     }
-    if (field.length > 1 && field.as.text[0] == index->dialect.quote) {
-        field.as.text++;
-        field.length -= 2;
-    }
-    return field;
+    return csv_within_quotes(index->dialect, field);
 }

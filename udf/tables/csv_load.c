@@ -213,31 +213,41 @@ static void refuse_value(TrCall *call, TrScan *scan, const Column *column, TrVal
                                               name, is_real ? "double" : "chararray")));
 }
 
-/* Most text needs no more than its quotes taken off. */
-static void fill_text(TrCall *call, const Column *column, const uint32_t *rows, size_t count,
-                      TrValue *out)
+/* Most text needs no more than its quotes taken off. It gives the number of rows that did. */
+__attribute__((noinline)) static size_t fill_slices(const CsvIndex *shared, size_t source,
+                                                    TrType type, const uint32_t *rows, size_t count,
+                                                    TrValue *out)
 {
-    const CsvLoader *loader = call->state;
-    const CsvIndex index = loader->index; /* Copies, which the stores cannot change. */
-    const size_t source = column->source;
-    const TrType type = column->field->type;
-    const bool simple = index.plain && !loader->options.spelling.null && !column->padded;
-    for (size_t r = 0; r < count; r++) {
-        TrValue field =
-            source < csv_width(&index, rows[r]) ? csv_field(&index, rows[r], source) : tr_null();
-        if (field.length == 0) {
+    const CsvIndex index = *shared; /* A copy, which the stores cannot change. */
+    size_t r = 0;
+    for (; r < count && source < csv_width(&index, rows[r]); r++) {
+        TrValue field = csv_field(&index, rows[r], source);
+        const char *at = field.as.text;
+        if (at[0] == '\'' || at[1] == '\'')
+            break;
+        if (field.length == 0)
             out[r] = tr_null();
-            continue;
-        }
-        size_t quoted = field.as.text[0] == index.dialect.quote;
-        if (simple && field.as.text[quoted] != '\'') {
-            out[r] = (TrValue){ .type = type,
-                                .length = field.length - 2 * (uint32_t)quoted,
-                                .as.text = field.as.text + quoted };
-        } else if ((out[r] = read_text(call, loader, column->padded, field)).type != TR_NULL) {
-            out[r].type = type;
-        }
+        else if (at[0] == index.dialect.quote)
+            out[r] = (TrValue){ .type = type, .length = field.length - 2, .as.text = at + 1 };
+        else
+            out[r] = (TrValue){ .type = type, .length = field.length, .as.text = at };
     }
+    return r;
+}
+
+/* The same for a few digits. */
+__attribute__((noinline)) static size_t
+fill_digits(const CsvIndex *shared, size_t source, const uint32_t *rows, size_t count, TrValue *out)
+{
+    const CsvIndex index = *shared;
+    size_t r = 0;
+    for (; r < count && source < csv_width(&index, rows[r]); r++) {
+        TrValue text = csv_within_quotes(index.dialect, csv_field(&index, rows[r], source));
+        if (!value_is_digits(text))
+            break;
+        out[r] = value_read_digits(text);
+    }
+    return r;
 }
 
 /* Says why a column is text, by the values that made it so. */
@@ -253,34 +263,47 @@ static void report_doubt(TrCall *call, const Column *column, const TrValue *valu
     }
 }
 
+/* False after failing the call. */
+static bool fill_cell(TrCall *call, TrScan *scan, const Column *column, size_t row, TrValue *out)
+{
+    const CsvLoader *loader = call->state;
+    const Spelling *spelling = &loader->options.spelling;
+    TrType type = column->field->type;
+    *out = tr_null();
+    if (column->source >= csv_width(&loader->index, row))
+        return true;
+    TrValue field = csv_field(&loader->index, row, column->source);
+    if (type == TR_CHARARRAY || type == TR_BYTEARRAY) {
+        *out = read_text(call, loader, column->padded, field);
+        out->type = out->type == TR_NULL ? TR_NULL : type;
+        return true;
+    }
+    TrValue text = csv_content(call, &loader->index, field);
+    if (value_trim_to_null(spelling, &text))
+        return true;
+    *out = column->declared ? read_declared(call, column, text)
+                            : value_read(call, spelling, text, column->verdict.style);
+    if (column->declared || out->type != TR_NULL)
+        return true;
+    refuse_value(call, scan, column, field);
+    return false;
+}
+
 static bool fill_column(TrCall *call, TrScan *scan, const Column *column, const uint32_t *rows,
                         TrValue *out)
 {
     const CsvLoader *loader = call->state;
-    const CsvIndex copy = loader->index;
-    const CsvIndex *index = &copy;
-    const Spelling *spelling = &loader->options.spelling;
-    TrType type = column->field->type;
-    size_t source = column->source;
-    bool is_long = type == TR_LONG && !spelling->null;
+    const CsvIndex *index = &loader->index;
+    TrType type = loader->options.spelling.null ? TR_NULL : column->field->type;
+    bool has_slices =
+        (type == TR_CHARARRAY || type == TR_BYTEARRAY) && index->plain && !column->padded;
     for (size_t r = 0, count = scan->rows; r < count; r++) {
-        if (source >= csv_width(index, rows[r])) {
-            out[r] = tr_null();
-            continue;
-        }
-        TrValue field = csv_field(index, rows[r], source);
-        TrValue text = csv_content(call, index, field);
-        if (is_long && value_read_digits(text, &out[r]))
-            continue;
-        if (value_trim_to_null(spelling, &text)) {
-            out[r] = tr_null();
-        } else if (column->declared) {
-            out[r] = read_declared(call, column, text);
-        } else if ((out[r] = value_read(call, spelling, text, column->verdict.style)).type ==
-                   TR_NULL) {
-            refuse_value(call, scan, column, field);
+        if (has_slices)
+            r += fill_slices(index, column->source, type, rows + r, count - r, out + r);
+        else if (type == TR_LONG)
+            r += fill_digits(index, column->source, rows + r, count - r, out + r);
+        if (r < count && !fill_cell(call, scan, column, rows[r], &out[r]))
             return false;
-        }
     }
     return true;
 }
@@ -323,9 +346,7 @@ static bool fill_batch(TrCall *call, TrScan *scan, const uint32_t *rows)
         if (!scan->columns[c])
             continue;
         Column column = describe_column(call->state, scan, c);
-        if (column.field->type == TR_CHARARRAY || column.field->type == TR_BYTEARRAY)
-            fill_text(call, &column, rows, scan->rows, scan->columns[c]);
-        else if (!fill_column(call, scan, &column, rows, scan->columns[c]))
+        if (!fill_column(call, scan, &column, rows, scan->columns[c]))
             return false;
         if (column.verdict.doubt && !column.declared)
             report_doubt(call, &column, scan->columns[c], scan->rows);

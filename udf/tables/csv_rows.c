@@ -52,18 +52,23 @@ static bool holds_totals(const CsvLoader *loader, size_t row)
     return filled > 1;
 }
 
-/* Rules out most rows by the first bytes of their first cell that is not empty. */
-static inline bool may_hold_totals(Dialect dialect, const char *at, const char *end)
+static inline uint32_t four_in_lower_case(const char *at)
 {
-    while (at < end && (*at == dialect.quote || *at == dialect.delimiter || *at == ' '))
-        at++;
-    char start[4];
     uint32_t word;
     memcpy(&word, at, sizeof word);
-    word |= 0x20202020;
-    memcpy(start, &word, sizeof word);
-    return (memcmp(start, "tota", 4) == 0) | (memcmp(start, "gran", 4) == 0) |
-           (memcmp(start, "gesa", 4) == 0) | (memcmp(start, "su", 2) == 0);
+    return word | 0x20202020;
+}
+
+/* Rules out most rows by the start of their first cell that is not empty. */
+static inline bool may_hold_totals(Dialect dialect, const char *at, const char *end)
+{
+    at += *at == dialect.quote;
+    while (__builtin_expect(*at == dialect.quote || *at == dialect.delimiter || *at == ' ', 0) &&
+           at < end)
+        at++;
+    uint32_t start = four_in_lower_case(at);
+    return start == four_in_lower_case("tota") || start == four_in_lower_case("gran") ||
+           start == four_in_lower_case("gesa") || (uint16_t)le32toh(start) == ('s' | 'u' << 8);
 }
 
 typedef enum RowKind {
@@ -126,12 +131,15 @@ size_t csv_keep_rows(TrCall *call, TrScan *scan, const Layout *layout, size_t wi
     if (!table_reserve(call, &loader->kept, &loader->kept_capacity, index.count, sizeof(uint32_t)))
         return SIZE_MAX;
     uint32_t *kept = loader->kept;
+    bool seeks_totals =
+        scan ? loader->options.totals != TOTALS_KEEP : loader->options.totals == TOTALS_DROP;
     size_t count = 0;
     for (size_t row = 0; row < index.count; row++) {
         size_t fields = csv_width(&index, row);
         TrValue text = csv_row_text(&index, row);
         if (fields == 1 || fields > width || text.length < fields ||
-            may_hold_totals(index.dialect, text.as.text, text.as.text + text.length)) {
+            (seeks_totals &&
+             may_hold_totals(index.dialect, text.as.text, text.as.text + text.length))) {
             RowKind kind = row_kind(loader, layout, width, row);
             if (kind == ROW_NONE || (kind == ROW_TOTALS && loader->options.totals == TOTALS_DROP))
                 continue;

@@ -79,28 +79,45 @@ static bool number_columns(Survey *survey)
     return true;
 }
 
+/* Passes over the rows, from `first`, whose values are plain numbers that can rule out no style. */
+static size_t pass_numbers(const CsvLoader *loader, size_t column, size_t first, size_t rows,
+                           Findings *findings)
+{
+    const CsvIndex index = loader->index;
+    unsigned styles = findings->styles;
+    if ((styles & ~NUMBER_STYLES) || loader->options.spelling.null)
+        return first;
+    char decimal = findings_decimal(findings);
+    bool has_bare = false;
+    size_t r = first;
+    for (; r < rows && column < csv_width(&index, loader->kept[r]); r++) {
+        TrValue text = csv_within_quotes(index.dialect, csv_field(&index, loader->kept[r], column));
+        if (value_is_digits(text))
+            has_bare = true;
+        else if (!decimal || !value_is_fraction(text, decimal))
+            break;
+    }
+    findings->traits |= has_bare ? HAS_BARE : 0;
+    findings->fits += r - first;
+    return r;
+}
+
 static bool look_at_column(Survey *survey, size_t column, size_t rows, Findings *findings)
 {
-    const CsvIndex *index = &survey->loader->index;
-    const Spelling *spelling = &survey->loader->options.spelling;
-    for (size_t r = 0; r < rows && findings->styles; r++) {
-        size_t row = survey->loader->kept[r];
-        if (column >= csv_width(index, row))
+    const CsvLoader *loader = survey->loader;
+    const CsvIndex *index = &loader->index;
+    for (size_t r = 0;
+         findings->styles && (r = pass_numbers(loader, column, r, rows, findings)) < rows; r++) {
+        if (column >= csv_width(index, loader->kept[r]))
             continue;
-        TrValue text = csv_field(index, row, column);
+        TrValue text = csv_field(index, loader->kept[r], column);
         if (index->plain || csv_is_slice(index->dialect, text))
-            text = csv_content(survey->call, index, text);
+            text = csv_within_quotes(index->dialect, text);
         else if (table_reserve(survey->call, &survey->room, &survey->room_capacity, text.length, 1))
             text = csv_unquote(index->dialect, text, survey->room);
         else
             return false;
-        TrValue number;
-        if (!(findings->styles & ~NUMBER_STYLES) && value_read_digits(text, &number)) {
-            findings->traits |= HAS_BARE; /* A few digits rule out no style of number. */
-            findings->fits++;
-        } else {
-            findings_add(survey->call, spelling, findings, text);
-        }
+        findings_add(survey->call, &loader->options.spelling, findings, text);
     }
     return true;
 }

@@ -30,6 +30,14 @@ void findings_add(TrCall *call, const Spelling *spelling, Findings *findings, Tr
     }
 }
 
+char findings_decimal(const Findings *findings)
+{
+    unsigned styles = findings->styles;
+    if ((styles & WHOLE_STYLES) || (~findings->traits & (HAS_MARK | HAS_QUANTITY)))
+        return '\0';
+    return (char)(!(styles & ~POINT_STYLES) ? '.' : !(styles & ~COMMA_STYLES) ? ',' : '\0');
+}
+
 /* ---- Verdicts ---- */
 
 /* What the columns that can be read one way alone say about the file. */

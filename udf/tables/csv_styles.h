@@ -32,6 +32,8 @@ enum {
 
 Findings findings_start(const Spelling *spelling);
 void findings_add(TrCall *call, const Spelling *spelling, Findings *findings, TrValue text);
+/* The decimal mark, once a further plain fraction with it could show nothing new; else NUL. */
+char findings_decimal(const Findings *findings);
 
 /* Writes each column's verdict to `note`. */
 void verdicts_write(const Findings *columns, size_t count, bool has_semicolons, char *note);
