@@ -17,7 +17,8 @@ GRAMMARS := $(patsubst src/%.y,$(BUILD)/gen/%.c,$(wildcard src/*/*.y))
 LEXERS := $(patsubst src/%.re,$(BUILD)/gen/%.c,$(wildcard src/*/*.re))
 EMBEDDED := $(patsubst src/%.py,$(BUILD)/gen/%.c,$(filter-out src/python/%,$(wildcard src/*/*.py src/*/*/*.py)))
 TEMPLATES := $(patsubst packaging/%.in,$(BUILD)/gen/%.c,$(wildcard packaging/new-plugin/*.in))
-SOURCES := $(filter-out src/python/%,$(wildcard src/*/*.c src/*/*/*.c src/*/*/*.cpp))
+SOURCES := $(filter-out src/python/%,$(wildcard src/*/*.c src/*/*/*.c src/*/*/*.cpp)) \
+           udf/common/snappy_block.c
 OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(basename $(SOURCES))) \
            $(patsubst %.c,%.o,$(GRAMMARS) $(LEXERS) $(EMBEDDED))
 MAIN := $(filter $(BUILD)/obj/src/cli/%,$(OBJECTS)) $(TEMPLATES:.c=.o)
@@ -48,6 +49,7 @@ $(BUILD)/$(SONAME): $(ENGINE) make/exports.map
 	    -o $@ $(ENGINE) $(LIBS)
 
 $(OBJECTS): make/build.mk
+$(BUILD)/obj/src/format/codec/snappy.o: INCLUDES += -Iudf
 
 $(LIBRARY): $(ENGINE)
 	@rm -f $@

@@ -1,23 +1,22 @@
 /* codec_snappy.c - raw Snappy blocks. */
 #include "common/codecs.h"
+#include "common/snappy_block.h"
 
 #include <snappy-c.h>
 
-static CodecResult result_of(snappy_status status)
-{
-    if (status == SNAPPY_BUFFER_TOO_SMALL)
-        return CODEC_NO_ROOM;
-    return status == SNAPPY_OK ? CODEC_OK : CODEC_DAMAGED;
-}
-
 static CodecResult decompress(const void *in, size_t length, void *out, size_t *size)
 {
-    return result_of(snappy_uncompress(in, length, out, size));
+    size_t room = *size;
+    if (!snappy_block_size(in, length, size))
+        return CODEC_DAMAGED;
+    if (*size > room)
+        return CODEC_NO_ROOM;
+    return snappy_block_decode(in, length, out, *size) ? CODEC_OK : CODEC_DAMAGED;
 }
 
 static CodecResult compress(const void *in, size_t length, void *out, size_t *size)
 {
-    return result_of(snappy_compress(in, length, out, size));
+    return snappy_compress(in, length, out, size) == SNAPPY_OK ? CODEC_OK : CODEC_NO_ROOM;
 }
 
 static CodecResult decompress_frames(const void *in, size_t length, void *out, size_t *size)

@@ -1,5 +1,6 @@
 /* snappy.c - Snappy. Its standard framing is a run of chunks, each after a byte for its kind and
  * three for its length. */
+#include "common/snappy_block.h"
 #include "format/codec/framing.h"
 
 #include <pthread.h>
@@ -16,16 +17,12 @@ enum {
 
 static struct {
     __typeof__(snappy_compress) *compress;
-    __typeof__(snappy_uncompress) *uncompress;
     __typeof__(snappy_max_compressed_length) *bound;
-    __typeof__(snappy_uncompressed_length) *plain_length;
 } snappy;
 
 static const Symbol symbols[] = {
     { "snappy_compress", &snappy.compress },
-    { "snappy_uncompress", &snappy.uncompress },
     { "snappy_max_compressed_length", &snappy.bound },
-    { "snappy_uncompressed_length", &snappy.plain_length },
     { 0 },
 };
 
@@ -72,12 +69,12 @@ static bool expand(BlockReader *reader, size_t most, Error *err)
 {
     const Buffer *packed = &reader->packed;
     size_t length;
-    if (snappy.plain_length(packed->bytes, packed->length, &length) != SNAPPY_OK || length > most)
+    if (!snappy_block_size(packed->bytes, packed->length, &length) || length > most)
         return framing_corrupt(reader, "a block is damaged", err);
     char *room = framing_room(reader, length, err);
     if (!room)
         return false;
-    if (snappy.uncompress(packed->bytes, packed->length, room, &length) != SNAPPY_OK)
+    if (!snappy_block_decode(packed->bytes, packed->length, room, length))
         return framing_corrupt(reader, "a block is damaged", err);
     reader->plain.length = length;
     return true;
