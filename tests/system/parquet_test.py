@@ -49,6 +49,25 @@ class ParquetTest(TrotterTest):
         self.assertEqual(self.stored("out").decode(), "".join(
             f"{n}\t{n % 100000}\tw3\n" for n in range(3, 800000, 7) if n % 100000 > 99990))
 
+    def test_threads_share_the_pages_of_a_lone_row_group(self):
+        rows = range(270000)
+        expected = "".join(f"{n}\t{f'w{n * n:x}' if n % 11 else ''}\n" for n in rows)
+        for name, version, codec in ("a", "1.0", "snappy"), ("b", "2.0", "zstd"), ("c", "1.0", "none"):
+            self.arrow(f"""
+                table = pa.table({{"n": {rows}, "word": [f"w{{n * n:x}}" if n % 11 else None for n in {rows}]}})
+                parquet.write_table(table, "{name}.parquet", use_dictionary=False, data_page_size=1 << 30,
+                                    max_rows_per_page=200000, data_page_version="{version}", compression="{codec}",
+                                    write_page_checksum=True)
+            """)
+            for threads in "1", "3":
+                self.run_script(f"r = LOAD '{name}.parquet'; STORE r INTO '{name}{threads}';", "--threads", threads)
+                self.assertTrue(self.stored(name + threads).decode() == expected, name + threads)
+        with open(self.folder / "a.parquet", "r+b") as file:
+            file.seek(5000)
+            file.write(b"damage")
+        done = self.run_script("r = LOAD 'a.parquet'; STORE r INTO 'out';", "--threads", "3", status=2)
+        self.assertIn('in column "n", a page does not match its checksum', done.stderr)
+
     def test_statistics_are_those_that_arrow_finds(self):
         rows = "".join(f"{n - 9}\t{n / -4}\t{'aéz'[n % 3]}\t{n - 5}.5\n" for n in range(50))
         self.write("in", rows + "\t\t\t\n")

@@ -3,6 +3,7 @@
 enum {
     USUAL_HEADER = 256,
     LONGEST_HEADER = 64 << 20, /* Statistics can make one long. */
+    SMALLEST_SHARED = 64 << 10,
     REPETITION = 0,
     DEFINITION = 1,
 };
@@ -14,8 +15,16 @@ bool column_is_damaged(const Column *column, const char *reason)
     return false;
 }
 
+static void drop_page(Column *column)
+{
+    shared_page_drop(column->shared);
+    column->shared = NULL;
+    column->is_open = false;
+}
+
 void column_start(Column *column, const ColumnInput *input, const ColumnType *type, Chunk chunk)
 {
+    drop_page(column);
     column->input = input;
     column->type = type;
     column->chunk = chunk;
@@ -33,6 +42,7 @@ void column_lend(Column *column, Span bytes, uint64_t offset)
 
 void column_free(Column *column)
 {
+    drop_page(column);
     values_free(&column->values);
     bytes_free(&column->stored);
     bytes_free(&column->plain);
@@ -164,9 +174,9 @@ static bool decompress(Column *column, Span stored, size_t size, Bytes *out)
     return result == CODEC_OK || column_is_damaged(column, "a page does not decompress");
 }
 
-/* `levels` gets those of a version 2 page, which are never compressed. */
-static bool load_page(Column *column, const Page *page, Bytes *buffer, Span *levels, Span *body)
+static bool load_page(Column *column, const Page *page, Bytes *buffer, PageParts *parts)
 {
+    Span *levels = parts->levels, *body = &parts->body;
     size_t length = (size_t)page->stored_size;
     if (!fetch(column, page->offset, length, body))
         return false;
@@ -186,12 +196,57 @@ static bool load_page(Column *column, const Page *page, Bytes *buffer, Span *lev
     return true;
 }
 
+static bool is_shared(const Column *column)
+{
+    const Page *page = &column->page;
+    return (uint64_t)page->count > column->input->split_rows && page->size >= SMALLEST_SHARED;
+}
+
+/* The page takes over the column's buffer if some part lies there. */
+static bool fill_shared_page(Column *column, SharedPage *shared)
+{
+    PageParts *parts = &shared->parts;
+    column_lend(column, (Span){ 0 }, UINT64_MAX);
+    if (!load_page(column, &column->page, &shared->plain, parts))
+        return false;
+    if (parts->body.at != shared->plain.data || parts->levels[0].at != parts->levels[1].end)
+        shared->stored = column->stored;
+    else
+        free(column->stored.data);
+    column->stored = (Bytes){ 0 };
+    column_lend(column, (Span){ 0 }, UINT64_MAX);
+    return shared->is_loaded = true;
+}
+
+/* After a failure the next thread tries in turn, and so gets the message too. */
+static bool load_shared_page(Column *column, bool waits)
+{
+    if (!column->shared)
+        column->shared = shared_page_take(column->input->group_id, column->page.offset);
+    SharedPage *shared = column->shared;
+    if (!shared)
+        return out_of_memory(column->input->call);
+    if (waits)
+        pthread_mutex_lock(&shared->lock);
+    else if (pthread_mutex_trylock(&shared->lock))
+        return true;
+    bool is_loaded = shared->is_loaded || fill_shared_page(column, shared);
+    pthread_mutex_unlock(&shared->lock);
+    return is_loaded;
+}
+
+bool column_preload(Column *column)
+{
+    return column_available(column) && (!is_shared(column) || load_shared_page(column, false));
+}
+
 static bool load_dictionary(Column *column, const Page *page)
 {
-    Span levels[2], body;
+    PageParts parts;
     Bytes *bytes = &column->dictionary_bytes;
-    if (!load_page(column, page, bytes, levels, &body))
+    if (!load_page(column, page, bytes, &parts))
         return false;
+    Span body = parts.body;
     size_t length = span_length(body), count = (size_t)page->count;
     const Element *element = column->type->element;
     size_t bits = element->physical == PHYSICAL_BYTES ? 32 : larger(8 * element_width(element), 1);
@@ -233,12 +288,16 @@ static bool open_page(Column *column)
                 column->input->file->name, page->encoding);
         return false;
     }
-    Span levels[2], body;
-    if (!load_page(column, page, &column->plain, levels, &body))
+    PageParts parts;
+    if (is_shared(column) ? !load_shared_page(column, true)
+                          : !load_page(column, page, &column->plain, &parts))
         return false;
+    if (column->shared)
+        parts = column->shared->parts;
+    Span body = parts.body;
     unsigned greatest[2] = { element->repeats, element->definition };
     for (size_t i = 0; i < 2; i++) {
-        column->levels[i] = (Hybrid){ .rest = levels[i], .width = bit_width(greatest[i]) };
+        column->levels[i] = (Hybrid){ .rest = parts.levels[i], .width = bit_width(greatest[i]) };
         if (greatest[i] && page->type == DATA_PAGE &&
             !take_levels(&column->levels[i], page->level_encodings[i], (size_t)page->count, &body))
             return column_is_damaged(column, "a page's levels are malformed");
@@ -265,7 +324,7 @@ size_t column_available(Column *column)
         column->left = (size_t)page->count;
         column->chunk.values -= column->left;
         column->skipped = 0;
-        column->is_open = false;
+        drop_page(column);
     }
     return column->left;
 }

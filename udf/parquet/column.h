@@ -5,6 +5,7 @@
 #pragma once
 
 #include "footer.h"
+#include "shared_page.h"
 #include "values.h"
 
 /* What the columns of one reader share. */
@@ -12,6 +13,8 @@ typedef struct ColumnInput {
     TrCall *call;
     const TrInputFile *file;
     size_t read_size; /* How far each column reads ahead. */
+    uint64_t group_id;
+    uint64_t split_rows; /* A page of more rows is shared with other threads. */
 } ColumnInput;
 
 typedef struct Page {
@@ -40,6 +43,7 @@ typedef struct Column {
     size_t left;    /* Its entries that are neither read nor skipped. */
     size_t skipped; /* Those that the decoders have yet to pass. */
     bool is_open;
+    SharedPage *shared; /* It, if it is shared. */
     Hybrid levels[2];
     Values values;
 
@@ -62,6 +66,8 @@ static inline bool column_is_done(const Column *column)
 /* The entries left in this page, or else in the next; values from the last page then expire. */
 size_t column_available(Column *column);
 bool column_skip(Column *column, uint64_t count);
+/* Loads a shared page before it is read, unless another thread is doing so. */
+bool column_preload(Column *column);
 
 /* Reads at most STEP available entries, as they are stored. `levels` may be NULL, or else gets
  * their repetition and definition levels. Texts last until the next read. */

@@ -11,6 +11,12 @@
 enum {
     SPLIT_ROWS = 256 << 10,
     MOST_SPLITS = 4096, /* Of one row group. */
+    /* A file with fewer row groups than this has them cut finer. With more, waiting for a shared
+     * page costs a light job more than an even share saves. */
+    ENOUGH_GROUPS = 4,
+    MOST_SMALL_SPLITS = 16,
+    SMALL_SPLIT_ROWS = 64 << 10,
+    SMALL_SPLIT_BYTES = 2 << 20,
 };
 
 static Matching matching_of(const TrCall *call)
@@ -56,21 +62,30 @@ const TrField *parquet_schema(TrCall *call, TrListing *listing)
 
 /* Only flat columns can find a row without decoding those before it. A remote file is not worth the
  * reads that this takes. */
-static uint64_t split_count(const RowGroup *group)
+static uint64_t count_splits(const RowGroup *group, size_t group_count)
 {
     const Plan *plan = group->plan;
     for (size_t f = 0; f < plan->width; f++) {
         if (plan->fields[f].shape && !node_is_flat(&plan->fields[f]))
             return 1;
     }
-    return group->is_remote ? 1 : smaller(larger(group->rows / SPLIT_ROWS, 1), MOST_SPLITS);
+    if (group->is_remote)
+        return 1;
+    uint64_t length = 0;
+    for (size_t c = 0; c < plan->column_count; c++)
+        length += group->chunks[c].length;
+    uint64_t small = larger(group->rows / SMALL_SPLIT_ROWS, length / SMALL_SPLIT_BYTES);
+    uint64_t count = group->rows / SPLIT_ROWS;
+    if (group_count < ENOUGH_GROUPS)
+        count = larger(count, smaller(small, MOST_SMALL_SPLITS));
+    return smaller(larger(count, 1), smaller(group->rows, MOST_SPLITS));
 }
 
 /* The splits share out the bytes from `*offset` on, so that a cluster's tasks get equal parts. */
 static void add_splits(TrScan *scan, const RowGroup *group, size_t number, const Chunk *chunks,
                        size_t chunk_count, uint64_t *offset)
 {
-    uint64_t length = 0, count = split_count(group);
+    uint64_t length = 0, count = group->split_count;
     for (size_t c = 0; c < chunk_count; c++)
         length += chunks[c].length;
     *offset = larger(*offset, chunk_count ? chunks->offset : 0);
@@ -97,7 +112,9 @@ static void add_groups(TrCall *call, TrScan *scan, Footer *footer, const Plan *p
             return;
         for (size_t c = 0; c < plan->column_count; c++)
             wanted[c] = chunks[plan->columns[c]->element->column];
-        groups[g] = (RowGroup){ ++last_id, rows, plan, wanted, strstr(scan->file->path, "://") };
+        groups[g] = (RowGroup){ ++last_id, rows, plan, wanted,
+                                .is_remote = strstr(scan->file->path, "://") };
+        groups[g].split_count = count_splits(&groups[g], footer->group_count);
         add_splits(scan, &groups[g], g, chunks, footer->column_count, &offset);
     }
 }
@@ -118,7 +135,7 @@ void parquet_begin_file(TrCall *call, TrScan *scan)
 void parquet_read_split(TrCall *call, TrScan *scan, const TrSplit *split)
 {
     const RowGroup *group = (const RowGroup *)scan->file->state + split->number / MOST_SPLITS;
-    uint64_t count = split_count(group), index = split->number % MOST_SPLITS;
+    uint64_t count = group->split_count, index = split->number % MOST_SPLITS;
     uint64_t each = group->rows / count, first = index * each;
     rows_read(call, scan, call->state, group, first,
               index + 1 < count ? each : group->rows - first);

@@ -59,8 +59,10 @@ static bool start_group(TrCall *call, TrScan *scan, RowReader *reader, const Row
         reader->capacity = count + 1;
     }
     size_t share = larger(scan->memory / 4 / larger(count, 1), SHORTEST_READ);
-    reader->input = (ColumnInput){ call, scan->file,
-                                   smaller(share, group->is_remote ? REMOTE_READ : LOCAL_READ) };
+    reader->input =
+        (ColumnInput){ call, scan->file,
+                       smaller(share, group->is_remote ? REMOTE_READ : LOCAL_READ), group->id,
+                       group->split_count > 1 ? group->rows / group->split_count : UINT64_MAX };
     reader->next_row = 0;
     for (size_t c = 0; c < count; c++) {
         Cursor *cursor = &reader->cursors[c];
@@ -203,6 +205,11 @@ void rows_read(TrCall *call, TrScan *scan, RowReader *reader, const RowGroup *gr
         return;
     for (size_t c = 0; c < plan->column_count; c++) {
         if (!column_skip(&reader->cursors[c].column, first - reader->next_row))
+            return;
+    }
+    /* Threads that start together each load other columns. Predicates may spare a page instead. */
+    for (size_t c = 0; group->split_count > 1 && !scan->predicates && c < plan->column_count; c++) {
+        if (!column_preload(&reader->cursors[c].column))
             return;
     }
     Step step = { .scan = scan, .reader = reader, .plan = plan };

@@ -10,6 +10,7 @@ typedef struct RowGroup {
     const Plan *plan;
     const Chunk *chunks; /* One for each of the plan's columns. */
     bool is_remote;
+    uint64_t split_count;
 } RowGroup;
 
 /* Zero it at first. */
