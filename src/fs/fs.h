@@ -16,12 +16,15 @@
 
 typedef struct Mount Mount;
 
-/* Its owner fills in the first three members, and hands it to the session's Client. */
+/* Its owner fills in the first four members, and hands it to the session's Client. */
 typedef struct Mounts {
     /* NULL if no plugin has the scheme, and on failure. */
     const TrFileSystem *(*find)(void *owner, const char *scheme, Error *err);
     void *owner;
     const Settings *settings;
+    /* The session's. Gives a location's local path: if it is remote, that of a copy which lasts as
+     * long as `arena`. NULL after an error. */
+    const char *(*fetch)(const char *location, const Settings *settings, Arena *arena, Error *err);
     Mount *first;
     char folder[PATH_MAX]; /* Where `cd` has gone, if that is not local; else empty. */
     bool obeys_default;    /* Bare paths lie on fs.defaultFS, as in Pig's cluster modes. */

@@ -104,7 +104,7 @@ const BundledIndex *bundled_index(Registry *registry, Error *err); /* NULL on fa
 void bundled_index_free(BundledIndex *index);                      /* Accepts NULL. */
 
 /* Remembers a jar that is not there, for the message about a name that is not either. */
-bool registry_miss_jar(Registry *registry, const char *path, Error *err);
+bool registry_miss_jar(Registry *registry, const char *path, const char *why, Error *err);
 /* Where a file such as "piggybank.so" lies among the bundled ones; false if it does not. */
 bool bundled_path(const char *file, char path[PATH_MAX]);
 /* Checks the entry's rows, and copies its origin. */

@@ -164,12 +164,13 @@ static bool load_library(Registry *registry, const char *path, bool automatic, S
     return loaded;
 }
 
-bool registry_miss_jar(Registry *registry, const char *path, Error *err)
+bool registry_miss_jar(Registry *registry, const char *path, const char *why, Error *err)
 {
     const char *earlier = registry->missing_jars ? registry->missing_jars : "";
     if (!strstr(earlier, path))
         registry->missing_jars =
-            arena_printf(&registry->arena, "%s%s\"%s\"", earlier, *earlier ? ", " : "", path);
+            arena_printf(&registry->arena, "%s%s\"%s\"%s%s%s", earlier, *earlier ? ", " : "", path,
+                         why ? " (" : "", why ? why : "", why ? ")" : "");
     return registry->missing_jars || error_no_memory(err);
 }
 
@@ -192,7 +193,11 @@ static bool load_one(Registry *registry, const char *path, const char *script_fo
     if (search.found) {
         loaded = load_library(registry, search.path, false, where, err);
     } else if (ends_with(path, ".jar") || (strstr(path, "://") && !ends_with(path, ".so"))) {
-        loaded = is_at_hand(path, script_folder) || registry_miss_jar(registry, path, err);
+        bool is_fetched_later = ends_with(path, ".jar") &&
+                                (path_root_length(path) || (path[0] != '/' && script_folder &&
+                                                            path_root_length(script_folder)));
+        loaded = is_fetched_later || is_at_hand(path, script_folder) ||
+                 registry_miss_jar(registry, path, NULL, err);
     } else {
         error_script(err, where, "plugin \"%s\" does not exist", path);
         error_detail(err, "These were tried: %s.", buffer_text(&search.tried));

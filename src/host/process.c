@@ -61,17 +61,18 @@ bool process_receive(Process *process, void *bytes, size_t length)
 /* ---- Starting and ending ---- */
 
 /* Leaves errno. */
-static bool spawn(Process *process, const char *const *given, int input, const int exchange[2])
+static bool spawn(Process *process, const HostProgram *program, int input, const int exchange[2])
 {
     char numbers[2][16];
     for (size_t i = 0; i < 2; i++)
         snprintf(numbers[i], sizeof numbers[i], "%d", exchange[i]);
     const char *more[] = { numbers[0], numbers[1], process->subject, NULL };
     Buffer arguments = { 0 };
-    for (; *given; given++)
+    for (const char *const *given = program->arguments; *given; given++)
         buffer_add(&arguments, (const void *)given, sizeof *given);
     buffer_add(&arguments, (const void *)more, sizeof more);
     ChildSetup setup = { .arguments = (const char *const *)arguments.bytes,
+                         .folder = program->folder,
                          .input = input,
                          .output = CHILD_TO_REPORTS,
                          .inherited = exchange,
@@ -89,7 +90,7 @@ static bool launch(Process *process, const HostProgram *program, int theirs[2])
     Channel input = { process->channel.peer, &process->child, -1, -1 };
     int their_input = -1;
     bool started = child_pipe(&input.to_child, &their_input, true) &&
-                   spawn(process, program->arguments, their_input, theirs);
+                   spawn(process, program, their_input, theirs);
     descriptor_close(&their_input);
     descriptor_close(&theirs[0]);
     descriptor_close(&theirs[1]);

@@ -20,8 +20,9 @@ typedef struct HostProgram {
     /* Ends with NULL. Three more follow: the descriptors for requests and for replies, and the
      * subject, which shows in the list of processes. What it prints is reported. */
     const char *const *arguments;
-    const char *input; /* All of its standard input. */
-    const char *hint;  /* How to install it. */
+    const char *input;  /* All of its standard input. */
+    const char *hint;   /* How to install it. */
+    const char *folder; /* NULL for the working folder. */
 } HostProgram;
 
 typedef struct Process {

@@ -31,8 +31,10 @@ bool session_open(Session *session, WorkQueue *queue, ScriptScope *scope, Error 
                        .folder = "." };
     session->registry = registry_new(err);
     session->cluster = (Cluster){ session->registry, .notice = console_notice };
-    return session->registry && registry_serve_files(session->registry, &session->settings, err) &&
-           registry_add_builtins(session->registry, storage_builtins(), err) &&
+    if (!session->registry || !registry_serve_files(session->registry, &session->settings, err))
+        return false;
+    client_current()->mounts->fetch = files_fetch;
+    return registry_add_builtins(session->registry, storage_builtins(), err) &&
            hosts_attach(session->registry, host_table, &session->settings, err) &&
            scope_forget_names(scope, err);
 }
@@ -118,8 +120,8 @@ static bool remember(Session *session, const Source *source, Span span, Error *e
     return ARENA_PUSH(&session->arena, session->history, session->history_count, span, err);
 }
 
-/* Code is loaded from a local file, so one on another file system is fetched. Anything else that
- * is not local, such as a jar, is left for the registry to stand in for. NULL after an error. */
+/* Code is loaded from a local file, so one on another file system is fetched. A jar is not, until
+ * a name needs it. NULL after an error. */
 static const char *local_code(const ScriptScope *scope, const char *path, Error *err)
 {
     Session *session = scope->session;

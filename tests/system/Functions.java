@@ -2,6 +2,8 @@ package t;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -128,6 +130,25 @@ class Place extends EvalFunc<String> {
 
     public String exec(Tuple input) {
         return UDFContext.getUDFContext().getJobConf().get("mapreduce.task.partition") + "." + ++rows;
+    }
+}
+
+/** Reads "./table", which is a link to the file that it is given, if any. It leaves a note. */
+class Table extends EvalFunc<String> {
+    private final String path;
+
+    public Table(String path) {
+        this.path = path;
+    }
+
+    public List<String> getCacheFiles() {
+        return path.isEmpty() ? null : Arrays.asList(path + "#table");
+    }
+
+    public String exec(Tuple input) throws IOException {
+        if (path.equals("near.txt"))
+            Files.write(Paths.get("note"), Files.readAllBytes(Paths.get("in.tsv")));
+        return Files.readAllLines(Paths.get("./table")).get(0);
     }
 }
 

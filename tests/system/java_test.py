@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from proxy import Mock
 from support import ROOT, TrotterTest
 
 HEAD = "REGISTER udfs.jar;\na = LOAD 'in.tsv' AS (n:long);\n"
@@ -138,6 +139,44 @@ class JavaTest(TrotterTest):
                          "DESCRIBE b;\nDUMP b;")
         done = self.run_script(script, "-x", "spark", env=SPARK)
         self.assertEqual(done.stdout, "b: {long}\n(6)\n")
+
+    def tables(self, *paths):
+        names = [f"T{i}" for i in range(len(paths))]
+        return ("".join(f"DEFINE {name} t.Table('{path}');\n" for name, path in zip(names, paths)) +
+                f"b = FOREACH (LIMIT a 1) GENERATE {'(), '.join(names)}();\nDUMP b;")
+
+    def test_links_leave_the_working_folder_alone(self):
+        for name in ("table", "near.txt", "sub/far.txt"):
+            self.write(name, name)
+        (self.folder / "tmp").mkdir()
+        env = {"TMPDIR": str(self.folder / "tmp")}
+        done = self.run_script(HEAD + self.tables("near.txt", "", "sub/far.txt"), env=env)
+        self.assertEqual(done.stdout, "(near.txt,table,sub/far.txt)\n")
+        self.assertEqual((self.folder / "note").read_text(), "1\n2\n3\n")
+        done = self.run_script(HEAD + self.tables("none.txt"), env=env, status=2)
+        self.assertIn('cannot open "none.txt" as "./table"', done.stderr)
+        self.assertEqual((self.folder / "table").read_text(), "table")
+        self.assertEqual(self.listing(),
+                         ["in.tsv", "near.txt", "note", "script.pig", "sub", "table", "tmp", "udfs.jar"])
+        self.assertEqual(os.listdir(self.folder / "tmp"), [])
+
+    def test_spark_is_sent_cache_files(self):
+        far = self.write("far.txt", "sent")
+        script = HEAD + f"a = DISTINCT (STREAM a THROUGH `rm {far}; cat`);\n" + self.tables("far.txt")
+        self.assertEqual(self.run_script(script, "-x", "spark", env=SPARK).stdout, "(sent)\n")
+
+    def test_remote_jars_and_cache_files_are_fetched_when_needed(self):
+        files = {"/udfs.jar": Path(self.jar).read_bytes(), "/t.txt": b"remote"}
+        server = Mock(lambda request: request.reply(200, files[request.path]) if request.path in files
+                      else request.reply(404))
+        self.addCleanup(server.stop)
+        head = f"REGISTER '{server.url}/gone.jar';\n" + HEAD.replace("udfs.jar", f"'{server.url}/udfs.jar'")
+        self.run_script(head + "b = FOREACH a GENERATE math.MAX(n, 2.0);\nDUMP b;")
+        self.assertEqual(server.log, [])
+        self.assertEqual(self.run_script(head + self.tables(f"{server.url}/t.txt")).stdout, "(remote)\n")
+        said = self.run_script(head + "b = FOREACH a GENERATE t.None();", "--check", status=6).stderr
+        self.assertIn("gone.jar", said)
+        self.assertNotIn("udfs.jar", said)
 
     def test_python_3_under_jython_is_told_the_repair(self):
         self.write("f.py", "def g(n):\n    return f'{n}'\n")

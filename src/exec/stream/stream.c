@@ -73,7 +73,7 @@ static bool launch(Stream *stream, Error *err)
     const char *arguments[] = { "/bin/bash", "-c", "--", buffer_text(&script), NULL };
     ChildSetup setup = { .arguments = arguments,
                          .environment = stream->workdir.environment,
-                         .folder = stream->workdir.is_private ? stream->workdir.folder : NULL,
+                         .folder = stream->workdir.is_private ? stream->workdir.folder.path : NULL,
                          .input = -1,
                          .output = -1,
                          .apart = true };

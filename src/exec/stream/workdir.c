@@ -1,14 +1,11 @@
 #include "exec/stream/workdir.h"
 
-#include "base/child.h"
 #include "base/interrupt.h"
 #include "fs/tree.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -98,11 +95,10 @@ bool workdir_plan(Workdir *workdir, const StreamCommand *command, const Settings
 {
     *workdir = (Workdir){ .command = command,
                           .settings = settings,
-                          .is_private = command->input.file || command->output.file,
-                          .fd = -1 };
-    if (!snprintf(workdir->folder, sizeof workdir->folder, "%s", client_current()->folder))
+                          .is_private = command->input.file || command->output.file };
+    workdir->folder.home = guarded_printf(arena, "%s", client_current()->folder);
+    if (!workdir->folder.home[0])
         return error_run(err, "cannot find the working folder");
-    workdir->home = guarded_text(arena, workdir->folder, strlen(workdir->folder));
     plan_environment(workdir, arena);
     workdir->shipments = GUARDED_ARRAY(arena, Shipment, command->shipped_count);
     for (size_t i = 0; i < command->shipped_count; i++) {
@@ -114,22 +110,6 @@ bool workdir_plan(Workdir *workdir, const StreamCommand *command, const Settings
 
 /* ---- The private folder. The helpers leave errno. ---- */
 
-/* Never replaces a file. */
-static bool copy_file(int from_folder, const char *from, int to_folder, const char *to, mode_t mode)
-{
-    int source = openat(from_folder, from, O_RDONLY | O_CLOEXEC);
-    int copy =
-        source < 0 ? -1 : openat(to_folder, to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    ssize_t sent = copy < 0 ? -1 : 1;
-    while (sent > 0)
-        sent = interrupt_signal() ? -1 : sendfile(copy, source, NULL, 16 * MIB);
-    if (sent < 0 && copy >= 0)
-        unlinkat(to_folder, to, 0);
-    descriptor_close(&source);
-    descriptor_close(&copy);
-    return sent == 0;
-}
-
 static bool names_port(const StreamPort *port, const char *name)
 {
     const char *file = port->file;
@@ -139,55 +119,23 @@ static bool names_port(const StreamPort *port, const char *name)
 }
 
 /* Whether the name means something else in the private folder than in the working folder. */
-static bool is_taken(const Workdir *workdir, const char *name)
+static bool is_taken(const void *owner, const char *name)
 {
+    const Workdir *workdir = owner;
     for (size_t i = 0; i < workdir->command->shipped_count; i++) {
         if (strcmp(workdir->shipments[i].name, name) == 0)
             return true;
     }
-    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0 ||
-           names_port(&workdir->command->input, name) ||
+    return names_port(&workdir->command->input, name) ||
            names_port(&workdir->command->output, name);
-}
-
-static bool for_each_free_name(const Workdir *workdir, const char *folder,
-                               bool (*visit)(const Workdir *, const char *name,
-                                             const char *at_home))
-{
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return false;
-    bool visited = true;
-    for (const struct dirent *entry; visited && (entry = readdir(listing));) {
-        char at_home[PATH_MAX + NAME_MAX + 2];
-        snprintf(at_home, sizeof at_home, "%s/%s", workdir->home, entry->d_name);
-        visited = is_taken(workdir, entry->d_name) || visit(workdir, entry->d_name, at_home);
-    }
-    int cause = errno;
-    closedir(listing);
-    errno = cause;
-    return visited;
-}
-
-static bool link_home(const Workdir *workdir, const char *name, const char *at_home)
-{
-    return symlinkat(at_home, workdir->fd, name) == 0;
-}
-
-static bool copy_home(const Workdir *workdir, const char *name, const char *at_home)
-{
-    struct stat file;
-    if (fstatat(workdir->fd, name, &file, AT_SYMLINK_NOFOLLOW) != 0)
-        return false;
-    return !S_ISREG(file.st_mode) ||
-           copy_file(workdir->fd, name, AT_FDCWD, at_home, file.st_mode & ACCESSPERMS);
 }
 
 static bool ship(const Workdir *workdir, const Shipment *shipment)
 {
-    bool shipped = shipment->is_small
-                       ? copy_file(AT_FDCWD, shipment->path, workdir->fd, shipment->name, S_IRWXU)
-                       : symlinkat(shipment->path, workdir->fd, shipment->name) == 0;
+    bool shipped =
+        shipment->is_small
+            ? private_folder_copy_in(&workdir->folder, shipment->path, shipment->name, S_IRWXU)
+            : symlinkat(shipment->path, workdir->folder.fd, shipment->name) == 0;
     return shipped || errno == EEXIST; /* It is listed twice. */
 }
 
@@ -196,10 +144,9 @@ bool workdir_enter(Workdir *workdir, Error *err)
     if (!workdir->is_private)
         return true;
     const char *parent = workdir->settings->temp_dir;
-    snprintf(workdir->folder, sizeof workdir->folder, "%s/trotter-stream-XXXXXX", parent);
-    workdir->made_folder = mkdtemp(workdir->folder) != NULL;
-    workdir->fd = workdir->made_folder ? open(workdir->folder, OPEN_FOLDER) : -1;
-    if (workdir->fd < 0 || !for_each_free_name(workdir, workdir->home, link_home))
+    workdir->folder.is_taken = is_taken;
+    workdir->folder.owner = workdir;
+    if (!private_folder_make(&workdir->folder, parent, "stream"))
         return error_system(err, "cannot make a folder for the command in \"%s\"", parent);
     for (size_t i = 0; i < workdir->command->shipped_count; i++) {
         if (!ship(workdir, &workdir->shipments[i]))
@@ -212,7 +159,8 @@ bool workdir_enter(Workdir *workdir, Error *err)
 int workdir_create_input(Workdir *workdir, Error *err)
 {
     const char *file = workdir->command->input.file;
-    int fd = openat(workdir->fd, file, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    int fd = openat(workdir->folder.fd, file, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                    S_IRUSR | S_IWUSR);
     workdir->made_input = fd >= 0;
     if (fd < 0)
         error_system(err, "cannot create the command's input file \"%s\"", file);
@@ -222,7 +170,7 @@ int workdir_create_input(Workdir *workdir, Error *err)
 int workdir_open_output(const Workdir *workdir, Error *err)
 {
     const char *file = workdir->command->output.file;
-    int fd = openat(workdir->fd, file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    int fd = openat(workdir->folder.fd, file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         error_system(err, "cannot read \"%s\", the OUTPUT of the command `%s`", file,
                      workdir->command->command);
@@ -231,7 +179,7 @@ int workdir_open_output(const Workdir *workdir, Error *err)
 
 bool workdir_keep_new_files(const Workdir *workdir, Error *err)
 {
-    if (!workdir->made_folder || for_each_free_name(workdir, workdir->folder, copy_home))
+    if (private_folder_keep_new_files(&workdir->folder))
         return true;
     return interrupt_check(err) &&
            error_system(err, "cannot keep the files that the command `%s` wrote",
@@ -241,11 +189,7 @@ bool workdir_keep_new_files(const Workdir *workdir, Error *err)
 void workdir_leave(Workdir *workdir)
 {
     if (workdir->made_input)
-        unlinkat(workdir->fd, workdir->command->input.file, 0);
+        unlinkat(workdir->folder.fd, workdir->command->input.file, 0);
     workdir->made_input = false;
-    if (workdir->made_folder) {
-        descriptor_close(&workdir->fd);
-        workdir->made_folder =
-            !tree_remove(AT_FDCWD, workdir->folder); /* The next call tries again. */
-    }
+    private_folder_remove(&workdir->folder);
 }

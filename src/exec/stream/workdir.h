@@ -8,9 +8,8 @@
  * workdir_leave. */
 #pragma once
 
+#include "fs/private_folder.h"
 #include "plan/plan.h"
-
-#include <limits.h>
 
 typedef struct Shipment {
     const char *path; /* Absolute. */
@@ -22,12 +21,9 @@ typedef struct Workdir {
     const StreamCommand *command;
     const Settings *settings;
     const char **environment;
-    const char *home; /* The working folder. */
     Shipment *shipments;
     bool is_private;
-    char folder[PATH_MAX]; /* Where the command runs, once entered. */
-    int fd;                /* Of that folder, or -1. */
-    bool made_folder;
+    PrivateFolder folder; /* Where the command then runs, once entered. */
     bool made_input;
 } Workdir;
 

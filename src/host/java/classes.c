@@ -1,7 +1,8 @@
 /* An entry is made from a listing, which is also what a cluster is sent, so that a task starts a
  * JVM only if it calls Java. The listing is texts that end in NULs: the class that the script
- * named, and then for each row its kind, its own class and its parameters. Overloads.java writes
- * it. A loader has only the kind "source" after its class, and a storer "sink". */
+ * named; "file", a name and a path for each cache file that can be shipped; and then for each row
+ * its kind, its own class and its parameters. Overloads.java writes it. A loader has only the kind
+ * "source" after its class, and a storer "sink". */
 #include "host/java/java.h"
 
 #include <stdlib.h>
@@ -27,7 +28,7 @@ static void close_host(void *state)
     Java *java = state;
     if (!java)
         return;
-    jvm_stop(java);
+    jvm_stop(&java->usual);
     class_path_free(java);
     pthread_mutex_destroy(&java->lock);
     free(java);
@@ -43,7 +44,7 @@ static const char *take_text(const char **at)
 static void add_storage(HostRequest *request, const HostedCode *code, bool loads)
 {
     GuardedArena *arena = &request->arena;
-    JavaClass class = { java_of(request), code->text };
+    JavaClass class = { java_of(request), .name = code->text };
     TrSource sources[2] = { java_source() };
     TrSink sinks[2] = { java_sink() };
     sources->name = sinks->name = code->name;
@@ -62,9 +63,20 @@ static bool add_entry(HostRequest *request, const char *listing, size_t length)
                         .name = guarded_printf(arena, "%s", request->code.name),
                         .text = guarded_copy(arena, listing, length),
                         .length = length,
-                        .files = class_path_files(java, arena),
                         .per_call = true };
     const char *at = code.text + strlen(code.text) + 1;
+    ShippedFile *files = NULL;
+    size_t file_count = 0;
+    while (strcmp(at, "file") == 0) {
+        take_text(&at);
+        ShippedFile file = { .name = take_text(&at) };
+        file.path = take_text(&at);
+        GUARDED_PUSH(arena, files, file_count, file);
+    }
+    bool is_on_node = request->code.text == listing;
+    if (is_on_node && !class_path_restore(java, files, file_count, request))
+        return false;
+    code.files = class_path_files(java, files, file_count, arena);
     if (strcmp(at, "source") == 0 || strcmp(at, "sink") == 0) {
         add_storage(request, &code, strcmp(at, "source") == 0);
         return true;
@@ -73,7 +85,7 @@ static bool add_entry(HostRequest *request, const char *listing, size_t length)
     size_t count = 0;
     while (at < code.text + length) {
         const char *kind = take_text(&at);
-        JavaClass class = { java, take_text(&at) };
+        JavaClass class = { java, take_text(&at), files, is_on_node ? file_count : 0 };
         TrFunction row = java_function(strcmp(kind, "aggregate") == 0);
         row.name = code.name;
         row.takes = take_text(&at);
@@ -93,15 +105,11 @@ static bool add(HostRequest *request)
     const HostedCode *code = &request->code;
     if (!code->text)
         return class_path_add(java_of(request), code->name, request);
-    return class_path_restore(java_of(request), request) &&
-           add_entry(request, code->text, code->length);
+    return add_entry(request, code->text, code->length);
 }
 
-/* Our own versions of Apache Pig's classes, such as piggybank's, come before a jar's. */
 static bool is_bundled(HostRequest *request, const char *class)
 {
-    if (!after_prefix(class, "org.apache.pig."))
-        return false;
     const BundledIndex *index = bundled_index(request->registry, &request->context.error);
     for (size_t i = 0; index && i < index->count; i++) {
         if (name_fits(class, index->rows[i].package, index->rows[i].name))
@@ -122,8 +130,14 @@ static const char *find_class(HostRequest *request)
         if (name_fits(name, "org.apache.pig.builtin", invokers[i]))
             return guarded_printf(&request->arena, "trotter.bridge.Invokers$%s", invokers[i]);
     }
+    /* Many scripts register piggybank from a cluster that is long gone. */
+    bool has_imports = settings_property(request->context.workspace->settings, "udf.import.list");
+    if ((has_imports || !is_bundled(request, name)) && !class_path_fetch(java_of(request), request))
+        return NULL;
     const char *class = class_path_find(java_of(request), name, request);
-    return class && !is_bundled(request, class) ? class : NULL;
+    /* Our own versions of Apache Pig's classes, such as piggybank's, come before a jar's. */
+    return class && !(after_prefix(class, "org.apache.pig.") && is_bundled(request, class)) ? class
+                                                                                            : NULL;
 }
 
 /* The row only stands for the name, until `configure` has a call's arguments. */
@@ -146,7 +160,8 @@ static bool configure(HostRequest *request)
 {
     Context *context = &request->context;
     JavaExchange exchange;
-    if (!exchange_begin(&exchange, java_of(request), "list", request->callee, context))
+    if (!class_path_fetch(java_of(request), request) ||
+        !exchange_begin(&exchange, java_of(request), "list", request->callee, context))
         return false;
     exchange_class(&exchange, request->code.text, request->callee);
     request_end(exchange.process);

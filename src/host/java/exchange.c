@@ -3,6 +3,7 @@
  * announces the answer, and a tuple is a failure, as in process.h. */
 #include "host/java/java.h"
 
+#include "function/call.h"
 #include "value/bag.h"
 #include "value/encode/row.h"
 
@@ -16,10 +17,11 @@ enum {
 
 static const Field untyped = { .type = TR_BYTEARRAY };
 
-bool exchange_begin(JavaExchange *exchange, Java *java, const char *verb, Callee callee,
-                    Context *context)
+static bool begin(JavaExchange *exchange, Java *java, Jvm *jvm, const char *verb, Callee callee,
+                  Context *context)
 {
-    *exchange = (JavaExchange){ java, .process = jvm_connect(java, callee.name, context) };
+    *exchange =
+        (JavaExchange){ java, jvm, .process = jvm_connect(java, jvm, callee.name, context) };
     if (!exchange->process)
         return false;
     exchange->process->where = callee.where;
@@ -27,10 +29,28 @@ bool exchange_begin(JavaExchange *exchange, Java *java, const char *verb, Callee
     return true;
 }
 
+bool exchange_begin(JavaExchange *exchange, Java *java, const char *verb, Callee callee,
+                    Context *context)
+{
+    return begin(exchange, java, &java->usual, verb, callee, context);
+}
+
+bool exchange_begin_call(JavaExchange *exchange, const char *verb, TrCall *call,
+                         const JavaInstance *instance)
+{
+    Java *java = ((const JavaClass *)call->data)->java;
+    Jvm *jvm = instance && instance->jvm ? instance->jvm : &java->usual;
+    if (!begin(exchange, java, jvm, verb, ((Call *)call)->callee, call_context(call)))
+        return false;
+    if (instance && instance->number)
+        exchange_value(exchange, tr_long(instance->number));
+    return true;
+}
+
 bool exchange_end(JavaExchange *exchange)
 {
     bool failed = context_failed(exchange->process->context);
-    jvm_release(exchange->java, exchange->process);
+    jvm_release(exchange->java, exchange->jvm, exchange->process);
     buffer_free(&exchange->bags);
     buffer_free(&exchange->readers);
     return !failed;
@@ -89,8 +109,10 @@ void exchange_field(JavaExchange *exchange, const Field *field)
 
 void exchange_class(JavaExchange *exchange, const char *name, Callee callee)
 {
-    for (const Jar *jar = exchange->java->jars; jar; jar = jar->next)
-        exchange_text(exchange, jar->path);
+    for (const Jar *jar = exchange->java->jars; jar; jar = jar->next) {
+        if (!jar->is_remote)
+            exchange_text(exchange, jar->path);
+    }
     exchange_text(exchange, NULL);
     const Settings *settings = exchange->process->context->workspace->settings;
     for (size_t i = 0; i < settings->property_count; i++) {

@@ -1,4 +1,3 @@
-/* A TrCall's state is the number of its instance in the JVM, which any connection can reach. */
 #include "host/java/java.h"
 
 #include "function/call.h"
@@ -9,56 +8,53 @@
 
 static bool begin(JavaExchange *exchange, const char *verb, TrCall *call)
 {
-    const JavaClass *class = call->data;
-    if (!exchange_begin(exchange, class->java, verb, ((Call *)call)->callee, call_context(call)))
-        return false;
-    if (call->state)
-        exchange_value(exchange, tr_long(*(const int64_t *)call->state));
-    return true;
+    return exchange_begin_call(exchange, verb, call, call->state);
 }
 
 /* ---- Instances ---- */
 
-static Value describe_call(TrCall *call, const char *verb)
+static bool describe_call(JavaExchange *exchange, const char *verb, TrCall *call)
 {
     const Binding *binding = ((Call *)call)->binding;
-    JavaExchange exchange;
-    if (!begin(&exchange, verb, call))
-        return tr_null();
-    exchange_class(&exchange, ((const JavaClass *)call->data)->name, binding->callee);
-    exchange_value(&exchange, tr_long((int64_t)binding->number));
-    exchange_field(&exchange, &(Field){ .type = TR_TUPLE,
-                                        .fields = binding->ragged ? NULL : call->params,
-                                        .count = call->param_count });
-    exchange_value(&exchange, tr_boolean(binding->ragged));
+    if (!begin(exchange, verb, call))
+        return false;
+    exchange_class(exchange, ((const JavaClass *)call->data)->name, binding->callee);
+    exchange_value(exchange, tr_long((int64_t)binding->number));
+    exchange_field(exchange, &(Field){ .type = TR_TUPLE,
+                                       .fields = binding->ragged ? NULL : call->params,
+                                       .count = call->param_count });
+    exchange_value(exchange, tr_boolean(binding->ragged));
     bool is_numbered = binding->function->flags & PER_PIG_TASK;
-    exchange_value(&exchange, tr_int(is_numbered ? (int)call_context(call)->instance : 0));
-    return exchange_conclude(&exchange, NULL);
+    exchange_value(exchange, tr_int(is_numbered ? (int)call_context(call)->instance : 0));
+    return true;
 }
 
 static Field result_schema(TrCall *call)
 {
-    Value answer = describe_call(call, "schema");
+    JavaExchange exchange;
+    Value answer =
+        describe_call(&exchange, "schema", call) ? exchange_conclude(&exchange, NULL) : tr_null();
     ((Call *)call)->refused = call_context(call)->error.detail[0] != '\0';
     return field_from_reply(call, answer);
 }
 
-static void open_instance(TrCall *call)
-{
-    int64_t *number = tr_alloc(call, sizeof *number);
-    if (number)
-        *number = describe_call(call, "open").as.integer;
-    call->state = number;
-}
-
 static void close_instance(TrCall *call)
 {
+    instance_close(call, "close");
+}
+
+static void open_instance(TrCall *call)
+{
+    instance_open(call);
     JavaExchange exchange;
-    if (!begin(&exchange, "close", call))
-        return;
-    exchange_conclude(&exchange, NULL);
-    if (context_failed(call_context(call)))
-        error_locate(&call_context(call)->error, call_where(call));
+    while (describe_call(&exchange, "open", call)) {
+        if (!instance_must_move(&exchange, call)) {
+            exchange_end(&exchange);
+            break;
+        }
+    }
+    if (call->state && context_failed(call_context(call)))
+        close_instance(call); /* Nobody else closes what has failed to open. */
 }
 
 /* ---- Rows ---- */

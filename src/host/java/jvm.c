@@ -3,6 +3,7 @@
 #include "host/java/java.h"
 
 #include "base/client.h"
+#include "value/copy.h"
 #include "value/encode/row.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@
 static const char install_hint[] =
     "Install Java 8 or later, as with \"apt install default-jre-headless\", or set JAVA_HOME.";
 
-static Process *start(const Java *java, const char *subject, Context *context)
+static Process *start(const Java *java, const Jvm *jvm, const char *subject, Context *context)
 {
     char own[OWN_JARS][PATH_MAX];
     size_t found = 0;
@@ -42,6 +43,7 @@ static Process *start(const Java *java, const char *subject, Context *context)
         "-XX:-OmitStackTraceInFastThrow",
         "-Xshare:auto",
         "-Dfile.encoding=UTF-8",
+        jvm->folder.made ? "-Dtrotter.linked=true" : "-Dtrotter.linked=false",
         "-cp",
         own[0],
         "trotter.bridge.Boot",
@@ -51,21 +53,23 @@ static Process *start(const Java *java, const char *subject, Context *context)
         own[3],
         NULL
     };
-    Process *jvm = process_start(&(HostProgram){ command, "", install_hint }, subject, context);
-    if (jvm)
-        jvm->channel.peer = "java";
-    return jvm;
+    const char *folder = jvm->folder.made ? jvm->folder.path : NULL;
+    Process *process =
+        process_start(&(HostProgram){ command, "", install_hint, folder }, subject, context);
+    if (process)
+        process->channel.peer = "java";
+    return process;
 }
 
-void jvm_stop(Java *java)
+void jvm_stop(Jvm *jvm)
 {
-    while (java->idle) {
-        Process *connection = java->idle;
-        java->idle = connection->parked;
+    while (jvm->idle) {
+        Process *connection = jvm->idle;
+        jvm->idle = connection->parked;
         process_free(connection, false);
     }
-    process_free(java->jvm, false);
-    java->jvm = NULL;
+    process_free(jvm->process, false);
+    jvm->process = NULL;
 }
 
 static Process *open_connection(Process *jvm, const char *subject, Context *context)
@@ -88,32 +92,33 @@ static Process *open_connection(Process *jvm, const char *subject, Context *cont
 }
 
 /* A JVM cannot change its folder, so after `cd` it is replaced, as is one that has ended. */
-static Process *take_connection(Java *java, const char *subject, Context *context)
+static Process *take_connection(Java *java, Jvm *jvm, const char *subject, Context *context)
 {
     const char *folder = client_current()->folder;
-    if (java->jvm &&
-        (strcmp(folder, java->folder) != 0 || (!java->idle && child_has_ended(&java->jvm->child))))
-        jvm_stop(java);
-    Process *connection = java->idle;
+    if (jvm->process &&
+        (strcmp(folder, jvm->home) != 0 || (!jvm->idle && child_has_ended(&jvm->process->child))))
+        jvm_stop(jvm);
+    Process *connection = jvm->idle;
     if (connection) {
-        java->idle = connection->parked;
+        jvm->idle = connection->parked;
         return connection;
     }
-    if (!java->jvm && !(java->jvm = start(java, subject, context)))
+    if (!jvm->process && !(jvm->process = start(java, jvm, subject, context)))
         return NULL;
-    memcpy(java->folder, folder, strlen(folder) + 1);
-    connection = open_connection(java->jvm, subject, context);
+    memcpy(jvm->home, folder, strlen(folder) + 1);
+    connection = open_connection(jvm->process, subject, context);
     if (!connection) {
-        process_free(java->jvm, true);
-        java->jvm = NULL;
+        process_free(jvm->process, true);
+        jvm->process = NULL;
     }
     return connection;
 }
 
-Process *jvm_connect(Java *java, const char *subject, Context *context)
+Process *jvm_connect(Java *java, Jvm *jvm, const char *subject, Context *context)
 {
     pthread_mutex_lock(&java->lock);
-    Process *connection = context_failed(context) ? NULL : take_connection(java, subject, context);
+    Process *connection =
+        context_failed(context) ? NULL : take_connection(java, jvm, subject, context);
     pthread_mutex_unlock(&java->lock);
     if (connection)
         request_begin(connection, subject, context);
@@ -121,16 +126,74 @@ Process *jvm_connect(Java *java, const char *subject, Context *context)
 }
 
 /* The failure may be the JVM's end, which the idle connections have then shared. */
-void jvm_release(Java *java, Process *connection)
+void jvm_release(Java *java, Jvm *jvm, Process *connection)
 {
     bool failed = context_failed(connection->context);
     pthread_mutex_lock(&java->lock);
-    connection->parked = java->idle;
-    java->idle = failed ? NULL : connection;
+    connection->parked = jvm->idle;
+    jvm->idle = failed ? NULL : connection;
     pthread_mutex_unlock(&java->lock);
     while (failed && connection) {
         Process *next = connection->parked;
         process_free(connection, true);
         connection = next;
     }
+}
+
+/* ---- JVMs in private folders ---- */
+
+static void free_linked(Jvm *jvm, Context *context)
+{
+    jvm_stop(jvm);
+    if (!context_failed(context) && !private_folder_keep_new_files(&jvm->folder))
+        error_system(&context->error, "cannot keep the files that a Java class wrote");
+    private_folder_remove(&jvm->folder);
+    arena_free(&jvm->arena);
+    free(jvm);
+}
+
+static Jvm *add_linked(const JavaClass *class, Value links, const char *subject, Context *context)
+{
+    Jvm *jvm = calloc(1, sizeof *jvm);
+    if (!jvm) {
+        error_no_memory(&context->error);
+        return NULL;
+    }
+    memcpy(jvm->home, client_current()->folder, sizeof jvm->home);
+    jvm->links = links;
+    bool kept = value_keep(&jvm->links, &jvm->arena) || error_no_memory(&context->error);
+    if (!kept || !links_make(jvm, class, subject, context)) {
+        free_linked(jvm, context);
+        return NULL;
+    }
+    jvm->next = class->java->linked;
+    return class->java->linked = jvm;
+}
+
+Jvm *jvm_enter_linked(const JavaClass *class, Value links, const char *subject, Context *context)
+{
+    pthread_mutex_lock(&class->java->lock);
+    Jvm *jvm = class->java->linked;
+    while (jvm && (jvm->links.length != links.length ||
+                   memcmp(jvm->links.as.text, links.as.text, links.length) != 0))
+        jvm = jvm->next;
+    if (jvm || (jvm = add_linked(class, links, subject, context)))
+        jvm->instances++;
+    pthread_mutex_unlock(&class->java->lock);
+    return jvm;
+}
+
+void jvm_leave_linked(Java *java, Jvm *jvm, Context *context)
+{
+    if (!jvm)
+        return;
+    pthread_mutex_lock(&java->lock);
+    if (--jvm->instances == 0) {
+        Jvm **link = &java->linked;
+        while (*link != jvm)
+            link = &(*link)->next;
+        *link = jvm->next;
+        free_linked(jvm, context);
+    }
+    pthread_mutex_unlock(&java->lock);
 }

@@ -25,7 +25,8 @@ static bool list_functions(Java *java, HostRequest *request, HostedCode *code, B
         guarded_printf(&request->arena, "trotter.bridge.JythonFile('%s')", buffer_text(text));
     Callee callee = { .name = request->code.name, .where = request->where };
     JavaExchange exchange;
-    if (!exchange_begin(&exchange, java, "list", callee, context))
+    if (!class_path_fetch(java, request) ||
+        !exchange_begin(&exchange, java, "list", callee, context))
         return false;
     exchange_class(&exchange, class, callee);
     request_end(exchange.process);
@@ -50,9 +51,9 @@ static bool add_file(HostRequest *request)
     if (!host_read_file(request, &code) ||
         (!request->code.text && !list_functions(java, request, &code, text)))
         return false;
-    if (!class_path_restore(java, request))
+    if (!class_path_restore(java, NULL, 0, request))
         return false;
-    code.files = class_path_files(java, arena);
+    code.files = class_path_files(java, NULL, 0, arena);
 
     TrFunction *functions = NULL;
     size_t count = 0;

@@ -19,11 +19,13 @@ static void prepare(TrCall *call, const Field *schema, TrFolder *folder)
 static void begin_job(TrCall *call, TrOutput *output)
 {
     JavaExchange exchange;
-    if (!storage_begin(&exchange, "store", call, output->location, NULL))
-        return;
-    exchange_field(&exchange, output->schema);
-    exchange_text(&exchange, output->folder);
-    *(int64_t *)call->state = exchange_conclude(&exchange, NULL).as.integer;
+    do {
+        if (!storage_begin(&exchange, "store", call, output->location, NULL))
+            return;
+        exchange_field(&exchange, output->schema);
+        exchange_text(&exchange, output->folder);
+    } while (instance_must_move(&exchange, call));
+    exchange_end(&exchange);
 }
 
 /* The JVM holds a whole request, so each ends once it has filled a buffer. */
@@ -32,7 +34,7 @@ static void write_rows(TrCall *call, const TrBatch *batch, TrOutput *output)
     Value *cells = tr_alloc(call, (batch->width + 1) * sizeof *cells);
     JavaExchange exchange;
     for (size_t r = 0;
-         cells && r < batch->rows && storage_resume(&exchange, "write", call, call->state);) {
+         cells && r < batch->rows && exchange_begin_call(&exchange, "write", call, call->state);) {
         const Buffer *request = &exchange.process->request;
         for (unsigned drains = request->drains; r < batch->rows && request->drains - drains < 2;)
             exchange_value(&exchange, tr_batch_row(batch, r++, output->schema, cells));
@@ -48,7 +50,7 @@ static void commit_job(TrCall *call, const TrStoredBlock *const *blocks, size_t 
     (void)count;
     (void)output;
     JavaExchange exchange;
-    if (storage_resume(&exchange, "commit", call, call->state))
+    if (exchange_begin_call(&exchange, "commit", call, call->state))
         exchange_conclude(&exchange, NULL);
 }
 
@@ -59,6 +61,6 @@ TrSink java_sink(void)
                      .prepare = prepare,
                      .header = begin_job,
                      .footer = commit_job,
-                     .open = storage_open,
+                     .open = instance_open,
                      .close = storage_close };
 }

@@ -1,4 +1,4 @@
-/* A LoadFunc as a source. The instance that runs begin_file holds the scan in the JVM, whose number
+/* A LoadFunc as a source. The instance that runs begin_file holds the scan in the JVM, which
  * is its state and the file's. */
 #include "host/java/java.h"
 
@@ -80,11 +80,11 @@ static void send_columns(JavaExchange *exchange, const TrScan *scan)
 static void list_splits(TrCall *call, TrScan *scan)
 {
     JavaExchange exchange;
-    if (!begin_load(&exchange, "scan", call, scan->file, scan->note))
-        return;
-    send_columns(&exchange, scan);
-    request_end(exchange.process);
-    *(int64_t *)call->state = exchange_answer(&exchange, NULL).as.integer;
+    do {
+        if (!begin_load(&exchange, "scan", call, scan->file, scan->note))
+            return;
+        send_columns(&exchange, scan);
+    } while (instance_must_move(&exchange, call));
     scan->file->state = call->state;
     TrSplit split = { 0 };
     for (Value length; (length = exchange_answer(&exchange, NULL)).type != TR_NULL;
@@ -101,7 +101,7 @@ static void list_splits(TrCall *call, TrScan *scan)
 static bool read_batch(TrCall *call, TrScan *scan, const TrSplit *split, Value *rows)
 {
     JavaExchange exchange;
-    if (!storage_resume(&exchange, "read", call, scan->file->state))
+    if (!exchange_begin_call(&exchange, "read", call, scan->file->state))
         return false;
     exchange_value(&exchange, tr_int((int32_t)split->number));
     exchange_value(&exchange, tr_long((int64_t)scan->capacity));
@@ -132,6 +132,6 @@ TrSource java_source(void)
                        .read_split = read_split,
                        .schema = describe,
                        .begin_file = list_splits,
-                       .open = storage_open,
+                       .open = instance_open,
                        .close = storage_close };
 }

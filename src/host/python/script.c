@@ -12,7 +12,7 @@ static const char bootstrap[] = "import sys; sys.path[:] = filter(None, sys.path
 /* -B leaves no __pycache__ among the user's files. */
 static const char *const command[] = { "python3", "-B", "-Xutf8", "-c", bootstrap, NULL };
 static const HostProgram python3 = { command, (const char *)host_py,
-                                     "Install Python 3, as with \"apt install python3\"." };
+                                     .hint = "Install Python 3, as with \"apt install python3\"." };
 
 static const char *const languages[] = {
     "python",

@@ -21,7 +21,7 @@ import org.apache.pig.tools.pigstats.PigStatusReporter;
  * close    instance           null
  * </pre>
  *
- * {@link Storage} has the other verbs.
+ * In place of a new number may come the {@link Links} that it needs. {@link Storage} has the other verbs.
  */
 final class Connection extends Thread {
     /** Trotter has hung up. It is an Error so that a function does not swallow it. */
@@ -76,6 +76,8 @@ final class Connection extends Thread {
             perform(input.text());
         } catch (Closed e) {
             throw e;
+        } catch (Links.Needed needed) {
+            answer(needed.getMessage());
         } catch (Throwable thrown) {
             reserve = null;
             Instance.dropIfHeapIsFull(thrown);

@@ -41,7 +41,7 @@ final class Instance implements PigLogger, PigProgressable {
         site.checkOnce();
         context = site.spec.enter(true, site.task);
         function = make(site.spec.name);
-        Links.make(function.getCacheFiles(), function.getShipFiles());
+        new Links(function.getCacheFiles(), function.getShipFiles()).require();
         stages = function instanceof Algebraic ? new Stages((Algebraic) function, this) : null;
         OPEN.put(number, this);
     }

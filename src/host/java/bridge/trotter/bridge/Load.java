@@ -76,12 +76,12 @@ final class Load extends Storage {
         ResourceSchema schema = check(loader);
         if (!wanted.isEmpty() && loader instanceof LoadPushDown)
             project((LoadPushDown) loader, wanted, schema);
-        Links.make(loader.getCacheFiles(), loader.getShipFiles());
+        new Links(loader.getCacheFiles(), loader.getShipFiles()).require();
         loader.setLocation(location, planned);
         InputFormat<?, ?> format = loader.getInputFormat();
-        splits = new ArrayList<>(
-                format.getSplits(planned)); /* Hadoop lists a local folder in no fixed order. */
-        if (splits.stream().allMatch(FileSplit.class ::isInstance))
+        splits = new ArrayList<>(format.getSplits(planned));
+        /* Hadoop lists a local folder in no fixed order. */
+        if (splits.stream().allMatch(FileSplit.class::isInstance))
             splits.sort(Comparator.comparing(split -> ((FileSplit) split).getPath().toString()));
         connection.answer(number);
         for (InputSplit split : splits)

@@ -1,10 +1,12 @@
 package trotter.bridge;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.pig.Algebraic;
 import org.apache.pig.EvalFunc;
 import org.apache.pig.FuncSpec;
@@ -44,6 +46,7 @@ final class Overloads {
         EvalFunc<?> function = spec.function();
         Overloads rows = new Overloads();
         rows.listing.append(spec.name).append('\0');
+        rows.addFiles(function);
         List<FuncSpec> mapping = function.getArgToFuncMapping();
         if (mapping == null || mapping.isEmpty()) {
             rows.add(spec.name, function.getClass(), "any?...", false);
@@ -64,6 +67,22 @@ final class Overloads {
                      takesBag && combines(type));
         }
         return rows.listing.toString();
+    }
+
+    /** Any other file is sought when an instance is made, which also reports what goes wrong here. */
+    private void addFiles(EvalFunc<?> function) throws IOException {
+        Links links;
+        try {
+            links = new Links(function.getCacheFiles(), function.getShipFiles());
+        } catch (RuntimeException e) {
+            return;
+        }
+        for (Map.Entry<String, String> link : links.files.entrySet()) {
+            File file = new File(link.getValue());
+            if (file.isFile())
+                listing.append("file\0").append(link.getKey()).append('\0')
+                    .append(file.getAbsolutePath()).append('\0');
+        }
     }
 
     private void add(String spec, Class<?> type, String takes, boolean combines) {

@@ -32,7 +32,6 @@ public final class Server implements Runnable {
         Runtime.getRuntime().addShutdownHook(new Thread() {
             @Override
             public void run() {
-                Links.removeAll();
                 for (Connection connection : OPEN)
                     connection.reportExit();
             }

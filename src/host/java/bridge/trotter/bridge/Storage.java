@@ -36,11 +36,8 @@ abstract class Storage {
     private static final Map<Long, Storage> OPEN = new ConcurrentHashMap<>();
     private static final AtomicLong NUMBERS = new AtomicLong();
 
-    final long number =
-            NUMBERS.incrementAndGet(); /**
-                                          No two share one, so that each starts with no notes in
-                                          the UDFContext.
-                                        */
+    final long number = NUMBERS.incrementAndGet();
+    /** No two share one, so that each starts with no notes in the UDFContext. */
     final String signature = "storage-" + number;
     final Spec spec;
     final String written;
@@ -105,8 +102,8 @@ abstract class Storage {
      * Starts on Hadoop, which our thin types cannot stand in for here, and gives this thread a
      * context.
      */
-    Job enter(boolean running)
-            throws IOException, ClassNotFoundException {        Spec.load("org.apache.hadoop.mapreduce.Job");
+    Job enter(boolean running) throws IOException, ClassNotFoundException {
+        Spec.load("org.apache.hadoop.mapreduce.Job");
         Job job = Job.getInstance(spec.enter(true).getJobConf());
         job.getConfiguration().set("mapreduce.job.id", "job_local_0001");
         if (!running) {

@@ -81,8 +81,8 @@ final class Store extends Storage {
         check();
         storer.getOutputFormat().checkOutputSpecs(job);
         if (storer instanceof StoreResources)
-            Links.make(((StoreResources) storer).getCacheFiles(),
-                    ((StoreResources) storer).getShipFiles());
+            new Links(((StoreResources) storer).getCacheFiles(),
+                    ((StoreResources) storer).getShipFiles()).require();
         context = UDFContext.getUDFContext();
         task(job, 0);
         makeStorer();
