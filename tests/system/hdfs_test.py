@@ -5,8 +5,12 @@ import unittest
 
 from proxy import Mock, Proxy
 from servers import Hdfs, write_site
-from stores import COPY, ROWS, StoreChecks
+from stores import COPY, QUICK, ROWS, StoreChecks
 from support import TrotterTest
+
+
+def refusal(exception):
+    return 403, json.dumps({"RemoteException": {"exception": exception}}).encode()
 
 
 class HdfsTest(StoreChecks, TrotterTest):
@@ -32,8 +36,7 @@ class HdfsTest(StoreChecks, TrotterTest):
         self.assertTrue(self.output() == ROWS)
 
     def test_hadoops_files_name_a_service_whose_first_namenode_stands_by(self):
-        refusal = json.dumps({"RemoteException": {"exception": "StandbyException"}}).encode()
-        standby = Mock(lambda request: request.reply(403, refusal))
+        standby = Mock(lambda request: request.reply(*refusal("StandbyException")))
         self.addCleanup(standby.stop)
         write_site(self.folder / "conf/core-site.xml", {"fs.defaultFS": "hdfs://farm"})
         write_site(self.folder / "conf/hdfs-site.xml", {
@@ -48,6 +51,40 @@ class HdfsTest(StoreChecks, TrotterTest):
                          ("(a)\n" * 3, 1, ["conf", "here", "script.pig"]))
         self.assertIn("http-address.other",
                       self.run_script("ls hdfs://other/", env=variables, status=2).stderr)
+
+    def test_a_rename_that_answers_false_is_an_error(self):
+        self.put("in", b"a\n")
+        self.set_rule(lambda request: (200, b'{"boolean":false}') if self.publishes(request) else None)
+        self.assertIn("refused a RENAME", self.pig(COPY, status=2).stderr)
+        self.pig("mv $root/in $root/out", status=2)
+        self.assertEqual(self.files(), ["in"])
+
+    def test_a_datanode_that_fails_is_passed_over(self):
+        self.put("in", b"a\n")
+        dead = Mock(lambda request: setattr(request, "close_connection", True))
+        self.addCleanup(dead.stop)
+
+        def choose(request):
+            if "op=OPEN" in request.path and "&excludedatanodes=127.0.0.1" not in request.path:
+                return 307, b"", {"Location": dead.url}
+            request.path = request.path.partition("&excludedatanodes")[0]
+
+        broken = [refusal("IOException")]
+        self.relays[0].rule = choose
+        self.relays[1].rule = lambda request: broken.pop() if broken and request.body else None
+        self.pig(COPY, *QUICK)
+        self.assertEqual((self.output(), broken), (b"a\n", []))
+
+    def test_no_user_is_named_to_a_server_that_wants_kerberos(self):
+        self.set_rule(lambda request: (401,))
+        self.assertIn("kinit", self.pig("ls $root", status=2).stderr)
+        self.assertEqual(["user.name" in path for _, path, _ in self.relays[0].log[:2]], [True, False])
+
+    def test_signs_in_names_survive_the_redirect(self):
+        self.write("in", "a\n")
+        name = "a+b c;d#e&f"  # This DataNode, on Spark's newer Netty, would decode %XX twice.
+        done = self.pig(f"STORE (LOAD 'in') INTO '$root/{name}'; exec; r = LOAD '$root/{name}'; DUMP r;")
+        self.assertEqual((done.stdout, self.files()[0]), ("(a)\n", f"{name}/_SUCCESS"))
 
     def test_permissions_hold_and_a_replaced_output_keeps_its_own(self):
         self.put("in", b"a\n")

@@ -1,10 +1,12 @@
 """S3, on MinIO. Roles' credentials come from a mock, at an address that each test sets."""
 
+import calendar
 import json
 import signal
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from email.utils import formatdate
 from urllib.parse import parse_qs
 from xml.etree import ElementTree
 
@@ -113,6 +115,34 @@ class S3Test(StoreChecks, TrotterTest):
         self.set_rule(lambda request: None if "/eu-west-2/" in request.headers["authorization"] else moved)
         self.assertEqual((self.pig(DUMP).stdout, elsewhere.log), ("(a)\n", []))
 
+    def test_a_refusal_without_a_region_is_followed_by_a_look_at_the_bucket(self):
+        self.put("in", b"a\n")
+        for status in (301, 400):
+            self.set_rule(lambda request: None if "/eu-west-2/" in request.headers["authorization"] else (
+                status, b"", {"x-amz-bucket-region": "eu-west-2"} if request.command == "HEAD"
+                and request.path == f"/{self.name}" else {}))
+            self.assertEqual(self.pig(DUMP).stdout, "(a)\n")
+
+    def test_requests_go_by_the_servers_clock(self):
+        self.put("in", b"a\n")
+
+        def check_time(request):  # MinIO itself allows 15 minutes.
+            now = time.time() + 600
+            sent = calendar.timegm(time.strptime(request.headers["x-amz-date"], "%Y%m%dT%H%M%SZ"))
+            if abs(sent - now) > 300:
+                return 403, b"<Error><Code>RequestTimeTooSkewed</Code></Error>", {"Date": formatdate(now)}
+
+        self.set_rule(check_time)
+        self.assertEqual(self.pig(DUMP).stdout, "(a)\n")
+        self.assertEqual(self.pig(DUMP, env=self.role_profile()).stdout, "(a)\n")
+
+    def test_keys_with_dots_are_deleted_as_they_are_named(self):
+        listing = b"<ListBucketResult><Contents><Key>out/../in</Key></Contents></ListBucketResult>"
+        self.set_rule(lambda request: (200, listing) if request.command == "GET" else
+                      (204 if request.command == "DELETE" else 404,))
+        self.pig("rm $root/out")
+        self.assertIn(("DELETE", f"/{self.name}/out/../in"), [each[:2] for each in self.relays[0].log])
+
     def test_a_public_bucket_needs_no_keys(self):
         self.put("in", b"a\n")
         self.assertIn("was unsigned", self.pig(DUMP, env=NO_KEYS, status=2).stderr)
@@ -155,18 +185,22 @@ class S3Test(StoreChecks, TrotterTest):
 
     def role(self, seconds=3600):
         """Temporary keys that MinIO accepts only with their token."""
-        reply = self.server.ask("POST", "", b"Action=AssumeRole&Version=2011-06-15", service="sts")
+        reply = self.server.assume_role()
         keys = {node.tag.partition("}")[2]: node.text
                 for node in ElementTree.fromstring(reply).find(".//{*}Credentials")}
         expiry = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + seconds))
         return reply, json.dumps(keys | {"Token": keys["SessionToken"], "Expiration": expiry}).encode()
 
-    def test_a_profile_assumes_a_role(self):
+    def role_profile(self):
+        config = self.write("config", "[default]\nrole_arn = arn:aws:iam::1:role/r\nsource_profile = base\n"
+                            f"[profile base]\naws_access_key_id = {KEY}\naws_secret_access_key = {SECRET}\n")
+        return NO_KEYS | {"AWS_CONFIG_FILE": str(config)}
+
+    def test_a_profile_assumes_a_role_though_sts_throttles(self):
         self.put("in", b"a\n")
-        config = self.write("config", f"[default]\nrole_arn = arn:aws:iam::1:role/r\nsource_profile = base\n"
-                                      f"[profile base]\naws_access_key_id = {KEY}\naws_secret_access_key = "
-                            f"{SECRET}\n")
-        self.pig(DUMP, env=NO_KEYS | {"AWS_CONFIG_FILE": str(config)})
+        refusals = [(400, b"<ErrorResponse><Error><Code>Throttling</Code></Error></ErrorResponse>")]
+        self.set_rule(lambda request: refusals.pop() if refusals else None)
+        self.pig(DUMP, env=self.role_profile())
         self.assertIn("x-amz-security-token", self.relays[0].log[-1][2])
 
     def test_a_web_identity_assumes_a_role(self):
@@ -188,6 +222,18 @@ class S3Test(StoreChecks, TrotterTest):
         self.pig(DUMP, env=NO_KEYS | {"AWS_CONTAINER_CREDENTIALS_FULL_URI": agent.url + "/keys",
                                       "AWS_CONTAINER_AUTHORIZATION_TOKEN": "it's me"})
         self.assertEqual(len(agent.log), 2)
+
+    def test_keys_that_expire_early_are_renewed(self):
+        self.put("in", b"a\n")
+        for method in ("HEAD", "GET"):
+            answers = [self.role()[1], self.role()[1]]
+            old = json.loads(answers[1])["Token"]
+            agent = self.mock(lambda request: request.reply(200, answers.pop()))
+            self.set_rule(lambda request: (400, b"<Error><Code>ExpiredToken</Code></Error>")
+                          if (request.command, request.headers["x-amz-security-token"]) == (method, old)
+                          else None)
+            done = self.pig(DUMP, env=NO_KEYS | {"AWS_CONTAINER_CREDENTIALS_FULL_URI": agent.url})
+            self.assertEqual((done.stdout, answers), ("(a)\n", []))
 
     def test_an_instance_has_a_role(self):
         self.put("in", b"a\n")

@@ -79,7 +79,7 @@ class Minio(Server):
         self.spawn(TOOLS / "minio/bin/minio", "server", "--quiet", "--address", f"127.0.0.1:{self.port}",
                    "--console-address", f"127.0.0.1:{console}", self.folder / "data", MINIO_UPDATE="off",
                    MINIO_BROWSER="off", MINIO_ROOT_USER=KEY, MINIO_ROOT_PASSWORD=SECRET)
-        self.wait_until(lambda: self.ask("GET", ""))
+        self.wait_until(lambda: self.ask("GET", "") and self.assume_role())
 
     def variables(self, port=None):
         return {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{port or self.port}", "AWS_ACCESS_KEY_ID": KEY,
@@ -104,6 +104,9 @@ class Minio(Server):
         reply, content = request(self.port, method, f"{path}?{query}".rstrip("?"), body, headers)
         assert reply.status // 100 == 2, (reply.status, content)
         return content
+
+    def assume_role(self):
+        return self.ask("POST", "", b"Action=AssumeRole&Version=2011-06-15", service="sts")
 
     def make_root(self, name):
         self.ask("PUT", name)

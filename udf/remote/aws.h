@@ -32,12 +32,20 @@ typedef struct AwsAccount {
  * container's role and an instance's. Having none is no failure. Roles' keys are kept for the
  * session, and renewed before they expire. */
 bool aws_find_keys(TrFileCall *call, const AwsAccount *account, AwsKeys *keys);
+/* After a server has called these keys expired: the next search asks for new ones. */
+void aws_forget_keys(TrFileCall *call, const AwsKeys *keys);
 bool aws_set_keys(TrFileCall *call, AwsKeys *keys, const char *id, const char *secret,
                   const char *token);
 /* The addresses that are asked for a role's keys. */
 void aws_sts_url(const AwsAccount *account, RemoteText *url);
 bool aws_container_url(TrFileCall *call, RemoteText *url); /* Adds nothing outside a container. */
 const char *aws_instance_url(const json_t *profile);       /* NULL if it is turned off. */
+
+/* AWS refuses a signature whose time is far from its own, so requests go by its clock. */
+time_t aws_now(const TrFileCall *call);
+/* Sets that clock by a refusal's date. True if a request of the time `sent` was too far off. */
+bool aws_correct_clock(TrFileCall *call, const HttpReply *reply, time_t sent);
+bool aws_is_transient(const char *error_code);
 
 typedef struct AwsSigning {
     const AwsKeys *keys;

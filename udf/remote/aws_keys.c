@@ -52,28 +52,38 @@ static bool take_role(KeySearch *search, const char *id, const char *secret, con
 {
     struct tm parts = { 0 };
     bool dated = expiry && strptime(expiry, "%Y-%m-%dT%H:%M:%S", &parts);
-    search->expires = dated ? timegm(&parts) : time(NULL) + 3L * RENEW_BEFORE;
+    search->expires = dated ? timegm(&parts) : aws_now(search->call) + 3L * RENEW_BEFORE;
     return aws_set_keys(search->call, &search->keys, id, secret, token);
 }
 
-/* Frees the request. No failure is ENOENT, which would say that a file is missing. */
-static bool ask(KeySearch *search, HttpRequest *request, HttpLimits limits, const char *whom)
+/* No failure is ENOENT, which would say that a file is missing. */
+static bool ask_once(KeySearch *search, const HttpRequest *request, HttpLimits limits,
+                     const char *whom)
 {
     HttpReply *reply = &search->reply;
+    if (!http_send(search->call, limits, request, reply))
+        return false;
+    if (http_succeeded(reply))
+        return true;
+    XmlNode *root = xml_parse(&reply->body);
+    const char *code = xml_text(xml_child(root, "Error"), "Code");
+    reply->is_transient |= aws_is_transient(code);
+    remote_fail(search->call, EACCES, "%s gave no credentials: %ld %s", whom, reply->status, code);
+    xml_free(root);
+    return false;
+}
+
+/* Frees the request. */
+static bool ask(KeySearch *search, HttpRequest *request, HttpLimits limits, const char *whom)
+{
     bool answered;
     int tries = 0;
     request->trusted = aws_trusted(search->account->profile);
     do {
-        answered = http_send(search->call, limits, request, reply);
-    } while (!http_succeeded(reply) && http_again(search->call, limits, reply, &tries));
+        answered = ask_once(search, request, limits, whom);
+    } while (!answered && http_again(search->call, limits, &search->reply, &tries));
     http_request_free(request);
-    if (!answered || http_succeeded(reply))
-        return answered;
-    XmlNode *root = xml_parse(&reply->body);
-    remote_fail(search->call, EACCES, "%s gave no credentials: %ld %s", whom, reply->status,
-                xml_text(xml_child(root, "Error"), "Code"));
-    xml_free(root);
-    return false;
+    return answered;
 }
 
 static bool add_token_file(KeySearch *search, RemoteText *token, const char *path)
@@ -99,6 +109,20 @@ void aws_sts_url(const AwsAccount *account, RemoteText *url)
 }
 
 /* The request is signed with search->keys, if there are any. */
+static bool post_form(KeySearch *search, const RemoteText *form)
+{
+    HttpBody body = { .bytes = text_of(form), .length = form->length };
+    HttpRequest request = { .method = "POST", .body = &body };
+    aws_sts_url(search->account, &request.url);
+    text_printf(&request.headers, "content-type:application/x-www-form-urlencoded\n");
+    char digest[HEX_DIGEST_SIZE];
+    AwsSigning signing = { &search->keys, search->account->region, "sts", digest,
+                           aws_now(search->call) };
+    request.url.failed |= form->failed || !digest_body(&body, digest) ||
+                          (search->keys.id[0] && !aws_sign(&request, &signing));
+    return ask(search, &request, search->account->limits, "STS");
+}
+
 static bool ask_sts(KeySearch *search, const char *action, RemoteText *form, const char *role,
                     const char *session)
 {
@@ -106,15 +130,9 @@ static bool ask_sts(KeySearch *search, const char *action, RemoteText *form, con
     text_add_query(form, "Version", "2011-06-15");
     text_add_query(form, "RoleArn", role);
     text_add_query(form, "RoleSessionName", session ? session : "trotter");
-    HttpBody body = { .bytes = text_of(form), .length = form->length };
-    HttpRequest request = { .method = "POST", .body = &body };
-    aws_sts_url(search->account, &request.url);
-    text_printf(&request.headers, "content-type:application/x-www-form-urlencoded\n");
-    char digest[HEX_DIGEST_SIZE];
-    AwsSigning signing = { &search->keys, search->account->region, "sts", digest, time(NULL) };
-    request.url.failed |= form->failed || !digest_body(&body, digest) ||
-                          (search->keys.id[0] && !aws_sign(&request, &signing));
-    if (!ask(search, &request, search->account->limits, "STS"))
+    time_t sent = aws_now(search->call);
+    if (!post_form(search, form) &&
+        !(aws_correct_clock(search->call, &search->reply, sent) && post_form(search, form)))
         return false;
     char result[64];
     snprintf(result, sizeof result, "%sResult", action);
@@ -157,18 +175,15 @@ static bool may_get_token(const char *url)
 {
     static const char *const agents[] = { "localhost", "[::1]", "169.254.170.2", "169.254.170.23",
                                           "[fd00:ec2::23]" };
-    CURLU *parsed = curl_url();
-    char *host = NULL;
+    char *host = url_host(url);
     struct in_addr address;
     bool allowed = starts_with(url, "https://");
-    if (parsed && !curl_url_set(parsed, CURLUPART_URL, url, 0) &&
-        !curl_url_get(parsed, CURLUPART_HOST, &host, 0)) {
+    if (host) {
         allowed |= inet_pton(AF_INET, host, &address) == 1 && ntohl(address.s_addr) >> 24 == 127;
         for (size_t i = 0; i < sizeof agents / sizeof *agents; i++)
             allowed |= strcmp(host, agents[i]) == 0;
     }
     curl_free(host);
-    curl_url_cleanup(parsed);
     return allowed;
 }
 
@@ -326,7 +341,7 @@ static bool search_all(KeySearch *search)
 
 static bool search_or_recall(KeySearch *search, RoleCache *cache)
 {
-    time_t now = time(NULL);
+    time_t now = aws_now(search->call);
     bool valid = cache->asked && now < cache->expires;
     if (valid && (now < cache->expires - RENEW_BEFORE || now < cache->asked + ASK_AT_MOST_EVERY)) {
         search->keys = cache->keys;
@@ -343,6 +358,15 @@ static bool search_or_recall(KeySearch *search, RoleCache *cache)
         *cache = (RoleCache){ search->keys,
                               search->expires ? search->expires : now + 2L * RENEW_BEFORE, now };
     return found;
+}
+
+void aws_forget_keys(TrFileCall *call, const AwsKeys *keys)
+{
+    Remote *remote = call->state;
+    pthread_mutex_lock(&remote->fetching);
+    if (remote->roles && strcmp(remote->roles->keys.token, keys->token) == 0)
+        remote->roles->asked = 0;
+    pthread_mutex_unlock(&remote->fetching);
 }
 
 bool aws_find_keys(TrFileCall *call, const AwsAccount *account, AwsKeys *keys)

@@ -105,7 +105,16 @@ const char *aws_chosen_endpoint(const json_t *profile, const char *service)
 
 const char *aws_domain(const char *region)
 {
-    return starts_with(region, "cn-") ? "amazonaws.com.cn" : "amazonaws.com";
+    static const char *const partitions[][2] = {
+        { "cn-", "amazonaws.com.cn" },    { "eusc-", "amazonaws.eu" },
+        { "us-iso-", "c2s.ic.gov" },      { "us-isob-", "sc2s.sgov.gov" },
+        { "us-isof-", "csp.hci.ic.gov" }, { "eu-isoe-", "cloud.adc-e.uk" },
+    };
+    for (size_t i = 0; i < sizeof partitions / sizeof *partitions; i++) {
+        if (starts_with(region, partitions[i][0]))
+            return partitions[i][1];
+    }
+    return "amazonaws.com";
 }
 
 const char *aws_trusted(const json_t *profile)

@@ -2,13 +2,55 @@
 
 #include "digest.h"
 
+#include <curl/curl.h>
 #include <openssl/hmac.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_HEADERS = 16
+    MOST_HEADERS = 16,
+    TOLERATED_SKEW = 240, /* Seconds. Services allow five minutes or fifteen. */
 };
+
+time_t aws_now(const TrFileCall *call)
+{
+    return time(NULL) + ((Remote *)call->state)->clock_error;
+}
+
+bool aws_correct_clock(TrFileCall *call, const HttpReply *reply, time_t sent)
+{
+    time_t theirs = curl_getdate(http_header(reply, "Date"), NULL);
+    if ((reply->status != 400 && reply->status != 403) || theirs < 0 ||
+        labs(theirs - sent) <= TOLERATED_SKEW)
+        return false;
+    ((Remote *)call->state)->clock_error = theirs - time(NULL);
+    return true;
+}
+
+bool aws_is_transient(const char *error_code)
+{
+    static const char *const codes[] = {
+        "BadDigest",
+        "ConditionalRequestConflict",
+        "IDPCommunicationError",
+        "IncompleteBody",
+        "InternalError",
+        "OperationAborted",
+        "PriorRequestNotComplete",
+        "RequestLimitExceeded",
+        "RequestTimeout",
+        "ServiceUnavailable",
+        "SlowDown",
+        "Throttling",
+        "ThrottlingException",
+        "XAmzContentSHA256Mismatch",
+    };
+    for (size_t i = 0; i < sizeof codes / sizeof *codes; i++) {
+        if (strcmp(error_code, codes[i]) == 0)
+            return true;
+    }
+    return false;
+}
 
 static int compare_headers(const void *a, const void *b)
 {

@@ -28,7 +28,8 @@ typedef struct HdfsRequest {
     HttpRequest http; /* Its body and `into` are for the DataNode. */
     HttpReply reply;
     json_t *answer;
-    bool was_retried; /* So an earlier try may have taken effect. */
+    bool was_retried;    /* So an earlier try may have taken effect. */
+    RemoteText excluded; /* The DataNodes that did not answer, between commas. */
 } HdfsRequest;
 
 bool hdfs_send(TrFileCall *call, const HdfsCluster *cluster, HdfsRequest *request);

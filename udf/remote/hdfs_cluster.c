@@ -52,7 +52,7 @@ static bool find_namenodes(TrFileCall *call, HdfsCluster *cluster)
     default_host(call, usual);
     const char *host = cluster->at.host[0] ? cluster->at.host : usual;
     const char *policy = hadoop_setting(call, "dfs.http.policy");
-    bool secure = policy && strcmp(policy, "HTTP_ONLY") != 0;
+    bool secure = policy && strcasecmp(policy, "HTTP_ONLY") != 0;
     char key[320];
     int plain = snprintf(key, sizeof key, "dfs.namenode.http%s-address", secure ? "s" : "");
     const char *general = hadoop_setting(call, "%s", key);

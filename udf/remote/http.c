@@ -187,6 +187,7 @@ static bool set_options(HttpTransfer *transfer, struct curl_slist *headers)
            SET(NOPROGRESS, 0L) && SET(XFERINFOFUNCTION, watch) && SET(XFERINFODATA, transfer) &&
            SET(HEADERFUNCTION, take_header) && SET(HEADERDATA, transfer) &&
            SET(WRITEFUNCTION, take_body) && SET(WRITEDATA, transfer) &&
+           SET(PATH_AS_IS, (long)request->keeps_dots) &&
            SET(NOBODY, (long)(strcmp(request->method, "HEAD") == 0)) &&
            (!trusted || SET(CAINFO, trusted)) && (!request->avoids_proxy || SET(PROXY, "")) &&
            (!request->negotiates || (SET(HTTPAUTH, CURLAUTH_NEGOTIATE) && SET(USERPWD, ":"))) &&
@@ -315,6 +316,16 @@ int http_cause(const HttpReply *reply)
     default:
         return EIO;
     }
+}
+
+char *url_host(const char *url)
+{
+    CURLU *parsed = curl_url();
+    char *host = NULL;
+    if (parsed && !curl_url_set(parsed, CURLUPART_URL, url, 0))
+        curl_url_get(parsed, CURLUPART_HOST, &host, 0);
+    curl_url_cleanup(parsed);
+    return host;
 }
 
 bool http_follow(TrFileCall *call, HttpRequest *request, const HttpReply *reply)

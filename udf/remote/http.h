@@ -22,6 +22,7 @@ typedef struct HttpRequest {
     const char *trusted;  /* A file of certificates to use instead of the usual ones, or NULL. */
     bool negotiates;      /* With Kerberos. */
     bool avoids_proxy;
+    bool keeps_dots; /* "." and ".." in the path are sent as they are. */
     /* The body of a success goes to `into` if it is set, else to `file` if that is, else to the
      * reply. What does not fit `into` is not fetched. */
     char *into;
@@ -49,6 +50,7 @@ void http_reply_free(HttpReply *reply);
 const char *http_header(const HttpReply *reply, const char *name); /* "" if there is none. */
 bool http_succeeded(const HttpReply *reply);
 int http_cause(const HttpReply *reply); /* The errno for its status. */
+char *url_host(const char *url);        /* For curl_free; NULL on failure. */
 /* Makes the request one for the reply's redirect. It refuses to go from https to anything else. */
 bool http_follow(TrFileCall *call, HttpRequest *request, const HttpReply *reply);
 

@@ -22,6 +22,7 @@ enum {
 typedef struct Remote {
     json_t *site;             /* The properties in $HADOOP_CONF_DIR. */
     atomic_bool has_answered; /* Some server has. */
+    atomic_long clock_error;  /* The seconds by which AWS's clock is ahead of ours. */
     pthread_mutex_t lock;     /* Guards the next three. */
     void *idle[IDLE_HANDLES]; /* libcurl's handles, which keep their connections. */
     size_t idle_count;

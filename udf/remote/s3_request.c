@@ -1,6 +1,7 @@
 #include "s3.h"
 
 #include "digest.h"
+#include "errands.h"
 
 #include <string.h>
 
@@ -122,20 +123,8 @@ typedef struct S3Try {
     char region[64];
     char digest[HEX_DIGEST_SIZE];
     AwsKeys keys;
+    time_t sent;
 } S3Try;
-
-static bool is_transient_code(const char *code)
-{
-    static const char *const codes[] = { "InternalError",    "RequestTimeout",
-                                         "SlowDown",         "ServiceUnavailable",
-                                         "OperationAborted", "ConditionalRequestConflict",
-                                         "IncompleteBody",   "XAmzContentSHA256Mismatch" };
-    for (size_t i = 0; i < sizeof codes / sizeof *codes; i++) {
-        if (strcmp(code, codes[i]) == 0)
-            return true;
-    }
-    return false;
-}
 
 /* The server's own sentence is left out where it could quote the credentials. */
 static bool fail_refused(TrFileCall *call, S3Request *request, const S3Try *try)
@@ -145,7 +134,7 @@ static bool fail_refused(TrFileCall *call, S3Request *request, const S3Try *try)
     const char *message = xml_text(request->answer, "Message");
     if (try->keys.token[0] && strstr(message, try->keys.token))
         message = "";
-    reply->is_transient |= is_transient_code(code);
+    reply->is_transient |= aws_is_transient(code) || http_succeeded(reply);
     int cause = strcmp(code, "NoSuchUpload") == 0 ? EIO : http_cause(reply);
     if (cause == ENOENT && strcmp(code, "NoSuchBucket") != 0)
         return fail_plainly(call, cause);
@@ -168,11 +157,13 @@ static bool try_once(TrFileCall *call, const S3Bucket *bucket, S3Request *reques
     HttpRequest http = request->http;
     http.url = http.headers =
         (RemoteText){ .failed = request->query.failed || http.headers.failed };
+    http.keeps_dots = true;
     http.trusted = aws_trusted(bucket->account.profile);
     s3_url(bucket, try->region, request->key, &http.url);
     text_printf(&http.url, "%s%s", request->query.length ? "?" : "", text_of(&request->query));
     text_printf(&http.headers, "%s", text_of(&request->http.headers));
-    AwsSigning signing = { &try->keys, try->region, "s3", try->digest, time(NULL) };
+    try->sent = aws_now(call);
+    AwsSigning signing = { &try->keys, try->region, "s3", try->digest, try->sent };
     bool answered = (!try->keys.id[0] || aws_sign(&http, &signing)) &&
                     http_send(call, bucket->account.limits, &http, &request->reply);
     http_request_free(&http);
@@ -181,7 +172,7 @@ static bool try_once(TrFileCall *call, const S3Bucket *bucket, S3Request *reques
         return false;
     HttpReply *reply = &request->reply;
     request->answer = reply->body.length ? xml_parse(&reply->body) : NULL;
-    /* Completing an upload can fail after its status of 200 has been sent. */
+    /* Completing an upload, or a copy, can fail after its status of 200 has been sent. */
     if (!http_succeeded(reply) || xml_is(request->answer, "Error"))
         return fail_refused(call, request, try);
     bool needs_answer = http.method[1] == 'O' || (http.method[0] == 'G' && !http.into);
@@ -189,9 +180,15 @@ static bool try_once(TrFileCall *call, const S3Bucket *bucket, S3Request *reques
     return !reply->is_transient || remote_fail(call, EPROTO, "The server's reply is not S3's XML.");
 }
 
-/* S3 names the bucket's region when it is asked in another. Its Location is never followed. */
-static bool learn_region(TrFileCall *call, const S3Bucket *bucket, const S3Request *request,
-                         S3Try *try)
+/* ---- Refusals that another try can mend. That of a HEAD has no body, and so no code. ---- */
+
+static bool is_bare_refusal(const S3Request *request)
+{
+    return request->reply.status == 400 && strcmp(request->http.method, "HEAD") == 0;
+}
+
+static bool take_region(TrFileCall *call, const S3Bucket *bucket, const S3Request *request,
+                        S3Try *try)
 {
     const char *region = http_header(&request->reply, "x-amz-bucket-region");
     region = *region ? region : xml_text(request->answer, "Region");
@@ -202,17 +199,55 @@ static bool learn_region(TrFileCall *call, const S3Bucket *bucket, const S3Reque
     return true;
 }
 
+/* S3 mostly names the bucket's region when it is asked in another, and always does in reply to a
+ * HEAD of the bucket. Its Location is never followed. */
+static bool learn_region(TrFileCall *call, const S3Bucket *bucket, const S3Request *request,
+                         S3Try *try)
+{
+    if (take_region(call, bucket, request, try))
+        return true;
+    if (request->reply.status / 100 != 3 && !is_bare_refusal(request) &&
+        strcmp(xml_text(request->answer, "Code"), "IllegalLocationConstraintException") != 0)
+        return false;
+    Errand room;
+    int cause = errno;
+    S3Request head = { .http.method = "HEAD" };
+    S3Try probe = *try;
+    if (digest_text("", probe.digest))
+        try_once(steadfast_call(&room, call), bucket, &head, &probe);
+    bool learned = take_region(call, bucket, &head, try);
+    s3_request_free(&head);
+    errno = cause;
+    return learned;
+}
+
+static bool renew_keys(TrFileCall *call, const S3Bucket *bucket, const S3Request *request,
+                       const S3Try *try)
+{
+    const char *code = xml_text(request->answer, "Code");
+    bool expired = !bucket->has_keys && try->keys.token[0] &&
+                   (is_bare_refusal(request) || strcmp(code, "ExpiredToken") == 0 ||
+                    strcmp(code, "TokenRefreshRequired") == 0);
+    if (expired)
+        aws_forget_keys(call, &try->keys);
+    return expired;
+}
+
 bool s3_send(TrFileCall *call, const S3Bucket *bucket, S3Request *request)
 {
-    S3Try try;
+    S3Try try = { 0 };
     if (!remote_recall(call, bucket->at.host, try.region, sizeof try.region))
         copy_text(try.region, sizeof try.region, bucket->account.region);
     if (!(request->http.body ? digest_body(request->http.body, try.digest)
                              : digest_text("", try.digest)))
         return false;
     bool moved = false;
+    bool corrected = false;
+    bool renewed = false;
     for (int tries = 0; !try_once(call, bucket, request, &try);) {
-        if (!moved && (moved = learn_region(call, bucket, request, &try)))
+        if ((!corrected && (corrected = aws_correct_clock(call, &request->reply, try.sent))) ||
+            (!moved && (moved = learn_region(call, bucket, request, &try))) ||
+            (!renewed && (renewed = renew_keys(call, bucket, request, &try))))
             continue;
         if (!http_again(call, bucket->account.limits, &request->reply, &tries))
             return false;
