@@ -426,6 +426,8 @@ enum {
 /* A committer that cannot show a folder in one step keeps a file of this name there meanwhile.
  * Unless the folder also has _SUCCESS, LOAD refuses it. --overwrite replaces it. */
 #define TR_UNFINISHED_MARK "_UNFINISHED"
+/* Beside that mark, a folder of this name holds the whole of the output that was being replaced. */
+#define TR_OLD_FOLDER "_OLD"
 
 /* One output, which is whole or absent. */
 typedef struct TrCommit {

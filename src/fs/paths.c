@@ -227,6 +227,7 @@ typedef struct Listing {
     FileChoice choice;
     InputFiles *files;
     Error *err;
+    bool takes_unfinished;
 } Listing;
 
 static bool add_file(Listing *listing, InputFile file)
@@ -286,15 +287,19 @@ static bool add_entries(Listing *listing, FileEntries entries, unsigned kind)
 static bool check_finished(const char *folder, FileEntries entries, Error *err)
 {
     bool marked = false;
+    bool has_old = false;
     for (size_t i = 0; i < entries.count; i++) {
         const char *name = path_base_name(entries.at[i].path);
         if (strcmp(name, SUCCESS_FILE) == 0)
             return true;
         marked |= strcmp(name, TR_UNFINISHED_MARK) == 0;
+        has_old |= strcmp(name, TR_OLD_FOLDER) == 0;
     }
     if (!marked)
         return true;
     error_run(err, "input \"%s\" was left unfinished, or is being written", folder);
+    if (has_old)
+        error_detail(err, "What it held before is whole in \"%s/" TR_OLD_FOLDER "\".", folder);
     return error_hint(err, "Run the script that writes it again, with --overwrite.");
 }
 
@@ -319,7 +324,8 @@ static bool add_tree(Listing *listing, FileEntry entry, unsigned kind)
     FileEntries entries;
     if (!fs_list(path, &entries, &listing->files->arena))
         return fs_fail(listing->err, "list the folder", file.name);
-    return check_finished(file.name, entries, listing->err) && add_entries(listing, entries, kind);
+    return (listing->takes_unfinished || check_finished(file.name, entries, listing->err)) &&
+           add_entries(listing, entries, kind);
 }
 
 static bool fail_missing(Listing *listing, const char *item, bool hidden)
@@ -354,7 +360,7 @@ static bool add_item(Listing *listing, const char *item)
 
 bool paths_list(const Paths *paths, FileChoice choice, InputFiles *files, Error *err)
 {
-    Listing listing = { paths, choice, files, err };
+    Listing listing = { paths, choice, files, .err = err };
     for (size_t i = 0; i < paths->count; i++) {
         if (!add_item(&listing, paths->items[i]))
             return false;
@@ -364,7 +370,8 @@ bool paths_list(const Paths *paths, FileChoice choice, InputFiles *files, Error 
 
 bool folder_first_file(const char *folder, InputFiles *files, Error *err)
 {
-    Listing listing = { &(Paths){ .folder = "" }, .files = files, .err = err };
+    Listing listing = { &(Paths){ .folder = "" }, .files = files, .err = err,
+                        .takes_unfinished = true };
     return add_tree(&listing, (FileEntry){ folder, NULL }, FILES_FIRST);
 }
 

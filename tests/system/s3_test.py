@@ -17,6 +17,16 @@ from support import TrotterTest
 
 NO_KEYS = {"AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": ""}
 DUMP = "r = LOAD '$root/in'; DUMP r;"
+REPLACE = "STORE (LOAD 'in') INTO '$root/out';"
+OLD = {"_SUCCESS": b"", "part-m-00000": b"old\n", "part-m-00001 +": b"older\n"}
+NEW = {"_SUCCESS": b"", "part-m-00000": b"new\n"}
+OVERWRITE_STAGES = [  # A request from each step of replacing OLD with NEW.
+    lambda request: request.command == "POST" and "/_OLD/_SUCCESS?uploadId" in request.path,
+    lambda request: request.command == "DELETE" and request.path.endswith("out/_SUCCESS"),
+    lambda request: request.command == "POST" and "out/part-m-00000?uploadId" in request.path,
+    lambda request: request.command == "PUT" and request.path.endswith("out/_SUCCESS"),
+    lambda request: request.command == "DELETE" and "/_OLD/part" in request.path,
+]
 
 
 class S3Test(StoreChecks, TrotterTest):
@@ -85,6 +95,58 @@ class S3Test(StoreChecks, TrotterTest):
         self.assertIn("--overwrite", self.pig(COPY, status=2).stderr)
         self.pig(COPY, "--overwrite")
         self.assertEqual(self.files(), ["in", "out/_SUCCESS", "out/part-m-00000"])
+
+    def contents(self, folder):
+        return {file.removeprefix(folder): self.server.get(f"{self.name}/{file}")
+                for file in self.files() if file.startswith(folder)}
+
+    def put_old_output(self):
+        self.write("in", "new\n")
+        for name, content in OLD.items():
+            self.put(f"out/{name}", content)
+
+    def test_no_kill_loses_the_output_that_is_being_replaced(self):
+        for stage, is_due in enumerate(OVERWRITE_STAGES):
+            with self.subTest(stage):
+                self.put_old_output()
+                for _ in range(1 + (stage == 3)):  # The second run must not back up the first one's mixture.
+                    self.run_until(is_due, signal.SIGKILL, REPLACE, "--overwrite")
+                left = {name: content for name, content in self.contents("out/").items()
+                        if not name.startswith(("_OLD/", "_UNFINISHED"))}
+                if "_SUCCESS" in left:
+                    self.assertEqual(left, OLD if stage < 2 else NEW)
+                else:
+                    self.assertEqual(self.contents("out/_OLD/"), OLD)
+                    self.assertIn("out/_OLD", self.pig("r = LOAD '$root/out'; DUMP r;", status=2).stderr)
+                self.pig(REPLACE, "--overwrite")
+                self.assertEqual(self.contents("out/"), NEW)
+
+    def test_a_failure_to_replace_puts_the_old_output_back(self):
+        self.put_old_output()
+        for stage, is_due in enumerate(OVERWRITE_STAGES[:-1]):
+            with self.subTest(stage):
+                refusals = [(403, b"<Error><Code>AccessDenied</Code></Error>")]
+                self.set_rule(lambda request: refusals.pop() if refusals and is_due(request) else None)
+                self.pig(REPLACE, "--overwrite", status=2)
+                self.assertEqual(self.contents("out/"), OLD)
+        self.set_rule(lambda request: "503" if OVERWRITE_STAGES[2](request) else None)
+        self.assertIn("whole in its _OLD", self.pig(REPLACE, "--overwrite", *QUICK, status=2).stderr)
+        self.set_rule(lambda request: "503" if request.path.endswith("/_UNFINISHED")
+                      and request.command == "PUT" else None)
+        self.pig(REPLACE, "--overwrite", *QUICK, status=2)
+        self.assertIn("out/_UNFINISHED", self.files())
+        self.assertEqual(self.contents("out/_OLD/"), OLD)
+
+    def test_a_partition_that_is_being_replaced_is_kept_too(self):
+        script = "STORE (LOAD 'in' AS (dt:int, n:chararray)) INTO '$root/t' USING CSV('partition=dt');"
+        self.write("in", "1\told\n")
+        self.pig(script)
+        old = self.contents("t/dt=1/")
+        self.write("in", "1\tnew\n")
+        self.run_until(self.publishes, signal.SIGKILL, script, "--overwrite")
+        self.assertEqual(self.contents("t/dt=1/_OLD/"), old)
+        self.pig(script, "--overwrite")
+        self.assertEqual(self.contents("t/dt=1/"), {name: b"n\nnew\n" for name in old})
 
     def test_a_success_that_was_never_confirmed_is_taken_back(self):
         self.put("in", b"a\n")

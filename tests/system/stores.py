@@ -168,12 +168,13 @@ class StoreChecks:
             self.assertIn("answered 503", self.pig(COPY, *QUICK, status=2).stderr)
             self.assertEqual(self.files(), ["in"])
 
-    def run_until(self, is_due, signal_number, script=COPY):
+    def run_until(self, is_due, signal_number, script=COPY, *args):
         """Sends the signal while the first such request waits for its answer."""
         due = threading.Event()
         self.set_rule(lambda request: due.set() or "stall" if is_due(request) else None)
-        with subprocess.Popen([TROTTER, "-e", script.replace("$root", self.root)], cwd=self.folder,
-                              env=os.environ | self.variables, stderr=subprocess.DEVNULL) as child:
+        with subprocess.Popen([TROTTER, *args, "-e", script.replace("$root", self.root)],
+                              cwd=self.folder, env=os.environ | self.variables,
+                              stderr=subprocess.DEVNULL) as child:
             self.assertTrue(due.wait(60))
             child.send_signal(signal_number)
         self.set_rule(lambda request: None)

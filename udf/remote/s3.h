@@ -20,11 +20,12 @@ bool s3_open(TrFileCall *call, const char *location, S3Bucket *bucket);
 void s3_close(S3Bucket *bucket); /* Follows each s3_open, even one that failed. */
 void s3_url(const S3Bucket *bucket, const char *region, const char *key, RemoteText *url);
 
-/* The caller fills in the first three members as it needs, and the method. */
+/* The caller fills in the first four members as it needs, and the method. */
 typedef struct S3Request {
     const char *key;  /* NULL for the bucket itself. */
     RemoteText query; /* In the order of its names. */
     HttpRequest http;
+    bool needs_answer; /* A PUT that is answered in XML, as every POST and listing is. */
     HttpReply reply;
     XmlNode *answer;  /* The reply's body, if it is XML. */
     bool was_retried; /* So an earlier try may have taken effect. */

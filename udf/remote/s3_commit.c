@@ -1,22 +1,18 @@
 /* s3_commit.c - S3 has no rename, but a multipart upload stays unseen until it is completed. So
  * every part is one, at its final key, and publishing completes them all:
  *
- *     1. Put TR_UNFINISHED_MARK in each folder that is claimed: the output, or its partitions.
- *     2. See that nothing else is there; or, to replace, delete the folder's _SUCCESS.
- *     3. Complete the uploads, and delete what they replace.
- *     4. Put _SUCCESS, and delete the marks.
+ *     1. To replace, copy each folder that is claimed: the output, or its partitions (s3_backup.h).
+ *     2. Put TR_UNFINISHED_MARK in each.
+ *     3. See that nothing else is there; or, to replace, delete the folder's _SUCCESS.
+ *     4. Complete the uploads, and delete what they replace.
+ *     5. Put _SUCCESS, delete the marks, and delete the copies.
  *
- * A mark is put only if there is none, which keeps a second writer out, and LOAD refuses a folder
- * that has one and no _SUCCESS. Objects carry the commit's id, so that a request whose reply was
- * lost can be told from someone else's. */
-#include "s3.h"
-
-#include "uploads.h"
+ * Unless it replaces, a mark is put only if there is none, which keeps a second writer out. LOAD
+ * refuses a folder that has one and no _SUCCESS. */
+#include "s3_backup.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define ID_HEADER "x-amz-meta-trotter-commit"
 
 enum {
     PIECE_SIZE = 8 << 20,
@@ -24,9 +20,8 @@ enum {
 };
 
 typedef struct S3Commit {
-    S3Bucket bucket;
+    S3Writer writer;
     unsigned flags;
-    char id[ID_SIZE];
     Uploads uploads;
     Uploads claims; /* Folders. `is_shown` says that one may have our mark. */
     Uploads twins;  /* Uploads of a name that another task has sent too. */
@@ -36,72 +31,19 @@ typedef struct S3Commit {
     bool is_succeeding; /* All parts are shown, and _SUCCESS may be. */
     bool is_published;
     bool is_half_replaced;
+    bool is_cleaned_up;
 } S3Commit;
 
-static const char *key_of(const S3Commit *commit, const char *name, char key[PATH_MAX])
+static bool replaces(const S3Commit *commit)
 {
-    return path_join(key, commit->bucket.at.path, name, "");
-}
-
-static void describe_object(const S3Commit *commit, S3Request *request)
-{
-    text_printf(&request->http.headers, ID_HEADER ":%s\n%s", commit->id,
-                text_of(&commit->bucket.encryption));
-}
-
-/* After a request that may have taken effect though it failed. It keeps the failure otherwise. */
-static bool is_ours(TrFileCall *call, const S3Commit *commit, const S3Request *failed)
-{
-    Errand room;
-    int cause = errno;
-    S3Request request = { .key = failed->key, .http.method = "HEAD" };
-    bool ours = failed->was_retried &&
-                s3_send(steadfast_call(&room, call), &commit->bucket, &request) &&
-                strcmp(http_header(&request.reply, ID_HEADER), commit->id) == 0;
-    s3_request_free(&request);
-    errno = cause;
-    return ours;
+    return commit->flags & TR_COMMIT_REPLACE;
 }
 
 /* ---- Uploading ---- */
 
-static bool keep_answer(TrFileCall *call, char **kept, const char *text)
+static bool send_piece(TrFileCall *call, void *commit, UploadPiece *piece)
 {
-    return *text ? (*kept = strdup(text)) != NULL
-                 : remote_fail(call, EPROTO, "The server's reply lacks an UploadId or an ETag.");
-}
-
-static bool create_upload(TrFileCall *call, const S3Commit *commit, UploadPart *part)
-{
-    char key[PATH_MAX];
-    S3Request request = { .key = key_of(commit, part->name, key), .http.method = "POST" };
-    text_add_query(&request.query, "uploads", "");
-    describe_object(commit, &request);
-    bool made = s3_send(call, &commit->bucket, &request) &&
-                keep_answer(call, &part->id, xml_text(request.answer, "UploadId"));
-    part->was_retried |= request.was_retried || !made;
-    s3_request_free(&request);
-    return made;
-}
-
-static bool send_piece(TrFileCall *call, void *owner, UploadPiece *piece)
-{
-    const S3Commit *commit = owner;
-    UploadPart *part = piece->part;
-    pthread_mutex_lock(&part->lock);
-    bool sent = part->id || create_upload(call, commit, part);
-    pthread_mutex_unlock(&part->lock);
-    if (!sent)
-        return false;
-    char key[PATH_MAX];
-    S3Request request = { .key = key_of(commit, part->name, key),
-                          .http = { .method = "PUT", .body = &piece->body } };
-    text_printf(&request.query, "partNumber=%zu", piece->number + 1);
-    text_add_query(&request.query, "uploadId", part->id);
-    sent = s3_send(call, &commit->bucket, &request) &&
-           keep_answer(call, &piece->receipt, http_header(&request.reply, "ETag"));
-    s3_request_free(&request);
-    return sent;
+    return s3_send_piece(call, &((S3Commit *)commit)->writer, piece, NULL);
 }
 
 static bool start(TrFileCall *call, TrCommit *public)
@@ -113,9 +55,9 @@ static bool start(TrFileCall *call, TrCommit *public)
     commit->uploads = (Uploads){ .send = send_piece, .owner = commit, .piece_size = PIECE_SIZE };
     commit->claims.owner = commit->twins.owner = commit;
     commit->is_task = public->ticket != NULL;
-    return s3_open(call, public->path, &commit->bucket) &&
-           (public->ticket ? copy_text(commit->id, ID_SIZE, public->ticket)
-                           : random_id(commit->id));
+    return s3_open(call, public->path, &commit->writer.bucket) &&
+           (public->ticket ? copy_text(commit->writer.id, ID_SIZE, public->ticket)
+                           : random_id(commit->writer.id));
 }
 
 static bool pass_over(void *self, const char *key, const TrFileInfo *info)
@@ -133,7 +75,8 @@ static bool begin(TrFileCall *call, TrCommit *public)
         return false;
     const S3Commit *commit = public->state;
     char key[PATH_MAX];
-    return s3_list(call, &commit->bucket, key_of(commit, SUCCESS_MARK, key), true, pass_over, NULL);
+    return s3_list(call, &commit->writer.bucket, s3_key(&commit->writer, "", SUCCESS_MARK, key),
+                   true, pass_over, NULL);
 }
 
 static bool append(TrFileCall *call, TrCommit *public, const char *part, const void *bytes,
@@ -147,6 +90,11 @@ static bool finish(TrFileCall *call, TrCommit *public, const char *part)
     return uploads_end_part(&((S3Commit *)public->state)->uploads, call, part);
 }
 
+static bool back_up(TrFileCall *call, void *commit, void *claim)
+{
+    return s3_back_up(call, &((S3Commit *)commit)->writer, claim);
+}
+
 static bool prepare(TrFileCall *call, TrCommit *public)
 {
     S3Commit *commit = public->state;
@@ -157,7 +105,8 @@ static bool prepare(TrFileCall *call, TrCommit *public)
     return uploads_finish(&commit->uploads, call) &&
            (commit->flags & TR_COMMIT_PARTITIONS
                 ? uploads_list_folders(&commit->uploads, &commit->claims)
-                : is_file || uploads_add_part(&commit->claims, ""));
+                : is_file || uploads_add_part(&commit->claims, "")) &&
+           (!replaces(commit) || uploads_for_each(&commit->claims, call, back_up));
 }
 
 /* ---- On a cluster. A token is JSON: for each part, its name, its upload and its ETags. ---- */
@@ -166,7 +115,7 @@ static bool share(TrFileCall *call, TrCommit *public)
 {
     (void)call;
     S3Commit *commit = public->state;
-    public->ticket = commit->id;
+    public->ticket = commit->writer.id;
     return commit->is_shared = true;
 }
 
@@ -213,34 +162,6 @@ static bool accept_token(TrFileCall *call, TrCommit *public, const char *token)
 
 /* ---- Publishing. Most of these are errands, for a part or for a claim. ---- */
 
-static bool replaces(const S3Commit *commit)
-{
-    return commit->flags & TR_COMMIT_REPLACE;
-}
-
-static const char *key_in(const S3Commit *commit, const UploadPart *claim, const char *name,
-                          char key[PATH_MAX])
-{
-    return path_join(key, commit->bucket.at.path, claim->name, name);
-}
-
-static const char *prefix_of(const S3Commit *commit, const UploadPart *claim, char key[PATH_MAX])
-{
-    key_in(commit, claim, "x", key);
-    key[strlen(key) - 1] = '\0';
-    return key;
-}
-
-static bool put_empty(TrFileCall *call, const S3Commit *commit, const char *key, bool exclusive)
-{
-    S3Request request = { .key = key, .http.method = "PUT" };
-    describe_object(commit, &request);
-    text_printf(&request.http.headers, "%s", exclusive ? "if-none-match:*\n" : "");
-    bool put = s3_send(call, &commit->bucket, &request) || is_ours(call, commit, &request);
-    s3_request_free(&request);
-    return put;
-}
-
 static bool refuse_other(void *mark, const char *key, const TrFileInfo *info)
 {
     (void)info;
@@ -251,8 +172,9 @@ static bool refuse_other(void *mark, const char *key, const TrFileInfo *info)
 static bool is_free(TrFileCall *call, const S3Commit *commit, const UploadPart *claim, char *mark)
 {
     char prefix[PATH_MAX];
-    return replaces(commit) || s3_list(call, &commit->bucket, prefix_of(commit, claim, prefix),
-                                       true, refuse_other, mark);
+    return replaces(commit) ||
+           s3_list(call, &commit->writer.bucket, s3_prefix(&commit->writer, claim->name, prefix),
+                   true, refuse_other, mark);
 }
 
 /* The first look keeps our mark out of a folder that is finished. */
@@ -261,79 +183,53 @@ static bool claim_folder(TrFileCall *call, void *owner, void *item)
     const S3Commit *commit = owner;
     UploadPart *claim = item;
     char mark[PATH_MAX];
-    key_in(commit, claim, TR_UNFINISHED_MARK, mark);
+    s3_key(&commit->writer, claim->name, TR_UNFINISHED_MARK, mark);
     if (!is_free(call, commit, claim, mark))
         return false;
-    bool put = put_empty(call, commit, mark, !replaces(commit));
+    bool put = s3_put_empty(call, &commit->writer, mark, !replaces(commit));
     claim->is_shown = put || errno != EEXIST;
     return put && is_free(call, commit, claim, mark);
 }
 
-static bool unfinish_folder(TrFileCall *call, void *owner, void *claim)
+static bool unfinish_folder(TrFileCall *call, void *owner, void *item)
 {
     const S3Commit *commit = owner;
+    const UploadPart *claim = item;
     char key[PATH_MAX];
-    return s3_delete(call, &commit->bucket, key_in(commit, claim, SUCCESS_MARK, key));
+    return s3_delete(call, &commit->writer.bucket,
+                     s3_key(&commit->writer, claim->name, SUCCESS_MARK, key));
 }
 
 /* A copy's own _SUCCESS files wait for the other parts. */
-static bool complete(TrFileCall *call, void *owner, void *item)
+static bool complete(TrFileCall *call, void *owner, void *part)
 {
     const S3Commit *commit = owner;
-    UploadPart *part = item;
-    const char *slash = strrchr(part->name, '/');
-    if (commit->is_succeeding != (strcmp(slash ? slash + 1 : part->name, SUCCESS_MARK) == 0))
-        return true;
-    RemoteText list = { 0 };
-    text_printf(&list,
-                "<CompleteMultipartUpload xmlns=\"http://s3.amazonaws.com/doc/2006-03-01/\">");
-    for (const UploadPiece *piece = part->first; piece; piece = piece->next)
-        text_printf(&list, "<Part><ETag>%s</ETag><PartNumber>%zu</PartNumber></Part>",
-                    piece->receipt, piece->number + 1);
-    text_printf(&list, "</CompleteMultipartUpload>");
-    char key[PATH_MAX];
-    HttpBody body = { .bytes = text_of(&list), .length = list.length };
-    S3Request request = { .key = key_of(commit, part->name, key),
-                          .query.failed = list.failed,
-                          .http = { .method = "POST", .body = &body } };
-    text_add_query(&request.query, "uploadId", part->id);
     bool exclusive = (commit->flags & TR_COMMIT_ONE_FILE) && !replaces(commit);
-    text_printf(&request.http.headers, "content-type:application/xml\n%s",
-                exclusive ? "if-none-match:*\n" : "");
-    part->is_shown = true;
-    bool done = s3_send(call, &commit->bucket, &request) || is_ours(call, commit, &request);
-    if (done) {
-        free(part->id);
-        part->id = NULL;
-    }
-    s3_request_free(&request);
-    text_free(&list);
-    return done;
-}
-
-static bool is_new(void *owner, const char *key)
-{
-    const S3Commit *commit = owner;
-    const char *root = commit->bucket.at.path;
-    const char *slash = strrchr(key, '/');
-    return strcmp(slash ? slash + 1 : key, TR_UNFINISHED_MARK) == 0 ||
-           uploads_find(&commit->uploads, key + strlen(root) + (*root != '\0'));
+    return commit->is_succeeding != is_success_mark(part) ||
+           s3_complete(call, &commit->writer, part, exclusive);
 }
 
 static bool delete_old(TrFileCall *call, void *owner, void *claim)
 {
     const S3Commit *commit = owner;
-    char prefix[PATH_MAX];
-    return s3_delete_all(call, &commit->bucket, prefix_of(commit, claim, prefix), is_new, owner);
+    return s3_clear(call, &commit->writer, claim, &commit->uploads);
 }
 
+/* A folder that an earlier run left unfinished stays so, unless it has been mended. A backup that
+ * cannot be deleted does no harm. */
 static bool release_folder(TrFileCall *call, void *owner, void *item)
 {
     const S3Commit *commit = owner;
     const UploadPart *claim = item;
+    if (!commit->is_published && (claim->notes & CLAIM_WAS_UNFINISHED))
+        return true;
     char key[PATH_MAX];
-    return !claim->is_shown ||
-           s3_delete(call, &commit->bucket, key_in(commit, claim, TR_UNFINISHED_MARK, key));
+    if (claim->is_shown &&
+        !s3_delete(call, &commit->writer.bucket,
+                   s3_key(&commit->writer, claim->name, TR_UNFINISHED_MARK, key)))
+        return false;
+    s3_drop_backup(call, &commit->writer, claim);
+    return true;
 }
 
 static bool show_parts(TrFileCall *call, S3Commit *commit)
@@ -350,7 +246,74 @@ static bool show_parts(TrFileCall *call, S3Commit *commit)
     if (commit->flags & TR_COMMIT_COPY)
         return uploads_for_each(&commit->uploads, call, complete);
     return (commit->flags & TR_COMMIT_ONE_FILE) ||
-           put_empty(call, commit, key_of(commit, SUCCESS_MARK, key), false);
+           s3_put_empty(call, &commit->writer, s3_key(&commit->writer, "", SUCCESS_MARK, key),
+                        false);
+}
+
+/* ---- Ending ---- */
+
+static bool owns_folder(const S3Commit *commit)
+{
+    return !(commit->flags & (TR_COMMIT_ONE_FILE | TR_COMMIT_PARTITIONS));
+}
+
+/* Another attempt at a task has uploads of the same keys, so a task never sweeps. */
+static bool abort_part(TrFileCall *call, void *owner, void *item)
+{
+    const S3Commit *commit = owner;
+    const UploadPart *part = item;
+    char key[PATH_MAX];
+    bool aborted = s3_abort(call, &commit->writer, part);
+    if (aborted && !commit->is_task && (part->was_retried || commit->is_shared))
+        s3_sweep(call, &commit->writer, s3_key(&commit->writer, "", part->name, key), false);
+    return aborted;
+}
+
+/* Only in a folder that we have claimed is a key sure to be ours. */
+static bool take_back(TrFileCall *call, void *owner, void *item)
+{
+    const S3Commit *commit = owner;
+    const UploadPart *part = item;
+    char key[PATH_MAX];
+    bool claimed = commit->flags & TR_COMMIT_PARTITIONS ? strchr(part->name, '/') != NULL
+                                                        : commit->claims.parts != NULL;
+    return !part->is_shown || !claimed ||
+           s3_delete(call, &commit->writer.bucket, s3_key(&commit->writer, "", part->name, key));
+}
+
+static bool restore(TrFileCall *call, void *owner, void *claim)
+{
+    const S3Commit *commit = owner;
+    return unfinish_folder(call, owner, claim) && s3_restore(call, &commit->writer, claim);
+}
+
+/* An upload that has not been aborted might yet be completed, over a part that was restored. */
+static void undo(TrFileCall *call, S3Commit *commit, bool aborted)
+{
+    bool undone = commit->is_half_replaced
+                      ? aborted && uploads_for_each(&commit->claims, call, restore)
+                      : (!commit->is_succeeding || !owns_folder(commit) ||
+                         uploads_for_each(&commit->claims, call, unfinish_folder)) &&
+                            uploads_for_each(&commit->uploads, call, take_back);
+    if (undone && uploads_for_each(&commit->claims, call, release_folder))
+        commit->is_half_replaced = false;
+}
+
+/* Uploads that a killed run or a lost task has left go too, where the store can list them. */
+static void clean_up(const TrFileCall *outer, S3Commit *commit)
+{
+    Errand room;
+    TrFileCall *call = steadfast_call(&room, outer);
+    commit->is_cleaned_up = true;
+    HttpLimits *limits = &commit->writer.bucket.account.limits;
+    limits->tries = limits->tries < TRIES_TO_CLEAN_UP ? limits->tries : TRIES_TO_CLEAN_UP;
+    bool aborted = uploads_for_each(&commit->twins, call, abort_part) &&
+                   uploads_for_each(&commit->uploads, call, abort_part);
+    if (!commit->is_published)
+        undo(call, commit, aborted);
+    char prefix[PATH_MAX];
+    if (aborted && owns_folder(commit) && (commit->is_published || commit->is_shared))
+        s3_sweep(call, &commit->writer, s3_prefix(&commit->writer, "", prefix), true);
 }
 
 /* Once begun, it is not interrupted. A mark that stays beside _SUCCESS does no harm. */
@@ -364,88 +327,14 @@ static bool publish(TrFileCall *call, TrCommit *public)
         return uploads_for_each(&commit->claims, steadfast, release_folder) ||
                !(commit->flags & (TR_COMMIT_PARTITIONS | TR_COMMIT_COPY)) ||
                tr_file_fail(call, errno, room.reason);
+    int cause = errno;
+    clean_up(call, commit);
     if (!commit->is_half_replaced)
-        return tr_file_fail(call, errno, room.reason);
-    return remote_fail(call, errno,
-                       "%.300s The old output is partly replaced, and is marked as unfinished. "
-                       "The rest of the new one is kept as incomplete multipart uploads.",
+        return tr_file_fail(call, cause, room.reason);
+    return remote_fail(call, cause,
+                       "%.300s A folder that is partly replaced is marked as unfinished, and has "
+                       "the old output whole in its " TR_OLD_FOLDER ".",
                        room.reason);
-}
-
-/* ---- Ending ---- */
-
-static bool abort_upload(TrFileCall *call, const S3Commit *commit, const char *key, const char *id)
-{
-    S3Request request = { .key = key, .http.method = "DELETE" };
-    text_add_query(&request.query, "uploadId", id);
-    bool aborted = s3_send(call, &commit->bucket, &request) || request.reply.status == 404;
-    s3_request_free(&request);
-    return aborted;
-}
-
-/* Aborts the uploads whose ids we never got: those of the key `prefix`, or with `whole`, of every
- * key that starts with it. */
-static void sweep(TrFileCall *call, const S3Commit *commit, const char *prefix, bool whole)
-{
-    for (bool again = true; again;) {
-        S3Request request = { .http.method = "GET" };
-        text_add_query(&request.query, "encoding-type", "url");
-        text_add_query(&request.query, "prefix", prefix);
-        text_add_query(&request.query, "uploads", "");
-        bool going = s3_send(call, &commit->bucket, &request);
-        XmlNode *upload = xml_child(request.answer, "Upload");
-        again = whole && upload && strcmp(xml_text(request.answer, "IsTruncated"), "true") == 0;
-        for (char key[PATH_MAX]; going && upload; upload = xml_next(upload)) {
-            going = s3_decode(call, request.answer, xml_text(upload, "Key"), key) &&
-                    (whole ? starts_with(key, prefix) : strcmp(key, prefix) == 0) &&
-                    abort_upload(call, commit, key, xml_text(upload, "UploadId"));
-        }
-        again = again && going;
-        s3_request_free(&request);
-    }
-}
-
-/* Another attempt at a task has uploads of the same keys, so a task never sweeps. */
-static bool abort_part(TrFileCall *call, void *owner, void *item)
-{
-    const S3Commit *commit = owner;
-    const UploadPart *part = item;
-    char key[PATH_MAX];
-    bool aborted =
-        !part->id || abort_upload(call, commit, key_of(commit, part->name, key), part->id);
-    if (aborted && !commit->is_task && (part->was_retried || commit->is_shared))
-        sweep(call, commit, key_of(commit, part->name, key), false);
-    return aborted;
-}
-
-/* Only in a folder that we have claimed is a key sure to be ours. */
-static bool take_back(TrFileCall *call, void *owner, void *item)
-{
-    const S3Commit *commit = owner;
-    const UploadPart *part = item;
-    char key[PATH_MAX];
-    bool claimed = commit->flags & TR_COMMIT_PARTITIONS ? strchr(part->name, '/') != NULL
-                                                        : commit->claims.parts != NULL;
-    return !part->is_shown || !claimed ||
-           s3_delete(call, &commit->bucket, key_of(commit, part->name, key));
-}
-
-/* Uploads that a killed run or a lost task has left go too, where the store can list them. */
-static void clean_up(TrFileCall *call, S3Commit *commit)
-{
-    HttpLimits *limits = &commit->bucket.account.limits;
-    limits->tries = limits->tries < TRIES_TO_CLEAN_UP ? limits->tries : TRIES_TO_CLEAN_UP;
-    bool reached = uploads_for_each(&commit->twins, call, abort_part) &&
-                   uploads_for_each(&commit->uploads, call, abort_part);
-    bool owns_folder = !(commit->flags & (TR_COMMIT_ONE_FILE | TR_COMMIT_PARTITIONS));
-    if (!commit->is_published &&
-        (!commit->is_succeeding || !owns_folder ||
-         uploads_for_each(&commit->claims, call, unfinish_folder)) &&
-        uploads_for_each(&commit->uploads, call, take_back))
-        uploads_for_each(&commit->claims, call, release_folder);
-    char prefix[PATH_MAX];
-    if (reached && owns_folder && (commit->is_published || commit->is_shared))
-        sweep(call, commit, prefix_of(commit, &(UploadPart){ .name = "" }, prefix), true);
 }
 
 static void end(TrFileCall *call, TrCommit *public)
@@ -453,14 +342,13 @@ static void end(TrFileCall *call, TrCommit *public)
     S3Commit *commit = public->state;
     if (!commit)
         return;
-    Errand room;
     errands_stop(&commit->uploads.errands);
-    if (!commit->token && (commit->is_published || !commit->is_half_replaced))
-        clean_up(steadfast_call(&room, call), commit);
+    if (!commit->token && !commit->is_cleaned_up)
+        clean_up(call, commit);
     uploads_free(&commit->uploads);
     uploads_free(&commit->claims);
     uploads_free(&commit->twins);
-    s3_close(&commit->bucket);
+    s3_close(&commit->writer.bucket);
     free(commit->token);
     free(commit);
 }

@@ -175,7 +175,8 @@ static bool try_once(TrFileCall *call, const S3Bucket *bucket, S3Request *reques
     /* Completing an upload, or a copy, can fail after its status of 200 has been sent. */
     if (!http_succeeded(reply) || xml_is(request->answer, "Error"))
         return fail_refused(call, request, try);
-    bool needs_answer = http.method[1] == 'O' || (http.method[0] == 'G' && !http.into);
+    bool needs_answer =
+        request->needs_answer || http.method[1] == 'O' || (http.method[0] == 'G' && !http.into);
     reply->is_transient = needs_answer && !request->answer;
     return !reply->is_transient || remote_fail(call, EPROTO, "The server's reply is not S3's XML.");
 }

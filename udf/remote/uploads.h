@@ -25,6 +25,7 @@ typedef struct UploadPart {
     char *id;             /* The store's, from malloc. */
     bool was_retried;
     bool is_shown;
+    unsigned notes; /* The owner's. */
     struct UploadPart *next;
 } UploadPart;
 
