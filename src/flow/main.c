@@ -47,6 +47,7 @@ static int run_tree(FlowTree *tree, const FlowOptions *options, FlowState *state
     const char *fault = job_name_fault(options->job);
     if (fault) {
         say_error("%s", fault);
+        tree_suggest_job(options->job);
         return EXIT_BAD_USAGE;
     }
     FlowPlan plan = { options, tree,

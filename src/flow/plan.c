@@ -80,10 +80,12 @@ static FlowDigest digest_script(FlowPlanner *planner, FlowMode *mode, PeriodKind
     if (digest->hex[0])
         return *digest;
     const FlowPlan *plan = planner->plan;
+    FlowCode code = { .digest = digest, .script = mode->action.file };
     digest_add(digest, mode->action.text);
+    code_add_named(&code, mode->action.text);
     if (mode->action.kind != FLOW_COMMAND &&
         !script_check(&mode->action, task_params(plan, mode, (FlowPeriod){ kind, 0 }),
-                      plan->options, digest))
+                      plan->options, &code))
         planner->status = EXIT_BAD_TREE;
     return *digest;
 }

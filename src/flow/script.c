@@ -67,17 +67,20 @@ bool script_accepts(const FlowOptions *options)
     return accepted;
 }
 
-static bool add_to_digest(void *digest, const void *bytes, size_t length)
+static bool add_expanded(void *user, const void *bytes, size_t length)
 {
-    digest_add(digest, lasting_printf("%.*s", (int)length, (const char *)bytes));
+    FlowCode *code = user;
+    const char *text = lasting_printf("%.*s", (int)length, (const char *)bytes);
+    digest_add(code->digest, text);
+    code_add_named(code, text);
     return true;
 }
 
 bool script_check(const FlowAction *action, FlowParams params, const FlowOptions *options,
-                  FlowDigest *digest)
+                  FlowCode *code)
 {
     TrSession *session = open_session();
-    tr_use_writers(session, add_to_digest, NULL, digest);
+    tr_use_writers(session, add_expanded, NULL, code);
     bool is_wrong =
         configure(session, params, options) && set(session, "dryrun", NULL) &&
         set(session, "refuse-back-quotes", NULL) &&
@@ -98,7 +101,9 @@ bool script_run(const FlowAction *action, FlowParams params, const FlowOptions *
     heap_limit_arenas();
     tr_before_jobs(session, heap_fit_job);
     TrStatus status = TR_BAD_USAGE;
-    if (configure(session, params, options) && set(session, "overwrite", NULL) &&
+    /* Outputs are synced, as the record of a finished job must not outlast them in a power cut. */
+    if (set(session, "define", "trotter.store.sync=true") && configure(session, params, options) &&
+        set(session, "overwrite", NULL) &&
         set(session, "memory-shares", lasting_printf("%zu", options->jobs)) &&
         set(session, "required-glob", params_get(params, "days")) &&
         set(session, "profile", profile) && !signals_pending())

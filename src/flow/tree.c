@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -52,6 +53,26 @@ const char *job_name_fault(const char *name)
     if (access(path, F_OK) != 0)
         return lasting_printf("there is no job \"%s\": %s: %s", name, path, strerror(errno));
     return NULL;
+}
+
+void tree_suggest_job(const char *typed)
+{
+    glob_t files = { 0 };
+    glob("{*,*/*}.yaml", GLOB_BRACE, NULL, &files);
+    const char **names = lasting_array(files.gl_pathc + 1, sizeof *names);
+    size_t count = 0;
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        char *path = files.gl_pathv[i];
+        *strrchr(path, '.') = '\0';
+        const char *slash = strchr(path, '/');
+        names[count] =
+            slash ? lasting_printf("%.*s::%s", (int)(slash - path), path, slash + 1) : path;
+        count += !job_name_fault(names[count]);
+    }
+    if (count == 0)
+        fputs("hint: Name the folder of the jobs' files with --tree.\n", stderr);
+    say_nearest(typed, names, count);
+    globfree(&files);
 }
 
 /* ---- The keys of a mode ---- */

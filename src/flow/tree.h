@@ -80,7 +80,9 @@ typedef struct FlowTree {
 void tree_open(FlowTree *tree); /* Reads _tree.yaml, if there is one. */
 void tree_close(FlowTree *tree);
 
-const char *job_name_fault(const char *name);             /* Why there is no such job, or NULL. */
+const char *job_name_fault(const char *name); /* Why there is no such job, or NULL. */
+/* Prints a hint from the jobs in the top two levels of the tree. */
+void tree_suggest_job(const char *typed);
 FlowJob *tree_job(FlowTree *tree, const char *name);      /* The name has no fault. */
 FlowMode *job_mode(const FlowJob *job, const char *name); /* Or NULL. */
 void job_suggest_mode(const FlowJob *job, const char *typed);

@@ -392,6 +392,13 @@ static bool accept_attempt(TrFileCall *call, TrCommit *commit, const char *token
 
 /* ---- Publishing ---- */
 
+/* All sessions share the local mount, so it has no properties of its own. */
+static bool wants_sync(void)
+{
+    const Mounts *mounts = client_current()->mounts;
+    return mounts && property_is(mounts->settings, "trotter.store.sync", "true");
+}
+
 /* An output that replaces another takes its permissions, and is synced before the old one goes. */
 static bool prepare(TrFileCall *call, TrCommit *commit)
 {
@@ -411,7 +418,8 @@ static bool prepare(TrFileCall *call, TrCommit *commit)
         if (!taken)
             return errno == ENOENT && fail_vanished(call, commit);
     }
-    return check_files(call, commit, staging->hidden, replaces_output(commit), staging->files);
+    bool sync = replaces_output(commit) || wants_sync();
+    return check_files(call, commit, staging->hidden, sync, staging->files);
 }
 
 /* NFS knows neither of renameat2's flags. There, making an empty one reserves the name. */
@@ -491,7 +499,7 @@ static bool replace(const TrCommit *commit, const char *from, Error *err)
            ((errno == EINVAL || errno == EXDEV) && replace_in_steps(commit, err));
 }
 
-static bool publish(TrFileCall *call, TrCommit *commit)
+static bool put_in_place(TrFileCall *call, const TrCommit *commit)
 {
     Error *err = ((FileCall *)call)->err;
     char from[PATH_MAX];
@@ -500,12 +508,19 @@ static bool publish(TrFileCall *call, TrCommit *commit)
     if (joins_folder(commit))
         return local_merge_partitions(commit, from, true, err);
     if ((commit->flags & TR_COMMIT_REPLACE) && !(commit->flags & TR_COMMIT_PARTITIONS))
-        return replace(commit, from, err) &&
-               (!replaces_output(commit) || sync_folder_above(commit) ||
-                error_system(err, "output \"%s\" is in place, but cannot be synced", commit->name));
+        return replace(commit, from, err);
     if (!fs_stat(from, false, &(TrFileInfo){ 0 }) && errno == ENOENT)
         return fail_vanished(call, commit);
     return tree_make_parents(AT_FDCWD, commit->path) && local_move_in(from, commit->path);
+}
+
+static bool publish(TrFileCall *call, TrCommit *commit)
+{
+    bool swaps = replaces_output(commit) && !(commit->flags & TR_COMMIT_PARTITIONS);
+    return put_in_place(call, commit) &&
+           (!(swaps || wants_sync()) || sync_folder_above(commit) ||
+            error_system(((FileCall *)call)->err, "output \"%s\" is in place, but cannot be synced",
+                         commit->name));
 }
 
 const TrCommitter local_committer = {

@@ -170,6 +170,17 @@ class OverwriteTest(CommitTest):
         self.assertRegex(calls, rf"^sync \S*/part-m-00000\nsync \S*unfinished[^/]*\nswap\n"
                                 rf"sync {self.folder}\n(remove\n)+$")
 
+    def test_a_first_output_is_synced_if_asked_and_by_trotter_flow(self):
+        env = self.preloading(TRACE, "-DFAILS=0")
+        synced = rf"^sync \S*/part-m-00000\nsync \S*unfinished[^/]*\nswap\nsync {self.folder}\n"
+        self.assertNotIn("sync", self.run_script("r = LOAD 'in'; STORE r INTO 'first';", env=env).stderr)
+        script = "SET trotter.store.sync true; r = LOAD 'in'; STORE r INTO 'second';"
+        self.assertRegex(self.run_script(script, env=env).stderr, synced)
+        self.write("A.yaml", "modes: {run: {pig: r = LOAD 'in'; STORE r INTO 'third';}}")
+        subprocess.run([TROTTER + "-flow", "A"], cwd=self.folder, env={**os.environ, **env}, check=True)
+        [log] = self.folder.glob(".trotter-flow/runs/*/*.log")
+        self.assertRegex(log.read_text(), synced)
+
     def test_the_old_output_stays_if_the_new_one_cannot_be_synced(self):
         self.run_script(COPY, "--overwrite", env=self.preloading(TRACE, "-DFAILS=1"), status=2)
         self.assertEqual(self.stored("out"), b"old\n")

@@ -140,6 +140,30 @@ class RerunsTest(FlowTest):
             self.assertEqual(self.stored("out").decode(), name + "\n")
         self.assertEqual(self.flow("Sub::A", *DAY, "--dry-run").stdout, "")
 
+    def test_so_is_other_code_that_an_action_names(self):
+        self.write("in", "x\n")
+        self.write("Sub/f.py", "def f(): return 1\n")
+        self.write("Sub/m.pig", "IMPORT 'deep/n.pig'; -- m.pig names itself here.\n")
+        self.write("Sub/deep/n.pig", "a = LOAD 'in';\n")
+        self.write("called.pig", "a = LOAD 'in';\n")
+        self.write("bin/job.sh", "true\n")
+        self.write("lib/a.jar", "")
+        self.write("Sub/g.so", "")
+        for file, action in [
+            ("Sub/f.py", {"pig": "REGISTER '$name.py' USING python;", "params": {"name": "Sub/f"}}),
+            ("Sub/deep/n.pig", {"pig": "%declare x `echo 1`\nIMPORT 'm.pig';"}),
+            ("called.pig", {"pig": "run called.pig"}),
+            ("bin/job.sh", {"command": "sh bin/job.sh"}),
+            ("lib/a.jar", {"command": "true lib/*.jar"}),
+            ("Sub/g.so", {"command": "true g.jar"}),
+        ]:
+            self.job("Sub::A", **action)
+            self.flow("Sub::A", *DAY)
+            self.write("in", file + "\n")
+            self.assertEqual(self.flow("Sub::A", *DAY, "--dry-run").stdout, "", file)
+            self.write(file, (self.folder / file).read_text() + "\n")
+            self.assertIn("its script has changed", self.flow("Sub::A", *DAY, "--dry-run").stdout, file)
+
     def test_a_failure_stops_only_what_needs_it(self):
         self.write("_tree.yaml", 'on_failure: cat "$FLOW_LOG" >> ran\non_finish: cp "$FLOW_REPORT" last.json')
         self.job("Top", children=["Bad", "Good"], command=NOTE)
@@ -276,6 +300,15 @@ class MistakesTest(FlowTest):
             self.assertIn(said, self.flow("Top", *DAY, status=6).stderr)
         self.assertNotIn("ran", self.listing())
         self.assertEqual(self.ran("Good", *DAY), ["Good 2024-03-04"])
+
+    def test_a_job_that_is_not_found_is_shown_those_of_the_tree(self):
+        self.assertIn("--tree", self.flow("Users", status=4).stderr)
+        self.write("_tree.yaml", "params: {}")
+        for name in "Users", "Daily::Diary":
+            self.job(name, command="true")
+        for typed, hint in [("users", 'Did you mean "Users"?'), ("Daily::Dairy", 'mean "Daily::Diary"?'),
+                            ("Users.yaml", "Choose from: Users, Daily::Diary.")]:
+            self.assertIn(hint, self.flow(typed, status=4).stderr)
 
     def test_bad_command_lines(self):
         self.write("A.yaml", "modes: {one: {}, two: {}}")
