@@ -9,9 +9,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+static TrStatus run_file(TrSession *session, const char *script)
+{
+    TrStatus status = tr_execute_file(session, script);
+    if ((status == TR_BAD_SCRIPT || status == TR_BAD_USAGE) &&
+        fnmatch("*.@(csv|tsv|json|jsonl|parquet|avro|orc)", script, FNM_EXTMATCH) == 0)
+        fputs("hint: That file was taken for a script. To look at data, start trotter alone, and "
+              "type "
+              "SHOW with the path in single quotes.\n",
+              stderr);
+    return status;
+}
 
 static TrStatus run(TrSession *session, const CommandLine *line)
 {
@@ -28,7 +41,7 @@ static TrStatus run(TrSession *session, const CommandLine *line)
     const char *script = line->script ? line->script : "-";
     bool prompts = strcmp(script, "-") == 0 && line->action == ACTION_RUN &&
                    (line->interactive || isatty(STDIN_FILENO));
-    return prompts ? prompt_run(session) : tr_execute_file(session, script);
+    return prompts ? prompt_run(session) : run_file(session, script);
 }
 
 /* What plugins print must not get into the task's results, so they have standard error for it. */

@@ -248,5 +248,8 @@ __attribute__((visibility("default"))) PyObject *PyInit__engine(void)
     static PyModuleDef module = { PyModuleDef_HEAD_INIT, .m_name = "trotter._engine", .m_size = -1,
                                   .m_methods = functions };
     py_hooks = PyImport_ImportModule("trotter._hooks");
-    return py_hooks ? PyModule_Create(&module) : NULL;
+    PyObject *made = py_hooks ? PyModule_Create(&module) : NULL;
+    if (made && PyModule_AddStringConstant(made, "version", TROTTER_VERSION) != 0)
+        Py_CLEAR(made);
+    return made;
 }

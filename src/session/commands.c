@@ -238,7 +238,7 @@ static const Command commands[] = {
       1, ANY_NUMBER, SUBJECT_PATH, TIMING_AT_ONCE, FILE_COMMAND },
     { "rmf", "PATH...", "Like rm, but a missing path is no error.",
       1, ANY_NUMBER, SUBJECT_PATH, TIMING_AT_ONCE, FILE_COMMAND },
-    { "fs", "-COMMAND [ARGUMENT...]", "Run one of Hadoop's file commands on local files.",
+    { "fs", "-COMMAND [ARGUMENT...]", "Run one of Hadoop's file commands.",
       1, ANY_NUMBER, SUBJECT_PATH, TIMING_AT_ONCE, FILE_COMMAND },
 
     { "history", "[-n]", "List what was typed; with -n, its statements as a script.",

@@ -105,6 +105,11 @@ class CommandLineTest(TrotterTest):
         self.assertEqual(self.trotter(input=script, status=6).stdout, "")
         self.assertEqual(self.trotter("--interactive", input=script).stdout, "(ash,3)\n(elm,20)\n")
 
+    def test_data_that_is_named_as_the_script_is_pointed_to_show(self):
+        for name, is_data in ("sales.csv", True), ("sales.pig", False):
+            self.write(name, "shop,unit price\n")
+            self.assertEqual("SHOW" in self.trotter(name, status=6).stderr, is_data)
+
     def test_bad_command_lines(self):
         for args, message in [
             (["--thread", "2"], "Did you mean --threads?"),

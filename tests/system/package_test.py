@@ -100,6 +100,12 @@ class PackageTest(TrotterTest):
         self.trotter("--check", "d.py", status=4)
         self.trotter("absent.py", status=4)
 
+    def test_a_drivers_traceback_has_its_own_frames_alone(self):
+        self.write("d.py", "import trotter\nprint(trotter.__version__)\n1 / 0\n")
+        done = self.trotter("d.py", status=1)
+        self.assertIn(f"Trotter {done.stdout.strip()},", self.trotter("--version").stdout)
+        self.assertRegex(done.stderr, r'^Traceback .*\n  File "d.py", line 3.*\n(    .*\n)*ZeroDivision')
+
     def test_a_result_never_runs_a_command_in_back_quotes_again(self):
         self.write("in", "new\n")
         self.write("out2/part", "old\n")

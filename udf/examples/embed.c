@@ -16,6 +16,7 @@ int main(int argc, char **argv)
     TrCursor *cursor;
     if (!session)
         return 1;
+    tr_use_descriptors(session, -1, 1, 2); /* Or errors and bad data would go unreported. */
     if (tr_set(session, "param", parameter) == TR_OK && tr_execute(session, script) == TR_OK &&
         tr_query(session, "commonest", &cursor) == TR_OK) {
         for (const TrBatch *batch; (batch = tr_fetch(cursor));) {
@@ -24,10 +25,7 @@ int main(int argc, char **argv)
                        (long long)batch->columns[1][row].as.integer);
         }
     }
-    const TrError *error = tr_error(session);
-    int status = error ? 1 : 0;
-    if (error)
-        fputs(error->report, stderr);
+    int status = tr_error(session) ? 1 : 0;
     tr_close(session);
     return status;
 }

@@ -292,6 +292,15 @@ static bool hint_spelling(const Scope *scope, const char *name)
     return hint_near_miss(binder->err, &near);
 }
 
+/* The loader that would find the names in the file of a LOAD that has no USING, or NULL. */
+static const char *table_loader(const Statement *statement)
+{
+    if (statement->kind != STATEMENT_LOAD || statement->function)
+        return NULL;
+    const char *path = statement->text->text;
+    return strstr(path, ".csv") ? "CSV" : strstr(path, ".json") ? "JSON" : NULL;
+}
+
 static bool hint_no_schema(const Scope *scope, const char *name)
 {
     if (schema_is_known(&scope->schema))
@@ -302,6 +311,12 @@ static bool hint_no_schema(const Scope *scope, const char *name)
                      "The UNION on line %zu gives it no schema, because its inputs do not all have "
                      "one of the same width.",
                      span_line(statement->span));
+    const char *loader = statement ? table_loader(statement) : NULL;
+    if (loader) {
+        error_hint(scope->binder->err, "To take the names from the file, load it USING %s().",
+                   loader);
+        return true;
+    }
     bool loaded =
         statement && (statement->kind == STATEMENT_LOAD || statement->kind == STATEMENT_STREAM);
     error_hint(scope->binder->err, "Use a position such as $0, or name the fields %s AS (%s, ...).",

@@ -5,6 +5,7 @@ import runpy
 import signal
 import sys
 import threading
+import traceback
 from types import ModuleType
 
 from . import scripting
@@ -47,6 +48,14 @@ def provide_apache_module() -> None:
         module = parent
 
 
+def print_traceback(error: Exception) -> None:
+    """As Python would if it ran the driver itself: without our frames above the driver's."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals.get("__name__") in (__name__, "runpy"):
+        frames = frames.tb_next
+    traceback.print_exception(type(error), error, frames)
+
+
 def main() -> None:
     end = sys.argv.index("--")
     for argument in sys.argv[1:end]:
@@ -61,6 +70,9 @@ def main() -> None:
     except Error as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_status)
+    except Exception as error:
+        print_traceback(error)
+        sys.exit(1)
     except Stopped as stopped:
         sys.stdout.flush()
         signal.signal(stopped.args[0], signal.SIG_DFL)
