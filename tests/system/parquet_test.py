@@ -68,6 +68,52 @@ class ParquetTest(TrotterTest):
         done = self.run_script("r = LOAD 'a.parquet'; STORE r INTO 'out';", "--threads", "3", status=2)
         self.assertIn('in column "n", a page does not match its checksum', done.stderr)
 
+    def test_the_scan_drops_only_rows_that_fail_the_filter(self):
+        self.arrow("""
+            import datetime, decimal, random
+            random.seed(1)
+            def column(rare, common):
+                return [random.choice([*rare, None]) if random.random() < 0.2 else common for _ in range(5000)]
+            day, nan = datetime.date(2020, 1, 5), float("nan")
+            reals = column([0.0, -0.0, nan, 1.5, -2.0], -7.0)
+            table = pa.table({
+                "id": range(5000), "n": pa.array(column(range(-3, 900), 1000), "int32"),
+                "x": reals, "f": pa.array(reals, "float32"), "y": [x and -x for x in reals],
+                "s": column(["", "a", "ab", "b", "\\uff21", "\\U0001f600"], "m"),
+                "d": column([day.replace(day=n) for n in range(1, 9)], day.replace(year=2021)),
+                "m": column([decimal.Decimal(n) / 4 for n in range(9)], decimal.Decimal("9.25")),
+            })
+            parquet.write_table(table, "coded.parquet", row_group_size=3000, dictionary_pagesize_limit=400,
+                                write_batch_size=100, data_page_size=200)
+            parquet.write_table(table, "plain.parquet", use_dictionary=False)
+        """)
+        conditions = ["n < 5", "n <= 5L AND n != 2", "n IN (-3, 7, 899)", "n IS NULL AND x IS NOT NULL",
+                      "x > 1.5", "x >= 0.0", "x > -0.0", "x == 0.0", "y < 0.0", "y <= -0.0", "x != -7.0", "f == 1.5",
+                      "s == ''", "s != 'm'", "s < 'ab'", "s > 'm'", "s > '\\uff21'", "s IN ('a', 'b') AND n > 50",
+                      "s >= 'a' AND n < 500 AND s < 'b'", "d <= ToDate('2020-01-05T00:00:00Z')",
+                      "m < 1.5BD", "m == 1.50BD", "m <= 1.50BD AND s == 'a'"]
+        for name in "coded", "plain":
+            script = "".join(f"r = LOAD '{name}.parquet'; r = FILTER r BY {condition}; STORE r INTO '$to/{n}'; exec;"
+                             for n, condition in enumerate(conditions))
+            self.run_script(script, "-p", f"to={name}")
+            self.run_script(script, "-p", f"to={name}-whole", "--no-rewrites")
+            for n, condition in enumerate(conditions):
+                with self.subTest(name=name, condition=condition):
+                    self.assertTrue(self.stored(f"{name}-whole/{n}"))
+                    self.assertTrue(self.stored(f"{name}/{n}") == self.stored(f"{name}-whole/{n}"))
+
+    def test_an_index_past_the_dictionary_is_refused(self):
+        self.arrow("""
+            table = pa.table({"s": ["a", "b", "c", "a"] * 4})
+            parquet.write_table(table, "t.parquet", compression="none")
+            whole = open("t.parquet", "rb").read()
+            assert whole.count(b"\\x24" * 4) == 1  # 0, 1, 2 and 0, in two bits each.
+            open("t.parquet", "wb").write(whole.replace(b"\\x24" * 4, b"\\x24\\x34\\x24\\x24"))
+        """)
+        for step in "", "r = FILTER r BY s == 'b';":
+            done = self.run_script(f"r = LOAD 't.parquet'; {step} STORE r INTO 'out';", status=2)
+            self.assertIn('in column "s", a page\'s values are malformed', done.stderr)
+
     def test_statistics_are_those_that_arrow_finds(self):
         rows = "".join(f"{n - 9}\t{n / -4}\t{'aéz'[n % 3]}\t{n - 5}.5\n" for n in range(50))
         self.write("in", rows + "\t\t\t\n")

@@ -4,9 +4,18 @@
 #include "column.h"
 #include "plan.h"
 
+/* How a flat column's part of the batch in hand has been read. */
+typedef enum Reading {
+    READ_NOT,
+    READ_AS_INDEXES,
+    READ_AS_VALUES,
+} Reading;
+
 /* A column, and the entries that have been decoded from it. */
 typedef struct Cursor {
     Column column;
+    Reading reading;
+    Bytes indexes;
     struct Entries *entries; /* From malloc, when first needed. */
     size_t next;
     size_t count;

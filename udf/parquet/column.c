@@ -4,6 +4,7 @@ enum {
     USUAL_HEADER = 256,
     LONGEST_HEADER = 64 << 20, /* Statistics can make one long. */
     SMALLEST_SHARED = 64 << 10,
+    SKIP_STEP = STEP / 8,
     REPETITION = 0,
     DEFINITION = 1,
 };
@@ -48,6 +49,7 @@ void column_free(Column *column)
     bytes_free(&column->plain);
     bytes_free(&column->dictionary_bytes);
     bytes_free(&column->dictionary);
+    bytes_free(&column->verdicts);
 }
 
 /* ---- Finding pages ---- */
@@ -255,9 +257,11 @@ static bool load_dictionary(Column *column, const Page *page)
         return column_is_damaged(column, "the dictionary is malformed");
     if (body.at != bytes->data && bytes_renew(bytes, length))
         bytes_add(bytes, body.at, length);
-    TrValue *entries = bytes_renew(&column->dictionary, count * sizeof(TrValue));
+    TrValue *entries = bytes_renew(&column->dictionary, (count + 1) * sizeof(TrValue));
     if (!entries || bytes->failed)
         return out_of_memory(column->input->call);
+    entries[count] = tr_null();
+    column->verdicts.length = 0;
     Values *values = &column->values;
     values->dictionary = entries;
     values->dictionary_size = count;
@@ -356,44 +360,93 @@ static void spread(TrValue *out, size_t count, size_t present, const uint8_t *le
     }
 }
 
-static bool decode(Column *column, size_t count, TrValue *out, uint8_t (*levels)[STEP])
+static void spread_indexes(uint32_t *out, size_t count, size_t present, const uint8_t *levels,
+                           uint8_t full, uint32_t null)
+{
+    while (present < count) {
+        size_t has_value = levels[--count] == full;
+        present -= has_value;
+        const uint32_t *choices[2] = { &null, &out[present] };
+        out[count] = *choices[has_value];
+    }
+}
+
+/* Also counts the entries that have a value. */
+static bool decode_levels(Column *column, size_t count, uint8_t (*levels)[STEP], size_t *present)
 {
     const Element *element = column->type->element;
     uint8_t full = (uint8_t)element->definition, *definitions = levels[DEFINITION];
+    *present = count;
     if (!element->repeats)
         memset(levels[REPETITION], 0, count);
     else if (!hybrid_read(&column->levels[REPETITION], count, element->repeats, levels[REPETITION]))
         return column_is_damaged(column, "a page's levels are malformed");
-    size_t present = count;
     if (!full || hybrid_skip_run(&column->levels[DEFINITION], count, full)) {
         memset(definitions, full, count);
-    } else {
-        if (!hybrid_read(&column->levels[DEFINITION], count, full, definitions))
-            return column_is_damaged(column, "a page's levels are malformed");
-        for (size_t i = 0; i < count; i++)
-            present -= definitions[i] != full;
+        return true;
     }
+    if (!hybrid_read(&column->levels[DEFINITION], count, full, definitions))
+        return column_is_damaged(column, "a page's levels are malformed");
+    size_t nulls = 0;
+    for (size_t i = 0; i < count; i++)
+        nulls += definitions[i] != full;
+    *present -= nulls;
+    return true;
+}
+
+static bool decode(Column *column, size_t count, TrValue *out, uint8_t (*levels)[STEP])
+{
+    size_t present;
+    if (!decode_levels(column, count, levels, &present))
+        return false;
     Values *values = &column->values;
     if (present && !values_read(values, present, out))
         return values->built.failed || values->previous.failed
                    ? out_of_memory(column->input->call)
                    : column_is_damaged(column, "a page's values are malformed");
-    spread(out, count, present, definitions, full);
+    spread(out, count, present, levels[DEFINITION], (uint8_t)column->type->element->definition);
+    return true;
+}
+
+static bool decode_indexes(Column *column, size_t count, uint32_t *out)
+{
+    uint8_t levels[2][STEP];
+    size_t present;
+    if (!decode_levels(column, count, levels, &present))
+        return false;
+    if (!values_read_indexes(&column->values, present, out))
+        return column_is_damaged(column, "a page's values are malformed");
+    spread_indexes(out, count, present, levels[DEFINITION],
+                   (uint8_t)column->type->element->definition,
+                   (uint32_t)column->values.dictionary_size);
+    return true;
+}
+
+/* Opens the page, and brings its decoders up to the `count` entries that are about to be read. */
+static bool reach(Column *column, size_t count)
+{
+    if (!column->is_open && !open_page(column))
+        return false;
+    for (size_t step; column->skipped > 0; column->skipped -= step) {
+        TrValue values[SKIP_STEP];
+        uint32_t indexes[SKIP_STEP];
+        uint8_t levels[2][STEP];
+        step = smaller(column->skipped, SKIP_STEP);
+        if (column_has_indexes(column) ? !decode_indexes(column, step, indexes)
+                                       : !decode(column, step, values, levels))
+            return false;
+    }
+    column->left -= count;
     return true;
 }
 
 bool column_read(Column *column, size_t count, TrValue *out, uint8_t (*levels)[STEP])
 {
     uint8_t own[2][STEP];
-    if (!column->is_open && !open_page(column))
-        return false;
-    while (column->skipped > 0) {
-        TrValue dropped[STEP / 8];
-        size_t step = smaller(column->skipped, STEP / 8);
-        if (!decode(column, step, dropped, own))
-            return false;
-        column->skipped -= step;
-    }
-    column->left -= count;
-    return decode(column, count, out, levels ? levels : own);
+    return reach(column, count) && decode(column, count, out, levels ? levels : own);
+}
+
+bool column_read_indexes(Column *column, size_t count, uint32_t *out)
+{
+    return reach(column, count) && decode_indexes(column, count, out);
 }

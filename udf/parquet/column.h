@@ -50,7 +50,8 @@ typedef struct Column {
     Bytes stored;
     Bytes plain;
     Bytes dictionary_bytes;
-    Bytes dictionary;
+    Bytes dictionary; /* Its entries, and then a null. */
+    Bytes verdicts;   /* The caller's notes on those. A new dictionary empties it. */
 } Column;
 
 void column_start(Column *column, const ColumnInput *input, const ColumnType *type, Chunk chunk);
@@ -72,5 +73,16 @@ bool column_preload(Column *column);
 /* Reads at most STEP available entries, as they are stored. `levels` may be NULL, or else gets
  * their repetition and definition levels. Texts last until the next read. */
 bool column_read(Column *column, size_t count, TrValue *out, uint8_t (*levels)[STEP]);
+
+/* Whether the available entries can be read as indexes into the dictionary. */
+static inline bool column_has_indexes(const Column *column)
+{
+    int32_t encoding = column->page.encoding;
+    return column->values.dictionary &&
+           (encoding == RLE_DICTIONARY || encoding == PLAIN_DICTIONARY);
+}
+
+/* As column_read. A null gets the index past the dictionary's last entry. */
+bool column_read_indexes(Column *column, size_t count, uint32_t *out);
 
 bool column_is_damaged(const Column *column, const char *reason);

@@ -71,32 +71,55 @@ bool hybrid_read(Hybrid *hybrid, size_t count, uint8_t greatest, uint8_t *out)
     return true;
 }
 
-bool hybrid_look_up(Hybrid *hybrid, size_t count, const TrValue *dictionary, size_t size,
-                    TrValue *out)
+/* One load serves `each` numbers, which must fit in 57 bits. Returns how many it has unpacked. */
+static inline size_t unpack_words(const Hybrid *hybrid, size_t first, size_t count, size_t each,
+                                  uint32_t *out)
 {
+    const uint8_t *packed = hybrid->packed;
     uint64_t width = hybrid->width, mask = (UINT64_C(1) << width) - 1;
-    while (count > 0) {
-        if (!has_run(hybrid) || (!hybrid->packed && hybrid->repeated >= size))
-            return false;
-        size_t step = smaller(count, hybrid->left);
-        const uint8_t *packed = hybrid->packed;
-        TrValue *end = out + step;
-        if (packed) {
+    uint64_t bit = hybrid->bit + first * width;
+    for (; first + each <= count; first += each, bit += each * width) {
+        uint64_t word = load64(packed + bit / 8) >> bit % 8;
 #pragma GCC unroll 4
-            for (uint64_t bit = hybrid->bit; out < end; bit += width) {
-                uint64_t index = load64(packed + bit / 8) >> bit % 8 & mask;
-                if (index >= size)
-                    return false;
-                *out++ = dictionary[index];
-            }
-        }
-        for (const TrValue *value = dictionary + (packed ? 0 : hybrid->repeated); out < end;)
-            *out++ = *value;
-        hybrid->bit += step * width;
-        hybrid->left -= step;
-        count -= step;
+        for (size_t i = 0; i < each; i++, word >>= width)
+            out[first + i] = (uint32_t)(word & mask);
     }
-    return true;
+    return first;
+}
+
+static bool all_are_below(const uint32_t *numbers, size_t count, uint32_t limit)
+{
+    uint32_t beyond[8] = { 0 }; /* Fixed lanes let the compiler use vectors. */
+    size_t i = 0;
+    for (; i + 8 <= count; i += 8) {
+        for (size_t lane = 0; lane < 8; lane++)
+            beyond[lane] |= numbers[i + lane] >= limit;
+    }
+    for (; i < count; i++)
+        beyond[0] |= numbers[i] >= limit;
+    return memcmp(beyond, (uint32_t[8]){ 0 }, sizeof beyond) == 0;
+}
+
+bool hybrid_read_indexes(Hybrid *hybrid, size_t count, size_t size, uint32_t *out)
+{
+    for (size_t done = 0, step; done < count; done += step) {
+        if (!has_run(hybrid))
+            return false;
+        step = smaller(count - done, hybrid->left);
+        uint32_t *run = out + done, repeated = hybrid->repeated;
+        if (hybrid->packed) {
+            size_t most = hybrid->width <= 14   ? unpack_words(hybrid, 0, step, 4, run)
+                          : hybrid->width <= 28 ? unpack_words(hybrid, 0, step, 2, run)
+                                                : 0;
+            unpack_words(hybrid, most, step, 1, run);
+        } else {
+            for (size_t i = 0; i < step; i++)
+                run[i] = repeated;
+        }
+        hybrid->bit += step * hybrid->width;
+        hybrid->left -= step;
+    }
+    return all_are_below(out, count, (uint32_t)size);
 }
 
 bool hybrid_skip_run(Hybrid *hybrid, size_t count, uint32_t number)

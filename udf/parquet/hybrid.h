@@ -17,8 +17,8 @@ typedef struct Hybrid {
 
 /* Numbers that must be at most `greatest`. */
 bool hybrid_read(Hybrid *hybrid, size_t count, uint8_t greatest, uint8_t *out);
-bool hybrid_look_up(Hybrid *hybrid, size_t count, const TrValue *dictionary, size_t size,
-                    TrValue *out);
+/* Indexes, which must be below `size`. */
+bool hybrid_read_indexes(Hybrid *hybrid, size_t count, size_t size, uint32_t *out);
 /* Passes over the next numbers if one run shows that they all equal `number`. */
 bool hybrid_skip_run(Hybrid *hybrid, size_t count, uint32_t number);
 

@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+enum {
+    LONGEST_LIST = 16 /* Of an IN. Each value is compared with each of its constants. */
+};
+
 static bool is_real(TrType type)
 {
     return type == TR_FLOAT || type == TR_DOUBLE;
@@ -53,12 +57,22 @@ static TrValue read_bound(TrCall *call, const ColumnType *column, Span bytes, bo
     return is_real(bound.type) && isnan(bound.as.real) ? tr_null() : bound;
 }
 
+static int compare_reals(TrValue a, TrValue b)
+{
+    return (a.as.real > b.as.real) - (a.as.real < b.as.real);
+}
+
+static int compare_integers(TrValue a, TrValue b)
+{
+    return (a.as.integer > b.as.integer) - (a.as.integer < b.as.integer);
+}
+
 static int compare(TrCall *call, TrValue a, TrValue b)
 {
     if (is_real(a.type))
-        return (a.as.real > b.as.real) - (a.as.real < b.as.real);
+        return compare_reals(a, b);
     if (is_integral(a.type))
-        return (a.as.integer > b.as.integer) - (a.as.integer < b.as.integer);
+        return compare_integers(a, b);
     return a.type == TR_CHARARRAY ? compare_bytes(a, b) : tr_compare(call, a, b);
 }
 
@@ -72,6 +86,12 @@ static bool is_ordered_by_bytes(TrValue value)
     return true;
 }
 
+/* Equal reals may be zeros of two signs, and equal decimals may differ in scale. */
+static bool equals_are_same(TrType type)
+{
+    return !is_real(type) && type != TR_BIGDECIMAL;
+}
+
 static bool bounds_rule_out(TrCall *call, TrComparison comparison, TrValue value, TrValue least,
                             TrValue greatest, bool may_have_nan)
 {
@@ -80,8 +100,7 @@ static bool bounds_rule_out(TrCall *call, TrComparison comparison, TrValue value
         return low > 0 || high < 0;
     if (!is_ordered_by_bytes(value))
         return false;
-    /* Equal reals may be zeros of two signs, and equal decimals may differ in scale. */
-    bool is_exact = !is_real(value.type) && value.type != TR_BIGDECIMAL;
+    bool is_exact = equals_are_same(value.type);
     if (comparison == TR_LESS || comparison == TR_LESS_EQUAL)
         return low > 0 || (low == 0 && is_exact && comparison == TR_LESS);
     if (comparison == TR_NOT_EQUAL)
@@ -124,11 +143,18 @@ bool predicates_rule_out(TrCall *call, const TrPredicate *predicates, const Plan
 
 bool predicate_tests_rows(const TrPredicate *predicate, const Plan *plan)
 {
-    const ColumnType *column = tested_column(predicate, plan);
-    if (!column || predicate->value_count > 1)
-        return false;
-    return predicate->value_count == 0 || is_integral(column->type) ||
-           (column->type == TR_CHARARRAY && predicate->comparison == TR_EQUAL);
+    bool needs_order = predicate->value_count > 0 && predicate->comparison != TR_EQUAL;
+    return tested_column(predicate, plan) && predicate->value_count <= LONGEST_LIST &&
+           (!needs_order || is_ordered_by_bytes(predicate->values[0]));
+}
+
+bool predicate_is_quick(const TrPredicate *predicate)
+{
+    if (predicate->value_count != 1)
+        return predicate->value_count == 0;
+    TrType type = predicate->values[0].type;
+    return is_integral(type) || is_real(type) ||
+           (type == TR_CHARARRAY && predicate->comparison == TR_EQUAL);
 }
 
 static size_t narrow_to_text(TrValue text, const TrValue *values, uint16_t *rows, size_t count)
@@ -138,36 +164,57 @@ static size_t narrow_to_text(TrValue text, const TrValue *values, uint16_t *rows
         rows[kept] = rows[i];
         kept += (values[rows[i]].length == text.length) & (values[rows[i]].type != TR_NULL);
     }
-    const char *known = NULL; /* Equal values from a dictionary have one address. */
     for (size_t i = 0; i < kept; i++) {
-        TrValue value = values[rows[i]];
-        if (value.as.text == known || compare_bytes(value, text) == 0) {
-            known = value.as.text;
-            rows[passed++] = rows[i];
-        }
+        rows[passed] = rows[i];
+        passed += compare_bytes(values[rows[i]], text) == 0;
     }
     return passed;
 }
 
-size_t predicate_narrow(const TrPredicate *predicate, const TrValue *values, uint16_t *rows,
-                        size_t count)
+/* `passing` has bits for a value that is below, at or above a constant, and for a null. */
+static size_t narrow_numbers(TrValue constant, bool by_real, unsigned passing,
+                             const TrValue *values, uint16_t *rows, size_t count)
 {
-    /* Bits for a value that is below, at or above the constant, and for a null. */
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        TrValue value = values[rows[i]];
+        int order = by_real ? compare_reals(value, constant) : compare_integers(value, constant);
+        rows[kept] = rows[i];
+        kept += passing >> ((order + 1) | 3 * (value.type == TR_NULL)) & 1;
+    }
+    return kept;
+}
+
+static size_t narrow_any(TrCall *call, const TrPredicate *predicate, unsigned passing,
+                         const TrValue *values, uint16_t *rows, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        TrValue value = values[rows[i]];
+        bool passes = false;
+        for (size_t v = 0; value.type != TR_NULL && !passes && v < predicate->value_count; v++) {
+            int order = compare(call, value, predicate->values[v]);
+            passes = passing >> ((order >= 0) + (order > 0)) & 1;
+        }
+        rows[kept] = rows[i];
+        kept += passes;
+    }
+    return kept;
+}
+
+size_t predicate_narrow(TrCall *call, const TrPredicate *predicate, const TrValue *values,
+                        uint16_t *rows, size_t count)
+{
     static const uint8_t outcomes[] = {
         [TR_EQUAL] = 2,   [TR_NOT_EQUAL] = 5,     [TR_LESS] = 1,    [TR_LESS_EQUAL] = 3,
         [TR_GREATER] = 4, [TR_GREATER_EQUAL] = 6, [TR_IS_NULL] = 8, [TR_IS_NOT_NULL] = 7,
     };
     TrValue constant = predicate->value_count ? predicate->values[0] : tr_null();
+    /* Where a tie decides nothing, the row stays. A NaN ties with everything here. */
+    unsigned passing = outcomes[predicate->comparison] | (equals_are_same(constant.type) ? 0 : 2);
+    if (!predicate_is_quick(predicate))
+        return narrow_any(call, predicate, passing, values, rows, count);
     if (constant.type == TR_CHARARRAY)
         return narrow_to_text(constant, values, rows, count);
-    unsigned passing = outcomes[predicate->comparison];
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        TrValue value = values[rows[i]];
-        unsigned outcome =
-            (value.as.integer >= constant.as.integer) + (value.as.integer > constant.as.integer);
-        rows[kept] = rows[i];
-        kept += passing >> (outcome | 3 * (value.type == TR_NULL)) & 1;
-    }
-    return kept;
+    return narrow_numbers(constant, is_real(constant.type), passing, values, rows, count);
 }

@@ -1,30 +1,25 @@
-/* A batch ends where the page of any flat column does, so that texts need no copy. Nested fields
- * are built first, as their size may end it sooner. Then come the columns that predicates test, and
- * the others only if some row has passed. */
 #include "rows.h"
 
-#include "predicates.h"
+#include "batch.h"
 
 enum {
     SHORTEST_READ = 8 << 10,
     LOCAL_READ = 128 << 10,
     REMOTE_READ = 32 << 20,
     REMOTE_GAP = 1 << 20, /* Unwanted bytes that cost less than another request. */
-    UNTESTED_BATCHES = 15,
 };
 
 void rows_free(RowReader *reader)
 {
     for (size_t c = 0; c < reader->capacity; c++) {
         column_free(&reader->cursors[c].column);
+        bytes_free(&reader->cursors[c].indexes);
         free(reader->cursors[c].entries);
     }
     free(reader->cursors);
     bytes_free(&reader->shared);
     *reader = (RowReader){ 0 };
 }
-
-/* ---- Starting a row group ---- */
 
 /* Fetches all the chunks at once, if they are small and lie close together. */
 static bool share_one_read(RowReader *reader, const RowGroup *group, size_t memory)
@@ -72,128 +67,6 @@ static bool start_group(TrCall *call, TrScan *scan, RowReader *reader, const Row
     return share_one_read(reader, group, scan->memory);
 }
 
-/* ---- One batch ---- */
-
-typedef struct Step {
-    TrScan *scan;
-    RowReader *reader;
-    const Plan *plan;
-    size_t count;          /* Of the file's rows. */
-    uint16_t passed[STEP]; /* Those that go into the batch, if they are fewer. */
-    size_t kept;
-    bool is_tested;
-} Step;
-
-static Column *column_of(const Step *step, size_t field)
-{
-    return &step->reader->cursors[step->plan->fields[field].first].column;
-}
-
-static bool fit_pages(Step *step)
-{
-    for (size_t f = 0; step->count && f < step->plan->width; f++) {
-        if (node_is_flat(&step->plan->fields[f]))
-            step->count = smaller(step->count, column_available(column_of(step, f)));
-    }
-    return step->count > 0;
-}
-
-static bool is_nested(const Node *node)
-{
-    return node->shape && !node_is_flat(node);
-}
-
-static bool read_nested(Step *step)
-{
-    const Plan *plan = step->plan;
-    size_t first = 0;
-    while (first < plan->width && !is_nested(&plan->fields[first]))
-        first++;
-    Assembler assembler = { .call = step->reader->input.call, .cursors = step->reader->cursors };
-    for (size_t r = 0; first < plan->width && r < step->count && !assembler.failed; r++) {
-        for (size_t f = first; f < plan->width; f++) {
-            if (is_nested(&plan->fields[f]))
-                step->scan->columns[f][r] = assemble_field(&assembler, &plan->fields[f]);
-        }
-        if (assembler.made > step->scan->memory / 8)
-            step->count = r + 1;
-    }
-    return !assembler.failed;
-}
-
-/* Whether a predicate before `end` has had the field read. */
-static bool is_read_for_test(const Step *step, size_t field, const TrPredicate *end)
-{
-    for (const TrPredicate *p = step->scan->predicates; step->is_tested && p != end; p = p->next) {
-        if (p->column == field && predicate_tests_rows(p, step->plan))
-            return true;
-    }
-    return false;
-}
-
-/* The FILTER tests the rows again, so this pays only while it drops most of them. */
-static bool test_rows(Step *step)
-{
-    RowReader *reader = step->reader;
-    step->kept = step->count;
-    step->is_tested = step->scan->predicates && step->plan->column_count > 1 && !reader->untested;
-    reader->untested -= reader->untested > 0;
-    if (!step->is_tested)
-        return true;
-    for (size_t r = 0; r < step->count; r++)
-        step->passed[r] = (uint16_t)r;
-    for (const TrPredicate *p = step->scan->predicates; p; p = p->next) {
-        if (!predicate_tests_rows(p, step->plan))
-            continue;
-        Column *column = column_of(step, p->column);
-        TrValue *values = step->scan->columns[p->column];
-        if (!is_read_for_test(step, p->column, p)) {
-            if (!column_read(column, step->count, values, NULL))
-                return false;
-            column_type_convert(reader->input.call, column->type, values, step->count);
-        }
-        step->kept = predicate_narrow(p, values, step->passed, step->kept);
-    }
-    if (step->kept > step->count / 2) {
-        step->kept = step->count;
-        reader->untested = UNTESTED_BATCHES;
-    }
-    return true;
-}
-
-static bool finish_field(Step *step, size_t field)
-{
-    const Node *node = &step->plan->fields[field];
-    TrValue *values = step->scan->columns[field];
-    if (!node->shape) {
-        memset(values, 0, step->kept * sizeof *values);
-        return true;
-    }
-    Column *column = column_of(step, field);
-    bool is_unread = node_is_flat(node) && !is_read_for_test(step, field, NULL);
-    if (is_unread && step->kept == 0)
-        return column_skip(column, step->count);
-    if (is_unread && !column_read(column, step->count, values, NULL))
-        return false;
-    for (size_t r = 0; step->kept < step->count && r < step->kept; r++)
-        values[r] = values[step->passed[r]];
-    if (is_unread)
-        column_type_convert(step->reader->input.call, column->type, values, step->kept);
-    return true;
-}
-
-static bool read_step(Step *step)
-{
-    if (!fit_pages(step) || !read_nested(step) || !test_rows(step))
-        return false;
-    for (size_t f = 0; f < step->plan->width; f++) {
-        if (step->scan->columns[f] && !finish_field(step, f))
-            return false;
-    }
-    step->scan->rows = step->kept;
-    return tr_emit(step->scan);
-}
-
 void rows_read(TrCall *call, TrScan *scan, RowReader *reader, const RowGroup *group, uint64_t first,
                uint64_t count)
 {
@@ -212,10 +85,8 @@ void rows_read(TrCall *call, TrScan *scan, RowReader *reader, const RowGroup *gr
         if (!column_preload(&reader->cursors[c].column))
             return;
     }
-    Step step = { .scan = scan, .reader = reader, .plan = plan };
-    for (uint64_t left = count; left > 0; left -= step.count) {
-        step.count = smaller(left, smaller(scan->capacity, STEP));
-        if (!read_step(&step))
+    for (uint64_t left = count, taken; left > 0; left -= taken) {
+        if (!(taken = batch_read(scan, reader, plan, left)))
             return;
     }
     reader->group_id = group->id;

@@ -1,5 +1,9 @@
 #include "values.h"
 
+enum {
+    PREFETCH_DISTANCE = 1024 /* Bytes. */
+};
+
 bool values_can_decode(const Element *element, int32_t encoding)
 {
     Physical physical = element->physical;
@@ -68,6 +72,8 @@ static bool read_plain_texts(const ColumnType *type, Span *bytes, size_t count, 
     TrValue value = value_of_bytes(type, NULL, 0);
     const uint8_t *at = bytes->at, *end = bytes->end;
     for (size_t i = 0; i < count; i++) {
+        /* Each length's place depends on the one before, so a miss in the cache stops the loop. */
+        __builtin_prefetch(at + PREFETCH_DISTANCE);
         value.length = load32(at);
         if ((size_t)value.length + 4 > (size_t)(end - at))
             return false;
@@ -218,12 +224,28 @@ static bool read_split_streams(Values *values, size_t count, TrValue *out)
            values_read_plain(values->type, &(Span){ plain, plain + count * width }, count, out);
 }
 
+bool values_read_indexes(Values *values, size_t count, uint32_t *out)
+{
+    return hybrid_read_indexes(&values->indexes, count, values->dictionary_size, out);
+}
+
+static bool look_up(Values *values, size_t count, TrValue *out)
+{
+    uint32_t indexes[STEP];
+    if (!values_read_indexes(values, count, indexes))
+        return false;
+    const TrValue *dictionary = values->dictionary;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        out[i] = dictionary[indexes[i]];
+    return true;
+}
+
 bool values_read(Values *values, size_t count, TrValue *out)
 {
     switch (values->encoding) {
     case RLE_DICTIONARY:
-        return hybrid_look_up(&values->indexes, count, values->dictionary, values->dictionary_size,
-                              out);
+        return look_up(values, count, out);
     case RLE:
         return read_boolean_runs(values, count, out);
     case DELTA_BINARY_PACKED:

@@ -29,6 +29,8 @@ bool values_can_decode(const Element *element, int32_t encoding);
 /* These return false for damage, and if `built` or `previous` has failed. */
 bool values_start(Values *values, const ColumnType *type, Encoding encoding, Span bytes);
 bool values_read(Values *values, size_t count, TrValue *out);
+/* Instead of values_read, if the encoding is RLE_DICTIONARY. */
+bool values_read_indexes(Values *values, size_t count, uint32_t *out);
 void values_free(Values *values);
 
 /* Plain values that are not booleans. With those of a fixed width, `count` may exceed STEP. */
