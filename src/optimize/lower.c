@@ -44,11 +44,22 @@ static Node *lower_plain(Graph *graph, Node *node)
     return node;
 }
 
+/* A null stops a list of conditions but not an AND, so the later parts meet less bad data. That is
+ * why this is not left to a rewrite. An impure function must still see all its rows. */
+static void add_conditions(Graph *graph, Node *node, const Expr *condition)
+{
+    if (condition->kind == EXPR_AND && !expr_facts(graph, condition).impure) {
+        for (size_t i = 0; i < condition->arg_count; i++)
+            add_conditions(graph, node, condition->args[i]);
+    } else {
+        GUARDED_PUSH(graph->arena, node->conditions, node->condition_count, condition);
+    }
+}
+
 static Node *lower_filter(Graph *graph, Node *node)
 {
     Node *compute = compute_identity(graph, node->plan, node->inputs[0].node);
-    GUARDED_PUSH(graph->arena, compute->conditions, compute->condition_count,
-                 node->plan->condition);
+    add_conditions(graph, compute, node->plan->condition);
     return compute;
 }
 

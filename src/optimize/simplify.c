@@ -145,32 +145,6 @@ static const Expr *simplify(Transform *transform, const Expr *expr, size_t depth
 
 /* ---- The node ---- */
 
-static void add_condition(Graph *graph, Node *node, const Expr *condition)
-{
-    /* A null stops a list of conditions but not an AND, which an impure function would notice. */
-    if (condition->kind == EXPR_AND && !expr_facts(graph, condition).impure) {
-        for (size_t i = 0; i < condition->arg_count; i++)
-            add_condition(graph, node, condition->args[i]);
-    } else {
-        GUARDED_PUSH(graph->arena, node->conditions, node->condition_count, condition);
-    }
-}
-
-static void split_conditions(Graph *graph, Node *node)
-{
-    const Expr **conditions = node->conditions;
-    size_t count = node->condition_count;
-    size_t *ends = GUARDED_ARRAY(graph->arena, size_t, count + 1);
-    node->condition_count = 0;
-    node->conditions = NULL;
-    for (size_t i = 0; i < count; i++) {
-        add_condition(graph, node, conditions[i]);
-        ends[i + 1] = node->condition_count;
-    }
-    for (size_t i = 0; i < node->fused_count; i++)
-        node->fused[i].conditions = ends[node->fused[i].conditions];
-}
-
 /* FLATTEN of a tuple that is made on the spot is just its fields. */
 static void open_tuples(Graph *graph, Node *node)
 {
@@ -195,6 +169,5 @@ void simplify_node(Graph *graph, Node *node)
     PointerMap known = { .arena = graph->arena };
     Transform transform = { .graph = graph, .after = simplify, .data = &known };
     transform_node(&transform, node);
-    split_conditions(graph, node);
     open_tuples(graph, node);
 }
