@@ -140,7 +140,16 @@ static const Expr *simplify(Transform *transform, const Expr *expr, size_t depth
     const Expr *simpler = shortcuts[expr->kind] ? shortcuts[expr->kind](graph, expr) : NULL;
     if (!simpler && can_fold(graph, expr))
         simpler = expr_fold(graph, expr);
-    return share(graph, transform->data, simpler ? simpler : expr);
+    expr = simpler ? simpler : expr;
+    /* Each of the statements that were fused must count its own bad data. */
+    bool counts = expr_may_count(expr) && !expr_is_projection(expr);
+    return counts ? expr : share(graph, transform->data, expr);
+}
+
+static const Expr *only_share(Transform *transform, const Expr *expr, size_t depth)
+{
+    (void)depth;
+    return share(transform->graph, transform->data, expr);
 }
 
 /* ---- The node ---- */
@@ -162,6 +171,12 @@ static void open_tuples(Graph *graph, Node *node)
             GUARDED_PUSH(graph->arena, node->items, node->item_count,
                          (Item){ .expr = expr->args[i] });
     }
+}
+
+void share_equal_parts(Graph *graph, Node *node)
+{
+    PointerMap known = { .arena = graph->scratch };
+    transform_node(&(Transform){ .graph = graph, .after = only_share, .data = &known }, node);
 }
 
 void simplify_node(Graph *graph, Node *node)

@@ -139,7 +139,7 @@ static bool cast_may_count(Type from, Type to)
     return to != TR_CHARARRAY && !widens;
 }
 
-static bool may_count(const Expr *expr)
+bool expr_may_count(const Expr *expr)
 {
     Type type = expr->type.type;
     switch (expr->kind) {
@@ -177,7 +177,7 @@ ExprFacts expr_facts(Graph *graph, const Expr *expr)
     ExprFacts facts = {
         .impure = kind == EXPR_CALL && (expr->binding->function->flags & TR_PURE) != TR_PURE,
         .calls = kind == EXPR_CALL,
-        .counts = may_count(expr),
+        .counts = expr_may_count(expr),
         .branches = kind == EXPR_AND || kind == EXPR_OR || kind == EXPR_CHOICE || kind == EXPR_IN,
         .captures = kind == EXPR_OUTER || kind == EXPR_SCALAR,
     };

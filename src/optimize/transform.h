@@ -39,6 +39,7 @@ typedef struct ExprFacts {
 } ExprFacts;
 
 ExprFacts expr_facts(Graph *graph, const Expr *expr);
+bool expr_may_count(const Expr *expr); /* As ExprFacts.counts, but leaving out its parts. */
 ExprFacts facts_union(ExprFacts a, ExprFacts b);
 
 bool has_untyped_key(

@@ -53,14 +53,18 @@ def stored_lines(folder):
     return decode(b"".join(part.read_bytes() for part in sorted(folder.glob("part-*")))).split("\n")[:-1]
 
 
+def run_script(folder, *words):
+    """Runs script.pig. The result's stdout has the messages too."""
+    return subprocess.run([TROTTER, *words, "script.pig"], cwd=folder, timeout=TIMEOUT_SECONDS,
+                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          env={**os.environ, "HOME": str(folder), "PIG_CONF_DIR": "", "PIG_OPTS": ""})
+
+
 def run_once(pipeline, folder, options):
     """What is wrong, if anything, and the lines of each output."""
     shutil.rmtree(folder / "out", ignore_errors=True)
     try:
-        done = subprocess.run([TROTTER, "--profile=profile.json", *options.words(), "script.pig"],
-                              cwd=folder, timeout=TIMEOUT_SECONDS,
-                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                              env={**os.environ, "HOME": str(folder), "PIG_CONF_DIR": "", "PIG_OPTS": ""})
+        done = run_script(folder, "--profile=profile.json", *options.words())
     except subprocess.TimeoutExpired:
         return f"no end after {TIMEOUT_SECONDS} seconds", None
     if done.returncode != 0:
