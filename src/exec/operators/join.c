@@ -1,7 +1,6 @@
-/* JOIN and CROSS. One input, the build side, goes into a sorter first. If it fits the budget it
- * then becomes a table, and the other input streams past it. If not, the other input follows it
- * into the sorter, where the build side's rows of each key come first, and the two meet in the
- * merge. */
+/* JOIN and CROSS. One input, the build side, is read first. If it fits the budget it becomes a
+ * table, and the other input streams past it. If not, both go into a sorter, where the build side's
+ * rows of each key come first, and the two meet in the merge. */
 #include "exec/operators/join.h"
 
 #include <stdlib.h>
@@ -43,33 +42,29 @@ static void close_join(Operator *op)
 {
     Join *join = op->state;
     join_table_free(&join->table);
+    join_rows_free(&join->rows, &op->execution->workspace);
     budget_return(&op->execution->tables, join->table_size);
     sorting_close(op);
 }
 
 /* A table cannot tell which of its rows found no match, so a FULL join never has one. Nor has a
  * join whose probe side comes from other tasks, as that arrives in the sorter. */
+static bool may_have_table(const Node *node)
+{
+    return !node->inputs[node->build].outer &&
+           node->inputs[1 - node->build].node->kind != NODE_RECEIVE;
+}
+
 static bool end_join_input(Operator *op, size_t input, Context *context)
 {
     Join *join = op->state;
-    const NodeInput *inputs = op->node->inputs;
-    if (input != join->build || inputs[input].outer ||
-        inputs[join->probe].node->kind == NODE_RECEIVE)
+    if (input != join->build || !may_have_table(op->node))
         return true;
-    if (inputs->keys.count == 0 && join->sorting.sorter.records > WIDE_CROSS) {
+    if (op->node->inputs->keys.count == 0 && join->sorting.sorter.records > WIDE_CROSS) {
         join->sorting.cuts = CUT_FINELY;
         return true;
     }
-    const Packing *filtered = op->node->filters_keys ? &join->sorting.packings[input] : NULL;
-    size_t size = join_table_size(&join->sorting.sorter, filtered);
-    if (!budget_take(&op->execution->tables, size))
-        return true;
-    join->table_size = size;
-    bool built = join_table_build(&join->table, &join->sorting.sorter, filtered,
-                                  op->execution->threads, context);
-    sorting_close(op);
-    op->bloom = filtered && built ? join->table.bloom : (Bloom){ 0 };
-    return built;
+    return join_end_build(op, context);
 }
 
 /* ---- Streaming past the table ---- */
@@ -132,14 +127,16 @@ static inline bool add_matches(Task *task, const Batch *batch, size_t row)
     Probing *probing = task->state;
     const Join *join = task->op->state;
     RowBlock *block = &probing->block;
-    Record match = record_read(probing->firsts[row]);
-    do {
+    const char *key = record_read(probing->firsts[row]).key;
+    for (const char *match = probing->firsts[row]; match; match = join_next(match)) {
+        Record record = record_read(match);
+        record.key = key;
         unpack_fields(task->context, &join->sorting.packings[join->build],
-                      unpack_begin(task->context, match), probing->keys,
+                      unpack_begin(task->context, record), probing->keys,
                       cells_for(join, block, join->build), block->capacity);
         if (!add_probed(task, batch, row))
             return false;
-    } while (join_table_next(&match));
+    }
     return true;
 }
 
@@ -177,8 +174,9 @@ static const Role probing_input = {
 static const Role *choose_join_input(const Operator *op, size_t input)
 {
     const Join *join = op->state;
+    bool has_keys = op->node->inputs->keys.count > 0;
     if (input == join->build)
-        return &sorting_input;
+        return has_keys && may_have_table(op->node) ? &building_input : &sorting_input;
     if (op->inputs_done == 0)
         return NULL;
     return join->table_size ? &probing_input : &sorting_input;

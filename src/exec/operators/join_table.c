@@ -1,37 +1,38 @@
-/* The records are laid end to end in key order. Only the first of each key has the key, and an
- * empty record ends them all. A slot is
+/* Open addressing, with a slot for each key:
  *
- *     | 16 bits of the key's hash | filter:8 | the record's offset plus 1 |
+ *     | 8 bits of the key's hash | filter:8 | the address of the key's first record |
  *
  * Each key sets one bit in the filter of the slot where its search starts, so most searches for a
  * missing key end there. A join in which few rows match took 0.88 of the time with that.
  *
- * The sorter has already brought equal keys together, so each key is inserted once, with no
- * comparing. */
+ * Each thread inserts whole partitions, from the last record to the first, so a key's records are
+ * linked in the order of the input. Threads share the slots, but equal tags mean the same
+ * partition, so none reads another's records. */
 #include "exec/operators/join_table.h"
 
 #include "base/interrupt.h"
 #include "base/pages.h"
+#include "base/threads.h"
 
-#define OFFSET_BITS 40
-#define OFFSET_MASK (((uint64_t)1 << OFFSET_BITS) - 1)
-#define TAG_SHIFT (OFFSET_BITS + 8)
-#define PENDING_INSERTS 32 /* With 1, join-group took 1.03 times as long. */
+#define FILTER_SHIFT (8 * JOIN_LINK_SIZE)
+#define TAG_SHIFT (FILTER_SHIFT + 8)
+#define PENDING_INSERTS (JOIN_BLOCK / (JOIN_LINK_SIZE + 2)) /* All of a block. */
+#define RECORDS_FOR_EACH_BUILDER 16384
 
-static size_t slots_for(const Sorter *sorter)
+static size_t slots_for(uint64_t records)
 {
-    return sorter->records + sorter->records / 2 + 1;
+    return records + records / 2 + 1;
 }
 
-static size_t bloom_words_for(const Sorter *sorter)
+static size_t bloom_words_for(uint64_t records)
 {
-    return sorter->records / BLOOM_KEYS_PER_WORD + 1;
+    return records / BLOOM_KEYS_PER_WORD + 1;
 }
 
-size_t join_table_size(const Sorter *sorter, const Packing *filtered)
+size_t join_table_size(uint64_t records, uint64_t bytes, const Packing *filtered)
 {
-    size_t bloom_words = filtered ? filtered->keys.count * bloom_words_for(sorter) : 0;
-    return sorter->bytes + (slots_for(sorter) + bloom_words) * sizeof(uint64_t);
+    size_t bloom_words = filtered ? filtered->keys.count * bloom_words_for(records) : 0;
+    return bytes + records * JOIN_LINK_SIZE + (slots_for(records) + bloom_words) * sizeof(uint64_t);
 }
 
 static inline size_t home_of(const JoinTable *table, uint64_t hash)
@@ -50,67 +51,116 @@ static inline uint64_t tag_of(uint64_t hash)
     return hash << TAG_SHIFT;
 }
 
+static inline bool has_tag(uint64_t slot, uint64_t hash)
+{
+    return (slot ^ tag_of(hash)) >> TAG_SHIFT == 0;
+}
+
 static inline uint64_t filter_bit(uint64_t hash)
 {
-    return (uint64_t)1 << (OFFSET_BITS + (hash >> 16 & 7));
+    return (uint64_t)1 << (FILTER_SHIFT + (hash >> 16 & 7));
+}
+
+static inline bool has_key(const char *stored, Record key)
+{
+    Record record = record_read(stored);
+    return keys_equal(record.key, record.key_length, key.key, key.key_length);
 }
 
 /* ---- Building ---- */
 
-typedef struct Insert {
-    uint64_t hash;
-    uint64_t offset;
-} Insert;
+typedef struct Building {
+    JoinTable *table;
+    const Packing *filtered;
+    const JoinPiece *pieces;
+    size_t piece_count;
+    size_t builder_count;
+    Workspace *workspace;
+    Error errors[JOIN_PARTITIONS];
+} Building;
 
-static void insert_all(JoinTable *table, const Insert *inserts, size_t count)
+/* Returns whether the key is new. Other threads take slots and set filter bits meanwhile. */
+static inline bool insert(JoinTable *table, char *stored, uint64_t hash)
 {
+    size_t home = home_of(table, hash);
+    for (size_t at = home;; at = next_slot(table, at)) {
+        uint64_t *place = &table->slots[at];
+        uint64_t slot = __atomic_load_n(place, __ATOMIC_RELAXED);
+        uint64_t own = tag_of(hash) | (at == home ? filter_bit(hash) : 0) | (uintptr_t)stored;
+        if (!slot && __atomic_compare_exchange_n(place, &slot, own, false, __ATOMIC_RELAXED,
+                                                 __ATOMIC_RELAXED)) {
+            if (at != home)
+                __atomic_fetch_or(&table->slots[home], filter_bit(hash), __ATOMIC_RELAXED);
+            return true;
+        }
+        char *first = join_address(slot);
+        if (has_tag(slot, hash) && has_key(first, record_read(stored))) {
+            join_link(stored, first);
+            __atomic_fetch_xor(place, (uintptr_t)first ^ (uintptr_t)stored, __ATOMIC_RELAXED);
+            return false;
+        }
+    }
+}
+
+static void add_to_blooms(const Building *building, const char *stored, Value *keys,
+                          Context *context)
+{
+    Unpacking from = unpack_begin(context, record_read(stored));
+    unpack_keys(context, building->filtered, &from, true, keys);
+    for (size_t i = 0; i < building->table->bloom_count; i++)
+        bloom_add_shared(bloom_of_key(building->table->bloom, i), keys[i]);
+}
+
+static bool insert_all(const Building *building, char *const *records, size_t count,
+                       Context *context)
+{
+    JoinTable *table = building->table;
+    uint64_t hashes[PENDING_INSERTS];
     for (size_t i = 0; i < count; i++) {
-        size_t home = home_of(table, inserts[i].hash);
-        size_t at = home;
-        while (table->slots[at])
-            at = next_slot(table, at);
-        table->slots[at] = tag_of(inserts[i].hash) | (inserts[i].offset + 1);
-        table->slots[home] |= filter_bit(inserts[i].hash);
+        Record record = record_read(records[i]);
+        hashes[i] = key_hash(record.key, record.key_length);
+        prefetch(&table->slots[home_of(table, hashes[i])]);
     }
+    Value *keys = context_cells(context, table->bloom_count + 1);
+    for (size_t i = count; keys && i-- > 0;) {
+        if (insert(table, records[i], hashes[i]) && table->bloom_count)
+            add_to_blooms(building, records[i], keys, context);
+    }
+    arena_rewind(&context->arena, (ArenaMark){ 0 });
+    return !context_failed(context) && interrupt_check(&context->error);
 }
 
-static void add_to_blooms(JoinTable *table, const Packing *packing, Record record, Context *context)
+/* Records that are linked already have no key, and come with the one before them. */
+static bool insert_piece(const Building *building, const JoinPiece *piece, Context *context)
 {
-    ArenaMark mark = arena_mark(&context->arena);
-    Value *keys = context_cells(context, table->bloom_count);
-    if (!keys)
-        return;
-    Unpacking from = unpack_begin(context, record);
-    unpack_keys(context, packing, &from, true, keys);
-    for (size_t i = 0; i < table->bloom_count; i++)
-        bloom_add(bloom_of_key(table->bloom, i), keys[i]);
-    arena_rewind(&context->arena, mark);
+    char *records[PENDING_INSERTS];
+    for (char *at = piece->start; at < piece->end;) {
+        size_t count = 0;
+        while (at < piece->end && count < PENDING_INSERTS) {
+            Record record = record_read(at + JOIN_LINK_SIZE);
+            records[count] = at + JOIN_LINK_SIZE;
+            count += record.key_length > 0 || at == piece->start;
+            at += JOIN_LINK_SIZE + record_size(record);
+        }
+        if (!insert_all(building, records, count, context))
+            return false;
+    }
+    return true;
 }
 
-static void fill(JoinTable *table, const Packing *filtered, Merge *merge)
+static void build_share(void *argument, size_t builder)
 {
-    Insert pending[PENDING_INSERTS];
-    size_t count = 0;
-    char *end = table->records;
-    for (merge_start(merge); merge->record; merge_next(merge)) {
-        Record record = *merge->record;
-        if (merge->repeats_key) {
-            record.key_length = 0;
-        } else {
-            uint64_t hash = key_hash(record.key, record.key_length);
-            pending[count++] = (Insert){ hash, (uint64_t)(end - table->records) };
-            prefetch(&table->slots[home_of(table, hash)]);
-            if (table->bloom_count)
-                add_to_blooms(table, filtered, record, merge->context);
-        }
-        end = record_write(end, record);
-        if (count == PENDING_INSERTS) {
-            insert_all(table, pending, count);
-            count = 0;
-            interrupt_check(&merge->context->error);
-        }
+    Building *building = argument;
+    Context context;
+    context_open_for_thread(&context, building->workspace, builder);
+    for (size_t i = building->piece_count; i-- > 0;) {
+        const JoinPiece *piece = &building->pieces[i];
+        if (piece->partition % building->builder_count == builder &&
+            !insert_piece(building, piece, &context))
+            break;
     }
-    insert_all(table, pending, count);
+    building->errors[builder] = context.error;
+    context_close(&context);
 }
 
 /* The Bloom filters lie after the slots. */
@@ -119,29 +169,33 @@ static size_t index_size(const JoinTable *table)
     return (table->slot_count + table->bloom_count * table->bloom.word_count) * sizeof(uint64_t);
 }
 
-bool join_table_build(JoinTable *table, Sorter *sorter, const Packing *filtered, size_t threads,
+bool join_table_build(JoinTable *table, JoinRows *rows, const Packing *filtered, size_t threads,
                       Context *context)
 {
-    table->capacity = sorter->bytes + RECORD_SLACK;
-    table->records = pages_alloc(table->capacity);
-    table->slot_count = slots_for(sorter);
+    table->slot_count = slots_for(rows->records);
     table->bloom_count = filtered ? filtered->keys.count : 0;
-    table->bloom.word_count = bloom_words_for(sorter);
+    table->bloom.word_count = bloom_words_for(rows->records);
     table->slots = pages_alloc(index_size(table));
-    if (!table->records || !table->slots)
+    if (!table->slots)
         return error_no_memory(&context->error);
     table->bloom.words = table->slots + table->slot_count;
-    Merge merge = { 0 };
-    if (sorter_seal(sorter, CUT_NOWHERE, threads, context) &&
-        sorter_merge_open(sorter, &merge, context))
-        fill(table, filtered, &merge);
-    merge_close(&merge);
+    size_t wanted = rows->records / RECORDS_FOR_EACH_BUILDER;
+    Building building = {
+        .table = table,
+        .filtered = filtered,
+        .builder_count = size_clamp(wanted, 1, size_min(threads, JOIN_PARTITIONS)),
+        .workspace = context->workspace,
+    };
+    if (!join_rows_pieces(rows, &building.pieces, &building.piece_count, &context->error))
+        return false;
+    threads_run(building.builder_count, build_share, &building);
+    for (size_t i = 0; i < building.builder_count && !context_failed(context); i++)
+        context->error = building.errors[i];
     return !context_failed(context);
 }
 
 void join_table_free(JoinTable *table)
 {
-    pages_free(table->records, table->capacity);
     pages_free(table->slots, index_size(table));
     *table = (JoinTable){ 0 };
 }
@@ -152,16 +206,10 @@ void join_table_free(JoinTable *table)
 static inline const char *candidate(const JoinTable *table, uint64_t hash, size_t *at)
 {
     for (uint64_t slot; (slot = table->slots[*at]); *at = next_slot(table, *at)) {
-        if ((slot ^ tag_of(hash)) >> TAG_SHIFT == 0)
-            return table->records + (slot & OFFSET_MASK) - 1;
+        if (has_tag(slot, hash))
+            return join_address(slot);
     }
     return NULL;
-}
-
-static inline bool has_key(const char *first, Record key)
-{
-    Record record = record_read(first);
-    return keys_equal(record.key, record.key_length, key.key, key.key_length);
 }
 
 void join_table_find(const JoinTable *table, const HashedKeys *keys, size_t rows,
@@ -175,7 +223,7 @@ void join_table_find(const JoinTable *table, const HashedKeys *keys, size_t rows
     for (size_t row = 0; row < rows; row++) {
         bool may_match = table->slots[places[row]] & filter_bit(keys->hashes[row]);
         firsts[row] = may_match ? candidate(table, keys->hashes[row], &places[row]) : NULL;
-        const char *fetched = firsts[row] ? firsts[row] : table->records;
+        const char *fetched = firsts[row] ? firsts[row] - JOIN_LINK_SIZE : (const char *)places;
         prefetch(fetched);
         prefetch(fetched + 40);
     }

@@ -40,7 +40,7 @@ static bool push_unsorted(Task *task, const Batch *batch)
     if (task->op->node->kind == NODE_SPOOL) {
         Packing tagged = *((Sorting *)task->op->state)->packings;
         tagged.tag = task->context->pig_task;
-        return sorting_add(task, &tagged, batch);
+        return sorting_add(task, &tagged, batch, 0);
     }
     /* A SEND packs for a spool too, whose keys are not its plan's. */
     size_t surveyed =

@@ -52,6 +52,14 @@ static inline void pack_head(Buffer *out, const Packing *packing, const Batch *b
         row_encode(out, batch->columns[packing->keys.at[i].column][row]);
 }
 
+static inline void pack_payload(Buffer *out, const Packing *packing, const Batch *batch, size_t row,
+                                unsigned flags)
+{
+    pack_head(out, packing, batch, row, flags);
+    for (size_t i = 0; i < packing->stored.count; i++)
+        row_encode(out, batch->columns[packing->stored.at[i]][row]);
+}
+
 /* The keys of a whole batch, hashed, so that a table's memory can be fetched ahead of need. */
 typedef struct HashedKeys {
     Buffer bytes;

@@ -31,17 +31,15 @@ bool sorting_start(Task *task)
     return true;
 }
 
-bool sorting_add(Task *task, const Packing *packing, const Batch *batch)
+bool sorting_add(Task *task, const Packing *packing, const Batch *batch, size_t first_row)
 {
     SortWriter *writer = task->state;
-    for (size_t row = 0; row < batch->rows; row++) {
+    for (size_t row = first_row; row < batch->rows; row++) {
         Buffer *record = sort_record_begin(writer, task->context->slice);
         unsigned flags = pack_key(record, packing, batch, row);
         if (!sort_record_end_key(writer, !((flags & KEY_HAS_NULL) && packing->drops_null_keys)))
             continue;
-        pack_head(record, packing, batch, row, flags);
-        for (size_t i = 0; i < packing->stored.count; i++)
-            row_encode(record, batch->columns[packing->stored.at[i]][row]);
+        pack_payload(record, packing, batch, row, flags);
         if (!sort_record_end(writer))
             return false;
     }
@@ -50,7 +48,7 @@ bool sorting_add(Task *task, const Packing *packing, const Batch *batch)
 
 bool sorting_push(Task *task, const Batch *batch)
 {
-    return sorting_add(task, &((Sorting *)task->op->state)->packings[task->input], batch);
+    return sorting_add(task, &((Sorting *)task->op->state)->packings[task->input], batch, 0);
 }
 
 bool sorting_flush(Task *task)

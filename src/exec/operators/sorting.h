@@ -20,7 +20,8 @@ extern const Role sorting_input;
 /* Its parts, for a task whose state starts with a SortWriter. */
 bool sorting_start(Task *task);
 bool sorting_push(Task *task, const Batch *batch);
-bool sorting_add(Task *task, const Packing *packing, const Batch *batch); /* Likewise, packed so. */
+/* Like sorting_push, with a packing of the caller's, and from `first_row` on. */
+bool sorting_add(Task *task, const Packing *packing, const Batch *batch, size_t first_row);
 bool sorting_flush(Task *task);
 void sorting_stop(Task *task);
 
