@@ -8,6 +8,7 @@
 #include "base/interrupt.h"
 #include "cluster/run.h"
 #include "cluster/shares.h"
+#include "function/catalog.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -143,6 +144,7 @@ bool cluster_task(Registry *registry, const char *shipped_folder, Error *err)
 {
     /* When Spark gives a task up, it ends only our parent. */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
+    registry->skips_checks = true;
     Arena memory = { 0 };
     ClusterTask task = { .arena.plain = &memory, .err = err };
     Mounts *mounts = client_current()->mounts; /* File systems read the job's properties. */

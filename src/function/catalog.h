@@ -40,6 +40,7 @@ struct Registry {
     size_t count;
     const char *missing_jars; /* In quotes, between commas; or NULL. */
     size_t call_count;
+    bool skips_checks; /* In a cluster's task, whose submitter has checked the same plugins. */
     struct BundledIndex *bundled; /* NULL until it is first needed. No rewind touches it. */
     /* Set by hosts_attach. `resolve` may add an entry for a name that was not found. */
     Hosts *hosts;

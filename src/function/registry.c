@@ -390,9 +390,8 @@ static const char *aggregate_fault(const TrFunction *function)
 static const char *function_fault(const Registry *registry, const TrFunction *function)
 {
     const TrAggregate *aggregate = function->aggregate;
-    /* A cluster's task has no index to check against, and is sent the plugins that it needs. */
     if (function->builtin)
-        return registry->bundled->count == 0 || find_builtin(registry, function->builtin).entry ||
+        return find_builtin(registry, function->builtin).entry ||
                        builtin_file(registry, function->builtin)
                    ? NULL
                    : "stands for no builtin";
@@ -490,10 +489,8 @@ bool registry_add_checked(Registry *registry, Entry entry, Span where, Error *er
     entry.origin = arena_text(&registry->arena, entry.origin, strlen(entry.origin));
     if (!entry.origin || !entry.library)
         return error_no_memory(err);
-    if (!bundled_index(registry, err))
-        return false;
-    for (RowKind kind = 0; kind < ROW_KIND_COUNT; kind++) {
-        if (!check_rows(registry, &entry, kind, where, err))
+    for (RowKind kind = 0; kind < ROW_KIND_COUNT && !registry->skips_checks; kind++) {
+        if (!bundled_index(registry, err) || !check_rows(registry, &entry, kind, where, err))
             return false;
     }
     return ARENA_PUSH(&registry->arena, registry->entries, registry->count, entry, err);
