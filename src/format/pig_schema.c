@@ -5,7 +5,7 @@
  *
  * A tuple's or a map's "schema" is another such object. A bag's holds one field, its tuple. */
 #include "format/formats.h"
-#include "fs/fs.h"
+#include "fs/input_memo.h"
 #include "value/reader.h"
 
 #include <errno.h>
@@ -101,7 +101,9 @@ static Field *parse_schema(TrCall *call, const Buffer *text)
 
 const Field *pig_schema_read(TrCall *call, const char *path)
 {
-    bool is_folder = fs_is_folder(path);
+    TrFileInfo info;
+    bool is_folder =
+        input_memo_find(path, &info) ? info.kind == TR_KIND_FOLDER : fs_is_folder(path);
     int length = (int)(is_folder ? strlen(path) : (size_t)(path_base_name(path) - path) - 1);
     char file[PATH_MAX + 16];
     snprintf(file, sizeof file, "%.*s/.pig_schema", length, path);

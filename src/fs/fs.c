@@ -56,10 +56,10 @@ static Mount *add_mount(Mounts *mounts, const char *scheme)
         errno = system || error_failed(&err) ? ELIBBAD : EPROTONOSUPPORT;
         return NULL;
     }
-    Mount *mount = malloc(sizeof *mount);
+    Mount *mount = malloc(sizeof *mount + MEMO_SIZE * sizeof(MemoEntry));
     if (!mount)
         return NULL;
-    *mount = (Mount){ mounts->first, system, NULL, mounts };
+    *mount = (Mount){ mounts->first, system, NULL, mounts, .memo = (MemoEntry *)(mount + 1) };
     FileCall call = file_call(mount);
     if (system->mount && !system->mount(&call.public)) {
         free(mount);

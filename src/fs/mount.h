@@ -3,11 +3,23 @@
 
 #include "fs/fs.h"
 
+enum {
+    MEMO_SIZE = 16,
+    MEMO_PATH_SIZE = 512,
+};
+
+typedef struct MemoEntry {
+    char path[MEMO_PATH_SIZE];
+    TrFileInfo info;
+} MemoEntry;
+
 struct Mount {
     Mount *next;
     const TrFileSystem *system;
     void *state;
     const Mounts *mounts;
+    MemoEntry *memo; /* Room for MEMO_SIZE; see input_memo.h. The local mount has none. */
+    size_t memo_count;
 };
 
 typedef struct FileCall {

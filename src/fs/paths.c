@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/secrets.h"
 #include "fs/glob.h"
+#include "fs/input_memo.h"
 #include "fs/local_commit.h"
 #include "fs/partition_path.h"
 #include "fs/tree.h"
@@ -203,8 +204,18 @@ static bool search(const Paths *paths, const char *item, FileEntries *matches, A
                    Error *err)
 {
     const char *name = shown(paths, item);
-    return glob_match(item, (size_t)(name - item), matches, arena) ||
-           fs_fail(err, strpbrk(name, GLOB_MARKS) ? "search for" : "read", name);
+    TrFileInfo info;
+    if (input_memo_find(item, &info)) {
+        *matches = (FileEntries){ 0 };
+        FileEntry entry = { arena_text(arena, item, strlen(item)),
+                            arena_copy(arena, &info, sizeof info) };
+        return (entry.info && file_entries_add(matches, entry, arena)) || error_no_memory(err);
+    }
+    if (!glob_match(item, (size_t)(name - item), matches, arena))
+        return fs_fail(err, strpbrk(name, GLOB_MARKS) ? "search for" : "read", name);
+    if (matches->count > 0 && matches->at->info && matches->at->info->kind != TR_KIND_LINK)
+        input_memo_add(matches->at->path, matches->at->info);
+    return true;
 }
 
 const char *paths_first(const Paths *paths, GuardedArena *arena, Error *err)

@@ -19,6 +19,8 @@ struct FetchedRange {
     uint64_t end;
     uint64_t start; /* and the bytes around it that are fetched. */
     size_t length;
+    atomic_size_t holders;
+    pthread_mutex_t lock; /* Guards the next two. */
     pthread_t thread;
     bool running;
     atomic_bool abandoned;
@@ -56,14 +58,23 @@ static void *fetch(void *self)
 
 static void await_range(FetchedRange *range)
 {
+    pthread_mutex_lock(&range->lock);
     if (range->running)
         pthread_join(range->thread, NULL);
     range->running = false;
+    pthread_mutex_unlock(&range->lock);
 }
 
-static void free_range(FetchedRange *range)
+static FetchedRange *share_range(FetchedRange *range)
 {
-    if (!range)
+    if (range)
+        range->holders++;
+    return range;
+}
+
+static void release_range(FetchedRange *range)
+{
+    if (!range || --range->holders > 0)
         return;
     range->abandoned = true;
     await_range(range);
@@ -83,15 +94,20 @@ static bool start_next(ReadAhead *ahead)
     const InputFile *file = ahead->next_file;
     uint64_t offset = ahead->next_offset;
     uint64_t end = offset + input_range_size(file, ahead->settings);
-    uint64_t start = offset - (offset > 0);
-    uint64_t wanted_end = file->to ? size_min(end, file->to) : end;
-    size_t length = size_min(wanted_end + OVERHANG, file->size) - start;
+    /* Only the ends of a share reach out. Otherwise a range keeps to the store's own blocks. */
+    uint64_t start = offset - (offset > 0 && offset == file->from);
+    size_t length =
+        size_min(file->to && end >= file->to ? file->to + OVERHANG : end, file->size) - start;
     FetchedRange *range = malloc(sizeof *range + length);
     if (!range)
         return false;
-    *range = (FetchedRange){
-        .file = file, .offset = offset, .end = end, .start = start, .length = length
-    };
+    *range = (FetchedRange){ .file = file,
+                             .offset = offset,
+                             .end = end,
+                             .start = start,
+                             .length = length,
+                             .holders = 1,
+                             .lock = PTHREAD_MUTEX_INITIALIZER };
     range->running = thread_start(&range->thread, fetch, range);
     *(ahead->first ? &ahead->last->next : &ahead->first) = range;
     ahead->last = range;
@@ -119,14 +135,14 @@ static FetchedRange *take(ReadAhead *ahead, const InputFile *file, uint64_t offs
     if (!is_worth_fetching(file, offset))
         return NULL;
     while (ahead->first && !holds(ahead->first, file, offset))
-        free_range(pop(ahead));
+        release_range(pop(ahead));
     size_t size = input_range_size(file, ahead->settings);
     if (!ahead->first) {
         ahead->next_file = file;
         ahead->next_offset = offset - (offset - file->from) % size;
     }
     size_t most = size_clamp(ahead->settings->memory / MEMORY_SHARE / size, 2, MOST_AHEAD);
-    size_t wanted = size_min(2 * ++ahead->taken, most);
+    size_t wanted = size_min(4 * ++ahead->taken, most);
     while (ahead->count <= wanted && start_next(ahead))
         continue;
     return pop(ahead);
@@ -137,15 +153,17 @@ void read_ahead_stop(ReadAhead *ahead)
     for (FetchedRange *range = ahead->first; range; range = range->next)
         range->abandoned = true;
     while (ahead->first)
-        free_range(pop(ahead));
+        release_range(pop(ahead));
 }
 
 /* ---- Cursors ---- */
 
 void cursor_release(RangeCursor *cursor)
 {
-    free_range(cursor->range);
-    cursor->range = NULL;
+    release_range(cursor->before);
+    release_range(cursor->range);
+    release_range(cursor->after);
+    cursor->before = cursor->range = cursor->after = NULL;
 }
 
 static void move_to(RangeCursor *cursor, uint64_t offset)
@@ -159,9 +177,22 @@ static void move_to(RangeCursor *cursor, uint64_t offset)
 void cursor_hand_over(RangeCursor *from, uint64_t offset, RangeCursor *to)
 {
     cursor_release(to);
+    if (holds(from->range, from->file, offset - 1))
+        to->before = share_range(from->range);
     move_to(from, offset);
-    to->range = from->range;
-    from->range = NULL;
+    to->range = share_range(from->range);
+    if (to->range && holds(from->ahead->first, from->file, to->range->end))
+        to->after = share_range(from->ahead->first);
+}
+
+static FetchedRange *range_with(const RangeCursor *cursor, uint64_t offset)
+{
+    FetchedRange *held[] = { cursor->range, cursor->before, cursor->after };
+    for (size_t i = 0; i < COUNT_OF(held); i++) {
+        if (held[i] && offset - held[i]->start < held[i]->length)
+            return held[i];
+    }
+    return NULL;
 }
 
 size_t cursor_read(RangeCursor *cursor, char *bytes, size_t length, uint64_t offset)
@@ -170,8 +201,8 @@ size_t cursor_read(RangeCursor *cursor, char *bytes, size_t length, uint64_t off
     while (done < length) {
         uint64_t at = offset + done;
         move_to(cursor, at);
-        FetchedRange *range = cursor->range;
-        if (!range || at < range->start || at >= range->start + range->length)
+        FetchedRange *range = range_with(cursor, at);
+        if (!range)
             break;
         await_range(range);
         if (!range->arrived)

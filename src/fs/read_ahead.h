@@ -27,13 +27,15 @@ typedef struct RangeCursor {
     ReadAhead *ahead; /* If it is set, reading past the range takes the next of `file`. */
     const InputFile *file;
     FetchedRange *range;
+    FetchedRange *before; /* Its neighbours, which other cursors share. */
+    FetchedRange *after;
 } RangeCursor;
 
 /* The ranges of a file have this length, and the first starts at file->from. */
 size_t input_range_size(const InputFile *file, const Settings *settings);
 
-/* Gives `to` the range at `offset` of from->file, without waiting. It takes in the byte before it
- * and some after, so that the lines at its ends can be found. */
+/* Gives `to` the range at `offset` of from->file, without waiting. It can also read the byte before
+ * that and some after, so that the lines at its ends can be found. */
 void cursor_hand_over(RangeCursor *from, uint64_t offset, RangeCursor *to);
 /* Copies as many of these bytes as have been fetched, from the first. */
 size_t cursor_read(RangeCursor *cursor, char *bytes, size_t length, uint64_t offset);

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "fs/input_memo.h"
 #include "fs/paths.h"
 #include "session/display/console.h"
 #include "session/files.h"
@@ -24,6 +25,7 @@ void api_enter(TrSession *session)
 bool api_begin(TrSession *session)
 {
     api_enter(session);
+    input_memo_clear();
     return !session->cursor ||
            error_set(&session->err, ERROR_USAGE, NOWHERE, "a cursor is still open");
 }

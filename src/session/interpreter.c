@@ -1,5 +1,6 @@
 /* The first of the two steps that session.h describes: from a text to a queue. */
 #include "base/interrupt.h"
+#include "fs/input_memo.h"
 #include "function/mounts.h"
 #include "host/host.h"
 #include "session/commands.h"
@@ -17,6 +18,7 @@
 static bool run_back_quotes(void *host, const char *command, Buffer *output, Error *err)
 {
     (void)host;
+    input_memo_clear();
     return child_run("/bin/bash", command, output, SCRIPT_MAX_BYTES, err);
 }
 

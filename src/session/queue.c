@@ -1,6 +1,7 @@
 /* The second of the two steps that session.h describes: doing the work, and saying how it went. */
 #include "base/interrupt.h"
 #include "base/terminal.h"
+#include "fs/input_memo.h"
 #include "session/commands.h"
 #include "session/display/console.h"
 #include "session/display/log.h"
@@ -101,6 +102,7 @@ bool run_job(Session *session, const Settings *settings, const Plan *const *targ
                 .warnings = &session->warnings };
     bool done = options->on_spark ? cluster_run(&session->cluster, &job) : job_run(&job);
     progress_stop(&observer.bar);
+    input_memo_clear();
     log_line("job %zu %s", session->profile.jobs, done ? "succeeded" : "failed");
     warnings_drop_suspicions(&session->warnings);
     for (size_t i = 0; succeeded && i < count; i++)
@@ -189,8 +191,10 @@ static bool print_text(const QueuedCommand *queued, Error *err)
 
 static bool run_command(Session *session, const QueuedCommand *queued, Error *err)
 {
-    if (print_text(queued, err) &&
-        (!queued->command->run || queued->command->run(session, queued, err)))
+    bool done = print_text(queued, err) &&
+                (!queued->command->run || queued->command->run(session, queued, err));
+    input_memo_clear();
+    if (done)
         return true;
     return err->kind != ERROR_INTERRUPTED && error_locate(err, queued->statement->span);
 }

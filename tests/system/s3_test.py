@@ -74,6 +74,16 @@ class S3Test(StoreChecks, TrotterTest):
         self.assertEqual(sum("range" in headers for *_, headers in self.relays[0].log),
                          6 * len(ROWS) // 2**20 + 1)
 
+    def test_an_input_is_looked_at_once_unless_something_has_run_since(self):
+        self.put("in", b"a\n")
+        self.pig(DUMP)
+        self.assertEqual([method for method, *_ in self.relays[0].log], ["HEAD", "HEAD", "GET"])
+        self.write("other", "longer\n")
+        self.write("third", "third\n")
+        done = self.pig(f"{DUMP} copyFromLocal other $root/in\nDUMP r; {DUMP} rm $root/in\n"
+                        "STORE (LOAD 'third') INTO '$root/in'; DUMP r;")
+        self.assertEqual(done.stdout, "(a)\n(longer)\n(longer)\n(third)\n")
+
     def test_the_schemes_name_one_place(self):
         self.put("in", b"a\n")
         other = self.root.replace("s3:", "s3a:")

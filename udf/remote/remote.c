@@ -188,7 +188,8 @@ const char *path_join(char joined[PATH_MAX], const char *first, const char *seco
 bool is_side_file(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    return starts_with(slash ? slash + 1 : path, ".pig_");
+    const char *name = slash ? slash + 1 : path;
+    return strcmp(name, ".pig_schema") == 0 || strcmp(name, ".pig_header") == 0;
 }
 
 bool random_id(char id[ID_SIZE])

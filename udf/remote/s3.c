@@ -176,6 +176,8 @@ static bool stat_key(TrFileCall *call, const S3Bucket *bucket, TrFileInfo *info)
     bool refused = !is_object && errno == EACCES;
     if (is_object ? info->size > 0 : !refused && errno != ENOENT)
         return is_object;
+    if (!refused && is_side_file(bucket->at.path))
+        return is_object;
     if (stat_folder(call, bucket)) {
         *info = (TrFileInfo){ .kind = TR_KIND_FOLDER };
         return true;
