@@ -52,13 +52,46 @@ static bool link_home(const PrivateFolder *folder, const char *name, const char 
     return symlinkat(at_home, folder->fd, name) == 0;
 }
 
-static bool copy_home(const PrivateFolder *folder, const char *name, const char *at_home)
+static bool copy_entry(int from_folder, const char *from, int to_folder, const char *to);
+
+static bool copy_folder(int from_folder, const char *from, int to_folder, const char *to,
+                        mode_t mode)
+{
+    if (mkdirat(to_folder, to, mode | S_IRWXU) != 0 && errno != EEXIST)
+        return false;
+    int target = openat(to_folder, to, OPEN_FOLDER);
+    int source = target < 0 ? -1 : openat(from_folder, from, OPEN_FOLDER);
+    DIR *listing = source < 0 ? NULL : fdopendir(source);
+    bool copied = listing != NULL;
+    for (const struct dirent *entry; copied && (errno = 0, entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        copied = name_is_dots(name) || copy_entry(source, name, target, name);
+    }
+    int cause = errno;
+    if (listing)
+        closedir(listing);
+    else
+        descriptor_close(&source);
+    descriptor_close(&target);
+    errno = cause;
+    return copied && cause == 0;
+}
+
+/* Links are left out, as are the modules that Python compiles for its own use. */
+static bool copy_entry(int from_folder, const char *from, int to_folder, const char *to)
 {
     struct stat file;
-    if (fstatat(folder->fd, name, &file, AT_SYMLINK_NOFOLLOW) != 0)
+    if (fstatat(from_folder, from, &file, AT_SYMLINK_NOFOLLOW) != 0)
         return false;
-    return !S_ISREG(file.st_mode) ||
-           copy_file(folder->fd, name, AT_FDCWD, at_home, file.st_mode & ACCESSPERMS);
+    mode_t mode = file.st_mode & ACCESSPERMS;
+    if (S_ISDIR(file.st_mode) && strcmp(from, "__pycache__") != 0)
+        return copy_folder(from_folder, from, to_folder, to, mode);
+    return !S_ISREG(file.st_mode) || copy_file(from_folder, from, to_folder, to, mode);
+}
+
+static bool copy_home(const PrivateFolder *folder, const char *name, const char *at_home)
+{
+    return copy_entry(folder->fd, name, AT_FDCWD, at_home);
 }
 
 bool private_folder_make(PrivateFolder *folder, const char *parent, const char *kind)

@@ -22,6 +22,6 @@ typedef struct PrivateFolder {
 bool private_folder_make(PrivateFolder *folder, const char *parent, const char *kind);
 bool private_folder_copy_in(const PrivateFolder *folder, const char *path, const char *name,
                             mode_t mode);
-/* Copies the files that the child has written there to the working folder. It replaces none. */
+/* Copies the files and folders that the child has made to the working folder. It replaces none. */
 bool private_folder_keep_new_files(const PrivateFolder *folder);
 void private_folder_remove(PrivateFolder *folder); /* If that fails, the next call tries again. */

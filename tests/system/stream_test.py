@@ -87,6 +87,14 @@ class FilesTest(ChildTest):
         self.assertEqual((self.folder / "second").read_text(), "0\n1\n")
         self.assertNotIn("first", self.listing())
 
+    def test_new_folders_are_kept(self):
+        self.numbers(2)
+        command = "mkdir -p side/deep side/empty __pycache__; tee side/deep/seen > first"
+        self.run_tidily(through(command, "OUTPUT('first')"))
+        self.assertEqual((self.folder / "side/deep/seen").read_text(), "0\n1\n")
+        self.assertTrue((self.folder / "side/empty").is_dir())
+        self.assertNotIn("__pycache__", self.listing())
+
     def test_ship_and_cache(self):
         self.numbers(1)
         self.write("bin/tool", "#!/bin/sh\ncat - names")
