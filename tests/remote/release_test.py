@@ -15,11 +15,13 @@ from servers import KEY, SECRET, TOOLS, Hdfs, Minio, Server, free_ports, request
 from support import ROOT, TROTTER, TrotterTest  # noqa: E402
 
 NOBODY = 65534
+# The parameters that trotter-flow would give.
+ONE_DAY = "-p input=data/logins -p output=out -p period=day -p date=2024-02-14 -p days={2024-02-14}"
 TUTORIALS = ["browsers/shares.pig", "query-log/peaks.pig", "query-log/midnight-noon.pig",
              "text/word-count.pig",
              "text/tf-idf.pig", "text/capitals.pig", "films/casts.pig",
              "query-log/one-phrase.pig -p phrase=news",
-             "reports/users.pig -p date=2024-02-14", "reports/regulars.pig -p date=2024-02-14"]
+             f"reports/users.pig {ONE_DAY}", f"reports/regulars.pig {ONE_DAY}"]
 
 
 def s3_options(port):
