@@ -83,7 +83,9 @@ static const Topic topics[] = {
       "Names a function with its options, a STREAM command, or a macro.",
       "DEFINE first(rows) RETURNS out { $out = LIMIT $rows 1; };" },
     { "IMPORT", "IMPORT 'SCRIPT';", "Reads the macros of another script.", "IMPORT 'macros.pig';" },
-    { "REGISTER", "REGISTER PATH;", "Loads a plugin. For NAME.jar, NAME.so is loaded.",
+    { "REGISTER", "REGISTER PATH [USING python AS NAME];",
+      "Adds the functions of a C plugin, a jar or a Python file. If NAME.so exists,\n"
+      "    it takes the place of NAME.jar. See also \"help Java\" and \"help Python\".",
       "REGISTER myudfs.so;" },
 };
 

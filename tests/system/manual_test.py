@@ -110,8 +110,23 @@ class SourcesTest(TrotterTest):
 
     def test_links_lead_somewhere(self):
         for page in [*ROOT.glob("*.md"), *ROOT.glob("d*/*.md"), *ROOT.glob("tutorial/**/*.md")]:
-            for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text()):
-                self.assertTrue((page.parent / target).exists(), f"{page}: {target}")
+            for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
+                target = page.parent / name if name else page
+                self.assertTrue(target.exists(), f"{page}: {name}")
+                if anchor:
+                    headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+                    anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+                    self.assertIn(anchor, anchors, f"{page}: {name}")
+
+    def test_every_page_is_listed(self):
+        for index, pattern in ("README.md", "docs/*.md"), ("tutorial/README.md", "*/README.md"):
+            folder = (ROOT / index).parent
+            for page in folder.glob(pattern):
+                self.assertIn(f"]({page.relative_to(folder)})", (ROOT / index).read_text())
+
+    def test_the_changelog_starts_with_this_version(self):
+        version = re.search(r"^## (\d\S*)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1]
+        self.assertIn(f"Trotter {version},", self.trotter("--version").stdout)
 
     def generate(self, name, *args):
         command = [sys.executable, ROOT / "data" / f"generate_{name}.py", *args]

@@ -5,6 +5,8 @@ import sys
 
 from trotter.scripting import Pig
 
+if len(sys.argv) != 3:
+    sys.exit(__doc__)
 before, folder = sys.argv[1:]
 one_round = Pig.compileFromFile(os.path.join(os.path.dirname(__file__), "rank.pig"))
 

@@ -1,5 +1,4 @@
 -- Unique users of each app, in the period that trotter-flow gives.
-REGISTER piggybank.jar;
 IMPORT 'period.pig';
 
 logins = logins_in_period();
@@ -8,5 +7,4 @@ report = FOREACH (GROUP logins BY app) {
     GENERATE group AS app, COUNT(people) AS users, COUNT(logins) AS logins,
         MIN(logins.day) AS first_day, MAX(logins.day) AS last_day;
 };
-STORE report INTO '$output/users/$period/$date'
-    USING CSVExcelStorage(',', 'NO_MULTILINE', 'UNIX', 'WRITE_OUTPUT_HEADER');
+STORE report INTO '$output/users/$period/$date' USING CSV();
