@@ -163,6 +163,7 @@ struct TrHost {
     TrValue (*read_file)(TrCall *call, const char *path);
     bool (*is_name)(const char *text);
     TrValue (*bag_sort)(TrCall *call, TrValue bag, size_t field);
+    int (*temp_file)(TrCall *call);
 };
 
 /* ---- Making values ---- */
@@ -431,6 +432,13 @@ static inline TrValue tr_read_file(TrCall *call, const char *path)
     return call->host->read_file(call, path);
 }
 
+/* The descriptor of an empty file among the session's temporary ones, or -1 after failing the call.
+ * It has no name, so it vanishes when you close it. */
+static inline int tr_temp_file(TrCall *call)
+{
+    return call->host->temp_file(call);
+}
+
 /* ---- Trouble. All return null, for `return tr_fail(...)`. ---- */
 
 /* Ends the run with the callee's name and this message, at the call's place in the script. */
@@ -513,7 +521,7 @@ typedef struct TrFunction {
      * `?` makes it optional, `...` means one or more and `?...` any number. */
     const char *takes;
     const char *returns; /* One field: "long", or "words:{(word:chararray)}". */
-    const char *summary; /* One line, for `help`. */
+    const char *summary; /* For `help`, which keeps its line breaks. */
     unsigned flags;
     TrValue (*eval)(TrCall *call, const TrValue *args);
     const TrAggregate *aggregate;
@@ -555,7 +563,7 @@ typedef struct TrInput {
 
 typedef struct TrLoader {
     const char *name;
-    const char *summary; /* One line, for `help`. */
+    const char *summary; /* For `help`, which keeps its line breaks. */
     unsigned flags;
     /* `record` is a bytearray: a line without its end, unless there is a `measure`. Returns the row
      * as a tuple, or null to skip the record. Fields are then cast to their declared types, so
@@ -647,7 +655,7 @@ typedef struct TrFolder {
 
 typedef struct TrStorer {
     const char *name;
-    const char *summary; /* One line, for `help`. */
+    const char *summary; /* For `help`, which keeps its line breaks. */
     unsigned flags;
     void (*write)(TrCall *call, TrValue row, TrOutput *output); /* With the line end, if any. */
 

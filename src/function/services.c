@@ -89,6 +89,12 @@ static Value host_read_file(TrCall *call, const char *path)
     return contents;
 }
 
+static int host_temp_file(TrCall *call)
+{
+    Context *context = call_context(call);
+    return temp_file_create(context->spill->folder, &context->error);
+}
+
 /* The larger copy is like any new value: it is moved to where the state lives after the callback.
  */
 static void *host_grow_buffer(TrCall *call, Value *cell, size_t size)
@@ -278,6 +284,7 @@ const TrHost trotter_host = {
     .grow_buffer = host_grow_buffer,
     .path = host_path,
     .read_file = host_read_file,
+    .temp_file = host_temp_file,
     .is_name = script_is_field_name,
 };
 

@@ -56,10 +56,10 @@ void spill_close(SpillFile *spill)
     buffer_free(&spill->spares);
 }
 
-static bool fail(const SpillFile *spill, const char *verb, Error *err)
+static bool fail(const char *folder, const char *verb, Error *err)
 {
     bool lacks_addresses = errno == ENOMEM && machine_address_space() != SIZE_MAX;
-    error_system(err, "cannot %s a temporary file in \"%s\"", verb, spill->folder);
+    error_system(err, "cannot %s a temporary file in \"%s\"", verb, folder);
     if (lacks_addresses)
         error_hint(err, "A bag on disk still takes address space. Raise ulimit -v.");
     else
@@ -72,22 +72,27 @@ static uint64_t aligned(uint64_t size)
     return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-static bool create_file(SpillFile *spill)
+int temp_file_create(const char *folder, Error *err)
 {
-    spill->fd = open(spill->folder, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
-    if (spill->fd >= 0)
-        return true;
+    int fd = open(folder, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        return fd;
     /* Network file systems make no nameless files. */
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/trotter-XXXXXX", spill->folder);
-    spill->fd = mkostemp(path, O_CLOEXEC);
-    return spill->fd >= 0 && unlink(path) == 0;
+    snprintf(path, sizeof path, "%s/trotter-XXXXXX", folder);
+    fd = mkostemp(path, O_CLOEXEC);
+    if (fd >= 0 && unlink(path) == 0)
+        return fd;
+    fail(folder, "create", err);
+    if (fd >= 0)
+        close(fd);
+    return -1;
 }
 
 static bool allot(SpillFile *spill, uint64_t size, uint64_t *offset, Error *err)
 {
-    if (spill->fd < 0 && !create_file(spill))
-        return fail(spill, "create", err);
+    if (spill->fd < 0 && (spill->fd = temp_file_create(spill->folder, err)) < 0)
+        return false;
     *offset = spill->size;
     spill->size += aligned(size);
     return true;
@@ -112,7 +117,7 @@ static bool open_window(SpillFile *spill, size_t least, Error *err)
         return false;
     char *address = mmap(NULL, size, PROT_READ, MAP_SHARED, spill->fd, (off_t)offset);
     if (address == MAP_FAILED)
-        return fail(spill, "map", err);
+        return fail(spill->folder, "map", err);
     Window *window = malloc(sizeof *window);
     if (!window) {
         munmap(address, size);
@@ -153,7 +158,7 @@ void spill_evict(const void *address, size_t size)
 
 bool spill_write(SpillFile *spill, const void *bytes, size_t size, uint64_t offset, Error *err)
 {
-    return file_write_at(spill->fd, bytes, size, offset) || fail(spill, "write", err);
+    return file_write_at(spill->fd, bytes, size, offset) || fail(spill->folder, "write", err);
 }
 
 bool spill_read(SpillFile *spill, void *bytes, size_t size, uint64_t offset, Error *err)
@@ -163,7 +168,7 @@ bool spill_read(SpillFile *spill, void *bytes, size_t size, uint64_t offset, Err
         return true;
     if (got >= 0)
         errno = EIO;
-    return fail(spill, "read", err);
+    return fail(spill->folder, "read", err);
 }
 
 void spill_release(SpillFile *spill, uint64_t offset, uint64_t size)

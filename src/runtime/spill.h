@@ -16,6 +16,8 @@ typedef struct SpillFile {
     Buffer spares; /* Mapped extents that can be used again. */
 } SpillFile;
 
+int temp_file_create(const char *folder, Error *err); /* A file like it for the caller; or -1. */
+
 void spill_open(SpillFile *spill, const char *folder); /* Borrows `folder`. */
 void spill_close(SpillFile *spill);
 

@@ -4,7 +4,8 @@ import os
 import subprocess
 import textwrap
 
-from support import ROOT, TrotterTest
+from children import ChildTest
+from support import ROOT
 
 PYTHON = os.environ.get("TOOLS_DIR", str(ROOT / "build" / "tools")) + "/data/bin/python"
 PRELUDE = """
@@ -36,7 +37,7 @@ table = pa.table({
 """
 
 
-class OrcTest(TrotterTest):
+class OrcTest(ChildTest):
     def arrow(self, code):
         done = subprocess.run([PYTHON, "-c", PRELUDE + textwrap.dedent(code)], cwd=self.folder,
                               capture_output=True, text=True)
@@ -72,6 +73,17 @@ class OrcTest(TrotterTest):
         self.run_script(f"r = LOAD 'in' AS ({fields}); STORE r INTO 'x.orc';", "--memory", "256M")
         self.run_script("r = LOAD 'x.orc'; STORE r INTO 'out';", "--memory", "16M")
         self.assertTrue(self.stored("out") == text.encode())
+
+    def test_dictionaries_past_the_budget(self):
+        self.arrow("""
+            columns = {"w": ["%06000d" % (i % 9000) for i in range(9100)], "v": ["", "a"] * 4550}
+            orc.write_table(pa.table(columns), "x.orc", dictionary_key_size_threshold=1.0,
+                            stripe_size=1 << 30, compression="lz4")
+        """)
+        self.assert_memory_is_bounded(
+            "r = LOAD 'x.orc'; s = FOREACH r GENERATE SUBSTRING(w, 5996, 6000), v; STORE s INTO 'out';")
+        rows = "".join(f"{i % 9000:04}\t{'a' * (i % 2)}\n" for i in range(9100))
+        self.assertTrue(self.stored("out") == rows.encode())
 
     def spoiled_stripes(self):
         """A file of many stripes, of which the first is overwritten."""

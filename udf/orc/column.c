@@ -29,12 +29,13 @@ static TrValue read_text(StripeReader *reader, Column *column)
     TrType type = column->type->field.type;
     if (column->has_dictionary) {
         uint64_t index = decode_integer(&column->data);
-        if (index >= column->word_count)
+        if (index >= column->dictionary.count)
             return damaged(reader, "a value is not in its dictionary");
-        const size_t *ends = (const size_t *)column->word_ends.data + index;
-        return (TrValue){ .type = type,
-                          .length = (uint32_t)(ends[1] - ends[0]),
-                          .as.text = (const char *)column->words.data + ends[0] };
+        if (index < column->dictionary.held)
+            return dictionary_word(&column->dictionary, index, type);
+        TrValue word = dictionary_fetch(&column->dictionary, &reader->word_store, index, type);
+        reader->made += word.length;
+        return word;
     }
     Stream *stream = &column->data.stream;
     uint64_t length = decode_integer(&column->length);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clock.h"
-#include "decode.h"
+#include "dictionary.h"
 #include "footer.h"
 
 typedef struct Column {
@@ -11,12 +11,9 @@ typedef struct Column {
     Decoder data;
     Decoder length;
     Decoder secondary;
-    Stream dictionary;
+    Dictionary dictionary;
     bool has_nulls;
     bool has_dictionary;
-    uint64_t word_count;
-    Bytes words;
-    Bytes word_ends; /* A size_t for each, after a 0. */
     /* Of a struct or a union: one for each field of the scan's schema, NULL where the file lacks it
      * or it is not wanted. Of a list: its struct. Of a map: its keys and its values. */
     struct Column **children;
@@ -32,6 +29,7 @@ typedef struct StripeReader {
     Column *columns;
     Column **by_id;
     Clock clock;
+    WordStore word_store;
     Bytes long_text;
     size_t made; /* About how many bytes the values take. The caller resets it. */
 } StripeReader;

@@ -5,7 +5,6 @@
 
 enum {
     SMALLEST_WINDOW = 4 << 10,
-    TEXT_PADDING = 32, /* Vector loads may reach this far past a text. */
 };
 
 static Column *new_column(StripeReader *reader, const FileType *type, size_t count)
@@ -77,7 +76,7 @@ static bool place_stream(StripeReader *reader, Column *column, uint64_t kind, ui
     Decoder *decoder = column ? decoder_of(column, kind) : NULL;
     if (!decoder && !(column && kind == STREAM_DICTIONARY))
         return false;
-    Stream *stream = decoder ? &decoder->stream : &column->dictionary;
+    Stream *stream = decoder ? &decoder->stream : &column->dictionary.stream;
     stream->offset = offset;
     stream->end = offset + length;
     column->has_nulls |= kind == STREAM_PRESENT && length;
@@ -92,7 +91,7 @@ static void set_encoding(Input *input, Column *column, Message message)
     TrType type = column->type->field.type;
     column->data.v2 = column->length.v2 = column->secondary.v2 = encoding & ENCODING_V2;
     column->has_dictionary = encoding & ENCODING_DICTIONARY;
-    column->word_count = message_number(message, ENCODING_DICTIONARY_SIZE);
+    column->dictionary.count = message_number(message, ENCODING_DICTIONARY_SIZE);
     column->data.is_signed = !column->has_dictionary;
     column->secondary.is_signed = type == TR_BIGDECIMAL;
     if (encoding > (ENCODING_V2 | ENCODING_DICTIONARY) ||
@@ -134,24 +133,6 @@ static size_t read_stripe_footer(StripeReader *reader, const Footer *footer, con
     return streams;
 }
 
-static void read_dictionary(Input *input, Column *column)
-{
-    Bytes *words = &column->words;
-    bytes_add(&column->word_ends, &words->length, sizeof(size_t));
-    for (uint64_t i = 0; i < column->word_count && !input->failed; i++) {
-        uint64_t length = decode_integer(&column->length);
-        /* The words differ, so only one is empty. */
-        if (length > TR_LONGEST_RECORD || i > words->length + 1)
-            input_damaged(input, "a dictionary's lengths are wrong");
-        else if (stream_append(&column->dictionary, words, length))
-            bytes_add(&column->word_ends, &words->length, sizeof(size_t));
-    }
-    if (!bytes_reserve(words, TEXT_PADDING) || column->word_ends.failed)
-        input_out_of_memory(input);
-    stream_close(&column->dictionary);
-    stream_close(&column->length.stream);
-}
-
 bool stripe_open(StripeReader *reader, const Footer *footer, const Stripe *stripe,
                  const TrField *row, const TrScan *scan)
 {
@@ -169,8 +150,9 @@ bool stripe_open(StripeReader *reader, const Footer *footer, const Stripe *strip
         return true;
     size_t share = scan->memory / 3 / (read_stripe_footer(reader, footer, stripe) + 1);
     input->window = share < SMALLEST_WINDOW ? SMALLEST_WINDOW : share;
+    reader->word_store.room = scan->memory / 3;
     for (Column *column = reader->columns; column && !input->failed; column = column->next) {
-        column->dictionary.input = input;
+        column->dictionary.stream.input = input;
         for (unsigned kind = 0; kind < STREAM_KINDS; kind++) {
             Decoder *decoder = decoder_of(column, kind);
             if (decoder) {
@@ -179,7 +161,7 @@ bool stripe_open(StripeReader *reader, const Footer *footer, const Stripe *strip
             }
         }
         if (column->has_dictionary)
-            read_dictionary(input, column);
+            dictionary_read(&column->dictionary, &column->length, &reader->word_store);
     }
     return !input->failed;
 }
@@ -191,10 +173,9 @@ void stripe_close(StripeReader *reader)
         stream_close(&column->data.stream);
         stream_close(&column->length.stream);
         stream_close(&column->secondary.stream);
-        stream_close(&column->dictionary);
-        bytes_free(&column->words);
-        bytes_free(&column->word_ends);
+        dictionary_free(&column->dictionary);
     }
+    word_store_close(&reader->word_store);
     bytes_free(&reader->long_text);
     input_close(&reader->input);
 }
