@@ -163,6 +163,18 @@ class CsvTest(TableTest):
         self.assertEqual(values, [1, None])
         self.assertIn("delimiters alone", report)
 
+    def test_a_first_row_of_data_is_not_lost_in_silence(self):
+        self.assertRegex(self.values_and_report("v,7\nb,8\n")[1], r"(?s)taken for the header.*in.csv:1.*header=false")
+        self.assertEqual(self.values_and_report("v,2024\nb,8\n", "'header=true'"), (["b"], ""))
+        self.assertEqual(self.values_and_report("v,2024\n1,8\n"), ([1], ""))
+        self.write("two/a.csv", "ann,web\nbo,app\n")
+        self.write("two/b.csv", "cy,app\ndi,web\n")
+        self.assertRegex(self.refusal("two", "CSV()"), r"(?s)b.csv.* shares few names.*header=false")
+        self.assertEqual([len(self.rows("two", f"CSV('header={has}')")) for has in ("true", "false")], [2, 4])
+        self.write("two/a.csv", "06:12,ann,web\n")
+        self.write("two/b.csv", "07:30,cy,web\n")
+        self.assertIn("shares few names", self.refusal("two", "CSV()"))
+
     def test_declared_types(self):
         self.assertEqual(self.load("a;b;c\n007;1,5;1\nx;2;2\n", "'types=a:int, b:float, c:chararray'"),
                          [{"a": 7, "b": 1.5, "c": "1"}, {"a": None, "b": 2.0, "c": "2"}])

@@ -10,6 +10,7 @@ typedef struct CsvFile {
     Layout layout;
     size_t width;    /* The most fields that a row may have. */
     size_t *columns; /* The file's column for each field, or NULL if they are in its order. */
+    bool doubts_header;
 } CsvFile;
 
 /* ---- Options ---- */
@@ -39,6 +40,7 @@ bool csv_read_options(TrCall *call, CsvOptions *options)
         !option_boolean(call, "header", &options->header) ||
         !option_number(call, "skip", 0, INT32_MAX, &options->skip))
         return false;
+    options->header_is_sure = option_text(call, "header") != NULL;
     size_t totals = TOTALS_WARN;
     if (!option_choice(call, "totals", "warn keep drop", &totals))
         return false;
@@ -122,6 +124,27 @@ typedef struct Opening {
     CsvFile *file;
 } Opening;
 
+/* Whether the header, which is in the index, would fit each column that is not text as a value. */
+static bool header_looks_like_data(TrCall *call, const TrScan *scan, const CsvFile *file)
+{
+    const CsvLoader *loader = call->state;
+    const Spelling *spelling = &loader->options.spelling;
+    bool fits = false;
+    for (size_t i = 0; i < scan->schema->count; i++) {
+        Style style = verdict_at(scan->note, i).style;
+        if (style == STYLE_TEXT || file->columns[i] == NO_COLUMN)
+            continue;
+        TrValue text =
+            csv_content(call, &loader->index, csv_field(&loader->index, 0, file->columns[i]));
+        if (value_trim_to_null(spelling, &text))
+            continue;
+        if (!value_styles(call, spelling, text, findings_start(spelling).styles, &(unsigned){ 0 }))
+            return false;
+        fits = true;
+    }
+    return fits;
+}
+
 static bool read_header(void *self, TrValue record)
 {
     const Opening *opening = self;
@@ -147,6 +170,8 @@ static bool read_header(void *self, TrValue record)
             tr_hint(call, "Name the fields that you need in a FOREACH, or load this file first.");
         }
     }
+    file->doubts_header = !((const CsvLoader *)call->state)->options.header_is_sure &&
+                          header_looks_like_data(call, opening->scan, file);
     return false;
 }
 
@@ -366,6 +391,15 @@ void csv_load_block(TrCall *call, TrScan *scan, TrBlock *block)
          !table_check_utf8(call, scan, block,
                            "Name the file's encoding, as in CSV('encoding=windows-1252').")))
         return;
+    if (block->first && file->doubts_header && layout->header < body)
+        tr_count(call,
+                 &(TrCause){ "a line that looks like data was taken for the header",
+                             "If the file has no header, write CSV('header=false'); if it has, "
+                             "CSV('header=true').",
+                             false },
+                 text_between(block->bytes + layout->header,
+                              csv_find(block->bytes + layout->header, block->bytes + body, '\n',
+                                       '\r', '\r')));
     block->lines = block->first ? 0 : index->lines;
     size_t count = csv_keep_rows(call, scan, layout, file->width);
     if (count == SIZE_MAX)

@@ -21,6 +21,7 @@ typedef struct CsvOptions {
     Dialect dialect; /* With no delimiter, unless it is given. */
     Spelling spelling;
     bool header;
+    bool header_is_sure; /* The option says so. */
     Totals totals;
     int64_t skip;         /* Or -1. */
     const TrField *types; /* Or NULL. */

@@ -19,6 +19,7 @@ typedef struct Survey {
     size_t room_capacity;
 
     /* The file in hand. */
+    const char *name;
     bool at_start;
     size_t *places; /* Of its columns among the fields. NULL without a header. */
     size_t width;
@@ -46,6 +47,17 @@ static bool add_column(Survey *survey, const char *name)
     return true;
 }
 
+/* Whether a header of `count` names, which has added the fields from `known` on, may well be data.
+ * Such a row may share a name by chance, but its others often start with digits. */
+static bool is_stranger(const Survey *survey, size_t known, size_t count)
+{
+    size_t added = survey->count - known;
+    bool has_digits = false;
+    for (size_t i = known; i < survey->count; i++)
+        has_digits |= survey->fields[i].name[0] == 'c' && is_digit(survey->fields[i].name[1]);
+    return 2 * added > count && (added == count || has_digits);
+}
+
 static bool place_columns(Survey *survey, TrValue record)
 {
     TrField header = csv_header_names(survey->call, survey->loader, record);
@@ -53,14 +65,23 @@ static bool place_columns(Survey *survey, TrValue record)
     survey->width = header.count;
     if (!(survey->places = table_allocate(survey->call, header.count, sizeof(size_t))))
         return false;
-    for (size_t i = 0, known = survey->count; i < header.count; i++) {
+    size_t known = survey->count;
+    for (size_t i = 0; i < header.count; i++) {
         const char *name = header.fields[i].name;
         size_t place = csv_find_name(survey->fields, known, name, i);
         survey->places[i] = place == SIZE_MAX ? survey->count : place;
         if (place == SIZE_MAX && !add_column(survey, name))
             return false;
     }
-    return true;
+    if (!known || survey->loader->options.header_is_sure ||
+        !is_stranger(survey, known, header.count))
+        return true;
+    tr_fail(survey->call,
+            "the first row of \"%s\" shares few names with those of the files before it",
+            survey->name);
+    tr_hint(survey->call, "If the files have no header, write CSV('header=false'). To join them by "
+                          "name all the same, write CSV('header=true').");
+    return false;
 }
 
 /* Without a header, the widest row gives the columns. */
@@ -191,6 +212,7 @@ const TrField *csv_load_schema(TrCall *call, TrListing *listing)
     for (size_t i = 0; !survey.failed && survey.seen < LOOK_SIZE && (file = tr_file_at(listing, i));
          i++) {
         survey.at_start = true;
+        survey.name = file->name;
         if (!csv_visit(call, file, look, &survey))
             survey.failed = true;
     }
