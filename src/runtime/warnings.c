@@ -256,7 +256,7 @@ bool evidence_proves(Evidence evidence, uint64_t count)
 {
     if (evidence.widths == 0)
         return count > 0 && evidence.against == 0;
-    return count > evidence.against && (evidence.widths & (evidence.widths - 1)) != 0;
+    return count > 1 && count > evidence.against && (evidence.widths & (evidence.widths - 1)) != 0;
 }
 
 static Warning take_out(Warnings *warnings, size_t place)

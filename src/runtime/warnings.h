@@ -21,7 +21,7 @@ typedef struct Cause {
 typedef struct Evidence {
     size_t owner;     /* A number for the step; 0 in a warning that is certain. */
     uint64_t against; /* Rows that speak against the cause. */
-    uint64_t widths;  /* For numbers that are ordered as text, a bit for each width. */
+    uint64_t widths;  /* For numbers that are ordered as text, a bit for each width or odd form. */
 } Evidence;
 
 typedef struct Warning {
@@ -47,7 +47,7 @@ typedef struct WarningLocator {
 } WarningLocator;
 
 /* Whether a provisional warning with `count` rows for it becomes a warning. Usually no row may be
- * against it. For numbers ordered as text, they must be the majority and have more than one width.
+ * against it. For numbers ordered as text, they must be the majority and set more than one bit.
  */
 bool evidence_proves(Evidence evidence, uint64_t count);
 /* Adds `count` rows, perhaps none, to a provisional warning. `sample` is the first of them. */

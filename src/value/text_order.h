@@ -1,6 +1,7 @@
 /* text_order.h - noticing untyped numbers that are ordered as text, so that 100 comes before 25.
- * That happens where their widths differ, a width being the length of all before the point. A few
- * numbers among more words are taken for words. `name` is the key's, or NULL. */
+ * That happens where their widths differ, a width being the length of all before the point, and
+ * with negatives and exponents. A few numbers among more words are taken for words. `name` is the
+ * key's, or NULL. */
 #pragma once
 
 #include "runtime/context.h"

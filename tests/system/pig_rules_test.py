@@ -41,6 +41,13 @@ class PigRulesTest(TrotterTest):
         self.check(HEIGHTS, "r = LOAD 'in'; s = ORDER r BY $1;", "(3 times)")
         self.check("kind\theight\n" + HEIGHTS, TREES + "s = ORDER r BY *;", "in:2")
 
+    def test_negatives_and_exponents_of_one_width(self):
+        for a, b in ("-1", "-2"), ("1e9", "2.5"), ("5E-3", "4E+3"), (".5", "0.3"):
+            self.check(f"a\t{a}\nb\t{b}\n", TREES + "s = ORDER r BY height;", "ordered as text", "(2 times)")
+            self.check(f"{a}\t{b}\n", "r = LOAD 'in' AS (a, b); s = FILTER r BY a < b;", "compared as text")
+        self.check("a\t-1\n", TREES + "s = ORDER r BY height;")
+        self.check("a\t1e\nb\t22e+\nc\t-.\nd\t-e5\n", TREES + "s = ORDER r BY height;")
+
     def test_widths_that_differ_only_between_inputs(self):
         self.write("more", "yew\t7\n")
         self.check("elm\t100\n", TREES + "m = LOAD 'more' AS (kind, height); u = UNION r, m;"
