@@ -5,40 +5,38 @@
 #include "value/bag.h"
 #include "value/text_order.h"
 
-/* The state of FILTER and FOREACH: a generator over the bag's tuples. */
+/* The state of FILTER and FOREACH: steps that read the bag's tuples. */
 typedef struct Inner {
     EvalScope *scope;
+    Step *condition; /* FILTER */
     Projection projection;
-    Generator *generator;
-    bool is_window; /* It only picks a run of neighbouring fields, */
-    size_t first;   /* from this one on. */
+    Generator *generator; /* FOREACH */
+    bool is_window;       /* It only picks a run of neighbouring fields, */
+    size_t first;         /* from this one on. */
 } Inner;
 
 /* ---- FILTER and FOREACH ---- */
 
-static Inner *prepare_inner(Step *step, Projection projection)
+static Inner *prepare_inner(Step *step)
 {
     Inner *inner = GUARDED_NEW(step->scope->arena, Inner);
     inner->scope = eval_scope_new_inner(step->scope);
-    inner->projection = projection;
-    inner->generator = generator_compile(inner->scope, &inner->projection);
     step->state = inner;
     return inner;
 }
 
 void prepare_bag_filter(Step *step)
 {
-    GuardedArena *arena = step->scope->arena;
-    Item *tuple = GUARDED_NEW(arena, Item);
-    tuple->expr = expr_column(arena, 0, field_of(TR_TUPLE), step->expr->where);
-    const Expr *const *condition = &step->expr->inner.at[0].expr;
-    prepare_inner(step, (Projection){ condition, 1, { tuple, 1 }, false, NULL });
+    Inner *inner = prepare_inner(step);
+    inner->condition = step_compile(inner->scope, step->expr->inner.at[0].expr);
 }
 
 void prepare_bag_generate(Step *step)
 {
     Items items = step->expr->inner;
-    Inner *inner = prepare_inner(step, (Projection){ .items = items, .ragged = true });
+    Inner *inner = prepare_inner(step);
+    inner->projection = (Projection){ .items = items, .ragged = true };
+    inner->generator = generator_compile(inner->scope, &inner->projection);
     inner->is_window = items.count > 0;
     for (size_t i = 0; i < items.count && inner->is_window; i++) {
         const Item *item = &items.at[i];
@@ -48,13 +46,24 @@ void prepare_bag_generate(Step *step)
     }
 }
 
-static bool add_borrowed(void *builder, const Batch *batch)
+static size_t tuples_at_once(const Inner *inner)
 {
-    for (size_t row = 0; row < batch->rows; row++) {
-        if (!bag_add_tuple(builder, batch->columns[0][row]))
-            return false;
-    }
-    return true;
+    return batch_capacity(inner->scope->context->workspace->settings, inner->scope->steps.count);
+}
+
+static bool select_tuples(const Inner *inner, const Batch *tuples, Selection *kept)
+{
+    *kept = eval_scope_enter(inner->scope, tuples);
+    return step_select(inner->condition, kept) && interrupt_check(&inner->scope->context->error);
+}
+
+static bool add_passing(const Inner *inner, const Batch *tuples, BagBuilder *builder)
+{
+    Selection kept;
+    bool added = select_tuples(inner, tuples, &kept);
+    for (size_t i = 0; added && i < kept.count; i++)
+        added = bag_add_tuple(builder, tuples->columns[0][kept.at[i]]);
+    return added;
 }
 
 /* Copies the tuple, because the generator reuses its cells. */
@@ -80,19 +89,88 @@ static Value run_inner(const Step *step, size_t row, Value bag)
     BagBuilder builder = bag_begin(context);
     if (bag_is_large(bag) && !bag_detach(&builder))
         return tr_null();
-    BatchSink sink = { inner->projection.ragged ? add_copied : add_borrowed, &builder };
-    size_t most = batch_capacity(context->workspace->settings, inner->scope->steps.count);
+    size_t most = tuples_at_once(inner);
     BagReader reader = bag_read(bag);
     const Value *tuples;
     for (size_t count; (count = bag_next_tuples(&reader, most, &tuples));) {
         bool detached = builder.large != NULL;
         ArenaMark mark = arena_mark(&context->arena);
-        if (!generator_emit(inner->generator, &(Batch){ count, 1, &tuples }, sink))
+        Batch batch = { count, 1, &tuples };
+        if (inner->condition
+                ? !add_passing(inner, &batch, &builder)
+                : !generator_emit(inner->generator, &batch, (BatchSink){ add_copied, &builder }))
             return tr_null();
         if (detached)
             arena_rewind(&context->arena, mark);
     }
     return bag_end(&builder);
+}
+
+/* Gives each tuple of the rows' bags the captured values of its row. */
+static bool spread_captures(const Step *step, Selection rows, size_t total)
+{
+    const EvalScope *scope = ((const Inner *)step->state)->scope;
+    for (size_t c = 0; c < scope->capture_count; c++) {
+        Value *cell = context_cells(scope->context, total);
+        if (!cell)
+            return false;
+        scope->captures[c].inner->out = (Vector){ cell, SIZE_MAX };
+        for (size_t i = 0; i < rows.count; i++) {
+            for (size_t left = bag_size(cell_at(step->args[0]->out, rows.at[i])); left > 0; left--)
+                *cell++ = cell_at(scope->captures[c].outer->out, rows.at[i]);
+        }
+    }
+    return true;
+}
+
+/* Tests the `total` tuples of the rows' small bags as one batch. */
+static bool filter_together(const Step *step, Selection rows, size_t total, Value *out)
+{
+    Context *context = step_context(step);
+    Vector bags = step->args[0]->out;
+    Value *tuples = context_cells(context, total);
+    if (!tuples || !spread_captures(step, rows, total))
+        return false;
+    for (size_t i = 0, end = 0; i < rows.count; i++) {
+        Value bag = cell_at(bags, rows.at[i]);
+        for (size_t k = 0; k < bag_size(bag); k++)
+            tuples[end++] = bag.as.bag->first.tuples[k];
+    }
+    Selection kept;
+    if (!select_tuples(step->state, &(Batch){ total, 1, &(const Value *){ tuples } }, &kept))
+        return false;
+    for (size_t i = 0, end = 0, next = 0; i < rows.count; i++) {
+        size_t first = next;
+        end += bag_size(cell_at(bags, rows.at[i]));
+        for (; next < kept.count && kept.at[next] < end; next++)
+            tuples[next] = tuples[kept.at[next]];
+        out[rows.at[i]] =
+            next > first ? bag_wrap(context, tuples + first, next - first) : bag_empty();
+    }
+    return true;
+}
+
+static bool filter_bags(const Step *step, Selection rows, Value *out)
+{
+    size_t most = tuples_at_once(step->state);
+    for (size_t from = 0, to; from < rows.count && !context_failed(step_context(step)); from = to) {
+        size_t total = 0;
+        for (to = from; to < rows.count; to++) {
+            Value bag = cell_at(step->args[0]->out, rows.at[to]);
+            if (bag_is_large(bag) || total + bag_size(bag) > most)
+                break;
+            total += bag_size(bag);
+        }
+        if (total > 0) {
+            if (!filter_together(step, (Selection){ rows.at + from, to - from }, total, out))
+                return false;
+            continue;
+        }
+        to += to == from;
+        for (const uint16_t *row = rows.at + from; row < rows.at + to; row++)
+            out[*row] = run_inner(step, *row, cell_at(step->args[0]->out, *row));
+    }
+    return true;
 }
 
 /* `b.x` on a small bag needs no copy of the fields. Null if some tuple is too short for that. */
@@ -220,12 +298,14 @@ static bool run_captures(const Step *step, Selection rows)
 bool run_bag_operator(Step *step, Selection rows, Value *out)
 {
     static Value (*const operators[EXPR_KIND_COUNT])(const Step *, size_t row, Value bag) = {
-        [EXPR_BAG_FILTER] = run_inner,  [EXPR_BAG_GENERATE] = generate, [EXPR_BAG_ORDER] = order,
-        [EXPR_BAG_DISTINCT] = distinct, [EXPR_BAG_LIMIT] = limit,       [EXPR_BAG_CROSS] = cross,
+        [EXPR_BAG_GENERATE] = generate, [EXPR_BAG_ORDER] = order, [EXPR_BAG_DISTINCT] = distinct,
+        [EXPR_BAG_LIMIT] = limit,       [EXPR_BAG_CROSS] = cross,
     };
     ExprKind kind = step->expr->kind;
     if ((kind == EXPR_BAG_FILTER || kind == EXPR_BAG_GENERATE) && !run_captures(step, rows))
         return false;
+    if (kind == EXPR_BAG_FILTER)
+        return filter_bags(step, rows, out);
     for (size_t i = 0; i < rows.count && !context_failed(step_context(step)); i++) {
         size_t row = rows.at[i];
         out[row] = operators[kind](step, row, cell_at(step->args[0]->out, row));

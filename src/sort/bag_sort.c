@@ -5,6 +5,8 @@
 #include "value/bag.h"
 #include "value/encode/row.h"
 
+#include <limits.h>
+
 /* Ordering 3,200 bags of 1,250 rows took 0.63 of the time that it did through a sorter. */
 #define MOST_IN_PLACE (8 * MIB)
 #define ROOM_FOR_EACH_TUPLE (SORT_ROOM + 2 * sizeof(Value))
@@ -23,6 +25,65 @@ void bag_order_encode(Buffer *out, BagOrder order, Value tuple)
             key.and_later_fields ? tuple_tail(tuple, key.field) : tr_field(tuple, key.field);
         key_encode(out, value, key.order);
     }
+}
+
+/* ---- By insertion: a few tuples are compared as they are, with no keys ---- */
+
+#define MOST_INSERTED 12
+#define UNDECIDED INT_MIN
+
+/* Ranks whole numbers or texts of one type. Anything else is UNDECIDED. */
+static inline int compare_plain(Value a, Value b)
+{
+    if (a.type == b.type && (a.type == TR_INT || a.type == TR_LONG))
+        return (a.as.integer > b.as.integer) - (a.as.integer < b.as.integer);
+    if (a.type != b.type || !type_is_text(a.type))
+        return UNDECIDED;
+    int order = bytes_compare(a.as.text, a.length, b.as.text, b.length);
+    return (order > 0) - (order < 0);
+}
+
+static inline int compare_tuples(BagOrder order, Value a, Value b)
+{
+    if (a.type != TR_TUPLE || b.type != TR_TUPLE || a.length != b.length)
+        return UNDECIDED;
+    for (const BagSortKey *key = order.keys; key < order.keys + order.count; key++) {
+        size_t end = key->and_later_fields ? a.length : size_min(key->field + 1, a.length);
+        for (size_t i = key->field; i < end; i++) {
+            int rank = compare_plain(a.as.fields[i], b.as.fields[i]);
+            if (rank != 0)
+                return rank != UNDECIDED && key->order == KEY_DESCENDING ? -rank : rank;
+        }
+    }
+    return 0;
+}
+
+/* As sort_in_place, but also 0 if two tuples cannot be ranked so. */
+static size_t sort_by_insertion(Context *context, const Ordering *ordering, Value bag,
+                                Value **sorted)
+{
+    const BagBlock *block = &bag.as.bag->first;
+    Value *tuples = *sorted = context_cells(context, block->count);
+    size_t count = 0;
+    for (size_t i = 0; tuples && i < block->count; i++) {
+        size_t place = count;
+        int rank = -1;
+        while (place > 0 &&
+               (rank = compare_tuples(ordering->order, tuples[place - 1], block->tuples[i])) > 0)
+            place--;
+        if (rank == UNDECIDED)
+            return 0;
+        if (rank == 0 && ordering->distinct)
+            continue;
+        Value carried = block->tuples[i];
+        for (count++; place < count - 1; place++) {
+            Value displaced = tuples[place];
+            tuples[place] = carried;
+            carried = displaced;
+        }
+        tuples[place] = carried;
+    }
+    return size_min(count, ordering->limit);
 }
 
 /* ---- In place: only the keys are sorted, and a record's slice number points at its tuple ---- */
@@ -164,7 +225,7 @@ static void sort_externally(const Ordering *ordering, Value bag, BagBuilder *out
     sorter_close(&sorter);
 }
 
-/* ---- Choosing between them. Both give the same tuples, since memory decides. ---- */
+/* ---- Choosing between them. All give the same tuples, since memory decides. ---- */
 
 static Value sort_large(Context *context, const Ordering *ordering, Value bag)
 {
@@ -189,7 +250,11 @@ static Value arrange(Context *context, const Ordering *ordering, Value bag)
     if (bag_size(bag) == 1)
         return bag;
     Value *tuples = NULL;
-    size_t count = bag_is_large(bag) ? 0 : sort_in_place(context, ordering, bag, &tuples);
+    size_t count = 0;
+    if (!bag_is_large(bag) && bag_size(bag) <= MOST_INSERTED)
+        count = sort_by_insertion(context, ordering, bag, &tuples);
+    if (!bag_is_large(bag) && count == 0)
+        count = sort_in_place(context, ordering, bag, &tuples);
     Value sorted = count ? bag_wrap(context, tuples, count) : sort_large(context, ordering, bag);
     context->scratch.length = 0;
     return sorted;
