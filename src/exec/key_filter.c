@@ -102,7 +102,7 @@ bool key_filters_push(Task *task, const Batch *batch)
         return pass_on(task, batch);
     if (count == 0)
         return true;
-    const bool *live = task->op->node->inputs[task->input].node->live;
+    const bool *live = task->op->inputs[task->input]->node->live;
     const Value **columns = context_alloc(task->context, batch->width * sizeof *columns);
     if (!columns)
         return false;

@@ -160,7 +160,13 @@ static void move_before_readers(Execution *execution)
 static void insert_spool(Operator *writer, Edge *edges, size_t count)
 {
     Execution *execution = writer->execution;
-    Operator *spool = operator_new(execution, graph_spool(&execution->arena, writer->node));
+    Node *node = graph_spool(&execution->arena, writer->node);
+    if (count == 1) { /* Rows that the reader's key filters would drop need not wait. */
+        const NodeInput *input = &edges->reader->node->inputs[edges->input];
+        node->inputs->key_filters = input->key_filters;
+        node->inputs->key_filter_count = input->key_filter_count;
+    }
+    Operator *spool = operator_new(execution, node);
     spool->inputs[0] = writer;
     for (const Edge *edge = edges; edge < edges + count; edge++) {
         if (edge->reader->finished)

@@ -3,7 +3,10 @@
  * input, if its reader drops every group to which that input gave nothing.
  *
  * A key is followed back through FOREACHes, other joins and the keys of GROUPs, for as long as
- * nothing could miss a row: each step has one reader, and none can fail or count bad data. */
+ * nothing could miss a row: each step has one reader, and none can fail or count bad data.
+ *
+ * A relation that is joined with a summary of itself waits in a spool until the summary is done. If
+ * the summary's keys passed an earlier join, that join's filter thins out the rows that wait. */
 #include "optimize/passes.h"
 #include "optimize/transform.h"
 #include "value/bag.h"
@@ -27,6 +30,16 @@ static void place_on(KeyTrail trail, NodeInput *input, size_t column)
         return;
     trail.filter.column = column;
     GUARDED_PUSH(trail.graph->arena, input->key_filters, input->key_filter_count, trail.filter);
+}
+
+/* Which of an input's keys a column is, or NO_COLUMN. */
+static size_t key_at(const NodeInput *input, size_t column)
+{
+    for (size_t key = 0; key < input->keys.count; key++) {
+        if (input->keys.at[key] == column)
+            return key;
+    }
+    return NO_COLUMN;
 }
 
 /* ---- FOREACH ---- */
@@ -70,12 +83,8 @@ static size_t key_in_bag(const Node *group, size_t bag, size_t field)
 {
     for (size_t i = 0; group->kind == NODE_GROUP && i < group->input_count; i++) {
         const NodeInput *input = &group->inputs[i];
-        if (input->bag != bag || input->ragged || field >= input->fields.count)
-            continue;
-        for (size_t key = 0; key < input->keys.count; key++) {
-            if (input->keys.at[key] == input->fields.at[field])
-                return key;
-        }
+        if (input->bag == bag && !input->ragged && field < input->fields.count)
+            return key_at(input, input->fields.at[field]);
     }
     return NO_COLUMN;
 }
@@ -144,12 +153,9 @@ static bool follow_join(KeyTrail trail, Node *node, size_t column)
         return false;
     column = own->fields.at[column - (side ? other->fields.count : 0)];
     place_on_side(trail, node, side, column);
-    for (size_t key = 0; key < own->keys.count; key++) {
-        if (own->keys.at[key] == column) {
-            place_on_side(trail, node, 1 - side, other->keys.at[key]);
-            break;
-        }
-    }
+    size_t key = key_at(own, column);
+    if (key != NO_COLUMN)
+        place_on_side(trail, node, 1 - side, other->keys.at[key]);
     return true;
 }
 
@@ -163,6 +169,57 @@ static bool follow(KeyTrail trail, Node *node, size_t column)
     if (node->kind == NODE_GROUP)
         return follow_group(trail, node, column);
     return node->kind == NODE_JOIN && follow_join(trail, node, column);
+}
+
+/* ---- Filters that follow from equal keys ---- */
+
+/* The filter of an earlier join that all of a column's values pass. It has no owner if none does.
+ */
+static KeyFilter filter_passed(const Node *node, size_t column)
+{
+    for (size_t steps = 0; steps < MOST_STEPS_CROSSED && column != NO_COLUMN; steps++) {
+        const NodeInput *input = node->inputs;
+        if (node->kind == NODE_COMPUTE && !node->ragged) {
+            column = origin_of(node, column);
+        } else if (node->kind == NODE_GROUP && node->input_count == 1) {
+            column = column < input->keys.count ? input->keys.at[column] : NO_COLUMN;
+        } else if (node->kind == NODE_JOIN) {
+            if (column >= input->fields.count)
+                column -= input++->fields.count;
+            column = input->fields.at[column];
+            size_t key = key_at(input, column);
+            if (node->filters_keys && key != NO_COLUMN)
+                return (KeyFilter){ .owner = node, .key = key };
+        } else {
+            break;
+        }
+        node = input->node;
+    }
+    return (KeyFilter){ 0 };
+}
+
+static bool streams_from_shared_rows(const Node *node)
+{
+    for (size_t steps = 0; steps < MOST_STEPS_CROSSED && node->reader_count == 1; steps++) {
+        if (node->kind != NODE_COMPUTE && node->kind != NODE_JOIN)
+            return false;
+        node = node->inputs[node->kind == NODE_JOIN ? 1 - node->build : 0].node;
+    }
+    return node->reader_count > 1;
+}
+
+static void borrow_filters(Graph *graph, Node *join)
+{
+    const NodeInput *built = &join->inputs[join->build];
+    NodeInput *probe = &join->inputs[1 - join->build];
+    if (probe->outer || !streams_from_shared_rows(probe->node))
+        return;
+    for (size_t key = 0; key < built->keys.count; key++) {
+        KeyFilter filter = filter_passed(built->node, built->keys.at[key]);
+        filter.column = probe->keys.at[key];
+        if (filter.owner)
+            GUARDED_PUSH(graph->arena, probe->key_filters, probe->key_filter_count, filter);
+    }
 }
 
 /* ---- Choosing the owners ---- */
@@ -256,5 +313,9 @@ void place_key_filters(Graph *graph)
                 place_on((KeyTrail){ graph, thinned, { .owner = node, .key = key }, 0 }, input,
                          input->keys.at[key]);
         }
+    }
+    for (size_t i = 0; i < graph->node_count; i++) {
+        if (graph->nodes[i]->kind == NODE_JOIN)
+            borrow_filters(graph, graph->nodes[i]);
     }
 }

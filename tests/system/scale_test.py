@@ -1,6 +1,7 @@
 """Inputs of many slices: the same rows, in the same order, whatever the threads and the budget."""
 
 import collections
+import json
 import random
 
 from support import TrotterTest
@@ -120,6 +121,25 @@ class ScaleTest(TrotterTest):
         self.assertTrue(self.result(script) == lines(expected))
         by_key = sorted(expected, key=lambda row: self.rows[row[0]][1])
         self.assertTrue(self.result(script, *TIGHT) == lines(by_key))
+
+    def test_a_table_that_many_threads_build_keeps_the_order_of_a_keys_rows(self):
+        keys = ROWS - 30_000
+        self.check(f"""x = FILTER a BY n % 9 == 0; b = FOREACH a GENERATE n % {keys} AS key, n;
+            r = FOREACH (JOIN x BY n LEFT OUTER, b BY key) GENERATE x::n, b::n;""",
+                   [(x, n) for x in range(0, ROWS, 9)
+                    for n in (range(x, ROWS, keys) if x < keys else [""])])
+
+    def test_rows_that_wait_for_their_summary_are_thinned_first(self):
+        script = """few = FILTER (LOAD 'a.tsv' AS (n:int)) BY n >= 1 AND n <= 20;
+            g = GROUP (JOIN a BY key, few BY n) BY key;
+            s = FOREACH g GENERATE group AS key, COUNT($1) AS count;
+            r = FOREACH (JOIN a BY key, s BY key) GENERATE n, count;"""
+        counts = collections.Counter(key for _, key, _ in self.rows if 1 <= key <= 20)
+        expected = [(n, counts[key]) for n, key, _ in self.rows if key in counts]
+        self.assertTrue(self.result(script, "--profile=profile.json") == lines(expected))
+        steps = json.loads((self.folder / "profile.json").read_text())["steps"]
+        spool, = [step for step in steps if step["step"] == "spool"]
+        self.assertLess(spool["rows"], ROWS / 100)
 
     def test_a_wide_cross(self):
         self.check("""x = LIMIT a 9000; y = LIMIT a 200;

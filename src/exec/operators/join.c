@@ -41,6 +41,7 @@ static bool open_join(Operator *op, Context *context)
 static void close_join(Operator *op)
 {
     Join *join = op->state;
+    op->bloom = (Bloom){ 0 };
     join_table_free(&join->table);
     join_rows_free(&join->rows, &op->execution->workspace);
     budget_return(&op->execution->tables, join->table_size);
