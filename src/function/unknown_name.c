@@ -133,6 +133,6 @@ void registry_explain_miss(Registry *registry, RowKind kind, const char *name, S
     if (!qualified && registry->missing_jars)
         explain_java_class(registry, err);
     error_hint(err,
-               "\"trotter --functions\" lists the builtins. Others come from a plugin that the "
-               "script REGISTERs.");
+               "\"trotter --functions\" lists the builtins. Others come from a plugin, a jar or "
+               "a Python file that the script REGISTERs.");
 }
