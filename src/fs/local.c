@@ -1,6 +1,7 @@
 /* local.c - the machine's own files, as a TrFileSystem. Paths are absolute.
  * A descriptor does not pin a file's contents, so the version is checked on opening, and again by
- * `verify`. A file may grow meanwhile: readers stop at the size that was listed. */
+ * `verify`. A file may grow meanwhile: readers stop at the size that was listed, and a
+ * checksum of the last bytes before it tells an append from a longer rewrite. */
 #include "fs/mount.h"
 
 #include "base/child.h"
@@ -13,12 +14,19 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
+#include <zlib.h>
+
+enum {
+    TAIL_SIZE = 4 << 10
+};
 
 /* It has no device, whose number differs between the nodes of a cluster. Times are nanoseconds. */
 typedef struct LocalVersion {
     uint64_t inode;
     int64_t born; /* Tells a reused inode; 0 where the file system does not record it. */
     int64_t modified;
+    uint32_t has_tail; /* Since local_pin. */
+    uint32_t tail;
 } LocalVersion;
 
 static int64_t nanoseconds(struct statx_timestamp time)
@@ -36,9 +44,10 @@ static bool describe(int base, const char *path, int flags, TrFileInfo *info)
                  : S_ISDIR(status.stx_mode) ? TR_KIND_FOLDER
                  : S_ISLNK(status.stx_mode) ? TR_KIND_LINK
                                             : TR_KIND_STREAM;
-    LocalVersion version = { status.stx_ino,
-                             status.stx_mask & STATX_BTIME ? nanoseconds(status.stx_btime) : 0,
-                             nanoseconds(status.stx_mtime) };
+    LocalVersion version = { .inode = status.stx_ino,
+                             .born =
+                                 status.stx_mask & STATX_BTIME ? nanoseconds(status.stx_btime) : 0,
+                             .modified = nanoseconds(status.stx_mtime) };
     memcpy(info->version, &version, sizeof version);
     return true;
 }
@@ -76,6 +85,28 @@ static bool has_unstable_inodes(int fd)
             system.f_type == EXFAT_SUPER_MAGIC);
 }
 
+static bool sum_tail(int fd, uint64_t size, uint32_t *sum)
+{
+    unsigned char tail[TAIL_SIZE];
+    size_t length = size_min(size, sizeof tail);
+    ssize_t got = file_read_at(fd, tail, length, size - length);
+    *sum = (uint32_t)crc32(0, tail, got < 0 ? 0 : (unsigned)got);
+    return got >= 0;
+}
+
+bool local_pin(const char *path, TrFileInfo *info)
+{
+    if (info->kind != TR_KIND_FILE || info->size == 0)
+        return access(path, R_OK) == 0;
+    LocalVersion version;
+    memcpy(&version, info->version, sizeof version);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    version.has_tail = fd >= 0 && sum_tail(fd, info->size, &version.tail);
+    descriptor_close(&fd);
+    memcpy(info->version, &version, sizeof version);
+    return version.has_tail;
+}
+
 static bool local_verify(TrFileCall *call, const TrOpenFile *file)
 {
     TrFileInfo info;
@@ -94,7 +125,11 @@ static bool local_verify(TrFileCall *call, const TrOpenFile *file)
         return tr_file_fail(call, ESTALE, "replaced");
     if (info.size < file->info->size)
         return tr_file_fail(call, ESTALE, "truncated");
-    return !same_size || same_time || info.size == 0 || tr_file_fail(call, ESTALE, "changed");
+    now.tail = then.tail;
+    if (!same_size && then.has_tail && !sum_tail(file->descriptor, file->info->size, &now.tail))
+        return false;
+    bool unchanged = same_size ? same_time || info.size == 0 : now.tail == then.tail;
+    return unchanged || tr_file_fail(call, ESTALE, "changed");
 }
 
 static void local_close(TrFileCall *call, TrOpenFile *file)

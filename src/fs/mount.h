@@ -33,3 +33,6 @@ Mount *mount_of(const char *path); /* Mounts it the first time. Leaves errno. */
 FileCall file_call(Mount *mount);
 
 extern const TrFileSystem local_file_system;
+/* Adds to a local file's version what shows a later rewrite that lengthens it. It fails, with
+ * errno, if the file or folder may not be read. */
+bool local_pin(const char *path, TrFileInfo *info);

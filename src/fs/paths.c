@@ -5,6 +5,7 @@
 #include "fs/glob.h"
 #include "fs/input_memo.h"
 #include "fs/local_commit.h"
+#include "fs/mount.h"
 #include "fs/partition_path.h"
 #include "fs/tree.h"
 
@@ -326,7 +327,7 @@ static bool add_tree(Listing *listing, FileEntry entry, unsigned kind)
     if (known && !admits(listing, file.name, file.info.kind == TR_KIND_FOLDER))
         return true;
     /* A local file that may not be read is reported before any work is done. */
-    if (!known || (!path_root_length(path) && access(path, R_OK) != 0))
+    if (!known || (!path_root_length(path) && !local_pin(path, &file.info)))
         return fs_fail(listing->err, "read", file.name);
     file.size = file.info.size;
     file.regular = file.info.kind == TR_KIND_FILE;

@@ -236,6 +236,12 @@ class ChangingInputTest(CommitTest):
         self.write("in", "202\n")
         self.assertIn('"in" was changed', self.finish(process, pipe, 2))
 
+    def test_a_longer_rewrite_is_no_append(self):
+        self.write("in", "101\n" * 2000)
+        process, pipe = self.start_late_reader()
+        self.write("in", "20202\n" * 2000)
+        self.assertIn('"in" was changed', self.finish(process, pipe, 2))
+
     def test_a_file_that_grows_is_read_as_it_stood(self):
         self.write("in", "101\n")
         process, pipe = self.start_late_reader()
