@@ -77,6 +77,27 @@ TrStatus tr_execute_file(TrSession *session, const char *path); /* "-" is the se
 void tr_cancel(TrSession *session, int signal_number);
 void tr_resume(TrSession *session);
 
+/* ---- What has been done ---- */
+
+/* A STORE that has published its output. It grows only at its end, and no text is NULL. */
+typedef struct TrStore {
+    const char *alias;    /* Empty for an inline relation. */
+    const char *location; /* As the script has it, with its parameters filled in. */
+    const char *path;     /* Absolute; or the location, if that is no file's. */
+    const char *function; /* The storer, with any DEFINE looked through. */
+    const char *const *options;
+    size_t option_count;
+    const char *const *plugins; /* The shared objects and jars that REGISTER had named by then. */
+    size_t plugin_count;
+} TrStore;
+
+/* The session's STOREs, in the order that they ran; NULL past the last. Each lasts as it does. */
+const TrStore *tr_store_at(const TrSession *session, size_t index);
+
+/* Copies what commands in back quotes have printed in a session, in place of this one's. Each such
+ * text stands in, once and in order, for running the same command in this one. */
+TrStatus tr_replay_back_quotes(TrSession *session, const TrSession *earlier);
+
 /* ---- Fetching rows ---- */
 
 typedef struct TrCursor TrCursor;

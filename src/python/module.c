@@ -113,6 +113,48 @@ static PyObject *engine_bind(PyObject *Py_UNUSED(module), PyObject *args)
         py_bind(session, alias, schema, open, override ? TR_OVERRIDE : 0));
 }
 
+static PyObject *list_of(const char *const *texts, size_t count)
+{
+    PyObject *list = PyList_New((Py_ssize_t)count);
+    for (size_t i = 0; list && i < count; i++) {
+        PyObject *item = PyBytes_FromString(texts[i]);
+        if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) != 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *engine_store(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PythonSession *session;
+    Py_ssize_t index;
+    if (!PyArg_ParseTuple(args, "O&n", as_session, &session, &index) || !py_begin(session))
+        return NULL;
+    const TrStore *store = tr_store_at(session->library, (size_t)index);
+    PyObject *options = store ? list_of(store->options, store->option_count) : NULL;
+    PyObject *plugins = options ? list_of(store->plugins, store->plugin_count) : NULL;
+    PyObject *result = plugins ? Py_BuildValue("[yyyy]OO", store->alias, store->location,
+                                               store->path, store->function, options, plugins)
+                       : store ? NULL
+                               : Py_NewRef(Py_None);
+    Py_XDECREF(options);
+    Py_XDECREF(plugins);
+    if (!py_end(session, TR_OK))
+        Py_CLEAR(result);
+    return result;
+}
+
+static PyObject *engine_replay_back_quotes(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PythonSession *session, *earlier;
+    if (!PyArg_ParseTuple(args, "O&O&", as_session, &session, as_session, &earlier) ||
+        !py_begin(earlier))
+        return NULL;
+    bool copied = py_begin(session) &&
+                  py_end(session, tr_replay_back_quotes(session->library, earlier->library));
+    return none_if(py_end(earlier, TR_OK) && copied);
+}
+
 static PyObject *describe(const TrField *field)
 {
     size_t count = field->type == TR_MAP ? 1 : field->count;
@@ -236,6 +278,8 @@ __attribute__((visibility("default"))) PyObject *PyInit__engine(void)
         { "set", engine_set, METH_VARARGS, NULL },
         { "execute", engine_execute, METH_VARARGS, NULL },
         { "bind", engine_bind, METH_VARARGS, NULL },
+        { "store", engine_store, METH_VARARGS, NULL },
+        { "replay_back_quotes", engine_replay_back_quotes, METH_VARARGS, NULL },
         { "schema", engine_schema, METH_VARARGS, NULL },
         { "stream", engine_stream, METH_VARARGS, NULL },
         { "query", engine_query, METH_VARARGS, NULL },

@@ -15,22 +15,41 @@
 
 #include <limits.h>
 
+bool session_keep_answer(Session *session, Answer answer, Error *err)
+{
+    answer.command = arena_text(&session->arena, answer.command, strlen(answer.command));
+    answer.output = arena_text(&session->arena, answer.output, answer.length);
+    return answer.command && answer.output
+               ? ARENA_PUSH(&session->arena, session->answers, session->answer_count, answer, err)
+               : error_no_memory(err);
+}
+
 static bool run_back_quotes(void *host, const char *command, Buffer *output, Error *err)
 {
-    (void)host;
-    input_memo_clear();
-    return child_run("/bin/bash", command, output, SCRIPT_MAX_BYTES, err);
+    Session *session = host;
+    for (size_t i = 0; i < session->answer_count; i++) {
+        Answer *answer = &session->answers[i];
+        if (!answer->is_used && strcmp(answer->command, command) == 0) {
+            buffer_add(output, answer->output, answer->length);
+            answer->is_used = true;
+            return true;
+        }
+    }
+    return child_run("/bin/bash", command, output, SCRIPT_MAX_BYTES, err) &&
+           session_keep_answer(session,
+                               (Answer){ command, buffer_text(output), output->length, true }, err);
 }
 
 bool session_open(Session *session, WorkQueue *queue, ScriptScope *scope, Error *err)
 {
     session->settings = settings_default();
     session->guarded.plain = &session->arena;
-    *scope =
-        (ScriptScope){ .session = session,
-                       .reader = { .arena = &session->guarded, .run_command = run_back_quotes },
-                       .queue = queue,
-                       .folder = "." };
+    *scope = (ScriptScope){
+        .session = session,
+        .reader = { .arena = &session->guarded, .run_command = run_back_quotes, .host = session },
+        .queue = queue,
+        .folder = "."
+    };
     session->registry = registry_new(err);
     session->cluster = (Cluster){ session->registry, .notice = console_notice };
     if (!session->registry || !registry_serve_files(session->registry, &session->settings, err))
@@ -139,6 +158,16 @@ static const char *local_code(const ScriptScope *scope, const char *path, Error 
                : path;
 }
 
+static bool remember_plugin(ScriptScope *scope, const char *path, Error *err)
+{
+    Session *session = scope->session;
+    const char *beside = arena_printf(&session->arena, "%s/%s", scope->folder, path);
+    if (!beside)
+        return error_no_memory(err);
+    path = path[0] != '/' && !path_root_length(path) && fs_exists(beside) ? beside : path;
+    return ARENA_PUSH(&session->arena, session->plugins.at, session->plugins.count, path, err);
+}
+
 static bool register_plugin(ScriptScope *scope, const Statement *statement, Error *err)
 {
     Registry *registry = scope->session->registry;
@@ -159,7 +188,8 @@ static bool register_plugin(ScriptScope *scope, const Statement *statement, Erro
                             .where = statement->text->span };
     return (language ||
             registry_load(registry, request.code.name, scope->folder, request.where, err)) &&
-           hosts_register(registry, request, err);
+           hosts_register(registry, request, err) &&
+           (language || scope->rehearsal || remember_plugin(scope, statement->text->text, err));
 }
 
 /* The STORE that a statement is, or that it holds as an inline relation; or NULL. */

@@ -158,6 +158,32 @@ bool queue_hand_over_assertions(Session *session, WorkQueue *queue, QueuedComman
     return true;
 }
 
+/* Memory is taken before the job, so that no output is published and then reported as a failure. */
+static TrStore *make_room_for_stores(Session *session, size_t count, Error *err)
+{
+    TrStore *stores = ARENA_ARRAY(&session->arena, TrStore, count);
+    size_t known = session->store_count;
+    bool made = stores || error_no_memory(err);
+    for (size_t i = 0; made && i < count; i++)
+        made = ARENA_PUSH(&session->arena, session->stores, session->store_count, &stores[i], err);
+    session->store_count = known;
+    return made ? stores : NULL;
+}
+
+static void remember_store(Session *session, const Plan *plan, TrStore *room)
+{
+    const StoreSpec *spec = plan->store;
+    *room = (TrStore){ .alias = plan->alias ? plan->alias : "",
+                       .location = spec->location,
+                       .path = spec->path ? spec->path : spec->location,
+                       .function = spec->callee.name,
+                       .options = spec->callee.options,
+                       .option_count = spec->callee.option_count,
+                       .plugins = session->plugins.at,
+                       .plugin_count = session->plugins.count };
+    session->stores[session->store_count++] = room;
+}
+
 /* Runs the next STOREs and ASSERTs as one job, up to the first that reads what one of them writes.
  */
 static bool run_stores(Session *session, WorkQueue *queue, Error *err)
@@ -172,6 +198,9 @@ static bool run_stores(Session *session, WorkQueue *queue, Error *err)
     bool *stored = ARENA_ARRAY(&session->arena, bool, count);
     if (!targets || !stored)
         return error_no_memory(err);
+    TrStore *records = make_room_for_stores(session, count, err);
+    if (!records)
+        return false;
     for (size_t i = 0; i < count; i++)
         targets[i] = outputs[i].store.plan;
 
@@ -179,8 +208,11 @@ static bool run_stores(Session *session, WorkQueue *queue, Error *err)
     settings.stop_on_failure |= property_is(&settings, STOP_ON_FAILURE_PROPERTY, "true");
     queue->outputs_begun += count;
     queue->store_failed = !run_job(session, &settings, targets, count, stored, err);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         outputs[i].stored = stored[i];
+        if (stored[i] && !is_assertion(&outputs[i]))
+            remember_store(session, targets[i], &records[i]);
+    }
     return !queue->store_failed;
 }
 

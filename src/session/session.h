@@ -60,6 +60,14 @@ typedef struct WorkQueue {
     bool store_failed;
 } WorkQueue;
 
+/* What a command in back quotes has printed. */
+typedef struct Answer {
+    const char *command;
+    const char *output;
+    size_t length;
+    bool is_used; /* False while it waits to be replayed. */
+} Answer;
+
 struct Session {
     Options options;
     Settings settings;
@@ -73,6 +81,11 @@ struct Session {
     size_t history_count;
     const Source **entries; /* All that was typed at the prompt, mistakes too. */
     size_t entry_count;
+    const TrStore **stores; /* Those that have succeeded. */
+    size_t store_count;
+    Words plugins; /* For those: the paths that REGISTER has loaded. */
+    Answer *answers;
+    size_t answer_count;
     Words overridden; /* Aliases of bound inputs, which no statement may assign to. */
     bool has_bound_input;
     bool cut_short; /* A failure left something else undone. */
@@ -96,6 +109,7 @@ typedef struct ScriptScope {
 /* Takes a zeroed session. Close it even if this fails. */
 bool session_open(Session *session, WorkQueue *queue, ScriptScope *scope, Error *err);
 void session_close(Session *session);
+bool session_keep_answer(Session *session, Answer answer, Error *err); /* Copies its texts. */
 
 bool scope_forget_names(ScriptScope *scope,
                         Error *err); /* Starts afresh: no aliases and no macros. */

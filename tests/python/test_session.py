@@ -130,6 +130,14 @@ def test_a_trial_holds_stores_back_and_notices_a_wrong_alias(session):
         trotter.trial(script, {"aa": [(1,)]})
 
 
+def test_a_trial_runs_each_command_in_back_quotes_once(session):
+    script = """%declare x `echo >> runs; wc -l < runs`
+        %declare y `echo >> runs; wc -l < runs`
+        a = LOAD 'no' AS (n:int); b = LOAD 'no' AS (m:int); c = FOREACH (CROSS a, b) GENERATE $x, $y;"""
+    assert list(trotter.trial(script, {"a": [(0,)], "b": [(0,)]})["c"]) == [(1, 2)]
+    assert Path("runs").read_text() == "\n\n"
+
+
 def test_a_trial_replaces_loads_that_need_their_files(session):
     script = "a = LOAD 'no.csv' USING CSV(); b = LOAD 'no' AS (n:int); c = JOIN a BY k, b BY n;"
     tried = trotter.trial(script, {"a": [(1,)], "b": [(1,)]}, schemas={"a": "k:int"})

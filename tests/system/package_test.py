@@ -114,9 +114,36 @@ class PackageTest(TrotterTest):
             "from org.apache.pig.scripting import Pig\n"
             "print(list(Pig.compileFromFile('s.pig').bind({}).runSingle().result('a').iterator()))"
         ))
-        done = self.trotter("d.py", status=4)
-        self.assertEqual((done.stdout, (self.folder / "runs").read_text()), ("", "\n"))
-        self.assertIn("back quotes", done.stderr)
+        done = self.trotter("d.py")
+        self.assertEqual((done.stdout, (self.folder / "runs").read_text()), ("[('new',)]\n", "\n"))
+
+    def test_results_come_from_the_stores_that_ran(self):
+        self.write("in", "1\tx,y\n2\tz\n")
+        self.write("inner.pig", "i = LOAD '../in'; STORE i INTO 'inner';")
+        self.write("s.pig", """
+            REGISTER piggybank.jar; DEFINE Out org.apache.pig.piggybank.storage.CSVExcelStorage(',');
+            rmf old; a = LOAD 'in' AS (n:int, s:chararray); ASSERT a BY n > 0;
+            STORE (FILTER a BY n > 1) INTO 'inline'; STORE a INTO 'a[1],{b}' USING Out;
+            mkdir sub; cd sub; exec ../inner.pig;
+        """)
+        self.write("d.py", (
+            "from org.apache.pig.scripting import Pig\n"
+            "for out in Pig.compileFromFile('s.pig').bind({}).runSingle().getOutputStats():\n"
+            "    print(out.getAlias(), out.getLocation(), list(out.iterator()))"
+        ))
+        self.assertEqual(self.trotter("d.py").stdout.splitlines(), [
+            " inline [('2', 'z')]", "a a[1],{b} [('1', 'x,y'), ('2', 'z')]", "i inner [('1', 'x,y'), ('2', 'z')]",
+        ])
+
+    def test_the_properties_of_a_run_end_with_it(self):
+        self.write("in", "a#b\n")
+        self.write("p", "textinputformat.record.delimiter=#\n")
+        self.write("d.py", (
+            "from org.apache.pig.scripting import Pig\n"
+            "bound = Pig.compile(\"a = LOAD 'in'; DUMP (LIMIT a 1);\").bind({})\n"
+            "for given in {'textinputformat.record.delimiter': '#'}, None, 'p', None: bound.run(given)"
+        ))
+        self.assertEqual(self.trotter("d.py").stdout, "(a)\n(a#b)\n" * 2)
 
     def test_a_driver_that_is_terminated_leaves_no_output(self):
         self.write("in", "x\n")

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from . import _engine, _inputs
 from ._errors import UsageError
@@ -34,6 +34,17 @@ def writer(find: Callable[[], TextIO]) -> Callable[[bytes], None]:
         find().flush()
 
     return write
+
+
+class Store(NamedTuple):
+    """A TrStore."""
+
+    alias: str
+    location: str
+    path: str
+    function: str
+    options: list[str]
+    plugins: list[str]
 
 
 class Session:
@@ -84,6 +95,17 @@ class Session:
             _engine.execute(self._handle, script, os.fsencode(name))
         else:
             _engine.execute(self._handle, None, os.fsencode(script))
+
+    def _stores(self) -> list[Store]:
+        stores: list[Store] = []
+        while found := _engine.store(self._handle, len(stores)):
+            names, options, plugins = ([os.fsdecode(text) for text in texts] for texts in found)
+            alias, location, path, function = names
+            stores.append(Store(alias, location, path, function, options, plugins))
+        return stores
+
+    def _replay_back_quotes(self, earlier: "Session") -> None:
+        _engine.replay_back_quotes(self._handle, earlier._handle)
 
     def bind(
         self, alias: str, rows: _inputs.Rows, schema: str | None = None, *, override: bool = False

@@ -19,13 +19,17 @@ def trial(
     given, values, known = dict(inputs or {}), dict(params or {}), dict(schemas or {})
     session = Session(check=True, strict=strict)
     for alias, rows in given.items():
-        schema = known.get(alias) or own_schema(script, alias, values, known)
+        schema = known.get(alias) or own_schema(session, script, alias, values, known)
         session.bind(alias, rows, schema, override=True)
     return session.execute(script, **values)
 
 
-def own_schema(script: Script, alias: str, params: dict[str, object], known: dict[str, str]) -> str | None:
+def own_schema(
+    session: Session, script: Script, alias: str, params: dict[str, object], known: dict[str, str]
+) -> str | None:
+    """Asks a session of its own. What back quotes print there is kept for `session`, so each runs once."""
     with Session(check=True, reports=io.StringIO()) as probe:
+        probe._replay_back_quotes(session)
         for name, schema in known.items():
             probe.bind(name, [], schema, override=True)
         try:
@@ -35,4 +39,6 @@ def own_schema(script: Script, alias: str, params: dict[str, object], known: dic
                 return probe[alias].schema
             except Error:
                 raise mistake from None
+        finally:
+            session._replay_back_quotes(probe)
         return probe[alias].schema

@@ -4,7 +4,6 @@ Each run has a session of its own, as each in Apache Pig has its own aliases.
 """
 
 import inspect
-import io
 import os
 import re
 import sys
@@ -15,30 +14,24 @@ from typing import Any
 from weakref import WeakSet
 
 from ._errors import Error, RunError, UsageError
-from ._session import Session, quote
+from ._session import Session, Store, quote
 
 Values = Mapping[str, object]
 Properties = Values | str | None
-
-STRING = r"'(?:[^'\\]|\\.)*'"
-# Comments and strings are matched so that nothing is found inside them.
-STORES = re.compile(
-    rf"--[^\n]*|/\*.*?\*/|{STRING}|\bstore\s+(?P<alias>\w+)\s+into\s+(?P<location>{STRING})"
-    rf"(?P<using>\s*using\s+[\w.$]+\s*(?:\((?:{STRING}|[^')])*\))?)?",
-    re.IGNORECASE | re.DOTALL,
-)
+Options = list[tuple[str, str | None]]
 
 # What the command line and the calls of Pig have set, for every later run.
-options: list[tuple[str, str | None]] = []
+options: Options = []
 preamble: list[str] = []
 failures: list[Error] = []
 sessions: WeakSet[Session] = WeakSet()
 
 
-def open_session(output: io.StringIO | None = None) -> Session:
-    session = Session(output=output)
+def open_session(own: Options | None = None) -> Session:
+    """`own` are the options of this session alone."""
+    session = Session()
     sessions.add(session)
-    for option, value in options:
+    for option, value in options + (own or []):
         if option != "param":
             session.set(option, value)
     return session
@@ -84,30 +77,37 @@ class TupleIterator:
 class OutputStats:
     """One STORE. Its rows are read back from where it put them."""
 
-    def __init__(self, store: re.Match[str], definitions: str) -> None:
+    def __init__(self, store: Store, own: Options) -> None:
         self._store = store
-        self._definitions = definitions
+        self._own = own
 
     def getAlias(self) -> str:
-        return self._store["alias"]
+        return self._store.alias
 
     def getLocation(self) -> str:
-        return self._store["location"][1:-1]
+        return self._store.location
 
     def getName(self) -> str:
         return os.path.basename(self.getLocation().rstrip("/"))
 
     def iterator(self) -> TupleIterator:
-        load = f"{self._definitions}stored = LOAD {self._store['location']} {self._store['using'] or ''};"
-        return TupleIterator(iter(open_session().execute(load.replace("$", "\\$"))["stored"]))
+        store = self._store
+        if store.location == "-":
+            raise UsageError("rows that were stored into '-' cannot be read back")
+        # LOAD takes globs, and splits a list of them at any comma outside braces.
+        pattern = re.sub(r"[][{}*?,\\]", r"\\\g<0>", store.path).replace("\\,", "{\\,}")
+        function = store.function.replace("$", "\\$")
+        script = "".join(f"REGISTER {quote(plugin)}; " for plugin in store.plugins)
+        script += f"stored = LOAD {quote(pattern)} USING {function}({', '.join(map(quote, store.options))});"
+        return TupleIterator(iter(open_session(self._own).execute(script)["stored"]))
 
     def getNumberRecords(self) -> int:
         return sum(1 for _ in self.iterator())
 
 
 class PigStats:
-    def __init__(self, query: "Query", error: Error | None, seconds: float) -> None:
-        self._query = query
+    def __init__(self, outputs: list[OutputStats], error: Error | None, seconds: float) -> None:
+        self._outputs = outputs
         self._error = error
         self._seconds = seconds
 
@@ -129,13 +129,7 @@ class PigStats:
     def getOutputStats(self) -> list[OutputStats]:
         if self._error:  # What lies there may be an earlier run's.
             raise RunError(f"the run failed, so it has no results: {self._error.message}")
-        expanded = self._query.expand()
-        definitions = re.findall(
-            rf"^\s*(?:register\s|define\s+\w+\s+[\w.$]+\s*[(;](?![^;]*\breturns\b))(?:{STRING}|[^';])*;",
-            expanded, re.IGNORECASE | re.MULTILINE,
-        )
-        found = STORES.finditer(expanded)
-        return [OutputStats(store, "".join(definitions)) for store in found if store["alias"]]
+        return list(self._outputs)
 
     def getOutputLocations(self) -> list[str]:
         return [output.getLocation() for output in self.getOutputStats()]
@@ -176,32 +170,17 @@ class Query:
         session._run(script, self._pig.name)
         return session
 
-    def expand(self) -> str:
-        text = io.StringIO()
-        with open_session(text) as session:
-            session.set("dryrun")
-            # A command may answer differently a second time, and so name another run's output.
-            session.set("refuse-back-quotes")
-            try:
-                self.execute(session)
-            except UsageError as error:
-                raise UsageError(
-                    "the outputs of a script with a command in back quotes cannot be listed; "
-                    "compute the value in the driver, and bind it"
-                ) from error
-        return text.getvalue()
-
-    def run(self) -> PigStats:
+    def run(self, own: Options) -> PigStats:
         """A mistake in the script is raised. A failure of the job is printed, and kept in the result."""
         started = time.monotonic()
         try:
-            with open_session() as session:
-                self.execute(session)
+            with open_session(own) as session:
+                outputs = [OutputStats(store, own) for store in self.execute(session)._stores()]
         except RunError as error:
             print(error, file=sys.stderr)
             failures.append(error)
-            return PigStats(self, error, time.monotonic() - started)
-        return PigStats(self, None, time.monotonic() - started)
+            return PigStats([], error, time.monotonic() - started)
+        return PigStats(outputs, None, time.monotonic() - started)
 
 
 class BoundScript:
@@ -209,13 +188,13 @@ class BoundScript:
         self._queries = queries
 
     def run(self, properties: Properties = None) -> list[PigStats]:
-        """Runs the script for each set of values in turn. `properties` may name a file."""
+        """Runs the script for each set of values in turn. `properties`, or the file that it names, hold
+        for this call alone."""
         if isinstance(properties, str):
-            options.append(("propertyFile", properties))
+            own: Options = [("propertyFile", properties)]
         else:
-            for key, value in (properties or {}).items():
-                Pig.set(key, value)
-        return [query.run() for query in self._queries]
+            own = [("define", f"{key}={value}") for key, value in (properties or {}).items()]
+        return [query.run(own) for query in self._queries]
 
     def runSingle(self, properties: Properties = None) -> PigStats:
         if len(self._queries) != 1:
