@@ -1,19 +1,25 @@
 #include "fs/read_ahead.h"
 
+#include "base/pages.h"
 #include "base/threads.h"
-
-#include <stdlib.h>
 
 #define SHORTEST_RANGE MIB /* With 4 MiB, scan and join-group were no faster on local files. */
 #define OVERHANG (16 * KIB)
 
+#define AHEAD_FOR_EACH_THREAD (48 * MIB)
+
 enum {
-    MOST_AHEAD = 16,
-    MEMORY_SHARE = 16, /* The ranges that are ahead take at most this part of the budget. */
+    FIRST_AHEAD = 10,
+    MOST_AHEAD = 32,
+    SHORT_AT_FIRST = 8, /* So many fetches are of one range, so that the work can start soon. */
+    MOST_JOINED = 4,    /* Later ones are of several, as each request costs both ends time. */
+    MEMORY_SHARE = 16,  /* The ranges that are ahead take at most this part of the budget. */
 };
 
 struct FetchedRange {
     FetchedRange *next;
+    ReadAhead *owner;
+    size_t room; /* In `bytes`. */
     const InputFile *file;
     uint64_t offset; /* The range, */
     uint64_t end;
@@ -72,16 +78,29 @@ static FetchedRange *share_range(FetchedRange *range)
     return range;
 }
 
+static void free_range(FetchedRange *range)
+{
+    if (range)
+        pages_free(range, sizeof *range + range->room);
+}
+
 static void release_range(FetchedRange *range)
 {
     if (!range || --range->holders > 0)
         return;
     range->abandoned = true;
     await_range(range);
-    free(range);
+    free_range(range->owner->has_stopped ? range : atomic_exchange(&range->owner->spare, range));
 }
 
 /* ---- The queue ---- */
+
+/* Each thread may be left holding one. */
+static size_t longest_fetch(size_t range_size, const Settings *settings)
+{
+    size_t most = settings->memory / MEMORY_SHARE / size_max(settings->threads, 8);
+    return range_size * size_clamp(most / range_size, 1, MOST_JOINED);
+}
 
 static bool start_next(ReadAhead *ahead)
 {
@@ -93,15 +112,24 @@ static bool start_next(ReadAhead *ahead)
     }
     const InputFile *file = ahead->next_file;
     uint64_t offset = ahead->next_offset;
-    uint64_t end = offset + input_range_size(file, ahead->settings);
+    size_t size = input_range_size(file, ahead->settings);
+    uint64_t end =
+        offset + (ahead->started++ < SHORT_AT_FIRST ? size : longest_fetch(size, ahead->settings));
     /* Only the ends of a share reach out. Otherwise a range keeps to the store's own blocks. */
     uint64_t start = offset - (offset > 0 && offset == file->from);
     size_t length =
         size_min(file->to && end >= file->to ? file->to + OVERHANG : end, file->size) - start;
-    FetchedRange *range = malloc(sizeof *range + length);
+    FetchedRange *range = atomic_exchange(&ahead->spare, NULL);
+    size_t room = range ? range->room : 0;
+    if (room < length) {
+        free_range(range);
+        range = pages_alloc(sizeof *range + (room = length));
+    }
     if (!range)
         return false;
-    *range = (FetchedRange){ .file = file,
+    *range = (FetchedRange){ .owner = ahead,
+                             .room = room,
+                             .file = file,
                              .offset = offset,
                              .end = end,
                              .start = start,
@@ -112,6 +140,7 @@ static bool start_next(ReadAhead *ahead)
     *(ahead->first ? &ahead->last->next : &ahead->first) = range;
     ahead->last = range;
     ahead->count++;
+    ahead->room += room;
     ahead->next_offset = end;
     return true;
 }
@@ -121,6 +150,7 @@ static FetchedRange *pop(ReadAhead *ahead)
     FetchedRange *range = ahead->first;
     ahead->first = range ? range->next : NULL;
     ahead->count -= range != NULL;
+    ahead->room -= range ? range->room : 0;
     return range;
 }
 
@@ -129,7 +159,7 @@ static bool holds(const FetchedRange *range, const InputFile *file, uint64_t off
     return range && range->file == file && range->offset <= offset && offset < range->end;
 }
 
-/* It looks further ahead with each range, so that a LIMIT fetches little. */
+/* It looks further ahead with each range that is done with, so that a LIMIT fetches little. */
 static FetchedRange *take(ReadAhead *ahead, const InputFile *file, uint64_t offset)
 {
     if (!is_worth_fetching(file, offset))
@@ -141,19 +171,24 @@ static FetchedRange *take(ReadAhead *ahead, const InputFile *file, uint64_t offs
         ahead->next_file = file;
         ahead->next_offset = offset - (offset - file->from) % size;
     }
-    size_t most = size_clamp(ahead->settings->memory / MEMORY_SHARE / size, 2, MOST_AHEAD);
-    size_t wanted = size_min(4 * ++ahead->taken, most);
-    while (ahead->count <= wanted && start_next(ahead))
+    size_t most = size_min(ahead->settings->memory / MEMORY_SHARE,
+                           ahead->settings->threads * AHEAD_FOR_EACH_THREAD);
+    size_t finished = size_max(++ahead->taken, ahead->settings->threads) - ahead->settings->threads;
+    size_t wanted = size_min(FIRST_AHEAD + 4 * finished, MOST_AHEAD);
+    while ((ahead->count <= 2 || (ahead->count <= wanted && ahead->room <= most)) &&
+           start_next(ahead))
         continue;
     return pop(ahead);
 }
 
 void read_ahead_stop(ReadAhead *ahead)
 {
+    ahead->has_stopped = true;
     for (FetchedRange *range = ahead->first; range; range = range->next)
         range->abandoned = true;
     while (ahead->first)
         release_range(pop(ahead));
+    free_range(atomic_exchange(&ahead->spare, NULL));
 }
 
 /* ---- Cursors ---- */
