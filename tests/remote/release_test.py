@@ -130,8 +130,20 @@ class S3Test(Replays, TrotterTest):
                       self.server.ask("GET", "bucket", prefix="large/"))
         self.trotter(*self.options, "-e", "rm s3://bucket/large")
 
-    @unittest.skipUnless(os.geteuid() == 0, "only root can start workers as another user")
+    def test_a_large_old_part_is_copied_in_ranges_and_put_back(self):
+        old = os.urandom(130 << 20)
+        self.server.put("bucket/kept/part-old", old)
+        self.server.put("bucket/kept/_SUCCESS", b"")
+        proxy = Proxy(self.server.port)
+        self.addCleanup(proxy.stop)
+        proxy.rule = lambda asked: (403,) if "part-m-00000?uploadId" in asked.path and asked.body else None
+        self.trotter(*s3_options(proxy.port), "--overwrite", "-e",
+                     "STORE (LOAD '-') INTO 's3://bucket/kept';", status=2)
+        self.assertEqual(sum("x-amz-copy-source-range" in headers for *_, headers in proxy.log), 4)
+        self.assertTrue(self.server.get("bucket/kept/part-old") == old)
+
     def test_executors_that_share_no_folder_survive_the_loss_of_one(self):
+        self.require(os.geteuid() == 0, "only root can start workers as another user")
         self.write("job.pig", f"""
             run -param log=$root/queries.log {ROOT}/tutorial/query-log/peaks.pig;
             a = LOAD '$root/a' USING Parquet();

@@ -214,8 +214,8 @@ class RealClusterTest(StandInTest):
         self.write("wide.gz", gzip.compress(b"".join(b"%d\t%s\n" % (i, b"x" * 9000) for i in range(2600)), 1))
         self.assert_as_local("a = LOAD 'wide.gz'; DUMP a;")
 
-    @unittest.skipUnless(os.geteuid() == 0, "only root can run a task as another user")
     def test_tasks_may_run_as_another_user(self):
+        self.require(os.geteuid() == 0, "only root can run a task as another user")
         script = LOAD + """STORE rows INTO 'plain'; STORE rows INTO 'one.csv' USING CSV();
                            STORE rows INTO 'table' USING CSV('partition=key');"""
         self.folder.chmod(0o755)

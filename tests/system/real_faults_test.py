@@ -41,11 +41,11 @@ class RealFaultsTest(TrotterTest):
         self.assertTrue(self.stored("out") == b"".join(sorted(ROWS)))
 
     def in_namespace(self, command, *args):
-        """Runs a shell command with mounts of its own, or skips the test where that is not allowed."""
+        """Runs a shell command with mounts of its own."""
         unshare = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c"]
         run = functools.partial(subprocess.run, cwd=self.folder, capture_output=True, text=True)
-        if run([*unshare, "mount -t tmpfs none spill"]).returncode:
-            self.skipTest("this machine allows no private mounts")
+        self.require(run([*unshare, "mount -t tmpfs none spill"]).returncode == 0,
+                     "this machine allows no private mounts")
         return run([*unshare, command, "sh", *args])
 
     def test_a_full_disk_under_the_output_or_the_spill_folder(self):
@@ -68,8 +68,8 @@ class RealFaultsTest(TrotterTest):
         secret = self.write("logs/inner/secret", "2\n")
         # Root reads anything, unless it gives up that power.
         drop = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
-        if subprocess.run([*drop, "true"], capture_output=True).returncode:
-            self.skipTest("root cannot give up its powers on this machine")
+        self.require(subprocess.run([*drop, "true"], capture_output=True).returncode == 0,
+                     "root cannot give up its powers on this machine")
         for path in (secret, secret.parent):
             path.chmod(0)
             done = subprocess.run([*drop, TROTTER, "-e", "STORE (LOAD 'logs') INTO 'out';"], cwd=self.folder,

@@ -35,6 +35,11 @@ class TrotterTest(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name).resolve()
 
+    def require(self, condition, reason):
+        """Skips the test on a machine that cannot run it. In CI, that is a failure."""
+        if not condition:
+            (self.fail if os.environ.get("CI") else self.skipTest)(reason)
+
     def write(self, name, content):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
