@@ -315,6 +315,24 @@ bool files_merge(const Words *from, const char *ending, const char *to, Error *e
     return end_copy(copy, whole, err);
 }
 
+/* Two addresses may lead to one server. The copy has then replaced the file, which must stay. */
+static bool move_by_copying(const char *from, const char *to, Error *err)
+{
+    TrFileInfo before;
+    TrFileInfo after;
+    bool may_be_one = path_root_length(from) && path_root_length(to) && fs_exists(to);
+    if (may_be_one && !fs_stat(from, false, &before))
+        return fs_fail(err, "move", from);
+    if (!copy_tree(from, to, false, err))
+        return false;
+    if (may_be_one && !fs_stat(from, false, &after))
+        return fs_fail(err, "move", from);
+    if (may_be_one && memcmp(before.version, after.version, sizeof after.version) != 0)
+        return error_run(err, "\"%s\" is kept, as it changed or is the same file as \"%s\"", from,
+                         to);
+    return files_remove(from, err);
+}
+
 bool files_move(const char *from, const char *to, Error *err)
 {
     TrFileInfo info;
@@ -326,8 +344,12 @@ bool files_move(const char *from, const char *to, Error *err)
     if (fs_rename(from, to))
         return true;
     if (errno == EXDEV)
-        return copy_tree(from, to, false, err) && files_remove(from, err);
+        return move_by_copying(from, to, err);
     if (errno == EINVAL)
         return error_run(err, "cannot move \"%s\" into itself", from);
-    return error_system(err, "cannot move \"%s\" to \"%s\"", from, to);
+    int cause = errno;
+    char verb[sizeof err->message];
+    snprintf(verb, sizeof verb, "move \"%s\" to", from);
+    errno = cause;
+    return fs_fail(err, verb, to);
 }

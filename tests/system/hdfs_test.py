@@ -52,11 +52,39 @@ class HdfsTest(StoreChecks, TrotterTest):
         self.assertIn("http-address.other",
                       self.run_script("ls hdfs://other/", env=variables, status=2).stderr)
 
+    def test_hadoops_files_may_include_others_and_refer_to_properties(self):
+        self.put("in", b"a\n")
+        include = '<configuration xmlns:xi="http://www.w3.org/2001/XInclude">{}</configuration>'.format
+        self.write("conf/core-site.xml", include(
+            '<xi:include href="farm.xml"/><xi:include href="none.xml"><xi:fallback/></xi:include>'))
+        write_site(self.folder / "conf/farm.xml", {"fs.defaultFS": "hdfs://${dfs.nameservices}"})
+        write_site(self.folder / "conf/hdfs-site.xml", {
+            "dfs.nameservices": "farm", "dfs.ha.namenodes.farm": "\n  a,\n  b\n",
+            "dfs.namenode.http-address.farm.b": "${env.HEAD:-127.0.0.1}:${web.port}"})
+        run = [f"r = LOAD '/{self.name}/in,webhdfs://farm/{self.name}/in'; DUMP r;", "-x", "tez",
+               f"-Dweb.port={self.server.port}"]
+        variables = {"HADOOP_CONF_DIR": str(self.folder / "conf")}
+        self.assertEqual(self.run_script(*run, env=variables).stdout, "(a)\n" * 2)
+        for name, words in [("none.xml", "none.xml cannot be read"), ("core-site.xml", "includes itself")]:
+            self.write("conf/core-site.xml", include(f'<xi:include href="{name}"/>'))
+            self.assertIn(words, self.run_script(*run, env=variables, status=2).stderr)
+
+    def test_a_location_may_name_the_web_server(self):
+        self.put("in", b"a\n")
+        web = f"webhdfs://127.0.0.1:{self.relays[0].port}/{self.name}"
+        self.run_script(COPY.replace("$root", web))
+        self.assertEqual(self.output(), b"a\n")
+        self.pig(f"mv $root/in {web}/in\nSTORE (LOAD '$root/in') INTO '{web}/out';", "--overwrite")
+        alias = f"webhdfs://127.0.0.1:{self.server.port}/{self.name}"
+        self.assertIn("is kept", self.pig(f"mv $root/in {alias}/in", status=2).stderr)
+        self.assertEqual(self.files(), ["in", "out/_SUCCESS", "out/part-m-00000"])
+        self.assertIn("SSL", self.run_script(f"ls s{web}", *QUICK, status=2).stderr)
+
     def test_a_rename_that_answers_false_is_an_error(self):
         self.put("in", b"a\n")
         self.set_rule(lambda request: (200, b'{"boolean":false}') if self.publishes(request) else None)
-        self.assertIn("refused a RENAME", self.pig(COPY, status=2).stderr)
-        self.pig("mv $root/in $root/out", status=2)
+        for script in (COPY, "mv $root/in $root/out"):
+            self.assertIn("refused a RENAME", self.pig(script, status=2).stderr)
         self.assertEqual(self.files(), ["in"])
 
     def test_a_datanode_that_fails_is_passed_over(self):

@@ -74,6 +74,14 @@ class S3Test(StoreChecks, TrotterTest):
         self.assertEqual(sum("range" in headers for *_, headers in self.relays[0].log),
                          6 * len(ROWS) // 2**20 + 1)
 
+    def test_later_fetches_are_longer_and_no_byte_comes_twice(self):
+        self.put("in", ROWS * 6)
+        self.pig("STORE (LOAD '$root/in') INTO 'out';", "--memory", "512M", "--threads", "3")
+        self.assertTrue(self.stored("out") == ROWS * 6)
+        starts = [int(headers["range"][6:].partition("-")[0]) for *_, headers in self.relays[0].log
+                  if "range" in headers]
+        self.assertEqual(sorted(starts), [mebibytes << 20 for mebibytes in (*range(8), 8, 12, 16)])
+
     def test_an_input_is_looked_at_once_unless_something_has_run_since(self):
         self.put("in", b"a\n")
         self.pig(DUMP)

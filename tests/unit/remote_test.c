@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "base/secrets.h"
+#include "remote/hadoop_site.h"
 #include "remote/hdfs.h"
 #include "remote/s3.h"
 
@@ -105,6 +106,13 @@ static const Addressed namenodes[] = {
     { "hdfs:/a",
       "https://head:9871",
       { "fs.defaultFS", "hdfs://head", "dfs.http.policy", "HTTPS_ONLY" } },
+    { "webhdfs://head:14000/a", "http://head:14000", { "dfs.namenode.http-address", "web:1" } },
+    { "webhdfs://head/a", "http://head:9870", { "dfs.http.policy", "HTTPS_ONLY" } },
+    { "swebhdfs://head/a", "https://head:9871", { 0 } },
+    { "swebhdfs://farm/a",
+      "https://b:1",
+      { "dfs.ha.namenodes.farm", "n", "dfs.namenode.https-address.farm.n", "b:1" } },
+    { "webhdfs:///a", NULL, { "fs.defaultFS", "hdfs://head" } },
 };
 
 START_TEST(a_namenode_has_its_url)
@@ -113,6 +121,27 @@ START_TEST(a_namenode_has_its_url)
     HdfsCluster cluster;
     bool opened = hdfs_open(&call, namenodes[_i].location, &cluster);
     ck_assert_pstr_eq(opened ? cluster.namenodes[0] : NULL, namenodes[_i].url);
+}
+END_TEST
+
+static const char *const expansions[][2] = {
+    { "a${b}c${b}", "a1c1" },
+    { "${env.SET}${env.EMPTY-x}${env.EMPTY:-y}${env.UNSET-z}", "syz" },
+    { "${env.UNSET:-${b}}", "1" },
+    { "${b}${unset}${b}", "1${unset}${b}" },
+    { "$b ${ b} ${b", "$b ${ b} ${b" },
+    { "${a}", "${a}" },
+};
+
+START_TEST(properties_are_expanded)
+{
+    TrFileCall call = bare_call((const char *[4]){ "a", expansions[_i][0], "spark.hadoop.b", "1" });
+    Remote remote = { .expansions = json_object() };
+    call.state = &remote;
+    setenv("SET", "s", 1);
+    setenv("EMPTY", "", 1);
+    ck_assert_str_eq(hadoop_setting(&call, "a"), expansions[_i][1]);
+    json_decref(remote.expansions);
 }
 END_TEST
 
@@ -159,6 +188,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, signatures_are_those_of_the_reference, 0, COUNT_OF(signed_requests));
     tcase_add_loop_test(tests, an_object_has_its_url, 0, COUNT_OF(objects));
     tcase_add_loop_test(tests, a_namenode_has_its_url, 0, COUNT_OF(namenodes));
+    tcase_add_loop_test(tests, properties_are_expanded, 0, COUNT_OF(expansions));
     tcase_add_test(tests, roles_have_their_usual_addresses);
     tcase_add_loop_test(tests, secrets_are_masked, 0, COUNT_OF(masked));
 }

@@ -1,6 +1,7 @@
 #include "remote.h"
 
 #include "digest.h"
+#include "hadoop_site.h"
 #include "xml.h"
 
 #include <curl/curl.h>
@@ -32,56 +33,6 @@ bool fail_plainly(TrFileCall *call, int cause)
     return tr_file_fail(call, cause, "");
 }
 
-/* ---- Hadoop's properties ---- */
-
-static bool add_site_properties(json_t *site, XmlNode *root)
-{
-    for (XmlNode *node = xml_child(root, "property"); node; node = xml_next(node)) {
-        char name[256];
-        char value[4096];
-        if (sscanf(xml_text(node, "name"), " %255s", name) != 1 ||
-            sscanf(xml_text(node, "value"), " %4095[^\n]", value) != 1)
-            continue;
-        for (size_t end = strlen(value); end > 0 && strchr(" \t\r", value[end - 1]);)
-            value[--end] = '\0';
-        if (json_object_set_new_nocheck(site, name, json_string_nocheck(value)) != 0)
-            return false;
-    }
-    return true;
-}
-
-static bool read_site(TrFileCall *call, json_t *site, const char *name)
-{
-    const char *folder = variable("HADOOP_CONF_DIR");
-    if (!folder)
-        return true;
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    RemoteText text = { 0 };
-    bool loaded = text_load(&text, path);
-    int cause = loaded ? EBADMSG : errno;
-    XmlNode *root = loaded ? xml_parse(&text) : NULL;
-    bool read = root ? add_site_properties(site, root) || fail_plainly(call, ENOMEM)
-                     : cause == ENOENT || remote_fail(call, cause, "%s cannot be read.", path);
-    xml_free(root);
-    text_free(&text);
-    return read;
-}
-
-const char *hadoop_setting(TrFileCall *call, const char *format, ...)
-{
-    char for_spark[640] = "spark.hadoop.";
-    char *key = for_spark + strlen(for_spark);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(key, sizeof for_spark - (size_t)(key - for_spark), format, arguments);
-    va_end(arguments);
-    const char *value = tr_file_property(call, key);
-    value = value ? value : tr_file_property(call, for_spark);
-    value = value ? value : json_string_value(json_object_get(((Remote *)call->state)->site, key));
-    return value && *value ? value : NULL;
-}
-
 double number_setting(TrFileCall *call, const char *key, double otherwise)
 {
     const char *text = tr_file_property(call, key);
@@ -107,11 +58,11 @@ bool remote_mount(TrFileCall *call)
         return false;
     *remote = (Remote){ .site = json_object(),
                         .learned = json_object(),
+                        .expansions = json_object(),
                         .lock = PTHREAD_MUTEX_INITIALIZER,
                         .fetching = PTHREAD_MUTEX_INITIALIZER };
-    if (((remote->site && remote->learned) || fail_plainly(call, ENOMEM)) &&
-        read_site(call, remote->site, "core-site.xml") &&
-        read_site(call, remote->site, "hdfs-site.xml"))
+    if (((remote->site && remote->learned && remote->expansions) || fail_plainly(call, ENOMEM)) &&
+        hadoop_read_site(call, remote->site))
         return true;
     remote_unmount(call);
     return false;
@@ -124,6 +75,7 @@ void remote_unmount(TrFileCall *call)
         curl_easy_cleanup(remote->idle[--remote->idle_count]);
     json_decref(remote->site);
     json_decref(remote->learned);
+    json_decref(remote->expansions);
     free(remote->roles);
     free(remote);
 }

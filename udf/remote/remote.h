@@ -1,5 +1,5 @@
-/* remote.h - what the file systems of this plugin share: a session's state, locations, and
- * Hadoop's properties. Functions that take a TrFileCall fail as its callbacks do. */
+/* remote.h - what the file systems of this plugin share: a session's state, and locations.
+ * Functions that take a TrFileCall fail as its callbacks do. */
 #pragma once
 
 #include "text.h"
@@ -23,10 +23,11 @@ typedef struct Remote {
     json_t *site;             /* The properties in $HADOOP_CONF_DIR. */
     atomic_bool has_answered; /* Some server has. */
     atomic_long clock_error;  /* The seconds by which AWS's clock is ahead of ours. */
-    pthread_mutex_t lock;     /* Guards the next three. */
+    pthread_mutex_t lock;     /* Guards the next four. */
     void *idle[IDLE_HANDLES]; /* libcurl's handles, which keep their connections. */
     size_t idle_count;
-    json_t *learned; /* See remote_learn. */
+    json_t *learned;    /* See remote_learn. */
+    json_t *expansions; /* The texts that hadoop_setting has made. */
 
     pthread_mutex_t fetching; /* Guards the rest, and is held during requests. */
     struct RoleCache *roles;
@@ -40,10 +41,6 @@ __attribute__((format(printf, 3, 4))) bool remote_fail(TrFileCall *call, int cau
                                                        const char *format, ...);
 bool fail_plainly(TrFileCall *call, int cause); /* With no detail. */
 
-/* A property of the script, else its spark.hadoop. form, else the one in Hadoop's files; or NULL.
- */
-__attribute__((format(printf, 2, 3))) const char *hadoop_setting(TrFileCall *call,
-                                                                 const char *format, ...);
 double number_setting(TrFileCall *call, const char *key, double otherwise); /* Above 0. */
 
 /* Short facts that spare the session a request, such as a bucket's region. They may be lost. */

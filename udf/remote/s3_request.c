@@ -2,6 +2,7 @@
 
 #include "digest.h"
 #include "errands.h"
+#include "hadoop_site.h"
 
 #include <string.h>
 

@@ -40,6 +40,14 @@ XmlNode *xml_next(const XmlNode *node)
     return node ? first_named(node->next, (const char *)node->name) : NULL;
 }
 
+const char *xml_attribute(const XmlNode *node, const char *name)
+{
+    const xmlAttr *found = xmlHasProp(node, (const xmlChar *)name);
+    return found && found->children && found->children->content
+               ? (const char *)found->children->content
+               : "";
+}
+
 const char *xml_text(const XmlNode *node, const char *name)
 {
     const XmlNode *child = xml_child(node, name);
