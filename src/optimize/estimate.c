@@ -2,8 +2,9 @@
  * forms of conditions alone, so the same inputs always give the same plan. */
 #include "optimize/passes.h"
 
-/* Up to this the right input is built whatever the sizes, so that rows keep the left's order. */
-#define SMALL_INPUT (1.0 * MIB)
+/* Up to this the right input, or the one that is not outer, is built whatever the sizes, so that
+ * rows keep the other's order. */
+#define SMALL_INPUT MIB
 #define USUAL_ROW_SIZE 100.0
 /* Any factor below 1 makes a summary the smaller side of a join with its input. */
 #define GROUP_FACTOR 0.25
@@ -11,14 +12,18 @@
 #define EQUALITY_SHARE 0.2
 #define RANGE_SHARE 0.5
 
-/* A table cannot tell which of its rows found no match, so an outer side is streamed. */
-static size_t choose_build_side(const NodeInput *inputs)
+/* An outer side's rows that find no match take a sort after the table, so it is built only if it is
+ * much the smaller. */
+#define OUTER_HANDICAP 2.0
+
+static size_t choose_build_side(const NodeInput *inputs, double small_input)
 {
-    if (inputs[0].outer != inputs[1].outer)
-        return inputs[0].outer;
-    const Node *left = inputs[0].node;
-    const Node *right = inputs[1].node;
-    return !(right->size > SMALL_INPUT && right->size * right->kept > left->size * left->kept);
+    bool is_half_outer = inputs[0].outer != inputs[1].outer;
+    size_t usual = !is_half_outer || inputs[0].outer;
+    const Node *built = inputs[usual].node;
+    const Node *other = inputs[1 - usual].node;
+    double rival = other->size * other->kept * (is_half_outer ? OUTER_HANDICAP : 1);
+    return built->size > small_input && built->size * built->kept > rival ? 1 - usual : usual;
 }
 
 static double estimate(const Node *node)
@@ -88,15 +93,23 @@ static double share_kept(const Node *node)
 
 void graph_estimate(Graph *graph)
 {
+    double small_input = (double)settings_piece_size(graph->settings, SMALL_INPUT);
     for (size_t i = 0; i < graph->node_count; i++) {
         Node *node = graph->nodes[i];
         node->size = estimate(node);
         node->kept = share_kept(node);
         if (node->kind == NODE_JOIN)
-            node->build = choose_build_side(node->inputs);
+            node->build = choose_build_side(node->inputs, small_input);
     }
     if (graph->settings->rewrite)
         place_key_filters(graph);
+}
+
+/* No task could tell which rows of a table that all of them have found no match. */
+static size_t choose_cluster_build_side(const NodeInput *inputs)
+{
+    return inputs[0].outer != inputs[1].outer ? inputs[0].outer
+                                              : choose_build_side(inputs, SMALL_INPUT);
 }
 
 void graph_plan_cluster_joins(Graph *graph)
@@ -108,6 +121,6 @@ void graph_plan_cluster_joins(Graph *graph)
         for (size_t k = 0; k < node->input_count; k++)
             node->inputs[k].key_filter_count = 0;
         if (node->kind == NODE_JOIN)
-            node->build = choose_build_side(node->inputs);
+            node->build = choose_cluster_build_side(node->inputs);
     }
 }

@@ -289,7 +289,7 @@ static void choose_required_input(Graph *graph, Node *group)
 
 static bool is_selective_join(const Node *node, bool is_thinned)
 {
-    if (node->inputs[0].outer || node->inputs[1].outer)
+    if (node->inputs[1 - node->build].outer)
         return false;
     const Node *built = node->inputs[node->build].node;
     return is_thinned || built->kept < 1 ||

@@ -124,10 +124,27 @@ class ScaleTest(TrotterTest):
 
     def test_a_table_that_many_threads_build_keeps_the_order_of_a_keys_rows(self):
         keys = ROWS - 30_000
-        self.check(f"""x = FILTER a BY n % 9 == 0; b = FOREACH a GENERATE n % {keys} AS key, n;
+        self.check(f"""x = FOREACH a GENERATE n * 9 AS n; b = FOREACH a GENERATE n % {keys} AS key, n;
             r = FOREACH (JOIN x BY n LEFT OUTER, b BY key) GENERATE x::n, b::n;""",
-                   [(x, n) for x in range(0, ROWS, 9)
+                   [(x, n) for x in range(0, 9 * ROWS, 9)
                     for n in (range(x, ROWS, keys) if x < keys else [""])])
+
+    def test_an_outer_side_in_a_table_gives_its_unmatched_rows_last(self):
+        script = """x = FILTER a BY n % 3 == 0; x = FOREACH x GENERATE (n % 2 == 0 ? n * 2 : null) AS key, n;
+            r = FOREACH (JOIN x BY key LEFT OUTER, a BY n) GENERATE x::n, a::n;"""
+        matched = [(n, 2 * n) for n in range(0, ROWS // 2, 6)]
+        unmatched = [(n, "") for n in [*range(ROWS // 2, ROWS, 6), *range(3, ROWS, 6)]]
+        self.check(script, matched + unmatched)
+
+    def test_a_full_join_too_large_for_a_table_with_hot_keys_that_match_or_not(self):
+        script = """b = FOREACH a GENERATE (n == 0 ? 0 : (n % 2 == 0 ? -1 : n)) AS key, n, CONCAT(text, text);
+            r = FOREACH (JOIN a BY key FULL OUTER, b BY key) GENERATE a::n, b::n, SIZE($5);"""
+        keys = {key for _, key, _ in self.rows}
+        expected = [(-1, "", n, 80) for n in range(2, ROWS, 2)]
+        expected += [(key, n, key, 80) if key == 0 or key % 2 else (key, n, "", "") for n, key, _ in self.rows]
+        expected += [(n, "", n, 80) for n in range(1, ROWS, 2) if n not in keys]
+        expected.sort(key=lambda row: row[0])
+        self.assertTrue(self.result(script, *TIGHT) == lines(row[1:] for row in expected))
 
     def test_rows_that_wait_for_their_summary_are_thinned_first(self):
         script = """few = FILTER (LOAD 'a.tsv' AS (n:int)) BY n >= 1 AND n <= 20;

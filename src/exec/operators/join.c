@@ -1,5 +1,6 @@
 /* JOIN and CROSS. One input, the build side, is read first. If it fits the budget it becomes a
- * table, and the other input streams past it. If not, both go into a sorter, where the build side's
+ * table, and the other input streams past it; an outer build side's rows that found no match come
+ * last. If not, both go into a sorter, where the build side's
  * rows of each key come first, and the two meet in the merge. */
 #include "exec/operators/join.h"
 
@@ -28,38 +29,58 @@ static bool open_join(Operator *op, Context *context)
     (void)context;
     Join *join = op->state;
     const Node *node = op->node;
-    /* Only a range that has all of a key can tell that the build side's rows found no match. */
-    bool is_full = node->inputs[0].outer && node->inputs[1].outer;
-    sorting_open(op, is_full ? CUT_BETWEEN_KEYS : CUT_ANYWHERE);
-    join->sorting.sorter.looks_back = !is_full;
+    sorting_open(op, CUT_ANYWHERE);
+    join->sorting.sorter.looks_back = true;
     join->build = node->build;
     join->probe = 1 - join->build;
     join->first_cell[1] = join->sorting.packings[0].fields.count;
     return true;
 }
 
-static void close_join(Operator *op)
+static void drop_table(Operator *op)
 {
     Join *join = op->state;
     op->bloom = (Bloom){ 0 };
     join_table_free(&join->table);
     join_rows_free(&join->rows, &op->execution->workspace);
     budget_return(&op->execution->tables, join->table_size);
+    join->table_size = 0;
+}
+
+static void close_join(Operator *op)
+{
+    drop_table(op);
     sorting_close(op);
 }
 
-/* A table cannot tell which of its rows found no match, so a FULL join never has one. Nor has a
- * join whose probe side comes from other tasks, as that arrives in the sorter. */
+/* A probe side that comes from other tasks arrives in the sorter. */
 static bool may_have_table(const Node *node)
 {
-    return !node->inputs[node->build].outer &&
-           node->inputs[1 - node->build].node->kind != NODE_RECEIVE;
+    return node->inputs[1 - node->build].node->kind != NODE_RECEIVE;
+}
+
+/* The join goes on as a source, whose merge pads these rows. Sorting them gives them an order that
+ * does not depend on how the table was laid out. */
+static bool sort_unmatched(Operator *op, Context *context)
+{
+    Join *join = op->state;
+    Sorter *sorter = &join->sorting.sorter;
+    sorter_open(sorter, context->workspace);
+    sorter->looks_back = true;
+    SortWriter writer = sort_writer_open(sorter, context->workspace->thread_memory, context);
+    bool sorted = join_table_sort_unmatched(&join->table, &writer) && sort_writer_flush(&writer);
+    sort_writer_close(&writer);
+    drop_table(op);
+    op->passed_rows_on = false;
+    return sorted;
 }
 
 static bool end_join_input(Operator *op, size_t input, Context *context)
 {
     Join *join = op->state;
-    if (input != join->build || !may_have_table(op->node))
+    if (input == join->probe)
+        return !join->table.matched || op->satisfied || sort_unmatched(op, context);
+    if (!may_have_table(op->node))
         return true;
     if (op->node->inputs->keys.count == 0 && join->sorting.sorter.records > WIDE_CROSS) {
         join->sorting.cuts = CUT_FINELY;

@@ -20,6 +20,12 @@ typedef struct Intake {
     size_t payload_starts[BATCH_ROWS + 1];
 } Intake;
 
+/* A null key has no match. */
+static inline bool is_dropped(const Packing *packing, const HashedKeys *keys, size_t row)
+{
+    return (keys->flags[row] & KEY_HAS_NULL) && packing->drops_null_keys;
+}
+
 /* ---- Noticing repeated keys ---- */
 
 static double distinct_keys(const KeySketch *sketch)
@@ -32,7 +38,8 @@ static double distinct_keys(const KeySketch *sketch)
 }
 
 /* Notes a batch's keys. Threads may overwrite each other's ranks, which costs only accuracy. */
-static bool keys_repeat(KeySketch *sketch, const HashedKeys *keys, size_t rows)
+static bool keys_repeat(KeySketch *sketch, const Packing *packing, const HashedKeys *keys,
+                        size_t rows)
 {
     size_t counted = 0;
     for (size_t row = 0; row < rows; row++) {
@@ -40,7 +47,7 @@ static bool keys_repeat(KeySketch *sketch, const HashedKeys *keys, size_t rows)
         uint8_t rank = (uint8_t)(__builtin_clzll(keys->hashes[row] | 0xFF) + 1);
         if (rank > atomic_load_explicit(known, memory_order_relaxed))
             *known = rank;
-        counted += !(keys->flags[row] & KEY_HAS_NULL);
+        counted += !is_dropped(packing, keys, row);
     }
     uint64_t total = sketch->rows += counted;
     return total > CACHED_ROWS && (double)total > MOST_ROWS_FOR_EACH_KEY * distinct_keys(sketch);
@@ -56,14 +63,14 @@ static size_t encode_payloads(Intake *intake, const Packing *packing, const Batc
     payloads->length = 0;
     intake->payload_starts[row] = 0;
     for (; row < batch->rows && payloads->length < STAGED_PAYLOADS; row++) {
-        if (!(intake->keys.flags[row] & KEY_HAS_NULL))
+        if (!is_dropped(packing, &intake->keys, row))
             pack_payload(payloads, packing, batch, row, intake->keys.flags[row]);
         intake->payload_starts[row + 1] = payloads->length;
     }
     return row;
 }
 
-/* Returns the row that it stopped at, for want of room or on failure. A null key has no match. */
+/* Returns the row that it stopped at, for want of room or on failure. */
 static size_t keep_rows(Intake *intake, const Packing *packing, const Batch *batch,
                         Context *context)
 {
@@ -74,7 +81,7 @@ static size_t keep_rows(Intake *intake, const Packing *packing, const Batch *bat
             return row;
         }
         for (; row < end; row++) {
-            if (intake->keys.flags[row] & KEY_HAS_NULL)
+            if (is_dropped(packing, &intake->keys, row))
                 continue;
             Record record = hashed_key(&intake->keys, row);
             record.payload = intake->payloads.bytes + intake->payload_starts[row];
@@ -96,7 +103,7 @@ static bool take_in(Task *task, const Batch *batch)
     const Packing *packing = &join->sorting.packings[join->build];
     if (!hash_keys(&intake->keys, packing, batch, &context->error))
         return false;
-    size_t kept = keys_repeat(&join->sketch, &intake->keys, batch->rows)
+    size_t kept = keys_repeat(&join->sketch, packing, &intake->keys, batch->rows)
                       ? 0
                       : keep_rows(intake, packing, batch, context);
     if (kept == batch->rows || context_failed(context))
@@ -167,17 +174,18 @@ bool join_end_build(Operator *op, Context *context)
 {
     Join *join = op->state;
     const Sorter *sorter = &join->sorting.sorter;
-    const Packing *filtered = op->node->filters_keys ? &join->sorting.packings[join->build] : NULL;
+    JoinTableSpec spec = { &join->sorting.packings[join->build], op->node->filters_keys,
+                           op->node->inputs[join->build].outer };
     size_t size = join_table_size(sorter->records + join->rows.records,
-                                  sorter->bytes + join->rows.bytes, filtered);
+                                  sorter->bytes + join->rows.bytes, spec);
     if (!budget_take(&op->execution->tables, size))
         return sort_the_rest(op, context);
     join->table_size = size;
     bool gathered = gather_rows(op, context);
     sorting_close(op);
     if (!gathered ||
-        !join_table_build(&join->table, &join->rows, filtered, op->execution->threads, context))
+        !join_table_build(&join->table, &join->rows, spec, op->execution->threads, context))
         return false;
-    op->bloom = filtered ? join->table.bloom : (Bloom){ 0 };
+    op->bloom = spec.has_blooms ? join->table.bloom : (Bloom){ 0 };
     return true;
 }

@@ -1,6 +1,7 @@
 /* Sort-merge join. A key's rows from the build side come first and are gathered in a bag; the
  * probe side's rows then stream past it. A range may begin in the middle of a key, so that all
- * threads share a hot key; it then rebuilds that key's bag for itself. */
+ * threads share a hot key; it then rebuilds that key's bag for itself. An outer build side's rows
+ * that found no match are given by the range in which their key ends. */
 #include "exec/operators/join.h"
 #include "value/bag.h"
 
@@ -90,17 +91,27 @@ static bool stream_past(Task *task, Value built)
     return true;
 }
 
+/* Whether the range must give the build side's rows of the key in hand, if they find no match. */
+static bool pads_built(const Task *task, const Merge *merge)
+{
+    const Join *join = task->op->state;
+    const Buffer *next = &merge->to.key;
+    return task->op->node->inputs[join->build].outer &&
+           !(merge->to.is_set &&
+             keys_equal(merge->record->key, merge->record->key_length, next->bytes, next->length));
+}
+
 static bool join_whole_key(Task *task)
 {
     Merging *merging = task->state;
-    const Join *join = task->op->state;
+    bool pads = pads_built(task, &merging->merge);
     Value built = gather_built(task, &merging->merge);
     if (built.type != TR_BAG)
         return false;
     bool joined = true;
     if (bag_size(built) == 0 || merging->merge.repeats_key)
         joined = stream_past(task, built);
-    else if (task->op->node->inputs[join->build].outer)
+    else if (pads)
         joined = pair_with_bag(task, NULL, built);
     return joined && merging_row_added(merging, task, bag_is_large(built));
 }
@@ -109,14 +120,18 @@ static bool join_rest_of_key(Task *task)
 {
     Joining *joining = task->state;
     Merge *merge = &joining->merging.merge;
-    while (is_at(merge, TAG_BUILD)) {
+    bool pads = pads_built(task, merge);
+    bool is_probed = true;
+    while (is_probed && is_at(merge, TAG_BUILD)) {
         merge_next(merge);
-        if (!merge->repeats_key)
-            return true;
+        is_probed = merge->repeats_key;
     }
+    if (!is_probed && !pads)
+        return true;
     merge_start_at_key(&joining->look_back, merge);
     Value built = gather_built(task, &joining->look_back);
-    return built.type == TR_BAG && stream_past(task, built) &&
+    return built.type == TR_BAG &&
+           (is_probed ? stream_past(task, built) : pair_with_bag(task, NULL, built)) &&
            merging_row_added(&joining->merging, task, bag_is_large(built));
 }
 
@@ -125,8 +140,7 @@ static bool produce_joined(Task *task)
     Merging *merging = task->state;
     Merge *merge = &merging->merge;
     merge_start(merge);
-    bool may_be_inside_key = merge->record && merge->from.is_set &&
-                             ((Sorting *)task->op->state)->cuts != CUT_BETWEEN_KEYS;
+    bool may_be_inside_key = merge->record && merge->from.is_set;
     if (may_be_inside_key && !join_rest_of_key(task))
         return false;
     while (merge->record) {

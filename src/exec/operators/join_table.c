@@ -19,20 +19,25 @@
 #define PENDING_INSERTS (JOIN_BLOCK / (JOIN_LINK_SIZE + 2)) /* All of a block. */
 #define RECORDS_FOR_EACH_BUILDER 16384
 
-static size_t slots_for(uint64_t records)
+/* All but the pointers. */
+static JoinTable shape_of(uint64_t records, JoinTableSpec spec)
 {
-    return records + records / 2 + 1;
+    return (JoinTable){ .slot_count = records + records / 2 + 1,
+                        .bloom.word_count = records / BLOOM_KEYS_PER_WORD + 1,
+                        .bloom_count = spec.has_blooms ? spec.packing->keys.count : 0 };
 }
 
-static size_t bloom_words_for(uint64_t records)
+/* The slots, then the Bloom filters, and then any `matched`. */
+static size_t index_size(const JoinTable *table, bool notes_matches)
 {
-    return records / BLOOM_KEYS_PER_WORD + 1;
+    size_t words = table->slot_count + table->bloom_count * table->bloom.word_count;
+    return words * sizeof(uint64_t) + (notes_matches ? table->slot_count : 0);
 }
 
-size_t join_table_size(uint64_t records, uint64_t bytes, const Packing *filtered)
+size_t join_table_size(uint64_t records, uint64_t bytes, JoinTableSpec spec)
 {
-    size_t bloom_words = filtered ? filtered->keys.count * bloom_words_for(records) : 0;
-    return bytes + records * JOIN_LINK_SIZE + (slots_for(records) + bloom_words) * sizeof(uint64_t);
+    JoinTable shape = shape_of(records, spec);
+    return bytes + records * JOIN_LINK_SIZE + index_size(&shape, spec.notes_matches);
 }
 
 static inline size_t home_of(const JoinTable *table, uint64_t hash)
@@ -71,7 +76,7 @@ static inline bool has_key(const char *stored, Record key)
 
 typedef struct Building {
     JoinTable *table;
-    const Packing *filtered;
+    const Packing *packing;
     const JoinPiece *pieces;
     size_t piece_count;
     size_t builder_count;
@@ -106,7 +111,7 @@ static void add_to_blooms(const Building *building, const char *stored, Value *k
                           Context *context)
 {
     Unpacking from = unpack_begin(context, record_read(stored));
-    unpack_keys(context, building->filtered, &from, true, keys);
+    unpack_keys(context, building->packing, &from, true, keys);
     for (size_t i = 0; i < building->table->bloom_count; i++)
         bloom_add_shared(bloom_of_key(building->table->bloom, i), keys[i]);
 }
@@ -163,26 +168,20 @@ static void build_share(void *argument, size_t builder)
     context_close(&context);
 }
 
-/* The Bloom filters lie after the slots. */
-static size_t index_size(const JoinTable *table)
-{
-    return (table->slot_count + table->bloom_count * table->bloom.word_count) * sizeof(uint64_t);
-}
-
-bool join_table_build(JoinTable *table, JoinRows *rows, const Packing *filtered, size_t threads,
+bool join_table_build(JoinTable *table, JoinRows *rows, JoinTableSpec spec, size_t threads,
                       Context *context)
 {
-    table->slot_count = slots_for(rows->records);
-    table->bloom_count = filtered ? filtered->keys.count : 0;
-    table->bloom.word_count = bloom_words_for(rows->records);
-    table->slots = pages_alloc(index_size(table));
+    *table = shape_of(rows->records, spec);
+    table->slots = pages_alloc(index_size(table, spec.notes_matches));
     if (!table->slots)
         return error_no_memory(&context->error);
     table->bloom.words = table->slots + table->slot_count;
+    if (spec.notes_matches)
+        table->matched = (_Atomic bool *)table->slots + index_size(table, false);
     size_t wanted = rows->records / RECORDS_FOR_EACH_BUILDER;
     Building building = {
         .table = table,
-        .filtered = filtered,
+        .packing = spec.packing,
         .builder_count = size_clamp(wanted, 1, size_min(threads, JOIN_PARTITIONS)),
         .workspace = context->workspace,
     };
@@ -196,7 +195,7 @@ bool join_table_build(JoinTable *table, JoinRows *rows, const Packing *filtered,
 
 void join_table_free(JoinTable *table)
 {
-    pages_free(table->slots, index_size(table));
+    pages_free(table->slots, index_size(table, table->matched));
     *table = (JoinTable){ 0 };
 }
 
@@ -233,4 +232,39 @@ void join_table_find(const JoinTable *table, const HashedKeys *keys, size_t rows
             firsts[row] = candidate(table, keys->hashes[row], &places[row]);
         }
     }
+    /* Writing only once keeps the threads from taking the cache line from each other. */
+    for (size_t row = 0; table->matched && row < rows; row++) {
+        if (firsts[row] && !table->matched[places[row]])
+            atomic_store_explicit(&table->matched[places[row]], true, memory_order_relaxed);
+    }
+}
+
+/* ---- What was not found ---- */
+
+static bool sort_records_of_key(const char *first, SortWriter *writer)
+{
+    Record key = record_read(first);
+    for (const char *stored = first; stored; stored = join_next(stored)) {
+        Record record = record_read(stored);
+        Buffer *out = sort_record_begin(writer, 0);
+        buffer_add(out, key.key, key.key_length);
+        sort_record_end_key(writer, true);
+        buffer_add(out, record.payload, record.payload_length);
+        if (!sort_record_end(writer))
+            return false;
+    }
+    return interrupt_check(&writer->context->error);
+}
+
+bool join_table_sort_unmatched(const JoinTable *table, SortWriter *writer)
+{
+    const size_t ahead = 16;
+    for (size_t at = 0; at < table->slot_count; at++) {
+        if (at + ahead < table->slot_count && !table->matched[at + ahead])
+            prefetch(join_address(table->slots[at + ahead]));
+        if (table->slots[at] && !table->matched[at] &&
+            !sort_records_of_key(join_address(table->slots[at]), writer))
+            return false;
+    }
+    return true;
 }
