@@ -172,9 +172,12 @@ static bool register_plugin(ScriptScope *scope, const Statement *statement, Erro
 {
     Registry *registry = scope->session->registry;
     const char *language = statement->function ? statement->function->text : NULL;
-    if (language && !hosts_know(registry, language))
-        return error_script(err, statement->function->span,
-                            "functions written for \"%s\" are not supported", language);
+    if (language && !hosts_know(registry, language)) {
+        error_script(err, statement->function->span,
+                     "functions written for \"%s\" are not supported", language);
+        return error_hint(err, "The languages are python and jython. For another, STREAM the rows "
+                               "through its interpreter.");
+    }
     const char *path = local_code(scope, statement->text->text, err);
     if (!path)
         return error_locate(err, statement->text->span);
