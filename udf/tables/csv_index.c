@@ -305,10 +305,9 @@ WIDE static inline uint32_t lowest_wide(uint64_t bits)
 WIDE static inline void take_plain_run(CsvIndex *index, Walk *walk, Progress *progress, size_t stop)
 {
     const Dialect dialect = walk->dialect;
-    const char *text = walk->text;
-    CsvRow *rows = index->rows + 1;
-    uint32_t *ends = index->ends;
-    Progress at = *progress;
+    const char *text = walk->text + progress->offset;
+    Stops found[TAIL / STRIDE];
+    size_t count = (stop - progress->offset) / STRIDE;
     uint64_t inside = walk->inside;
     uint64_t stops = walk->after_stop << 63;
     uint64_t closes = walk->after_close << 63;
@@ -316,9 +315,9 @@ WIDE static inline void take_plain_run(CsvIndex *index, Walk *walk, Progress *pr
     size_t lines = 0;
     __m256i returns = _mm256_setzero_si256();
     __m256i all = returns;
-    for (; at.offset + STRIDE <= stop; at.offset += STRIDE) {
-        __m256i low = _mm256_loadu_si256((const void *)(text + at.offset));
-        __m256i high = _mm256_loadu_si256((const void *)(text + at.offset + 32));
+    for (size_t i = 0; i < count; i++, text += STRIDE) {
+        __m256i low = _mm256_loadu_si256((const void *)text);
+        __m256i high = _mm256_loadu_si256((const void *)(text + 32));
         all |= low | high;
         returns |= _mm256_cmpeq_epi8(low, _mm256_set1_epi8('\r')) |
                    _mm256_cmpeq_epi8(high, _mm256_set1_epi8('\r'));
@@ -332,12 +331,18 @@ WIDE static inline void take_plain_run(CsvIndex *index, Walk *walk, Progress *pr
         faults |=
             (quotes & inside & ~(stops << 1 | starts)) | ((closes << 1 | after_closes) & ~stops);
         lines += (size_t)__builtin_popcountll(feeds);
-        Stops found = { stops & ~inside, feeds & ~inside };
-        at.rows += add_rows(rows + at.rows, found, (uint32_t)at.offset, at.ends, lowest_wide);
-        at.ends += add_ends(ends + at.ends, found.fields, (uint32_t)at.offset, lowest_wide);
+        found[i] = (Stops){ stops & ~inside, feeds & ~inside };
     }
     if (faults || _mm256_movemask_epi8(returns))
         return;
+    /* In a loop of its own, a mispredicted branch does not wait for the masks. */
+    Progress at = *progress;
+    CsvRow *rows = index->rows + 1;
+    uint32_t *ends = index->ends;
+    for (size_t i = 0; i < count; i++, at.offset += STRIDE) {
+        at.rows += add_rows(rows + at.rows, found[i], (uint32_t)at.offset, at.ends, lowest_wide);
+        at.ends += add_ends(ends + at.ends, found[i].fields, (uint32_t)at.offset, lowest_wide);
+    }
     *progress = at;
     walk->inside = 0 - (inside >> 63);
     walk->after_stop = stops >> 63;

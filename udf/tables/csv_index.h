@@ -66,6 +66,37 @@ static inline TrValue csv_field(const CsvIndex *index, size_t row, size_t column
                         index->text + *end);
 }
 
+/* One column of neighbouring rows that have the same width, so that its fields lie evenly. */
+typedef struct CsvCells {
+    const char *text;
+    const uint32_t *start;
+    const uint32_t *end;
+    size_t start_step; /* In bytes. */
+    size_t end_step;
+    uint32_t gap; /* From what `start` points at to the field. */
+} CsvCells;
+
+/* From this row on. It must have the column. */
+static inline CsvCells csv_cells(const CsvIndex *index, size_t row, size_t column)
+{
+    const uint32_t *end = &index->ends[index->rows[row].first + column];
+    size_t step = csv_width(index, row) * sizeof *end;
+    return column
+               ? (CsvCells){ index->text, end - 1, end, step, step, 1 }
+               : (CsvCells){ index->text, &index->rows[row].start, end, sizeof(CsvRow), step, 0 };
+}
+
+static inline TrValue csv_next_cell(CsvCells *cells)
+{
+    uint32_t start = *cells->start + cells->gap;
+    TrValue field = { .type = TR_CHARARRAY,
+                      .length = *cells->end - start,
+                      .as.text = cells->text + start };
+    cells->start = (const void *)((const char *)cells->start + cells->start_step);
+    cells->end = (const void *)((const char *)cells->end + cells->end_step);
+    return field;
+}
+
 /* Takes a quote off each end, if both have one. That is the content of any field that is a slice.
  */
 static inline TrValue csv_within_quotes(Dialect dialect, TrValue field)

@@ -83,7 +83,7 @@ void csv_load_close(TrCall *call)
 {
     CsvLoader *loader = call->state;
     csv_index_free(&loader->index);
-    free(loader->kept);
+    free(loader->runs);
 }
 
 const char *csv_load_encoding(TrCall *call)
@@ -239,20 +239,17 @@ static void refuse_value(TrCall *call, TrScan *scan, const Column *column, TrVal
 }
 
 /* Most text needs no more than its quotes taken off. It gives the number of rows that did. */
-__attribute__((noinline)) static size_t fill_slices(const CsvIndex *shared, size_t source,
-                                                    TrType type, const uint32_t *rows, size_t count,
-                                                    TrValue *out)
+static size_t fill_slices(CsvCells cells, char quote, TrType type, size_t count, TrValue *out)
 {
-    const CsvIndex index = *shared; /* A copy, which the stores cannot change. */
     size_t r = 0;
-    for (; r < count && source < csv_width(&index, rows[r]); r++) {
-        TrValue field = csv_field(&index, rows[r], source);
+    for (; r < count; r++) {
+        TrValue field = csv_next_cell(&cells);
         const char *at = field.as.text;
         if (at[0] == '\'' || at[1] == '\'')
             break;
         if (field.length == 0)
             out[r] = tr_null();
-        else if (at[0] == index.dialect.quote)
+        else if (at[0] == quote)
             out[r] = (TrValue){ .type = type, .length = field.length - 2, .as.text = at + 1 };
         else
             out[r] = (TrValue){ .type = type, .length = field.length, .as.text = at };
@@ -261,13 +258,11 @@ __attribute__((noinline)) static size_t fill_slices(const CsvIndex *shared, size
 }
 
 /* The same for a few digits. */
-__attribute__((noinline)) static size_t
-fill_digits(const CsvIndex *shared, size_t source, const uint32_t *rows, size_t count, TrValue *out)
+static size_t fill_digits(CsvCells cells, Dialect dialect, size_t count, TrValue *out)
 {
-    const CsvIndex index = *shared;
     size_t r = 0;
-    for (; r < count && source < csv_width(&index, rows[r]); r++) {
-        TrValue text = csv_within_quotes(index.dialect, csv_field(&index, rows[r], source));
+    for (; r < count; r++) {
+        TrValue text = csv_within_quotes(dialect, csv_next_cell(&cells));
         if (!value_is_digits(text))
             break;
         out[r] = value_read_digits(text);
@@ -314,21 +309,51 @@ static bool fill_cell(TrCall *call, TrScan *scan, const Column *column, size_t r
     return false;
 }
 
-static bool fill_column(TrCall *call, TrScan *scan, const Column *column, const uint32_t *rows,
-                        TrValue *out)
+__attribute__((noinline)) static bool fill_run(TrCall *call, TrScan *scan, const Column *column,
+                                               CsvRun run, TrValue *out)
 {
     const CsvLoader *loader = call->state;
     const CsvIndex *index = &loader->index;
-    TrType type = loader->options.spelling.null ? TR_NULL : column->field->type;
+    bool is_simple = !loader->options.spelling.null && column->source < csv_width(index, run.row);
+    TrType type = is_simple ? column->field->type : TR_NULL;
     bool has_slices =
         (type == TR_CHARARRAY || type == TR_BYTEARRAY) && index->plain && !column->padded;
-    for (size_t r = 0, count = scan->rows; r < count; r++) {
-        if (has_slices)
-            r += fill_slices(index, column->source, type, rows + r, count - r, out + r);
-        else if (type == TR_LONG)
-            r += fill_digits(index, column->source, rows + r, count - r, out + r);
-        if (r < count && !fill_cell(call, scan, column, rows[r], &out[r]))
+    for (size_t r = 0; r < run.count; r++) {
+        if (has_slices || type == TR_LONG) {
+            CsvCells cells = csv_cells(index, run.row + r, column->source);
+            r += has_slices ? fill_slices(cells, index->dialect.quote, type, run.count - r, out + r)
+                            : fill_digits(cells, index->dialect, run.count - r, out + r);
+        }
+        if (r < run.count && !fill_cell(call, scan, column, run.row + r, &out[r]))
             return false;
+    }
+    return true;
+}
+
+/* A place among the runs. */
+typedef struct RunCursor {
+    const CsvRun *run;
+    uint32_t taken; /* Of its rows. */
+} RunCursor;
+
+static CsvRun take_rows(RunCursor *cursor, size_t most)
+{
+    if (cursor->taken == cursor->run->count)
+        *cursor = (RunCursor){ cursor->run + 1, 0 };
+    uint32_t left = cursor->run->count - cursor->taken;
+    CsvRun rows = { cursor->run->row + cursor->taken, left < most ? left : (uint32_t)most };
+    cursor->taken += rows.count;
+    return rows;
+}
+
+static bool fill_column(TrCall *call, TrScan *scan, const Column *column, RunCursor cursor,
+                        TrValue *out)
+{
+    for (size_t done = 0; done < scan->rows;) {
+        CsvRun run = take_rows(&cursor, scan->rows - done);
+        if (!fill_run(call, scan, column, run, out + done))
+            return false;
+        done += run.count;
     }
     return true;
 }
@@ -363,15 +388,21 @@ static TrValue read_untyped_row(TrCall *call, const CsvFile *file, size_t row)
     return (TrValue){ .type = TR_TUPLE, .length = cells ? (uint32_t)width : 0, .as.fields = cells };
 }
 
-static bool fill_batch(TrCall *call, TrScan *scan, const uint32_t *rows)
+/* Moves the cursor past the batch. */
+static bool fill_batch(TrCall *call, TrScan *scan, RunCursor *cursor)
 {
-    for (size_t r = 0; !scan->wanted && r < scan->rows; r++)
-        scan->columns[0][r] = read_untyped_row(call, scan->file->state, rows[r]);
+    const RunCursor start = *cursor;
+    for (size_t r = 0; r < scan->rows;) {
+        CsvRun run = take_rows(cursor, scan->wanted ? scan->rows - r : 1);
+        if (!scan->wanted)
+            scan->columns[0][r] = read_untyped_row(call, scan->file->state, run.row);
+        r += run.count;
+    }
     for (size_t c = 0; scan->wanted && c < scan->width; c++) {
         if (!scan->columns[c])
             continue;
         Column column = describe_column(call->state, scan, c);
-        if (!fill_column(call, scan, &column, rows, scan->columns[c]))
+        if (!fill_column(call, scan, &column, start, scan->columns[c]))
             return false;
         if (column.verdict.doubt && !column.declared)
             report_doubt(call, &column, scan->columns[c], scan->rows);
@@ -411,9 +442,10 @@ void csv_load_block(TrCall *call, TrScan *scan, TrBlock *block)
                       "character as the quote, as in CSV('quote=`').");
         return;
     }
+    RunCursor cursor = { loader->runs, 0 };
     for (size_t done = 0; done < count; done += scan->capacity) {
         scan->rows = count - done < scan->capacity ? count - done : scan->capacity;
-        if (!fill_batch(call, scan, loader->kept + done) || !tr_emit(scan))
+        if (!fill_batch(call, scan, &cursor) || !tr_emit(scan))
             return;
     }
 }

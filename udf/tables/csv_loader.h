@@ -35,11 +35,18 @@ typedef struct Layout {
     bool fenced;   /* The file opens with CSV_FENCE. */
 } Layout;
 
+/* Neighbouring rows of one width. */
+typedef struct CsvRun {
+    uint32_t row;
+    uint32_t count;
+} CsvRun;
+
 typedef struct CsvLoader {
     CsvOptions options;
     CsvIndex index;
-    uint32_t *kept; /* The index's rows that belong to the table. */
-    size_t kept_capacity;
+    CsvRun *runs; /* The index's rows that belong to the table. */
+    size_t run_count;
+    size_t run_capacity;
 
     /* The file being measured. */
     Layout layout;
@@ -55,8 +62,8 @@ bool csv_find_layout(TrCall *call, CsvLoader *loader, const char *text, size_t l
 /* Visits a file's records, after working out its layout afresh. */
 bool csv_visit(TrCall *call, const TrInputFile *file, TrVisit *visit, void *self);
 
-/* Fills loader->kept from the index, for a table of `width` columns, and gives the count, or
- * SIZE_MAX after failing the call. Given a scan, it reports rows that are too wide or may not be
+/* Fills loader->runs from the index, for a table of `width` columns, and gives the number of rows,
+ * or SIZE_MAX after failing the call. Given a scan, it reports rows that are too wide or may not be
  * data. */
 size_t csv_keep_rows(TrCall *call, TrScan *scan, const Layout *layout, size_t width);
 

@@ -124,29 +124,47 @@ static bool report_row(TrCall *call, TrScan *scan, size_t width, size_t row, Row
     return true;
 }
 
+/* Where the rows from `row` on stop being plainly data of this many fields. */
+static size_t end_of_data(const CsvIndex *index, size_t row, size_t fields, bool seeks_totals)
+{
+    const Dialect dialect = index->dialect;
+    const char *text = index->text;
+    const CsvRow *at = index->rows + row;
+    for (const CsvRow *end = index->rows + index->count; at < end; at++) {
+        /* With its line end, a row of delimiters alone is no longer than this. */
+        bool may_be_empty = at[1].start - at->start <= fields + 1;
+        if (at[1].first - at->first != fields || may_be_empty ||
+            (seeks_totals && may_hold_totals(dialect, text + at->start, text + at[1].start)))
+            break;
+    }
+    return (size_t)(at - index->rows);
+}
+
 size_t csv_keep_rows(TrCall *call, TrScan *scan, const Layout *layout, size_t width)
 {
     CsvLoader *loader = call->state;
-    const CsvIndex index = loader->index;
-    if (!table_reserve(call, &loader->kept, &loader->kept_capacity, index.count, sizeof(uint32_t)))
+    const CsvIndex *index = &loader->index;
+    if (!table_reserve(call, &loader->runs, &loader->run_capacity, index->count, sizeof(CsvRun)))
         return SIZE_MAX;
-    uint32_t *kept = loader->kept;
-    bool seeks_totals =
-        scan ? loader->options.totals != TOTALS_KEEP : loader->options.totals == TOTALS_DROP;
-    size_t count = 0;
-    for (size_t row = 0; row < index.count; row++) {
-        size_t fields = csv_width(&index, row);
-        TrValue text = csv_row_text(&index, row);
-        if (fields == 1 || fields > width || text.length < fields ||
-            (seeks_totals &&
-             may_hold_totals(index.dialect, text.as.text, text.as.text + text.length))) {
-            RowKind kind = row_kind(loader, layout, width, row);
-            if (kind == ROW_NONE || (kind == ROW_TOTALS && loader->options.totals == TOTALS_DROP))
+    Totals totals = loader->options.totals;
+    bool seeks_totals = scan ? totals != TOTALS_KEEP : totals == TOTALS_DROP;
+    size_t count = loader->run_count = 0;
+    for (size_t row = 0, end; row < index->count; row = end) {
+        size_t fields = csv_width(index, row);
+        end = fields > 1 && fields <= width ? end_of_data(index, row, fields, seeks_totals) : row;
+        if (end == row) {
+            RowKind kind = row_kind(loader, layout, width, end++);
+            if (kind == ROW_NONE || (kind == ROW_TOTALS && totals == TOTALS_DROP))
                 continue;
             if (scan && !report_row(call, scan, width, row, kind))
                 return SIZE_MAX;
         }
-        kept[count++] = (uint32_t)row;
+        CsvRun *last = count ? &loader->runs[loader->run_count - 1] : NULL;
+        if (last && last->row + last->count == row && csv_width(index, last->row) == fields)
+            last->count += (uint32_t)(end - row);
+        else
+            loader->runs[loader->run_count++] = (CsvRun){ (uint32_t)row, (uint32_t)(end - row) };
+        count += end - row;
     }
     return count;
 }

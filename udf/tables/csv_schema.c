@@ -100,38 +100,38 @@ static bool number_columns(Survey *survey)
     return true;
 }
 
-/* Passes over the rows, from `first`, whose values are plain numbers that can rule out no style. */
-static size_t pass_numbers(const CsvLoader *loader, size_t column, size_t first, size_t rows,
-                           Findings *findings)
+/* Counts the rows at the start of a run whose values are plain numbers that rule out no style. */
+__attribute__((noinline)) static uint32_t pass_numbers(const CsvLoader *loader, size_t column,
+                                                       CsvRun run, Findings *findings)
 {
-    const CsvIndex index = loader->index;
-    unsigned styles = findings->styles;
-    if ((styles & ~NUMBER_STYLES) || loader->options.spelling.null)
-        return first;
+    if ((findings->styles & ~NUMBER_STYLES) || loader->options.spelling.null)
+        return 0;
+    const Dialect dialect = loader->index.dialect;
+    CsvCells cells = csv_cells(&loader->index, run.row, column);
     char decimal = findings_decimal(findings);
     bool has_bare = false;
-    size_t r = first;
-    for (; r < rows && column < csv_width(&index, loader->kept[r]); r++) {
-        TrValue text = csv_within_quotes(index.dialect, csv_field(&index, loader->kept[r], column));
+    uint32_t r = 0;
+    for (; r < run.count; r++) {
+        TrValue text = csv_within_quotes(dialect, csv_next_cell(&cells));
         if (value_is_digits(text))
             has_bare = true;
         else if (!decimal || !value_is_fraction(text, decimal))
             break;
     }
     findings->traits |= has_bare ? HAS_BARE : 0;
-    findings->fits += r - first;
+    findings->fits += r;
     return r;
 }
 
-static bool look_at_column(Survey *survey, size_t column, size_t rows, Findings *findings)
+static bool look_at_run(Survey *survey, size_t column, CsvRun run, Findings *findings)
 {
     const CsvLoader *loader = survey->loader;
     const CsvIndex *index = &loader->index;
-    for (size_t r = 0;
-         findings->styles && (r = pass_numbers(loader, column, r, rows, findings)) < rows; r++) {
-        if (column >= csv_width(index, loader->kept[r]))
-            continue;
-        TrValue text = csv_field(index, loader->kept[r], column);
+    uint32_t end = column < csv_width(index, run.row) ? run.row + run.count : 0;
+    for (uint32_t row = run.row; row < end && findings->styles; row++) {
+        if ((row += pass_numbers(loader, column, (CsvRun){ row, end - row }, findings)) == end)
+            break;
+        TrValue text = csv_field(index, row, column);
         if (index->plain || csv_is_slice(index->dialect, text))
             text = csv_within_quotes(index->dialect, text);
         else if (table_reserve(survey->call, &survey->room, &survey->room_capacity, text.length, 1))
@@ -153,13 +153,16 @@ static bool look_at_rows(Survey *survey, TrValue record)
                    record.length - body) ||
         (!loader->options.header && !number_columns(survey)))
         return false;
-    size_t rows = csv_keep_rows(survey->call, NULL, &loader->layout, survey->width);
-    for (size_t column = 0; rows != SIZE_MAX && column < survey->width; column++) {
-        size_t place = survey->places ? survey->places[column] : column;
-        if (!look_at_column(survey, column, rows, &survey->findings[place]))
-            return false;
+    if (csv_keep_rows(survey->call, NULL, &loader->layout, survey->width) == SIZE_MAX)
+        return false;
+    for (size_t column = 0; column < survey->width; column++) {
+        Findings *findings = &survey->findings[survey->places ? survey->places[column] : column];
+        for (size_t i = 0; i < loader->run_count && findings->styles; i++) {
+            if (!look_at_run(survey, column, loader->runs[i], findings))
+                return false;
+        }
     }
-    return rows != SIZE_MAX;
+    return true;
 }
 
 static bool look(void *self, TrValue record)
