@@ -25,6 +25,7 @@ enum {
 };
 
 enum {
+    WORD = 8,
     VECTOR = 16,
     LONGEST_IN_TAG = 60, /* Of a literal. */
     MOST_TOUCHED = 66,   /* By a usual element, in either buffer, with the next tag. */
@@ -99,9 +100,15 @@ static void decode_usual(Decoding *decoding, size_t count)
     decoding->out = out;
 }
 
-/* Each round doubles the bytes that repeat, and so what the next may take without overlap. */
-static void copy_from_output(uint8_t *out, size_t offset, size_t length)
+static void copy_from_output(const Decoding *decoding, size_t offset, size_t length)
 {
+    uint8_t *out = decoding->out;
+    if (offset >= WORD && length + WORD <= (size_t)(decoding->out_end - out)) {
+        for (size_t done = 0; done < length; done += WORD)
+            memcpy(out + done, out + done - offset, WORD);
+        return;
+    }
+    /* Each round doubles the bytes that repeat, and so what the next may take without overlap. */
     for (; offset < length; out += offset, length -= offset, offset *= 2)
         memcpy(out, out - offset, offset);
     memcpy(out, out - offset, length);
@@ -130,7 +137,7 @@ static bool decode_any(Decoding *decoding)
     } else {
         if (number == 0 || number > (size_t)(decoding->out - decoding->start))
             return false;
-        copy_from_output(decoding->out, number, length);
+        copy_from_output(decoding, number, length);
     }
     decoding->out += length;
     return true;
