@@ -34,16 +34,23 @@ static inline int compare_doubles(Context *context, Value a, Value b)
     return is_decided ? order : value_compare(context, a, b); /* NaN, and zeros of each sign. */
 }
 
+static inline int compare_words(const char *a, const char *b)
+{
+    uint64_t left = __builtin_bswap64(load64(a));
+    uint64_t right = __builtin_bswap64(load64(b));
+    return (left > right) - (left < right);
+}
+
 static inline int compare_texts(Context *context, Value a, Value b)
 {
     (void)context;
-    if (a.length >= 8 && b.length >= 8) {
-        uint64_t left = __builtin_bswap64(load64(a.as.text));
-        uint64_t right = __builtin_bswap64(load64(b.as.text));
-        if (left != right)
-            return (left > right) - (left < right);
-    }
-    return bytes_compare(a.as.text, a.length, b.as.text, b.length);
+    size_t common = size_min(a.length, b.length);
+    int first = common >= 8 ? compare_words(a.as.text, b.as.text) : 0;
+    /* Two words cover a date, and weights spare a branch on which of them decides. */
+    if (common >= 8 && common <= 16)
+        return 4 * first + 2 * compare_words(a.as.text + common - 8, b.as.text + common - 8) +
+               (a.length > b.length) - (a.length < b.length);
+    return first ? first : bytes_compare(a.as.text, a.length, b.as.text, b.length);
 }
 
 /* Tests equality alone, which the lengths or the first bytes usually decide. */

@@ -87,10 +87,30 @@ static bool next(TrCall *call, Regex *regex)
 
 /* ---- Matching and extracting ---- */
 
-static Value matches(TrCall *call, const Value *args)
+static bool is_same_slice(Value a, Value b)
 {
-    Regex *regex = compiled(call, args[1]);
-    return tr_boolean(regex && regex_test(regex, args[0], &call_context(call)->error));
+    return a.as.text == b.as.text && a.length == b.length;
+}
+
+/* Texts from a file's dictionary recur at one address, so a row may take an earlier row's result.
+ */
+static void matches(TrCall *call, const Value *args, size_t rows, Value *results)
+{
+    Context *context = call_context(call);
+    uint16_t recent[256] = { 0 }; /* Rows, by a hash of that address. */
+    for (size_t r = 0; r < rows && !context_failed(context); r++) {
+        Value text = args[2 * r], pattern = args[2 * r + 1];
+        uint16_t *slot = &recent[(uintptr_t)text.as.text * UINT64_C(0x9E3779B97F4A7C15) >> 56];
+        size_t earlier = *slot;
+        if (earlier < r && is_same_slice(args[2 * earlier], text) &&
+            is_same_slice(args[2 * earlier + 1], pattern)) {
+            results[r] = results[earlier];
+            continue;
+        }
+        Regex *regex = compiled(call, pattern);
+        results[r] = tr_boolean(regex && regex_test(regex, text, &context->error));
+        *slot = (uint16_t)r;
+    }
 }
 
 static Value extract(TrCall *call, const Value *args)
@@ -270,7 +290,7 @@ static Value split_to_bag(TrCall *call, const Value *args)
     .data = &(manner)
 
 const TrFunction pattern_functions[] = {
-    { PATTERN_FUNCTION("MATCHES", "", "boolean", matches, testing),
+    { PATTERN_FUNCTION("MATCHES", "", "boolean", NULL, testing), .eval_rows = matches,
       .summary = "Whether the pattern matches the whole text. Scripts write it as an operator." },
     { PATTERN_FUNCTION("REGEX_EXTRACT", ", group:int", "chararray", extract, extracting),
       .summary = "A group of the first match, or null. With the option 'true' the whole text must "
