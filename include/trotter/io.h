@@ -30,6 +30,8 @@ typedef struct TrBatch {
 
 enum {
     TR_TYPED = 512, /* Its values have the types that `schema` gave, so they need no cast. */
+    /* With TR_TYPED: its scalars are not checked, so one of the wrong type may crash the run. */
+    TR_TRUSTED = 1 << 17,
     /* Its schema comes from its options or from tr_stored_schema, and never from rows. */
     TR_STORED_SCHEMA = 8192,
     /* What its lines are like, so that the summary of bad data can suggest a repair. A loader may
@@ -262,7 +264,7 @@ static inline void tr_check_width(TrScan *scan, TrValue record, size_t fields, s
 
 typedef struct TrSource {
     const char *name;
-    const char *summary; /* One line, for `help`. */
+    const char *summary; /* For `help`, which keeps its line breaks. */
     unsigned flags;
     /* Give one of these two. Without TR_TYPED, fields are then cast to their declared types. */
     void (*read_split)(TrCall *call, TrScan *scan, const TrSplit *split);
@@ -306,7 +308,7 @@ typedef struct TrStoredBlock {
 /* Sinks and storers share their names: STORE ... USING finds either. */
 typedef struct TrSink {
     const char *name;
-    const char *summary; /* One line, for `help`. */
+    const char *summary; /* For `help`, which keeps its line breaks. */
     unsigned flags;
     /* A STORE with no USING writes locations that end in one of these. Optional. */
     const char *extensions;
@@ -468,7 +470,7 @@ typedef struct TrCommitter {
 
 typedef struct TrFileSystem {
     const char *name;    /* The scheme, such as "s3". */
-    const char *summary; /* One line, for `help`. */
+    const char *summary; /* For `help`, which keeps its line breaks. */
     /* Without `follow`, a link is described rather than what it leads to. */
     bool (*stat)(TrFileCall *call, const char *path, bool follow, TrFileInfo *info);
     /* Visits a folder's entries in any order, without "." and "..". It fails if a visit does. */

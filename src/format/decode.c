@@ -33,6 +33,14 @@ static bool check_is_row(Decoder *decoder, Value row)
     return row.type == TR_TUPLE;
 }
 
+static bool is_trusted(const Decoder *decoder, size_t column)
+{
+    const Field *given = &decoder->spec->schema;
+    Type type = decoder->schema->fields[column].type;
+    return (decoder->spec->source.flags & TR_TRUSTED) && column < given->count &&
+           given->fields[column].type == type && type != TR_BYTEARRAY && !type_is_complex(type);
+}
+
 /* Operators trust a value's declared type, so a plugin's wrong one could crash them. */
 static void check_batch(Decoder *decoder)
 {
@@ -40,8 +48,9 @@ static void check_batch(Decoder *decoder)
     const TrScan *scan = &decoder->public;
     bool sound = true;
     for (size_t c = 0; sound && scan->wanted && c < scan->width; c++)
-        sound = !scan->columns[c] || check_cells(decoder->call, scan->columns[c], scan->rows,
-                                                 &decoder->schema->fields[c]);
+        sound =
+            !scan->columns[c] || is_trusted(decoder, c) ||
+            check_cells(decoder->call, scan->columns[c], scan->rows, &decoder->schema->fields[c]);
     for (size_t r = 0; sound && !scan->wanted && r < scan->rows; r++) {
         Value row = scan->columns[0][r];
         sound = check_is_row(decoder, row) &&

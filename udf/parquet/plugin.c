@@ -9,13 +9,13 @@ static const TrSource sources[] = {
     { .name = "Parquet",
       .summary = "Reads Parquet files, with the names and types that they hold.\n"
                  "Example: sales = LOAD 'sales.parquet' USING Parquet();",
-      .flags = TR_PARALLEL | TR_BINARY | TR_TYPED | TR_PARTITIONS,
+      .flags = TR_PARALLEL | TR_BINARY | TR_TYPED | TR_TRUSTED | TR_PARTITIONS,
       .extensions = ".parquet",
       SOURCE_CALLBACKS },
     { .name = "org.apache.parquet.pig.ParquetLoader",
       .summary = "Reads Parquet files with Apache Pig's types, in which times are numbers.\n"
                  "Example: sales = LOAD 'sales.parquet' USING ParquetLoader();",
-      .flags = TR_PARALLEL | TR_BINARY | TR_TYPED,
+      .flags = TR_PARALLEL | TR_BINARY | TR_TYPED | TR_TRUSTED,
       .data = "pig",
       SOURCE_CALLBACKS },
     { 0 },

@@ -75,10 +75,11 @@ static bool read_plain_texts(const ColumnType *type, Span *bytes, size_t count, 
         /* Each length's place depends on the one before, so a miss in the cache stops the loop. */
         __builtin_prefetch(at + PREFETCH_DISTANCE);
         value.length = load32(at);
-        if ((size_t)value.length + 4 > (size_t)(end - at))
+        at += 4;
+        if (value.length > end - at)
             return false;
-        value.as.text = (const char *)at + 4;
-        at += (size_t)value.length + 4;
+        value.as.text = (const char *)at;
+        at += value.length;
         out[i] = value;
     }
     bytes->at = at;
