@@ -3,7 +3,7 @@
  * input, if its reader drops every group to which that input gave nothing.
  *
  * A key is followed back through FOREACHes, other joins and the keys of GROUPs, for as long as
- * nothing could miss a row: each step has one reader, and none can fail or count bad data.
+ * nothing could miss a row: each step has one reader, and none can count bad data or is impure.
  *
  * A relation that is joined with a summary of itself waits in a spool until the summary is done. If
  * the summary's keys passed an earlier join, that join's filter thins out the rows that wait. */
@@ -44,28 +44,10 @@ static size_t key_at(const NodeInput *input, size_t column)
 
 /* ---- FOREACH ---- */
 
-/* Of the builtin aggregates, only a sum of whole numbers can count bad data. */
-static bool is_silent_aggregate(const Expr *expr)
-{
-    return expr->kind == EXPR_CALL && expr->binding->builtin &&
-           expr->binding->function->aggregate &&
-           (expr->type.type == TR_DOUBLE || strcmp(expr->binding->function->name, "SUM") != 0);
-}
-
-static const Expr *drop_silent_parts(Transform *transform, const Expr *expr, size_t depth)
-{
-    (void)transform;
-    (void)depth;
-    if (is_silent_aggregate(expr) && expr->arg_count == 1)
-        return expr->args[0];
-    return expr_is_projection(expr) ? expr->args[0] : NULL;
-}
-
 static bool is_silent(Graph *graph, const Expr *expr)
 {
-    Transform transform = { .graph = graph, .after = drop_silent_parts };
-    ExprFacts facts = expr_facts(graph, transform_expr(&transform, expr, 0));
-    return !facts.calls && !facts.counts;
+    ExprFacts facts = expr_facts(graph, expr);
+    return !facts.counts && !facts.impure;
 }
 
 static bool computes_silently(Graph *graph, const Node *node)
@@ -117,10 +99,7 @@ static bool aggregates_silently(const Node *node)
 {
     for (const NodeInput *input = node->inputs; input < node->inputs + node->input_count; input++) {
         for (size_t i = 0; i < input->aggregate_count; i++) {
-            const Aggregate *aggregate = &input->aggregates[i];
-            Expr call = { EXPR_CALL, node->types[aggregate->output],
-                          .binding = aggregate->binding };
-            if (!is_silent_aggregate(&call))
+            if (call_may_count(input->aggregates[i].binding))
                 return false;
         }
     }

@@ -2,7 +2,7 @@
  * can skip rows that are sure to fail them. The conditions stay where they are.
  *
  * A skipped row must not be missed by anything: the LOAD has one reader, and no condition before
- * the predicate could fail, count bad data or otherwise notice the row. */
+ * the predicate could count bad data or is impure. */
 #include "optimize/passes.h"
 #include "optimize/transform.h"
 
@@ -77,7 +77,7 @@ static bool add_predicates(Graph *graph, const Expr *const *conditions, size_t c
             TrPredicate *added = guarded_copy(graph->arena, &predicate, sizeof predicate);
             **end = added;
             *end = &added->next;
-        } else if (facts.calls || facts.counts || facts.impure) {
+        } else if (facts.counts || facts.impure) {
             return false;
         } else if (test->kind == EXPR_AND) {
             add_predicates(graph, test->args, test->arg_count, width, end);

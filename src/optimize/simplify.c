@@ -1,4 +1,5 @@
-/* Local improvements to a NODE_COMPUTE: constant folding, removing needless steps, and common
+/* Local improvements to a NODE_COMPUTE: constant folding, removing needless steps, ordering
+ * conditions, and common
  * subexpression elimination. */
 #include "expr/generator.h"
 #include "optimize/passes.h"
@@ -142,8 +143,7 @@ static const Expr *simplify(Transform *transform, const Expr *expr, size_t depth
         simpler = expr_fold(graph, expr);
     expr = simpler ? simpler : expr;
     /* Each of the statements that were fused must count its own bad data. */
-    bool counts = expr_may_count(expr) && !expr_is_projection(expr);
-    return counts ? expr : share(graph, transform->data, expr);
+    return expr_may_count(expr) ? expr : share(graph, transform->data, expr);
 }
 
 static const Expr *only_share(Transform *transform, const Expr *expr, size_t depth)
@@ -153,6 +153,27 @@ static const Expr *only_share(Transform *transform, const Expr *expr, size_t dep
 }
 
 /* ---- The node ---- */
+
+/* Within a statement, a condition without a call goes before those with one, if none of them can
+ * count bad data. It is cheaper, and a source may take it. */
+static void put_cheap_conditions_first(Graph *graph, Node *node)
+{
+    size_t first_call = 0; /* The conditions from here to the one in hand may be overtaken. */
+    const FusedStep *step = node->fused;
+    for (size_t i = 0; i < node->condition_count; i++) {
+        for (; step && step < node->fused + node->fused_count && step->conditions <= i; step++)
+            first_call = i;
+        const Expr *condition = node->conditions[i];
+        ExprFacts facts = expr_facts(graph, condition);
+        if (facts.counts || facts.impure) {
+            first_call = i + 1;
+        } else if (!facts.calls) {
+            memmove(node->conditions + first_call + 1, node->conditions + first_call,
+                    (i - first_call) * sizeof(Expr *));
+            node->conditions[first_call++] = condition;
+        }
+    }
+}
 
 /* FLATTEN of a tuple that is made on the spot is just its fields. */
 static void open_tuples(Graph *graph, Node *node)
@@ -184,5 +205,6 @@ void simplify_node(Graph *graph, Node *node)
     PointerMap known = { .arena = graph->arena };
     Transform transform = { .graph = graph, .after = simplify, .data = &known };
     transform_node(&transform, node);
+    put_cheap_conditions_first(graph, node);
     open_tuples(graph, node);
 }

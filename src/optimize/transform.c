@@ -1,5 +1,6 @@
 #include "optimize/transform.h"
 
+#include "function/builtins/builtins.h"
 #include "value/cast.h"
 #include "value/text_order.h"
 
@@ -139,6 +140,20 @@ static bool cast_may_count(Type from, Type to)
     return to != TR_CHARARRAY && !widens;
 }
 
+bool call_may_count(const Binding *binding)
+{
+    return !binding->builtin || binding->ragged || !(binding->function->flags & NEVER_COUNTS);
+}
+
+static bool may_cut_tuples(Items items)
+{
+    for (size_t i = 0; i < items.count; i++) {
+        if (item_may_cut(&items.at[i]))
+            return true;
+    }
+    return false;
+}
+
 bool expr_may_count(const Expr *expr)
 {
     Type type = expr->type.type;
@@ -161,8 +176,12 @@ bool expr_may_count(const Expr *expr)
     case EXPR_GREATER:
     case EXPR_GREATER_EQUAL:
         return expr->args[0]->type.type == TR_BYTEARRAY;
+    case EXPR_CALL:
+        return call_may_count(expr->binding);
+    case EXPR_BAG_GENERATE:
+        return may_cut_tuples(expr->inner);
     default:
-        return expr->kind == EXPR_BAG_ORDER || expr->kind == EXPR_BAG_GENERATE;
+        return expr->kind == EXPR_BAG_ORDER;
     }
 }
 

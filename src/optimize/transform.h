@@ -32,7 +32,7 @@ typedef struct ExprFacts {
     size_t height;
     bool impure;   /* It calls a function that must see exactly its own rows. */
     bool calls;    /* It calls any function, and so might fail. */
-    bool counts;   /* Some part of it other than a call may count bad data. */
+    bool counts;   /* Some part of it may count bad data. */
     bool branches; /* Some part of it is computed only for some rows. */
     bool captures; /* It reads an outer row or a scalar. */
     bool spreads;  /* One of its own arguments is an EXPR_SPREAD. */
@@ -40,6 +40,7 @@ typedef struct ExprFacts {
 
 ExprFacts expr_facts(Graph *graph, const Expr *expr);
 bool expr_may_count(const Expr *expr); /* As ExprFacts.counts, but leaving out its parts. */
+bool call_may_count(const Binding *binding);
 ExprFacts facts_union(ExprFacts a, ExprFacts b);
 
 bool has_untyped_key(

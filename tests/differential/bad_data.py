@@ -14,7 +14,8 @@ from trial import run_script
 KEYS = ["1", "2", "3", "4", "5", "6", ""]
 VALUES = ["1", "2", "3", "4", "5", "7", "", "x", "2.5", " 3", "99999999999"]
 TESTS = ["{0}v > 2", "(int){0}v < 5", "(double){0}v >= 2.5", "{0}w == 2", "{0}w > 2", "{0}w IS NULL",
-         "6 / ({0}w - 2) > 1", "{0}w < {1}w"]
+         "6 / ({0}w - 2) > 1", "{0}w < {1}w", "(chararray){0}v MATCHES '[1-4]'",
+         "SUBSTRING((chararray){0}v, 2, 3) == '5'", "ROUND(1e19 * {0}w) > 0"]
 GROUP_TESTS = ["COUNT(b) > 0", "IsEmpty(b)", "NOT IsEmpty(b)", "MAX(b.bw) IS NULL", "COUNT(a) > 3",
                "COUNT(b) > 0 OR COUNT(a) > 17", "MIN(b.bw) < 4"]
 GROUP_ITEMS = ["COUNT(a)", "COUNT(d)", "FLATTEN(a)", "FLATTEN(b), AVG(a.aw)", "FLATTEN(b.bw), COUNT(d)"]

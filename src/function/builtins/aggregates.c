@@ -339,9 +339,10 @@ static const TrAggregate extreme_text = { 1, extreme_update, extreme_merge, firs
 
 /* ---- The table ---- */
 
-#define OF_COLUMN(function, column, result, how)                                                   \
+#define AGGREGATE_ROW(function, column, result, how, more_flags)                                   \
     .name = (function), .takes = "{(" column ")}", .returns = (result),                            \
-    .flags = TR_PURE | TR_READS_FIRST_FIELD, .aggregate = &(how)
+    .flags = TR_PURE | TR_READS_FIRST_FIELD | (more_flags), .aggregate = &(how)
+#define OF_COLUMN(...) AGGREGATE_ROW(__VA_ARGS__, NEVER_COUNTS)
 
 #define EXTREMES(function, sign, text)                                                             \
     { OF_COLUMN(function, "int", "int", extreme_number), .data = &(sign), .summary = (text) },     \
@@ -371,7 +372,7 @@ const TrFunction aggregate_functions[] = {
     { .name = "COUNT",
       .takes = "bag",
       .returns = "long",
-      .flags = TR_PURE | TR_READS_FIRST_FIELD,
+      .flags = TR_PURE | TR_READS_FIRST_FIELD | NEVER_COUNTS,
       .aggregate = &count,
       .summary = "The number of tuples whose first field is not null." },
     { OF_SIZE("COUNT_STAR", "long", count_all, size), .summary = "The number of tuples." },
@@ -389,10 +390,10 @@ const TrFunction aggregate_functions[] = {
       .summary = "The tuples of a bag, fields of a tuple, entries of a map, UTF-16 units of a "
                  "chararray or bytes of a bytearray; 1 for anything else." },
     { .name = "SIZE", .takes = "any", .returns = "long", .flags = PURE_ON_VALUES, .eval = size },
-    { OF_COLUMN("SUM", "int", "long", sum_long),
+    { AGGREGATE_ROW("SUM", "int", "long", sum_long, 0),
       .summary = "The total, or a counted null if it does not fit a long. Doubles are added with "
                  "compensation." },
-    { OF_COLUMN("SUM", "long", "long", sum_long) },
+    { AGGREGATE_ROW("SUM", "long", "long", sum_long, 0) },
     { OF_COLUMN("SUM", "float", "double", sum_real) },
     { OF_COLUMN("SUM", "double", "double", sum_real) },
     { OF_COLUMN("SUM", "biginteger", "biginteger", sum_big) },

@@ -7,14 +7,19 @@
 #define BUILTIN_PACKAGE "org.apache.pig.builtin"
 
 enum {
-    /* The flags of most builtins. */
-    PURE_ON_VALUES = TR_PURE | TR_SKIP_NULLS
+    /* A flag of builtins alone: it never counts bad data, so rewrites may give it fewer rows. */
+    NEVER_COUNTS = 1 << 29,
+    /* The flags of most builtins, and of those among them that may count. */
+    PURE_ON_VALUES = TR_PURE | TR_SKIP_NULLS | NEVER_COUNTS,
+    COUNTING_ON_VALUES = TR_PURE | TR_SKIP_NULLS,
 };
 
 /* The start of the row of such a function. */
-#define PURE_FUNCTION(function, parameters, result, callback)                                      \
-    .name = (function), .takes = (parameters), .returns = (result), .flags = PURE_ON_VALUES,       \
+#define FUNCTION_ROW(function, parameters, result, callback, its_flags)                            \
+    .name = (function), .takes = (parameters), .returns = (result), .flags = (its_flags),          \
     .eval = (callback)
+#define PURE_FUNCTION(...) FUNCTION_ROW(__VA_ARGS__, PURE_ON_VALUES)
+#define COUNTING_FUNCTION(...) FUNCTION_ROW(__VA_ARGS__, COUNTING_ON_VALUES)
 
 typedef struct Family {
     const char *title;

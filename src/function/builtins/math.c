@@ -158,8 +158,8 @@ const TrFunction seeded_random = { .name = "RANDOM",
     }
 
 const TrFunction math_functions[] = {
-    { PURE_FUNCTION("ABS", "int", "int", absolute), .summary = "The number without its sign." },
-    { PURE_FUNCTION("ABS", "long", "long", absolute) },
+    { COUNTING_FUNCTION("ABS", "int", "int", absolute), .summary = "The number without its sign." },
+    { COUNTING_FUNCTION("ABS", "long", "long", absolute) },
     { PURE_FUNCTION("ABS", "float", "float", absolute) },
     { PURE_FUNCTION("ABS", "double", "double", absolute) },
     { PURE_FUNCTION("ABS", "biginteger", "biginteger", absolute) },
@@ -184,10 +184,10 @@ const TrFunction math_functions[] = {
       .open = open_random,
       .summary =
           "A number from 0 up to 1. After DEFINE r RANDOM('7'), r() repeats from run to run." },
-    { PURE_FUNCTION("ROUND", "double", "long", round_to_whole),
+    { COUNTING_FUNCTION("ROUND", "double", "long", round_to_whole),
       .summary = "The nearest whole number; a half goes up, so -2.5 gives -2." },
-    { PURE_FUNCTION("ROUND", "float", "int", round_to_whole) },
-    { PURE_FUNCTION("ROUND", "bytearray", "long", round_to_whole) },
+    { COUNTING_FUNCTION("ROUND", "float", "int", round_to_whole) },
+    { COUNTING_FUNCTION("ROUND", "bytearray", "long", round_to_whole) },
     { PURE_FUNCTION("ROUND_TO", "number:double, places:int, mode:int?", "double", round_to_places),
       .summary = "Rounds to decimal places. Modes 0 to 6: up, down, ceiling, floor, half up, "
                  "half down, half even (the default)." },

@@ -284,10 +284,12 @@ static Value split_to_bag(TrCall *call, const Value *args)
 
 /* ---- The table ---- */
 
-#define PATTERN_FUNCTION(function, params, result, how, manner)                                    \
+#define PATTERN_ROW(function, params, result, how, manner, its_flags)                              \
     .name = (function), .takes = "text:chararray, pattern:chararray" params, .returns = (result),  \
-    .flags = PURE_ON_VALUES, .eval = (how), .open = pattern_open, .close = pattern_close,          \
+    .flags = (its_flags), .eval = (how), .open = pattern_open, .close = pattern_close,             \
     .data = &(manner)
+#define PATTERN_FUNCTION(...) PATTERN_ROW(__VA_ARGS__, PURE_ON_VALUES)
+#define FORGIVING_FUNCTION(...) PATTERN_ROW(__VA_ARGS__, forgiving, COUNTING_ON_VALUES)
 
 const TrFunction pattern_functions[] = {
     { PATTERN_FUNCTION("MATCHES", "", "boolean", NULL, testing), .eval_rows = matches,
@@ -300,12 +302,12 @@ const TrFunction pattern_functions[] = {
                  "a part will do." },
     { PATTERN_FUNCTION("REGEX_SEARCH", "", "{(match:chararray)}", search, searching),
       .summary = "The first group of every match, or null when there is no match." },
-    { PATTERN_FUNCTION("REPLACE", ", replacement:chararray", "chararray", replace, forgiving),
+    { FORGIVING_FUNCTION("REPLACE", ", replacement:chararray", "chararray", replace),
       .summary = "The text with every match replaced; `$1` and `${name}` stand for groups." },
-    { PATTERN_FUNCTION("STRSPLIT", "?, limit:int?", "tuple", split_to_tuple, forgiving),
+    { FORGIVING_FUNCTION("STRSPLIT", "?, limit:int?", "tuple", split_to_tuple),
       .summary = "The parts between matches, by default of one blank. A positive limit caps their "
                  "number; with 0 or none, trailing empty parts are dropped." },
-    { PATTERN_FUNCTION("STRSPLITTOBAG", "?, limit:int?", "bag", split_to_bag, forgiving),
+    { FORGIVING_FUNCTION("STRSPLITTOBAG", "?, limit:int?", "bag", split_to_bag),
       .summary = "As STRSPLIT, with a tuple for each part." },
     { 0 },
 };

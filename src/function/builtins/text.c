@@ -173,7 +173,7 @@ const TrFunction text_functions[] = {
       .summary = "The values laid out as by Java's Formatter, which rounds half up." },
     { PURE_FUNCTION("STARTSWITH", "text:chararray, start:chararray", "boolean", starts_with),
       .summary = "Whether the text starts with the other." },
-    { PURE_FUNCTION("SUBSTRING", "text:chararray, start:int, stop:int", "chararray", substring),
+    { COUNTING_FUNCTION("SUBSTRING", "text:chararray, start:int, stop:int", "chararray", substring),
       .summary = "The part from start up to stop, or to the end if that comes first; null when "
                  "start is outside the text or past stop." },
     { .name = "TOKENIZE",

@@ -236,7 +236,7 @@ static Value inverse_map(TrCall *call, const Value *args)
 }
 
 const TrFunction tuple_functions[] = {
-    { PURE_FUNCTION("INVERSEMAP", "map[]", "map[]", inverse_map),
+    { COUNTING_FUNCTION("INVERSEMAP", "map[]", "map[]", inverse_map),
       .summary = "A map from each value, as text, to the bag of its keys." },
     { PURE_FUNCTION("KEYSET", "map[]", "{(chararray)}", key_set), .summary = "The keys." },
     { .name = "PluckTuple",
