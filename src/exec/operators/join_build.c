@@ -49,7 +49,7 @@ static bool keys_repeat(KeySketch *sketch, const Packing *packing, const HashedK
             *known = rank;
         counted += !is_dropped(packing, keys, row);
     }
-    uint64_t total = sketch->rows += counted;
+    uint64_t total = atomic_fetch_add(&sketch->rows, counted) + counted;
     return total > CACHED_ROWS && (double)total > MOST_ROWS_FOR_EACH_KEY * distinct_keys(sketch);
 }
 
