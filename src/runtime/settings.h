@@ -17,6 +17,7 @@ typedef struct Settings {
     size_t stress;        /* If not 0, for tests: see settings_piece_size. */
     const char *temp_dir; /* For spill files. */
     bool strict;          /* Bad data is an error rather than a null. */
+    bool only_checks;     /* No row will be read, so a check may be stricter than a run. */
     bool limits_bad_rows;
     size_t max_bad_rows;
     const char *required_glob; /* A {...} of which each member must match a file; or NULL. */

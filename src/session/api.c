@@ -210,6 +210,7 @@ static bool apply_options(TrSession *session, const char **script, Error *err)
         console_notice("-conf %s is not read; give properties with -D or -P", options->hadoop_file);
     options->foreign_mode = options->hadoop_file = NULL;
     session->queue.held = options->check;
+    state->settings.only_checks = options->check;
     session->scope.at_prompt = session->scope.quitting = false;
     session->scope.folder = ".";
     /* Plugins come first, as one may have the file system of the script. */

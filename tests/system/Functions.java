@@ -12,10 +12,15 @@ import org.apache.pig.AccumulatorEvalFunc;
 import org.apache.pig.Algebraic;
 import org.apache.pig.EvalFunc;
 import org.apache.pig.PigWarning;
+import org.apache.pig.ResourceSchema;
+import org.apache.pig.data.BagFactory;
 import org.apache.pig.data.DataBag;
+import org.apache.pig.data.DataType;
 import org.apache.pig.data.Tuple;
 import org.apache.pig.data.TupleFactory;
+import org.apache.pig.impl.util.Pair;
 import org.apache.pig.impl.util.UDFContext;
+import org.apache.pig.impl.util.Utils;
 import org.apache.pig.tools.pigstats.PigStatusReporter;
 
 /** The functions of java_test.py. */
@@ -149,6 +154,64 @@ class Table extends EvalFunc<String> {
         if (path.equals("near.txt"))
             Files.write(Paths.get("note"), Files.readAllBytes(Paths.get("in.tsv")));
         return Files.readAllLines(Paths.get("./table")).get(0);
+    }
+}
+
+/** Builds bags of numbers below its argument, with each twice, and returns the plain one. */
+class Many extends EvalFunc<DataBag> {
+    public DataBag exec(Tuple input) throws IOException {
+        long count = (Long) input.get(0);
+        BagFactory bags = BagFactory.getInstance();
+        DataBag plain = bags.newDefaultBag(), sorted = bags.newSortedBag(null), distinct = bags.newDistinctBag();
+        Iterator<Tuple> early = plain.iterator();
+        for (long i = 0; i < 2 * count; i++) {
+            Tuple row = TupleFactory.getInstance().newTuple(Arrays.asList(i * 7 % count, new String(new char[400])));
+            plain.add(row);
+            sorted.add(row);
+            distinct.add(row);
+            if (i % 2 == 1 && !early.next().get(0).equals(i / 2 * 7 % count))
+                throw new IOException("a walk lost its place");
+        }
+        long place = 0;
+        for (Tuple row : sorted) {
+            if (!row.get(0).equals(place++ / 2))
+                throw new IOException("out of order at " + place);
+        }
+        if (place != 2 * count || distinct.size() != count)
+            throw new IOException(place + " sorted and " + distinct.size() + " distinct");
+        return plain;
+    }
+}
+
+class Parses extends EvalFunc<String> {
+    public String exec(Tuple input) throws IOException {
+        Tuple value = (Tuple) Utils.parseConstant("(-1, 2L, 1.5f, 1e2, 'a\\'b', null, {(true), ()}, ['k'#3BD])");
+        StringBuilder out = new StringBuilder(value.toString());
+        for (Object field : value)
+            out.append(' ').append(DataType.findTypeName(field));
+        return out + " " + new ResourceSchema(Utils.parseSchema("n:int, b:{(x)}"));
+    }
+}
+
+/** The test compiles it against a version of the API that has more. */
+class Ahead extends EvalFunc<Long> {
+    public Long exec(Tuple input) throws IOException {
+        switch (((Long) input.get(0)).intValue()) {
+        case 7: case 8: case 9:
+            return Later.help();
+        default:
+            return 0L;
+        }
+    }
+
+    public static void main(String[] arguments) {
+        Pair.unused();
+    }
+}
+
+class Later {
+    static long help() {
+        return Pair.invented("", new int[0]) + new org.apache.pig.Novelty().hashCode();
     }
 }
 

@@ -13,6 +13,13 @@ from support import ROOT, TrotterTest
 HEAD = "REGISTER udfs.jar;\na = LOAD 'in.tsv' AS (n:long);\n"
 SPARK = {"SPARK_HOME": str(ROOT / "tests/spark/stand-in")}
 
+RICHER_API = {
+    "Novelty.java": "package org.apache.pig; public class Novelty {}",
+    "Pair.java": """package org.apache.pig.impl.util; public class Pair {
+        public static native long invented(String text, int[] numbers);
+        public static native void unused(); }""",
+}
+
 
 class JavaTest(TrotterTest):
     @classmethod
@@ -21,8 +28,12 @@ class JavaTest(TrotterTest):
         cls.addClassCleanup(scratch.cleanup)
         classes = Path(scratch.name, "classes")
         classes.mkdir()
+        for name, source in RICHER_API.items():
+            Path(scratch.name, name).write_text(source)
         subprocess.run(["javac", "-J-XX:TieredStopAtLevel=1", "-nowarn", "-cp", os.environ["CASE_CLASSPATH"],
-                        "-d", classes, Path(__file__).with_name("Functions.java")], check=True)
+                        "-d", classes, Path(__file__).with_name("Functions.java"),
+                        *Path(scratch.name).glob("*.java")], check=True)
+        shutil.rmtree(classes / "org")
         (classes / "t/Absent.class").unlink()
         cls.jar = shutil.make_archive(f"{scratch.name}/udfs", "zip", classes)
 
@@ -55,6 +66,22 @@ class JavaTest(TrotterTest):
     def test_missing_class_is_named_by_check(self):
         done = self.run_script(HEAD + "b = FOREACH a GENERATE t.Needy(n);", "--check", status=6)
         self.assertIn("t/Absent", done.stderr)
+
+    def test_check_names_what_the_api_lacks_though_no_row_reaches_it(self):
+        script = HEAD + "b = FOREACH a GENERATE t.Ahead(n);\nDUMP b;"
+        self.assertIn("lacks: org.apache.pig.Novelty, org.apache.pig.impl.util.Pair.invented(String, int[])\n",
+                      self.run_script(script, "--check", status=6).stderr)
+        self.assertEqual(self.run_script(script).stdout, "(0)\n" * 3)
+
+    def test_schemas_and_constants_are_parsed(self):
+        self.assertEqual(self.run_script(HEAD + "DUMP (FOREACH (LIMIT a 1) GENERATE t.Parses());").stdout,
+                         "((-1,2,1.5,100.0,a'b,,{(true),()},[k#3]) int long float double chararray NULL bag map "
+                         "n:int,b:{(x:bytearray)})\n")
+
+    def test_bags_that_a_function_builds_may_exceed_the_heap(self):
+        script = HEAD + ("b = FOREACH (LIMIT a 1) GENERATE t.Many(100000L) AS many:{(n:long, text:chararray)};\n"
+                         "c = FOREACH b GENERATE COUNT(many), SUM(many.n);\nDUMP c;")
+        self.assertEqual(self.run_script(script, "--memory", "16M").stdout, f"(200000,{100000 * 99999})\n")
 
     def test_large_bags(self):
         count = 100_000

@@ -124,6 +124,7 @@ void exchange_class(JavaExchange *exchange, const char *name, Callee callee)
     for (size_t i = 0; i < callee.option_count; i++)
         exchange_text(exchange, callee.options[i]);
     exchange_text(exchange, NULL);
+    exchange_value(exchange, tr_boolean(settings->only_checks));
 }
 
 /* ---- Replies ---- */

@@ -33,6 +33,10 @@ static Process *start(const Java *java, const Jvm *jvm, const char *subject, Con
     char heap[32];
     snprintf(heap, sizeof heap, "-Xmx%zum",
              size_max(context->workspace->settings->memory, SMALLEST_HEAP) / MIB);
+    char room[PATH_MAX];
+    char spills[PATH_MAX + 32];
+    snprintf(spills, sizeof spills, "-Djava.io.tmpdir=%s",
+             client_path(context->workspace->settings->temp_dir, room));
     /* Without its counters the JVM leaves no file in /tmp. */
     const char *command[] = {
         program,
@@ -43,6 +47,7 @@ static Process *start(const Java *java, const Jvm *jvm, const char *subject, Con
         "-XX:-OmitStackTraceInFastThrow",
         "-Xshare:auto",
         "-Dfile.encoding=UTF-8",
+        spills,
         jvm->folder.made ? "-Dtrotter.linked=true" : "-Dtrotter.linked=false",
         "-cp",
         own[0],

@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.pig.Accumulator;
 import org.apache.pig.Algebraic;
 import org.apache.pig.EvalFunc;
+import org.apache.pig.IteratingAccumulatorEvalFunc;
 import org.apache.pig.TerminatingAccumulator;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.PigLogger;
 import org.apache.pig.backend.hadoop.executionengine.physicalLayer.PigProgressable;
@@ -93,7 +94,8 @@ final class Instance implements PigLogger, PigProgressable {
             Tuple row = connection.arguments = rows.set(i, null);
             int bag = stages != null || function instanceof Accumulator ? firstBag(row) : -1;
             boolean combines = stages != null && bag == 0 && row.size() == 1;
-            boolean accumulates = !combines && bag >= 0 && function instanceof Accumulator;
+            boolean accumulates = !combines && bag >= 0 && function instanceof Accumulator
+                                  && !(function instanceof IteratingAccumulatorEvalFunc);
             Object result = combines ? stages.conclude((DataBag) row.get(0))
                             : accumulates ? accumulate(row, bag) : function.exec(row);
             if (i == rows.size() - 1)
@@ -134,11 +136,11 @@ final class Instance implements PigLogger, PigProgressable {
     }
 
     private DataBag nextPiece(Iterator<Tuple> tuples) {
-        DataBag piece = BagFactory.getInstance().newDefaultBag();
+        List<Tuple> piece = new ArrayList<>();
         long enough = connection.input.received + PIECE_BYTES;
         for (int i = 0; i < PIECE_TUPLES && connection.input.received < enough && tuples.hasNext(); i++)
             piece.add(tuples.next());
-        return piece;
+        return BagFactory.getInstance().newDefaultBag(piece);
     }
 
     @Override

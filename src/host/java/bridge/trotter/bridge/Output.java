@@ -4,7 +4,11 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.Map;
 import org.apache.pig.data.DataBag;
@@ -13,16 +17,19 @@ import org.apache.pig.data.Tuple;
 
 /**
  * Writes values in the row encoding. Only whole messages are sent, so a failure or a fetch can come
- * in the middle of making one.
+ * in the middle of making one. The start of a long one waits in a nameless file.
  */
 final class Output {
     private static final int USUAL_SIZE = 1 << 16;
+    private static final int LARGEST_HELD = 1 << 20;
     private static final int DEEPEST = 100;
 
     private final FileOutputStream pipe;
     private byte[] bytes = new byte[USUAL_SIZE];
     private int length;
     private int whole; /* The length at the last message's end. */
+    private FileChannel overflow; /* Null, or what comes before `bytes`, */
+    private long overflowed;      /* and its length. */
 
     /** With no path, it only gathers bytes. */
     Output(String path) throws IOException {
@@ -55,13 +62,14 @@ final class Output {
 
     void endAnswer() {
         whole = length;
-        if (length >= USUAL_SIZE / 2)
+        if (length >= USUAL_SIZE / 2 || overflow != null)
             flush();
     }
 
     /** Takes the place of an unfinished message. */
     void failure(Failure failure) {
         length = whole;
+        dropOverflow();
         head(Code.TUPLE, 3);
         value(failure.getMessage());
         value(failure.detail);
@@ -70,13 +78,40 @@ final class Output {
 
     void flush() {
         try {
+            for (long sent = 0; sent < overflowed;)
+                sent += overflow.transferTo(sent, overflowed - sent, pipe.getChannel());
             pipe.write(bytes, 0, length);
         } catch (IOException e) {
             throw new Connection.Closed();
+        } finally {
+            dropOverflow();
         }
         whole = length = 0;
         if (bytes.length > 16 * USUAL_SIZE)
             bytes = new byte[USUAL_SIZE];
+    }
+
+    private void writeOverflow(byte[] content, int count, long offset) {
+        try {
+            if (overflow == null)
+                overflow = FileChannel.open(Files.createTempFile("trotter-result-", ""), StandardOpenOption.READ,
+                                            StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+            for (ByteBuffer rest = ByteBuffer.wrap(content, 0, count); rest.hasRemaining();)
+                offset += overflow.write(rest, offset);
+        } catch (IOException e) {
+            throw new Failure("cannot spill the bag that it returned: " + e.getMessage());
+        }
+    }
+
+    private void dropOverflow() {
+        try {
+            if (overflow != null)
+                overflow.close();
+        } catch (IOException e) {
+            /* Nothing in it is needed any more. */
+        }
+        overflow = null;
+        overflowed = 0;
     }
 
     private void reserve(int more) {
@@ -167,14 +202,22 @@ final class Output {
 
     /** A user's own bag may not know its size, so the tuples are counted as they are written. */
     private void bag(DataBag bag, int depth) {
-        int start = length;
+        long place = overflowed + length + 1;
         head(Code.BAG, 1L << 24);
         int count = 0;
         for (Tuple tuple : bag) {
             value(tuple, depth);
             count++;
+            if (length > LARGEST_HELD && pipe != null) {
+                writeOverflow(bytes, length, overflowed);
+                overflowed += length;
+                whole = length = 0;
+            }
         }
-        for (int i = 1; i <= 4; i++, count >>>= 8)
-            bytes[start + i] = (byte) count;
+        byte[] size = {(byte) count, (byte) (count >> 8), (byte) (count >> 16), (byte) (count >> 24)};
+        if (place < overflowed)
+            writeOverflow(size, size.length, place);
+        else
+            System.arraycopy(size, 0, bytes, (int) (place - overflowed), size.length);
     }
 }

@@ -39,6 +39,7 @@ final class Overloads {
 
     static String list(Spec spec) throws IOException, ReflectiveOperationException {
         spec.enter(false);
+        spec.seekGaps(spec.name);
         FuncSpec named = new FuncSpec(spec.name);
         Class<?> own = Spec.load(named.getClassName());
         if (Listed.class.isAssignableFrom(own))
@@ -55,6 +56,7 @@ final class Overloads {
             return rows.listing.toString();
         }
         for (FuncSpec form : mapping) {
+            spec.seekGaps(form.getClassName());
             Class<?> type = Spec.load(form.getClassName());
             if (form.getInputArgsSchema() == null) {
                 rows.add(form.toString(), type, "any?...", false);

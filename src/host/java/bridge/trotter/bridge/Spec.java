@@ -19,6 +19,7 @@ final class Spec {
     final String name;
     final String[] arguments;
     private final List<String> properties;
+    private final boolean onlyChecks;
 
     Spec(Input input) throws IOException {
         for (String jar : input.list(String.class))
@@ -26,6 +27,7 @@ final class Spec {
         properties = input.list(String.class);
         name = input.text();
         arguments = input.list(String.class).toArray(new String[0]);
+        onlyChecks = (Boolean) input.value();
     }
 
     /** Gives this thread a context, as for checking a script or as in a task. */
@@ -56,6 +58,12 @@ final class Spec {
         for (String key : new String[] {"mapred.task.partition", "mapreduce.task.partition",
                                         "mapreduce.task.index"})
             job.set(key, Integer.toString(task));
+    }
+
+    /** For --check. `text` is a class, perhaps with arguments. */
+    void seekGaps(String text) throws IOException {
+        if (onlyChecks)
+            Gaps.check(new FuncSpec(text).getClassName());
     }
 
     EvalFunc<?> function() throws ReflectiveOperationException {

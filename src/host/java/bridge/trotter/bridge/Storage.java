@@ -104,6 +104,7 @@ abstract class Storage {
      */
     Job enter(boolean running) throws IOException, ClassNotFoundException {
         Spec.load("org.apache.hadoop.mapreduce.Job");
+        spec.seekGaps(spec.name);
         Job job = Job.getInstance(spec.enter(true).getJobConf());
         job.getConfiguration().set("mapreduce.job.id", "job_local_0001");
         if (!running) {

@@ -8,6 +8,8 @@ import org.apache.pig.data.DataType;
 import org.apache.pig.impl.logicalLayer.FrontendException;
 import org.apache.pig.impl.logicalLayer.schema.Schema;
 import org.apache.pig.impl.logicalLayer.schema.Schema.FieldSchema;
+import org.apache.pig.newplan.logical.Util;
+import org.apache.pig.newplan.logical.relational.LogicalSchema;
 
 /** The schema of stored data, as loaders give it and storers take it. */
 public class ResourceSchema implements Serializable {
@@ -25,6 +27,10 @@ public class ResourceSchema implements Serializable {
         private ResourceSchema schema;
 
         public ResourceFieldSchema() {}
+
+        public ResourceFieldSchema(LogicalSchema.LogicalFieldSchema field) {
+            this(Util.translateFieldSchema(field));
+        }
 
         /** A bag's fields are put in a tuple, if they are not in one. */
         public ResourceFieldSchema(FieldSchema field) {
@@ -111,6 +117,10 @@ public class ResourceSchema implements Serializable {
     private int version;
 
     public ResourceSchema() {}
+
+    public ResourceSchema(LogicalSchema schema) {
+        this(Util.translateSchema(schema));
+    }
 
     public ResourceSchema(Schema schema) {
         fields = new ResourceFieldSchema[schema.size()];

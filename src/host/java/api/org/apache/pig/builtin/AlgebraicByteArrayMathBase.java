@@ -1,31 +1,10 @@
 package org.apache.pig.builtin;
 
-import java.io.IOException;
-import org.apache.pig.data.DataType;
-import org.apache.pig.data.Tuple;
-
 /** Aggregates of untyped fields, which are read as doubles. */
-public abstract class AlgebraicByteArrayMathBase extends AlgebraicMathBase<Double> {
-    public abstract static class Intermediate extends AlgebraicMathBase.Intermediate {
-        public Intermediate() {
-            super(DataType.DOUBLE);
-        }
-    }
+public abstract class AlgebraicByteArrayMathBase extends AlgebraicDoubleMathBase {
+    public static class Initial extends AlgebraicMathBase.Initial {}
 
-    public abstract static class Final extends AlgebraicMathBase.Final<Double> {
-        @Override
-        public Double exec(Tuple input) throws IOException {
-            return (Double) fold(null, input, getOp(), DataType.DOUBLE);
-        }
-    }
+    public abstract static class Intermediate extends AlgebraicDoubleMathBase.Intermediate {}
 
-    @Override
-    public Double exec(Tuple input) throws IOException {
-        return (Double) fold(null, input);
-    }
-
-    @Override
-    public Double getValue() {
-        return (Double) total;
-    }
+    public abstract static class Final extends AlgebraicDoubleMathBase.Final {}
 }

@@ -2,8 +2,6 @@ package org.apache.pig.builtin;
 
 import java.io.IOException;
 import java.util.Iterator;
-import org.apache.pig.Accumulator;
-import org.apache.pig.Algebraic;
 import org.apache.pig.EvalFunc;
 import org.apache.pig.backend.executionengine.ExecException;
 import org.apache.pig.data.DataBag;
@@ -11,7 +9,7 @@ import org.apache.pig.data.DataType;
 import org.apache.pig.data.Tuple;
 
 /** Sums, minimums and maximums of a bag's first field. Nulls are skipped. */
-abstract class AlgebraicMathBase<T> extends EvalFunc<T> implements Algebraic, Accumulator<T> {
+abstract class AlgebraicMathBase<T> extends Aggregate<T> {
     protected enum KNOWN_OP { SUM, MIN, MAX }
 
     protected interface KnownOpProvider {
@@ -64,28 +62,6 @@ abstract class AlgebraicMathBase<T> extends EvalFunc<T> implements Algebraic, Ac
 
     Object fold(Object start, Tuple input) throws ExecException {
         return fold(start, input, opProvider.getOp(), DataType.findType(returnType));
-    }
-
-    private String step(String name) {
-        Class<?> type = getClass();
-        while (type.getPackage() != AlgebraicMathBase.class.getPackage())
-            type = type.getSuperclass();
-        return type.getName() + "$" + name;
-    }
-
-    @Override
-    public String getInitial() {
-        return Initial.class.getName();
-    }
-
-    @Override
-    public String getIntermed() {
-        return step("Intermediate");
-    }
-
-    @Override
-    public String getFinal() {
-        return step("Final");
     }
 
     @Override

@@ -4,14 +4,12 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
-import org.apache.pig.Accumulator;
-import org.apache.pig.Algebraic;
-import org.apache.pig.EvalFunc;
 import org.apache.pig.backend.executionengine.ExecException;
+import org.apache.pig.data.DataBag;
 import org.apache.pig.data.Tuple;
 
 /** Averages. A partial result is the tuple (sum, count). */
-abstract class AverageBase<T> extends EvalFunc<T> implements Algebraic, Accumulator<T> {
+abstract class AverageBase<T> extends Aggregate<T> {
     private final byte type;
     Tuple total = Builtins.tuple(null, 0L);
 
@@ -31,6 +29,14 @@ abstract class AverageBase<T> extends EvalFunc<T> implements Algebraic, Accumula
         for (Tuple row : Builtins.rows(input))
             add(total, row.get(0), (Long) row.get(1));
         return total;
+    }
+
+    protected static Tuple combine(DataBag partials) throws ExecException {
+        return ofPartials(Builtins.tuple(partials));
+    }
+
+    protected static long count(Tuple input) throws ExecException {
+        return COUNT.count(input);
     }
 
     private static void add(Tuple total, Object sum, long count) throws ExecException {

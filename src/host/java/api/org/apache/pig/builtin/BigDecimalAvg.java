@@ -42,19 +42,4 @@ public class BigDecimalAvg extends AverageBase<BigDecimal> {
     public BigDecimal getValue() {
         return toBigDecimal(total);
     }
-
-    @Override
-    public String getInitial() {
-        return Initial.class.getName();
-    }
-
-    @Override
-    public String getIntermed() {
-        return Intermediate.class.getName();
-    }
-
-    @Override
-    public String getFinal() {
-        return Final.class.getName();
-    }
 }

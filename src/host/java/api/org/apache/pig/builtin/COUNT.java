@@ -1,14 +1,12 @@
 package org.apache.pig.builtin;
 
 import java.io.IOException;
-import org.apache.pig.Accumulator;
-import org.apache.pig.Algebraic;
 import org.apache.pig.EvalFunc;
 import org.apache.pig.backend.executionengine.ExecException;
 import org.apache.pig.data.Tuple;
 
 /** The number of a bag's tuples whose first field is not null. */
-public class COUNT extends EvalFunc<Long> implements Algebraic, Accumulator<Long> {
+public class COUNT extends Aggregate<Long> {
     public static class Initial extends EvalFunc<Tuple> {
         @Override
         public Tuple exec(Tuple input) throws IOException {
@@ -32,7 +30,7 @@ public class COUNT extends EvalFunc<Long> implements Algebraic, Accumulator<Long
 
     private long total;
 
-    private static long count(Tuple input) throws ExecException {
+    static long count(Tuple input) throws ExecException {
         long count = 0;
         for (Tuple row : Builtins.rows(input)) {
             if (row != null && row.size() > 0 && !row.isNull(0))
@@ -51,21 +49,6 @@ public class COUNT extends EvalFunc<Long> implements Algebraic, Accumulator<Long
     @Override
     public Long exec(Tuple input) throws IOException {
         return input.isNull(0) ? null : count(input);
-    }
-
-    @Override
-    public String getInitial() {
-        return Initial.class.getName();
-    }
-
-    @Override
-    public String getIntermed() {
-        return Intermediate.class.getName();
-    }
-
-    @Override
-    public String getFinal() {
-        return Final.class.getName();
     }
 
     @Override

@@ -41,19 +41,4 @@ public class DoubleAvg extends AverageBase<Double> {
     public Double getValue() {
         return toDouble(total);
     }
-
-    @Override
-    public String getInitial() {
-        return Initial.class.getName();
-    }
-
-    @Override
-    public String getIntermed() {
-        return Intermediate.class.getName();
-    }
-
-    @Override
-    public String getFinal() {
-        return Final.class.getName();
-    }
 }

@@ -1,22 +1,4 @@
 package org.apache.pig.builtin;
 
 /** The sum of a bag of floats. */
-public class FloatSum extends AlgebraicDoubleMathBase {
-    public static class Intermediate extends AlgebraicDoubleMathBase.Intermediate {
-        @Override
-        public KNOWN_OP getOp() {
-            return KNOWN_OP.SUM;
-        }
-    }
-
-    public static class Final extends AlgebraicDoubleMathBase.Final {
-        @Override
-        public KNOWN_OP getOp() {
-            return KNOWN_OP.SUM;
-        }
-    }
-
-    public FloatSum() {
-        setOp(KNOWN_OP.SUM);
-    }
-}
+public class FloatSum extends DoubleSum {}

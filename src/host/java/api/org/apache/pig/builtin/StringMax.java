@@ -2,6 +2,8 @@ package org.apache.pig.builtin;
 
 /** The greatest of a bag of chararrays. */
 public class StringMax extends AlgebraicStringMathBase {
+    public static class Initial extends AlgebraicMathBase.Initial {}
+
     public static class Intermediate extends AlgebraicStringMathBase.Intermediate {
         @Override
         public KNOWN_OP getOp() {

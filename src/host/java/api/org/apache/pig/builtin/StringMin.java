@@ -2,6 +2,8 @@ package org.apache.pig.builtin;
 
 /** The least of a bag of chararrays. */
 public class StringMin extends AlgebraicStringMathBase {
+    public static class Initial extends AlgebraicMathBase.Initial {}
+
     public static class Intermediate extends AlgebraicStringMathBase.Intermediate {
         @Override
         public KNOWN_OP getOp() {

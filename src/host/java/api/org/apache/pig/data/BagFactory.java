@@ -22,9 +22,13 @@ public abstract class BagFactory {
     public abstract DataBag newDefaultBag(List<Tuple> tuples);
     public abstract DataBag newSortedBag(Comparator<Tuple> order);
     public abstract DataBag newDistinctBag();
-
-    public abstract DataBag newDistinctBag(Set<Tuple> tuples);
     public abstract DataBag newLimitedSortedBag(Comparator<Tuple> order, long limit);
+
+    public DataBag newDistinctBag(Set<Tuple> tuples) {
+        DataBag bag = newDistinctBag();
+        tuples.forEach(bag::add);
+        return bag;
+    }
 
     protected void registerBag(DataBag bag) {}
 }

@@ -3,21 +3,30 @@ package org.apache.pig.data;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.RandomAccess;
 import org.apache.pig.impl.util.BagFormat;
 
-/** A bag in the heap. All but adding and clearing goes through size() and iterator(). */
+/** A bag in the heap, which spills when it has grown to an eighth of that. All but adding and clearing goes through size() and iterator(). */
 @SuppressWarnings("serial")
 public abstract class DefaultAbstractBag implements DataBag {
+    private static final long MOST_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
     protected Collection<Tuple> mContents;
+    SpilledTuples spilled; /* Null until then. They come before mContents. */
+    private long bytes;    /* Of the tuples that have been added since. */
 
     @Override
     public long size() {
-        return mContents.size();
+        return spilledCount() + mContents.size();
+    }
+
+    private long spilledCount() {
+        return spilled == null ? 0 : spilled.count;
     }
 
     @Override
@@ -33,26 +42,41 @@ public abstract class DefaultAbstractBag implements DataBag {
     /** Tuples that are added during the walk are part of it. */
     @Override
     public Iterator<Tuple> iterator() {
-        if (!(mContents instanceof ArrayList))
+        if (!(mContents instanceof RandomAccess) && spilled == null)
             return mContents.iterator();
-        List<Tuple> list = (List<Tuple>) mContents;
         return new Iterator<Tuple>() {
-            private int next;
+            private long next;
+            private SpilledTuples.Reader reader;
+            private Iterator<Tuple> rest; /* Of contents that cannot be read by index. */
 
             @Override
             public boolean hasNext() {
-                return next < list.size();
+                return next < spilledCount() + mContents.size();
             }
+
             @Override
             public Tuple next() {
-                return hasNext() ? list.get(next++) : null;
+                if (!hasNext())
+                    return null;
+                long index = next++ - spilledCount();
+                if (index >= 0 && mContents instanceof RandomAccess)
+                    return ((List<Tuple>) mContents).get((int) index);
+                if (index >= 0)
+                    return (rest == null ? rest = mContents.iterator() : rest).next();
+                reader = reader == null ? spilled.reader() : reader;
+                while (reader.passed < next - 1)
+                    reader.next();
+                return reader.next();
             }
         };
     }
 
     @Override
     public void add(Tuple tuple) {
-        mContents.add(tuple);
+        if (bytes > MOST_BYTES)
+            spill();
+        if (mContents.add(tuple))
+            bytes += SizeUtil.getPigObjMemSize(tuple);
     }
 
     @Override
@@ -65,28 +89,59 @@ public abstract class DefaultAbstractBag implements DataBag {
     }
 
     public void addAll(Iterable<Tuple> tuples) {
-        for (Tuple tuple : tuples == this ? new ArrayList<>(mContents) : tuples)
+        if (tuples == this) {
+            DefaultDataBag copy = new DefaultDataBag();
+            copy.addAll(tuples);
+            tuples = copy;
+        }
+        for (Tuple tuple : tuples)
             add(tuple);
     }
 
     @Override
     public void clear() {
         mContents.clear();
+        bytes = 0;
+        try {
+            if (spilled != null)
+                spilled.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        spilled = null;
     }
 
     @Override
     public void markStale(boolean stale) {}
 
-    /** Returns 0, the number of tuples that went to disk. */
+    /** The contents, in the order in which they go to disk; or null if they must stay. */
+    Collection<Tuple> asRun() {
+        return mContents;
+    }
+
+    /** Returns the number of tuples that went to disk. */
     @Override
     public long spill() {
-        return 0;
+        bytes = 0;
+        Collection<Tuple> run = asRun();
+        if (run == null || run.isEmpty())
+            return 0;
+        try {
+            spilled = spilled == null ? new SpilledTuples() : spilled;
+            spilled.add(run);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot spill a bag: " + e.getMessage(), e);
+        }
+        long count = run.size();
+        mContents.clear();
+        return count;
     }
 
     @Override
     public long getMemorySize() {
-        Tuple sample = size() == 0 ? null : iterator().next();
-        return 64 + size() * SizeUtil.getPigObjMemSize(sample);
+        if (mContents == null || mContents.isEmpty())
+            return 64;
+        return 64 + Math.max(bytes, mContents.size() * SizeUtil.getPigObjMemSize(mContents.iterator().next()));
     }
 
     protected void reportProgress() {}

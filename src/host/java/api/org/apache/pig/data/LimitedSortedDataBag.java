@@ -1,5 +1,6 @@
 package org.apache.pig.data;
 
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -36,5 +37,10 @@ public class LimitedSortedDataBag extends SortedDataBag {
     public Iterator<Tuple> iterator() {
         trim();
         return super.iterator();
+    }
+
+    @Override
+    Collection<Tuple> asRun() {
+        return null;
     }
 }

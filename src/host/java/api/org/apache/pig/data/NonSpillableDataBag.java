@@ -1,6 +1,7 @@
 package org.apache.pig.data;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 
 /** A bag that is known to be small. */
@@ -17,5 +18,10 @@ public class NonSpillableDataBag extends DefaultAbstractBag {
 
     public NonSpillableDataBag(List<Tuple> tuples) {
         mContents = tuples;
+    }
+
+    @Override
+    Collection<Tuple> asRun() {
+        return null;
     }
 }

@@ -1,5 +1,6 @@
 package org.apache.pig.data;
 
+import java.util.Collection;
 import java.util.Collections;
 
 /** A bag of one tuple. */
@@ -8,5 +9,10 @@ public class SingleTupleBag extends DefaultAbstractBag {
 
     public SingleTupleBag(Tuple tuple) {
         mContents = Collections.singletonList(tuple);
+    }
+
+    @Override
+    Collection<Tuple> asRun() {
+        return null;
     }
 }

@@ -1,6 +1,7 @@
 package org.apache.pig.data;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -25,14 +26,22 @@ public class SortedDataBag extends DefaultAbstractBag {
 
     @Override
     public void add(Tuple tuple) {
-        inOrder = false;
         super.add(tuple);
+        inOrder = false;
     }
 
     @Override
     public Iterator<Tuple> iterator() {
         sort();
-        return super.iterator();
+        if (spilled == null)
+            return super.iterator();
+        return spilled.merge(new ArrayList<>(mContents).iterator(), order == null ? DataType::compare : order);
+    }
+
+    @Override
+    Collection<Tuple> asRun() {
+        sort();
+        return mContents;
     }
 
     void sort() {

@@ -4,4 +4,5 @@ import java.io.IOException;
 
 public abstract class FileSystem {
     public native FileStatus[] globStatus(Path pattern) throws IOException;
+    public native FileStatus[] listStatus(Path folder) throws IOException;
 }

@@ -6,12 +6,9 @@ import org.apache.pig.impl.logicalLayer.schema.Schema.FieldSchema;
 import org.apache.pig.parser.ParserException;
 
 /** Reads a schema in the notation of AS. */
-final class SchemaParser {
-    private final String text;
-    private int at;
-
+final class SchemaParser extends TextParser {
     private SchemaParser(String text) {
-        this.text = text;
+        super(text, "schema");
     }
 
     static Schema parse(String text) throws ParserException {
@@ -20,24 +17,6 @@ final class SchemaParser {
         if (parser.peek() != 0)
             throw parser.expected("a comma");
         return schema;
-    }
-
-    private ParserException expected(String what) {
-        return new ParserException(
-                "expected " + what + " at column " + (at + 1) + " of the schema \"" + text + "\"");
-    }
-
-    private char peek() {
-        while (at < text.length() && Character.isWhitespace(text.charAt(at)))
-            at++;
-        return at < text.length() ? text.charAt(at) : 0;
-    }
-
-    private boolean take(char wanted) {
-        boolean found = peek() == wanted;
-        if (found)
-            at++;
-        return found;
     }
 
     private String word() {

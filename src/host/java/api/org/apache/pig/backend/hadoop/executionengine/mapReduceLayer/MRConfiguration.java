@@ -2,8 +2,7 @@ package org.apache.pig.backend.hadoop.executionengine.mapReduceLayer;
 
 /** The names of Hadoop's settings. */
 public class MRConfiguration {
-    public static final String INPUT_DIR_RECURSIVE =
-            "mapreduce.input.fileinputformat.input.dir.recursive";
+    public static final String INPUT_DIR_RECURSIVE = "mapred.input.dir.recursive";
     public static final String JOB_ID = "mapred.job.id";
     public static final String TASK_ID = "mapred.task.id";
     public static final String TASK_PARTITION = "mapred.task.partition";

@@ -10,7 +10,7 @@ import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 public abstract class PigFileInputFormat<K, V> extends FileInputFormat<K, V> {
     @Override
     protected List<FileStatus> listStatus(JobContext job) throws IOException {
-        job.getConfiguration().setBoolean(MRConfiguration.INPUT_DIR_RECURSIVE, true);
+        job.getConfiguration().setBoolean("mapreduce.input.fileinputformat.input.dir.recursive", true);
         return super.listStatus(job);
     }
 }
