@@ -140,6 +140,11 @@ class CsvTest(TableTest):
             self.assertEqual(self.cells(values, f"'{repair}'", **more)[0], repaired)
             self.assertEqual(self.cells(values, "'types=v:chararray'", **more), (values, ""))
 
+    def test_units_stay_and_are_reported(self):
+        loaded, report = self.cells(["3", "5.5 °C", "1,200 kg"])
+        self.assertEqual(loaded, ["3", "5.5 °C", "1,200 kg"])
+        self.assertRegex(report, r"(?s)with a unit.*2 times.*in.csv:3")
+
     def test_plain_text_brings_no_warning(self):
         for values in (["1", "2", "3", "007"], ["a", "b", "1"], ["10.1.2.3"], ["1,23,4"], ["0,123,456"],
                        ["(7", "--7", "$5%"], ["31 Feb 2024"], ["5 Marc 2024"]):

@@ -11,6 +11,7 @@ enum {
     HAS_QUANTITY = 8, /* It is no code, address or list, as 123 456 or 101,102 may be. */
     HAS_SIGNS = 16,   /* A currency or percent sign, brackets, or a minus at the end. */
     HAS_CODE = 32,    /* A number would lose some of it, as with 007. */
+    HAS_UNIT = 64,    /* As in 5 kg, which no style reads. */
 };
 
 /* Respells the text plainly and with a decimal point, in `room`, which is as long as the text.

@@ -63,8 +63,9 @@ static void learn_habits(Habits *habits, const Findings *column)
 {
     Style style = first_style(column->styles);
     bool is_formatted = STYLE_BIT(style) & FORMATTED_STYLES;
-    if (!(STYLE_BIT(style) & NUMBER_STYLES) || column->misfits || reads_two_ways(column) ||
-        !(column->traits & HAS_MARK) || (is_formatted && !(column->traits & HAS_QUANTITY)))
+    if (!(STYLE_BIT(style) & NUMBER_STYLES) || column->misfits || (column->traits & HAS_UNIT) ||
+        reads_two_ways(column) || !(column->traits & HAS_MARK) ||
+        (is_formatted && !(column->traits & HAS_QUANTITY)))
         return;
     habits->points |= style_decimal(style) == '.';
     habits->commas |= style_decimal(style) == ',';
@@ -97,6 +98,8 @@ static Verdict judge(const Findings *column, Habits habits)
         return text;
     if (style == STYLE_DAY_FIRST && (column->styles & STYLE_BIT(STYLE_MONTH_FIRST)))
         return (Verdict){ STYLE_TEXT, DOUBT_ORDER };
+    if ((STYLE_BIT(style) & NUMBER_STYLES) && (column->traits & HAS_UNIT))
+        return (Verdict){ STYLE_TEXT, DOUBT_UNITS };
     if ((STYLE_BIT(style) & NUMBER_STYLES) && reads_two_ways(column))
         style = first_style(column->styles & settle_decimal(column, habits));
     if (style == STYLE_TEXT)
@@ -137,28 +140,33 @@ TrCause verdict_cause(TrCall *call, Verdict verdict, const char *name)
 {
     static const struct {
         const char *reason;
-        const char *effect; /* Of giving the type. */
+        const char *effect; /* Of giving the type, */
+        const char *repair; /* or else what to do. */
     } words[] = {
-        [DOUBT_MISFITS] = { "a few values that are not of the others' type", "makes them null" },
-        [DOUBT_DECIMAL] = { "numbers whose mark may start a fraction or a group of thousands" },
-        [DOUBT_ORDER] = { "dates that may start with the day or the month" },
+        [DOUBT_MISFITS] = { "a few values that are not of the others' type",
+                            .effect = "makes them null" },
+        [DOUBT_DECIMAL] = { "numbers whose mark may start a fraction or a group of thousands",
+                            .repair = "Name the decimal mark, as in CSV('decimal=.')" },
+        [DOUBT_ORDER] = { "dates that may start with the day or the month",
+                          .repair = "Give their pattern, as in CSV('date=dd/MM/yyyy')" },
         [DOUBT_SIGNS] = { "numbers with a currency or percent sign, brackets or a minus at the end",
-                          "drops those signs, and reads (7) and 7- as -7" },
+                          .effect = "drops those signs, and reads (7) and 7- as -7" },
+        [DOUBT_UNITS] = { "numbers with a unit",
+                          .repair =
+                              "Take it off and cast, as in (double)REPLACE(weight, ' kg', '')" },
         [DOUBT_GROUPS] = { "groups of digits that may be codes, lists or thousands",
-                           "reads them as thousands" },
+                           .effect = "reads them as thousands" },
     };
     TrType type = style_type(verdict.style);
     const char *type_name = type == TR_LONG      ? "long"
                             : type == TR_DOUBLE  ? "double"
                             : type == TR_BOOLEAN ? "boolean"
                                                  : "datetime";
-    TrValue repair = verdict.doubt == DOUBT_DECIMAL
-                         ? tr_string(call, "Name the decimal mark, as in CSV('decimal=.')")
-                     : verdict.doubt == DOUBT_ORDER
-                         ? tr_string(call, "Give their pattern, as in CSV('date=dd/MM/yyyy')")
-                         : tr_printf(call, "CSV('types=%s:%s') %s", name, type_name,
-                                     words[verdict.doubt].effect);
-    const char *start = tr_c_string(call, repair);
+    const char *effect = words[verdict.doubt].effect;
+    const char *start =
+        effect
+            ? tr_c_string(call, tr_printf(call, "CSV('types=%s:%s') %s", name, type_name, effect))
+            : words[verdict.doubt].repair;
     TrValue hint = tr_printf(call, "%s. If text is right, write CSV('types=%s:chararray').",
                              start ? start : "", name);
     TrValue text =
@@ -168,8 +176,9 @@ TrCause verdict_cause(TrCall *call, Verdict verdict, const char *name)
 
 bool verdict_blames(TrCall *call, const Spelling *spelling, Verdict verdict, TrValue text)
 {
-    Style sure = verdict.doubt == DOUBT_ORDER                                      ? STYLE_ISO
-                 : verdict.doubt == DOUBT_DECIMAL || verdict.doubt == DOUBT_GROUPS ? STYLE_LONG
-                                                                                   : verdict.style;
+    if (verdict.doubt == DOUBT_UNITS)
+        return !number_scan(text, &(Number){ 0 });
+    bool has_marks = verdict.doubt == DOUBT_DECIMAL || verdict.doubt == DOUBT_GROUPS;
+    Style sure = verdict.doubt == DOUBT_ORDER ? STYLE_ISO : has_marks ? STYLE_LONG : verdict.style;
     return value_read(call, spelling, text, sure).type == TR_NULL;
 }

@@ -18,6 +18,7 @@ typedef enum Doubt {
     DOUBT_DECIMAL, /* 1,250 */
     DOUBT_ORDER,   /* 01/02/2024 */
     DOUBT_SIGNS,   /* $12, (7) */
+    DOUBT_UNITS,   /* 5 kg */
     DOUBT_GROUPS,  /* 123 456 789 */
 } Doubt;
 

@@ -8,6 +8,7 @@ enum {
     MOST_DOUBLE_DIGITS = 17,
     FEWEST_PHONE_DIGITS = 7,
     LONGEST_FORMATTED = 96,
+    LONGEST_UNIT = 6,
     LONGEST_TIME = 32,
 };
 
@@ -110,6 +111,24 @@ static unsigned formatted_styles(TrCall *call, TrValue text, char decimal, unsig
            (decimal == '.' ? POINT_STYLES : COMMA_STYLES);
 }
 
+/* Takes off a space and a short word with no digit, if the text ends so. */
+static bool take_unit(TrValue *text)
+{
+    for (size_t at = text->length;
+         at-- > 1 && text->length - at <= LONGEST_UNIT + 1 && !is_digit(text->as.text[at]);) {
+        if (text->as.text[at] == ' ') {
+            text->length = (uint32_t)at;
+            return true;
+        }
+    }
+    return false;
+}
+
+static unsigned any_formatted_styles(TrCall *call, TrValue text, unsigned *traits)
+{
+    return formatted_styles(call, text, '.', traits) | formatted_styles(call, text, ',', traits);
+}
+
 static unsigned number_styles(TrCall *call, TrValue text, unsigned *traits)
 {
     Number number;
@@ -117,8 +136,10 @@ static unsigned number_styles(TrCall *call, TrValue text, unsigned *traits)
         if (read_special(text).type != TR_NULL)
             return STYLE_BIT(STYLE_POINT) | STYLE_BIT(STYLE_COMMA) | STYLE_BIT(STYLE_DOUBLE_POINT) |
                    STYLE_BIT(STYLE_DOUBLE_COMMA);
-        return formatted_styles(call, text, '.', traits) |
-               formatted_styles(call, text, ',', traits);
+        unsigned styles = any_formatted_styles(call, text, traits);
+        if (!styles && take_unit(&text) && (styles = any_formatted_styles(call, text, traits)))
+            *traits |= HAS_UNIT;
+        return styles;
     }
     unsigned styles = plain_styles(call, text, &number, traits);
     *traits |= number.point ? HAS_MARK : HAS_BARE;
