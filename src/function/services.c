@@ -160,9 +160,11 @@ static BagBuilder *host_bag_begin(TrCall *call)
     OpenBag *bag = context_alloc(context, sizeof *bag);
     if (!bag)
         return NULL;
-    *bag = (OpenBag){ .builder = bag_begin(context),
-                      .call = call,
-                      .tidy_above = arena_used(&context->arena) + MOST_LEFTOVERS };
+    /* gcc would build a compound literal on the stack, and stall as it copied that. */
+    memset(bag, 0, sizeof *bag);
+    bag->builder.context = context;
+    bag->call = call;
+    bag->tidy_above = arena_used(&context->arena) + MOST_LEFTOVERS;
     return &bag->builder;
 }
 

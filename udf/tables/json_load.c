@@ -13,7 +13,7 @@ enum {
     "Give a schema, as in JSON('id:long, user:(name:chararray)'). A field that is chararray "      \
     "takes any value."
 
-/* Where a value goes. */
+/* Where a value goes. Functions that are not inlined take it by pointer, as copying it stalls. */
 typedef struct Target {
     const TrField *field;
     Shape *shape;
@@ -148,9 +148,10 @@ static inline TrValue convert_number(JsonLoader *loader, const TrField *field,
     return convert_misfit(loader, field, token);
 }
 
-static TrValue convert_container(JsonLoader *loader, Target target, const JsonToken *token);
+static TrValue convert_container(JsonLoader *loader, const Target *target, const JsonToken *token);
 
-static inline TrValue convert(JsonLoader *loader, Target target, const JsonToken *token)
+__attribute__((always_inline)) static inline TrValue convert(JsonLoader *loader, Target target,
+                                                             const JsonToken *token)
 {
     TrType type = target.field->type;
     if (token->kind == JSON_KIND_NULL || !tr_is_wanted(target.wanted))
@@ -162,7 +163,7 @@ static inline TrValue convert(JsonLoader *loader, Target target, const JsonToken
     if (token->kind == JSON_KIND_BOOLEAN && type == TR_BOOLEAN)
         return tr_boolean(token->text[0] == 't');
     return token->kind >= JSON_KIND_ARRAY && type >= TR_MAP
-               ? convert_container(loader, target, token)
+               ? convert_container(loader, &target, token)
                : convert_misfit(loader, target.field, token);
 }
 
@@ -211,9 +212,9 @@ static TrValue convert_bare_tuple(JsonLoader *loader, const JsonToken *token)
 }
 
 /* A row, an item of a bag, or the value of a tuple field. Any other scalar is the first field. */
-static TrValue convert_tuple(JsonLoader *loader, Target tuple, const JsonToken *token)
+static TrValue convert_tuple(JsonLoader *loader, const Target *tuple, const JsonToken *token)
 {
-    const TrField *type = tuple.field;
+    const TrField *type = tuple->field;
     if (!type->fields || type->count == 0)
         return convert_bare_tuple(loader, token);
     TrValue *cells = tr_alloc(loader->call, type->count * sizeof *cells);
@@ -221,12 +222,12 @@ static TrValue convert_tuple(JsonLoader *loader, Target tuple, const JsonToken *
         return tr_null();
     memset(cells, 0, type->count * sizeof *cells);
     bool wraps_array = type->count == 1 && type->fields->type >= TR_TUPLE;
-    if (token->kind == JSON_KIND_OBJECT && !tuple.shape->holds_values)
-        fill_by_key(loader, tuple, token, cells);
+    if (token->kind == JSON_KIND_OBJECT && !tuple->shape->holds_values)
+        fill_by_key(loader, *tuple, token, cells);
     else if (loader->declared && token->kind == JSON_KIND_ARRAY && !wraps_array)
-        fill_in_order(loader, tuple, token, cells);
-    else if (loader->declared || tuple.shape->holds_values)
-        cells[0] = convert(loader, member_target(tuple, 0), token);
+        fill_in_order(loader, *tuple, token, cells);
+    else if (loader->declared || tuple->shape->holds_values)
+        cells[0] = convert(loader, member_target(*tuple, 0), token);
     else if (token->kind != JSON_KIND_NULL)
         convert_misfit(loader, type, token);
     return tuple_of(cells, type->count);
@@ -243,18 +244,18 @@ static TrValue convert_map_value(void *self, const JsonToken *token)
     return convert(map->loader, map->values, token);
 }
 
-static TrValue convert_container(JsonLoader *loader, Target target, const JsonToken *token)
+static TrValue convert_container(JsonLoader *loader, const Target *target, const JsonToken *token)
 {
     TrCall *call = loader->call;
-    TrType type = target.field->type;
+    TrType type = target->field->type;
     if (type == TR_TUPLE)
         return convert_tuple(loader, target, token);
     if ((token->kind == JSON_KIND_ARRAY) != (type == TR_BAG))
-        return convert_misfit(loader, target.field, token);
+        return convert_misfit(loader, target->field, token);
     if (type == TR_MAP) {
-        target.wanted = NULL;
-        MapTarget map = { loader, target.field->fields ? member_target(target, 0)
-                                                       : (Target){ .field = &untyped } };
+        Target whole = { target->field, target->shape, NULL };
+        MapTarget map = { loader, target->field->fields ? member_target(whole, 0)
+                                                        : (Target){ .field = &untyped } };
         return json_map(call, &loader->parser, token, convert_map_value, &map);
     }
     TrBagBuilder *bag = tr_bag_begin(call);
@@ -322,7 +323,7 @@ void json_load_block(TrCall *call, TrScan *scan, TrBlock *block)
     Target row = { schema, loader->root, scan->nested ? scan->nested : loader->columns };
     JsonRows rows = json_rows(&loader->parser, block->bytes, block->length, block->first);
     while (json_rows_next(&rows)) {
-        if (!tr_add_row(scan, convert_tuple(loader, row, loader->parser.tokens), tr_null()))
+        if (!tr_add_row(scan, convert_tuple(loader, &row, loader->parser.tokens), tr_null()))
             return;
     }
     if (rows.status != JSON_PARSED || (block->last && rows.in_array))

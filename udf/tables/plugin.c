@@ -19,7 +19,7 @@ static const TrSource sources[] = {
           "  'encoding=windows-1252'   If the file is not UTF-8.\n"
           "  'types=zip:chararray'     Types for some columns, with commas between.\n"
           "Example: sales = LOAD 'sales.csv' USING CSV('null=-');",
-      .flags = TABLE_FLAGS | TR_TYPED,
+      .flags = TABLE_FLAGS | TR_TYPED | TR_TRUSTED,
       .extensions = ".csv .tsv",
       .open = csv_load_open,
       .close = csv_load_close,
@@ -33,7 +33,7 @@ static const TrSource sources[] = {
                  "Objects become tuples, and arrays bags. The one option is a schema, which\n"
                  "takes keys by name: JSON('name:chararray, at:(lon:double, lat:double)').\n"
                  "Example: films = LOAD 'films.json' USING JSON();",
-      .flags = TABLE_FLAGS | TR_TYPED,
+      .flags = TABLE_FLAGS | TR_TYPED | TR_TRUSTED,
       .extensions = ".json .jsonl .ndjson",
       .open = json_load_open,
       .close = json_load_close,
