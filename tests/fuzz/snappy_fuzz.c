@@ -14,7 +14,8 @@ void fuzz_one(Context *context, Input input)
     if (!snappy_block_size(input.bytes, input.length, &size) || size == 0 || size > MIB)
         return;
     char *got = malloc(size), *wanted = malloc(size);
-    require(got && wanted, "there is memory");
+    if (!got || !wanted)
+        abort();
     bool is_whole = snappy_block_decode(input.bytes, input.length, got, size);
     /* The library lets a literal of 4 GiB pass as an empty one. */
     if (!memmem(input.bytes, input.length, "\xFC\xFF\xFF\xFF\xFF", 5)) {

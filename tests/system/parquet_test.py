@@ -54,13 +54,15 @@ class ParquetTest(TrotterTest):
         expected = "".join(f"{n}\t{f'w{n * n:x}' if n % 11 else ''}\n" for n in rows)
         for name, version, codec in ("a", "1.0", "snappy"), ("b", "2.0", "zstd"), ("c", "1.0", "none"):
             self.arrow(f"""
-                table = pa.table({{"n": {rows}, "word": [f"w{{n * n:x}}" if n % 11 else None for n in {rows}]}})
-                parquet.write_table(table, "{name}.parquet", use_dictionary=False, data_page_size=1 << 30,
-                                    max_rows_per_page=200000, data_page_version="{version}", compression="{codec}",
+                words = [f"w{{n * n:x}}" if n % 11 else None for n in {rows}]
+                parquet.write_table(pa.table({{"n": {rows}, "word": words}}), "{name}.parquet",
+                                    use_dictionary=False, data_page_size=1 << 30, max_rows_per_page=200000,
+                                    data_page_version="{version}", compression="{codec}",
                                     write_page_checksum=True)
             """)
             for threads in "1", "3":
-                self.run_script(f"r = LOAD '{name}.parquet'; STORE r INTO '{name}{threads}';", "--threads", threads)
+                self.run_script(f"r = LOAD '{name}.parquet'; STORE r INTO '{name}{threads}';",
+                                "--threads", threads)
                 self.assertTrue(self.stored(name + threads).decode() == expected, name + threads)
         with open(self.folder / "a.parquet", "r+b") as file:
             file.seek(5000)
@@ -73,7 +75,8 @@ class ParquetTest(TrotterTest):
             import datetime, decimal, random
             random.seed(1)
             def column(rare, common):
-                return [random.choice([*rare, None]) if random.random() < 0.2 else common for _ in range(5000)]
+                return [random.choice([*rare, None]) if random.random() < 0.2 else common
+                        for _ in range(5000)]
             day, nan = datetime.date(2020, 1, 5), float("nan")
             reals = column([0.0, -0.0, nan, 1.5, -2.0], -7.0)
             table = pa.table({
@@ -88,13 +91,14 @@ class ParquetTest(TrotterTest):
             parquet.write_table(table, "plain.parquet", use_dictionary=False)
         """)
         conditions = ["n < 5", "n <= 5L AND n != 2", "n IN (-3, 7, 899)", "n IS NULL AND x IS NOT NULL",
-                      "x > 1.5", "x >= 0.0", "x > -0.0", "x == 0.0", "y < 0.0", "y <= -0.0", "x != -7.0", "f == 1.5",
-                      "s == ''", "s != 'm'", "s < 'ab'", "s > 'm'", "s > '\\uff21'", "s IN ('a', 'b') AND n > 50",
-                      "s >= 'a' AND n < 500 AND s < 'b'", "d <= ToDate('2020-01-05T00:00:00Z')",
+                      "x > 1.5", "x >= 0.0", "x > -0.0", "x == 0.0", "y < 0.0", "y <= -0.0", "x != -7.0",
+                      "f == 1.5", "s == ''", "s != 'm'", "s < 'ab'", "s > 'm'", "s > '\\uff21'",
+                      "s IN ('a', 'b') AND n > 50", "s >= 'a' AND n < 500 AND s < 'b'",
+                      "d <= ToDate('2020-01-05T00:00:00Z')",
                       "m < 1.5BD", "m == 1.50BD", "m <= 1.50BD AND s == 'a'"]
         for name in "coded", "plain":
-            script = "".join(f"r = LOAD '{name}.parquet'; r = FILTER r BY {condition}; STORE r INTO '$to/{n}'; exec;"
-                             for n, condition in enumerate(conditions))
+            script = "".join(f"r = LOAD '{name}.parquet'; r = FILTER r BY {condition};"
+                             f"STORE r INTO '$to/{n}'; exec;" for n, condition in enumerate(conditions))
             self.run_script(script, "-p", f"to={name}")
             self.run_script(script, "-p", f"to={name}-whole", "--no-rewrites")
             for n, condition in enumerate(conditions):

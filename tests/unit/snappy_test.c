@@ -64,7 +64,8 @@ static bool decodes(const Block *block, size_t length, size_t size)
     for (size_t rest = size; rest > 0 || whole.length == 0; rest >>= 7)
         add_number(&whole, (rest & 0x7F) | (rest > 0x7F ? 0x80 : 0), 1);
     buffer_add(&whole, block->elements.bytes, length);
-    char *in = memcpy(malloc(whole.length), whole.bytes, whole.length), *out = malloc(size);
+    char *in = memcpy(malloc(whole.length), whole.bytes, whole.length),
+         *out = malloc(size_max(size, 1));
     size_t stated;
     ck_assert(snappy_block_size(in, whole.length, &stated));
     ck_assert_uint_eq(stated, size);
