@@ -4,6 +4,8 @@
 
 #include "base/terminal.h"
 #include "value/bag.h"
+#include "value/number/digits.h"
+#include "value/number/number.h"
 #include "value/print.h"
 
 #define REPAIRS                                                                                    \
@@ -213,23 +215,27 @@ void joined_write(TrOutput *output, Value row, char delimiter)
     size_t at = out->length;
     size_t capacity = out->capacity;
     for (const Value *cell = row.as.fields; cell < row.as.fields + row.length; cell++) {
-        size_t length = cell->length;
-        if (!type_has_bytes(cell->type) || length >= capacity - at) {
+        Value value = *cell;
+        bool has_room = NUMBER_ROOM < capacity - at;
+        if (type_has_bytes(value.type) && value.length < capacity - at) {
+            found |= copy_and_search(bytes + at, value.as.text, value.length, delimiters);
+            at += value.length;
+        } else if ((value.type == TR_INT || value.type == TR_LONG) && has_room) {
+            at = (size_t)(put_whole(bytes + at, value.as.integer) - bytes);
+        } else if (value.type == TR_DOUBLE && has_room) {
+            at += number_print_double(bytes + at, value.as.real);
+        } else {
             out->length = at;
-            length = 0;
-            if (type_has_pointer(cell->type))
-                found |= print_and_search(out, *cell, delimiters);
-            else if (cell->type != TR_NULL)
-                value_print(out, *cell);
+            if (type_has_pointer(value.type))
+                found |= print_and_search(out, value, delimiters);
+            else if (value.type != TR_NULL)
+                value_print(out, value);
             if (!buffer_reserve(out, 1))
                 return;
             bytes = out->bytes;
             at = out->length;
             capacity = out->capacity;
-        } else {
-            found |= copy_and_search(bytes + at, cell->as.text, length, delimiters);
         }
-        at += length;
         bytes[at++] = delimiter;
     }
     bytes[at - 1] = '\n';

@@ -1,6 +1,7 @@
 #include "value/number/number.h"
 
 #include "value/number/charconv.h"
+#include "value/number/digits.h"
 #include "value/number/number_quick.h"
 #include "value/reader.h"
 
@@ -97,46 +98,22 @@ bool number_parse_float(const char *text, size_t length, float *number)
 
 /* ---- Printing whole numbers ---- */
 
-#define EIGHT_DIGITS 100000000
+/* Each macro adds every digit in turn to the text so far. */
+#define FOURTH(s) s "0", s "1", s "2", s "3", s "4", s "5", s "6", s "7", s "8", s "9"
+#define THIRD(s)                                                                                   \
+    FOURTH(s "0"), FOURTH(s "1"), FOURTH(s "2"), FOURTH(s "3"), FOURTH(s "4"), FOURTH(s "5"),      \
+        FOURTH(s "6"), FOURTH(s "7"), FOURTH(s "8"), FOURTH(s "9")
+#define SECOND(s)                                                                                  \
+    THIRD(s "0"), THIRD(s "1"), THIRD(s "2"), THIRD(s "3"), THIRD(s "4"), THIRD(s "5"),            \
+        THIRD(s "6"), THIRD(s "7"), THIRD(s "8"), THIRD(s "9")
 
-/* The digits of a number below EIGHT_DIGITS, one in each byte. It is halved into fours, pairs and
- * digits; multiplying and shifting divides every part at once. */
-static inline uint64_t spread_digits(uint32_t number)
-{
-    uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
-    uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
-    uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
-    uint64_t tens = (pairs * 103 >> 10) & UINT64_C(0x000f000f000f000f);
-    return tens | (pairs - 10 * tens) << 8;
-}
-
-static inline char *put_eight(char *out, uint32_t number)
-{
-    store64(out, spread_digits(number) | EVERY_BYTE('0'));
-    return out + 8;
-}
-
-static inline char *put_up_to_eight(char *out, uint32_t number)
-{
-    uint64_t digits = spread_digits(number);
-    unsigned zeros = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
-    store64(out, (digits | EVERY_BYTE('0')) >> 8 * zeros);
-    return out + 8 - zeros;
-}
+const char four_digits[10000][4] = { SECOND("0"), SECOND("1"), SECOND("2"), SECOND("3"),
+                                     SECOND("4"), SECOND("5"), SECOND("6"), SECOND("7"),
+                                     SECOND("8"), SECOND("9") };
 
 size_t number_print_long(char *out, int64_t number)
 {
-    uint64_t magnitude = number < 0 ? -(uint64_t)number : (uint64_t)number;
-    *out = '-';
-    char *at = out + (number < 0);
-    if (magnitude < EIGHT_DIGITS)
-        return (size_t)(put_up_to_eight(at, (uint32_t)magnitude) - out);
-    uint64_t high = magnitude / EIGHT_DIGITS;
-    if (high < EIGHT_DIGITS)
-        at = put_up_to_eight(at, (uint32_t)high);
-    else
-        at = put_eight(put_up_to_eight(at, (uint32_t)(high / EIGHT_DIGITS)), high % EIGHT_DIGITS);
-    return (size_t)(put_eight(at, magnitude % EIGHT_DIGITS) - out);
+    return (size_t)(put_whole(out, number) - out);
 }
 
 /* ---- Printing floating-point numbers ---- */
@@ -202,22 +179,79 @@ static size_t print_real(char *out, double number, bool single)
     return (size_t)(put_magnitude(out + (signbit(number) != 0), fabs(number), single) - out);
 }
 
-/* Prices and measurements have few places. No two decimals of up to 15 digits read as the same
- * double, so if this one reads back as the number, it is the shortest. */
+static const uint64_t powers_of_ten[] = {
+    1,
+    10,
+    100,
+    1000,
+    10000,
+    100000,
+    1000000,
+    10000000,
+    100000000,
+    1000000000,
+    10000000000,
+    100000000000,
+    1000000000000,
+    10000000000000,
+    100000000000000,
+    1000000000000000,
+    10000000000000000,
+    100000000000000000,
+    1000000000000000000,
+    10000000000000000000U,
+};
+
+/* The places of the shortest decimal that reads back as `magnitude`, as a number of 19 digits.
+ *
+ * The double is mantissa / 2^shift, and what lies within half a step of it reads back as it. Scaled
+ * by the least power of ten that is not below 2^shift, that interval is from 1 to 10 wide. So it
+ * holds at most one multiple of ten, which is then the shortest; or else the nearest integer is.
+ * From 1e-3 to 1e7 all of this is exact in 128 bits, and no end of the interval is an integer. */
+static uint64_t shortest_places(double magnitude)
+{
+    uint64_t bits = load64(&magnitude);
+    uint64_t mantissa = (bits & ((UINT64_C(1) << 52) - 1)) | UINT64_C(1) << 52;
+    unsigned shift = 1075 - (unsigned)(bits >> 52);
+    unsigned places = (shift * 1233 >> 12) + 1;
+    uint64_t scale = powers_of_ten[places];
+    uint64_t below_one = (UINT64_C(1) << shift) - 1;
+    unsigned __int128 scaled = (unsigned __int128)(mantissa & below_one) * scale;
+    uint64_t lowest = (uint64_t)((scaled - scale / 2) >> shift) + 1;
+    uint64_t tens = (uint64_t)((scaled + scale / 2) >> shift) / 10 * 10;
+    uint64_t is_odd = (uint64_t)(scaled >> shift) & 1; /* A tie goes to the even one. */
+    uint64_t nearest = (uint64_t)((scaled + below_one / 2 + is_odd) >> shift);
+    return (scaled == 0 ? 0 : tens >= lowest ? tens : nearest) * powers_of_ten[19 - places];
+}
+
+static char *put_without_last_zeros(char *out, uint32_t number)
+{
+    uint64_t text = eight_digits(number);
+    store64(out, text);
+    return out + 8 - (unsigned)__builtin_clzll((text ^ EVERY_BYTE('0')) | 1) / 8;
+}
+
+/* Most doubles have no exponent, and take a third of the time that the library does. */
 size_t number_print_double(char *out, double number)
 {
     double magnitude = fabs(number);
     if (!(magnitude >= 1e-3 && magnitude < 1e7))
         return print_real(out, number, false);
-    int64_t scaled = ((int64_t)(magnitude * (2 * EIGHT_DIGITS)) + 1) / 2;
-    if ((double)scaled / EIGHT_DIGITS != magnitude)
-        return print_real(out, number, false);
     *out = '-';
-    char *at = put_up_to_eight(out + (number < 0), (uint32_t)(scaled / EIGHT_DIGITS));
+    char *at = put_up_to_eight_digits(out + (number < 0), (uint32_t)magnitude);
     *at++ = '.';
-    uint64_t places = spread_digits((uint32_t)(scaled % EIGHT_DIGITS));
-    store64(at, places | EVERY_BYTE('0'));
-    return (size_t)(at - out) + 8 - (size_t)__builtin_clzll(places | 1) / 8;
+    uint64_t places = shortest_places(magnitude);
+    uint64_t rest = places % powers_of_ten[11];
+    uint32_t last = (uint32_t)(places / powers_of_ten[11]);
+    if (rest) {
+        at = put_eight_digits(at, last);
+        last = (uint32_t)(rest / 1000);
+    }
+    if (rest % 1000) {
+        at = put_eight_digits(at, last);
+        last = (uint32_t)(rest % 1000 * 100000);
+    }
+    return (size_t)(put_without_last_zeros(at, last) - out);
 }
 
 size_t number_print_float(char *out, float number)
