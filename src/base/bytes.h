@@ -54,10 +54,16 @@ static inline void store64(void *to, uint64_t word)
     memcpy(to, &word, sizeof word);
 }
 
+/* `number` is not 0. On AMD's processors, counting from the other end is much the faster. */
+static inline size_t leading_zero_bytes(uint64_t number)
+{
+    return (size_t)(unsigned)__builtin_ctzll(__builtin_bswap64(number)) / 8;
+}
+
 /* The bytes that a number needs without its leading zeros: from 0 to 8. */
 static inline size_t significant_bytes(uint64_t number)
 {
-    return (size_t)(71 - __builtin_clzll(number | 1) - (number == 0)) / 8;
+    return 8 - leading_zero_bytes(number | 1) - (number == 0);
 }
 
 /* The empty statement keeps the compiler from discarding a loop that does nothing else. */

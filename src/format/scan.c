@@ -444,7 +444,10 @@ static bool read_chunk(ScanReader *reader, BatchSink sink)
     reader->lines_before_chunk = reader->decoder->lines;
     if (!load_reads_command(reader->scan->spec))
         context->locator = (WarningLocator){ locate, reader };
+    context->block = reader->chunk.bytes.bytes;
+    context->block_length = reader->chunk.bytes.length;
     bool going = decoder_read_block(reader->decoder, &reader->file, &reader->chunk, sink);
+    context->block_length = 0;
     context->locator = (WarningLocator){ 0 };
     return going;
 }

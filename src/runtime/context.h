@@ -42,7 +42,9 @@ struct Context {
     size_t instance;        /* While a PER_PIG_TASK function opens: which of its call's, from 0. */
     uint64_t spilled;       /* Bytes that this thread has written to its spill file. */
     uint64_t merge_passes;  /* Merge passes that this thread has started. */
-    WarningLocator locator; /* Set by a scan while its bytes are in hand. */
+    WarningLocator locator; /* Set by a scan while its bytes are in hand, */
+    const char *block;      /* as are these. Text inside them may be read with its neighbours. */
+    size_t block_length;
     /* Waits until every earlier slice has been handled in full; false if the job is stopping.
      * NULL where there is only one thread. */
     bool (*await_turn)(Context *context);

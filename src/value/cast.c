@@ -338,6 +338,17 @@ Value value_cast(Context *context, Value value, const Field *to, Span where)
 
 /* ---- Columns ---- */
 
+/* Converts plain numbers in text, and returns false for any other text. */
+ALWAYS_INLINE bool read_quickly(Value text, bool padded, Type type, Value *out)
+{
+    *out = tr_number(type, 0);
+    if (type == TR_FLOAT || type == TR_DOUBLE)
+        return number_quick_real(text.as.text, text.length, padded, type == TR_FLOAT,
+                                 &out->as.real);
+    return number_quick_long(text.as.text, text.length, padded, &out->as.integer) &&
+           whole_fits(type, out->as.integer);
+}
+
 /* Converts the common values on the spot, and returns false for the others. */
 ALWAYS_INLINE bool cast_quickly(Value value, Type type, bool implicit, Value *out)
 {
@@ -358,11 +369,7 @@ ALWAYS_INLINE bool cast_quickly(Value value, Type type, bool implicit, Value *ou
         return is_whole ? type != TR_INT || whole_fits(type, value.as.integer)
                         : value.type == TR_NULL;
     }
-    *out = tr_number(type, 0);
-    if (type == TR_FLOAT || type == TR_DOUBLE)
-        return number_quick_real(value.as.text, value.length, type == TR_FLOAT, &out->as.real);
-    return number_quick_long(value.as.text, value.length, &out->as.integer) &&
-           whole_fits(type, out->as.integer);
+    return read_quickly(value, false, type, out);
 }
 
 static bool has_fraction(Value value)
@@ -388,15 +395,36 @@ static Value cast_slowly(Context *context, Value value, const Field *to, Span wh
     return cast;
 }
 
+/* Converts rows for as long as they are plain numbers in the scan's block, and returns the row
+ * after them. With no call in it, the loop keeps all that it needs in registers. */
+ALWAYS_INLINE const uint16_t *read_fields(const Context *context, const Value *in,
+                                          const uint16_t *row, const uint16_t *end, Type type,
+                                          Value *out)
+{
+    if (type == TR_CHARARRAY || context->block_length < PLAIN_LENGTH)
+        return row;
+    uintptr_t first = (uintptr_t)context->block + PLAIN_LENGTH;
+    size_t span = context->block_length - PLAIN_LENGTH;
+    for (; row < end; row++) {
+        size_t at = *row;
+        Value cast;
+        if (in[at].type != TR_BYTEARRAY || (uintptr_t)in[at].as.text - first >= span ||
+            !read_quickly(in[at], true, type, &cast))
+            break;
+        out[at] = cast;
+    }
+    return row;
+}
+
 /* A macro, so that each type gets a loop of its own with no choice left in it. */
 #define CAST_ROWS(type)                                                                            \
-    for (size_t i = 0; i < count; i++) {                                                           \
-        size_t row = rows[i];                                                                      \
+    for (const uint16_t *row = rows, *end = rows + count;                                          \
+         (row = read_fields(context, in, row, end, type, out)) < end; row++) {                     \
         Value cast;                                                                                \
-        if (cast_quickly(in[row], type, mode != CAST_WRITTEN, &cast))                              \
-            out[row] = cast;                                                                       \
+        if (cast_quickly(in[*row], type, mode != CAST_WRITTEN, &cast))                             \
+            out[*row] = cast;                                                                      \
         else                                                                                       \
-            out[row] = cast_slowly(context, in[row], to, where, mode);                             \
+            out[*row] = cast_slowly(context, in[*row], to, where, mode);                           \
     }
 
 void column_cast(Context *context, const Value *in, const uint16_t *rows, size_t count,

@@ -90,6 +90,29 @@ START_TEST(doubles_print_their_fewest_digits_and_read_back)
 }
 END_TEST
 
+/* The library's digits are the nearest of the shortest. Few bits make ties between them. */
+START_TEST(doubles_without_an_exponent_print_the_librarys_digits)
+{
+    for (int i = 0; i < TRIALS; i++) {
+        uint64_t dropped = test_random(53);
+        uint64_t mantissa = (test_random(UINT64_C(1) << 52) >> dropped << dropped) | UINT64_C(1)
+                                                                                         << 52;
+        double number = ldexp((double)(mantissa - test_random(2)), (int)test_random(32) - 61);
+        Digits expected = number_double_digits(number);
+        char digits[NUMBER_ROOM] = "";
+        size_t count = 0;
+        for (const char *at = printed(tr_double(number)); *at; at++) {
+            if (*at != '.' && (count || *at != '0'))
+                digits[count++] = *at;
+        }
+        while (count > 1 && digits[count - 1] == '0')
+            count--;
+        ck_assert_int_eq(count, expected.count);
+        ck_assert_mem_eq(digits, expected.text, count);
+    }
+}
+END_TEST
+
 START_TEST(a_stray_byte_anywhere_spoils_a_number)
 {
     for (size_t length = 3; length <= 18; length++) {
@@ -112,5 +135,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, longs_of_every_length_print_and_read_back);
     tcase_add_test(tests, decimals_read_as_the_c_library_reads_them);
     tcase_add_test(tests, doubles_print_their_fewest_digits_and_read_back);
+    tcase_add_test(tests, doubles_without_an_exponent_print_the_librarys_digits);
     tcase_add_test(tests, a_stray_byte_anywhere_spoils_a_number);
 }

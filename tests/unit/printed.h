@@ -18,8 +18,7 @@ static inline Value loaded(const char *text, size_t length)
     return value_bytes(TR_BYTEARRAY, copy, length);
 }
 
-/* `type` is written as in a script. */
-static inline Value cast_to(const char *type, Value value)
+static inline Value cast_one(const char *type, Value value)
 {
     Context *context = test_context();
     Field field;
@@ -27,6 +26,25 @@ static inline Value cast_to(const char *type, Value value)
     const uint16_t row = 0;
     column_cast(context, &value, &row, 1, &field, NOWHERE, false, &value);
     return value;
+}
+
+/* `type` is written as in a script. A number in a scan's block is read in another way, and must
+ * come out the same with digits on both sides of it. */
+static inline Value cast_to(const char *type, Value value)
+{
+    Value cast = cast_one(type, value);
+    char block[96];
+    if (value.type != TR_BYTEARRAY || value.length > 32 || type_has_pointer(cast.type))
+        return cast;
+    memset(block, '7', sizeof block);
+    bytes_copy(block + 32, value.as.text, value.length);
+    Context *context = test_context();
+    context->block = block;
+    context->block_length = sizeof block;
+    Value in_block = cast_one(type, value_bytes(TR_BYTEARRAY, block + 32, value.length));
+    context->block_length = 0;
+    ck_assert(in_block.type == cast.type && in_block.as.integer == cast.as.integer);
+    return cast;
 }
 
 static inline Value loaded_as(const char *type, const char *text)

@@ -73,7 +73,7 @@ static bool parse_magnitude(Reader in, bool single, double *number)
 
 static bool parse_real(const char *text, size_t length, bool single, double *number)
 {
-    if (number_quick_real(text, length, single, number))
+    if (number_quick_real(text, length, false, single, number))
         return true;
     Reader in = reader_trimmed(text, length);
     int sign = reader_take_sign(&in);
@@ -228,10 +228,10 @@ static char *put_without_last_zeros(char *out, uint32_t number)
 {
     uint64_t text = eight_digits(number);
     store64(out, text);
-    return out + 8 - (unsigned)__builtin_clzll((text ^ EVERY_BYTE('0')) | 1) / 8;
+    return out + 8 - leading_zero_bytes((text ^ EVERY_BYTE('0')) | 1);
 }
 
-/* Most doubles have no exponent, and take a third of the time that the library does. */
+/* Most doubles have no exponent, and are printed without the library, in half its time. */
 size_t number_print_double(char *out, double number)
 {
     double magnitude = fabs(number);
