@@ -12,7 +12,8 @@
  *     plum     departs in word 0, with "plum"
  *
  * So most matches compare two integers. Keys are read only when codes are equal, and then the loser
- * gets a new code against the winner. */
+ * gets a new code against the winner. A run that keeps winning, as ordered input does, is compared
+ * with the runner-up alone. */
 #include "sort/merge.h"
 
 #include <stdlib.h>
@@ -21,6 +22,7 @@
 #define FIRST_WORD ((uint64_t)1 << 31)
 #define REPEAT_CODES ((uint64_t)1 << 48)
 #define EXHAUSTED UINT64_MAX
+#define LONG_STREAK 8
 
 /* ---- Bounds ---- */
 
@@ -189,6 +191,7 @@ static inline void crown(Merge *merge, MergeNode winner)
 
 void merge_start(Merge *merge)
 {
+    merge->streak = merge->runner_up = 0;
     crown(merge, merge->count ? play_out(merge, 1) : (MergeNode){ EXHAUSTED, 0 });
 }
 
@@ -224,12 +227,27 @@ static inline uint64_t step(Merge *merge, size_t index)
     return at >= common ? repeat_code(merge, index) : departure_code(record, at / WORD_SIZE);
 }
 
+static uint64_t least_beaten(const Merge *merge, size_t index)
+{
+    uint64_t least = EXHAUSTED;
+    for (size_t node = (merge->count + index) / 2; node > 0; node /= 2)
+        least = merge->tree[node].code < least ? merge->tree[node].code : least;
+    return least;
+}
+
 void merge_next(Merge *merge)
 {
     size_t index = merge->tree[0].cursor;
     MergeNode winner = { step(merge, index), index };
+    if (winner.code < merge->runner_up && !context_failed(merge->context)) {
+        merge->stored = merge->cursors[index].at;
+        merge->repeats_key = winner.code < REPEAT_CODES;
+        return;
+    }
     for (size_t node = (merge->count + index) / 2; node > 0; node /= 2)
         winner = play(merge, winner, &merge->tree[node]);
+    merge->streak = (merge->streak + 1) * (winner.cursor == index);
+    merge->runner_up = merge->streak >= LONG_STREAK ? least_beaten(merge, index) : 0;
     crown(merge, winner);
 }
 

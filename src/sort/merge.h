@@ -45,8 +45,10 @@ typedef struct Merge {
     MergeNode *tree;
     Bound from; /* The caller may set these before merge_start. */
     Bound to;
-    uint64_t range;    /* The number of the one that it has claimed, from 1. */
-    Buffer passed_key; /* The last key given, while its block is replaced. */
+    uint64_t range;     /* The number of the one that it has claimed, from 1. */
+    size_t streak;      /* The records that the winning run has given in a row. */
+    uint64_t runner_up; /* In a long streak, the least code that the winner has beaten; else 0. */
+    Buffer passed_key;  /* The last key given, while its block is replaced. */
 
     /* The record in hand, until the next call; `record` is NULL after the last and on failure. */
     const Record *record;

@@ -47,6 +47,8 @@ static bool deepen(const char *records, Range *range)
 {
     range->depth += PREFIX_SIZE;
     SortEntry *entries = range->entries;
+    for (size_t i = 0; i < size_min(range->count, PREFETCH_AHEAD); i++)
+        prefetch(records + entry_offset(entries[i]) + range->depth);
     if (sorted_record_read(records + entry_offset(entries[0])).key_length <= range->depth)
         return false;
     for (size_t i = 0; i < range->count; i++) {
@@ -165,15 +167,33 @@ static bool list_if_in_order(const char *records, size_t count, SortEntry *entri
     return true;
 }
 
+/* Fills entries from `depth` on, for as long as the keys start with the same `depth` bytes as the
+ * first. Returns how many bytes they are then known to share. */
+static size_t list_entries(const char *records, size_t count, SortEntry *entries, size_t depth)
+{
+    Record first = sorted_record_read(records);
+    uint64_t start = key_word(first.key, depth, 0);
+    uint64_t shared = key_word("\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF", depth, 0);
+    const char *at = records;
+    for (size_t i = 0; i < count; i++) {
+        Record record = sorted_record_read(at);
+        uint64_t differences = (__builtin_bswap64(load64(record.key)) ^ start) & shared;
+        if (differences)
+            return leading_zero_bytes(differences);
+        entries[i] = make_entry(record, (size_t)(at - records), depth);
+        at = record_end(record);
+    }
+    return depth;
+}
+
+/* Entries leave out up to eight bytes that start every key, so that fewer ties send the sort back
+ * to the records. */
 void radix_sort(const char *records, size_t count, SortEntry *room)
 {
     if (list_if_in_order(records, count, room))
         return;
-    const char *at = records;
-    for (size_t i = 0; i < count; i++) {
-        Record record = sorted_record_read(at);
-        room[i] = make_entry(record, (size_t)(at - records), 0);
-        at = record_end(record);
-    }
-    sort_range(records, (Range){ room, room + count, count, 0 });
+    size_t depth = size_min(sorted_record_read(records).key_length, sizeof(uint64_t));
+    for (size_t shared; (shared = list_entries(records, count, room, depth)) < depth;)
+        depth = shared;
+    sort_range(records, (Range){ room, room + count, count, depth });
 }

@@ -19,16 +19,18 @@ typedef struct Trial {
     size_t shared_prefix;
     SortCuts cuts;
     uint64_t limit;
+    uint32_t climb; /* Nearly every key has this many times its row number added. */
 } Trial;
 
 static const Trial trials[] = {
-    { 64 * MIB, 64 * MIB, 8 * MIB, 1000000, 0, CUT_ANYWHERE, 0 },
-    { 64 * KIB, 0, 8 * MIB, 5000, 3, CUT_BETWEEN_KEYS, 0 },
-    { 32 * KIB, 0, 32 * KIB, 40, 30, CUT_ANYWHERE, 0 },
-    { 128 * KIB, MIB, 64 * KIB, 3, 11, CUT_BETWEEN_KEYS, 0 },
-    { MIB, 0, MIB, 900, 300, CUT_FINELY, 0 },
-    { 100 * KIB, 0, MIB, 0, 0, CUT_ANYWHERE, 0 }, /* No keys: a spool. */
-    { 64 * KIB, 0, MIB, 500, 5, CUT_NOWHERE, 100 },
+    { 64 * MIB, 64 * MIB, 8 * MIB, 1000000, 0, CUT_ANYWHERE, 0, 0 },
+    { 64 * KIB, 0, 8 * MIB, 5000, 3, CUT_BETWEEN_KEYS, 0, 0 },
+    { 32 * KIB, 0, 32 * KIB, 40, 30, CUT_ANYWHERE, 0, 0 },
+    { 128 * KIB, MIB, 64 * KIB, 3, 11, CUT_BETWEEN_KEYS, 0, 0 },
+    { MIB, 0, MIB, 900, 300, CUT_FINELY, 0, 0 },
+    { 100 * KIB, 0, MIB, 0, 0, CUT_ANYWHERE, 0, 0 }, /* No keys: a spool. */
+    { 64 * KIB, 0, MIB, 500, 5, CUT_NOWHERE, 100, 0 },
+    { 256 * KIB, MIB, MIB, 40, 2, CUT_BETWEEN_KEYS, 0, 1 },
 };
 
 typedef struct Row {
@@ -72,6 +74,7 @@ static void fill(Sorter *sorter, const Trial *trial, Row *rows)
             writer = &writers[test_random(WRITERS)];
         rows[i] =
             (Row){ trial->distinct_keys ? (uint32_t)test_random(trial->distinct_keys) : 0, i };
+        rows[i].key += test_random(500) ? trial->climb * i : 0;
         add_row(writer, trial, rows[i]);
     }
     for (size_t i = 0; i < WRITERS; i++) {
