@@ -278,25 +278,51 @@ static bool flush(Generator *generator)
 
 static bool expand(Generator *generator, size_t level, uint16_t row);
 
-static inline bool reach_part(Generator *generator, size_t level, uint16_t row, Value part)
+/* The tuples of the last flattened item go into the chunk together. */
+static inline bool add_parts(Generator *generator, size_t level, uint16_t row, const Value *parts,
+                             size_t count)
 {
-    generator->flattened[level]->part = part;
-    if (level + 1 < generator->flattened_count)
-        return expand(generator, level + 1, row);
-    size_t at = generator->filled++;
-    generator->sources[at] = row;
-    for (size_t i = 0; i <= level; i++)
-        generator->flattened[i]->parts[at] = generator->flattened[i]->part;
-    return generator->filled < generator->capacity || flush(generator);
+    while (count > 0) {
+        size_t from = generator->filled;
+        size_t taken = size_min(count, generator->capacity - from);
+        uint16_t *sources = generator->sources + from;
+        Value *last = generator->flattened[level]->parts + from;
+        for (size_t i = 0; i < taken; i++) {
+            sources[i] = row;
+            last[i] = parts[i];
+        }
+        for (OutputItem **outer = generator->flattened; outer < generator->flattened + level;
+             outer++) {
+            for (size_t i = from; i < from + taken; i++)
+                (*outer)->parts[i] = (*outer)->part;
+        }
+        generator->filled += taken;
+        if (generator->filled == generator->capacity && !flush(generator))
+            return false;
+        parts += taken;
+        count -= taken;
+    }
+    return true;
+}
+
+static inline bool reach_parts(Generator *generator, size_t level, uint16_t row, const Value *parts,
+                               size_t count)
+{
+    if (level + 1 == generator->flattened_count)
+        return add_parts(generator, level, row, parts, count);
+    for (size_t i = 0; i < count; i++) {
+        generator->flattened[level]->part = parts[i];
+        if (!expand(generator, level + 1, row))
+            return false;
+    }
+    return true;
 }
 
 static bool expand_bag(Generator *generator, size_t level, uint16_t row, Value bag)
 {
     for (const BagBlock *block = &bag.as.bag->first; block; block = bag_pass_block(block)) {
-        for (size_t i = 0; i < block->count; i++) {
-            if (!reach_part(generator, level, row, block->tuples[i]))
-                return false;
-        }
+        if (!reach_parts(generator, level, row, block->tuples, block->count))
+            return false;
         /* Flush before leaving a spilled block: touching it later would page it back in for good.
          */
         if (block->mapped_size && !flush(generator))
@@ -311,9 +337,10 @@ static bool expand(Generator *generator, size_t level, uint16_t row)
     if (value.type == TR_BAG)
         return expand_bag(generator, level, row, value);
     if (value.type != TR_MAP)
-        return reach_part(generator, level, row, value);
+        return reach_parts(generator, level, row, &value, 1);
     for (size_t i = 0; i < value.length; i++) {
-        if (!reach_part(generator, level, row, value_tuple(value.as.fields + 2 * i, 2)))
+        Value pair = value_tuple(value.as.fields + 2 * i, 2);
+        if (!reach_parts(generator, level, row, &pair, 1))
             return false;
     }
     return true;
