@@ -127,11 +127,28 @@ static inline bool keys_equal(const char *a, size_t a_length, const char *b, siz
     return a_length == b_length && keys_diverge(a, b, a_length, 0) >= a_length;
 }
 
-/* A short key is padded, which spares the hash its branches on the length. */
+/* The halves of a product, laid over each other, depend on every bit of its factors. */
+static inline uint64_t folded_product(uint64_t a, uint64_t b)
+{
+    unsigned __int128 product = (unsigned __int128)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* Word `index` of a key of up to 32 bytes, as it lies in memory; zero past its end. */
+static inline uint64_t padded_word(const char *key, size_t length, size_t index)
+{
+    static const int64_t mask[] = { -1, -1, -1, -1, 0, 0, 0, 0 };
+    return load64(key + 8 * index) & load64((const char *)(mask + 4 + index) - length);
+}
+
+/* A short key is padded, which spares the hash its branches on the length. The constants are
+ * digits of pi. */
 static inline uint64_t key_hash(const char *key, size_t length)
 {
-    if (length > 16)
+    if (length > 32)
         return hash_bytes(key, length);
-    uint64_t words[] = { key_word(key, length, 0), key_word(key, length, 8) };
-    return hash_bytes(words, sizeof words);
+    uint64_t front = folded_product(padded_word(key, length, 0) ^ 0x243F6A8885A308D3,
+                                    padded_word(key, length, 1) ^ 0x13198A2E03707345);
+    return folded_product(front ^ padded_word(key, length, 2),
+                          padded_word(key, length, 3) ^ 0xA4093822299F31D1);
 }

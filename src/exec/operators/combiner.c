@@ -3,7 +3,7 @@
  *     | state cells | the slice that it was first seen in:4 | record: key, head |
  *
  * A slot holds 32 bits of the key's hash, which is enough to move it when the table grows, and the
- * entry's offset. A batch is looked up in steps, so that the cache misses of its rows overlap.
+ * entry's offset. A row's slot and then its entry are fetched some rows ahead of need.
  *
  * A table that outgrows the cache is a loss unless keys recur. So it stays small, and is emptied
  * often, until a sample of the keys shows that those it let go are coming back.
@@ -13,6 +13,7 @@
 #include "exec/operators/combiner.h"
 
 #include "base/pages.h"
+#include "exec/operators/repeats.h"
 #include "exec/operators/sorting.h"
 
 #include <stdlib.h>
@@ -26,6 +27,7 @@
 /* group-many took 1.2 times as long if half of the keys had to recur, and 1.1 with an eighth. */
 #define RECURRING_ONE_IN 4
 #define SAMPLED_ONE_IN 64 /* With 8 or 512, untyped moved by 4% and group-many by 15%. */
+#define PREFETCH_AHEAD 16
 #define SAMPLE_SIZE (32 * KIB)
 
 typedef struct KeySample {
@@ -60,6 +62,7 @@ typedef struct Combiner {
     KeySample sample;
     Buffer head; /* Of the entry being added. */
     HashedKeys keys;
+    Repeats repeats;
     Value *states[BATCH_ROWS]; /* For each row of the batch. */
 } Combiner;
 
@@ -86,11 +89,6 @@ void aggregators_close(Aggregators *aggregators)
 }
 
 /* ---- The table ---- */
-
-static inline char *entry_at(const Combiner *combiner, Slot slot)
-{
-    return combiner->entries + (size_t)(slot.place - 1) * 8;
-}
 
 static inline size_t entry_size(const Combiner *combiner, Record record)
 {
@@ -184,16 +182,28 @@ static bool make_room(Combiner *combiner, size_t size)
 
 /* ---- Finding each row's states ---- */
 
-static inline Slot *find_slot(const Combiner *combiner, Record key, uint32_t hash)
+/* What a look-up reads of the combiner. A loop's own copy stays in registers. */
+typedef struct TableView {
+    Slot *slots;
+    size_t mask;
+    char *entries;
+    size_t states_size;
+} TableView;
+
+static inline char *entry_at(TableView table, Slot slot)
 {
-    size_t mask = combiner->slot_count - 1;
-    for (size_t at = hash & mask;; at = (at + 1) & mask) {
-        Slot *slot = &combiner->slots[at];
+    return table.entries + (size_t)(slot.place - 1) * 8;
+}
+
+static inline Slot *find_slot(TableView table, Record key, uint32_t hash)
+{
+    for (size_t at = hash & table.mask;; at = (at + 1) & table.mask) {
+        Slot *slot = &table.slots[at];
         if (!slot->place)
             return slot;
         if (slot->hash != hash)
             continue;
-        Record held = sorted_record_read(entry_at(combiner, *slot) + combiner->states_size);
+        Record held = sorted_record_read(entry_at(table, *slot) + table.states_size);
         if (keys_equal(held.key, held.key_length, key.key, key.key_length))
             return slot;
     }
@@ -223,33 +233,55 @@ static size_t add_entry(Combiner *combiner, Slot *slot, const Batch *batch, size
     return 0;
 }
 
-static void prefetch_entries(const Combiner *combiner, size_t from, size_t to)
+/* Nearly every key is in its own slot or the next. Choosing between them takes no branch. */
+static inline void prefetch_entry(TableView table, uint64_t hash)
 {
-    const uint64_t *hashes = combiner->keys.hashes;
-    size_t mask = combiner->slot_count - 1;
-    for (size_t row = from; row < to; row++)
-        prefetch(&combiner->slots[hashes[row] & mask]);
-    for (size_t row = from; row < to; row++) {
-        Slot slot = combiner->slots[hashes[row] & mask];
-        const char *entry = combiner->entries + (size_t)(slot.place - (slot.place != 0)) * 8;
-        prefetch(entry);
-        prefetch(entry + combiner->states_size + 24);
-    }
+    Slot own = table.slots[hash & table.mask];
+    Slot next = table.slots[(hash + 1) & table.mask];
+    uint32_t place = own.hash == (uint32_t)hash ? own.place : next.place;
+    const char *entry = table.entries + (size_t)(place - (place != 0)) * 8;
+    prefetch(entry);
+    prefetch(entry + table.states_size + SLICE_NUMBER_SIZE + 2 + 31);
 }
 
 /* Returns the row at which it ran out of room, and sets `*wanted` to the room that it needs. */
 static size_t find_states(Combiner *combiner, const Batch *batch, size_t from, size_t *wanted)
 {
-    if (combiner->slot_count > CACHED_SLOT_COUNT)
-        prefetch_entries(combiner, from, batch->rows);
+    TableView table = { combiner->slots, combiner->slot_count - 1, combiner->entries,
+                        combiner->states_size };
     const HashedKeys *keys = &combiner->keys;
-    for (size_t row = from; row < batch->rows; row++) {
-        Slot *slot = find_slot(combiner, hashed_key(keys, row), (uint32_t)keys->hashes[row]);
+    size_t rows = batch->rows;
+    size_t fetched_until = combiner->slot_count > CACHED_SLOT_COUNT ? rows : 0;
+    for (size_t row = from; row < size_min(from + 2 * PREFETCH_AHEAD, fetched_until); row++)
+        prefetch(&table.slots[keys->hashes[row] & table.mask]);
+    for (size_t row = from; row < rows; row++) {
+        if (row + PREFETCH_AHEAD < fetched_until) {
+            prefetch(&table.slots[keys->hashes[size_min(row + 2 * PREFETCH_AHEAD, rows - 1)] &
+                                  table.mask]);
+            prefetch_entry(table, keys->hashes[row + PREFETCH_AHEAD]);
+        }
+        Slot *slot = find_slot(table, hashed_key(keys, row), (uint32_t)keys->hashes[row]);
         if (!slot->place && (*wanted = add_entry(combiner, slot, batch, row)))
             return row;
-        combiner->states[row] = (Value *)entry_at(combiner, *slot);
+        combiner->states[row] = (Value *)entry_at(table, *slot);
     }
-    return batch->rows;
+    return rows;
+}
+
+/* Where few keys fill a batch, looks up only the first row of each. False if it could not. */
+static bool find_repeated_states(Combiner *combiner, const Batch *batch)
+{
+    const Repeats *repeats = &combiner->repeats;
+    Context *context = combiner->context;
+    size_t wanted = 0;
+    if (!repeats_find(&combiner->repeats, batch, combiner->packing->keys, context) ||
+        !hash_keys(&combiner->keys, combiner->packing, &repeats->firsts, &context->error) ||
+        find_states(combiner, &repeats->firsts, 0, &wanted) < repeats->firsts.rows)
+        return false;
+    /* No row's kind is past its own number, so going backward overwrites none that is needed. */
+    for (size_t row = batch->rows; row-- > 0;)
+        combiner->states[row] = combiner->states[repeats->kinds[row]];
+    return true;
 }
 
 /* ---- Updating them ---- */
@@ -327,17 +359,6 @@ static bool update_states(Combiner *combiner, const Batch *batch, size_t from, s
 
 /* ---- The role ---- */
 
-/* As in GROUP ALL, which took 0.88 of the time once only a batch's first row was looked up. */
-static bool has_one_key(KeyParts keys, const Batch *batch)
-{
-    for (size_t i = 0; i < keys.count; i++) {
-        const Value *cells = batch->columns[keys.at[i].column];
-        if (memcmp(cells, cells + 1, (batch->rows - 1) * sizeof *cells) != 0)
-            return false;
-    }
-    return true;
-}
-
 /* Emptying the table for the sake of one large state would write that state out for every row. So
  * there is always room for the latest state's buffers, and for the smaller ones that they outgrew.
  */
@@ -350,27 +371,33 @@ static bool keeps_too_much(const Combiner *combiner, const Value *latest)
     return arena_used(&combiner->kept) >= most;
 }
 
+/* Updates the rows whose states have been found, and then makes the room that is `wanted`. */
+static bool take_rows(Combiner *combiner, const Batch *batch, size_t from, size_t to, size_t wanted)
+{
+    if (combiner->head.failed)
+        return error_no_memory(&combiner->context->error);
+    if (!update_states(combiner, batch, from, to))
+        return false;
+    if (wanted)
+        return make_room(combiner, wanted);
+    return !keeps_too_much(combiner, combiner->states[to - 1]) || start_afresh(combiner);
+}
+
 static bool push_to_table(Task *task, const Batch *batch)
 {
     Combiner *combiner = task->state;
     size_t step = combiner->aggregators.has_buffers ? 1 : batch->rows;
-    bool one_key = step > 1 && has_one_key(combiner->packing->keys, batch);
-    Batch looked_up = *batch;
-    looked_up.rows = one_key ? 1 : batch->rows;
-    if (!hash_keys(&combiner->keys, combiner->packing, &looked_up, &task->context->error))
+    if (step > 1 && find_repeated_states(combiner, batch))
+        return take_rows(combiner, batch, 0, batch->rows, 0);
+    if (context_failed(task->context) ||
+        !hash_keys(&combiner->keys, combiner->packing, batch, &task->context->error))
         return false;
+    Batch looked_up = *batch;
     for (size_t from = 0, to; from < batch->rows; from = to) {
         size_t wanted = 0;
-        looked_up.rows = one_key ? 1 : size_min(from + step, batch->rows);
+        looked_up.rows = size_min(from + step, batch->rows);
         to = find_states(combiner, &looked_up, from, &wanted);
-        for (; one_key && to > 0 && to < batch->rows; to++)
-            combiner->states[to] = combiner->states[0];
-        if (combiner->head.failed)
-            return error_no_memory(&task->context->error);
-        if (!update_states(combiner, batch, from, to))
-            return false;
-        if (wanted ? !make_room(combiner, wanted)
-                   : keeps_too_much(combiner, combiner->states[to - 1]) && !start_afresh(combiner))
+        if (!take_rows(combiner, batch, from, to, wanted))
             return false;
     }
     return true;

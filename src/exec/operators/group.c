@@ -23,6 +23,9 @@ typedef struct Grouping {
     Merging merging;
     Gathered *inputs;
     size_t keys_read; /* All of the key's parts, or none. */
+    bool needs_keys;  /* For those, or for the fields of a bag. */
+    Value *keys;      /* As the first record of the group in hand spells them. */
+    bool keys_are_lossy;
 } Grouping;
 
 static Packing group_packing(GuardedArena *arena, const Node *node, size_t tag)
@@ -52,8 +55,10 @@ static bool start_grouping(Task *task)
     const Node *node = task->op->node;
     if (memchr(node->live, true, node->inputs->keys.count))
         grouping->keys_read = node->inputs->keys.count;
+    grouping->needs_keys = grouping->keys_read > 0;
+    grouping->keys = calloc(node->inputs->keys.count + 1, sizeof(Value));
     grouping->inputs = calloc(node->input_count, sizeof(Gathered));
-    if (!grouping->inputs)
+    if (!grouping->keys || !grouping->inputs)
         return error_no_memory(&task->context->error);
     for (size_t i = 0; i < node->input_count; i++) {
         Gathered *gathered = &grouping->inputs[i];
@@ -61,6 +66,7 @@ static bool start_grouping(Task *task)
                                 .packing = &((Sorting *)task->op->state)->packings[i],
                                 .makes_bag = node->inputs[i].bag != NO_COLUMN,
                                 .bag = bag_begin(task->context) };
+        grouping->needs_keys |= gathered->packing->has_key_fields;
         if (!aggregators_open(&gathered->aggregators, &node->inputs[i], task->context))
             return false;
         gathered->states = calloc(3 * gathered->aggregators.state_count + 1, sizeof(Value));
@@ -78,6 +84,7 @@ static void stop_grouping(Task *task)
         free(grouping->inputs[i].states);
     }
     free(grouping->inputs);
+    free(grouping->keys);
     merging_stop(task);
 }
 
@@ -131,34 +138,39 @@ static inline bool add_states(Context *context, Gathered *gathered, const char *
            !points_elsewhere(gathered->states, before, count);
 }
 
-static inline void add_tuple(Context *context, Gathered *gathered, Unpacking from, Value *keys)
+static inline void add_tuple(Context *context, Gathered *gathered, const char *at,
+                             const Value *keys)
 {
     size_t width = gathered->packing->fields.count;
     Value *fields = context_cells(context, width);
     if (!fields)
         return;
-    unpack_fields(context, gathered->packing, from, keys, fields, 1);
+    unpack_past_keys(context, gathered->packing, at, keys, fields, 1);
     bag_add_tuple(&gathered->bag, gathered->input->ragged ? *fields : value_tuple(fields, width));
 }
 
-/* `keys_read` is 0 for all records of the group but its first. */
-static inline void add_record(Grouping *grouping, Context *context, size_t keys_read)
+/* Later records share the keys of the first, which stays in the arena, unless spellings differ. */
+static inline void add_record(Grouping *grouping, Context *context, bool is_first)
 {
     Merging *merging = &grouping->merging;
     ArenaMark mark = arena_mark(&context->arena);
     Unpacking from = unpack_begin(context, merge_hold(&merging->merge));
     Gathered *gathered = &grouping->inputs[from.tag];
-    Unpacking past_keys = from;
-    unpack_keys(context, gathered->packing, &past_keys, keys_read > 0, merging->keys);
-    for (size_t i = 0; i < keys_read; i++)
-        set_cell(&merging->block, i, merging->keys[i]);
+    Value *keys = grouping->keys;
+    if (is_first) {
+        grouping->keys_are_lossy = from.lossy;
+        unpack_keys(context, gathered->packing, &from, grouping->needs_keys, keys);
+    } else if (from.lossy || grouping->keys_are_lossy) {
+        keys = merging->keys;
+        unpack_keys(context, gathered->packing, &from, gathered->packing->has_key_fields, keys);
+    }
     if (!gathered->makes_bag) {
-        if (add_states(context, gathered, past_keys.at))
+        if (add_states(context, gathered, from.at))
             arena_rewind(&context->arena, mark);
         return;
     }
     bool copies = gathered->bag.large != NULL;
-    add_tuple(context, gathered, from, merging->keys);
+    add_tuple(context, gathered, from.at, keys);
     if (copies)
         arena_rewind(&context->arena, mark);
 }
@@ -192,10 +204,10 @@ static bool produce_groups(Task *task)
     Context *context = task->context;
     Gathered *end = grouping->inputs + task->op->node->input_count;
     for (merge_start(&merging->merge); merging->merge.record;) {
-        size_t keys_read = grouping->keys_read;
+        bool is_first = true;
         do {
-            add_record(grouping, context, keys_read);
-            keys_read = 0;
+            add_record(grouping, context, is_first);
+            is_first = false;
             merge_next(&merging->merge);
         } while (merging->merge.repeats_key);
         if (context_failed(context))
@@ -207,6 +219,8 @@ static bool produce_groups(Task *task)
             else
                 end_aggregates(&merging->block, gathered);
         }
+        for (size_t i = 0; i < grouping->keys_read; i++)
+            set_cell(&merging->block, i, grouping->keys[i]);
         merging->block.rows++;
         if (!merging_row_added(merging, task, has_large_bag))
             return false;

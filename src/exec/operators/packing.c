@@ -46,9 +46,11 @@ bool hash_keys(HashedKeys *keys, const Packing *packing, const Batch *batch, Err
     }
     if (bytes->failed)
         return error_no_memory(err);
-    for (size_t row = 0; row < batch->rows; row++) {
-        Record key = hashed_key(keys, row);
-        keys->hashes[row] = key_hash(key.key, key.key_length);
+    const char *first = bytes->bytes;
+    for (size_t row = 0, rows = batch->rows, start = 0; row < rows; row++) {
+        size_t end = keys->starts[row + 1];
+        keys->hashes[row] = key_hash(first + start, end - start);
+        start = end;
     }
     return true;
 }

@@ -52,12 +52,11 @@ static inline void pack_head(Buffer *out, const Packing *packing, const Batch *b
         row_encode(out, batch->columns[packing->keys.at[i].column][row]);
 }
 
-static inline void pack_payload(Buffer *out, const Packing *packing, const Batch *batch, size_t row,
+ALWAYS_INLINE void pack_payload(Buffer *out, const Packing *packing, const Batch *batch, size_t row,
                                 unsigned flags)
 {
     pack_head(out, packing, batch, row, flags);
-    for (size_t i = 0; i < packing->stored.count; i++)
-        row_encode(out, batch->columns[packing->stored.at[i]][row]);
+    row_encode_columns(out, batch->columns, packing->stored.at, packing->stored.count, row);
 }
 
 /* The keys of a whole batch, hashed, so that a table's memory can be fetched ahead of need. */
@@ -105,15 +104,24 @@ static inline void unpack_keys(Context *context, const Packing *packing, Unpacki
     }
 }
 
-/* Puts field i at out[i * stride]. `keys` is room for the keys. */
+/* Puts field i at out[i * stride]. */
+static inline void unpack_past_keys(Context *context, const Packing *packing, const char *at,
+                                    const Value *keys, Value *out, size_t stride)
+{
+    const size_t *key_of_field = packing->key_of_field;
+    const size_t *columns = packing->fields.at;
+    for (size_t i = 0, count = packing->fields.count; i < count; i++, out += stride) {
+        if (key_of_field[i] != NO_COLUMN)
+            *out = keys[key_of_field[i]];
+        else
+            *out = columns[i] == NO_COLUMN ? tr_null() : row_decode(context, &at);
+    }
+}
+
+/* Both steps. `keys` is room for the keys. */
 static inline void unpack_fields(Context *context, const Packing *packing, Unpacking from,
                                  Value *keys, Value *out, size_t stride)
 {
     unpack_keys(context, packing, &from, packing->has_key_fields, keys);
-    for (size_t i = 0; i < packing->fields.count; i++, out += stride) {
-        if (packing->key_of_field[i] != NO_COLUMN)
-            *out = keys[packing->key_of_field[i]];
-        else
-            *out = packing->fields.at[i] == NO_COLUMN ? tr_null() : row_decode(context, &from.at);
-    }
+    unpack_past_keys(context, packing, from.at, keys, out, stride);
 }

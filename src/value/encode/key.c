@@ -331,17 +331,23 @@ ALWAYS_INLINE size_t put_plain(char *at, size_t room, Value value)
     return (size_t)value.length + 2;
 }
 
-size_t key_encode_plain_rows(Buffer *out, const Batch *batch, size_t from, KeyParts parts,
-                             size_t *ends)
+/* `count` is parts.count, and a constant for the usual ones, whose columns stay in registers. */
+ALWAYS_INLINE size_t put_plain_rows(Buffer *out, const Batch *batch, size_t row, KeyParts parts,
+                                    size_t count, size_t *ends)
 {
     char *bytes = out->bytes;
     size_t capacity = out->capacity;
     size_t length = out->length;
-    const Value *const *columns = batch->columns;
-    for (size_t row = from, rows = batch->rows; row < rows; row++) {
+    const Value *first = batch->columns[parts.at[0].column];
+    const Value *second = batch->columns[parts.at[count > 1].column];
+    for (size_t rows = batch->rows; row < rows; row++) {
         size_t end = length;
-        for (size_t i = 0; i < parts.count; i++) {
-            size_t added = put_plain(bytes + end, capacity - end, columns[parts.at[i].column][row]);
+#pragma GCC unroll 2
+        for (size_t i = 0; i < count; i++) {
+            const Value *column = i == 0   ? first
+                                  : i == 1 ? second
+                                           : batch->columns[parts.at[i].column];
+            size_t added = put_plain(bytes + end, capacity - end, column[row]);
             if (!added) {
                 out->length = length;
                 return row;
@@ -351,7 +357,20 @@ size_t key_encode_plain_rows(Buffer *out, const Batch *batch, size_t from, KeyPa
         ends[row] = length = end;
     }
     out->length = length;
-    return batch->rows;
+    return row;
+}
+
+size_t key_encode_plain_rows(Buffer *out, const Batch *batch, size_t from, KeyParts parts,
+                             size_t *ends)
+{
+    if (parts.count == 0) {
+        for (size_t row = from; row < batch->rows; row++)
+            ends[row] = out->length;
+        return batch->rows;
+    }
+    return parts.count == 1   ? put_plain_rows(out, batch, from, parts, 1, ends)
+           : parts.count == 2 ? put_plain_rows(out, batch, from, parts, 2, ends)
+                              : put_plain_rows(out, batch, from, parts, parts.count, ends);
 }
 
 /* ---- Decoding. `flip` is all ones for a descending key. ---- */

@@ -47,6 +47,11 @@ static void add_rare(Buffer *out, Value value, bool keeps_zones)
     }
 }
 
+void row_encode_cell(Buffer *out, const Value *cell)
+{
+    row_encode(out, *cell);
+}
+
 void row_encode_rare(Buffer *out, Value value)
 {
     add_rare(out, value, false);

@@ -42,24 +42,66 @@ static inline int64_t row_unzigzag(uint64_t number)
     return (int64_t)(number >> 1 ^ (0 - (number & 1)));
 }
 
+/* Whether a value is one that row_put takes, and needs less than `room`. */
+static inline bool row_fits(Value value, size_t room)
+{
+    return type_has_bytes(value.type) ? ROW_NUMBER_ROOM + (size_t)value.length < room
+                                      : value.type <= TR_DOUBLE && ROW_NUMBER_ROOM < room;
+}
+
+/* Returns the bytes that it used. */
+ALWAYS_INLINE size_t row_put(char *room, Value value)
+{
+    if (!type_has_bytes(value.type))
+        return row_put_number(room, value.type,
+                              row_zigzag(value.type == TR_NULL ? 0 : value.as.integer));
+    size_t size = 2;
+    if (value.length - 1 < UINT8_MAX) {
+        room[0] = (char)(value.type << 4 | 1);
+        room[1] = (char)value.length;
+    } else {
+        size = row_put_number(room, value.type, value.length);
+    }
+    bytes_copy(room + size, value.as.text, value.length);
+    return size + value.length;
+}
+
 /* The caller checks out->failed. */
 ALWAYS_INLINE void row_encode(Buffer *out, Value value)
 {
-    if (type_has_bytes(value.type)) {
-        char *room = buffer_reserve(out, ROW_NUMBER_ROOM + (size_t)value.length);
-        if (!room)
-            return;
-        size_t size = row_put_number(room, value.type, value.length);
-        bytes_copy(room + size, value.as.text, value.length);
-        out->length += size + value.length;
-    } else if (value.type <= TR_DOUBLE) {
-        char *room = buffer_reserve(out, ROW_NUMBER_ROOM);
-        int64_t bits = value.type == TR_NULL ? 0 : value.as.integer;
-        if (room)
-            out->length += row_put_number(room, value.type, row_zigzag(bits));
-    } else {
+    bool has_bytes = type_has_bytes(value.type);
+    if (!has_bytes && value.type > TR_DOUBLE) {
         row_encode_rare(out, value);
+        return;
     }
+    char *room = buffer_reserve(out, ROW_NUMBER_ROOM + (has_bytes ? (size_t)value.length : 0));
+    if (room)
+        out->length += row_put(room, value);
+}
+
+void row_encode_cell(Buffer *out, const Value *cell); /* The same, out of line. */
+
+/* Appends a row's cells in the `chosen` columns. Any store of a byte might change the buffer's
+ * members, so the loop keeps copies of them. */
+ALWAYS_INLINE void row_encode_columns(Buffer *out, const Value *const *columns,
+                                      const size_t *chosen, size_t count, size_t row)
+{
+    char *bytes = out->bytes;
+    size_t length = out->length;
+    size_t capacity = out->capacity;
+    for (size_t i = 0; i < count; i++) {
+        const Value *cell = &columns[chosen[i]][row];
+        if (row_fits(*cell, capacity - length)) {
+            length += row_put(bytes + length, *cell);
+            continue;
+        }
+        out->length = length;
+        row_encode_cell(out, cell);
+        bytes = out->bytes;
+        length = out->length;
+        capacity = out->capacity;
+    }
+    out->length = length;
 }
 
 static inline uint64_t row_take_number(const char **at)
