@@ -141,7 +141,8 @@ class ScaleTest(TrotterTest):
             r = FOREACH (JOIN a BY key FULL OUTER, b BY key) GENERATE a::n, b::n, SIZE($5);"""
         keys = {key for _, key, _ in self.rows}
         expected = [(-1, "", n, 80) for n in range(2, ROWS, 2)]
-        expected += [(key, n, key, 80) if key == 0 or key % 2 else (key, n, "", "") for n, key, _ in self.rows]
+        expected += [(key, n, key, 80) if key == 0 or key % 2 else (key, n, "", "")
+                     for n, key, _ in self.rows]
         expected += [(n, "", n, 80) for n in range(1, ROWS, 2) if n not in keys]
         expected.sort(key=lambda row: row[0])
         self.assertTrue(self.result(script, *TIGHT) == lines(row[1:] for row in expected))

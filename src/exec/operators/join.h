@@ -23,7 +23,8 @@ typedef struct Join {
     size_t probe;
     size_t first_cell[2]; /* For each input, the first of its live columns among all. */
     KeySketch sketch;
-    JoinRows rows; /* Of the build side: those that are not in the sorter. */
+    atomic_bool sorts; /* A thread has turned to the sorter, so the others follow. */
+    JoinRows rows;     /* Of the build side: those that are not in the sorter. */
     JoinTable table;
     size_t table_size; /* Taken from the budget; 0 when there is no table. */
 } Join;

@@ -1,5 +1,5 @@
-/* Takes in a join's build side. Each thread keeps its rows unsorted for as long as the budget for
- * finished runs has room and few keys repeat, and after that puts them all in the sorter. Where the
+/* Takes in a join's build side. The threads keep their rows unsorted for as long as the budget for
+ * finished runs has room and few keys repeat, and after that put them all in the sorter. Where the
  * rows lie is thus chance, but whether they become a table depends only on their number and size.
  *
  * Sorting lays a key's rows side by side. With 1,500 rows for each key, a join took five times as
@@ -13,7 +13,6 @@
 
 typedef struct Intake {
     SortWriter writer;
-    bool sorts;
     JoinRows rows;
     HashedKeys keys;
     Buffer payloads;
@@ -97,9 +96,9 @@ static bool take_in(Task *task, const Batch *batch)
 {
     Intake *intake = task->state;
     Context *context = task->context;
-    if (intake->sorts)
-        return sorting_push(task, batch);
     Join *join = task->op->state;
+    if (join->sorts)
+        return join_rows_to_sorter(&intake->rows, &intake->writer) && sorting_push(task, batch);
     const Packing *packing = &join->sorting.packings[join->build];
     if (!hash_keys(&intake->keys, packing, batch, &context->error))
         return false;
@@ -108,7 +107,7 @@ static bool take_in(Task *task, const Batch *batch)
                       : keep_rows(intake, packing, batch, context);
     if (kept == batch->rows || context_failed(context))
         return !context_failed(context);
-    intake->sorts = true;
+    join->sorts = true;
     return join_rows_to_sorter(&intake->rows, &intake->writer) &&
            sorting_add(task, packing, batch, kept);
 }
