@@ -165,9 +165,9 @@ struct Node {
     size_t pig_tasks;
     bool follows_pig_tasks; /* COMPUTE: its PER_PIG_TASK calls may meet several. */
 
+    bool filters_keys; /* It owns some KeyFilter. */
     double size;       /* An estimate of the bytes that it gives; NAN if an input is missing. */
     double kept;       /* A guess at the share of those that its filters and earlier ones leave. */
-    bool filters_keys; /* It owns some KeyFilter. */
     size_t build; /* The input that is read first: for a JOIN's table, or for `filters_keys`. */
     size_t most_tasks; /* LOAD on a cluster: the pieces that its files can be cut into. */
 
