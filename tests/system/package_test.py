@@ -132,7 +132,8 @@ class PackageTest(TrotterTest):
             "    print(out.getAlias(), out.getLocation(), list(out.iterator()))"
         ))
         self.assertEqual(self.trotter("d.py").stdout.splitlines(), [
-            " inline [('2', 'z')]", "a a[1],{b} [('1', 'x,y'), ('2', 'z')]", "i inner [('1', 'x,y'), ('2', 'z')]",
+            " inline [('2', 'z')]", "a a[1],{b} [('1', 'x,y'), ('2', 'z')]",
+            "i inner [('1', 'x,y'), ('2', 'z')]",
         ])
 
     def test_the_properties_of_a_run_end_with_it(self):

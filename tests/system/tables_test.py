@@ -126,8 +126,10 @@ class CsvTest(TableTest):
     def test_a_doubtful_column_stays_text_and_says_why(self):
         for values, more, words, repair, repaired in [
             (["3", "1,250"], {}, "fraction or a group", "decimal=.", [3, 1250]),
-            (["52.520", "48.137"], {"other": "0,5", "delimiter": ";"}, "fraction or", "decimal=.", [52.52, 48.137]),
-            (["$1,234.50", "(7)", "7-", "-€2", "5 %"], {}, "currency", "types=v:double", [1234.5, -7, -7, -2, 5]),
+            (["52.520", "48.137"], {"other": "0,5", "delimiter": ";"}, "fraction or",
+             "decimal=.", [52.52, 48.137]),
+            (["$1,234.50", "(7)", "7-", "-€2", "5 %"], {}, "currency", "types=v:double",
+             [1234.5, -7, -7, -2, 5]),
             (["101,102,103", "104"], {}, "codes, lists", "types=v:long", [101102103, 104]),
             (["12 345 678"], {}, "codes, lists", "types=v:long", [12345678]),
             (["10.100.200.250"], {"other": "0,5"}, "codes, lists", "types=v:long", [10100200250]),
@@ -158,7 +160,8 @@ class CsvTest(TableTest):
         self.assertEqual(self.load(content, "'totals=drop'")[1:],
                          [{"year": 2024, "note": None, "v": 2}, {"year": 2025, "note": "Total", "v": 4}])
         self.assertEqual(self.values_and_report("k,v\nTotal,1\n", "'totals=keep'"), ([1], ""))
-        self.assertEqual(self.values_and_report("k,c,v\nTotal,FR,1\nSumo,,2\n", "'totals=drop'"), ([1, 2], ""))
+        self.assertEqual(self.values_and_report("k,c,v\nTotal,FR,1\nSumo,,2\n", "'totals=drop'"),
+                         ([1, 2], ""))
 
     def test_what_surrounds_a_typed_table(self):
         self.assertEqual(self.values_and_report("```csv\nv,k\n1,a\n```\n"), ([1], ""))
@@ -169,7 +172,8 @@ class CsvTest(TableTest):
         self.assertIn("delimiters alone", report)
 
     def test_a_first_row_of_data_is_not_lost_in_silence(self):
-        self.assertRegex(self.values_and_report("v,7\nb,8\n")[1], r"(?s)taken for the header.*in.csv:1.*header=false")
+        self.assertRegex(self.values_and_report("v,7\nb,8\n")[1],
+                         r"(?s)taken for the header.*in.csv:1.*header=false")
         self.assertEqual(self.values_and_report("v,2024\nb,8\n", "'header=true'"), (["b"], ""))
         self.assertEqual(self.values_and_report("v,2024\n1,8\n"), ([1], ""))
         self.write("two/a.csv", "ann,web\nbo,app\n")
@@ -241,8 +245,9 @@ class JsonTest(TableTest):
             self.assertIn('line 2 of "in.json"', self.refusal("in.json", "JSON()"))
 
     def test_what_people_add_to_json_is_named(self):
-        for content, words in [('[{"a":1},]', "no comma"), ('{"a":"#",}', "no comma"), ("// x\n{}", "no comments"),
-                               ("```json\n{}\n```", "Markdown"), ("{'a':1}", "double quotes")]:
+        for content, words in [('[{"a":1},]', "no comma"), ('{"a":"#",}', "no comma"),
+                               ("// x\n{}", "no comments"), ("```json\n{}\n```", "Markdown"),
+                               ("{'a':1}", "double quotes")]:
             self.write("in.json", content)
             self.assertIn(words, self.refusal("in.json", "JSON()"))
 
