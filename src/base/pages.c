@@ -10,6 +10,7 @@
 #define PAGES_FROM_HEAP 0
 #endif
 
+#define SMALL_PAGE (4 * KIB)
 #define HUGE_PAGE (2 * MIB)
 
 void *pages_alloc(size_t size)
@@ -26,6 +27,14 @@ void *pages_alloc(size_t size)
     if (size >= 2 * HUGE_PAGE)
         madvise(pages + small_start, size - small_start, MADV_HUGEPAGE);
     return pages;
+}
+
+void *pages_alloc_table(size_t size)
+{
+    volatile char *pages = pages_alloc(size);
+    for (size_t at = 0; pages && at < size; at += SMALL_PAGE)
+        pages[at] = 0;
+    return (void *)pages;
 }
 
 void pages_free(void *pages, size_t size)

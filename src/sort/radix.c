@@ -79,8 +79,13 @@ static void sort_small(const char *records, Range range)
     }
 }
 
-/* The place within an entry of the first key byte on which the range differs, or -1. */
-static int first_differing_byte(Range range)
+/* The first key byte on which a range differs. */
+typedef struct Digit {
+    int byte;      /* Its place within an entry, or -1. */
+    unsigned mask; /* The bits above these are the same in all. */
+} Digit;
+
+static Digit first_difference(Range range)
 {
     SortEntry first = range.entries[0];
     uint64_t high = 0;
@@ -89,23 +94,25 @@ static int first_differing_byte(Range range)
         high |= range.entries[i].high ^ first.high;
         low |= range.entries[i].low ^ first.low;
     }
-    if (high)
-        return 7 - __builtin_clzll(high) / 8;
-    return low & PREFIX_IN_LOW ? 15 - __builtin_clzll(low) / 8 : -1;
+    uint64_t differences = high ? high : low & PREFIX_IN_LOW;
+    if (!differences)
+        return (Digit){ -1, 0 };
+    int bit = 63 - __builtin_clzll(differences);
+    return (Digit){ bit / 8 + (high ? 0 : 8), (2U << bit % 8) - 1 };
 }
 
 /* Sorts all buckets but the largest, which it returns, so that the recursion stays shallow. */
-static Range split(const char *records, Range range, int byte)
+static Range split(const char *records, Range range, Digit digit)
 {
-    const unsigned char *digits = (const unsigned char *)range.entries + byte;
+    const unsigned char *digits = (const unsigned char *)range.entries + digit.byte;
     uint32_t ends[256] = { 0 };
     for (size_t i = 0; i < range.count; i++)
         ends[digits[i * sizeof(SortEntry)]]++;
     unsigned char used[256];
     size_t used_count = 0;
-    for (size_t digit = 0; digit < 256; digit++) {
-        used[used_count] = (unsigned char)digit;
-        used_count += ends[digit] != 0;
+    for (size_t value = *digits & ~digit.mask, last = value + digit.mask; value <= last; value++) {
+        used[used_count] = (unsigned char)value;
+        used_count += ends[value] != 0;
     }
     for (uint32_t i = 0, start = 0; i < used_count; i++) {
         uint32_t count = ends[used[i]];
@@ -130,15 +137,15 @@ static Range split(const char *records, Range range, int byte)
 static void sort_range(const char *records, Range range)
 {
     while (range.count > 1) {
-        int byte = first_differing_byte(range);
-        if (byte < 0) {
+        Digit digit = first_difference(range);
+        if (digit.byte < 0) {
             if (!deepen(records, &range))
                 return;
         } else if (range.count <= SMALL_RANGE) {
             sort_small(records, range);
             return;
         } else {
-            range = split(records, range, byte);
+            range = split(records, range, digit);
         }
     }
 }

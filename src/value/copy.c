@@ -29,7 +29,7 @@ size_t value_footprint(Value value)
     return bag->large ? 0 : sizeof *bag + cells_footprint(bag->first.tuples, bag->first.count);
 }
 
-static const char *copy_bytes(Value value, char **room)
+static inline const char *copy_bytes(Value value, char **room)
 {
     char *bytes = *room;
     size_t size = padded(value.length);
@@ -45,11 +45,12 @@ static const Value *copy_cells(const Value *cells, size_t count, char **room)
     Value *copies = (Value *)*room;
     *room += count * sizeof *cells;
     for (size_t i = 0; i < count; i++) {
-        copies[i] = cells[i];
-        if (type_has_bytes(cells[i].type))
-            copies[i].as.text = copy_bytes(cells[i], room);
-        else if (type_is_complex(cells[i].type))
-            copies[i] = value_copy_to(cells[i], room);
+        Value cell = { .type = cells[i].type, .length = cells[i].length, .as = cells[i].as };
+        if (type_has_bytes(cell.type))
+            cell.as.text = copy_bytes(cell, room);
+        else if (type_is_complex(cell.type))
+            cell = value_copy_to(cell, room);
+        copies[i] = cell;
     }
     return copies;
 }

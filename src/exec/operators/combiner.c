@@ -97,13 +97,19 @@ static inline size_t entry_size(const Combiner *combiner, Record record)
 
 static bool resize_slots(Combiner *combiner, size_t count)
 {
-    Slot *slots = pages_alloc(count * sizeof(Slot));
+    Slot *slots = pages_alloc_table(count * sizeof(Slot));
     if (!slots)
         return error_no_memory(&combiner->context->error);
-    for (size_t i = 0; i < combiner->slot_count; i++) {
-        Slot slot = combiner->slots[i];
-        if (!slot.place)
-            continue;
+    /* Half the slots are free, so a branch on that would be guessed wrong half the time. */
+    Slot *old = combiner->slots;
+    size_t taken = 0;
+    for (size_t i = 0, old_count = combiner->slot_count; i < old_count; i++) {
+        Slot slot = old[i];
+        old[taken] = slot;
+        taken += slot.place != 0;
+    }
+    for (size_t i = 0; i < taken; i++) {
+        Slot slot = old[i];
         size_t at = slot.hash & (count - 1);
         while (slots[at].place)
             at = (at + 1) & (count - 1);
