@@ -183,6 +183,12 @@ class Many extends EvalFunc<DataBag> {
     }
 }
 
+class Describes extends EvalFunc<String> {
+    public String exec(Tuple input) {
+        return getInputSchema().toString();
+    }
+}
+
 class Parses extends EvalFunc<String> {
     public String exec(Tuple input) throws IOException {
         Tuple value = (Tuple) Utils.parseConstant("(-1, 2L, 1.5f, 1e2, 'a\\'b', null, {(true), ()}, ['k'#3BD])");

@@ -78,6 +78,10 @@ class JavaTest(TrotterTest):
                          "((-1,2,1.5,100.0,a'b,,{(true),()},[k#3]) int long float double chararray NULL bag map "
                          "n:int,b:{(x:bytearray)})\n")
 
+    def test_a_tuple_in_brackets_has_a_name_as_an_argument(self):
+        self.assertEqual(self.run_script(HEAD + "DUMP (FOREACH (LIMIT a 1) GENERATE t.Describes((n, 1)));").stdout,
+                         "({org.apache.pig.builtin.totuple_1: (n: long,int)})\n")
+
     def test_bags_that_a_function_builds_may_exceed_the_heap(self):
         script = HEAD + ("b = FOREACH (LIMIT a 1) GENERATE t.Many(100000L) AS many:{(n:long, text:chararray)};\n"
                          "c = FOREACH b GENERATE COUNT(many), SUM(many.n);\nDUMP c;")

@@ -58,7 +58,7 @@ bool exchange_end(JavaExchange *exchange)
 
 /* ---- Requests ---- */
 
-static void add_head(JavaExchange *exchange, unsigned code, uint64_t number)
+static inline void add_head(JavaExchange *exchange, unsigned code, uint64_t number)
 {
     Buffer *out = &exchange->process->request;
     char *room = buffer_reserve(out, ROW_NUMBER_ROOM);
@@ -80,6 +80,17 @@ static void add_complex(JavaExchange *exchange, Value value)
     add_head(exchange, value.type, count);
     for (size_t i = 0; i < count; i++)
         exchange_value(exchange, cells[i]);
+}
+
+void exchange_row(JavaExchange *exchange, const Value *cells, size_t count)
+{
+    add_head(exchange, TR_TUPLE, count);
+    for (const Value *cell = cells; cell < cells + count; cell++) {
+        if (type_is_complex(cell->type))
+            add_complex(exchange, *cell);
+        else
+            row_encode(&exchange->process->request, *cell);
+    }
 }
 
 void exchange_value(JavaExchange *exchange, Value value)
@@ -172,10 +183,21 @@ static void count(Process *process, bool is_counter)
     arena_rewind(&context->arena, mark);
 }
 
+/* The usual case, without a call. */
+static inline bool reply_skip_null(Process *process)
+{
+    bool is_null = process->next < process->end && !process->reply[process->next];
+    process->next += is_null;
+    return is_null;
+}
+
 Value exchange_answer(JavaExchange *exchange, const Field *type)
 {
     Process *process = exchange->process;
-    for (Value said; (said = reply_value(process, &untyped)).type != TR_NULL;) {
+    while (!reply_skip_null(process)) {
+        Value said = reply_value(process, &untyped);
+        if (said.type == TR_NULL)
+            break;
         if (said.type != TR_INT)
             reply_fail(process, said);
         else if (said.as.integer == SAYS_FETCH)

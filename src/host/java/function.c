@@ -69,7 +69,7 @@ static size_t exchange_rows(TrCall *call, const Value *args, size_t rows, Value 
     const Buffer *request = &exchange.process->request;
     size_t sent = 0;
     for (unsigned drains = request->drains; sent < rows && request->drains - drains < 2; sent++)
-        exchange_value(&exchange, value_tuple(args + sent * call->arg_count, call->arg_count));
+        exchange_row(&exchange, args + sent * call->arg_count, call->arg_count);
     exchange_value(&exchange, tr_null());
     request_end(exchange.process);
     for (size_t r = 0; r < sent; r++)

@@ -138,6 +138,7 @@ bool exchange_begin(JavaExchange *exchange, Java *java, const char *verb, Callee
 bool exchange_begin_call(JavaExchange *exchange, const char *verb, TrCall *call,
                          const JavaInstance *instance);
 void exchange_value(JavaExchange *exchange, Value value);
+void exchange_row(JavaExchange *exchange, const Value *cells, size_t count); /* As a tuple. */
 void exchange_text(JavaExchange *exchange, const char *text);
 void exchange_field(JavaExchange *exchange, const Field *field);
 /* What an instance is made from: the class path, the properties, the class and its arguments. */

@@ -87,6 +87,19 @@ static void hint_bag(const Scope *scope, const AstNode *node, const Expr *first)
                        : "");
 }
 
+/* In Apache Pig, (a, b) is a call of TOTUPLE, so a function's input schema has a name for it. */
+static void name_tuple_arguments(Binder *binder, ExprList args)
+{
+    for (size_t i = 0; i < args.count; i++) {
+        if (args.at[i]->kind != EXPR_TUPLE || args.at[i]->type.name)
+            continue;
+        Expr *named = guarded_copy(binder->arena, args.at[i], sizeof *named);
+        named->type.name =
+            guarded_printf(binder->arena, "org.apache.pig.builtin.totuple_%zu", i + 1);
+        args.at[i] = named;
+    }
+}
+
 const Expr *bind_call(const Scope *scope, const AstNode *node)
 {
     Binder *binder = scope->binder;
@@ -100,6 +113,7 @@ const Expr *bind_call(const Scope *scope, const AstNode *node)
     if (!bound)
         return NULL;
 
+    name_tuple_arguments(binder, args);
     const Expr *result = call_function(binder, callee, args);
     bool lacks_bag = !result && binder->err->kind == ERROR_SCRIPT && node->count == 1 &&
                      args.count > 0 && args.at[0]->type.type != TR_BAG;

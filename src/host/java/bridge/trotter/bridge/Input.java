@@ -4,6 +4,8 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,10 +19,12 @@ import org.apache.pig.data.TupleFactory;
 /** Reads values in the row encoding; see value/encode/row.h. */
 final class Input {
     private static final TupleFactory TUPLES = TupleFactory.getInstance();
+    private static final int USUAL_ROWS = 1024;
 
     private final FileInputStream pipe;
     private final Connection connection;
     private byte[] bytes = new byte[1 << 16];
+    private ByteBuffer words = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     private int next;
     private int end;
     long received; /* Bytes, since the start. */
@@ -43,6 +47,8 @@ final class Input {
             return true;
         byte[] room = count > bytes.length ? new byte[count] : bytes;
         System.arraycopy(bytes, next, room, 0, end - next);
+        if (room != bytes)
+            words = ByteBuffer.wrap(room).order(ByteOrder.LITTLE_ENDIAN);
         bytes = room;
         end -= next;
         next = 0;
@@ -66,6 +72,15 @@ final class Input {
     }
 
     private long number(int size) {
+        if (end - next < Long.BYTES)
+            return lastNumber(size);
+        long word = words.getLong(next);
+        next += size;
+        return size == Long.BYTES ? word : word & (1L << 8 * size) - 1;
+    }
+
+    /** Near the end of what has come, a whole word cannot be read. */
+    private long lastNumber(int size) {
         int start = take(size);
         long number = 0;
         for (int i = size - 1; i >= 0; i--)
@@ -93,6 +108,14 @@ final class Input {
         for (Object value; (value = value()) != null;)
             values.add(type.cast(value));
         return values;
+    }
+
+    /** The tuples up to a null. It is apart from value(), so that that is compiled for their fields. */
+    List<Tuple> rows() {
+        List<Tuple> rows = new ArrayList<>(USUAL_ROWS);
+        for (int head; (head = head()) != 0;)
+            rows.add(tuple((int) number(head & 15)));
+        return rows;
     }
 
     Object value() {

@@ -73,7 +73,7 @@ final class Instance implements PigLogger, PigProgressable {
         UDFContext.setUdfContext(context);
         switch (verb) {
         case "call":
-            callAll(connection.input.list(Tuple.class));
+            callAll(connection.input.rows());
             break;
         case "combine":
             connection.answer(stages.combine(connection.input.list(Object.class)));
@@ -90,20 +90,22 @@ final class Instance implements PigLogger, PigProgressable {
     }
 
     private void callAll(List<Tuple> rows) throws IOException {
-        for (int i = 0; i < rows.size(); i++) {
+        boolean takesBags = stages != null || function instanceof Accumulator;
+        Output output = connection.output;
+        for (int i = 0, last = rows.size() - 1; i <= last; i++) {
             Tuple row = connection.arguments = rows.set(i, null);
-            int bag = stages != null || function instanceof Accumulator ? firstBag(row) : -1;
-            boolean combines = stages != null && bag == 0 && row.size() == 1;
-            boolean accumulates = !combines && bag >= 0 && function instanceof Accumulator
+            int bag = takesBags ? firstBag(row) : -1;
+            boolean combines = bag == 0 && stages != null && row.size() == 1;
+            boolean accumulates = bag >= 0 && !combines && function instanceof Accumulator
                                   && !(function instanceof IteratingAccumulatorEvalFunc);
             Object result = combines ? stages.conclude((DataBag) row.get(0))
                             : accumulates ? accumulate(row, bag) : function.exec(row);
-            if (i == rows.size() - 1)
+            if (i == last)
                 connection.sendCounters();
-            connection.output.beginAnswer(result);
+            output.beginAnswer(result);
             if (accumulates)
                 ((Accumulator<?>) function).cleanup();
-            connection.output.endAnswer();
+            output.endAnswer();
         }
     }
 

@@ -122,9 +122,12 @@ final class Output {
     void head(int code, long number) {
         reserve(9);
         int size = (71 - Long.numberOfLeadingZeros(number)) >> 3;
-        bytes[length++] = (byte) (code << 4 | size);
+        byte[] out = bytes;
+        int at = length;
+        out[at++] = (byte) (code << 4 | size);
         for (; number != 0; number >>>= 8)
-            bytes[length++] = (byte) number;
+            out[at++] = (byte) number;
+        length = at;
     }
 
     void signed(int code, long number) {
