@@ -103,6 +103,12 @@ class HdfsTest(StoreChecks, TrotterTest):
         self.pig(COPY, *QUICK)
         self.assertEqual((self.output(), broken), (b"a\n", []))
 
+    def test_the_only_datanode_gets_every_try(self):
+        self.put("in", b"a\n")
+        faults = ["cut"]
+        self.relays[1].rule = lambda request: faults.pop() if faults else None
+        self.assertEqual(self.pig("cat $root/in", *QUICK).stdout, "a\n")
+
     def test_no_user_is_named_to_a_server_that_wants_kerberos(self):
         self.set_rule(lambda request: (401,))
         self.assertIn("kinit", self.pig("ls $root", status=2).stderr)

@@ -148,12 +148,24 @@ class S3Test(StoreChecks, TrotterTest):
                 self.pig(REPLACE, "--overwrite", status=2)
                 self.assertEqual(self.contents("out/"), OLD)
         self.set_rule(lambda request: "503" if OVERWRITE_STAGES[2](request) else None)
-        self.assertIn("whole in its _OLD", self.pig(REPLACE, "--overwrite", *QUICK, status=2).stderr)
+        self.assertIn("in its _OLD", self.pig(REPLACE, "--overwrite", *QUICK, status=2).stderr)
         self.set_rule(lambda request: "503" if request.path.endswith("/_UNFINISHED")
                       and request.command == "PUT" else None)
         self.pig(REPLACE, "--overwrite", *QUICK, status=2)
         self.assertIn("out/_UNFINISHED", self.files())
         self.assertEqual(self.contents("out/_OLD/"), OLD)
+
+    def test_a_failure_leaves_the_parts_of_a_job_that_has_overtaken_it(self):
+        self.put_old_output()
+
+        def overtake(request):
+            if OVERWRITE_STAGES[2](request):
+                self.trotter("--overwrite", "script.pig", env=self.server.variables())
+                return (403,)
+
+        self.set_rule(overtake)
+        self.pig(REPLACE, "--overwrite", status=2)
+        self.assertEqual(self.contents("out/")["part-m-00000"], b"new\n")
 
     def test_a_partition_that_is_being_replaced_is_kept_too(self):
         script = "STORE (LOAD 'in' AS (dt:int, n:chararray)) INTO '$root/t' USING CSV('partition=dt');"

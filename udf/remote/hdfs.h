@@ -30,6 +30,7 @@ typedef struct HdfsRequest {
     json_t *answer;
     bool was_retried;    /* So an earlier try may have taken effect. */
     RemoteText excluded; /* The DataNodes that did not answer, between commas. */
+    bool ran_out;        /* The NameNode has refused, perhaps as no other is left. */
 } HdfsRequest;
 
 bool hdfs_send(TrFileCall *call, const HdfsCluster *cluster, HdfsRequest *request);

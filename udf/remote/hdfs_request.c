@@ -130,10 +130,8 @@ static bool try_once(TrFileCall *call, const HdfsCluster *cluster, HdfsRequest *
     request->answer = json_loadb(text_of(&reply->body), reply->body.length, 0, NULL);
     if (!http_succeeded(reply)) {
         fail_refused(call, cluster, request);
-        /* A DataNode's pipeline may have broken, or no DataNode may be left to choose from. */
-        reply->is_transient |= errno == EIO && (redirected || request->excluded.length);
-        if (!redirected && !is_standby(request))
-            request->excluded.length = 0;
+        reply->is_transient |= errno == EIO && redirected; /* Its pipeline may have broken. */
+        request->ran_out = !redirected && request->excluded.length && !is_standby(request);
         return false;
     }
     reply->is_transient =
@@ -150,6 +148,11 @@ bool hdfs_send(TrFileCall *call, const HdfsCluster *cluster, HdfsRequest *reques
     size_t count = cluster->namenode_count;
     size_t at = first;
     for (int tries = 0; !try_once(call, cluster, request, cluster->namenodes[at % count]);) {
+        if (request->ran_out) { /* That was no try of its own. */
+            request->ran_out = false;
+            request->excluded.length = 0;
+            continue;
+        }
         bool others_remain = request->reply.is_transient && (++at - first) % count != 0;
         if (!others_remain && !http_again(call, cluster->limits, &request->reply, &tries))
             return false;

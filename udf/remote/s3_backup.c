@@ -133,11 +133,18 @@ static bool survey_entry(void *self, const char *key, const TrFileInfo *info)
     return true;
 }
 
+static bool survey_claim(TrFileCall *call, const S3Writer *writer, const UploadPart *claim,
+                         ClaimSurvey *found)
+{
+    *found = (ClaimSurvey){ 0 };
+    return s3_list(call, &writer->bucket, s3_prefix(writer, claim->name, found->prefix), true,
+                   survey_entry, found);
+}
+
 bool s3_back_up(TrFileCall *call, const S3Writer *writer, UploadPart *claim)
 {
-    ClaimSurvey found = { 0 };
-    if (!s3_list(call, &writer->bucket, s3_prefix(writer, claim->name, found.prefix), true,
-                 survey_entry, &found))
+    ClaimSurvey found;
+    if (!survey_claim(call, writer, claim, &found))
         return false;
     claim->notes = found.has_backup ? CLAIM_HAS_BACKUP : 0;
     if (found.has_mark && !found.has_success) {
@@ -172,8 +179,14 @@ bool s3_clear(TrFileCall *call, const S3Writer *writer, const UploadPart *claim,
                          is_kept, &clearing);
 }
 
+/* If the copy has gone, another job has replaced the folder meanwhile, and its parts must stay. */
 bool s3_restore(TrFileCall *call, const S3Writer *writer, UploadPart *claim)
 {
+    ClaimSurvey found;
+    if (!survey_claim(call, writer, claim, &found))
+        return false;
+    if ((claim->notes & CLAIM_HAS_BACKUP) && !found.has_backup)
+        return fail_plainly(call, ESTALE);
     char backup[PATH_MAX];
     if (!s3_clear(call, writer, claim, &(Uploads){ 0 }) ||
         !copy_folder(call, writer, backup_of(claim, backup), claim->name))

@@ -332,8 +332,8 @@ static bool publish(TrFileCall *call, TrCommit *public)
     if (!commit->is_half_replaced)
         return tr_file_fail(call, cause, room.reason);
     return remote_fail(call, cause,
-                       "%.300s A folder that is partly replaced is marked as unfinished, and has "
-                       "the old output whole in its " TR_OLD_FOLDER ".",
+                       "%.300s A folder that is partly replaced is marked as unfinished. Look for "
+                       "the old output in its " TR_OLD_FOLDER ".",
                        room.reason);
 }
 
