@@ -40,6 +40,38 @@ void key_filters_gather(Operator *op)
     op->bloom = (Bloom){ GUARDED_ARRAY(&op->execution->arena, uint64_t, words * keys), words };
 }
 
+static void append_predicate(GuardedArena *arena, const TrPredicate ***end, TrPredicate predicate)
+{
+    predicate.next = NULL;
+    TrPredicate *added = guarded_copy(arena, &predicate, sizeof predicate);
+    **end = added;
+    *end = &added->next;
+}
+
+const TrPredicate *key_filters_predicates(const Operator *load)
+{
+    const Node *node = load->node;
+    GuardedArena *arena = &load->execution->arena;
+    const TrPredicate *first = NULL;
+    const TrPredicate **end = &first;
+    for (const TrPredicate *own = node->predicates; own; own = own->next)
+        append_predicate(arena, &end, *own);
+    for (size_t i = 0; i < node->key_range_count; i++) {
+        const KeyFilter *plan = &node->key_ranges[i];
+        const Operator *owner = operator_of(load->execution, plan->owner);
+        if (!owner->bloom.words)
+            continue;
+        Value *bounds = GUARDED_ARRAY(arena, Value, 2);
+        bounds[0] = tr_long(owner->key_ranges[plan->key].least);
+        bounds[1] = tr_long(owner->key_ranges[plan->key].greatest);
+        append_predicate(arena, &end,
+                         (TrPredicate){ plan->column, TR_GREATER_EQUAL, bounds, 1, NULL });
+        append_predicate(arena, &end,
+                         (TrPredicate){ plan->column, TR_LESS_EQUAL, bounds + 1, 1, NULL });
+    }
+    return first;
+}
+
 bool key_filters_start(Task *task, Arena *arena)
 {
     const Node *node = task->op->node;

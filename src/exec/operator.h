@@ -112,7 +112,8 @@ struct Operator {
     Error *outcome; /* Of a target. */
     Commit *commit; /* Of a STORE to a path. It outlasts `close`, until commit_outputs. */
 
-    Bloom bloom; /* For the KeyFilters that it owns, or empty; see bloom_of_key. */
+    Bloom bloom;                  /* For the KeyFilters that it owns, or empty; see bloom_of_key. */
+    const WholeRange *key_ranges; /* Of a JOIN that has a `bloom`: one for each key. */
 
     bool passed_rows_on;
     atomic_bool satisfied; /* It wants no more rows. */

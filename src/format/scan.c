@@ -137,6 +137,11 @@ Scan *scan_open(const LoadSpec *spec, ScanRequest request, const Settings *setti
     return scan;
 }
 
+void scan_set_predicates(Scan *scan, const TrPredicate *predicates)
+{
+    scan->request.predicates = predicates;
+}
+
 void scan_close(Scan *scan)
 {
     if (!scan)

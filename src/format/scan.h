@@ -27,6 +27,9 @@ typedef struct ScanRequest {
 Scan *scan_open(const LoadSpec *spec, ScanRequest request, const Settings *settings, Error *err);
 void scan_close(Scan *scan); /* Accepts NULL. Free the readers first. */
 
+/* Replaces the request's, before there is a reader. */
+void scan_set_predicates(Scan *scan, const TrPredicate *predicates);
+
 /* Whether a share of the input may hold just a range of this file. */
 bool scan_can_split(const LoadSpec *spec, const InputFile *file, const Settings *settings);
 

@@ -118,6 +118,7 @@ void graph_plan_cluster_joins(Graph *graph)
         Node *node = graph->nodes[i];
         node->kept = 1;
         node->filters_keys = false;
+        node->key_range_count = 0;
         for (size_t k = 0; k < node->input_count; k++)
             node->inputs[k].key_filter_count = 0;
         if (node->kind == NODE_JOIN)

@@ -125,6 +125,13 @@ static void describe_load(Buffer *lines, const Node *node)
     }
     for (const TrPredicate *test = node->predicates; test; test = test->next)
         describe_predicate(lines, node, test);
+    for (size_t i = 0; i < node->key_range_count; i++) {
+        const Node *owner = node->key_ranges[i].owner;
+        begin_line(lines, "may skip rows whose ");
+        add_column(lines, node, node->key_ranges[i].column);
+        buffer_printf(lines, " is outside the keys of #%zu",
+                      owner->inputs[owner->build].node->index + 1);
+    }
 }
 
 static void describe_compute(Buffer *lines, const Node *node)

@@ -155,7 +155,9 @@ struct Node {
     uint64_t top;         /* ORDER and LIMIT: if not 0, at most this many rows will be read. */
     Span used_at;         /* SCALAR: the first place where the script reads it. */
     const Expr *furthest; /* LOAD without a schema: the highest $n that is read, or NULL. */
-    const TrPredicate *predicates;       /* LOAD: the first that its rows must pass, or NULL. */
+    const TrPredicate *predicates; /* LOAD: the first that its rows must pass, or NULL. */
+    KeyFilter *key_ranges; /* LOAD: the least and greatest of these keys become predicates too. */
+    size_t key_range_count;
     const PartitionTest *partition_test; /* LOAD, or NULL. A task is given its files instead. */
     TrWanted nested;                     /* LOAD: these two as in TrScan. */
     bool whole_rows;

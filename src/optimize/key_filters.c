@@ -4,6 +4,7 @@
  *
  * A key is followed back through FOREACHes, other joins and the keys of GROUPs, for as long as
  * nothing could miss a row: each step has one reader, and none can count bad data or is impure.
+ * A typed LOAD that a whole number reaches is also told the range of the table's keys.
  *
  * A relation that is joined with a summary of itself waits in a spool until the summary is done. If
  * the summary's keys passed an earlier join, that join's filter thins out the rows that wait. */
@@ -138,11 +139,26 @@ static bool follow_join(KeyTrail trail, Node *node, size_t column)
     return true;
 }
 
+/* A typed source skips what it likes, by chance too, so not on the way to a table. */
+static void offer_range(KeyTrail trail, Node *load, size_t column)
+{
+    const LoadSpec *spec = load->plan->load;
+    Type type = load->types[column].type;
+    if (!(spec->source.flags & TR_TYPED) || column >= load->width - spec->partitions.count ||
+        (type != TR_INT && type != TR_LONG) || trail.filter.owner->kind != NODE_JOIN ||
+        trail.filter.feeds_table)
+        return;
+    trail.filter.column = column;
+    GUARDED_PUSH(trail.graph->arena, load->key_ranges, load->key_range_count, trail.filter);
+}
+
 /* Whether the filter has found a place before the node. */
 static bool follow(KeyTrail trail, Node *node, size_t column)
 {
     if (node->reader_count != 1 || trail.steps++ == MOST_STEPS_CROSSED)
         return false;
+    if (node->kind == NODE_LOAD)
+        offer_range(trail, node, column);
     if (node->kind == NODE_COMPUTE)
         return follow_compute(trail, node, column);
     if (node->kind == NODE_GROUP)

@@ -33,6 +33,12 @@ class ParquetTest(TrotterTest):
         """)
         self.assertEqual([self.stored(name) for name in ("groups", "count", "limit")],
                          [b"198\t(198,-198)\n199\t(199,-199)\n", b"300\n", b"0\n1\n"])
+        self.write("keys", b"199\n\n100\n")
+        self.run_script("""
+            a = LOAD 't.parquet'; keys = FILTER (LOAD 'keys' AS (n:int)) BY n != 0;
+            j = JOIN a BY n, keys BY n; STORE j INTO 'joined';
+        """)
+        self.assertEqual(self.stored("joined"), b"100\t(100,-100)\t100\n199\t(199,-199)\t199\n")
         done = self.run_script("a = LOAD 't.parquet'; STORE a INTO 'all';", status=2)
         self.assertIn('t.parquet" is cut off or corrupt: in column "y"', done.stderr)
 

@@ -12,6 +12,20 @@ typedef struct Bloom {
     size_t word_count;
 } Bloom;
 
+/* Of the keys that are whole numbers. If there is none, `least` is the greater. */
+typedef struct WholeRange {
+    int64_t least;
+    int64_t greatest;
+} WholeRange;
+
+#define EMPTY_RANGE ((WholeRange){ INT64_MAX, INT64_MIN })
+
+static inline void range_widen(WholeRange *range, WholeRange other)
+{
+    range->least = other.least < range->least ? other.least : range->least;
+    range->greatest = other.greatest > range->greatest ? other.greatest : range->greatest;
+}
+
 /* The filters of several keys lie end to end. */
 static inline Bloom bloom_of_key(Bloom first, size_t key)
 {

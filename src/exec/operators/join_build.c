@@ -186,5 +186,6 @@ bool join_end_build(Operator *op, Context *context)
         !join_table_build(&join->table, &join->rows, spec, op->execution->threads, context))
         return false;
     op->bloom = spec.has_blooms ? join->table.bloom : (Bloom){ 0 };
+    op->key_ranges = join->table.ranges;
     return true;
 }

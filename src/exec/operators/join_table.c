@@ -27,11 +27,12 @@ static JoinTable shape_of(uint64_t records, JoinTableSpec spec)
                         .bloom_count = spec.has_blooms ? spec.packing->keys.count : 0 };
 }
 
-/* The slots, then the Bloom filters, and then any `matched`. */
+/* The slots, the Bloom filters, their ranges, and then any `matched`. */
 static size_t index_size(const JoinTable *table, bool notes_matches)
 {
     size_t words = table->slot_count + table->bloom_count * table->bloom.word_count;
-    return words * sizeof(uint64_t) + (notes_matches ? table->slot_count : 0);
+    return words * sizeof(uint64_t) + table->bloom_count * sizeof(WholeRange) +
+           (notes_matches ? table->slot_count : 0);
 }
 
 size_t join_table_size(uint64_t records, uint64_t bytes, JoinTableSpec spec)
@@ -81,8 +82,17 @@ typedef struct Building {
     size_t piece_count;
     size_t builder_count;
     Workspace *workspace;
-    Error errors[JOIN_PARTITIONS];
+    pthread_mutex_t lock; /* Guards the table's ranges, and */
+    Error error;
 } Building;
+
+/* One thread's part. */
+typedef struct Builder {
+    const Building *building;
+    Context context;
+    Value *keys; /* Room for unpacking. */
+    WholeRange *ranges;
+} Builder;
 
 /* Returns whether the key is new. Other threads take slots and set filter bits meanwhile. */
 static inline bool insert(JoinTable *table, char *stored, uint64_t hash)
@@ -107,36 +117,42 @@ static inline bool insert(JoinTable *table, char *stored, uint64_t hash)
     }
 }
 
-static void add_to_blooms(const Building *building, const char *stored, Value *keys,
-                          Context *context)
+static void add_to_blooms(Builder *builder, const char *stored)
 {
+    const Building *building = builder->building;
+    Context *context = &builder->context;
+    Value *keys = builder->keys;
     Unpacking from = unpack_begin(context, record_read(stored));
     unpack_keys(context, building->packing, &from, true, keys);
-    for (size_t i = 0; i < building->table->bloom_count; i++)
+    for (size_t i = 0; i < building->table->bloom_count; i++) {
         bloom_add_shared(bloom_of_key(building->table->bloom, i), keys[i]);
+        if (keys[i].type == TR_INT || keys[i].type == TR_LONG)
+            range_widen(&builder->ranges[i],
+                        (WholeRange){ keys[i].as.integer, keys[i].as.integer });
+    }
 }
 
-static bool insert_all(const Building *building, char *const *records, size_t count,
-                       Context *context)
+static bool insert_all(Builder *builder, char *const *records, size_t count)
 {
-    JoinTable *table = building->table;
+    JoinTable *table = builder->building->table;
+    Context *context = &builder->context;
     uint64_t hashes[PENDING_INSERTS];
     for (size_t i = 0; i < count; i++) {
         Record record = record_read(records[i]);
         hashes[i] = key_hash(record.key, record.key_length);
         prefetch(&table->slots[home_of(table, hashes[i])]);
     }
-    Value *keys = context_cells(context, table->bloom_count + 1);
-    for (size_t i = count; keys && i-- > 0;) {
+    ArenaMark mark = arena_mark(&context->arena);
+    for (size_t i = count; i-- > 0;) {
         if (insert(table, records[i], hashes[i]) && table->bloom_count)
-            add_to_blooms(building, records[i], keys, context);
+            add_to_blooms(builder, records[i]);
     }
-    arena_rewind(&context->arena, (ArenaMark){ 0 });
+    arena_rewind(&context->arena, mark);
     return !context_failed(context) && interrupt_check(&context->error);
 }
 
 /* Records that are linked already have no key, and come with the one before them. */
-static bool insert_piece(const Building *building, const JoinPiece *piece, Context *context)
+static bool insert_piece(Builder *builder, const JoinPiece *piece)
 {
     char *records[PENDING_INSERTS];
     for (char *at = piece->start; at < piece->end;) {
@@ -147,25 +163,43 @@ static bool insert_piece(const Building *building, const JoinPiece *piece, Conte
             count += record.key_length > 0 || at == piece->start;
             at += JOIN_LINK_SIZE + record_size(record);
         }
-        if (!insert_all(building, records, count, context))
+        if (!insert_all(builder, records, count))
             return false;
     }
     return true;
 }
 
-static void build_share(void *argument, size_t builder)
+static bool insert_share(Builder *builder, size_t number)
 {
-    Building *building = argument;
-    Context context;
-    context_open_for_thread(&context, building->workspace, builder);
+    const Building *building = builder->building;
+    size_t keys = building->table->bloom_count;
+    builder->keys = context_cells(&builder->context, keys + 1);
+    builder->ranges = context_alloc(&builder->context, (keys + 1) * sizeof(WholeRange));
+    if (!builder->keys || !builder->ranges)
+        return false;
+    for (size_t i = 0; i < keys; i++)
+        builder->ranges[i] = EMPTY_RANGE;
     for (size_t i = building->piece_count; i-- > 0;) {
         const JoinPiece *piece = &building->pieces[i];
-        if (piece->partition % building->builder_count == builder &&
-            !insert_piece(building, piece, &context))
-            break;
+        if (piece->partition % building->builder_count == number && !insert_piece(builder, piece))
+            return false;
     }
-    building->errors[builder] = context.error;
-    context_close(&context);
+    return true;
+}
+
+static void run_builder(void *argument, size_t number)
+{
+    Building *building = argument;
+    Builder builder = { .building = building };
+    context_open_for_thread(&builder.context, building->workspace, number);
+    bool inserted = insert_share(&builder, number);
+    pthread_mutex_lock(&building->lock);
+    for (size_t i = 0; inserted && i < building->table->bloom_count; i++)
+        range_widen(&building->table->ranges[i], builder.ranges[i]);
+    if (!inserted)
+        building->error = builder.context.error;
+    pthread_mutex_unlock(&building->lock);
+    context_close(&builder.context);
 }
 
 bool join_table_build(JoinTable *table, JoinRows *rows, JoinTableSpec spec, size_t threads,
@@ -176,6 +210,9 @@ bool join_table_build(JoinTable *table, JoinRows *rows, JoinTableSpec spec, size
     if (!table->slots)
         return error_no_memory(&context->error);
     table->bloom.words = table->slots + table->slot_count;
+    table->ranges = (WholeRange *)bloom_of_key(table->bloom, table->bloom_count).words;
+    for (size_t i = 0; i < table->bloom_count; i++)
+        table->ranges[i] = EMPTY_RANGE;
     if (spec.notes_matches)
         table->matched = (_Atomic bool *)table->slots + index_size(table, false);
     size_t wanted = rows->records / RECORDS_FOR_EACH_BUILDER;
@@ -184,12 +221,13 @@ bool join_table_build(JoinTable *table, JoinRows *rows, JoinTableSpec spec, size
         .packing = spec.packing,
         .builder_count = size_clamp(wanted, 1, size_min(threads, JOIN_PARTITIONS)),
         .workspace = context->workspace,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     if (!join_rows_pieces(rows, &building.pieces, &building.piece_count, &context->error))
         return false;
-    threads_run(building.builder_count, build_share, &building);
-    for (size_t i = 0; i < building.builder_count && !context_failed(context); i++)
-        context->error = building.errors[i];
+    threads_run(building.builder_count, run_builder, &building);
+    if (error_failed(&building.error))
+        context->error = building.error;
     return !context_failed(context);
 }
 

@@ -12,6 +12,7 @@ typedef struct JoinTable {
     size_t slot_count;
     Bloom bloom; /* See bloom_of_key. */
     size_t bloom_count;
+    WholeRange *ranges;    /* One for each Bloom filter. */
     _Atomic bool *matched; /* For each slot, whether a search has found it; or NULL. */
 } JoinTable;
 

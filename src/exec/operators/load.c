@@ -1,5 +1,5 @@
 /* The sources that start a plan: the files of a LOAD, and rows that are given. */
-#include "exec/operator.h"
+#include "exec/key_filter.h"
 #include "fs/braces.h"
 #include "optimize/load_files.h"
 
@@ -28,6 +28,14 @@ double operator_input_size(const Operator *op)
 static void close_load(Operator *op)
 {
     scan_close(*(Scan **)op->state);
+}
+
+static bool add_key_ranges(Operator *op, Context *context)
+{
+    (void)context;
+    if (op->node->key_range_count)
+        scan_set_predicates(*(Scan **)op->state, key_filters_predicates(op));
+    return true;
 }
 
 static bool start_reading(Task *task)
@@ -114,6 +122,7 @@ static double load_progress(const Operator *op)
 static const Role file_source = {
     .state_size = sizeof(LoadReader),
     .verb = "loading",
+    .prepare = add_key_ranges,
     .start = start_reading,
     .claim = claim_file_slice,
     .produce = read_file_slice,
