@@ -206,7 +206,7 @@ bool join_table_build(JoinTable *table, JoinRows *rows, JoinTableSpec spec, size
                       Context *context)
 {
     *table = shape_of(rows->records, spec);
-    table->slots = pages_alloc(index_size(table, spec.notes_matches));
+    table->slots = pages_alloc_table(index_size(table, spec.notes_matches));
     if (!table->slots)
         return error_no_memory(&context->error);
     table->bloom.words = table->slots + table->slot_count;
