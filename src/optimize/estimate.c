@@ -26,6 +26,14 @@ static size_t choose_build_side(const NodeInput *inputs, double small_input)
     return built->size > small_input && built->size * built->kept > rival ? 1 - usual : usual;
 }
 
+/* A FULL join keeps the order of neither input, so a small one gives that of its keys. */
+static void plan_join(Node *join, double small_input)
+{
+    const NodeInput *inputs = join->inputs;
+    join->build = choose_build_side(inputs, small_input);
+    join->has_no_table = inputs[0].outer && inputs[1].outer && join->size <= small_input;
+}
+
 static double estimate(const Node *node)
 {
     double taken = 0;
@@ -99,7 +107,7 @@ void graph_estimate(Graph *graph)
         node->size = estimate(node);
         node->kept = share_kept(node);
         if (node->kind == NODE_JOIN)
-            node->build = choose_build_side(node->inputs, small_input);
+            plan_join(node, small_input);
     }
     if (graph->settings->rewrite)
         place_key_filters(graph);

@@ -167,6 +167,7 @@ struct Node {
     size_t pig_tasks;
     bool follows_pig_tasks; /* COMPUTE: its PER_PIG_TASK calls may meet several. */
 
+    bool has_no_table; /* JOIN: its inputs meet in the merge, even if one would fit a table. */
     bool filters_keys; /* It owns some KeyFilter. */
     double size;       /* An estimate of the bytes that it gives; NAN if an input is missing. */
     double kept;       /* A guess at the share of those that its filters and earlier ones leave. */

@@ -159,6 +159,12 @@ class ScaleTest(TrotterTest):
         spool, = [step for step in steps if step["step"] == "spool"]
         self.assertLess(spool["rows"], ROWS / 100)
 
+    def test_a_small_full_join_is_in_the_order_of_its_keys(self):
+        self.write("x", b"3\n1\n")
+        self.write("y", b"2\n3\n0\n")
+        script = "r = JOIN (LOAD 'x' AS (n:int)) BY n FULL OUTER, (LOAD 'y' AS (m:int)) BY m;"
+        self.assertEqual(self.result(script), b"\t0\n1\t\n\t2\n3\t3\n")
+
     def test_a_wide_cross(self):
         self.check("""x = LIMIT a 9000; y = LIMIT a 200;
             r = FOREACH (FILTER (CROSS x, y) BY (x::n + y::n) % 50 == 0) GENERATE x::n, y::n;""",

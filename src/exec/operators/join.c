@@ -56,7 +56,7 @@ static void close_join(Operator *op)
 /* A probe side that comes from other tasks arrives in the sorter. */
 static bool may_have_table(const Node *node)
 {
-    return node->inputs[1 - node->build].node->kind != NODE_RECEIVE;
+    return !node->has_no_table && node->inputs[1 - node->build].node->kind != NODE_RECEIVE;
 }
 
 /* The join goes on as a source, whose merge pads these rows. Sorting them gives them an order that
