@@ -49,6 +49,12 @@ class HadoopTest(TrotterTest):
             self.assertNotEqual(done.returncode, 0)
             self.assertIn("HADOOP_CLASSPATH", done.stderr)
 
+    def test_loaders_and_storers_have_their_cache_files(self):
+        for name in ("in", "one", "two", "stamp"):
+            self.write(name, name + "\n")
+        self.pig("STORE (LOAD 'in' USING shop.Stamped('one')) INTO 'out' USING shop.Stamped('two');")
+        self.assertEqual(self.stored("out"), b"in\tone\ttwo\n")
+
     def test_splits_keep_their_order_and_stop_at_a_limit(self):
         self.write("in", "".join(f"{n:09}\n" for n in range(5000)))
         done = self.pig("SET mapreduce.input.fileinputformat.split.maxsize 10000;\n"

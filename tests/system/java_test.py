@@ -69,21 +69,22 @@ class JavaTest(TrotterTest):
 
     def test_check_names_what_the_api_lacks_though_no_row_reaches_it(self):
         script = HEAD + "b = FOREACH a GENERATE t.Ahead(n);\nDUMP b;"
-        self.assertIn("lacks: org.apache.pig.Novelty, org.apache.pig.impl.util.Pair.invented(String, int[])\n",
+        self.assertIn("lacks: org.apache.pig.Novelty, "
+                      "org.apache.pig.impl.util.Pair.invented(String, int[])\n",
                       self.run_script(script, "--check", status=6).stderr)
         self.assertEqual(self.run_script(script).stdout, "(0)\n" * 3)
 
     def test_schemas_and_constants_are_parsed(self):
         self.assertEqual(self.run_script(HEAD + "DUMP (FOREACH (LIMIT a 1) GENERATE t.Parses());").stdout,
-                         "((-1,2,1.5,100.0,a'b,,{(true),()},[k#3]) int long float double chararray NULL bag map "
-                         "n:int,b:{(x:bytearray)})\n")
+                         "((-1,2,1.5,100.0,a'b,,{(true),()},[k#3]) int long float double chararray NULL bag "
+                         "map n:int,b:{(x:bytearray)})\n")
 
     def test_a_tuple_in_brackets_has_a_name_as_an_argument(self):
-        self.assertEqual(self.run_script(HEAD + "DUMP (FOREACH (LIMIT a 1) GENERATE t.Describes((n, 1)));").stdout,
-                         "({org.apache.pig.builtin.totuple_1: (n: long,int)})\n")
+        done = self.run_script(HEAD + "DUMP (FOREACH (LIMIT a 1) GENERATE t.Describes((n, 1)));")
+        self.assertEqual(done.stdout, "({org.apache.pig.builtin.totuple_1: (n: long,int)})\n")
 
     def test_bags_that_a_function_builds_may_exceed_the_heap(self):
-        script = HEAD + ("b = FOREACH (LIMIT a 1) GENERATE t.Many(100000L) AS many:{(n:long, text:chararray)};\n"
+        script = HEAD + ("b = FOREACH (LIMIT a 1) GENERATE t.Many(100000L) AS many:{(n:long, text)};\n"
                          "c = FOREACH b GENERATE COUNT(many), SUM(many.n);\nDUMP c;")
         self.assertEqual(self.run_script(script, "--memory", "16M").stdout, f"(200000,{100000 * 99999})\n")
 

@@ -190,7 +190,7 @@ bool class_path_restore(Java *java, ShippedFile *more, size_t more_count, HostRe
     size_t count = 0;
     while (files && files[count])
         count++;
-    if (count < OWN_JARS + more_count)
+    if (!files || count < OWN_JARS + more_count)
         return true;
     java->shipped = files;
     count -= more_count;
