@@ -29,11 +29,11 @@ static inline bool is_dropped(const Packing *packing, const HashedKeys *keys, si
 
 static double distinct_keys(const KeySketch *sketch)
 {
-    const double count = COUNT_OF(sketch->ranks);
+    const size_t count = COUNT_OF(sketch->ranks);
     double sum = 0;
-    for (size_t i = 0; i < COUNT_OF(sketch->ranks); i++)
+    for (size_t i = 0; i < count; i++)
         sum += 1.0 / (double)((uint64_t)1 << sketch->ranks[i]);
-    return 0.72 * count * count / sum;
+    return 0.72 * (double)(count * count) / sum;
 }
 
 /* Notes a batch's keys. Threads may overwrite each other's ranks, which costs only accuracy. */
