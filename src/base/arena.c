@@ -117,7 +117,7 @@ bool arena_defer(Arena *arena, void (*release)(void *), void *object)
     return true;
 }
 
-void arena_rewind(Arena *arena, ArenaMark mark)
+void arena_unwind(Arena *arena, ArenaMark mark)
 {
     while (arena->cleanups != mark.cleanups) {
         ArenaCleanup *cleanup = arena->cleanups;

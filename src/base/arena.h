@@ -84,5 +84,15 @@ static inline size_t arena_used(const Arena *arena)
     return arena->size - (size_t)(arena->end - arena->next);
 }
 
-void arena_rewind(Arena *arena, ArenaMark mark); /* Releases all that came after the mark. */
-void arena_free(Arena *arena);                   /* Leaves it empty and usable. */
+void arena_unwind(Arena *arena, ArenaMark mark);
+
+/* Releases all that came after the mark. */
+static inline void arena_rewind(Arena *arena, ArenaMark mark)
+{
+    if (arena->blocks == mark.block && arena->cleanups == mark.cleanups)
+        arena->next = mark.next;
+    else
+        arena_unwind(arena, mark);
+}
+
+void arena_free(Arena *arena); /* Leaves it empty and usable. */

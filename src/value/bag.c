@@ -236,7 +236,11 @@ static bool add_to_large(BagBuilder *builder, Value tuple, size_t footprint)
     large->open_data -= footprint;
     char *data = large->open_data;
     Value *tuples = (Value *)(large->open + 1);
-    tuples[large->open->block.count++] = value_copy_to(tuple, &data);
+    if (tuple.type == TR_TUPLE)
+        tuple.as.fields = cells_copy_to(tuple.as.fields, tuple.length, &data);
+    else
+        tuple = value_copy_to(tuple, &data);
+    tuples[large->open->block.count++] = tuple;
     large->bag.count++;
     return true;
 }
@@ -278,10 +282,11 @@ static bool grow_small(BagBuilder *builder)
 
 static inline bool add(BagBuilder *builder, Value tuple, bool copy_cells)
 {
-    size_t footprint = value_footprint(tuple);
+    size_t footprint = tuple.type == TR_TUPLE ? cells_footprint(tuple.as.fields, tuple.length)
+                                              : value_footprint(tuple);
     builder->bytes += sizeof tuple + footprint;
     if (builder->large || builder->bytes > SMALL_BAG)
-        return bag_detach(builder) && add_to_large(builder, tuple, footprint);
+        return (builder->large || bag_detach(builder)) && add_to_large(builder, tuple, footprint);
     if (builder->count == builder->capacity && !grow_small(builder))
         return false;
     if (copy_cells) {

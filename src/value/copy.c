@@ -2,57 +2,14 @@
 
 #include "value/bag.h"
 
-static size_t padded(size_t length)
-{
-    return (length + 7) & ~(size_t)7;
-}
-
-static size_t cells_footprint(const Value *cells, size_t count)
-{
-    size_t size = count * sizeof *cells;
-    for (size_t i = 0; i < count; i++) {
-        if (type_has_bytes(cells[i].type))
-            size += padded(cells[i].length);
-        else if (type_is_complex(cells[i].type))
-            size += value_footprint(cells[i]);
-    }
-    return size;
-}
-
 size_t value_footprint(Value value)
 {
     if (value.type == TR_TUPLE || value.type == TR_MAP)
         return cells_footprint(value.as.fields, value_cell_count(value));
     if (value.type != TR_BAG)
-        return type_has_bytes(value.type) ? padded(value.length) : 0;
+        return type_has_bytes(value.type) ? padded_length(value.length) : 0;
     const Bag *bag = value.as.bag;
     return bag->large ? 0 : sizeof *bag + cells_footprint(bag->first.tuples, bag->first.count);
-}
-
-static inline const char *copy_bytes(Value value, char **room)
-{
-    char *bytes = *room;
-    size_t size = padded(value.length);
-    if (size)
-        store64(bytes + size - 8, 0); /* The padding may be written to disk. */
-    bytes_copy(bytes, value.as.text, value.length);
-    *room += size;
-    return bytes;
-}
-
-static const Value *copy_cells(const Value *cells, size_t count, char **room)
-{
-    Value *copies = (Value *)*room;
-    *room += count * sizeof *cells;
-    for (size_t i = 0; i < count; i++) {
-        Value cell = { .type = cells[i].type, .length = cells[i].length, .as = cells[i].as };
-        if (type_has_bytes(cell.type))
-            cell.as.text = copy_bytes(cell, room);
-        else if (type_is_complex(cell.type))
-            cell = value_copy_to(cell, room);
-        copies[i] = cell;
-    }
-    return copies;
 }
 
 static const Bag *copy_bag(const Bag *bag, char **room)
@@ -64,18 +21,18 @@ static const Bag *copy_bag(const Bag *bag, char **room)
     Bag *copy = (Bag *)*room;
     *room += sizeof *copy;
     *copy = *bag;
-    copy->first.tuples = copy_cells(bag->first.tuples, bag->first.count, room);
+    copy->first.tuples = cells_copy_to(bag->first.tuples, bag->first.count, room);
     return copy;
 }
 
 Value value_copy_to(Value value, char **room)
 {
     if (type_has_bytes(value.type))
-        value.as.text = copy_bytes(value, room);
+        value.as.text = bytes_copy_to(value, room);
     else if (value.type == TR_BAG)
         value.as.bag = copy_bag(value.as.bag, room);
     else if (type_is_complex(value.type))
-        value.as.fields = copy_cells(value.as.fields, value_cell_count(value), room);
+        value.as.fields = cells_copy_to(value.as.fields, value_cell_count(value), room);
     return value;
 }
 
