@@ -122,18 +122,37 @@ Step *step_compile(EvalScope *scope, const Expr *expr)
     return step;
 }
 
-/* Narrows `rows` to those that a shared step has not done, and notes them as done. */
+static bool note_first_rows(Step *step, Selection rows)
+{
+    step->complete = rows.count == step->scope->batch->rows;
+    if (step->complete || rows.count == 0)
+        return true;
+    uint16_t *copy = step_row_list(step, rows.count);
+    if (copy)
+        step->first = (Selection){ memcpy(copy, rows.at, rows.count * sizeof *copy), rows.count };
+    return copy != NULL;
+}
+
+/* Narrows `rows` to those that a shared step has not done, and notes them as done. Its users mostly
+ * ask for the same rows. */
 static bool skip_done(Step *step, Selection *rows)
 {
-    size_t total = step->scope->batch->rows;
+    Selection first = step->first;
+    if (first.count == 0)
+        return note_first_rows(step, *rows);
+    if (rows->count == first.count &&
+        memcmp(rows->at, first.at, first.count * sizeof *first.at) == 0) {
+        rows->count = 0;
+        return true;
+    }
     if (!step->done) {
-        step->complete = rows->count == total;
-        if (step->complete)
-            return true;
+        size_t total = step->scope->batch->rows;
         step->done = context_alloc(step_context(step), total);
         if (!step->done)
             return false;
         memset(step->done, false, total);
+        for (size_t i = 0; i < first.count; i++)
+            step->done[first.at[i]] = true;
     }
     uint16_t *fresh = step_row_list(step, rows->count);
     if (!fresh)
@@ -160,6 +179,7 @@ bool step_run(Step *step, Selection rows)
         step->out = (Vector){ context_cells(scope->context, scope->batch->rows), SIZE_MAX };
         step->stamp = scope->stamp;
         step->complete = false;
+        step->first.count = 0;
         step->done = NULL;
     }
     if (step->complete)

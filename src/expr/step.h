@@ -40,8 +40,9 @@ struct Step {
     Vector out;
     uint64_t stamp; /* The batch that `out` belongs to. */
     bool shared;
-    bool complete; /* Every row is done. */
-    bool *done;    /* For each row, while a shared step is partly done. */
+    bool complete;   /* Every row is done. */
+    Selection first; /* The rows that a shared step did first, if they were not all. */
+    bool *done;      /* For each row, once it has been asked for other rows than those. */
 };
 
 /* A value that a bag operator takes from the row around it. */
