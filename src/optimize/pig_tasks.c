@@ -62,6 +62,7 @@ static void deal_rows(Graph *graph, Node *node, size_t tasks)
 {
     Node *shuffle = guarded_copy(graph->arena, node, sizeof *node);
     shuffle->readers = NULL;
+    shuffle->top = 0; /* A later LIMIT must not change the runs. */
     *node = *graph_spool(graph->arena, shuffle);
     node->inputs->node = shuffle;
     node->pig_tasks = tasks;
