@@ -108,7 +108,7 @@ static Range split(const char *records, Range range, Digit digit)
     uint32_t ends[256] = { 0 };
     for (size_t i = 0; i < range.count; i++)
         ends[digits[i * sizeof(SortEntry)]]++;
-    unsigned char used[256];
+    unsigned char used[256] = { 0 };
     size_t used_count = 0;
     for (size_t value = *digits & ~digit.mask, last = value + digit.mask; value <= last; value++) {
         used[used_count] = (unsigned char)value;

@@ -19,7 +19,7 @@ typedef struct Trial {
     size_t shared_prefix;
     SortCuts cuts;
     uint64_t limit;
-    uint32_t climb; /* Nearly every key has this many times its row number added. */
+    uint64_t climb; /* Nearly every key has this many times its row number added. */
 } Trial;
 
 static const Trial trials[] = {
@@ -74,7 +74,7 @@ static void fill(Sorter *sorter, const Trial *trial, Row *rows)
             writer = &writers[test_random(WRITERS)];
         rows[i] =
             (Row){ trial->distinct_keys ? (uint32_t)test_random(trial->distinct_keys) : 0, i };
-        rows[i].key += test_random(500) ? trial->climb * i : 0;
+        rows[i].key += test_random(500) ? (uint32_t)trial->climb * i : 0;
         add_row(writer, trial, rows[i]);
     }
     for (size_t i = 0; i < WRITERS; i++) {
