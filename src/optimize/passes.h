@@ -45,6 +45,7 @@ Node *distinct_new(Graph *graph, const Plan *plan, Node *input);
 
 /* Whether it is a GROUP with a bag, and all its readers are NODE_COMPUTEs. */
 bool group_has_bags_for_computes(const Node *node);
+bool has_calls_per_task(Graph *graph); /* Of any PER_PIG_TASK function. */
 bool compute_flattens(const Node *node);
 
 Columns columns_up_to(Graph *graph, size_t count);

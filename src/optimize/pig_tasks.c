@@ -23,6 +23,15 @@ static bool calls_per_task(Graph *graph, Node *node)
     return found;
 }
 
+bool has_calls_per_task(Graph *graph)
+{
+    for (size_t i = 0; i < graph->node_count; i++) {
+        if (calls_per_task(graph, graph->nodes[i]))
+            return true;
+    }
+    return false;
+}
+
 /* RANK and STREAM hold rows back, so their rows are dealt out as if they were the shuffle. */
 static size_t reducer_count(const Graph *graph, const Node *node)
 {

@@ -171,13 +171,15 @@ static bool screen(Pushing *pushing, const Expr *condition)
 /* A function stays where it is, since it might fail on a row that it was never meant to see.
  * Bad data is counted in the same rows as without this rewrite: a condition that may count some
  * stays after a JOIN, with all that follow it, and none passes an ORDER that may count some. */
-static void push_conditions(Graph *graph, Node *node, size_t reach)
+static void push_conditions(Graph *graph, Node *node, size_t reach, bool may_deal)
 {
     Node *source = node->inputs[0].node;
     if ((source->kind != NODE_JOIN && source->kind != NODE_ORDER) || source->reader_count != 1)
         return;
     if (source->kind == NODE_ORDER && has_untyped_key(source->plan->items))
         return;
+    if (may_deal && plan_layout(source->plan, graph->settings).parts > 1)
+        return; /* Fewer rows would be dealt out differently: see pig_tasks.c. */
     Pushing pushing = { .graph = graph, .node = node, .source = source };
     size_t *kept_before = GUARDED_ARRAY(graph->arena, size_t, node->condition_count + 1);
     size_t kept = 0;
@@ -201,16 +203,17 @@ static void push_conditions(Graph *graph, Node *node, size_t reach)
         node->fused[i].conditions = kept_before[node->fused[i].conditions];
     for (size_t i = 0; i < COUNT_OF(pushing.filters) && reach > 0; i++) {
         if (pushing.filters[i])
-            push_conditions(graph, pushing.filters[i], reach - 1);
+            push_conditions(graph, pushing.filters[i], reach - 1, may_deal);
     }
 }
 
 void push_filters(Graph *graph)
 {
     const size_t most_joins_crossed = 16;
+    bool may_deal = has_calls_per_task(graph);
     for (size_t i = 0; i < graph->node_count; i++) {
         if (graph->nodes[i]->condition_count)
-            push_conditions(graph, graph->nodes[i], most_joins_crossed);
+            push_conditions(graph, graph->nodes[i], most_joins_crossed, may_deal);
     }
 }
 

@@ -108,6 +108,7 @@ class JavaTest(TrotterTest):
             b = FOREACH (GROUP a BY n PARALLEL 3) GENERATE t.Place(); DUMP b;
             b = FOREACH (ORDER a BY n DESC PARALLEL 2) GENERATE t.Place(); DUMP b;
             DUMP (LIMIT b 4);
+            DUMP (FOREACH (FILTER (ORDER a BY n PARALLEL 2) BY n < 2) GENERATE t.Place());
             c = FILTER a BY n < 2;
             b = FOREACH (JOIN a BY n LEFT, c BY n PARALLEL 3) GENERATE t.Place(), a::n; DUMP b;
             b = FOREACH (GROUP a BY n) GENERATE t.Place(); DUMP b;
@@ -121,9 +122,9 @@ class JavaTest(TrotterTest):
 
         rows = self.places(script, "--threads", "1")
         self.assertEqual([row[0] for row in rows],
-                         tasks(2, 2, 2) + tasks(6, 6) + tasks(4) + tasks(8, 4, 4) + tasks(6) +
-                         tasks(3, 3))
-        self.assertEqual("".join(row[1] for row in rows[22:38]), "0000111122334455")
+                         tasks(2, 2, 2) + tasks(6, 6) + tasks(4) + tasks(4) + tasks(8, 4, 4) +
+                         tasks(6) + tasks(3, 3))
+        self.assertEqual("".join(row[1] for row in rows[26:42]), "0000111122334455")
         self.assertEqual(self.places(script, "--threads", "3", "--batch-rows", "2", "--stress", "8",
                                      "--no-rewrites"), rows)
 
