@@ -152,16 +152,11 @@ bool call_schema(const Binding *binding, const Settings *settings, Arena *arena,
 
 /* ---- Aggregates ---- */
 
-static bool is_same_cell(Value a, Value b)
-{
-    return a.type == b.type && a.length == b.length && a.as.text == b.as.text;
-}
-
 static bool keep_changes(Call *call, Value *state, const Value *before, Arena *keep)
 {
     size_t count = call->binding->function->aggregate->state_count;
     for (size_t i = 0; i < count; i++) {
-        if (type_has_pointer(state[i].type) && !is_same_cell(state[i], before[i]) &&
+        if (type_has_pointer(state[i].type) && !value_is_same_cell(state[i], before[i]) &&
             !value_keep(&state[i], keep))
             return error_no_memory(&call->context->error);
     }

@@ -82,6 +82,12 @@ static inline size_t value_cell_count(Value value)
     return value.type == TR_MAP ? 2 * (size_t)value.length : value.length;
 }
 
+/* Equal text at two addresses is not the same cell. */
+static inline bool value_is_same_cell(Value a, Value b)
+{
+    return a.type == b.type && a.length == b.length && a.as.integer == b.as.integer;
+}
+
 static inline bool value_is_true(Value value)
 {
     return value.type == TR_BOOLEAN && value.as.integer;

@@ -9,7 +9,6 @@ import struct
 import subprocess
 import sys
 import time
-import unittest
 
 from support import CASES, HERE, NO_BROADCAST, SPLIT_ALL, TROTTER, TrotterTest, listed_cases, run_cases
 

@@ -27,7 +27,7 @@ ALWAYS_INLINE size_t sort_into_kinds(Repeats *repeats, const Value *const *colum
             size_t kind = slots[at] - 1U;
             bool same = true;
             for (size_t i = 0; i < count; i++)
-                same &= memcmp(&columns[i][row], &columns[i][first_rows[kind]], sizeof(Value)) == 0;
+                same &= value_is_same_cell(columns[i][row], columns[i][first_rows[kind]]);
             if (same) {
                 repeats->kinds[row] = (uint16_t)kind;
                 break;
