@@ -85,7 +85,7 @@ static uint64_t hash_expr(const Expr *expr)
                                       : mix(hash, &value.as, sizeof value.as);
 }
 
-static bool same_cell(Value a, Value b)
+static bool same_constant(Value a, Value b)
 {
     if (a.type != b.type || a.length != b.length)
         return false;
@@ -117,7 +117,7 @@ static bool same_expr(const Expr *a, const Expr *b)
     return a->kind == b->kind && a->index == b->index && a->relation == b->relation &&
            a->arg_count == b->arg_count &&
            bytes_compare(a->args, args_size, b->args, args_size) == 0 &&
-           same_cell(a->value, b->value) && same_binding(a->binding, b->binding) &&
+           same_constant(a->value, b->value) && same_binding(a->binding, b->binding) &&
            same_inner(a->inner, b->inner) && a->type.type == b->type.type &&
            (a->type.fields == b->type.fields || field_same_type(&a->type, &b->type));
 }
