@@ -1,6 +1,5 @@
 /* Local improvements to a NODE_COMPUTE: constant folding, removing needless steps, ordering
- * conditions, and common
- * subexpression elimination. */
+ * conditions, and common subexpression elimination. */
 #include "expr/generator.h"
 #include "optimize/passes.h"
 #include "optimize/transform.h"

@@ -107,7 +107,9 @@ Registry *shared_registry(const TrPlugin *plugin)
         return registry;
     Error err = { 0 };
     registry = registry_new(&err);
-    require(registry && registry_add_builtins(registry, storage_builtins(), &err) &&
+    require(registry, "there is memory for a registry");
+    registry->skips_checks = true; /* They need the index of bundled plugins. */
+    require(registry_add_builtins(registry, storage_builtins(), &err) &&
                 (!plugin ||
                  registry_add_checked(registry, (Entry){ .tables = plugin, .origin = "plugin" },
                                       NOWHERE, &err)),

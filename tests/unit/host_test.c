@@ -22,7 +22,8 @@ static Process *start_echo(void)
     static const char *const command[] = { "bash", "-c",
                                            "exec dd bs=32M iflag=fullblock status=none <&$0 >&$1",
                                            NULL };
-    Process *process = process_start(&(HostProgram){ command, "", "" }, "echo", test_context());
+    Process *process =
+        process_start(&(HostProgram){ command, "", "", NULL }, "echo", test_context());
     ck_assert_ptr_nonnull(process);
     request_value(process, tr_null());
     return process;
