@@ -222,6 +222,7 @@ Graph *graph_build(const Plan *const *targets, size_t count, const Settings *set
     find_positions(graph);
     find_partition_tests(graph);
     find_whole_rows(graph);
+    share_equal_parts(graph);
     for (size_t i = 0; settings->rewrite && i < COUNT_OF(rewrites); i++) {
         rewrites[i](graph);
         graph_link(graph);

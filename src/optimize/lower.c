@@ -60,7 +60,6 @@ static Node *lower_filter(Graph *graph, Node *node)
 {
     Node *compute = compute_identity(graph, node->plan, node->inputs[0].node);
     add_conditions(graph, compute, node->plan->condition);
-    share_equal_parts(graph, compute);
     return compute;
 }
 
@@ -70,7 +69,6 @@ static Node *lower_foreach(Graph *graph, Node *node)
     for (size_t i = 0; i < items.count; i++)
         GUARDED_PUSH(graph->arena, node->items, node->item_count, items.at[i]);
     node->ragged = !schema_is_known(&node->plan->schema);
-    share_equal_parts(graph, node);
     return lower_plain(graph, node);
 }
 

@@ -20,8 +20,9 @@ void push_nested_fields(Graph *graph); /* Tells a LOAD which nested fields are r
 void place_pig_tasks(Graph *graph);    /* After all rewrites, and also without them. */
 void place_key_filters(Graph *graph);  /* Once the build sides are chosen. */
 void simplify_node(Graph *graph, Node *node);
-/* Has a statement compute its equal expressions once, and so count their bad data once. */
-void share_equal_parts(Graph *graph, Node *node);
+/* Has each statement compute its equal expressions once, and so count their bad data once. They
+ * then have one place in the script. Before all rewrites, and also without them. */
+void share_equal_parts(Graph *graph);
 /* The value of a pure expression that reads no row, or NULL if it fails or meets bad data. */
 const Expr *expr_fold(Graph *graph, const Expr *expr);
 

@@ -193,10 +193,13 @@ static void open_tuples(Graph *graph, Node *node)
     }
 }
 
-void share_equal_parts(Graph *graph, Node *node)
+void share_equal_parts(Graph *graph)
 {
-    PointerMap known = { .arena = graph->scratch };
-    transform_node(&(Transform){ .graph = graph, .after = only_share, .data = &known }, node);
+    for (size_t i = 0; i < graph->node_count; i++) {
+        PointerMap known = { .arena = graph->scratch };
+        Transform sharing = { .graph = graph, .after = only_share, .data = &known };
+        transform_node(&sharing, graph->nodes[i]);
+    }
 }
 
 void simplify_node(Graph *graph, Node *node)
